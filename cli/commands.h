@@ -1,0 +1,18 @@
+/* Each command takes its own name as argv[0], and gives the exit status. */
+#pragma once
+
+enum {
+	EXIT_FINDING = 1,
+	EXIT_ERROR = 2,
+	EXIT_STAT_FAILED = 125,
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+int command_stat(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_info(int argc, char **argv);
+int command_plan(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_compare(int argc, char **argv);
+int command_catalog(int argc, char **argv);

@@ -1,0 +1,73 @@
+#include "base/suggest.h"
+#include "base/text.h"
+#include "commands.h"
+#include "terminal.h"
+
+static const struct command {
+	const char *name, *job;
+	int (*run)(int argc, char **argv);
+} commands[] = {
+	/* clang-format off */
+	{ "help", "show this text, or a command's options", NULL },
+	/* clang-format on */
+};
+
+static int print_help(void)
+{
+	struct buffer text = { 0 };
+
+	buffer_puts(&text,
+		    "Usage: pmustat COMMAND [OPTIONS]\n\n"
+		    "Counts CPU performance events, and turns them into metrics that you can "
+		    "trust.\n\nCommands:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		buffer_printf(&text, "  %-9s %s\n", commands[i].name, commands[i].job);
+	buffer_puts(&text, "\nExamples:\n"
+			   "  pmustat stat -- gzip -k big.log\n"
+			   "  pmustat stat --topdown -- ./server --selftest\n"
+			   "  pmustat compare --run ./old ./new\n"
+			   "\n'pmustat COMMAND --help' lists a command's options.\n");
+	return print_output(&text);
+}
+
+static int print_version(void)
+{
+	struct buffer text = { 0 };
+
+	buffer_puts(&text, "pmustat " PMUSTAT_VERSION "\n");
+	return print_output(&text);
+}
+
+static int run_command(int argc, char **argv)
+{
+	struct suggestions near = { .typed = argv[0] };
+	struct pmustat_diag diag;
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i].run && text_equal(commands[i].name, argv[0]))
+			return commands[i].run(argc, argv);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		suggest_offer(&near, commands[i].name);
+	diag_set(&diag, NULL, "'%.64s' is not a command", argv[0]);
+	suggest_remedy(&near, "'pmustat --help' lists the commands", &diag);
+	print_failure(&diag);
+	return EXIT_ERROR;
+}
+
+int main(int argc, char **argv)
+{
+	char help_option[] = "--help";
+
+	if (argc < 2) {
+		print_help();
+		return EXIT_ERROR;
+	}
+	if (text_equal(argv[1], "--version") || text_equal(argv[1], "version"))
+		return print_version();
+	if (text_equal(argv[1], "help") && argc > 2 && !text_equal(argv[2], "help"))
+		return run_command(2, (char *[]){ argv[2], help_option, NULL });
+	if (text_equal(argv[1], "--help") || text_equal(argv[1], "-h") ||
+	    text_equal(argv[1], "help"))
+		return print_help();
+	return run_command(argc - 1, argv + 1);
+}

@@ -1,0 +1,19 @@
+subdir('output')
+subdir('stat')
+
+cli_includes = include_directories('.')
+
+# What the commands share with each other and with the exporter.
+cli_library = static_library('pmustat-cli',
+  'options.c',
+  'shared_options.c',
+  'terminal.c',
+  output_sources,
+  include_directories: cli_includes, dependencies: core)
+cli = declare_dependency(link_with: cli_library, include_directories: cli_includes,
+  dependencies: core)
+
+command_sources = files(
+  'main.c',
+)
+command_sources += stat_sources

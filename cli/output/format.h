@@ -1,0 +1,12 @@
+#pragma once
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_JSONL,
+	FORMAT_CSV,
+	FORMAT_MARKDOWN,
+	FORMAT_HTML,
+	FORMAT_PERF_CSV,  /* -x */
+	FORMAT_PERF_JSON, /* -j */
+};

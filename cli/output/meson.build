@@ -1,0 +1,2 @@
+output_sources = files(
+)

@@ -1,0 +1,2 @@
+stat_sources = files(
+)

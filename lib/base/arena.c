@@ -1,0 +1,153 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ADDRESS_SANITIZER
+#endif
+#endif
+
+/* The sanitizer sees an overrun only where each object is an allocation of its own. */
+#ifdef ADDRESS_SANITIZER
+enum {
+	BLOCK_SIZE = 0
+};
+#else
+enum {
+	BLOCK_SIZE = 16 * 1024
+};
+#endif
+
+struct block {
+	struct block *next;
+	alignas(max_align_t) char bytes[];
+};
+
+struct arena {
+	struct block *blocks;
+	char *free;
+	size_t room;
+};
+
+struct arena *arena_new(void)
+{
+	return calloc(1, sizeof(struct arena));
+}
+
+void arena_free(struct arena *arena)
+{
+	while (arena && arena->blocks) {
+		struct block *block = arena->blocks;
+
+		arena->blocks = block->next;
+		free(block);
+	}
+	free(arena);
+}
+
+void arena_cleanup(struct arena **arena)
+{
+	arena_free(*arena);
+}
+
+static char *adopt(struct arena *arena, struct block *block)
+{
+	if (!block)
+		return NULL;
+	block->next = arena->blocks;
+	arena->blocks = block;
+	return block->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t bytes, padded;
+	char *memory;
+
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+		return NULL;
+	if (bytes >= BLOCK_SIZE / 4)
+		return adopt(arena, calloc(1, sizeof(struct block) + bytes));
+
+	padded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (padded >= arena->room) {
+		/* Zeroed piece by piece, so that a short run touches few pages. */
+		memory = adopt(arena, malloc(sizeof(struct block) + BLOCK_SIZE));
+		if (!memory)
+			return NULL;
+		arena->free = memory;
+		arena->room = BLOCK_SIZE;
+	}
+	memory = arena->free;
+	arena->free += padded;
+	arena->room -= padded;
+	return memset(memory, 0, bytes);
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+	char *copy = arena_alloc(arena, length + 1, 1);
+
+	return copy ? memcpy(copy, text, strnlen(text, length)) : NULL;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+	char short_text[256];
+	va_list again;
+	char *text;
+	int length;
+
+	va_copy(again, arguments);
+	length = vsnprintf(short_text, sizeof(short_text), format, arguments);
+	text = length < 0 ? NULL : arena_alloc(arena, (size_t)length + 1, 1);
+	if (text && (size_t)length < sizeof(short_text))
+		memcpy(text, short_text, (size_t)length);
+	else if (text)
+		vsnprintf(text, (size_t)length + 1, format, again);
+	va_end(again);
+	return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = arena_vprintf(arena, format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+bool vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+{
+	size_t larger = *capacity ? *capacity * 2 : 4;
+	void *old, *new;
+
+	if (count < *capacity)
+		return true;
+	if (larger <= count)
+		larger = count * 2;
+	new = arena_alloc(arena, larger, size);
+	if (!new)
+		return false;
+	memcpy(&old, items, sizeof(old));
+	if (count)
+		memcpy(new, old, count * size);
+	memcpy(items, &new, sizeof(new));
+	*capacity = larger;
+	return true;
+}

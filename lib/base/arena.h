@@ -1,0 +1,44 @@
+/* Memory that is freed all at once, and arrays that grow in it. Allocators give NULL on failure. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/macros.h"
+
+struct arena;
+
+struct arena *arena_new(void);
+void arena_free(struct arena *arena); /* accepts NULL */
+void arena_cleanup(struct arena **arena);
+
+/* Zeroed, and never NULL for a count of 0. */
+void *arena_alloc(struct arena *arena, size_t count, size_t size);
+#define arena_array(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+
+char *arena_strdup(struct arena *arena, const char *text);
+char *arena_strndup(struct arena *arena, const char *text, size_t length);
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+/* A growing array, empty when zeroed. Growing moves the items: keep indices, not pointers. */
+#define VECTOR(type)                                                  \
+	struct {                                                      \
+		type *items; /* NOLINT(bugprone-macro-parentheses) */ \
+		size_t count, capacity;                               \
+	}
+
+bool vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+
+/* Appends a value, and gives false when memory has run out. */
+#define vector_push(arena, vector, ...)                                             \
+	(vector_grow(arena, &(vector)->items, (vector)->count, &(vector)->capacity, \
+		     sizeof(*(vector)->items)) &&                                   \
+	 ((vector)->items[(vector)->count] = (__VA_ARGS__), ++(vector)->count))
+
+#define vector_for_each(item, vector)                             \
+	for (__typeof__((vector)->items)(item) = (vector)->items; \
+	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+typedef VECTOR(const char *) string_list;

@@ -1,0 +1,53 @@
+/*
+ * Text that grows on the heap, empty when zeroed. Running out of memory sets `failed` and later
+ * appends do nothing, so one check at the end is enough.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+struct buffer {
+	char *bytes;
+	size_t length, capacity;
+	bool failed;
+};
+
+void buffer_release(struct buffer *buffer);
+bool buffer_grow(struct buffer *buffer, size_t extra);
+
+/* The contents as a C string, valid until the next append. */
+const char *buffer_text(struct buffer *buffer);
+
+static inline void buffer_append(struct buffer *buffer, const char *bytes, size_t length)
+{
+	if (buffer->capacity - buffer->length <= length && !buffer_grow(buffer, length))
+		return;
+	memcpy(buffer->bytes + buffer->length, bytes, length);
+	buffer->length += length;
+}
+
+static inline void buffer_puts(struct buffer *buffer, const char *text)
+{
+	buffer_append(buffer, text, strlen(text));
+}
+
+static inline void buffer_putc(struct buffer *buffer, char byte)
+{
+	buffer_append(buffer, &byte, 1);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_repeat(struct buffer *buffer, char byte, size_t count);
+
+/* These three spare a tick the cost of printf in the usual cases. */
+void buffer_put_u64(struct buffer *buffer, uint64_t value);
+void buffer_put_fixed(struct buffer *buffer, double value, int decimals); /* as %.*f, up to 9 */
+void buffer_put_double(struct buffer *buffer, double value); /* reads back as the same value */
+
+/* Writes everything to `fd` and empties the buffer. Returns 0 or -errno. */
+int buffer_flush(struct buffer *buffer, int fd);

@@ -1,0 +1,31 @@
+/* A set of CPU numbers, empty when zeroed. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/diag.h"
+
+struct cpus {
+	uint64_t *words;
+	size_t word_count;
+};
+
+/* Parses a list such as "0-3,8". Returns 0, -EINVAL, -ERANGE or -ENOMEM. */
+int cpus_parse(struct arena *arena, const char *text, struct cpus *out, struct pmustat_diag *diag);
+
+/* These two give false when memory has run out. */
+bool cpus_add(struct arena *arena, struct cpus *cpus, int cpu);
+bool cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
+		    struct cpus *out);
+
+bool cpus_has(const struct cpus *cpus, int cpu);
+size_t cpus_count(const struct cpus *cpus);
+
+/* The lowest CPU above `after`, or NONE. */
+int cpus_next(const struct cpus *cpus, int after);
+#define cpus_for_each(cpu, cpus) \
+	for (int(cpu) = cpus_next(cpus, NONE); (cpu) != NONE; (cpu) = cpus_next(cpus, cpu))
+
+void cpus_print(const struct cpus *cpus, struct buffer *buffer);

@@ -1,0 +1,88 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static int read_all(int fd, size_t limit, struct buffer *contents)
+{
+	for (size_t total = 0; total <= limit;) {
+		ssize_t got;
+
+		if (!buffer_grow(contents, 128))
+			return -ENOMEM;
+		got = read(fd, contents->bytes + contents->length,
+			   contents->capacity - contents->length - 1);
+		if (got == 0)
+			return 0;
+		if (got < 0 && errno != EINTR)
+			return -errno;
+		if (got > 0) {
+			contents->length += (size_t)got;
+			total += (size_t)got;
+		}
+	}
+	return -EFBIG;
+}
+
+int file_read(const char *path, size_t limit, struct buffer *contents)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int error;
+
+	if (fd < 0)
+		return -errno;
+	error = read_all(fd, limit, contents);
+	close(fd);
+	return error;
+}
+
+int file_read_attribute(struct arena *arena, const char *path, const char **text)
+{
+	CLEANUP(buffer_release) struct buffer contents = { 0 };
+	int error = file_read(path, 1 << 20, &contents);
+	char *copy;
+
+	if (error)
+		return error;
+	copy = arena_strdup(arena, buffer_text(&contents));
+	if (!copy)
+		return -ENOMEM;
+	*text = text_trim(copy);
+	return 0;
+}
+
+static int by_version(const void *left, const void *right)
+{
+	return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+int file_list(struct arena *arena, const char *path, string_list *names)
+{
+	DIR *directory = opendir(path);
+	string_list found = { 0 };
+	struct dirent *entry;
+	bool enough_memory = true;
+
+	if (!directory)
+		return -errno;
+	while (enough_memory && (entry = readdir(directory))) {
+		const char *name;
+
+		if (entry->d_name[0] == '.')
+			continue;
+		name = arena_strdup(arena, entry->d_name);
+		enough_memory = name && vector_push(arena, &found, name);
+	}
+	closedir(directory);
+	if (!enough_memory)
+		return -ENOMEM;
+	if (found.count)
+		qsort(found.items, found.count, sizeof(*found.items), by_version);
+	*names = found;
+	return 0;
+}

@@ -1,0 +1,15 @@
+/* Small files and directories. Each call returns 0 or -errno. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+/* Appends a whole file. Past `limit` bytes it gives -EFBIG. */
+int file_read(const char *path, size_t limit, struct buffer *contents);
+
+/* A sysfs or proc attribute, without the white space around it. */
+int file_read_attribute(struct arena *arena, const char *path, const char **text);
+
+/* The names in a directory, sorted with numbers in numeric order, less those that start with a dot.
+ */
+int file_list(struct arena *arena, const char *path, string_list *names);

@@ -1,0 +1,12 @@
+base_sources = files(
+  'arena.c',
+  'buffer.c',
+  'cpus.c',
+  'diag.c',
+  'escape.c',
+  'file.c',
+  'names.c',
+  'notes.c',
+  'suggest.c',
+  'text.c',
+)

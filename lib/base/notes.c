@@ -1,0 +1,19 @@
+#include "base/notes.h"
+
+#include "base/text.h"
+
+bool notes_add(struct arena *arena, string_list *notes, const char *format, ...)
+{
+	va_list arguments;
+	const char *text;
+
+	va_start(arguments, format);
+	text = arena_vprintf(arena, format, arguments);
+	va_end(arguments);
+	if (!text)
+		return false;
+	vector_for_each(note, notes)
+		if (text_equal(*note, text))
+			return true;
+	return vector_push(arena, notes, text);
+}

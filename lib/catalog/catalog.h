@@ -1,0 +1,69 @@
+/* Look-up in one compiled catalogue image, in place. A damaged image never causes a crash. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "catalog/entries.h"
+
+int catalog_open_builtin(struct catalog **out, struct pmustat_diag *diag);
+
+/* `source` is the name of an imported catalogue, or the path of JSON, a directory or an image. */
+int catalog_open(const char *source, struct catalog **out, struct pmustat_diag *diag);
+void catalog_close(struct catalog *catalog); /* accepts NULL */
+
+const char *catalog_name(const struct catalog *catalog);
+bool catalog_is_builtin(const struct catalog *catalog);
+
+/* What compiling a JSON source left out, each with file, name and cause. Empty for an image. */
+const string_list *catalog_omissions(const struct catalog *catalog);
+
+/* In mapfile order. The indexed calls here give false past the last entry. */
+bool catalog_model_at(const struct catalog *catalog, size_t index, struct catalog_model *out);
+
+/* False for a model with no core object, as a vendor's is. */
+bool catalog_core(const struct catalog_model *model, struct catalog_core *out);
+
+/* Sorted by name. Those of `Includes` are among them. */
+bool catalog_event_at(const struct catalog_model *model, size_t index, struct catalog_event *out);
+bool catalog_metric_at(const struct catalog_model *model, size_t index, struct catalog_metric *out);
+bool catalog_erratum_at(const struct catalog_model *model, size_t index,
+			struct catalog_erratum *out);
+bool catalog_identity_at(const struct catalog_model *model, size_t index,
+			 struct catalog_identity *out);
+bool catalog_group_at(const struct catalog_model *model, size_t index, struct catalog_group *out);
+
+/* The nth entry with this name (or alias, for events): a hybrid model has one for each PMU. */
+bool catalog_find_event(const struct catalog_model *model, const char *name, size_t nth,
+			struct catalog_event *out);
+bool catalog_find_metric(const struct catalog_model *model, const char *name, size_t nth,
+			 struct catalog_metric *out);
+
+/* The standard events and metrics of an architecture, which no core has until it names them. */
+bool catalog_standard_model(const struct catalog *catalog, const char *arch,
+			    struct catalog_model *out);
+
+/*
+ * The model for a CPU: the first whose ids or id aliases match, and whose core's `Unit`, if it has
+ * one, is `unit`. A core with a `Unit` goes before one without, and generic cores come last.
+ */
+bool catalog_model_for_cpu(const struct catalog *catalog, const char *arch, const char *cpu_id,
+			   const char *unit, struct catalog_model *out);
+
+/*
+ * The nth model that serves every CPU of `arch` (which may be NULL): common metrics, a user's own
+ * file, and `sys` directories, whose entries match by `Compat`.
+ */
+bool catalog_shared_model(const struct catalog *catalog, const char *arch, size_t nth,
+			  struct catalog_model *out);
+
+/* The nth model with this name, last path component or core alias. */
+bool catalog_find_model(const struct catalog *catalog, const char *name, size_t nth,
+			struct catalog_model *out);
+
+/* The names of the imported catalogues: the user's, then the system's. */
+int catalog_list_imported(struct arena *arena, string_list *names, struct pmustat_diag *diag);
+
+/* Splits a `ScaleUnit` such as "1e3per_1k_instr". NULL gives 1 and "". */
+double catalog_scale(const char *scale_unit, const char **unit);

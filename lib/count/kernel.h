@@ -1,0 +1,22 @@
+/* The system calls that counting makes. Tests put a simulated kernel behind this table. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Each returns -errno on failure. */
+struct kernel {
+	void *context;
+	int (*open)(void *context, struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
+		    unsigned long flags);
+	ssize_t (*read)(void *context, int fd, void *buffer, size_t size);
+	int (*ioctl)(void *context, int fd, unsigned long request, unsigned long argument);
+	void (*close)(void *context, int fd);
+
+	/* Runs `work` in the calling thread while that is on `cpu`, to probe one core type's PMU.
+	 */
+	int (*run_on_cpu)(void *context, int cpu, int (*work)(void *argument), void *argument);
+};
+
+extern const struct kernel linux_kernel;

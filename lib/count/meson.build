@@ -1,0 +1,2 @@
+count_sources = files(
+)

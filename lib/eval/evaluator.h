@@ -1,0 +1,24 @@
+/* Scales, adds up and judges frames. It allocates only where a frame brings new sites or notes. */
+#pragma once
+
+#include "eval/results.h"
+
+struct evaluator;
+
+enum span {
+	SPAN_FRAME, /* the last frame alone */
+	SPAN_RUN,   /* the last run so far */
+	SPAN_ALL,   /* the mean of all the runs */
+};
+
+/* The layout must outlive the evaluator. */
+int evaluator_new(const struct layout *layout, struct evaluator **out, struct pmustat_diag *diag);
+void evaluator_free(struct evaluator *evaluator); /* accepts NULL */
+void evaluator_cleanup(struct evaluator **evaluator);
+
+/* A sample outside the layout is -EINVAL. */
+int evaluator_add(struct evaluator *evaluator, const struct frame *frame,
+		  struct pmustat_diag *diag);
+
+/* Valid until the next call on this evaluator. */
+const struct results *evaluator_results(struct evaluator *evaluator, enum span span);

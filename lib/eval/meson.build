@@ -1,0 +1,2 @@
+eval_sources = files(
+)

@@ -1,0 +1,2 @@
+expr_sources = files(
+)

@@ -1,0 +1,66 @@
+/*
+ * The cores, topology and PMUs of a machine, read under a sysroot. Everything is read on first use,
+ * so a request pays only for the files that it needs. All memory belongs to the arena.
+ */
+#pragma once
+
+#include "base/cpus.h"
+#include "machine/pmu.h"
+
+struct machine;
+
+/* CPUs with one id behind one PMU. */
+struct cluster {
+	const char *cpu_id; /* as perf spells it: 0x410fd493, 0x00800200, GenuineIntel-6-8F-8; or
+			       NULL */
+	struct cpus cpus;
+	struct pmu *pmu; /* NULL where these CPUs have no core PMU */
+};
+typedef VECTOR(struct cluster) cluster_list;
+
+/* NONE where the kernel does not say. */
+struct cpu_place {
+	int core, die, socket, node;
+};
+
+/* `sysroot` is NULL for the running machine. */
+int machine_open(struct arena *arena, const char *sysroot, struct machine **out,
+		 struct pmustat_diag *diag);
+
+/* A machine with no files: it has the kernel's fixed PMUs, and whatever is added below. */
+int machine_new_offline(struct arena *arena, const char *arch, struct machine **out,
+			struct pmustat_diag *diag);
+int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kind, struct pmu **out,
+		    struct pmustat_diag *diag);
+int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu,
+			struct pmustat_diag *diag);
+
+bool machine_is_offline(const struct machine *machine);
+
+/* As Linux's pmu-events names it: "arm64" (32-bit Arm too), "powerpc", "x86", "s390", "riscv". */
+const char *machine_arch(struct machine *machine);
+bool machine_is_32_bit(struct machine *machine); /* the kernel, not this program */
+
+/* At least one, in order of their first CPU. */
+int machine_clusters(struct machine *machine, const cluster_list **out, struct pmustat_diag *diag);
+int machine_online_cpus(struct machine *machine, const struct cpus **out,
+			struct pmustat_diag *diag);
+struct cpu_place machine_cpu_place(struct machine *machine, int cpu);
+
+/* Sorted by name. */
+int machine_pmus(struct machine *machine, const pmu_list **out, struct pmustat_diag *diag);
+struct pmu *machine_find_pmu(struct machine *machine, const char *name); /* any letter case */
+
+/*
+ * #smt_on, #num_cpus, #num_cpus_online, #num_cores, #num_dies, #num_packages, #has_pmem and
+ * #system_tsc_freq, without the '#'. Gives 0, -ENOENT (no such literal) or -ENODATA (not known).
+ */
+int machine_literal(struct machine *machine, const char *name, double *value);
+
+/* `path`, such as "/proc/sys/kernel/nmi_watchdog", under the sysroot. NULL where offline. */
+const char *machine_path(struct machine *machine, const char *path);
+const char *machine_read(struct machine *machine, const char *path); /* trimmed, or NULL */
+bool machine_read_long(struct machine *machine, const char *path, long *value);
+
+/* The tracefs `events` directory. Fails with how to mount it or gain access. */
+int machine_tracepoint_dir(struct machine *machine, const char **path, struct pmustat_diag *diag);

@@ -1,0 +1,3 @@
+machine_sources = files(
+  'cpu_id.c',
+)

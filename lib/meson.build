@@ -1,0 +1,20 @@
+subdir('base')
+subdir('expr')
+subdir('machine')
+subdir('catalog')
+subdir('resolve')
+subdir('plan')
+subdir('count')
+subdir('eval')
+subdir('record')
+
+# Every module, for our own programs and tests. Users get only what include/pmustat.h declares.
+core_library = static_library('pmustat-core',
+  base_sources, expr_sources, machine_sources, catalog_sources, resolve_sources, plan_sources,
+  count_sources, eval_sources, record_sources,
+  include_directories: includes,
+  dependencies: [jansson, libm],
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+core = declare_dependency(link_with: core_library, include_directories: includes,
+  dependencies: [jansson, libm])

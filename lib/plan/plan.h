@@ -1,0 +1,60 @@
+/* Packs a selection's counters into the fewest groups, so that each metric's inputs share one. */
+#pragma once
+
+#include "resolve/selection.h"
+
+/* One member of one group. A counter has a slot in each group that needs it. */
+struct slot {
+	int counter, group;
+	struct encoding encoding; /* with the code that the planner chose */
+	const char *placement;	  /* "PMC5", "cycle counter"; NULL where it needs no counter */
+};
+
+/* Counters of one core type, hardware PMU and cgroup, which run together or not at all. */
+struct group {
+	int first_slot, slot_count; /* the first is the leader */
+	const char *pmu_name;
+	int core_type;	       /* NONE for a group with no core PMU event */
+	int pass;	       /* with --rerun, the one run that it counts in; else NONE for all */
+	double expected_share; /* of the time, from 0 to 1 */
+	const char *reason;    /* why these are together, for `plan` */
+};
+
+struct plan {
+	VECTOR(struct group) groups;
+	VECTOR(struct slot) slots;
+	unsigned lower_bound; /* no plan has fewer groups */
+	unsigned passes;      /* 1, or the runs that --rerun needs */
+	int anchor;	      /* the event that every pass counts, to compare the runs; or NONE */
+	string_list notes;    /* split metrics, codes changed, counters held by others */
+};
+
+/* What the kernel turned out to allow on one PMU and core type. */
+struct plan_limit {
+	const char *pmu_name;
+	int core_type;
+	unsigned general;	 /* general counters that are free */
+	bool cycle_counter_held; /* cycles needs a general counter too */
+};
+
+/* Counters that the kernel will not run together, whatever the rules say. */
+struct plan_veto {
+	VECTOR(int) counters;
+};
+
+struct plan_options {
+	bool no_group; /* --metric-no-group: a metric's inputs need not share a group */
+	bool no_merge; /* --metric-no-merge: metrics do not share slots */
+	bool rerun;
+	bool watchdog; /* assume that the NMI watchdog holds a counter */
+	bool smt;
+	VECTOR(struct plan_limit) limits;
+	VECTOR(struct plan_veto) vetoes;
+};
+
+/*
+ * Opens nothing, and gives the same plan for the same input. A user's {group} that cannot fit is
+ * -ENOSPC, with the conflict. Software events share groups, so that one read serves many.
+ */
+int plan_make(struct arena *arena, const struct selection *selection,
+	      const struct plan_options *options, struct plan **out, struct pmustat_diag *diag);

@@ -1,0 +1,2 @@
+record_sources = files(
+)

@@ -1,0 +1,2 @@
+resolve_sources = files(
+)

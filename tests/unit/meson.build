@@ -1,0 +1,12 @@
+harness_library = static_library('harness', 'harness.c', dependencies: [check, core],
+  c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), build_by_default: false)
+harness = declare_dependency(link_with: harness_library, dependencies: [check, core],
+  include_directories: include_directories('.'))
+
+unit_tests = [
+  'base',
+]
+foreach name : unit_tests
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: harness,
+    build_by_default: false), protocol: 'tap', suite: 'unit', timeout: 300)
+endforeach
