@@ -1,0 +1,33 @@
+/* The options that say what to count and where. Every command that plans or counts shares them. */
+#pragma once
+
+#include "count/count.h"
+#include "options.h"
+#include "resolve/resolve.h"
+
+/* Set `arena` and zero the rest; parse with either set or both; then call request_settle. */
+struct request_options {
+	struct arena *arena;
+	struct request request;
+	struct plan_options plan;
+	struct target target;
+	const char *breakdown_option; /* the option that chose target.breakdown, for messages */
+};
+
+/*
+ * -e, -M, -d, -n, -G, --all-user, --all-kernel, --no-merge, --metric-no-group, --metric-no-merge
+ * and --rerun.
+ */
+struct option_set request_option_set(struct request_options *options);
+
+/* -a, -C, -p, -t, --for-each-cgroup, --no-inherit, -A and --per-*. */
+struct option_set target_option_set(struct request_options *options);
+
+/*
+ * Refuses what conflicts, and fills in what follows from the options. Where `has_command` is false
+ * and no target was named, the target is every CPU.
+ */
+int request_settle(struct request_options *options, bool has_command, struct pmustat_diag *diag);
+
+bool target_has_cpus(const struct target *target);  /* -a or -C */
+bool target_has_tasks(const struct target *target); /* -p or -t */
