@@ -37,8 +37,8 @@ bool vector_grow(struct arena *arena, void *items, size_t count, size_t *capacit
 		     sizeof(*(vector)->items)) &&                                   \
 	 ((vector)->items[(vector)->count] = (__VA_ARGS__), ++(vector)->count))
 
-#define vector_for_each(item, vector)                             \
-	for (__typeof__((vector)->items)(item) = (vector)->items; \
+#define vector_for_each(item, vector)                                \
+	for (__typeof__(*(vector)->items) *(item) = (vector)->items; \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 typedef VECTOR(const char *) string_list;
