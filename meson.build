@@ -19,7 +19,7 @@ add_project_link_arguments('-Wl,--gc-sections', language: 'c')
 
 jansson = dependency('jansson')
 libm = cc.find_library('m')
-includes = include_directories('include', 'lib')
+includes = include_directories('lib')
 
 subdir('lib')
 subdir('cli')

@@ -36,6 +36,7 @@ int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu 
 			struct pmustat_diag *diag);
 
 bool machine_is_offline(const struct machine *machine);
+bool machine_is_live(const struct machine *machine); /* neither offline nor under a sysroot */
 
 /* As Linux's pmu-events names it: "arm64" (32-bit Arm too), "powerpc", "x86", "s390", "riscv". */
 const char *machine_arch(struct machine *machine);

@@ -1,0 +1,192 @@
+/* A machine's PMUs, and its CPUs sorted by id and core PMU. */
+#include <linux/perf_event.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "machine/internal.h"
+
+static int by_name(const void *left, const void *right)
+{
+	return strverscmp(pmu_name(*(struct pmu *const *)left),
+			  pmu_name(*(struct pmu *const *)right));
+}
+
+static bool keep_pmu(struct machine *machine, struct pmu *pmu)
+{
+	return pmu && vector_push(machine->arena, &machine->pmus, pmu);
+}
+
+/* Every kernel with perf events has these, whether or not sysfs is there to show them. */
+static bool add_fixed_pmus(struct machine *machine)
+{
+	static const struct {
+		const char *name;
+		uint32_t type;
+	} fixed[] = {
+		{ "breakpoint", PERF_TYPE_BREAKPOINT },
+		{ "software", PERF_TYPE_SOFTWARE },
+		{ "tracepoint", PERF_TYPE_TRACEPOINT },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		if (!keep_pmu(machine, pmu_new_offline(machine->arena, fixed[i].name, PMU_SOFTWARE,
+						       fixed[i].type)))
+			return false;
+	return true;
+}
+
+static int read_pmus(struct machine *machine, struct pmustat_diag *diag)
+{
+	const char *directory = machine_path(machine, PMU_DIR);
+	string_list names = { 0 };
+	int error = directory ? file_list(machine->arena, directory, &names) : -ENOENT;
+
+	machine->pmus.count = 0;
+	if (error == -ENOENT || error == -EACCES)
+		return add_fixed_pmus(machine) ? 0 : diag_no_memory(diag);
+	if (error)
+		return diag_fail(diag, error, NULL, "cannot list the PMUs in %s: %s", directory,
+				 strerror(-error));
+	vector_for_each(name, &names)
+		if (!keep_pmu(machine, pmu_new(machine->arena, *name, directory)))
+			return diag_no_memory(diag);
+	return 0;
+}
+
+int machine_pmus(struct machine *machine, const pmu_list **out, struct pmustat_diag *diag)
+{
+	int error = machine->pmus_read ? 0 : read_pmus(machine, diag);
+
+	if (error)
+		return error;
+	machine->pmus_read = true;
+	*out = &machine->pmus;
+	return 0;
+}
+
+struct pmu *machine_find_pmu(struct machine *machine, const char *name)
+{
+	const pmu_list *pmus;
+
+	if (machine_pmus(machine, &pmus, NULL))
+		return NULL;
+	vector_for_each(pmu, pmus)
+		if (name_equal(pmu_name(*pmu), name))
+			return *pmu;
+	return NULL;
+}
+
+/* As on x86 and POWER, the first core PMU takes the raw type. The rest are numbered in turn. */
+static uint32_t next_offline_type(const pmu_list *pmus, enum pmu_kind kind)
+{
+	bool raw_is_free = kind == PMU_CORE;
+
+	vector_for_each(pmu, pmus)
+		raw_is_free = raw_is_free && pmu_type(*pmu) != PERF_TYPE_RAW;
+	return raw_is_free ? PERF_TYPE_RAW : PERF_TYPE_MAX + (uint32_t)pmus->count;
+}
+
+int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kind, struct pmu **out,
+		    struct pmustat_diag *diag)
+{
+	const pmu_list *pmus;
+	int error = machine_pmus(machine, &pmus, diag);
+	struct pmu *pmu;
+
+	if (error)
+		return error;
+	pmu = pmu_new_offline(machine->arena, name, kind, next_offline_type(pmus, kind));
+	if (!keep_pmu(machine, pmu))
+		return diag_no_memory(diag);
+	qsort(machine->pmus.items, machine->pmus.count, sizeof(pmu), by_name);
+	*out = pmu;
+	return 0;
+}
+
+/* Each cluster of an offline machine has one CPU. */
+int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu,
+			struct pmustat_diag *diag)
+{
+	struct arena *arena = machine->arena;
+	struct cluster cluster = { .cpu_id = cpu_id ? arena_strdup(arena, cpu_id) : NULL,
+				   .pmu = pmu };
+	int cpu = (int)machine->clusters.count;
+
+	if ((cpu_id && !cluster.cpu_id) || !cpus_add(arena, &cluster.cpus, cpu) ||
+	    !cpus_add(arena, &machine->online, cpu) ||
+	    !vector_push(arena, &machine->clusters, cluster))
+		return diag_no_memory(diag);
+	machine->clusters_read = machine->online_read = true;
+	return 0;
+}
+
+static int find_core_pmus(struct machine *machine, pmu_list *cores, struct pmustat_diag *diag)
+{
+	struct pmu *lone = machine_find_pmu(machine, "cpu");
+	const pmu_list *pmus;
+	int error = machine_pmus(machine, &pmus, diag);
+
+	if (error)
+		return error;
+	/* `cpu` never has a sibling, which spares a look into each of a server's uncore PMUs. */
+	vector_for_each(pmu, pmus)
+		if ((lone ? *pmu == lone : pmu_is_core(*pmu)) &&
+		    !vector_push(machine->arena, cores, *pmu))
+			return diag_no_memory(diag);
+	return 0;
+}
+
+static struct pmu *pmu_of_cpu(const pmu_list *cores, int cpu)
+{
+	vector_for_each(pmu, cores) {
+		const struct cpus *cpus = pmu_cpus(*pmu);
+
+		if (!cpus || cpus_has(cpus, cpu))
+			return *pmu;
+	}
+	return NULL;
+}
+
+static bool join_cluster(struct machine *machine, int cpu, const char *cpu_id, struct pmu *pmu)
+{
+	struct cluster first = { .cpu_id = cpu_id, .pmu = pmu };
+
+	vector_for_each(cluster, &machine->clusters)
+		if (cluster->pmu == pmu && text_equal(cluster->cpu_id, cpu_id))
+			return cpus_add(machine->arena, &cluster->cpus, cpu);
+	return cpus_add(machine->arena, &first.cpus, cpu) &&
+	       vector_push(machine->arena, &machine->clusters, first);
+}
+
+static int read_clusters(struct machine *machine, struct pmustat_diag *diag)
+{
+	bool ids_differ = text_equal(machine_arch(machine), "arm64");
+	const char *shared_id = ids_differ ? NULL : machine_cpu_id(machine, 0);
+	const struct cpus *online;
+	pmu_list cores = { 0 };
+	int error = machine_online_cpus(machine, &online, diag);
+
+	if (!error)
+		error = find_core_pmus(machine, &cores, diag);
+	if (error)
+		return error;
+	machine->clusters.count = 0;
+	cpus_for_each(cpu, online)
+		if (!join_cluster(machine, cpu,
+				  ids_differ ? machine_cpu_id(machine, cpu) : shared_id,
+				  pmu_of_cpu(&cores, cpu)))
+			return diag_no_memory(diag);
+	return 0;
+}
+
+int machine_clusters(struct machine *machine, const cluster_list **out, struct pmustat_diag *diag)
+{
+	int error = machine->clusters_read ? 0 : read_clusters(machine, diag);
+
+	if (error)
+		return error;
+	machine->clusters_read = true;
+	*out = &machine->clusters;
+	return 0;
+}

@@ -1,0 +1,162 @@
+/* Opening a machine, and reading files under its sysroot. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "machine/internal.h"
+
+static int check_sysroot(const char *sysroot, struct pmustat_diag *diag)
+{
+	static const char remedy[] = "name a folder that pmustat info --capture has written";
+	int fd = open(sysroot, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int error = -errno;
+	struct stat status;
+	bool captured;
+
+	if (fd < 0)
+		return diag_fail(diag, error, remedy, "cannot open the sysroot '%s': %s", sysroot,
+				 strerror(-error));
+	captured = fstatat(fd, "sys/devices", &status, 0) == 0 ||
+		   fstatat(fd, "sys/bus", &status, 0) == 0 ||
+		   fstatat(fd, "proc/cpuinfo", &status, 0) == 0;
+	close(fd);
+	if (!captured)
+		return diag_fail(diag, -ENOENT, remedy,
+				 "'%s' is not a sysroot: it holds no sys/devices, sys/bus or "
+				 "proc/cpuinfo",
+				 sysroot);
+	return 0;
+}
+
+int machine_open(struct arena *arena, const char *sysroot, struct machine **out,
+		 struct pmustat_diag *diag)
+{
+	struct machine *machine = arena_array(arena, struct machine, 1);
+	const char *root = arena_strdup(arena, sysroot ? sysroot : "");
+	int error = sysroot ? check_sysroot(sysroot, diag) : 0;
+
+	if (error)
+		return error;
+	if (!machine || !root)
+		return diag_no_memory(diag);
+	*machine = (struct machine){ .arena = arena, .root = root };
+	*out = machine;
+	return 0;
+}
+
+int machine_new_offline(struct arena *arena, const char *arch, struct machine **out,
+			struct pmustat_diag *diag)
+{
+	struct machine *machine = arena_array(arena, struct machine, 1);
+	const char *copy = arena_strdup(arena, arch ? arch : "unknown");
+
+	if (!machine || !copy)
+		return diag_no_memory(diag);
+	*machine = (struct machine){ .arena = arena, .arch = copy };
+	*out = machine;
+	return 0;
+}
+
+bool machine_is_offline(const struct machine *machine)
+{
+	return !machine->root;
+}
+
+bool machine_is_live(const struct machine *machine)
+{
+	return machine->root && !machine->root[0];
+}
+
+const char *machine_path(struct machine *machine, const char *path)
+{
+	return machine->root ? arena_printf(machine->arena, "%s%s", machine->root, path) : NULL;
+}
+
+const char *machine_read(struct machine *machine, const char *path)
+{
+	char full[PATH_MAX];
+	const char *text;
+
+	if (!machine->root ||
+	    (size_t)snprintf(full, sizeof(full), "%s%s", machine->root, path) >= sizeof(full))
+		return NULL;
+	return file_read_attribute(machine->arena, full, &text) ? NULL : text;
+}
+
+bool machine_read_long(struct machine *machine, const char *path, long *value)
+{
+	const char *text = machine_read(machine, path);
+	long number;
+	char *end;
+
+	if (!text)
+		return false;
+	errno = 0;
+	number = strtol(text, &end, 10);
+	if (errno || end == text || *end)
+		return false;
+	*value = number;
+	return true;
+}
+
+bool machine_read_cpus(struct machine *machine, const char *path, struct cpus *out)
+{
+	const char *text = machine_read(machine, path);
+
+	return text && cpus_parse(machine->arena, text, out, NULL) == 0 && cpus_count(out);
+}
+
+/* Where /proc/mounts has tracefs, or NULL. */
+static const char *mounted_tracefs(struct machine *machine)
+{
+	const char *mounts = machine_read(machine, "/proc/mounts");
+	const char *end = mounts ? strstr(mounts, " tracefs ") : NULL;
+	const char *start = end ? memrchr(mounts, ' ', (size_t)(end - mounts)) : NULL;
+
+	return start ? arena_strndup(machine->arena, start + 1, (size_t)(end - start - 1)) : NULL;
+}
+
+static int try_tracefs(struct machine *machine, const char *mount, const char **path)
+{
+	const char *events = arena_printf(machine->arena, "%s%s/events", machine->root, mount);
+
+	if (!events)
+		return -ENOMEM;
+	if (faccessat(AT_FDCWD, events, R_OK | X_OK, AT_EACCESS))
+		return -errno;
+	*path = events;
+	return 0;
+}
+
+int machine_tracepoint_dir(struct machine *machine, const char **path, struct pmustat_diag *diag)
+{
+	const char *mount = "/sys/kernel/tracing";
+	int error;
+
+	if (machine_is_offline(machine))
+		return diag_fail(diag, -ENOENT, "leave out --machine",
+				 "only a running kernel knows its tracepoints");
+	error = try_tracefs(machine, mount, path);
+	if (error == -ENOENT && try_tracefs(machine, "/sys/kernel/debug/tracing", path) == 0)
+		return 0;
+	if (error == -ENOENT && (mount = mounted_tracefs(machine)))
+		error = try_tracefs(machine, mount, path);
+	if (!error)
+		return 0;
+	if (error == -EACCES || error == -EPERM) {
+		diag_set(diag, NULL, "no permission to read the tracepoints in %s/events", mount);
+		diag_remedy(diag, "run as root, or: sudo mount -o remount,mode=755,gid=$(id -g) %s",
+			    mount);
+		return -EACCES;
+	}
+	if (!machine_is_live(machine))
+		return diag_fail(diag, -ENOENT, "leave out --sysroot",
+				 "the sysroot holds no tracepoints");
+	return diag_fail(diag, -ENOENT, "sudo mount -t tracefs nodev /sys/kernel/tracing",
+			 "tracepoints need tracefs, which is not mounted");
+}
