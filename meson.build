@@ -2,7 +2,7 @@ project('pmustat', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
-  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=release'])
+  default_options: ['c_std=c17', 'warning_level=2', 'optimization=2', 'debug=false'])
 
 cc = meson.get_compiler('c')
 common_args = [
@@ -16,14 +16,31 @@ common_args = [
 ]
 add_project_arguments(common_args, language: 'c')
 add_project_link_arguments('-Wl,--gc-sections', language: 'c')
+if get_option('fuzz')
+  if cc.get_id() != 'clang'
+    error('The fuzzers need clang: set CC=clang')
+  endif
+  sanitizers = ['-fsanitize=address,undefined,fuzzer-no-link', '-fno-sanitize-recover=all']
+  add_project_arguments(sanitizers, '-fno-omit-frame-pointer', language: 'c')
+  add_project_link_arguments(sanitizers, language: 'c')
+endif
 
-jansson = dependency('jansson')
+# Programs link jansson's archive where there is one, so that `stat` loads no library that it does
+# not use. A shared library takes shared_jansson: the archive is not position-independent.
+shared_jansson = dependency('jansson')
+jansson_headers = shared_jansson.partial_dependency(compile_args: true, includes: true)
+jansson_archive = cc.find_library('jansson', static: true, required: get_option('static_jansson'))
+jansson = shared_jansson
+if jansson_archive.found()
+  jansson = declare_dependency(dependencies: [jansson_headers, jansson_archive])
+endif
 libm = cc.find_library('m')
 includes = include_directories('lib')
 
 subdir('lib')
 subdir('cli')
 pmustat = executable('pmustat', command_sources, dependencies: cli, install: true)
+subdir('man')
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -13,7 +13,7 @@ core_library = static_library('pmustat-core',
   base_sources, expr_sources, machine_sources, catalog_sources, resolve_sources, plan_sources,
   count_sources, eval_sources, record_sources,
   include_directories: includes,
-  dependencies: [jansson, libm],
+  dependencies: jansson_headers,
   gnu_symbol_visibility: 'hidden',
   pic: true)
 core = declare_dependency(link_with: core_library, include_directories: includes,

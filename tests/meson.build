@@ -1,4 +1,10 @@
+subdir('programs')
+
 check = dependency('check', required: get_option('tests'))
 if check.found()
   subdir('unit')
+endif
+
+if get_option('fuzz')
+  subdir('fuzz')
 endif

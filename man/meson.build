@@ -1,0 +1,9 @@
+# Each NAME.SECTION is made from NAME.SECTION.scd.
+manual_pages = [
+]
+
+scdoc = find_program('scdoc', required: get_option('man'), native: true)
+foreach page : scdoc.found() ? manual_pages : []
+  custom_target(page, input: page + '.scd', output: page, command: scdoc, feed: true, capture: true,
+    install: true, install_dir: get_option('mandir') / 'man' + page.split('.')[-1])
+endforeach

@@ -1,0 +1,7 @@
+fuzzers = [
+]
+
+foreach name : fuzzers
+  executable('fuzz_' + name, 'fuzz_' + name + '.c', dependencies: cli,
+    link_args: '-fsanitize=fuzzer')
+endforeach

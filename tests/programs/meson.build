@@ -1,0 +1,10 @@
+# What the command-line and guest tests measure. Each is built for every architecture.
+test_programs = [
+]
+
+test_program_targets = [pmustat]
+foreach name : test_programs
+  test_program_targets += executable(name, name + '.c', dependencies: [core, dependency('threads')],
+    build_by_default: false)
+endforeach
+alias_target('test-programs', test_program_targets)
