@@ -7,6 +7,7 @@ cli_includes = include_directories('.')
 cli_library = static_library('pmustat-cli',
   'options.c',
   'shared_options.c',
+  'stat/processes.c',
   'stat/request_options.c',
   'terminal.c',
   output_sources,

@@ -24,6 +24,13 @@ struct getopt_tables {
 	int count;
 };
 
+static int argument_rule(const struct option_spec *spec)
+{
+	if (!spec->argument)
+		return no_argument;
+	return spec->argument[0] == '[' ? optional_argument : required_argument;
+}
+
 static void build_tables(const struct command_line *line, struct getopt_tables *tables)
 {
 	char *letter = stpcpy(tables->shorts, line->stop_at_operand ? "+:h" : ":h");
@@ -36,12 +43,12 @@ static void build_tables(const struct command_line *line, struct getopt_tables *
 
 			tables->owners[index].set = set;
 			tables->owners[index].spec = spec;
-			tables->longs[index] = (struct option){ spec->name, spec->argument != NULL,
+			tables->longs[index] = (struct option){ spec->name, argument_rule(spec),
 								NULL, FIRST_LONG + index };
 			if (spec->id >= OPTION_LONG_ONLY)
 				continue;
 			*letter++ = (char)spec->id;
-			if (spec->argument)
+			if (argument_rule(spec) == required_argument)
 				*letter++ = ':';
 		}
 	}

@@ -11,7 +11,7 @@ enum {
 struct option_spec {
 	int id;		      /* the short option's letter, or from OPTION_LONG_ONLY up */
 	const char *name;     /* without the dashes */
-	const char *argument; /* "FILE"; NULL where it takes none */
+	const char *argument; /* "FILE", or "[FILE]" after an optional =; NULL for none */
 	const char *help;     /* NULL to leave it out of --help */
 };
 enum {

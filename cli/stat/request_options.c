@@ -2,7 +2,9 @@
 
 #include <limits.h>
 
+#include "base/notes.h"
 #include "base/text.h"
+#include "stat/processes.h"
 
 enum {
 	ALL_USER = OPTION_LONG_ONLY,
@@ -129,14 +131,6 @@ struct option_set request_option_set(struct request_options *options)
 	return (struct option_set){ "What to count", request_specs, take_request, options };
 }
 
-static bool has_task(const pid_list *tasks, pid_t task)
-{
-	vector_for_each(known, tasks)
-		if (*known == task)
-			return true;
-	return false;
-}
-
 /* Spaces and line breaks separate too, since pidof and pgrep print them. */
 static int add_tasks(struct arena *arena, pid_list *tasks, const char *option, const char *text,
 		     struct pmustat_diag *diag)
@@ -155,7 +149,7 @@ static int add_tasks(struct arena *arena, pid_list *tasks, const char *option, c
 			return diag_fail(diag, -EINVAL,
 					 "give ids as ps shows them, as in 1234,5678",
 					 "%s cannot be '%.64s'", option, entry);
-		if (!has_task(tasks, (pid_t)task) && !vector_push(arena, tasks, (pid_t)task))
+		if (!pid_list_has(tasks, (pid_t)task) && !vector_push(arena, tasks, (pid_t)task))
 			return diag_no_memory(diag);
 		text += length + strspn(text + length, separators);
 	} while (*text);
@@ -256,10 +250,6 @@ static int check_target(const struct request_options *options, struct pmustat_di
 	const struct target *target = &options->target;
 	bool in_cgroups = options->request.cgroups.count || target->cgroups.count;
 
-	if (target_has_tasks(target) && target_has_cpus(target))
-		return diag_fail(diag, -EINVAL, "count either tasks or CPUs",
-				 "%s cannot be used with %s", target->processes.count ? "-p" : "-t",
-				 target->all_cpus ? "-a" : "-C");
 	if (in_cgroups && !target_has_cpus(target))
 		return diag_fail(diag, -EINVAL, "add -a or -C",
 				 "%s works only where whole CPUs are counted",
@@ -283,6 +273,15 @@ int request_settle(struct request_options *options, bool has_command, struct pmu
 
 	if (error)
 		return error;
+	if (target_has_tasks(target) && target_has_cpus(target)) {
+		if (!notes_add(options->arena, &options->notes,
+			       "%s overrides %s, as in perf: the tasks are counted on every CPU",
+			       target->processes.count ? "-p" : "-t",
+			       target->all_cpus ? "-a" : "-C"))
+			return diag_no_memory(diag);
+		target->all_cpus = false;
+		target->cpus = (struct cpus){ 0 };
+	}
 	if (cpus_count(&target->cpus))
 		target->all_cpus = false; /* perf's manual asks for -a beside -C */
 	else if (!has_command && !target_has_tasks(target))

@@ -12,6 +12,7 @@ struct request_options {
 	struct plan_options plan;
 	struct target target;
 	const char *breakdown_option; /* the option that chose target.breakdown, for messages */
+	string_list notes;	      /* what request_settle set aside */
 };
 
 /*

@@ -1,0 +1,12 @@
+/* What /proc says of other processes. */
+#pragma once
+
+#include "count/count.h"
+
+bool task_is_running(pid_t task); /* false for a zombie */
+bool task_ignores(pid_t task, int signal);
+
+/* Appends our children, zombies included. Gives false where they cannot be listed. */
+bool list_children(struct arena *arena, pid_list *children);
+
+bool pid_list_has(const pid_list *tasks, pid_t task);

@@ -1,0 +1,359 @@
+#include "stat/run.h"
+
+#include <string.h>
+
+#include "base/notes.h"
+#include "commands.h"
+#include "stat/request_options.h"
+#include "stat/task_watch.h"
+#include "stat/workload.h"
+
+#define TASK_POLL_NS (50 * NS_PER_MS)
+
+enum ending {
+	NOT_ENDED,
+	TARGET_ENDED, /* or we were asked to stop */
+	TIMED_OUT,
+	FRAMES_ENDED, /* no more are wanted */
+};
+
+struct run {
+	const struct run_request *request;
+	struct arena *scratch;
+	struct count *count;
+	struct workload workload;
+	struct task_watch watch;
+	bool watches_tasks, counts_command;
+	enum ending ending;
+	string_list notes; /* for the last frame */
+
+	bool enabled;
+	uint64_t origin_ns;  /* what frames and intervals count from */
+	uint64_t enabled_ns; /* since the last frame, up to `mark_ns` */
+	uint64_t mark_ns;
+	uint64_t delay_due_ns, tick_due_ns, timeout_due_ns;
+	uint64_t ticks;
+};
+
+static uint64_t earlier(uint64_t left, uint64_t right)
+{
+	return left < right ? left : right;
+}
+
+static void advance_clock(struct run *run)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (run->enabled)
+		run->enabled_ns += now_ns - run->mark_ns;
+	run->mark_ns = now_ns;
+}
+
+/* The elapsed time encloses the counted time, so that no rate comes out too high. */
+static int switch_counting(struct run *run, bool enable, struct pmustat_diag *diag)
+{
+	int error = 0;
+
+	if (run->enabled == enable)
+		return 0;
+	if (!enable)
+		error = count_disable(run->count, diag);
+	advance_clock(run);
+	run->enabled = enable;
+	return enable ? count_enable(run->count, diag) : error;
+}
+
+static void announce(const struct run *run)
+{
+	if (run->request->announce)
+		run->request->announce(run->request->context, run->enabled);
+}
+
+static void start_clock(struct run *run)
+{
+	const struct schedule *schedule = &run->request->schedule;
+
+	run->origin_ns = run->mark_ns;
+	run->delay_due_ns = NO_DEADLINE;
+	if (schedule->interval_ns)
+		run->tick_due_ns = run->origin_ns + schedule->interval_ns;
+	if (schedule->timeout_ns)
+		run->timeout_due_ns = run->origin_ns + schedule->timeout_ns;
+}
+
+static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag *diag)
+{
+	int error = count_read(run->count, frame, diag);
+
+	frame->end_ns = run->mark_ns - run->origin_ns;
+	frame->elapsed_ns = run->enabled_ns;
+	run->enabled_ns = 0;
+	return error;
+}
+
+static int give_interval(struct run *run, struct pmustat_diag *diag)
+{
+	struct frame frame = { 0 };
+	int error;
+
+	advance_clock(run);
+	error = read_frame(run, &frame, diag);
+	if (!error && !run->request->take_frame(run->request->context, &frame))
+		run->ending = FRAMES_ENDED;
+	return error;
+}
+
+/* A late tick takes in the ones that were missed, and the next is on the same grid. */
+static int tick(struct run *run, struct pmustat_diag *diag)
+{
+	const struct schedule *schedule = &run->request->schedule;
+	int error = give_interval(run, diag);
+	uint64_t passed = (run->mark_ns - run->origin_ns) / schedule->interval_ns;
+
+	run->tick_due_ns = run->origin_ns + (passed + 1) * schedule->interval_ns;
+	if (++run->ticks == schedule->interval_count)
+		run->ending = FRAMES_ENDED;
+	return error;
+}
+
+static int obey_control(struct run *run, struct pmustat_diag *diag)
+{
+	enum {
+		NOTE_LIMIT = 8
+	};
+	struct control *control = run->request->schedule.control;
+	enum control_command command = control_read(control);
+	int error;
+
+	if (command == CONTROL_UNKNOWN && run->notes.count < NOTE_LIMIT &&
+	    !notes_add(run->scratch, &run->notes,
+		       "--control takes enable, disable and ping, so '%s' did nothing",
+		       control->line))
+		return diag_no_memory(diag);
+	if (command == CONTROL_PING)
+		control_acknowledge(control);
+	if (command != CONTROL_ENABLE && command != CONTROL_DISABLE)
+		return 0;
+	error = switch_counting(run, command == CONTROL_ENABLE, diag);
+	if (error)
+		return error;
+	if (run->delay_due_ns != NO_DEADLINE)
+		start_clock(run);
+	announce(run);
+	control_acknowledge(control);
+	return run->request->schedule.interval_ns ? give_interval(run, diag) : 0;
+}
+
+static int meet_deadlines(struct run *run, struct pmustat_diag *diag)
+{
+	uint64_t now_ns = monotonic_ns();
+	int error = 0;
+
+	if (now_ns >= run->delay_due_ns) {
+		error = switch_counting(run, true, diag);
+		start_clock(run);
+		announce(run);
+	} else if (now_ns >= run->timeout_due_ns) {
+		run->ending = TIMED_OUT;
+	} else if (now_ns >= run->tick_due_ns) {
+		error = tick(run, diag);
+	}
+	return error;
+}
+
+static bool target_has_ended(struct run *run, const struct wakeup *wakeup)
+{
+	if (run->request->command)
+		return workload_handle(&run->workload, wakeup);
+	return run->request->supervisor->stop_signal ||
+	       (run->watches_tasks && task_watch_is_over(&run->watch, wakeup->readable[1]));
+}
+
+static int wait_for_next(struct run *run, struct pmustat_diag *diag)
+{
+	const struct control *control = run->request->schedule.control;
+	const int fds[WATCHED_FD_COUNT] = { control ? control->fd : NONE, run->watch.pidfd };
+	uint64_t due_ns =
+		earlier(run->delay_due_ns, earlier(run->tick_due_ns, run->timeout_due_ns));
+	struct wakeup wakeup;
+	int error;
+
+	if (run->watches_tasks && run->watch.pidfd == NONE)
+		due_ns = earlier(due_ns, monotonic_ns() + TASK_POLL_NS);
+	wakeup = supervisor_wait(run->request->supervisor, due_ns, fds);
+	if (target_has_ended(run, &wakeup)) {
+		run->ending = TARGET_ENDED;
+		return 0;
+	}
+	error = wakeup.readable[0] ? obey_control(run, diag) : 0;
+	return error || run->ending ? error : meet_deadlines(run, diag);
+}
+
+static int begin(struct run *run, struct pmustat_diag *diag)
+{
+	const struct run_request *request = run->request;
+	const struct schedule *schedule = &request->schedule;
+	bool at_once = !schedule->start_disabled && !schedule->delay_ns;
+	int error = request->command ? workload_start(&run->workload, diag) : 0;
+
+	if (run->watches_tasks)
+		task_watch_open(&run->watch, &request->count->target);
+	if (!error)
+		error = count_open(request->arena, request->count, request->layout,
+				   &(struct count_run){
+					   .task = run->workload.pid,
+					   .start_on_exec = run->counts_command && at_once,
+					   .run = request->run,
+					   .pass = request->pass,
+				   },
+				   &run->count, diag);
+	if (error)
+		return error;
+	advance_clock(run);
+	run->origin_ns = run->mark_ns;
+	if (at_once)
+		error = switch_counting(run, true, diag);
+	else
+		announce(run);
+	if (schedule->delay_ns)
+		run->delay_due_ns = run->mark_ns + schedule->delay_ns;
+	else
+		start_clock(run);
+	if (!error && request->command)
+		workload_release(&run->workload);
+	return error;
+}
+
+/* Beside the counts of other tasks, a command's times would mislead unless they were asked for. */
+static bool wants_cpu_times(const struct run *run)
+{
+	if (run->counts_command)
+		return true;
+	if (run->request->command)
+		vector_for_each(event, &run->request->layout->selection->events)
+			if (event->source == EVENT_USER_TIME || event->source == EVENT_SYSTEM_TIME)
+				return true;
+	return false;
+}
+
+static bool add_closing_notes(struct run *run, string_list *notes)
+{
+	int signal = run->workload.killed_by;
+	bool added = true;
+
+	vector_for_each(note, notes)
+		added &= notes_add(run->scratch, &run->notes, "%s", *note);
+	if (run->delay_due_ns != NO_DEADLINE)
+		added &= notes_add(run->scratch, &run->notes,
+				   "nothing was counted: the run ended before the delay did");
+	if (run->ending == TIMED_OUT && run->request->command)
+		added &= notes_add(run->scratch, &run->notes, "--timeout ended the command");
+	else if (signal)
+		added &= notes_add(run->scratch, &run->notes, "signal %d (%s) ended the command",
+				   signal, strsignal(signal));
+	*notes = run->notes;
+	return added;
+}
+
+/* Stops the count, and gives the last interval where there are intervals; else fills `last`. */
+static int end_counting(struct run *run, struct frame *last, struct pmustat_diag *diag)
+{
+	bool command_is_gone = run->counts_command && !run->workload.pid;
+	int error = command_is_gone ? 0 : switch_counting(run, false, diag);
+
+	if (error)
+		return error;
+	if (run->request->schedule.interval_ns) {
+		if (run->ending != FRAMES_ENDED)
+			error = give_interval(run, diag);
+		*last = (struct frame){ .run = run->request->run,
+					.pass = run->request->pass,
+					.end_ns = run->mark_ns - run->origin_ns,
+					.user_ns = TIME_UNKNOWN,
+					.system_ns = TIME_UNKNOWN,
+					.partial = true };
+		return error;
+	}
+	advance_clock(run);
+	return read_frame(run, last, diag);
+}
+
+static int finish(struct run *run, struct pmustat_diag *diag)
+{
+	bool timed_out = run->ending == TIMED_OUT;
+	struct frame last = { 0 };
+	int error = workload_check_exec(&run->workload, diag);
+
+	if (!error)
+		error = end_counting(run, &last, diag);
+	if (error)
+		return error;
+	if (timed_out)
+		workload_stop(&run->workload);
+	workload_wait(&run->workload);
+	if (wants_cpu_times(run) && (timed_out || run->ending == TARGET_ENDED)) {
+		last.user_ns = run->workload.user_ns;
+		last.system_ns = run->workload.system_ns;
+	}
+	if (!add_closing_notes(run, &last.notes))
+		return diag_no_memory(diag);
+	if (!last.partial || last.notes.count || last.user_ns != TIME_UNKNOWN)
+		run->request->take_frame(run->request->context, &last);
+	return 0;
+}
+
+int run_once(const struct run_request *request, int *exit_status, struct pmustat_diag *diag)
+{
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	const struct target *target = &request->count->target;
+	struct run run = {
+		.request = request,
+		.scratch = scratch,
+		.workload = { request->supervisor, scratch, request->command,
+			      request->discard_output },
+		.watch = { .pidfd = NONE },
+		.watches_tasks = !request->command && target_has_tasks(target),
+		.counts_command = !target_has_tasks(target) && !target_has_cpus(target),
+		.delay_due_ns = NO_DEADLINE,
+		.tick_due_ns = NO_DEADLINE,
+		.timeout_due_ns = NO_DEADLINE,
+	};
+	int error = scratch ? begin(&run, diag) : diag_no_memory(diag);
+
+	while (!error && !run.ending)
+		error = wait_for_next(&run, diag);
+	if (!error)
+		error = finish(&run, diag);
+	workload_stop(&run.workload);
+	workload_end_orphans(&run.workload);
+	task_watch_close(&run.watch);
+	count_close(run.count);
+
+	if (error && !run.workload.exec_error)
+		*exit_status = EXIT_STAT_FAILED;
+	else if (!request->command && request->supervisor->stop_signal)
+		*exit_status = 128 + request->supervisor->stop_signal;
+	else
+		*exit_status = run.workload.exit_status;
+	return error;
+}
+
+int run_hook(struct supervisor *supervisor, const char *option, const char *script,
+	     struct pmustat_diag *diag)
+{
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	const char *const command[] = { "/bin/sh", "-c", script, NULL };
+	struct workload hook = { supervisor, scratch, command };
+	int error = scratch ? workload_start(&hook, diag) : diag_no_memory(diag);
+
+	if (error)
+		return error;
+	workload_release(&hook);
+	workload_wait(&hook);
+	workload_end_orphans(&hook);
+	if (hook.exit_status && !supervisor->stop_signal)
+		return diag_fail(diag, -ECANCELED, "end it with '|| true' where it may fail",
+				 "the %s command '%.256s' failed with status %d", option, script,
+				 hook.exit_status);
+	return 0;
+}

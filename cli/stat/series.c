@@ -1,0 +1,136 @@
+#include "stat/series.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "terminal.h"
+
+struct series {
+	const struct stat_options *options;
+	struct run_request *request;
+	struct outputs *outputs;
+	struct progress progress;
+	struct frame latest; /* the last that went out; only its numbers last */
+	uint64_t runs, failed_runs;
+	int exit_status;
+};
+
+/* Adds a note to the run that was reported last. */
+static void add_note(struct series *series, const char *note)
+{
+	outputs_add(series->outputs, &(struct frame){ .run = series->latest.run,
+						      .pass = series->latest.pass,
+						      .end_ns = series->latest.end_ns,
+						      .user_ns = TIME_UNKNOWN,
+						      .system_ns = TIME_UNKNOWN,
+						      .partial = true,
+						      .notes = { &note, 1, 1 } });
+}
+
+static bool take_frame(void *context, const struct frame *frame)
+{
+	struct series *series = context;
+
+	if (series->request->supervisor->stop_signal && frame->run > 0 &&
+	    !series->options->schedule.interval_ns && !outputs_report_each_run(series->outputs)) {
+		add_note(series, "the run that was interrupted is left out of the means");
+		return true;
+	}
+	if (series->options->repeats == 0)
+		progress_clear(&series->progress);
+	series->latest = *frame;
+	return outputs_add(series->outputs, frame);
+}
+
+/* perf's words, which scripts wait for. They stay out of a report that a program will read. */
+static void announce(void *context, bool enabled)
+{
+	const struct series *series = context;
+	CLEANUP(buffer_release) struct buffer line = { 0 };
+
+	if (series->options->quiet || (series->outputs->fd == STDERR_FILENO &&
+				       series->options->presentation.format != FORMAT_TEXT))
+		return;
+	buffer_puts(&line, enabled ? "Events enabled\n" : "Events disabled\n");
+	buffer_flush(&line, STDERR_FILENO);
+}
+
+static void show_progress(struct series *series)
+{
+	const struct stat_options *options = series->options;
+	double passes = series->request->layout->plan->passes;
+	double total = passes * (options->repeats ? options->repeats : 1);
+	double done =
+		passes * (options->repeats ? series->request->run : 0) + series->request->pass;
+
+	if (total > 1 && !options->quiet && !options->verbose && !options->schedule.interval_ns)
+		progress_show(&series->progress, done / total);
+}
+
+static int run_pass(struct series *series, struct pmustat_diag *diag)
+{
+	const struct stat_options *options = series->options;
+	struct supervisor *supervisor = series->request->supervisor;
+	int status, error;
+
+	show_progress(series);
+	error = options->pre ? run_hook(supervisor, "--pre", options->pre, diag) : 0;
+	if (error) {
+		series->exit_status = EXIT_STAT_FAILED;
+		return error;
+	}
+	if (options->sync)
+		sync();
+	if (supervisor_should_stop(supervisor)) {
+		series->exit_status = 128 + supervisor->stop_signal;
+		return 0;
+	}
+	error = run_once(series->request, &status, diag);
+	series->runs++;
+	series->failed_runs += status && !error && !supervisor->stop_signal;
+	if (error || (status && supervisor->stop_signal) || !series->exit_status)
+		series->exit_status = status;
+	if (!error && options->post &&
+	    (error = run_hook(supervisor, "--post", options->post, diag)))
+		series->exit_status = EXIT_STAT_FAILED;
+	return error;
+}
+
+static bool goes_on(const struct series *series)
+{
+	return !series->request->supervisor->stop_signal && !outputs_are_lost(series->outputs);
+}
+
+int run_series(const struct stat_options *options, struct run_request *request,
+	       struct outputs *outputs)
+{
+	struct series series = { options, request, outputs, .progress.label = "Running" };
+	unsigned passes = request->layout->plan->passes;
+	struct pmustat_diag diag;
+	int error = 0;
+
+	request->take_frame = take_frame;
+	request->announce = announce;
+	request->context = &series;
+	for (request->run = 0;
+	     !error && goes_on(&series) && (!options->repeats || request->run < options->repeats);
+	     request->run++) {
+		for (request->pass = 0; !error && goes_on(&series) && request->pass < passes;
+		     request->pass++)
+			error = run_pass(&series, &diag);
+		outputs_end_run(outputs);
+	}
+	request->context = NULL;
+	progress_clear(&series.progress);
+	if (error)
+		print_failure(&diag);
+	if (series.failed_runs && series.runs > 1 && !outputs_report_each_run(outputs)) {
+		char note[96];
+
+		snprintf(note, sizeof(note), "the command failed in %llu of %llu runs",
+			 (unsigned long long)series.failed_runs, (unsigned long long)series.runs);
+		add_note(&series, note);
+	}
+	return series.exit_status;
+}

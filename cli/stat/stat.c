@@ -1,0 +1,166 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/notes.h"
+#include "commands.h"
+#include "stat/job.h"
+#include "stat/series.h"
+#include "stat/sysroot_guard.h"
+#include "stat/trace.h"
+#include "terminal.h"
+
+/* Otherwise the next file that we open would take its place, and get our messages. */
+static void reserve_standard_error(void)
+{
+	while (fcntl(STDERR_FILENO, F_GETFD) < 0)
+		if (open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+			return;
+}
+
+/* Before we open anything, so that a number from the user cannot name a descriptor of ours. */
+static int take_descriptors(struct arena *arena, struct stat_options *options,
+			    struct pmustat_diag *diag)
+{
+	if (options->log_fd != NONE) {
+		int flags = fcntl(options->log_fd, F_GETFL);
+
+		if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+			return diag_fail(diag, -EBADF,
+					 "open it first, as in: --log-fd 3 3>counts.txt",
+					 "--log-fd %d is not open for writing", options->log_fd);
+	}
+	if (!options->control)
+		return 0;
+	options->schedule.control = arena_array(arena, struct control, 1);
+	if (!options->schedule.control)
+		return diag_no_memory(diag);
+	return control_open(arena, options->control, options->schedule.control, diag);
+}
+
+static void put_tasks(struct buffer *title, const char *kind, const pid_list *tasks)
+{
+	if (tasks->count)
+		buffer_printf(title, "%s%s id ", title->length ? ", " : "", kind);
+	vector_for_each(task, tasks)
+		buffer_printf(title, task == tasks->items ? "%d" : ",%d", *task);
+}
+
+static const char *describe_target(struct arena *arena, const struct stat_options *options)
+{
+	const struct target *target = &options->what.target;
+	CLEANUP(buffer_release) struct buffer title = { 0 };
+
+	if (target->all_cpus)
+		return "system wide";
+	if (target_has_cpus(target)) {
+		buffer_puts(&title, "CPU(s) ");
+		cpus_print(&target->cpus, &title);
+	} else if (target_has_tasks(target)) {
+		put_tasks(&title, "process", &target->processes);
+		put_tasks(&title, "thread", &target->threads);
+	} else {
+		for (const char *const *word = options->command; *word; word++) {
+			if (word != options->command)
+				buffer_putc(&title, ' ');
+			buffer_puts(&title, *word);
+		}
+	}
+	return title.failed ? NULL : arena_strdup(arena, buffer_text(&title));
+}
+
+static int describe_measurement(struct arena *arena, const struct stat_options *options,
+				struct platform *platform, struct layout *layout,
+				struct pmustat_diag *diag)
+{
+	int error;
+
+	layout->target = describe_target(arena, options);
+	layout->rank = layout->rank_count = NONE;
+	layout->core_wide = options->what.request.core_wide;
+	layout->interval_ns = options->schedule.interval_ns;
+	layout->has_intervals = layout->interval_ns != 0;
+	layout->repeats = options->repeats ? options->repeats : 1;
+	layout->no_scale = options->no_scale;
+	if (!layout->target)
+		return diag_no_memory(diag);
+	if (!options->record)
+		return 0;
+	error = job_describe(arena, layout, diag);
+	return error ? error : platform_literals(platform, &layout->literals, diag);
+}
+
+static int prepare(struct arena *arena, const struct stat_options *options,
+		   const struct count_options *count, struct layout *layout,
+		   struct pmustat_diag *diag)
+{
+	struct selection *selection;
+	int error =
+		resolve_request(arena, count->platform, &options->what.request, &selection, diag);
+
+	if (error)
+		return error;
+	vector_for_each(note, &options->what.notes)
+		if (!notes_add(arena, &selection->notes, "%s", *note))
+			return diag_no_memory(diag);
+	if (options->shared.platform.sysroot)
+		error = guard_against_sysroot(arena, count->platform, selection, diag);
+	if (!error)
+		error = count_prepare(arena, count, selection, layout, diag);
+	return error ? error : describe_measurement(arena, options, count->platform, layout, diag);
+}
+
+static int fail(const struct pmustat_diag *diag)
+{
+	print_failure(diag);
+	return EXIT_STAT_FAILED;
+}
+
+static int measure(struct arena *arena, const struct stat_options *options,
+		   struct platform *platform, struct supervisor *supervisor)
+{
+	const struct count_options count = {
+		.kernel = &linux_kernel,
+		.platform = platform,
+		.target = options->what.target,
+		.plan = options->what.plan,
+		.trace = options->verbose ? trace_open : NULL,
+	};
+	struct layout layout = { 0 };
+	struct run_request request = { arena,	supervisor,	  &count,
+				       &layout, options->command, .schedule = options->schedule };
+	struct outputs outputs;
+	struct pmustat_diag diag;
+	int status;
+
+	/* In this order, a mistyped event leaves the files of an earlier run as they were. */
+	if (prepare(arena, options, &count, &layout, &diag))
+		return fail(&diag);
+	if (outputs_open(arena, options, &layout, &outputs, &diag) ||
+	    supervisor_open(supervisor, &diag))
+		status = fail(&diag);
+	else
+		status = run_series(options, &request, &outputs);
+	return outputs_close(&outputs, options->command ? status : NONE) ? status
+									 : EXIT_STAT_FAILED;
+}
+
+int command_stat(int argc, char **argv)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	CLEANUP(platform_cleanup) struct platform *platform = NULL;
+	CLEANUP(supervisor_close) struct supervisor supervisor;
+	struct stat_options options;
+	struct pmustat_diag diag;
+	int result;
+
+	supervisor_prepare(&supervisor);
+	reserve_standard_error();
+	result = arena ? stat_options_parse(arena, argc, argv, &options, &diag)
+		       : diag_no_memory(&diag);
+	if (result == OPTIONS_HELP_SHOWN)
+		return 0;
+	if (result || take_descriptors(arena, &options, &diag) ||
+	    platform_open(arena, &options.shared.platform, &platform, &diag))
+		return fail(&diag);
+	return measure(arena, &options, platform, &supervisor);
+}

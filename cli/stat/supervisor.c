@@ -1,0 +1,130 @@
+#include "stat/supervisor.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+bool signal_is_ignored(int signal)
+{
+	struct sigaction action;
+
+	return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+void supervisor_prepare(struct supervisor *supervisor)
+{
+	sigset_t muted;
+
+	*supervisor = (struct supervisor){ .signal_fd = NONE, .timer_fd = NONE };
+	sigemptyset(&muted);
+	sigaddset(&muted, SIGPIPE);
+	sigaddset(&muted, SIGXFSZ);
+	sigaddset(&muted, EXEC_FAILURE_SIGNAL);
+	sigprocmask(SIG_BLOCK, &muted, &supervisor->mask);
+	getrlimit(RLIMIT_NOFILE, &supervisor->descriptor_limit);
+}
+
+int supervisor_open(struct supervisor *supervisor, struct pmustat_diag *diag)
+{
+	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD };
+	sigset_t signals;
+
+	/* While SIGCHLD is ignored, the kernel throws exit statuses away. */
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &supervisor->child_action);
+	sigemptyset(&signals);
+	for (size_t i = 0; i < ARRAY_SIZE(watched); i++)
+		sigaddset(&signals, watched[i]);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	supervisor->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
+	if (supervisor->signal_fd >= 0)
+		supervisor->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (supervisor->timer_fd < 0)
+		return diag_fail(diag, -EMFILE, "raise the descriptor limit with 'ulimit -n'",
+				 "cannot wait for signals: %s", strerror(errno));
+	return 0;
+}
+
+void supervisor_close(struct supervisor *supervisor)
+{
+	if (supervisor->signal_fd >= 0)
+		close(supervisor->signal_fd);
+	if (supervisor->timer_fd >= 0)
+		close(supervisor->timer_fd);
+	supervisor->signal_fd = supervisor->timer_fd = NONE;
+}
+
+void supervisor_restore(const struct supervisor *supervisor)
+{
+	setrlimit(RLIMIT_NOFILE, &supervisor->descriptor_limit);
+	if (supervisor->child_action.sa_handler == SIG_IGN)
+		sigaction(SIGCHLD, &supervisor->child_action, NULL);
+	sigprocmask(SIG_SETMASK, &supervisor->mask, NULL);
+}
+
+static void take_signal(struct supervisor *supervisor, struct wakeup *wakeup)
+{
+	struct signalfd_siginfo info;
+	int signal;
+
+	if (read(supervisor->signal_fd, &info, sizeof(info)) != sizeof(info))
+		return;
+	signal = (int)info.ssi_signo;
+	wakeup->from_terminal = info.ssi_code == SI_KERNEL;
+	/*
+	 * A script's background jobs start with SIGINT ignored, and scripts still stop perf with
+	 * 'kill -INT'. Any other signal that our parent ignored, as nohup does, stays ignored.
+	 */
+	if (signal != SIGCHLD && signal_is_ignored(signal) &&
+	    (signal != SIGINT || wakeup->from_terminal))
+		return;
+	wakeup->signal = signal;
+	if (signal != SIGCHLD && !supervisor->stop_signal)
+		supervisor->stop_signal = signal;
+}
+
+struct wakeup supervisor_wait(struct supervisor *supervisor, uint64_t deadline_ns,
+			      const int fds[WATCHED_FD_COUNT])
+{
+	struct pollfd polled[2 + WATCHED_FD_COUNT] = {
+		{ .fd = supervisor->signal_fd, .events = POLLIN },
+		{ .fd = deadline_ns == NO_DEADLINE ? NONE : supervisor->timer_fd,
+		  .events = POLLIN },
+	};
+	struct wakeup wakeup = { 0 };
+
+	for (int i = 0; i < WATCHED_FD_COUNT; i++)
+		polled[2 + i] = (struct pollfd){ .fd = fds ? fds[i] : NONE, .events = POLLIN };
+	if (deadline_ns != NO_DEADLINE) {
+		struct itimerspec due = { .it_value = { (time_t)(deadline_ns / NS_PER_SECOND),
+							(long)(deadline_ns % NS_PER_SECOND) } };
+
+		timerfd_settime(supervisor->timer_fd, TFD_TIMER_ABSTIME, &due, NULL);
+	}
+	if (poll(polled, ARRAY_SIZE(polled), -1) <= 0)
+		return wakeup;
+	if (polled[0].revents)
+		take_signal(supervisor, &wakeup);
+	for (int i = 0; i < WATCHED_FD_COUNT; i++)
+		wakeup.readable[i] = polled[2 + i].revents;
+	return wakeup;
+}
+
+bool supervisor_should_stop(struct supervisor *supervisor)
+{
+	struct pollfd polled = { .fd = supervisor->signal_fd, .events = POLLIN };
+
+	while (!supervisor->stop_signal && poll(&polled, 1, 0) > 0)
+		take_signal(supervisor, &(struct wakeup){ 0 });
+	return supervisor->stop_signal;
+}

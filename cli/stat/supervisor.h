@@ -1,0 +1,59 @@
+/* Waits for signals, deadlines and descriptors, and remembers what a child must get back. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+
+#include "base/diag.h"
+
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
+#define NO_DEADLINE UINT64_MAX
+
+/* A child that cannot exec queues this to its parent, with the errno as the value. */
+#define EXEC_FAILURE_SIGNAL SIGRTMIN
+
+enum {
+	WATCHED_FD_COUNT = 2
+};
+
+struct supervisor {
+	int signal_fd, timer_fd;
+	int stop_signal; /* the first signal that asked us to stop, or 0 */
+
+	/* As our own parent left them. */
+	sigset_t mask;
+	struct sigaction child_action;
+	struct rlimit descriptor_limit;
+};
+
+struct wakeup {
+	int signal; /* SIGCHLD, a request to stop, or 0 */
+	bool from_terminal;
+	bool readable[WATCHED_FD_COUNT];
+};
+
+/*
+ * Call this first, before anything raises the descriptor limit. From here on a write to a closed
+ * pipe, or past the file size limit, fails instead of ending us.
+ */
+void supervisor_prepare(struct supervisor *supervisor);
+
+/* From here on SIGINT, SIGTERM, SIGHUP and SIGQUIT arrive only through supervisor_wait. */
+int supervisor_open(struct supervisor *supervisor, struct pmustat_diag *diag);
+void supervisor_close(struct supervisor *supervisor);
+
+/* In a child, before its exec. */
+void supervisor_restore(const struct supervisor *supervisor);
+
+/* `fds` may be NULL, and any of them NONE. It may wake with nothing to report. */
+struct wakeup supervisor_wait(struct supervisor *supervisor, uint64_t deadline_ns,
+			      const int fds[WATCHED_FD_COUNT]);
+
+/* Takes in any request to stop that has come while no child ran. */
+bool supervisor_should_stop(struct supervisor *supervisor);
+
+bool signal_is_ignored(int signal);
+uint64_t monotonic_ns(void);

@@ -1,0 +1,43 @@
+/* A command that we start, signal and wait for. It inherits nothing that we changed. */
+#pragma once
+
+#include "count/count.h"
+#include "stat/supervisor.h"
+
+struct workload {
+	/* Set these, and zero the rest. */
+	struct supervisor *supervisor;
+	struct arena *arena;
+	const char *const *command; /* ends with NULL */
+	bool discard_output;	    /* its standard output goes to /dev/null */
+
+	pid_t pid; /* 0 before its start and after its end */
+	int gate;
+	uint64_t first_signal_ns; /* when it was first asked to end, or 0 */
+	bool adopts_orphans;
+	pid_list strangers; /* children that we had before we adopted any */
+
+	/* After its end. */
+	int exit_status; /* as a shell gives it */
+	int killed_by;	 /* a signal, or 0 */
+	int exec_error;	 /* an errno, or 0 where it started */
+	uint64_t user_ns, system_ns;
+};
+
+/* Forks, and holds the child before its exec until workload_release. */
+int workload_start(struct workload *workload, struct pmustat_diag *diag);
+void workload_release(struct workload *workload);
+
+/* Passes on a request to stop, or notices the end. Gives true once the workload has ended. */
+bool workload_handle(struct workload *workload, const struct wakeup *wakeup);
+
+void workload_wait(struct workload *workload);
+
+/* Sends SIGTERM, and SIGKILL if that is not enough. A held child ends without its exec. */
+void workload_stop(struct workload *workload);
+
+/* Where the workload was asked to end, ends the descendants that it left behind. */
+void workload_end_orphans(struct workload *workload);
+
+/* Gives -errno with the cause where the exec failed, and otherwise 0. */
+int workload_check_exec(const struct workload *workload, struct pmustat_diag *diag);
