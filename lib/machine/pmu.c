@@ -348,6 +348,11 @@ static bool is_instance_suffix(const char *suffix)
 			  (length > 2 && strspn(suffix, "0123456789abcdefABCDEF") == length));
 }
 
+static bool ends_in_digit(const char *text)
+{
+	return *text && strchr("0123456789", text[strlen(text) - 1]);
+}
+
 static const char *without_uncore(const char *name)
 {
 	return name_starts_with(name, "uncore_") ? name + strlen("uncore_") : name;
@@ -365,5 +370,9 @@ bool pmu_name_matches(const char *pattern, const char *name)
 	if (!name_starts_with(short_name, short_pattern))
 		return false;
 	suffix = short_name + strlen(short_pattern);
-	return !*suffix || is_instance_suffix(suffix);
+	if (!*suffix)
+		return true;
+	/* Unlike perf, do not take imc_1 for the start of imc_10: that would add up the wrong
+	 * boxes. */
+	return is_instance_suffix(suffix) && (*suffix == '_' || !ends_in_digit(short_pattern));
 }
