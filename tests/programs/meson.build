@@ -1,5 +1,10 @@
 # What the command-line and guest tests measure. Each is built for every architecture.
 test_programs = [
+  'counted-loop',
+  'deny-perf',
+  'known-work',
+  'many-threads',
+  'signal-log',
 ]
 
 test_program_targets = [pmustat]
