@@ -13,7 +13,6 @@ enum formula_op {
 	FORMULA_SOURCE_COUNT, /* the same */
 	FORMULA_REFERENCE,    /* another metric, called `name`, whose value is operands[0] */
 	FORMULA_NEGATE,
-	FORMULA_NOT,
 	FORMULA_ADD,
 	FORMULA_SUBTRACT,
 	FORMULA_MULTIPLY,
@@ -45,6 +44,8 @@ struct formula {
 	size_t node_count;
 	string_list inputs; /* event names without their escapes; `@` stands for `/`, as written */
 	bool tests_cpu_id;  /* it asked strcmp_cpuid_str, so another revision may fold otherwise */
+	bool has_parameter; /* an input had `=?` for a chip or core number, and now names number 0
+			     */
 };
 
 /* What a formula may ask. A NULL function knows nothing. */

@@ -6,6 +6,7 @@ harness = declare_dependency(link_with: harness_library, dependencies: [check, c
 unit_tests = [
   'base',
   'machine',
+  'formula',
 ]
 foreach name : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: harness,
