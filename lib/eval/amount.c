@@ -1,0 +1,173 @@
+#include <math.h>
+
+#include "base/text.h"
+#include "eval/rows.h"
+
+/* Below this share of the time, scaling multiplies chance by more than 50. */
+static const double HARDLY_RAN_SHARE = 0.02;
+
+/* Past this share, too much is guessed from other CPUs, threads or intervals. */
+static const double BLIND_SHARE_LIMIT = 0.25;
+
+void amounts_begin(const struct workbench *bench)
+{
+	for (size_t i = 0; i <= bench->selection->core_types.count; i++)
+		bench->seen_groups[i] = NONE;
+}
+
+void amount_note_pass(const struct workbench *bench, struct amount *amount, int pass)
+{
+	if (bench->plan->passes > 1 && amount->has_pass && amount->pass != pass)
+		amount->reasons |=
+			REASON_SEPARATE_RUNS | (bench->runs_differ ? REASON_RUNS_DIFFER : 0);
+	amount->has_pass = true;
+	amount->pass = pass;
+}
+
+static uint32_t multiplexing_reasons(const struct workbench *bench, const struct tally *tally,
+				     int group, int core_type)
+{
+	int *seen = &bench->seen_groups[core_type + 1];
+	uint32_t reasons = REASON_MULTIPLEXED;
+
+	if (*seen != NONE && *seen != group)
+		reasons |= REASON_SEPARATE_GROUPS;
+	*seen = group;
+	if (tally->blind > tally->eligible * BLIND_SHARE_LIMIT)
+		reasons |= REASON_PART_NEVER_RAN;
+	else if (tally->ran < tally->eligible * HARDLY_RAN_SHARE)
+		reasons |= REASON_HARDLY_RAN;
+	if (bench->results->layout->no_scale && !(tally->flags & TALLY_PRINTED))
+		reasons |= REASON_NOT_SCALED;
+	return reasons;
+}
+
+static void add_slot(const struct workbench *bench, size_t scope, int slot, int core_type,
+		     struct amount *amount)
+{
+	struct tally tally = *ledger_tally(bench->ledger, scope, (size_t)slot);
+	unsigned trials = bench->ledger->slot_trials[slot];
+	int group = bench->plan->slots.items[slot].group;
+
+	if (!(tally.flags & TALLY_SEEN))
+		return;
+	if (tally.flags & TALLY_MULTIPLEXED) {
+		double gap = 1 - tally.ran / tally.eligible;
+
+		amount->reasons |= multiplexing_reasons(bench, &tally, group, core_type);
+		amount->largest_gap = gap > amount->largest_gap ? gap : amount->largest_gap;
+		if (tally.blind > 0 && tally.blind < tally.eligible &&
+		    !bench->results->layout->no_scale)
+			tally.estimate *= tally.eligible / (tally.eligible - tally.blind);
+	}
+	if (tally.flags & TALLY_GAP)
+		amount->reasons |= REASON_PART_NEVER_RAN;
+	if (tally.flags & TALLY_SCALING_UNDONE)
+		amount->reasons |= REASON_SCALING_UNDONE;
+	if (trials > 1) {
+		tally.estimate /= trials;
+		tally.spread /= trials;
+		tally.raw /= trials;
+		tally.enabled_ns /= trials;
+		tally.running_ns /= trials;
+	}
+	if (!(tally.flags & TALLY_IDLE) || (tally.flags & TALLY_RAN))
+		amount_note_pass(bench, amount, bench->plan->groups.items[group].pass);
+	tally_add(&amount->sum, &tally);
+	amount->sources++;
+}
+
+void amount_add_event(const struct workbench *bench, size_t scope, const struct event *event,
+		      const int *slots, int core_type, struct amount *amount)
+{
+	/* A slot belongs to one core type, so the total's tallies serve the core types too. */
+	if (scope < bench->scopes->first_of_breakdown)
+		scope = 0;
+	for (int k = 0; k < event->counter_count; k++) {
+		const struct counter *counter =
+			&bench->selection->counters.items[event->first_counter + k];
+
+		if (slots[k] != NONE && !counter->unsupported &&
+		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
+			add_slot(bench, scope, slots[k], counter->core_type, amount);
+	}
+}
+
+enum count_status amount_status(const struct amount *amount)
+{
+	uint32_t flags = amount->sum.flags;
+
+	if (flags & TALLY_RAN)
+		return STATUS_COUNTED;
+	if (flags & TALLY_NOT_SUPPORTED)
+		return STATUS_NOT_SUPPORTED;
+	return (flags & TALLY_IDLE) && !(flags & (TALLY_MULTIPLEXED | TALLY_GAP))
+		       ? STATUS_COUNTED
+		       : STATUS_NOT_COUNTED;
+}
+
+double tool_event_ns(const struct workbench *bench, const struct event *event)
+{
+	const struct ledger *ledger = bench->ledger;
+
+	return ledger_mean_ns(ledger, event->source == EVENT_DURATION_TIME ? &ledger->elapsed
+				      : event->source == EVENT_USER_TIME   ? &ledger->user
+									   : &ledger->system);
+}
+
+bool is_cpu_time(const struct event *event)
+{
+	return text_equal(event->key, "task-clock") || text_equal(event->key, "cpu-clock");
+}
+
+bool is_unsupported(const struct selection *selection, const struct event *event)
+{
+	for (int k = 0; k < event->counter_count; k++)
+		if (!selection->counters.items[event->first_counter + k].unsupported)
+			return false;
+	return event->source == EVENT_COUNTED;
+}
+
+bool lacks_core_type(const struct selection *selection, const struct event *event, int core_type)
+{
+	bool typed = false;
+
+	for (int k = 0; k < event->counter_count; k++) {
+		const struct counter *counter =
+			&selection->counters.items[event->first_counter + k];
+
+		if (counter->core_type == core_type && !counter->unsupported)
+			return false;
+		typed |= counter->core_type != NONE;
+	}
+	return typed;
+}
+
+bool is_defined_differently(const struct selection *selection, const struct event *event)
+{
+	const struct counter *first = NULL;
+
+	for (int k = 0; k < event->counter_count; k++) {
+		const struct counter *counter =
+			&selection->counters.items[event->first_counter + k];
+
+		if (counter->unsupported)
+			continue;
+		if (first && !text_equal(first->definition, counter->definition))
+			return true;
+		first = counter;
+	}
+	return false;
+}
+
+double core_type_share(const struct workbench *bench, int core_type)
+{
+	return bench->results->core_type_share ? bench->results->core_type_share[core_type] : NAN;
+}
+
+bool scope_visits(const struct workbench *bench, size_t scope, int core_type)
+{
+	int only = bench->scopes->list.items[scope].core_type;
+
+	return only == NONE ? core_type_share(bench, core_type) != 0 : only == core_type;
+}

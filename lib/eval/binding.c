@@ -1,0 +1,229 @@
+#include "eval/binding.h"
+
+#include <sys/param.h>
+
+#include "base/names.h"
+#include "base/text.h"
+
+/* perf prints an event again for each group that has it. Such twins can stand in for each other. */
+struct binder {
+	struct arena *arena;
+	const struct selection *selection;
+	const struct plan *plan;
+	int *first_twin;  /* for each counter */
+	int *first_offer; /* for each first twin: a slot, then on through next_offer */
+	int *next_offer;
+	unsigned *votes; /* for each group; all 0 between rounds */
+};
+
+struct need {
+	int counter;
+	int *slot;
+};
+typedef VECTOR(struct need) need_list;
+
+static int *new_indices(struct arena *arena, size_t count)
+{
+	int *indices = arena_array(arena, int, count);
+
+	for (size_t i = 0; indices && i < count; i++)
+		indices[i] = NONE;
+	return indices;
+}
+
+static bool are_twins(const struct selection *selection, const struct event *one,
+		      const struct event *other)
+{
+	if (one->counter_count != other->counter_count || !text_equal(one->key, other->key) ||
+	    !text_equal(one->modifiers, other->modifiers) ||
+	    !text_equal(one->cgroup, other->cgroup))
+		return false;
+	for (int k = 0; k < one->counter_count; k++) {
+		const struct counter *left = &selection->counters.items[one->first_counter + k];
+		const struct counter *right = &selection->counters.items[other->first_counter + k];
+
+		if (left->core_type != right->core_type ||
+		    !text_equal(left->pmu_name, right->pmu_name))
+			return false;
+	}
+	return true;
+}
+
+static bool find_twins(struct binder *binder)
+{
+	const struct selection *selection = binder->selection;
+	struct names seen = { 0 };
+
+	for (size_t i = 0; i < selection->counters.count; i++)
+		binder->first_twin[i] = (int)i;
+	for (size_t i = 0; i < selection->events.count; i++) {
+		const struct event *event = &selection->events.items[i];
+		int first = names_find(&seen, event->name);
+
+		if (first == NONE ||
+		    !are_twins(selection, event, &selection->events.items[first])) {
+			if (!names_put(binder->arena, &seen, event->name, (int)i))
+				return false;
+			continue;
+		}
+		for (int k = 0; k < event->counter_count; k++)
+			binder->first_twin[event->first_counter + k] =
+				selection->events.items[first].first_counter + k;
+	}
+	for (int slot = (int)binder->plan->slots.count - 1; slot >= 0; slot--) {
+		int twin = binder->first_twin[binder->plan->slots.items[slot].counter];
+
+		binder->next_offer[slot] = binder->first_offer[twin];
+		binder->first_offer[twin] = slot;
+	}
+	return true;
+}
+
+static int first_offer(const struct binder *binder, const struct need *need)
+{
+	return *need->slot == NONE ? binder->first_offer[binder->first_twin[need->counter]] : NONE;
+}
+
+/* The group that meets the most of the open needs, the first on a tie; or NONE. */
+static int best_group(const struct binder *binder, const need_list *needs)
+{
+	int best = NONE;
+
+	vector_for_each(need, needs) {
+		int previous = NONE;
+
+		for (int slot = first_offer(binder, need); slot != NONE;
+		     slot = binder->next_offer[slot]) {
+			int group = binder->plan->slots.items[slot].group;
+
+			binder->votes[group] += group != previous;
+			previous = group;
+			if (best == NONE || binder->votes[group] > binder->votes[best] ||
+			    (binder->votes[group] == binder->votes[best] && group < best))
+				best = group;
+		}
+	}
+	return best;
+}
+
+static void meet_needs(const struct binder *binder, const need_list *needs)
+{
+	for (int best; (best = best_group(binder, needs)) != NONE;) {
+		vector_for_each(need, needs) {
+			for (int slot = first_offer(binder, need); slot != NONE;
+			     slot = binder->next_offer[slot]) {
+				const struct slot *offer = &binder->plan->slots.items[slot];
+
+				binder->votes[offer->group] = 0;
+				if (offer->group == best &&
+				    (*need->slot == NONE || offer->counter == need->counter))
+					*need->slot = slot;
+			}
+		}
+	}
+}
+
+static void make_room_for(struct bindings *bindings, const struct formula *formula)
+{
+	bindings->most_inputs = MAX(bindings->most_inputs, formula->inputs.count);
+	bindings->most_nodes = MAX(bindings->most_nodes, formula->node_count);
+}
+
+static bool bind_formula(const struct binder *binder, const struct formula *formula,
+			 const int *inputs, struct bindings *bindings, struct formula_binding *out)
+{
+	need_list needs = { 0 };
+
+	make_room_for(bindings, formula);
+	for (size_t i = 0; i < formula->node_count; i++)
+		out->counts_sources |= formula->nodes[i].op == FORMULA_SOURCE_COUNT;
+	out->slots = arena_array(binder->arena, int *, formula->inputs.count);
+	if (!out->slots)
+		return false;
+	for (size_t i = 0; i < formula->inputs.count; i++) {
+		const struct event *event = &binder->selection->events.items[inputs[i]];
+
+		out->slots[i] = new_indices(binder->arena, (size_t)event->counter_count);
+		if (!out->slots[i])
+			return false;
+		for (int k = 0; k < event->counter_count; k++)
+			if (!vector_push(
+				    binder->arena, &needs,
+				    (struct need){ event->first_counter + k, &out->slots[i][k] }))
+				return false;
+	}
+	meet_needs(binder, &needs);
+	return true;
+}
+
+static bool bind_metric(const struct binder *binder, const struct metric *metric,
+			const struct names *metric_names, struct bindings *bindings,
+			struct metric_binding *out)
+{
+	out->variants = arena_array(binder->arena, struct variant_binding, metric->variants.count);
+	if (!out->variants)
+		return false;
+	for (size_t i = 0; i < metric->variants.count; i++) {
+		const struct metric_variant *variant = &metric->variants.items[i];
+
+		if (variant->unavailable)
+			continue;
+		if (!bind_formula(binder, variant->formula, variant->inputs, bindings,
+				  &out->variants[i].own))
+			return false;
+		if (variant->other_formula &&
+		    !bind_formula(binder, variant->other_formula, variant->other_inputs, bindings,
+				  &out->variants[i].other))
+			return false;
+	}
+	if (!metric->threshold)
+		return true;
+	make_room_for(bindings, metric->threshold);
+	out->threshold_inputs = new_indices(binder->arena, metric->threshold->inputs.count);
+	for (size_t i = 0; out->threshold_inputs && i < metric->threshold->inputs.count; i++)
+		out->threshold_inputs[i] =
+			names_find(metric_names, metric->threshold->inputs.items[i]);
+	return out->threshold_inputs;
+}
+
+static bool bind_metrics(const struct binder *binder, struct bindings *out)
+{
+	const struct selection *selection = binder->selection;
+	struct names metric_names = { 0 };
+
+	for (size_t i = 0; i < selection->metrics.count; i++)
+		if (!names_put(binder->arena, &metric_names, selection->metrics.items[i].name,
+			       (int)i))
+			return false;
+	for (size_t i = 0; i < selection->metrics.count; i++)
+		if (!bind_metric(binder, &selection->metrics.items[i], &metric_names, out,
+				 &out->metrics[i]))
+			return false;
+	return true;
+}
+
+bool bindings_make(struct arena *arena, const struct layout *layout, struct bindings *out)
+{
+	const struct selection *selection = layout->selection;
+	const struct plan *plan = layout->plan;
+	struct binder binder = {
+		arena,
+		selection,
+		plan,
+		.first_twin = new_indices(arena, selection->counters.count),
+		.first_offer = new_indices(arena, selection->counters.count),
+		.next_offer = new_indices(arena, plan->slots.count),
+		.votes = arena_array(arena, unsigned, plan->groups.count),
+	};
+
+	*out = (struct bindings){
+		.first_slots = new_indices(arena, selection->counters.count),
+		.metrics = arena_array(arena, struct metric_binding, selection->metrics.count),
+	};
+	if (!binder.first_twin || !binder.first_offer || !binder.next_offer || !binder.votes ||
+	    !out->first_slots || !out->metrics)
+		return false;
+	for (int slot = (int)plan->slots.count - 1; slot >= 0; slot--)
+		out->first_slots[plan->slots.items[slot].counter] = slot;
+	return !selection->metrics.count || (find_twins(&binder) && bind_metrics(&binder, out));
+}

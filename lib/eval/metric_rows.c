@@ -1,0 +1,247 @@
+#include <math.h>
+
+#include "eval/rows.h"
+
+/* One metric in one scope. On mixed cores, bench->chosen_variants has the types that it adds up. */
+struct job {
+	const struct workbench *bench;
+	size_t scope;
+	const struct metric *metric;
+	const struct metric_binding *binding;
+	struct metric_row *row;
+	bool mixed, narrowed; /* narrowed: to fewer core types than the counts come from */
+	double share;	      /* of the time, on the chosen types */
+};
+
+static int variant_for(const struct metric *metric, int core_type)
+{
+	int found = NONE;
+
+	for (size_t i = 0; i < metric->variants.count; i++) {
+		int own = metric->variants.items[i].core_type;
+
+		if (own == core_type || (own == NONE && found == NONE))
+			found = (int)i;
+	}
+	return found;
+}
+
+/* The first input that does not count on this core type, or NONE. */
+static int input_lacking(const struct selection *selection, const struct metric_variant *variant,
+			 int core_type)
+{
+	for (size_t i = 0; i < variant->formula->inputs.count; i++)
+		if (lacks_core_type(selection, &selection->events.items[variant->inputs[i]],
+				    core_type))
+			return variant->inputs[i];
+	return NONE;
+}
+
+/* The variant that a core type can compute, or NONE. The row keeps the reason for the first not. */
+static int usable_variant(struct job *job, int core_type)
+{
+	int index = variant_for(job->metric, core_type), lacking = NONE;
+
+	if (index == NONE)
+		return NONE;
+	if (!job->metric->variants.items[index].unavailable) {
+		lacking = input_lacking(job->bench->selection, &job->metric->variants.items[index],
+					core_type);
+		if (lacking == NONE)
+			return index;
+	}
+	if (job->row->variant == NONE) {
+		job->row->variant = index;
+		job->row->culprit = lacking;
+	}
+	return NONE;
+}
+
+/* Counts add up over the core types that were visited and share one formula. */
+static void choose_core_types(struct job *job)
+{
+	const struct workbench *bench = job->bench;
+	struct metric_row *row = job->row;
+	int first = NONE;
+
+	for (int type = 0; type < (int)bench->selection->core_types.count; type++) {
+		bool visited = scope_visits(bench, job->scope, type);
+		int index = visited ? usable_variant(job, type) : NONE;
+
+		bench->chosen_variants[type] = index;
+		if (index == NONE) {
+			row->reasons |= visited ? REASON_SOME_CORE_TYPES : 0;
+			continue;
+		}
+		job->share += core_type_share(bench, type);
+		if (first == NONE)
+			first = index;
+		else if (!formula_equal(job->metric->variants.items[first].formula,
+					job->metric->variants.items[index].formula))
+			row->reasons |= REASON_FORMULAS_DIFFER;
+	}
+	if (first == NONE) {
+		row->reasons = row->culprit == NONE ? REASON_NO_FORMULA : REASON_MISSING_INPUT;
+		return;
+	}
+	row->variant = first;
+	row->culprit = NONE;
+	if (row->reasons & REASON_FORMULAS_DIFFER)
+		row->reasons = REASON_FORMULAS_DIFFER;
+	else if ((row->reasons & REASON_SOME_CORE_TYPES) && job->scope == 0)
+		row->covered_pct = 100 * job->share;
+	job->narrowed = job->scope < bench->scopes->first_of_breakdown &&
+			(job->scope > 0 || (row->reasons & REASON_SOME_CORE_TYPES));
+}
+
+static void add_input(const struct job *job, int variant_index, bool other, size_t input,
+		      int core_type, struct amount *amount)
+{
+	const struct metric_variant *variant = &job->metric->variants.items[variant_index];
+	const struct variant_binding *binding = &job->binding->variants[variant_index];
+	int event = (other ? variant->other_inputs : variant->inputs)[input];
+
+	amount_add_event(job->bench, job->scope, &job->bench->selection->events.items[event],
+			 (other ? binding->other : binding->own).slots[input], core_type, amount);
+}
+
+static double counted_input(struct job *job, const struct event *event, bool other, size_t input,
+			    struct amount *amount)
+{
+	const struct workbench *bench = job->bench;
+
+	add_input(job, job->row->variant, other, input, job->mixed ? NONE : ANY_CORE_TYPE, amount);
+	if (job->narrowed && amount->sources) {
+		/* Of the events that belong to no core type, only time can be split among them. */
+		if (is_cpu_time(event))
+			amount->sum.estimate *= job->share;
+		else if (job->scope > 0)
+			job->row->present = false;
+	}
+	for (int type = 0; job->mixed && type < (int)bench->selection->core_types.count; type++)
+		if (bench->chosen_variants[type] != NONE)
+			add_input(job, bench->chosen_variants[type], other, input, type, amount);
+	if (!amount->sources && job->scope > 0 && !is_unsupported(bench->selection, event))
+		job->row->present = false;
+	if (job->mixed && bench->scopes->list.items[job->scope].core_type == NONE &&
+	    is_defined_differently(bench->selection, event))
+		amount->reasons |= REASON_DEFINED_DIFFERENTLY;
+	return amount_status(amount) == STATUS_COUNTED ? amount->sum.estimate : NAN;
+}
+
+/* `all` gathers the reasons. Gives NaN, and the culprit, where an input has no value. */
+static double evaluate(struct job *job, bool other, struct amount *all, int *culprit)
+{
+	const struct workbench *bench = job->bench;
+	const struct metric_variant *variant = &job->metric->variants.items[job->row->variant];
+	const struct formula *formula = other ? variant->other_formula : variant->formula;
+
+	amounts_begin(bench);
+	for (size_t i = 0; i < formula->inputs.count; i++) {
+		int index = (other ? variant->other_inputs : variant->inputs)[i];
+		const struct event *event = &bench->selection->events.items[index];
+		struct amount amount = { .has_pass = all->has_pass, .pass = all->pass };
+
+		if (event->source == EVENT_COUNTED) {
+			bench->inputs[i] = counted_input(job, event, other, i, &amount);
+		} else {
+			bench->inputs[i] = tool_event_ns(bench, event) / 1e9;
+			amount_note_pass(bench, &amount, NONE);
+		}
+		bench->sources[i] = amount.sources;
+		if (isnan(bench->inputs[i]) && *culprit == NONE)
+			*culprit = index;
+		all->reasons |= amount.reasons;
+		all->sum.flags |= amount.sum.flags;
+		all->has_pass = amount.has_pass;
+		all->pass = amount.pass;
+		if (amount.largest_gap > all->largest_gap)
+			all->largest_gap = amount.largest_gap;
+	}
+	if (*culprit != NONE)
+		return NAN;
+	return formula_evaluate(formula, bench->inputs, bench->sources, bench->nodes) *
+	       job->metric->scale;
+}
+
+/* Any variant that adds to the row can cast doubt. Only a lone one can try another revision. */
+static void survey_variants(const struct job *job, bool *doubted, bool *has_other)
+{
+	const struct metric_variant *variants = job->metric->variants.items;
+
+	*doubted = variants[job->row->variant].doubt;
+	*has_other = variants[job->row->variant].other_formula;
+	for (size_t type = 0; job->mixed && type < job->bench->selection->core_types.count;
+	     type++) {
+		int index = job->bench->chosen_variants[type];
+
+		if (index != NONE && index != job->row->variant) {
+			*doubted |= variants[index].doubt != NULL;
+			*has_other = false;
+		}
+	}
+}
+
+static void compute(struct job *job)
+{
+	struct metric_row *row = job->row;
+	struct amount all = { 0 };
+	double value = evaluate(job, false, &all, &row->culprit);
+	bool doubted, has_other;
+
+	if (!isfinite(value)) {
+		row->reasons = row->culprit == NONE ? REASON_UNDEFINED : REASON_MISSING_INPUT;
+		row->covered_pct = NAN;
+		return;
+	}
+	row->value = value;
+	row->reasons |= all.reasons;
+	row->running_pct = 100 * (1 - all.largest_gap);
+	if (job->binding->variants[row->variant].own.counts_sources &&
+	    (all.sum.flags & TALLY_PRINTED))
+		row->reasons |= REASON_SOURCES_UNKNOWN;
+	survey_variants(job, &doubted, &has_other);
+	row->reasons |= doubted ? REASON_DOUBTED : 0;
+	if (has_other)
+		row->other_value = evaluate(job, true, &(struct amount){ 0 }, &(int){ NONE });
+}
+
+static void fill_metric_row(struct job *job)
+{
+	struct metric_row *row = job->row;
+
+	*row = (struct metric_row){
+		.present = true,
+		.value = NAN,
+		.spread_pct = NAN,
+		.running_pct = NAN,
+		.covered_pct = NAN,
+		.other_value = NAN,
+		.variant = NONE,
+		.culprit = NONE,
+		.identity = NONE,
+	};
+	if (job->mixed) {
+		choose_core_types(job);
+		row->present = job->scope == 0 || row->variant != NONE;
+	} else {
+		row->variant = job->metric->variants.count ? 0 : NONE;
+		if (row->variant == NONE || job->metric->variants.items[0].unavailable)
+			row->reasons = REASON_NO_FORMULA;
+	}
+	if (trust_for(row->reasons) != TRUST_UNAVAILABLE)
+		compute(job);
+}
+
+void fill_metric_rows(const struct workbench *bench, size_t scope)
+{
+	for (size_t i = 0; i < bench->selection->metrics.count; i++)
+		fill_metric_row(&(struct job){
+			.bench = bench,
+			.scope = scope,
+			.metric = &bench->selection->metrics.items[i],
+			.binding = &bench->bindings->metrics[i],
+			.row = results_metric(bench->results, scope, i),
+			.mixed = has_mixed_cores(bench->selection),
+		});
+}

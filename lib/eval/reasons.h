@@ -1,0 +1,39 @@
+/* Why a row is less than exact: the bits of its `reasons`. */
+#pragma once
+
+#include "eval/results.h"
+
+enum reason {
+	REASON_DEFINED_DIFFERENTLY = 1 << 0, /* a remark only, as is the next */
+	REASON_OTHER_REVISION_FITS = 1 << 1,
+
+	REASON_MULTIPLEXED = 1 << 2,
+	REASON_SEPARATE_GROUPS = 1 << 3,
+	REASON_SEPARATE_RUNS = 1 << 4,
+	REASON_SCALING_UNDONE = 1 << 5,
+	REASON_SOME_CORE_TYPES = 1 << 6,
+
+	REASON_HARDLY_RAN = 1 << 7,
+	REASON_PART_NEVER_RAN = 1 << 8,
+	REASON_NOT_SCALED = 1 << 9,
+	REASON_RUNS_DIFFER = 1 << 10,
+	REASON_SOURCES_UNKNOWN = 1 << 11,
+	REASON_DOUBTED = 1 << 12,
+	REASON_OUT_OF_RANGE = 1 << 13,
+	REASON_BROKEN_IDENTITY = 1 << 14,
+	REASON_IMPOSSIBLE_SIBLING = 1 << 15,
+
+	REASON_NO_FORMULA = 1 << 16,
+	REASON_MISSING_INPUT = 1 << 17,
+	REASON_FORMULAS_DIFFER = 1 << 18,
+	REASON_UNDEFINED = 1 << 19,
+};
+
+/* The reasons are listed from the mildest up, so the highest bit decides. */
+static inline enum trust trust_for(uint32_t reasons)
+{
+	return reasons >= REASON_NO_FORMULA    ? TRUST_UNAVAILABLE
+	       : reasons >= REASON_HARDLY_RAN  ? TRUST_SUSPECT
+	       : reasons >= REASON_MULTIPLEXED ? TRUST_ESTIMATED
+					       : TRUST_EXACT;
+}

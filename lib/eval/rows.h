@@ -1,0 +1,65 @@
+/* Fills the rows of a result from one ledger. */
+#pragma once
+
+#include "eval/binding.h"
+#include "eval/ledger.h"
+#include "eval/reasons.h"
+#include "eval/scopes.h"
+
+/* What computing rows needs. The arrays are scratch space. */
+struct workbench {
+	const struct selection *selection;
+	const struct plan *plan;
+	const struct bindings *bindings;
+	const struct scopes *scopes;
+	const struct ledger *ledger;
+	struct results *results;
+	bool runs_differ; /* the passes of --rerun disagree on their anchor */
+	double *inputs, *sources, *nodes;
+	int *chosen_variants; /* for each core type */
+	int *seen_groups;     /* for each core type, and one for no type */
+};
+
+/* A sum of tallies on its way to a row. */
+struct amount {
+	struct tally sum; /* the estimate and times are means over trials */
+	uint32_t reasons;
+	unsigned sources;
+	double largest_gap; /* the share of its time that a slot did not run */
+	bool has_pass;
+	int pass;
+};
+
+enum {
+	ANY_CORE_TYPE = -2
+};
+
+/* Starts a new row: the groups that its amounts come from are compared until the next call. */
+void amounts_begin(const struct workbench *bench);
+
+/*
+ * Adds an event's counters of one core type (NONE for those of no type, or ANY_CORE_TYPE).
+ * `slots` has the slot for each of its counters.
+ */
+void amount_add_event(const struct workbench *bench, size_t scope, const struct event *event,
+		      const int *slots, int core_type, struct amount *amount);
+void amount_note_pass(const struct workbench *bench, struct amount *amount, int pass);
+enum count_status amount_status(const struct amount *amount);
+
+double tool_event_ns(const struct workbench *bench, const struct event *event);
+bool is_cpu_time(const struct event *event);
+bool is_unsupported(const struct selection *selection, const struct event *event);
+
+/* Whether the event has counters for some core types, but none that works on this one. */
+bool lacks_core_type(const struct selection *selection, const struct event *event, int core_type);
+bool is_defined_differently(const struct selection *selection, const struct event *event);
+
+/* A core type's share of the time; NaN where that is not known. */
+double core_type_share(const struct workbench *bench, int core_type);
+bool scope_visits(const struct workbench *bench, size_t scope, int core_type);
+
+void fill_event_rows(const struct workbench *bench, size_t scope);
+void fill_metric_rows(const struct workbench *bench, size_t scope);
+
+/* Checks the ranges, identities and thresholds of a scope's metrics, and sets their trust. */
+void judge_metric_rows(const struct workbench *bench, size_t scope);

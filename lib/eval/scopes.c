@@ -1,0 +1,93 @@
+#include "eval/scopes.h"
+
+static bool add_scope(struct arena *arena, struct scopes *scopes, struct scope scope)
+{
+	return vector_push(arena, &scopes->list, scope) &&
+	       vector_push(arena, &scopes->cpus, (struct cpus){ 0 });
+}
+
+static bool add_fixed_scopes(struct arena *arena, const struct selection *selection,
+			     struct scopes *scopes)
+{
+	if (!add_scope(arena, scopes, (struct scope){ SCOPE_TOTAL, "total", NULL, NONE }))
+		return false;
+	for (size_t i = 0; has_mixed_cores(selection) && i < selection->core_types.count; i++) {
+		const struct core_type *type = &selection->core_types.items[i];
+
+		if (!add_scope(arena, scopes,
+			       (struct scope){ SCOPE_CORE_TYPE, type->name, NULL, (int)i,
+					       (unsigned)cpus_count(&type->cpus) }))
+			return false;
+	}
+	scopes->first_of_breakdown = scopes->list.count;
+	scopes->index.exact_case = true;
+	return true;
+}
+
+static int core_type_of(const struct selection *selection, int cpu)
+{
+	for (size_t i = 0; has_mixed_cores(selection) && i < selection->core_types.count; i++)
+		if (cpus_has(&selection->core_types.items[i].cpus, cpu))
+			return (int)i;
+	return NONE;
+}
+
+static bool count_cpu(struct arena *arena, struct scopes *scopes, int index,
+		      const struct site *site)
+{
+	struct scope *scope = &scopes->list.items[index];
+	struct cpus *cpus = &scopes->cpus.items[index];
+
+	if (site->cpu_count) {
+		scope->cpu_count += site->cpu_count;
+		return true;
+	}
+	if (site->cpu == NONE || cpus_has(cpus, site->cpu))
+		return true;
+	scope->cpu_count++;
+	return cpus_add(arena, cpus, site->cpu);
+}
+
+static bool find_scope(struct arena *arena, const struct layout *layout, struct scopes *scopes,
+		       const struct site *site, int *index)
+{
+	const char *cgroup = site->cgroup ? site->cgroup : "";
+	const char *name = layout->breakdown == SCOPE_CGROUP ? cgroup : site->scope;
+	int core_type = core_type_of(layout->selection, site->cpu);
+	const char *key;
+
+	*index = NONE;
+	if (layout->breakdown == SCOPE_TOTAL || !name)
+		return true;
+	key = arena_printf(arena, "%zu:%s%s", strlen(name), name, cgroup);
+	if (!key)
+		return false;
+	*index = names_find(&scopes->index, key);
+	if (*index == NONE) {
+		*index = (int)scopes->list.count;
+		if (!add_scope(
+			    arena, scopes,
+			    (struct scope){ layout->breakdown, name, site->cgroup, core_type }) ||
+		    !names_put(arena, &scopes->index, key, *index))
+			return false;
+	}
+	if (scopes->list.items[*index].core_type != core_type)
+		scopes->list.items[*index].core_type = NONE;
+	return count_cpu(arena, scopes, *index, site);
+}
+
+bool scopes_update(struct arena *arena, const struct layout *layout, struct scopes *scopes)
+{
+	if (!scopes->list.count && !add_fixed_scopes(arena, layout->selection, scopes))
+		return false;
+	while (scopes->of_site.count < layout->sites.count) {
+		const struct site *site = &layout->sites.items[scopes->of_site.count];
+		int index;
+
+		if (!count_cpu(arena, scopes, 0, site) ||
+		    !find_scope(arena, layout, scopes, site, &index) ||
+		    !vector_push(arena, &scopes->of_site, index))
+			return false;
+	}
+	return true;
+}

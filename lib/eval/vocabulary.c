@@ -1,0 +1,42 @@
+/* The words for scopes, statuses and trust. Programs read them, so they never change. */
+#include "base/text.h"
+#include "eval/results.h"
+
+static const char *const scope_kinds[] = {
+	[SCOPE_TOTAL] = "total",   [SCOPE_CORE_TYPE] = "core-type",
+	[SCOPE_CPU] = "cpu",	   [SCOPE_CORE] = "core",
+	[SCOPE_DIE] = "die",	   [SCOPE_SOCKET] = "socket",
+	[SCOPE_NODE] = "node",	   [SCOPE_CLUSTER] = "cluster",
+	[SCOPE_CACHE] = "cache",   [SCOPE_THREAD] = "thread",
+	[SCOPE_CGROUP] = "cgroup", [SCOPE_REGION] = "region",
+};
+
+const char *scope_kind_name(enum scope_kind kind)
+{
+	return scope_kinds[kind];
+}
+
+bool scope_kind_parse(const char *name, enum scope_kind *kind)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(scope_kinds); i++) {
+		if (name_equal(name, scope_kinds[i])) {
+			*kind = (enum scope_kind)i;
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *status_name(enum count_status status)
+{
+	static const char *const names[] = { "counted", "not-counted", "not-supported" };
+
+	return names[status];
+}
+
+const char *trust_name(enum trust trust)
+{
+	static const char *const names[] = { "exact", "estimated", "suspect", "unavailable" };
+
+	return names[trust];
+}
