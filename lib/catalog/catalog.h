@@ -11,7 +11,12 @@ int catalog_open_builtin(struct catalog **out, struct pmustat_diag *diag);
 
 /* `source` is the name of an imported catalogue, or the path of JSON, a directory or an image. */
 int catalog_open(const char *source, struct catalog **out, struct pmustat_diag *diag);
+int catalog_open_path(const char *path, struct catalog **out, struct pmustat_diag *diag);
 void catalog_close(struct catalog *catalog); /* accepts NULL */
+void catalog_cleanup(struct catalog **catalog);
+
+/* Writes the image to a file, atomically. */
+int catalog_save(const struct catalog *catalog, const char *path, struct pmustat_diag *diag);
 
 const char *catalog_name(const struct catalog *catalog);
 bool catalog_is_builtin(const struct catalog *catalog);
@@ -21,6 +26,15 @@ const string_list *catalog_omissions(const struct catalog *catalog);
 
 /* In mapfile order. The indexed calls here give false past the last entry. */
 bool catalog_model_at(const struct catalog *catalog, size_t index, struct catalog_model *out);
+
+enum catalog_role catalog_model_role(const struct catalog_model *model);
+
+/*
+ * Opening an image checks only its list of models. A model's checksum is taken on first use, and a
+ * damaged model has no entries: call this on a model before searching it, to tell the user.
+ */
+int catalog_model_verify(const struct catalog_model *model, struct pmustat_diag *diag);
+int catalog_verify(const struct catalog *catalog, struct pmustat_diag *diag); /* every model */
 
 /* False for a model with no core object, as a vendor's is. */
 bool catalog_core(const struct catalog_model *model, struct catalog_core *out);
@@ -33,6 +47,13 @@ bool catalog_erratum_at(const struct catalog_model *model, size_t index,
 bool catalog_identity_at(const struct catalog_model *model, size_t index,
 			 struct catalog_identity *out);
 bool catalog_group_at(const struct catalog_model *model, size_t index, struct catalog_group *out);
+bool catalog_defect_at(const struct catalog_model *model, size_t index, struct catalog_defect *out);
+size_t catalog_event_count(const struct catalog_model *model);
+size_t catalog_metric_count(const struct catalog_model *model);
+
+/* What a vendor's counter.json says of a PMU, named as an event's `pmu` is. */
+bool catalog_counters(const struct catalog_model *model, const char *pmu, unsigned *general,
+		      unsigned *fixed);
 
 /* The nth entry with this name (or alias, for events): a hybrid model has one for each PMU. */
 bool catalog_find_event(const struct catalog_model *model, const char *name, size_t nth,

@@ -17,9 +17,15 @@ struct catalog_model {
 	const char *cpu_ids; /* NULL where no id selects it: standard, common and `sys` entries */
 };
 
+enum catalog_role {
+	CATALOG_CPU,	  /* for the CPUs that its ids select */
+	CATALOG_STANDARD, /* what `ArchStdEvent` draws on */
+	CATALOG_SHARED,	  /* for every CPU of its architecture */
+};
+
 /* `Extends` is already applied. */
 struct catalog_core {
-	const char *name, *aliases, *description;
+	const char *name, *aliases, *description, *file;
 	const char *cpu_id_aliases, *example_cpu_id, *unit;
 	const char *family;
 	unsigned counters, fixed_counters, slots; /* 0 where not known */
@@ -55,13 +61,13 @@ struct catalog_metric {
 };
 
 struct catalog_erratum {
-	const char *name, *description;
+	const char *name, *description, *file;
 	const char *first_revision, *fixed_revision;
 	const char *distorts; /* "STALL_SLOT=STALL_SLOT + CPU_CYCLES;…" */
 };
 
 struct catalog_identity {
-	const char *name, *parts;
+	const char *name, *parts, *file;
 	const char *whole; /* a metric, or a number as text */
 	bool at_most;
 	double tolerance;
@@ -69,4 +75,11 @@ struct catalog_identity {
 
 struct catalog_group {
 	const char *name, *description;
+};
+
+/* Something wrong in the source, seen while compiling it. */
+struct catalog_defect {
+	const char *rule; /* NULL for an omission that is nobody's fault */
+	const char *file, *name, *cause, *fix;
+	bool left_out;
 };

@@ -1,2 +1,35 @@
-catalog_sources = files(
+compiler_sources = files(
+  'compile/compile.c',
+  'compile/documents.c',
+  'compile/draft.c',
+  'compile/keys.c',
+  'compile/link.c',
+  'compile/objects.c',
+  'compile/terms.c',
+  'compile/tree.c',
+  'compile/write.c',
+  'entries.c',
+  'image.c',
+  'models.c',
 )
+
+# It runs on the build machine, also in a cross build: an image is the same everywhere.
+add_languages('c', native: true)
+embed_catalog = executable('embed-catalog', 'embed.c', '../machine/cpu_id.c', compiler_sources,
+  base_sources,
+  c_args: ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-Wno-missing-field-initializers'],
+  include_directories: includes,
+  dependencies: [dependency('jansson', native: true, static: false),
+    meson.get_compiler('c', native: true).find_library('m', static: false)],
+  native: true)
+
+builtin_catalog = custom_target('builtin-catalog',
+  output: 'builtin.c',
+  depfile: 'builtin.d',
+  command: [embed_catalog, meson.project_source_root() / 'data', '@OUTPUT@', '@DEPFILE@'])
+
+catalog_sources = files(
+  'open.c',
+  'store.c',
+)
+catalog_sources += [compiler_sources, builtin_catalog]

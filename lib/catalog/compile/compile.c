@@ -1,0 +1,101 @@
+#include "catalog/compile/compile.h"
+
+#include "catalog/compile/sources.h"
+
+static bool has_contents(const struct draft *draft)
+{
+	vector_for_each(model, &draft->models) {
+		if ((*model)->hidden)
+			continue;
+		for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
+			if ((*model)->tables[kind].count)
+				return true;
+		if ((*model)->about.field[MODEL_CORE_NAME])
+			return true;
+	}
+	return false;
+}
+
+static bool note_defect(struct arena *arena, const struct row *defect, struct compilation *out)
+{
+	const char *const *field = defect->field;
+	const char *text;
+
+	out->defect_count++;
+	if (!field[DEFECT_LEFT_OUT])
+		return true;
+	text = arena_printf(arena, "%s: %s%s%s (%s)", field[ROW_FILE],
+			    field[ROW_NAME] ? field[ROW_NAME] : "", field[ROW_NAME] ? ": " : "",
+			    field[ROW_DESCRIPTION], field[DEFECT_FIX]);
+	return text && vector_push(arena, &out->omissions, text);
+}
+
+static bool summarise(struct arena *arena, const struct draft *draft, struct compilation *out)
+{
+	vector_for_each(model, &draft->models)
+		vector_for_each(defect, &(*model)->tables[TABLE_DEFECTS])
+			if (!(*model)->hidden && !note_defect(arena, *defect, out))
+				return false;
+	vector_for_each(input, &draft->inputs) {
+		const char *path = arena_strdup(arena, *input);
+
+		if (!path || !vector_push(arena, &out->inputs, path))
+			return false;
+	}
+	return true;
+}
+
+static int finish(struct arena *arena, struct draft *draft, const char *source,
+		  struct compilation *out, struct pmustat_diag *diag)
+{
+	struct compilation result = { 0 };
+	int error;
+
+	link_models(draft);
+	if (draft->failed)
+		return diag_no_memory(diag);
+	if (!has_contents(draft))
+		return diag_fail(diag, -ENODATA,
+				 "give JSON files of events and metrics, or Linux's source tree",
+				 "%s holds no events and no metrics", source);
+	error = write_image(draft, &result.image, diag);
+	if (!error && !summarise(arena, draft, &result))
+		error = diag_no_memory(diag);
+	if (error)
+		buffer_release(&result.image);
+	else
+		*out = result;
+	return error;
+}
+
+int catalog_compile(struct arena *arena, const char *path, const struct catalog *base,
+		    struct compilation *out, struct pmustat_diag *diag)
+{
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	struct draft draft = { .arena = scratch, .base = base };
+	int error = scratch ? read_source(&draft, path, diag) : diag_no_memory(diag);
+
+	return error ? error : finish(arena, &draft, path, out, diag);
+}
+
+int catalog_compile_text(struct arena *arena, const char *file, const char *text, size_t length,
+			 const struct catalog *base, struct compilation *out,
+			 struct pmustat_diag *diag)
+{
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	struct draft draft = { .arena = scratch, .base = base };
+	struct origin origin = { &draft, .file = file };
+	json_t *document;
+
+	if (!scratch)
+		return diag_no_memory(diag);
+	origin.model = draft_add_model(&draft, file, NULL, ROLE_SHARED);
+	document = json_parse(&origin, text, length, diag);
+	if (!document) {
+		diag_prefix(diag, "%s", file);
+		return -EINVAL;
+	}
+	add_document(&origin, document);
+	json_decref(document);
+	return finish(arena, &draft, file, out, diag);
+}

@@ -1,0 +1,191 @@
+/* What can be done only once everything is read: duplicates, `Extends`, `Includes` and aliases. */
+#include <stdlib.h>
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/compile/sources.h"
+
+static int compare_texts(const char *left, const char *right)
+{
+	return name_compare(left ? left : "", right ? right : "");
+}
+
+/* Entries with one name are distinct where they are for different PMUs or chips. */
+static int compare_identity(enum table_kind kind, const struct row *left, const struct row *right)
+{
+	int order = compare_texts(left->field[ROW_NAME], right->field[ROW_NAME]);
+
+	if (!order)
+		order = compare_texts(left->field[ROW_PMU], right->field[ROW_PMU]);
+	if (!order && (kind == TABLE_EVENTS || kind == TABLE_METRICS))
+		order = compare_texts(left->field[EVENT_COMPAT], right->field[EVENT_COMPAT]);
+	return order;
+}
+
+static int by_identity(const void *left_item, const void *right_item, void *kind)
+{
+	const struct row *left = *(struct row *const *)left_item;
+	const struct row *right = *(struct row *const *)right_item;
+	int order = compare_identity(*(enum table_kind *)kind, left, right);
+
+	return order ? order : (left->order > right->order) - (left->order < right->order);
+}
+
+static void sort_rows(row_list *rows, enum table_kind kind)
+{
+	if (rows->count)
+		qsort_r(rows->items, rows->count, sizeof(*rows->items), by_identity, &kind);
+}
+
+static bool keeps_duplicate(const struct origin *origin, enum table_kind kind,
+			    const struct row *first, const struct row *second)
+{
+	const char *fix = "remove or rename one of the two";
+
+	if (kind == TABLE_METRICS &&
+	    !text_equal(first->field[METRIC_FORMULA], second->field[METRIC_FORMULA])) {
+		draft_flag(origin, "duplicate", fix,
+			   "%s already defines this metric, with another formula",
+			   first->field[ROW_FILE]);
+		return true;
+	}
+	draft_omit(origin, "duplicate", fix, "%s already defines it: this copy is left out",
+		   first->field[ROW_FILE]);
+	return false;
+}
+
+static void drop_duplicates(struct draft *draft, struct draft_model *model, enum table_kind kind)
+{
+	row_list *rows = &model->tables[kind];
+	size_t kept = 0;
+
+	sort_rows(rows, kind);
+	for (size_t i = 0; i < rows->count; i++) {
+		struct row *row = rows->items[i], *last = kept ? rows->items[kept - 1] : NULL;
+		struct origin origin = { draft, model, row->field[ROW_FILE], row->field[ROW_NAME] };
+
+		if (!last || compare_identity(kind, last, row) ||
+		    keeps_duplicate(&origin, kind, last, row)) {
+			rows->items[kept++] = row;
+		} else if (kind == TABLE_METRICS) {
+			string_list groups = draft_split(draft, row->field[METRIC_GROUPS], ";");
+
+			vector_for_each(group, &groups)
+				last->field[METRIC_GROUPS] =
+					draft_join(draft, last->field[METRIC_GROUPS], *group);
+		}
+	}
+	rows->count = kept;
+}
+
+static void link_model(struct draft *draft, struct draft_model *model, int depth);
+
+/* A core of the source, or else of the base catalogue, with its own links followed. */
+static struct draft_model *linked_core(struct draft *draft, struct draft_model *from,
+				       const char *name, int depth)
+{
+	const char **about = from->about.field;
+	struct origin origin = { draft, from, about[ROW_FILE], about[ROW_NAME] };
+	struct catalog_model known;
+
+	for (size_t i = 0; i < draft->models.count; i++) {
+		struct draft_model *model = draft->models.items[i];
+
+		if (model == from || !name_equal(model->about.field[MODEL_CORE_NAME], name))
+			continue;
+		if (model->linking || depth > NESTING_LIMIT) {
+			draft_omit(&origin, "cycle", "remove one of the links",
+				   "it and %s draw on each other: the link is left out", name);
+			return NULL;
+		}
+		link_model(draft, model, depth + 1);
+		return model;
+	}
+	if (draft->base && catalog_find_model(draft->base, name, 0, &known))
+		return draft_adopt(draft, &known);
+	draft_omit(&origin, "unknown-name", "name a core as its CoreName does",
+		   "there is no core %.80s: the link to it is left out", name);
+	return NULL;
+}
+
+static void extend(struct draft_model *model, const struct draft_model *parent)
+{
+	const char **own = model->about.field;
+
+	/* Stand-ins belong to the generic events that they qualify. */
+	if (!own[MODEL_GENERIC_EVENTS] && !own[MODEL_GENERIC_STAND_INS])
+		own[MODEL_GENERIC_STAND_INS] = parent->about.field[MODEL_GENERIC_STAND_INS];
+	for (unsigned column = MODEL_FAMILY; column <= MODEL_GENERIC_EVENTS; column++)
+		if (!own[column])
+			own[column] = parent->about.field[column];
+	if (!own[MODEL_ARCH])
+		own[MODEL_ARCH] = parent->about.field[MODEL_ARCH];
+}
+
+/* Both lists are sorted. */
+static void include_rows(struct draft *draft, struct draft_model *model, enum table_kind kind,
+			 const row_list *others)
+{
+	row_list *rows = &model->tables[kind];
+	size_t own_count = rows->count, next = 0;
+
+	vector_for_each(other, others) {
+		while (next < own_count && compare_identity(kind, rows->items[next], *other) < 0)
+			next++;
+		if (next == own_count || compare_identity(kind, rows->items[next], *other))
+			draft_add_row(draft, model, kind, *other);
+	}
+	sort_rows(rows, kind);
+}
+
+static void index_aliases(struct draft *draft, struct draft_model *model)
+{
+	vector_for_each(event, &model->tables[TABLE_EVENTS]) {
+		string_list aliases = draft_split(draft, (*event)->field[EVENT_ALIASES], ";");
+		struct row row = { .field[ROW_PMU] = (*event)->field[ROW_PMU],
+				   .field[ALIAS_EVENT] = (*event)->field[ROW_NAME] };
+
+		vector_for_each(alias, &aliases) {
+			row.field[ROW_NAME] = *alias;
+			draft_add_row(draft, model, TABLE_ALIASES, &row);
+		}
+	}
+	sort_rows(&model->tables[TABLE_ALIASES], TABLE_ALIASES);
+}
+
+static bool is_included(enum table_kind kind)
+{
+	return kind != TABLE_ALIASES && kind != TABLE_DEFECTS;
+}
+
+static void link_model(struct draft *draft, struct draft_model *model, int depth)
+{
+	string_list includes = draft_split(draft, model->includes, ";,");
+	struct draft_model *other;
+
+	if (model->linked)
+		return;
+	model->linking = true;
+	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
+		if (is_included(kind))
+			drop_duplicates(draft, model, kind);
+	other = model->extends ? linked_core(draft, model, model->extends, depth) : NULL;
+	if (other)
+		extend(model, other);
+	vector_for_each(name, &includes) {
+		other = linked_core(draft, model, *name, depth);
+		for (enum table_kind kind = 0; other && kind < TABLE_COUNT; kind++)
+			if (is_included(kind))
+				include_rows(draft, model, kind, &other->tables[kind]);
+	}
+	index_aliases(draft, model);
+	model->linking = false;
+	model->linked = true;
+}
+
+void link_models(struct draft *draft)
+{
+	for (size_t i = 0; i < draft->models.count; i++)
+		link_model(draft, draft->models.items[i], 0);
+}

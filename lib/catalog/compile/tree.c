@@ -1,0 +1,360 @@
+/* Works out what a path is, from a lone file to a whole source tree, and reads it. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/compile/sources.h"
+
+#define ARCHITECTURES "arm64;x86;powerpc;s390;riscv;nds32"
+
+enum {
+	FOLDER_DEPTH_LIMIT = 4
+};
+
+/* The folder of one architecture, or one that belongs to none. */
+struct arch_folder {
+	struct draft *draft;
+	const char *path;
+	const char *shown; /* what file names start with in messages */
+	const char *arch;
+	struct draft_model *standard;
+	csv_rows map;
+	bool is_arch;
+};
+
+static bool is_folder(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool is_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static const char *join(struct draft *draft, const char *folder, const char *name)
+{
+	if (!*folder || !*name)
+		return *name ? name : folder;
+	return draft_printf(draft, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+}
+
+static const char *last_part(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+static string_list entries_of(struct draft *draft, const char *path)
+{
+	string_list names = { 0 };
+
+	draft->failed |= file_list(draft->arena, path, &names) == -ENOMEM;
+	return names;
+}
+
+static bool describes_core(const char *path)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	return is_file(path) && file_read(path, SOURCE_FILE_LIMIT, &text) == 0 &&
+	       strstr(buffer_text(&text), "\"CoreName\"");
+}
+
+static bool has_mapfile(struct draft *draft, const char *path)
+{
+	return is_file(join(draft, path, "mapfile.csv"));
+}
+
+static bool is_arch_folder(struct draft *draft, const char *path)
+{
+	string_list names;
+
+	if (has_mapfile(draft, path))
+		return true;
+	names = entries_of(draft, path);
+	vector_for_each(name, &names)
+		if (describes_core(draft_printf(draft, "%s/%s/core.json", path, *name)))
+			return true;
+	return false;
+}
+
+static bool holds_arch_folders(struct draft *draft, const char *path)
+{
+	string_list names = entries_of(draft, path);
+
+	vector_for_each(name, &names)
+		if (is_arch_folder(draft, join(draft, path, *name)))
+			return true;
+	return false;
+}
+
+static bool is_json_name(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	return name_equal(dot, ".json");
+}
+
+/* Gives the number of JSON files. */
+static size_t read_files(struct draft *draft, struct draft_model *model, const char *path,
+			 const char *shown)
+{
+	struct origin origin = { draft, model, *shown ? shown : "." };
+	string_list names = { 0 };
+	size_t count = 0;
+	int error = file_list(draft->arena, path, &names);
+
+	draft_push(draft, &draft->inputs, path);
+	if (error) {
+		draft_omit(&origin, "syntax", "check its permissions",
+			   "cannot read it: %s: the folder is left out", strerror(-error));
+		return 1;
+	}
+	/* The core comes first, since its ids say whose standard events the others mean. */
+	for (int pass = 0; pass < 2; pass++)
+		vector_for_each(name, &names) {
+			const char *file = join(draft, path, *name);
+
+			if (text_equal(*name, "core.json") != (pass == 0) || !is_json_name(*name) ||
+			    is_folder(file))
+				continue;
+			origin.file = join(draft, shown, *name);
+			if (is_file(file))
+				add_file(&origin, file);
+			else
+				draft_omit(&origin, "syntax", "replace it with the file itself",
+					   "it is a broken link or a device, and is left out");
+			count++;
+		}
+	return count;
+}
+
+static void apply_map(const struct arch_folder *folder, struct draft_model *model, const char *name)
+{
+	for (size_t i = 0; i < folder->map.count; i++) {
+		const string_list *row = &folder->map.items[i];
+
+		if (!text_equal(row->items[2], name))
+			continue;
+		if (model->about.order == SIZE_MAX)
+			model->about.order = i;
+		model->about.field[MODEL_CPU_IDS] =
+			draft_join(folder->draft, model->about.field[MODEL_CPU_IDS], row->items[0]);
+	}
+}
+
+/* A folder that was copied out of its tree is still for the CPU that it is named after. */
+static void identify_by_name(struct draft *draft, struct draft_model *model)
+{
+	struct catalog_model known;
+
+	if (!draft->base ||
+	    !catalog_find_model(draft->base, last_part(model->about.field[ROW_NAME]), 0, &known) ||
+	    !known.cpu_ids)
+		return;
+	model->about.field[MODEL_ROLE] = ROLE_CPU;
+	model->about.field[MODEL_ARCH] = known.arch;
+	model->about.field[MODEL_CPU_IDS] = known.cpu_ids;
+}
+
+static struct draft_model *start_model(const struct arch_folder *folder, const char *name)
+{
+	bool shared = !folder->is_arch || text_equal(last_part(name), "sys");
+	struct draft_model *model =
+		draft_add_model(folder->draft, name, folder->arch, shared ? ROLE_SHARED : ROLE_CPU);
+
+	model->standard = folder->standard;
+	apply_map(folder, model, name);
+	return model;
+}
+
+static void read_models(const struct arch_folder *folder, const char *path, const char *shown,
+			const char *name, int depth)
+{
+	struct draft *draft = folder->draft;
+	struct draft_model *model = start_model(folder, name);
+	struct origin origin = { draft, model, *shown ? shown : ".", name };
+	string_list names = entries_of(draft, path);
+	const char **about = model->about.field;
+
+	if (!folder->is_arch)
+		identify_by_name(draft, model);
+	model->hidden = !read_files(draft, model, path, shown);
+	if (!model->hidden && text_equal(about[MODEL_ROLE], ROLE_CPU) && !about[MODEL_CPU_IDS] &&
+	    !about[MODEL_CORE_NAME])
+		draft_flag(&origin, "mapfile", "add a row for it to mapfile.csv",
+			   "no CPU id selects this folder");
+	vector_for_each(child, &names)
+		if (depth < FOLDER_DEPTH_LIMIT && is_folder(join(draft, path, *child)))
+			read_models(folder, join(draft, path, *child), join(draft, shown, *child),
+				    join(draft, name, *child), depth + 1);
+}
+
+/* Reads the mapfile and the standard entries. The folder may have been given any name. */
+static struct arch_folder open_arch_folder(struct draft *draft, const char *path, const char *shown,
+					   const char *name, struct draft_model *common)
+{
+	struct arch_folder folder = { draft, path, shown, .is_arch = true };
+	struct origin origin = { draft, .file = join(draft, shown, "mapfile.csv") };
+
+	folder.standard = origin.model = draft_add_model(draft, name, NULL, ROLE_STANDARD);
+	folder.standard->standard = common;
+	if (has_mapfile(draft, path))
+		folder.map = read_mapfile(&origin, join(draft, path, "mapfile.csv"));
+	if (name_in_list(name, ARCHITECTURES, ';'))
+		folder.arch = name;
+	vector_for_each(row, &folder.map)
+		if (!folder.arch)
+			folder.arch = pattern_arch(row->items[0]);
+	folder.standard->about.field[MODEL_ARCH] = folder.arch;
+	read_files(draft, folder.standard, path, shown);
+	return folder;
+}
+
+static void read_arch_folder(struct draft *draft, const char *path, const char *shown,
+			     const char *name, struct draft_model *common)
+{
+	struct arch_folder folder = open_arch_folder(draft, path, shown, name, common);
+	struct origin origin = { draft, folder.standard, join(draft, shown, "mapfile.csv") };
+	string_list names = entries_of(draft, path);
+
+	vector_for_each(child, &names)
+		if (is_folder(join(draft, path, *child)))
+			read_models(&folder, join(draft, path, *child), join(draft, shown, *child),
+				    *child, 1);
+	vector_for_each(row, &folder.map) {
+		origin.name = row->items[0];
+		if (!is_folder(join(draft, path, row->items[2])))
+			draft_omit(&origin, "mapfile", "add the folder, or remove the row",
+				   "there is no folder %.200s: the row is left out", row->items[2]);
+	}
+}
+
+static void read_all_architectures(struct draft *draft, const char *path)
+{
+	struct draft_model *common = draft_add_model(draft, "common", NULL, ROLE_SHARED);
+	const char *common_path = join(draft, path, "common");
+	string_list names = entries_of(draft, path);
+
+	draft_push(draft, &draft->inputs, path);
+	/* Linux's own `common` describes perf's tool events, which have no codes. */
+	if (is_folder(common_path) && !is_folder(join(draft, common_path, "common")))
+		read_files(draft, common, common_path, "common");
+	vector_for_each(name, &names) {
+		const char *child = join(draft, path, *name);
+
+		if (!is_folder(child) || text_equal(*name, "common"))
+			continue;
+		if (is_arch_folder(draft, child))
+			read_arch_folder(draft, child, *name, *name, common);
+		else
+			draft_omit(&(struct origin){ draft, common, *name }, NULL,
+				   "give it a mapfile.csv, if it is for real CPUs",
+				   "no CPU id selects this folder: it is left out");
+	}
+}
+
+static const char *real_path(struct draft *draft, const char *path)
+{
+	char *resolved = realpath(path, NULL);
+	const char *copy = draft_copy(draft, resolved ? resolved : path);
+
+	free(resolved);
+	return copy;
+}
+
+/*
+ * A file or folder inside an architecture's folder gets its standard entries and its ids from
+ * there. `*name` becomes the path below that folder.
+ */
+static struct arch_folder surroundings(struct draft *draft, const char *path, const char **name)
+{
+	char *above = arena_strdup(draft->arena, path);
+	char *slash;
+
+	draft->failed |= !above;
+	*name = last_part(path);
+	for (int depth = 0; above && depth < FOLDER_DEPTH_LIMIT; depth++) {
+		struct arch_folder folder;
+
+		slash = strrchr(above, '/');
+		if (!slash || slash == above)
+			break;
+		*slash = '\0';
+		if (!has_mapfile(draft, above) &&
+		    !(name_in_list(last_part(above), ARCHITECTURES, ';') &&
+		      is_arch_folder(draft, above)))
+			continue;
+		folder = open_arch_folder(draft, above, above, last_part(above), NULL);
+		folder.standard->hidden = true;
+		*name = path + strlen(above) + 1;
+		return folder;
+	}
+	return (struct arch_folder){ .draft = draft };
+}
+
+static int read_lone_file(struct draft *draft, const char *path, struct pmustat_diag *diag)
+{
+	struct origin origin = { draft, .file = path };
+	struct arch_folder folder;
+	const char *name;
+	json_t *document;
+
+	folder = surroundings(draft, real_path(draft, path), &name);
+	origin.model = draft_add_model(draft, last_part(name), folder.arch, ROLE_SHARED);
+	origin.model->standard = folder.standard;
+	if (last_part(name) != name)
+		apply_map(&folder, origin.model,
+			  draft_printf(draft, "%.*s", (int)(last_part(name) - name - 1), name));
+	if (origin.model->about.field[MODEL_CPU_IDS])
+		origin.model->about.field[MODEL_ROLE] = ROLE_CPU;
+	document = json_read(&origin, path, diag);
+	if (!document) {
+		diag_prefix(diag, "%s", path);
+		return -EINVAL;
+	}
+	add_document(&origin, document);
+	json_decref(document);
+	return 0;
+}
+
+/* Where a source tree, or the upper part of one, keeps the events. */
+static const char *events_folder(struct draft *draft, const char *path)
+{
+	static const char place[] = "/tools/perf/pmu-events/arch";
+
+	for (const char *tail = place; tail; tail = strchr(tail + 1, '/')) {
+		const char *inside = join(draft, path, tail + 1);
+
+		if (is_folder(inside) && holds_arch_folders(draft, inside))
+			return inside;
+	}
+	return path;
+}
+
+int read_source(struct draft *draft, const char *path, struct pmustat_diag *diag)
+{
+	struct arch_folder folder;
+	const char *name;
+
+	if (!is_folder(path))
+		return read_lone_file(draft, path, diag);
+	path = events_folder(draft, path);
+	if (is_arch_folder(draft, path)) {
+		read_arch_folder(draft, path, "", last_part(real_path(draft, path)), NULL);
+	} else if (holds_arch_folders(draft, path)) {
+		read_all_architectures(draft, path);
+	} else {
+		folder = surroundings(draft, real_path(draft, path), &name);
+		read_models(&folder, path, "", name, 1);
+	}
+	return 0;
+}

@@ -1,0 +1,221 @@
+#include "catalog/store.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/notes.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "catalog/catalog.h"
+
+#define SUFFIX ".catalog"
+#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+enum {
+	STORE_NAME_LIMIT = 64
+};
+
+int store_check_name(const char *name, struct pmustat_diag *diag)
+{
+	size_t length = strlen(name);
+
+	if (text_equal(name, "built-in"))
+		return diag_fail(diag, -EINVAL, "choose another name",
+				 "'built-in' is the catalogue inside pmustat");
+	if (length <= STORE_NAME_LIMIT && strspn(name, LETTERS_AND_DIGITS) &&
+	    strspn(name, LETTERS_AND_DIGITS "._+-") == length)
+		return 0;
+	return diag_fail(diag, -EINVAL,
+			 "use up to 64 letters, digits and . _ + -, with a letter or digit first",
+			 "'%.80s' cannot name a catalogue", name);
+}
+
+static char *user_folder(struct arena *arena)
+{
+	const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
+
+	if (data && *data)
+		return arena_printf(arena, "%s/pmustat", data);
+	return home && *home ? arena_printf(arena, "%s/.local/share/pmustat", home) : NULL;
+}
+
+static const char *file_in(struct arena *arena, const char *folder, const char *name)
+{
+	const char *path = folder ? arena_printf(arena, "%s/%s" SUFFIX, folder, name) : NULL;
+
+	return path && access(path, F_OK) == 0 ? path : NULL;
+}
+
+const char *store_find(struct arena *arena, const char *name)
+{
+	const char *path;
+
+	if (store_check_name(name, NULL))
+		return NULL;
+	path = file_in(arena, user_folder(arena), name);
+	return path ? path : file_in(arena, PMUSTAT_DATA_DIR, name);
+}
+
+static int list_folder(struct arena *arena, const char *folder, string_list *names)
+{
+	string_list files = { 0 };
+
+	/* A folder that is absent or closed to this user holds nothing for them. */
+	if (folder && file_list(arena, folder, &files) == -ENOMEM)
+		return -ENOMEM;
+	vector_for_each(file, &files) {
+		char *name;
+
+		if (!text_ends_with(*file, SUFFIX))
+			continue;
+		name = arena_strndup(arena, *file, strlen(*file) - strlen(SUFFIX));
+		if (!name ||
+		    (!store_check_name(name, NULL) && !notes_add(arena, names, "%s", name)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int catalog_list_imported(struct arena *arena, string_list *names, struct pmustat_diag *diag)
+{
+	*names = (string_list){ 0 };
+	if (list_folder(arena, user_folder(arena), names) ||
+	    list_folder(arena, PMUSTAT_DATA_DIR, names))
+		return diag_no_memory(diag);
+	return 0;
+}
+
+static int make_folders(char *path)
+{
+	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		mkdir(path, 0777); /* a failure that matters shows in the last step */
+		*slash = '/';
+	}
+	return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : -errno;
+}
+
+int store_path(struct arena *arena, const char *name, const char **path, struct pmustat_diag *diag)
+{
+	char *folder = user_folder(arena);
+	int error = store_check_name(name, diag);
+
+	if (error)
+		return error;
+	if (!folder)
+		return diag_fail(diag, -ENOENT, "set XDG_DATA_HOME or HOME, or use --output",
+				 "there is no folder to keep catalogues in");
+	error = make_folders(folder);
+	if (error)
+		return diag_fail(diag, error, "set XDG_DATA_HOME to a folder that you can write to",
+				 "cannot make %s: %s", folder, strerror(-error));
+	*path = arena_printf(arena, "%s/%s" SUFFIX, folder, name);
+	return *path ? 0 : diag_no_memory(diag);
+}
+
+static int write_new_file(int folder, const char *name, const char *bytes, size_t size)
+{
+	int fd, error = 0;
+
+	unlinkat(folder, name, 0);
+	fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (fd < 0)
+		return -errno;
+	for (size_t done = 0; !error && done < size;) {
+		ssize_t written = write(fd, bytes + done, size - done);
+
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno != EINTR)
+			error = -errno;
+	}
+	if (!error && fsync(fd))
+		error = -errno;
+	if (close(fd) && !error)
+		error = -errno;
+	return error;
+}
+
+/* Writers take turns, so one scratch name serves, and what a killed one left is reused. */
+static int replace_file(const char *folder_path, const char *name, const void *bytes, size_t size)
+{
+	static const char scratch[] = ".pmustat-import";
+	int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int error;
+
+	if (folder < 0)
+		return -errno;
+	error = flock(folder, LOCK_EX) ? -errno : write_new_file(folder, scratch, bytes, size);
+	if (!error && renameat(folder, scratch, folder, name))
+		error = -errno;
+	if (error)
+		unlinkat(folder, scratch, 0);
+	else
+		fsync(folder);
+	close(folder);
+	return error;
+}
+
+int store_write(const char *path, const void *bytes, size_t size, struct pmustat_diag *diag)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	char *folder = arena ? arena_strdup(arena, path) : NULL;
+	const char *slash = strrchr(path, '/');
+	struct stat status;
+	int error;
+
+	if (!folder)
+		return diag_no_memory(diag);
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+		return diag_fail(diag, -EINVAL, "name an ordinary file",
+				 "cannot replace %s: it is a folder or a device", path);
+	error = replace_file(dirname(folder), slash ? slash + 1 : path, bytes, size);
+	if (!error)
+		return 0;
+	return diag_fail(diag, error,
+			 error == -ENOSPC || error == -EDQUOT || error == -EFBIG
+				 ? "make room and import again; nothing has changed"
+				 : "check that you can write to the folder; nothing has changed",
+			 "cannot write %s: %s", path, strerror(-error));
+}
+
+static int fail_as_unknown(struct arena *arena, const char *name, struct pmustat_diag *diag)
+{
+	struct suggestions near = { .typed = name };
+	string_list names;
+	int error = catalog_list_imported(arena, &names, diag);
+
+	if (error)
+		return error;
+	vector_for_each(known, &names)
+		suggest_offer(&near, *known);
+	diag_set(diag, NULL, "no imported catalogue is called '%s'", name);
+	suggest_remedy(&near, "'pmustat catalog list' shows them", diag);
+	return -ENOENT;
+}
+
+int store_remove(struct arena *arena, const char *name, struct pmustat_diag *diag)
+{
+	int error = store_check_name(name, diag);
+	const char *path;
+
+	if (error)
+		return error;
+	path = file_in(arena, user_folder(arena), name);
+	if (!path && store_find(arena, name))
+		return diag_fail(diag, -EPERM, "remove the package that installed it",
+				 "catalogue '%s' is the system's, in " PMUSTAT_DATA_DIR, name);
+	if (!path)
+		return fail_as_unknown(arena, name, diag);
+	error = unlink(path) ? -errno : 0;
+	if (error)
+		return diag_fail(diag, error, "check that you can write to the folder",
+				 "cannot remove %s: %s", path, strerror(-error));
+	return 0;
+}
