@@ -1,4 +1,6 @@
 fuzzers = [
+  'cpus',
+  'formula',
 ]
 
 foreach name : fuzzers
