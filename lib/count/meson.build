@@ -1,2 +1,16 @@
 count_sources = files(
+  'arrange.c',
+  'attempt.c',
+  'binding.c',
+  'cgroups.c',
+  'core_times.c',
+  'diagnose.c',
+  'kernel.c',
+  'open.c',
+  'places.c',
+  'prepare.c',
+  'probe.c',
+  'read.c',
+  'refusal.c',
+  'support.c',
 )

@@ -1,0 +1,357 @@
+/* Decides where each group opens. */
+#include "base/names.h"
+#include "base/text.h"
+#include "count/state.h"
+
+struct arrangement {
+	struct count *count;
+	struct arena *layout_arena;
+	struct layout *layout;
+	struct machine *machine;
+	const struct target *target;
+	const struct count_run *run;
+	struct pmustat_diag *diag;
+
+	struct names known_sites;
+	const char *cgroup_root;
+	const struct cpus *cpus;
+	struct cpus package_speakers; /* the first of `cpus` in each package */
+	struct group_facts *groups;
+};
+
+struct group_facts {
+	bool active; /* in this pass */
+	bool on_cpus;
+	bool some_per_package, all_per_package;
+	const struct cpus *uncore_cpus;
+	const struct cgroup *cgroup; /* from -G */
+};
+
+static const char *site_key(struct arena *arena, const struct site *site)
+{
+	return arena_printf(arena, "%d\n%s\n%s", site->cpu, site->scope,
+			    site->cgroup ? site->cgroup : "");
+}
+
+static bool index_sites(struct arrangement *work)
+{
+	struct arena *arena = work->count->arena;
+
+	work->known_sites.exact_case = true;
+	for (size_t i = 0; i < work->layout->sites.count; i++) {
+		const char *key = site_key(arena, &work->layout->sites.items[i]);
+
+		if (!key || !names_put(arena, &work->known_sites, key, (int)i))
+			return false;
+	}
+	return true;
+}
+
+/* The site's index, from an earlier run where it had one. NONE when memory has run out. */
+static int find_site(struct arrangement *work, struct site site)
+{
+	if (!site.scope)
+		return NONE;
+	if (work->known_sites.count) {
+		const char *key = site_key(work->count->arena, &site);
+		int known = key ? names_find(&work->known_sites, key) : NONE;
+
+		if (!key || known != NONE)
+			return known;
+	}
+	site.scope = arena_strdup(work->layout_arena, site.scope);
+	if (site.cgroup) {
+		site.cgroup = arena_strdup(work->layout_arena, site.cgroup);
+		if (!site.cgroup)
+			return NONE;
+	}
+	if (!site.scope || !vector_push(work->layout_arena, &work->layout->sites, site))
+		return NONE;
+	return (int)work->layout->sites.count - 1;
+}
+
+/* Binds to each of `cpus`, or else to `cpu` alone. */
+static bool add_reading(struct arrangement *work, struct reading reading, const struct cpus *cpus,
+			int cpu)
+{
+	struct count *count = work->count;
+
+	reading.binding_count = cpus ? cpus_count(cpus) : 1;
+	reading.bindings = arena_array(count->arena, struct binding, reading.binding_count);
+	if (!reading.bindings || reading.site == NONE)
+		return false;
+	for (size_t i = 0; i < reading.binding_count; i++) {
+		if (cpus)
+			cpu = cpus_next(cpus, i ? cpu : NONE);
+		reading.bindings[i].cpu = cpu;
+	}
+	for (int i = 0; i < reading.slot_count; i++)
+		reading.has_levels |= event_in_slot(work->layout, reading.first_slot + i)->snapshot;
+	return vector_push(count->arena, &count->readings, reading);
+}
+
+static struct reading group_reading(const struct group *group, struct reading place)
+{
+	place.first_slot = group->first_slot;
+	place.slot_count = place.members = group->slot_count;
+	place.core_type = group->core_type;
+	return place;
+}
+
+/* The CPUs of a core type whose PMU serves another type too; else NULL. */
+static const struct cpus *share_of_pmu(const core_type_list *types, int index)
+{
+	for (size_t other = 0; index != NONE && other < types->count; other++)
+		if ((int)other != index &&
+		    text_equal(types->items[other].pmu_name, types->items[index].pmu_name))
+			return &types->items[index].cpus;
+	return NULL;
+}
+
+static bool add_task(struct arrangement *work, pid_t pid, const char *label, bool on_exec)
+{
+	const core_type_list *types = &work->layout->selection->core_types;
+	const struct plan *plan = work->layout->plan;
+	struct reading place = { .site = find_site(work, (struct site){ label, .cpu = NONE }),
+				 .pid = pid,
+				 .on_exec = on_exec };
+
+	for (size_t type = 0; types->count > 1 && type < types->count; type++) {
+		struct reading clock = place;
+
+		clock.members = 1;
+		clock.core_type = (int)type;
+		if (!add_reading(work, clock, &types->items[type].cpus, ANY_CPU))
+			return false;
+	}
+	for (size_t i = 0; i < plan->groups.count; i++) {
+		const struct group *group = &plan->groups.items[i];
+
+		if (work->groups[i].active && !work->groups[i].on_cpus &&
+		    !add_reading(work, group_reading(group, place),
+				 share_of_pmu(types, group->core_type), ANY_CPU))
+			return false;
+	}
+	return place.site != NONE;
+}
+
+static int add_tasks(struct arrangement *work)
+{
+	struct count *count = work->count;
+	int error;
+
+	if (!target_is_attached(work->target))
+		return add_task(work, work->run->task, "task", work->run->start_on_exec)
+			       ? 0
+			       : diag_no_memory(work->diag);
+	/* All are listed before any opens: a thread born later may inherit, and would count twice.
+	 */
+	error = target_threads(count->arena, work->machine, work->target, true, &count->threads,
+			       work->diag);
+	if (error)
+		return error;
+	vector_for_each(thread, &count->threads) {
+		const char *label = thread_label(count->arena, work->machine,
+						 work->layout->breakdown, thread->tid);
+
+		if (!add_task(work, thread->tid, label, false))
+			return diag_no_memory(work->diag);
+	}
+	return 0;
+}
+
+static bool opens_on(const struct arrangement *work, size_t index, int cpu)
+{
+	const core_type_list *types = &work->layout->selection->core_types;
+	const struct group_facts *facts = &work->groups[index];
+	int core_type = work->layout->plan->groups.items[index].core_type;
+
+	if (!facts->active || !facts->on_cpus)
+		return false;
+	if (facts->uncore_cpus)
+		return cpus_has(facts->uncore_cpus, cpu);
+	if (facts->all_per_package && !cpus_has(&work->package_speakers, cpu))
+		return false;
+	return cpus_has(work->cpus, cpu) && (core_type == NONE || types->count < 2 ||
+					     cpus_has(&types->items[core_type].cpus, cpu));
+}
+
+static int cpu_site(struct arrangement *work, int cpu, const struct cgroup *cgroup)
+{
+	enum scope_kind breakdown = work->layout->breakdown;
+	struct site site = { .cgroup = cgroup ? cgroup->name : NULL,
+			     .cpu = cpu,
+			     .nested = cgroup && cgroup->nested };
+
+	site.scope = cgroup && breakdown == SCOPE_CGROUP
+			     ? cgroup->name
+			     : cpu_label(work->count->arena, work->machine, breakdown, cpu);
+	return find_site(work, site);
+}
+
+static bool add_cpu(struct arrangement *work, int cpu, const struct cgroup *cgroup)
+{
+	struct reading place = { .site = NONE, .pid = EVERY_TASK };
+
+	for (size_t i = 0; i < work->layout->plan->groups.count; i++) {
+		const struct group_facts *facts = &work->groups[i];
+		struct reading reading;
+
+		if (!opens_on(work, i, cpu))
+			continue;
+		if (place.site == NONE)
+			place.site = cpu_site(work, cpu, cgroup);
+		reading = group_reading(&work->layout->plan->groups.items[i], place);
+		reading.cgroup = facts->cgroup ? facts->cgroup : cgroup;
+		reading.repeats_package = facts->some_per_package && !facts->uncore_cpus &&
+					  !cpus_has(&work->package_speakers, cpu);
+		/* A group that falls apart is the only sign that its CPU has been offline. */
+		if (reading.members == 1 && !facts->uncore_cpus)
+			reading.members++;
+		if (!add_reading(work, reading, NULL, cpu))
+			return false;
+	}
+	return true;
+}
+
+static int need_cgroup_root(struct arrangement *work)
+{
+	if (work->cgroup_root)
+		return 0;
+	return cgroup_root(work->count->arena, work->machine, &work->cgroup_root, work->diag);
+}
+
+static int add_cpus(struct arrangement *work)
+{
+	cgroup_list cgroups = { 0 };
+	const struct cpus *online;
+	int error = machine_online_cpus(work->machine, &online, work->diag);
+
+	if (!error && work->target->cgroups.count) {
+		error = need_cgroup_root(work);
+		if (!error)
+			error = cgroups_expand(work->count->arena, work->cgroup_root,
+					       &work->target->cgroups, &cgroups, work->diag);
+	}
+	for (size_t i = 0; !error && (i == 0 || i < cgroups.count); i++)
+		cpus_for_each(cpu, online)
+			if (!add_cpu(work, cpu, cgroups.count ? &cgroups.items[i] : NULL))
+				return diag_no_memory(work->diag);
+	return error;
+}
+
+/* Whether one of `cpus` below `limit` is in the same package as `cpu`. */
+static bool package_has(struct machine *machine, int cpu, const struct cpus *cpus, int limit)
+{
+	struct cpu_place place = machine_cpu_place(machine, cpu);
+
+	for (int other = cpus_next(cpus, NONE); other != NONE && other < limit;
+	     other = cpus_next(cpus, other)) {
+		struct cpu_place there = machine_cpu_place(machine, other);
+
+		if (there.socket == place.socket && there.die == place.die)
+			return true;
+	}
+	return false;
+}
+
+static bool find_package_speakers(struct arrangement *work)
+{
+	if (cpus_count(&work->package_speakers))
+		return true;
+	cpus_for_each(cpu, work->cpus)
+		if (!package_has(work->machine, cpu, &work->package_speakers, cpu) &&
+		    !cpus_add(work->count->arena, &work->package_speakers, cpu))
+			return false;
+	return true;
+}
+
+/* With -C: the entries of a cpumask that it names or, failing that, those of its packages. */
+static const struct cpus *chosen_entries(struct arrangement *work, const struct cpus *cpumask)
+{
+	const struct cpus *wanted = &work->target->cpus;
+	struct arena *arena = work->count->arena;
+	struct cpus *chosen;
+
+	if (!cpus_count(wanted))
+		return cpumask;
+	chosen = arena_array(arena, struct cpus, 1);
+	if (!chosen || !cpus_intersect(arena, cpumask, wanted, chosen))
+		return NULL;
+	if (cpus_count(chosen))
+		return chosen;
+	cpus_for_each(cpu, cpumask)
+		if (package_has(work->machine, cpu, wanted, INT32_MAX) &&
+		    !cpus_add(arena, chosen, cpu))
+			return NULL;
+	return chosen;
+}
+
+static int find_event_cgroup(struct arrangement *work, const char *name, struct group_facts *facts)
+{
+	struct cgroup *cgroup = arena_array(work->count->arena, struct cgroup, 1);
+	int error = cgroup ? need_cgroup_root(work) : diag_no_memory(work->diag);
+
+	facts->cgroup = cgroup;
+	return error ? error
+		     : cgroup_find(work->count->arena, work->cgroup_root, name, cgroup, work->diag);
+}
+
+static int study_group(struct arrangement *work, const struct group *group,
+		       struct group_facts *facts)
+{
+	const char *cgroup = event_in_slot(work->layout, group->first_slot)->cgroup;
+	const struct cpus *cpumask = NULL;
+	int error = 0;
+
+	facts->active = group->pass == NONE || (unsigned)group->pass == work->run->pass;
+	facts->all_per_package = true;
+	for (int i = 0; i < group->slot_count; i++) {
+		const struct counter *counter =
+			counter_in_slot(work->layout, group->first_slot + i);
+
+		if (counter->kind == PMU_UNCORE && counter->pmu)
+			cpumask = pmu_cpus(counter->pmu);
+		facts->some_per_package |= counter->per_package;
+		facts->all_per_package &= counter->per_package;
+	}
+	if (cgroup && *cgroup)
+		error = find_event_cgroup(work, cgroup, facts);
+	facts->on_cpus = cpumask || facts->cgroup || target_is_cpus(work->target);
+	if (!error && facts->on_cpus && !work->cpus)
+		error = target_cpus(work->machine, work->target, &work->cpus, work->diag);
+	if (error)
+		return error;
+	if (cpumask) {
+		facts->uncore_cpus = chosen_entries(work, cpumask);
+		return facts->uncore_cpus ? 0 : diag_no_memory(work->diag);
+	}
+	if (facts->on_cpus && facts->some_per_package && !find_package_speakers(work))
+		return diag_no_memory(work->diag);
+	return 0;
+}
+
+int arrange_readings(struct count *count, struct arena *arena, struct layout *layout,
+		     const struct count_run *run, struct pmustat_diag *diag)
+{
+	size_t group_count = layout->plan->groups.count;
+	struct arrangement work = {
+		.count = count,
+		.layout_arena = arena,
+		.layout = layout,
+		.machine = platform_machine(count->options.platform),
+		.target = &count->options.target,
+		.run = run,
+		.diag = diag,
+		.groups = arena_array(count->arena, struct group_facts, group_count),
+	};
+	int error = work.groups && index_sites(&work) ? 0 : diag_no_memory(diag);
+
+	for (size_t i = 0; !error && i < group_count; i++)
+		error = study_group(&work, &layout->plan->groups.items[i], &work.groups[i]);
+	if (!error && !target_is_cpus(work.target))
+		error = add_tasks(&work);
+	if (!error && work.cpus)
+		error = add_cpus(&work);
+	return error;
+}

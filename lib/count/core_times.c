@@ -1,0 +1,91 @@
+/*
+ * A task's event stays enabled while the task is on another core type, so its own times cannot tell
+ * that from multiplexing. Each task therefore has a clock for each type, which is read apart from
+ * the groups and, before Linux 6.2, keeps time in another context. This file tells the skew that
+ * results from time that a group really lost.
+ */
+#include <sys/param.h>
+
+#include "count/state.h"
+
+/* Skew that earlier frames show is believed up to this fraction of a frame. */
+enum {
+	CARRIED_SKEW_DIVISOR = 200
+};
+
+static uint64_t distance(uint64_t left, uint64_t right)
+{
+	return left > right ? left - right : right - left;
+}
+
+/* Both were enabled for the task's whole time, so any difference there is skew. */
+static uint64_t skew_bound(const struct reading *group, const struct reading *clock)
+{
+	uint64_t carried = distance(group->total_enabled_ns - group->enabled_ns,
+				    clock->total_enabled_ns - clock->enabled_ns);
+
+	return distance(group->enabled_ns, clock->enabled_ns) +
+	       MIN(carried, group->enabled_ns / CARRIED_SKEW_DIVISOR);
+}
+
+static void settle_task(struct count *count, struct reading *readings, size_t reading_count)
+{
+	size_t type_count = count->layout->selection->core_types.count;
+	uint64_t seen_running_ns = 0;
+
+	/* Each clock also learns the longest that a group on its type ran. */
+	for (size_t type = 0; type < type_count; type++) {
+		count->core_type_ns[type] += readings[type].running_ns;
+		readings[type].longest_run_ns = 0;
+	}
+	for (size_t i = type_count; i < reading_count; i++) {
+		if (readings[i].core_type != NONE) {
+			uint64_t *longest = &readings[readings[i].core_type].longest_run_ns;
+
+			*longest = MAX(*longest, readings[i].running_ns);
+		}
+	}
+	for (size_t type = 0; type < type_count; type++)
+		seen_running_ns += readings[type].longest_run_ns;
+	for (struct reading *group = readings + type_count; group < readings + reading_count;
+	     group++) {
+		const struct reading *clock;
+		bool accounted_for, within_skew;
+
+		if (group->core_type == NONE)
+			continue;
+		clock = &readings[group->core_type];
+		accounted_for = group->running_ns + seen_running_ns - clock->longest_run_ns >=
+				group->enabled_ns;
+		within_skew = group->running_ns + skew_bound(group, clock) >= clock->running_ns;
+		group->enabled_ns = !group->lost && (accounted_for || within_skew)
+					    ? group->running_ns
+					    : MAX(clock->running_ns, group->running_ns);
+	}
+}
+
+static void add_cpu_time(struct count *count, const struct reading *readings, size_t reading_count)
+{
+	const core_type_list *types = &count->layout->selection->core_types;
+	const struct site *site = &count->layout->sites.items[readings->site];
+	uint64_t longest_ns = 0;
+
+	if (site->nested || !target_is_cpus(&count->options.target))
+		return;
+	for (size_t i = 0; i < reading_count; i++)
+		longest_ns = MAX(longest_ns, readings[i].enabled_ns);
+	for (size_t type = 0; type < types->count; type++)
+		if (cpus_has(&types->items[type].cpus, site->cpu))
+			count->core_type_ns[type] += longest_ns;
+}
+
+void settle_core_times(struct count *count, struct reading *readings, size_t reading_count)
+{
+	size_t type_count = count->layout->selection->core_types.count;
+
+	/* A thread that ended during the attach may lack clocks, and has counted nothing. */
+	if (readings->pid == EVERY_TASK)
+		add_cpu_time(count, readings, reading_count);
+	else if (reading_count >= type_count && is_clock(&readings[type_count - 1]))
+		settle_task(count, readings, reading_count);
+}
