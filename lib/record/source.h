@@ -6,11 +6,20 @@
 
 struct source;
 
+/*
+ * Spares the recordings of one job from compiling the same metrics again. It serves sources that
+ * have the same options and are read one after the other.
+ */
+struct setup_cache;
+struct setup_cache *setup_cache_new(void);
+void setup_cache_free(struct setup_cache *cache); /* accepts NULL */
+
 struct source_options {
 	struct platform_options platform;
 	struct request
 		request;   /* -M and --topdown; with neither, a recording keeps its own metrics */
 	char decimal_mark; /* '.' or ',' where the user settled it; else 0 */
+	struct setup_cache *cache; /* may be NULL */
 };
 
 /* "-" is standard input. The options must outlive the source. */

@@ -1,0 +1,19 @@
+/* Reads a recording of ours, or several that were joined into one file. */
+#pragma once
+
+#include "record/lines.h"
+#include "record/source.h"
+
+struct recording;
+
+bool is_recording_header(const char *line);
+
+struct recording *recording_new(struct lines *lines, const struct source_options *options);
+void recording_free(struct recording *recording); /* accepts NULL */
+
+/* As source_next_layout and source_next_frame. */
+int recording_next_layout(struct recording *recording, const struct layout **layout,
+			  struct pmustat_diag *diag);
+int recording_next_frame(struct recording *recording, struct frame *frame,
+			 struct pmustat_diag *diag);
+bool recording_was_cut_off(const struct recording *recording);

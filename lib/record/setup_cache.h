@@ -1,0 +1,17 @@
+/* Compiled setups, kept by their text. */
+#pragma once
+
+#include "record/lines.h"
+#include "record/schema.h"
+#include "record/source.h"
+
+const struct setup *setup_cache_find(const struct setup_cache *cache, const char *text);
+
+/* Reads and checks a setup, and evaluates it again where the options ask. `text` may be NULL. */
+int setup_cache_add(struct setup_cache *cache, const char *text, const json_t *json,
+		    const struct source_options *options, bool core_wide, const struct setup **out,
+		    struct pmustat_diag *diag);
+
+/* Replaces the metrics as -M, --topdown, --machine, --catalog and --literal ask, if they do. */
+int setup_reevaluate(struct arena *arena, struct setup *setup, const struct source_options *options,
+		     bool core_wide, struct platform **platform, struct pmustat_diag *diag);

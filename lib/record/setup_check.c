@@ -1,0 +1,141 @@
+#include "base/bounds.h"
+#include "record/schema.h"
+
+static bool is_index(int index, size_t count)
+{
+	return index >= 0 && (size_t)index < count;
+}
+
+static bool is_index_or_none(int index, size_t count)
+{
+	return index == NONE || is_index(index, count);
+}
+
+static bool is_range(int first, int length, size_t count)
+{
+	return !length || (length > 0 && is_index(first, count) && (size_t)length <= count - first);
+}
+
+static bool event_is_sound(const struct selection *selection, size_t index)
+{
+	const struct event *event = &selection->events.items[index];
+
+	if (!is_range(event->first_counter, event->counter_count, selection->counters.count))
+		return false;
+	for (int i = 0; i < event->counter_count; i++)
+		if (selection->counters.items[event->first_counter + i].event != (int)index)
+			return false;
+	return true;
+}
+
+static bool counter_is_sound(const struct selection *selection, size_t index)
+{
+	const struct counter *counter = &selection->counters.items[index];
+	const struct event *event;
+
+	if (!is_index(counter->event, selection->events.count) ||
+	    !is_index_or_none(counter->core_type, selection->core_types.count))
+		return false;
+	event = &selection->events.items[counter->event];
+	return is_index((int)index - event->first_counter, (size_t)event->counter_count);
+}
+
+static bool inputs_are_sound(const struct formula *formula, const int *inputs, size_t events,
+			     bool may_lack)
+{
+	for (size_t i = 0; formula && i < formula->inputs.count; i++)
+		if (!is_index(inputs[i], events) && !(may_lack && inputs[i] == NONE))
+			return false;
+	return true;
+}
+
+static bool metric_is_sound(const struct selection *selection, size_t index)
+{
+	size_t events = selection->events.count;
+
+	vector_for_each(variant, &selection->metrics.items[index].variants)
+		if (!is_index_or_none(variant->core_type, selection->core_types.count) ||
+		    (!variant->formula && !variant->unavailable) ||
+		    (variant->other_formula && !variant->other_revision) ||
+		    !inputs_are_sound(variant->formula, variant->inputs, events,
+				      variant->unavailable) ||
+		    !inputs_are_sound(variant->other_formula, variant->other_inputs, events,
+				      variant->unavailable))
+			return false;
+	return true;
+}
+
+static bool identity_is_sound(const struct selection *selection, size_t index)
+{
+	const struct identity *identity = &selection->identities.items[index];
+
+	vector_for_each(part, &identity->parts)
+		if (!is_index(*part, selection->metrics.count))
+			return false;
+	return is_index_or_none(identity->core_type, selection->core_types.count) &&
+	       is_index_or_none(identity->whole, selection->metrics.count);
+}
+
+static bool group_is_sound(const struct setup *setup, size_t index)
+{
+	const struct plan *plan = &setup->plan;
+	const struct group *group = &plan->groups.items[index];
+
+	if (!is_range(group->first_slot, group->slot_count, plan->slots.count))
+		return false;
+	for (int i = 0; i < group->slot_count; i++)
+		if (plan->slots.items[group->first_slot + i].group != (int)index)
+			return false;
+	return is_index_or_none(group->core_type, setup->selection.core_types.count) &&
+	       is_index_or_none(group->pass, plan->passes);
+}
+
+static bool slot_is_sound(const struct setup *setup, size_t index)
+{
+	const struct slot *slot = &setup->plan.slots.items[index];
+	const struct group *group;
+
+	if (!is_index(slot->counter, setup->selection.counters.count) ||
+	    !is_index(slot->group, setup->plan.groups.count))
+		return false;
+	group = &setup->plan.groups.items[slot->group];
+	return is_index((int)index - group->first_slot, (size_t)group->slot_count);
+}
+
+static int refuse(const char *what, size_t index, struct pmustat_diag *diag)
+{
+	return diag_fail(diag, -EINVAL, NULL, "%s %zu refers to something that is not there", what,
+			 index);
+}
+
+int setup_check(const struct setup *setup, struct pmustat_diag *diag)
+{
+	const struct selection *selection = &setup->selection;
+	const struct plan *plan = &setup->plan;
+
+	if (selection->events.count > EVENT_LIMIT || selection->metrics.count > EVENT_LIMIT ||
+	    selection->core_types.count > NESTING_LIMIT || plan->passes > EVENT_LIMIT)
+		return diag_fail(diag, -E2BIG, NULL,
+				 "there are too many events, metrics, core types or passes");
+	if (!plan->passes || !is_index_or_none(plan->anchor, selection->events.count))
+		return refuse("plan", 0, diag);
+	for (size_t i = 0; i < selection->events.count; i++)
+		if (!event_is_sound(selection, i))
+			return refuse("event", i, diag);
+	for (size_t i = 0; i < selection->counters.count; i++)
+		if (!counter_is_sound(selection, i))
+			return refuse("counter", i, diag);
+	for (size_t i = 0; i < selection->metrics.count; i++)
+		if (!metric_is_sound(selection, i))
+			return refuse("metric", i, diag);
+	for (size_t i = 0; i < selection->identities.count; i++)
+		if (!identity_is_sound(selection, i))
+			return refuse("identity", i, diag);
+	for (size_t i = 0; i < plan->groups.count; i++)
+		if (!group_is_sound(setup, i))
+			return refuse("group", i, diag);
+	for (size_t i = 0; i < plan->slots.count; i++)
+		if (!slot_is_sound(setup, i))
+			return refuse("slot", i, diag);
+	return 0;
+}
