@@ -41,8 +41,8 @@ static const char *find_mount(struct arena *arena, const char *table_path)
 int cgroup_root(struct arena *arena, struct machine *machine, const char **root,
 		struct pmustat_diag *diag)
 {
-	const char *mount = find_mount(arena, machine_path(machine, "/proc/mounts"));
-	const char *path = mount ? machine_path(machine, mount) : NULL;
+	const char *mount = find_mount(arena, path_under_root(arena, machine, "/proc/mounts"));
+	const char *path = mount ? path_under_root(arena, machine, mount) : NULL;
 	char resolved[PATH_MAX];
 
 	if (!path || !realpath(path, resolved))

@@ -62,11 +62,18 @@ const char *cpu_label(struct arena *arena, struct machine *machine, enum scope_k
 			    place.core == NONE ? cpu : place.core);
 }
 
+const char *path_under_root(struct arena *arena, struct machine *machine, const char *path)
+{
+	const char *root = machine_root(machine);
+
+	return root ? arena_printf(arena, "%s%s", root, path) : NULL;
+}
+
 /* Appends the entries of a folder of /proc that are numbers. */
 static int list_ids(struct arena *arena, struct machine *machine, const char *folder,
 		    pid_t asked_for, thread_list *ids)
 {
-	const char *path = machine_path(machine, folder);
+	const char *path = path_under_root(arena, machine, folder);
 	string_list names = { 0 };
 	int error = path ? file_list(arena, path, &names) : -ENOENT;
 

@@ -14,6 +14,9 @@ int target_cpus(struct machine *machine, const struct target *target, const stru
 const char *cpu_label(struct arena *arena, struct machine *machine, enum scope_kind breakdown,
 		      int cpu);
 
+/* As machine_path, but in `arena`: a server opens counts without end, and must not grow. */
+const char *path_under_root(struct arena *arena, struct machine *machine, const char *path);
+
 struct thread {
 	pid_t tid;
 	pid_t asked_for; /* the entry of -p or -t that it belongs to; 0 with -a */

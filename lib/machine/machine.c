@@ -72,6 +72,11 @@ bool machine_is_live(const struct machine *machine)
 	return machine->root && !machine->root[0];
 }
 
+const char *machine_root(const struct machine *machine)
+{
+	return machine->root;
+}
+
 const char *machine_path(struct machine *machine, const char *path)
 {
 	return machine->root ? arena_printf(machine->arena, "%s%s", machine->root, path) : NULL;

@@ -58,6 +58,9 @@ struct pmu *machine_find_pmu(struct machine *machine, const char *name); /* any 
  */
 int machine_literal(struct machine *machine, const char *name, double *value);
 
+/* What goes before every path: "" for the running machine, and NULL where offline. */
+const char *machine_root(const struct machine *machine);
+
 /* `path`, such as "/proc/sys/kernel/nmi_watchdog", under the sysroot. NULL where offline. */
 const char *machine_path(struct machine *machine, const char *path);
 const char *machine_read(struct machine *machine, const char *path); /* trimmed, or NULL */
