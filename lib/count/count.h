@@ -72,3 +72,6 @@ int count_read(struct count *count, struct frame *frame, struct pmustat_diag *di
  */
 int count_diagnose(const struct kernel *kernel, struct platform *platform,
 		   struct pmustat_diag *diag);
+
+/* The same for an ordinary user of a captured machine, from its files alone. It opens nothing. */
+int count_diagnose_capture(struct platform *platform, struct pmustat_diag *diag);

@@ -50,3 +50,17 @@ int count_diagnose(const struct kernel *kernel, struct platform *platform,
 		error = diagnose_core_type(&options, types, (int)i, diag);
 	return error;
 }
+
+int count_diagnose_capture(struct platform *platform, struct pmustat_diag *diag)
+{
+	struct machine *machine = platform_machine(platform);
+	const core_type_list *types;
+	int error = platform_core_types(platform, &types, diag);
+
+	if (error)
+		return error;
+	vector_for_each(type, types)
+		if (type->pmu_name)
+			return explain_paranoid_level(machine, diag);
+	return explain_no_pmu(machine, diag);
+}

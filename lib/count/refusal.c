@@ -95,6 +95,17 @@ static int explain_paranoid(const struct privileges *have, enum access access, b
 	return -EACCES;
 }
 
+int explain_paranoid_level(struct machine *machine, struct pmustat_diag *diag)
+{
+	struct privileges have = { .paranoid = read_privileges(machine).paranoid };
+	bool closed = have.paranoid >= FIRST_CLOSED_LEVEL;
+
+	if (have.paranoid <= ACCESS_KERNEL_MODE)
+		return 0;
+	return explain_paranoid(&have, closed ? ACCESS_USER_MODE : ACCESS_KERNEL_MODE, closed,
+				diag);
+}
+
 static int explain_policy(int error, struct pmustat_diag *diag)
 {
 	return diag_fail(

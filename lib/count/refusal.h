@@ -18,6 +18,9 @@ int test_access(const struct count_options *options, enum access access, int cpu
 int explain_failed_open(struct machine *machine, const struct attempt *attempt, int error,
 			struct pmustat_diag *diag);
 
+/* What the paranoid level alone keeps from a task without privileges; 0 where nothing. */
+int explain_paranoid_level(struct machine *machine, struct pmustat_diag *diag);
+
 int explain_no_pmu(struct machine *machine, struct pmustat_diag *diag);
 int explain_offline_cpu(struct machine *machine, int cpu, struct pmustat_diag *diag);
 int explain_no_task(pid_t pid, struct pmustat_diag *diag);
