@@ -1,4 +1,5 @@
 /* /proc/cpuinfo, whose fields differ on each architecture. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/bounds.h"
@@ -165,10 +166,32 @@ const cpuinfo_list *machine_cpuinfo(struct machine *machine)
 		return &machine->cpuinfo;
 	machine->cpuinfo_read = true;
 	path = machine_path(machine, "/proc/cpuinfo");
-	if (path && file_read(path, 32 << 20, &contents) == 0 && contents.length) {
+	if (path && file_read(path, CPUINFO_LIMIT, &contents) == 0 && contents.length) {
 		buffer_putc(&contents, '\0');
 		if (!contents.failed)
 			parse(machine, contents.bytes);
 	}
 	return &machine->cpuinfo;
+}
+
+/* Other lines may hold a serial number. So may `model`, where it names a board, not an x86 CPU. */
+void cpuinfo_filter_line(const char *line, struct buffer *kept)
+{
+	const char *colon = strchr(line, ':');
+	char key[32], *name;
+	bool wanted;
+
+	if (!colon)
+		return;
+	snprintf(key, sizeof(key), "%.*s", (int)(colon - line), line);
+	name = text_trim(key);
+	wanted = text_equal(name, "processor");
+	for (size_t field = 0; field < FIELD_COUNT; field++)
+		wanted |= text_equal(name, field_names[field]);
+	if (text_equal(name, "model"))
+		wanted = !colon[strspn(colon, ": \t\r0123456789")];
+	if (wanted)
+		buffer_printf(kept, "%s\n", line);
+	else if (text_equal(name, "flags") && strstr(colon, " hypervisor"))
+		buffer_puts(kept, "flags\t\t: hypervisor\n");
 }

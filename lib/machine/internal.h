@@ -4,6 +4,8 @@
 #include "machine/machine.h"
 
 #define CPU_DIR "/sys/devices/system/cpu"
+#define NODE_DIR "/sys/devices/system/node"
+#define PMEM_TABLE "/sys/firmware/acpi/tables/NFIT"
 #define PMU_DIR "/sys/bus/event_source/devices"
 
 /* One processor's block of /proc/cpuinfo. */
@@ -20,7 +22,8 @@ struct known_place {
 };
 
 enum {
-	LITERAL_COUNT = 8
+	LITERAL_COUNT = 8,
+	CPUINFO_LIMIT = 32 << 20,
 };
 
 struct known_literal {
@@ -32,6 +35,8 @@ struct machine {
 	struct arena *arena;
 	const char *root; /* "" for the running machine, NULL where offline */
 	const char *arch;
+	const char *tracepoint_dir;
+	int tracefs_fd; /* our own mount, or NONE */
 
 	cluster_list clusters;
 	struct cpus online;
@@ -43,6 +48,7 @@ struct machine {
 };
 
 const cpuinfo_list *machine_cpuinfo(struct machine *machine);
+void cpuinfo_filter_line(const char *line, struct buffer *kept); /* keeps what we read */
 
 /* The id of one CPU, or NULL. Only Arm's differ from CPU to CPU. */
 const char *machine_cpu_id(struct machine *machine, int cpu);

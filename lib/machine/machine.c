@@ -44,7 +44,7 @@ int machine_open(struct arena *arena, const char *sysroot, struct machine **out,
 		return error;
 	if (!machine || !root)
 		return diag_no_memory(diag);
-	*machine = (struct machine){ .arena = arena, .root = root };
+	*machine = (struct machine){ .arena = arena, .root = root, .tracefs_fd = NONE };
 	*out = machine;
 	return 0;
 }
@@ -57,7 +57,7 @@ int machine_new_offline(struct arena *arena, const char *arch, struct machine **
 
 	if (!machine || !copy)
 		return diag_no_memory(diag);
-	*machine = (struct machine){ .arena = arena, .arch = copy };
+	*machine = (struct machine){ .arena = arena, .arch = copy, .tracefs_fd = NONE };
 	*out = machine;
 	return 0;
 }
@@ -114,54 +114,4 @@ bool machine_read_cpus(struct machine *machine, const char *path, struct cpus *o
 	const char *text = machine_read(machine, path);
 
 	return text && cpus_parse(machine->arena, text, out, NULL) == 0 && cpus_count(out);
-}
-
-/* Where /proc/mounts has tracefs, or NULL. */
-static const char *mounted_tracefs(struct machine *machine)
-{
-	const char *mounts = machine_read(machine, "/proc/mounts");
-	const char *end = mounts ? strstr(mounts, " tracefs ") : NULL;
-	const char *start = end ? memrchr(mounts, ' ', (size_t)(end - mounts)) : NULL;
-
-	return start ? arena_strndup(machine->arena, start + 1, (size_t)(end - start - 1)) : NULL;
-}
-
-static int try_tracefs(struct machine *machine, const char *mount, const char **path)
-{
-	const char *events = arena_printf(machine->arena, "%s%s/events", machine->root, mount);
-
-	if (!events)
-		return -ENOMEM;
-	if (faccessat(AT_FDCWD, events, R_OK | X_OK, AT_EACCESS))
-		return -errno;
-	*path = events;
-	return 0;
-}
-
-int machine_tracepoint_dir(struct machine *machine, const char **path, struct pmustat_diag *diag)
-{
-	const char *mount = "/sys/kernel/tracing";
-	int error;
-
-	if (machine_is_offline(machine))
-		return diag_fail(diag, -ENOENT, "leave out --machine",
-				 "only a running kernel knows its tracepoints");
-	error = try_tracefs(machine, mount, path);
-	if (error == -ENOENT && try_tracefs(machine, "/sys/kernel/debug/tracing", path) == 0)
-		return 0;
-	if (error == -ENOENT && (mount = mounted_tracefs(machine)))
-		error = try_tracefs(machine, mount, path);
-	if (!error)
-		return 0;
-	if (error == -EACCES || error == -EPERM) {
-		diag_set(diag, NULL, "no permission to read the tracepoints in %s/events", mount);
-		diag_remedy(diag, "run as root, or: sudo mount -o remount,mode=755,gid=$(id -g) %s",
-			    mount);
-		return -EACCES;
-	}
-	if (!machine_is_live(machine))
-		return diag_fail(diag, -ENOENT, "leave out --sysroot",
-				 "the sysroot holds no tracepoints");
-	return diag_fail(diag, -ENOENT, "sudo mount -t tracefs nodev /sys/kernel/tracing",
-			 "tracepoints need tracefs, which is not mounted");
 }

@@ -27,6 +27,9 @@ struct cpu_place {
 int machine_open(struct arena *arena, const char *sysroot, struct machine **out,
 		 struct pmustat_diag *diag);
 
+/* Releases the descriptor that machine_tracepoint_dir may hold. Accepts NULL. */
+void machine_close(struct machine *machine);
+
 /* A machine with no files: it has the kernel's fixed PMUs, and whatever is added below. */
 int machine_new_offline(struct arena *arena, const char *arch, struct machine **out,
 			struct pmustat_diag *diag);

@@ -1,4 +1,5 @@
 machine_sources = files(
+  'capture.c',
   'clusters.c',
   'cpu_id.c',
   'cpuinfo.c',
@@ -6,4 +7,5 @@ machine_sources = files(
   'machine.c',
   'pmu.c',
   'topology.c',
+  'tracefs.c',
 )

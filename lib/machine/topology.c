@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "machine/internal.h"
 
-#define NODE_DIR "/sys/devices/system/node"
-
 static bool read_online(struct machine *machine)
 {
 	struct cpus *online = &machine->online;
@@ -194,7 +192,7 @@ static double smt_on(struct machine *machine)
 
 static double has_pmem(struct machine *machine)
 {
-	const char *path = machine_path(machine, "/sys/firmware/acpi/tables/NFIT");
+	const char *path = machine_path(machine, PMEM_TABLE);
 
 	return path ? access(path, F_OK) == 0 : NONE;
 }
