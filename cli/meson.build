@@ -16,6 +16,9 @@ cli = declare_dependency(link_with: cli_library, include_directories: cli_includ
   dependencies: core)
 
 command_sources = files(
+  'catalog/catalog.c',
+  'catalog/import.c',
+  'catalog/stored.c',
   'main.c',
 )
 command_sources += stat_sources

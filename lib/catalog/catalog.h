@@ -9,7 +9,8 @@
 
 int catalog_open_builtin(struct catalog **out, struct pmustat_diag *diag);
 
-/* `source` is the name of an imported catalogue, or the path of JSON, a directory or an image. */
+/* `source` is the name of an imported catalogue, or the path of JSON, a folder, tarball or image.
+ */
 int catalog_open(const char *source, struct catalog **out, struct pmustat_diag *diag);
 int catalog_open_path(const char *path, struct catalog **out, struct pmustat_diag *diag);
 void catalog_close(struct catalog *catalog); /* accepts NULL */
@@ -27,6 +28,8 @@ const string_list *catalog_omissions(const struct catalog *catalog);
 /* In mapfile order. The indexed calls here give false past the last entry. */
 bool catalog_model_at(const struct catalog *catalog, size_t index, struct catalog_model *out);
 
+/* Whether the model's ids, or its core's id aliases, select this CPU. */
+bool catalog_model_serves(const struct catalog_model *model, const char *cpu_id);
 enum catalog_role catalog_model_role(const struct catalog_model *model);
 
 /*
@@ -55,7 +58,7 @@ size_t catalog_metric_count(const struct catalog_model *model);
 bool catalog_counters(const struct catalog_model *model, const char *pmu, unsigned *general,
 		      unsigned *fixed);
 
-/* The nth entry with this name (or alias, for events): a hybrid model has one for each PMU. */
+/* The nth entry with this name or alias: a hybrid model has one for each PMU. */
 bool catalog_find_event(const struct catalog_model *model, const char *name, size_t nth,
 			struct catalog_event *out);
 bool catalog_find_metric(const struct catalog_model *model, const char *name, size_t nth,

@@ -212,19 +212,25 @@ size_t catalog_metric_count(const struct catalog_model *model)
 	return table_of(model, TABLE_METRICS).count;
 }
 
-static bool find_by_alias(const struct catalog_model *model, const char *alias, size_t nth,
-			  struct catalog_event *out)
+/* The index of the nth row with this name, or else with this alias. */
+static bool find_row(const struct catalog_model *model, enum table_kind kind,
+		     enum table_kind alias_kind, const char *name, size_t nth, size_t *index)
 {
-	const char *row[WIDEST_ROW];
-	size_t first, count;
+	const struct catalog *catalog = model->catalog;
+	struct table table = table_of(model, kind);
+	size_t first, count = image_find(catalog, table, name, &first);
+	const char *alias[WIDEST_ROW];
 
-	if (nth >= image_find(model->catalog, table_of(model, TABLE_ALIASES), alias, &first) ||
-	    !read_row(model, TABLE_ALIASES, first + nth, row))
+	*index = first + nth;
+	if (nth < count)
+		return true;
+	nth -= count;
+	if (nth >= image_find(catalog, table_of(model, alias_kind), name, &first) ||
+	    !read_row(model, alias_kind, first + nth, alias))
 		return false;
-	count = image_find(model->catalog, table_of(model, TABLE_EVENTS),
-			   or_empty(row[ALIAS_EVENT]), &first);
-	for (size_t i = 0; i < count; i++)
-		if (catalog_event_at(model, first + i, out) && text_equal(out->pmu, row[ROW_PMU]))
+	count = image_find(catalog, table, or_empty(alias[ALIAS_TARGET]), &first);
+	for (*index = first; *index < first + count; ++*index)
+		if (text_equal(image_field(catalog, table, *index, ROW_PMU), alias[ROW_PMU]))
 			return true;
 	return false;
 }
@@ -232,21 +238,19 @@ static bool find_by_alias(const struct catalog_model *model, const char *alias, 
 bool catalog_find_event(const struct catalog_model *model, const char *name, size_t nth,
 			struct catalog_event *out)
 {
-	size_t first,
-		count = image_find(model->catalog, table_of(model, TABLE_EVENTS), name, &first);
+	size_t index;
 
-	if (nth < count)
-		return catalog_event_at(model, first + nth, out);
-	return find_by_alias(model, name, nth - count, out);
+	return find_row(model, TABLE_EVENTS, TABLE_ALIASES, name, nth, &index) &&
+	       catalog_event_at(model, index, out);
 }
 
 bool catalog_find_metric(const struct catalog_model *model, const char *name, size_t nth,
 			 struct catalog_metric *out)
 {
-	size_t first;
+	size_t index;
 
-	return nth < image_find(model->catalog, table_of(model, TABLE_METRICS), name, &first) &&
-	       catalog_metric_at(model, first + nth, out);
+	return find_row(model, TABLE_METRICS, TABLE_METRIC_ALIASES, name, nth, &index) &&
+	       catalog_metric_at(model, index, out);
 }
 
 double catalog_scale(const char *scale_unit, const char **unit)

@@ -6,10 +6,15 @@ compiler_sources = files(
   'compile/link.c',
   'compile/objects.c',
   'compile/terms.c',
+  'compile/topdown.c',
   'compile/tree.c',
   'compile/write.c',
   'entries.c',
   'image.c',
+  'import/arm.c',
+  'import/members.c',
+  'import/perfmon.c',
+  'import/perfmon_metrics.c',
   'models.c',
 )
 
@@ -29,6 +34,7 @@ builtin_catalog = custom_target('builtin-catalog',
   command: [embed_catalog, meson.project_source_root() / 'data', '@OUTPUT@', '@DEPFILE@'])
 
 catalog_sources = files(
+  'archive.c',
   'open.c',
   'store.c',
 )

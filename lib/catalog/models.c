@@ -90,11 +90,21 @@ static bool any_id_matches(const char *ids, const char *cpu_id)
 static bool serves_cpu(const struct catalog *catalog, size_t model, const char *cpu_id)
 {
 	const char *ids = field(catalog, model, MODEL_CPU_IDS);
+	unsigned end;
+	uint32_t midr;
 
 	if (!ids && field(catalog, model, MODEL_GENERIC))
 		return true;
+	if (revision_parse(field(catalog, model, MODEL_END_REVISION), &end) &&
+	    midr_parse(cpu_id, &midr) && midr_revision(midr) >= end)
+		return false;
 	return any_id_matches(ids, cpu_id) ||
 	       any_id_matches(field(catalog, model, MODEL_CPU_ID_ALIASES), cpu_id);
+}
+
+bool catalog_model_serves(const struct catalog_model *model, const char *cpu_id)
+{
+	return serves_cpu(model->catalog, model->index, cpu_id);
 }
 
 enum {

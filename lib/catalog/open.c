@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
+#include "base/text.h"
+#include "catalog/archive.h"
 #include "catalog/catalog.h"
 #include "catalog/compile/compile.h"
 #include "catalog/image.h"
@@ -95,22 +97,21 @@ static int open_image(struct catalog *catalog, const char *path, struct pmustat_
 	return image_attach(catalog, true, diag);
 }
 
-static bool is_image(const char *path)
+/* Gives 0 for anything but an ordinary file: a pipe can be read only once. */
+static size_t read_start(const char *path, char *start, size_t size)
 {
-	char start[IMAGE_MAGIC_SIZE];
 	struct stat status;
 	ssize_t length;
 	int fd;
 
-	/* A pipe can be read only once. */
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
-		return false;
+		return 0;
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
-		return false;
-	length = read(fd, start, sizeof(start));
+		return 0;
+	length = read(fd, start, size);
 	close(fd);
-	return length > 0 && image_has_magic(start, (size_t)length);
+	return length > 0 ? (size_t)length : 0;
 }
 
 static int compile_source(struct catalog *catalog, const char *path, struct pmustat_diag *diag)
@@ -147,9 +148,18 @@ static int fail_as_unknown(struct catalog *catalog, struct pmustat_diag *diag)
 
 static int open_path(struct catalog *catalog, struct pmustat_diag *diag)
 {
-	if (is_image(catalog->name))
-		return open_image(catalog, catalog->name, diag);
-	return compile_source(catalog, catalog->name, diag);
+	CLEANUP(archive_remove) struct unpacked unpacked = { 0 };
+	const char *path = catalog->name;
+	char start[ARCHIVE_MAGIC_SPAN];
+	size_t length = read_start(path, start, sizeof(start));
+	int error;
+
+	if (image_has_magic(start, length) || (length && text_ends_with(path, STORE_SUFFIX)))
+		return open_image(catalog, path, diag);
+	if (!archive_has_magic(start, length))
+		return compile_source(catalog, path, diag);
+	error = archive_unpack(catalog->arena, path, &unpacked, diag);
+	return error ? error : compile_source(catalog, unpacked.folder, diag);
 }
 
 int catalog_open_path(const char *path, struct catalog **out, struct pmustat_diag *diag)

@@ -14,7 +14,6 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 
-#define SUFFIX ".catalog"
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 enum {
@@ -47,7 +46,7 @@ static char *user_folder(struct arena *arena)
 
 static const char *file_in(struct arena *arena, const char *folder, const char *name)
 {
-	const char *path = folder ? arena_printf(arena, "%s/%s" SUFFIX, folder, name) : NULL;
+	const char *path = folder ? arena_printf(arena, "%s/%s" STORE_SUFFIX, folder, name) : NULL;
 
 	return path && access(path, F_OK) == 0 ? path : NULL;
 }
@@ -72,9 +71,9 @@ static int list_folder(struct arena *arena, const char *folder, string_list *nam
 	vector_for_each(file, &files) {
 		char *name;
 
-		if (!text_ends_with(*file, SUFFIX))
+		if (!text_ends_with(*file, STORE_SUFFIX))
 			continue;
-		name = arena_strndup(arena, *file, strlen(*file) - strlen(SUFFIX));
+		name = arena_strndup(arena, *file, strlen(*file) - strlen(STORE_SUFFIX));
 		if (!name ||
 		    (!store_check_name(name, NULL) && !notes_add(arena, names, "%s", name)))
 			return -ENOMEM;
@@ -115,7 +114,7 @@ int store_path(struct arena *arena, const char *name, const char **path, struct 
 	if (error)
 		return diag_fail(diag, error, "set XDG_DATA_HOME to a folder that you can write to",
 				 "cannot make %s: %s", folder, strerror(-error));
-	*path = arena_printf(arena, "%s/%s" SUFFIX, folder, name);
+	*path = arena_printf(arena, "%s/%s" STORE_SUFFIX, folder, name);
 	return *path ? 0 : diag_no_memory(diag);
 }
 

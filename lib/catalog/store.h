@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/diag.h"
 
+#define STORE_SUFFIX ".catalog"
+
 /* Returns 0, or -EINVAL for a name that could not safely be a file's. */
 int store_check_name(const char *name, struct pmustat_diag *diag);
 

@@ -1,16 +1,11 @@
 #include "catalog/compile/compile.h"
 
-#include "catalog/compile/sources.h"
+#include "catalog/import/import.h"
 
 static bool has_contents(const struct draft *draft)
 {
 	vector_for_each(model, &draft->models) {
-		if ((*model)->hidden)
-			continue;
-		for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
-			if ((*model)->tables[kind].count)
-				return true;
-		if ((*model)->about.field[MODEL_CORE_NAME])
+		if (!(*model)->hidden && !draft_model_is_empty(*model))
 			return true;
 	}
 	return false;
@@ -51,6 +46,7 @@ static int finish(struct arena *arena, struct draft *draft, const char *source,
 	struct compilation result = { 0 };
 	int error;
 
+	settle_arm_revisions(draft);
 	link_models(draft);
 	if (draft->failed)
 		return diag_no_memory(diag);

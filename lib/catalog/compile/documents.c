@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/compile/keys.h"
 #include "catalog/compile/sources.h"
+#include "catalog/import/import.h"
 #include "machine/cpu_id.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -107,8 +108,12 @@ static void add_array(const struct origin *origin, json_t *array)
 
 void add_document(const struct origin *origin, json_t *document)
 {
-	if (json_is_array(document))
+	if (json_is_array(document) && !is_perfmon_document(document))
 		add_array(origin, document);
+	else if (is_arm_specification(document))
+		add_arm_specification(origin, document);
+	else if (is_perfmon_document(document))
+		add_perfmon_document(origin, document);
 	else if (text_ends_with(origin->file, "metricgroups.json"))
 		add_group_descriptions(origin, document);
 	else

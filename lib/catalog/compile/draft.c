@@ -91,6 +91,14 @@ struct row *draft_add_row(struct draft *draft, struct draft_model *model, enum t
 	return row;
 }
 
+bool draft_model_is_empty(const struct draft_model *model)
+{
+	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
+		if (model->tables[kind].count)
+			return false;
+	return !model->about.field[MODEL_CORE_NAME];
+}
+
 struct draft_model *draft_adopt(struct draft *draft, const struct catalog_model *model)
 {
 	struct draft_model *copy = draft_add_model(draft, model->name, model->arch, NULL);

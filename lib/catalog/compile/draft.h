@@ -22,6 +22,8 @@ struct draft_model {
 	struct draft_model *standard; /* where `ArchStdEvent` looks first */
 	struct names events, metrics; /* filled once another model draws on this one */
 	size_t indexed[TABLE_COUNT];  /* how many rows those two cover */
+	uint32_t specified_midr;      /* of one of Arm's specifications; else 0 */
+	const char *perfmon_files;    /* of one of Intel's models; else NULL */
 	bool hidden;		      /* only there for others to draw on */
 	bool linking, linked;
 };
@@ -64,6 +66,8 @@ struct draft_model *draft_add_model(struct draft *draft, const char *name, const
 struct row *draft_add_row(struct draft *draft, struct draft_model *model, enum table_kind kind,
 			  const struct row *contents);
 
+bool draft_model_is_empty(const struct draft_model *model);
+
 /* A hidden copy of a model of the base catalogue. */
 struct draft_model *draft_adopt(struct draft *draft, const struct catalog_model *model);
 
@@ -80,4 +84,5 @@ void draft_omit(const struct origin *origin, const char *rule, const char *fix, 
 /* The steps, in order. */
 int read_source(struct draft *draft, const char *path, struct pmustat_diag *diag);
 void link_models(struct draft *draft);
+void derive_topdown(struct draft *draft, struct draft_model *model);
 int write_image(struct draft *draft, struct buffer *image, struct pmustat_diag *diag);

@@ -40,11 +40,6 @@ static int find_key(struct draft *draft, const char *spelling)
 	return names_find(&draft->keys, spelling);
 }
 
-bool key_is_known(struct draft *draft, const char *spelling)
-{
-	return find_key(draft, spelling) != NONE;
-}
-
 static bool put_scalar(struct buffer *text, const json_t *json)
 {
 	if (json_is_string(json))

@@ -100,7 +100,6 @@ struct object {
 };
 
 const char *key_spelling(enum key key);
-bool key_is_known(struct draft *draft, const char *spelling);
 
 /* Set object->origin first. Gives false, after recording why, where the entry must be left out. */
 bool object_read(struct object *object, json_t *json);

@@ -4,7 +4,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
-#include "catalog/compile/sources.h"
+#include "catalog/compile/draft.h"
 
 static int compare_texts(const char *left, const char *right)
 {
@@ -139,24 +139,25 @@ static void include_rows(struct draft *draft, struct draft_model *model, enum ta
 	sort_rows(rows, kind);
 }
 
-static void index_aliases(struct draft *draft, struct draft_model *model)
+static void index_aliases(struct draft *draft, struct draft_model *model, enum table_kind kind,
+			  unsigned column, enum table_kind alias_kind)
 {
-	vector_for_each(event, &model->tables[TABLE_EVENTS]) {
-		string_list aliases = draft_split(draft, (*event)->field[EVENT_ALIASES], ";");
-		struct row row = { .field[ROW_PMU] = (*event)->field[ROW_PMU],
-				   .field[ALIAS_EVENT] = (*event)->field[ROW_NAME] };
+	vector_for_each(entry, &model->tables[kind]) {
+		string_list aliases = draft_split(draft, (*entry)->field[column], ";");
+		struct row row = { .field[ROW_PMU] = (*entry)->field[ROW_PMU],
+				   .field[ALIAS_TARGET] = (*entry)->field[ROW_NAME] };
 
 		vector_for_each(alias, &aliases) {
 			row.field[ROW_NAME] = *alias;
-			draft_add_row(draft, model, TABLE_ALIASES, &row);
+			draft_add_row(draft, model, alias_kind, &row);
 		}
 	}
-	sort_rows(&model->tables[TABLE_ALIASES], TABLE_ALIASES);
+	sort_rows(&model->tables[alias_kind], alias_kind);
 }
 
 static bool is_included(enum table_kind kind)
 {
-	return kind != TABLE_ALIASES && kind != TABLE_DEFECTS;
+	return kind != TABLE_ALIASES && kind != TABLE_METRIC_ALIASES && kind != TABLE_DEFECTS;
 }
 
 static void link_model(struct draft *draft, struct draft_model *model, int depth)
@@ -179,7 +180,9 @@ static void link_model(struct draft *draft, struct draft_model *model, int depth
 			if (is_included(kind))
 				include_rows(draft, model, kind, &other->tables[kind]);
 	}
-	index_aliases(draft, model);
+	index_aliases(draft, model, TABLE_EVENTS, EVENT_ALIASES, TABLE_ALIASES);
+	index_aliases(draft, model, TABLE_METRICS, METRIC_ALIASES, TABLE_METRIC_ALIASES);
+	derive_topdown(draft, model);
 	model->linking = false;
 	model->linked = true;
 }
@@ -188,4 +191,6 @@ void link_models(struct draft *draft)
 {
 	for (size_t i = 0; i < draft->models.count; i++)
 		link_model(draft, draft->models.items[i], 0);
+	vector_for_each(model, &draft->models)
+		(*model)->hidden |= draft_model_is_empty(*model);
 }

@@ -156,6 +156,7 @@ static void add_metric(const struct object *object, const struct row *standard)
 		{ KEY_Advice, METRIC_ADVICE },
 		{ KEY_NextGroups, METRIC_NEXT_GROUPS },
 		{ KEY_Locate, METRIC_LOCATE },
+		{ KEY_Aliases, METRIC_ALIASES },
 	};
 	struct row row = standard ? *standard : (struct row){ 0 };
 

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
-#include "catalog/compile/sources.h"
+#include "catalog/import/import.h"
 
 #define ARCHITECTURES "arm64;x86;powerpc;s390;riscv;nds32"
 
@@ -209,6 +209,8 @@ static struct arch_folder open_arch_folder(struct draft *draft, const char *path
 	folder.standard->standard = common;
 	if (has_mapfile(draft, path))
 		folder.map = read_mapfile(&origin, join(draft, path, "mapfile.csv"));
+	if (is_perfmon_mapfile(&folder.map))
+		return folder;
 	if (name_in_list(name, ARCHITECTURES, ';'))
 		folder.arch = name;
 	vector_for_each(row, &folder.map)
@@ -226,6 +228,10 @@ static void read_arch_folder(struct draft *draft, const char *path, const char *
 	struct origin origin = { draft, folder.standard, join(draft, shown, "mapfile.csv") };
 	string_list names = entries_of(draft, path);
 
+	if (is_perfmon_mapfile(&folder.map)) {
+		read_perfmon_tree(draft, path, &folder.map, "");
+		return;
+	}
 	vector_for_each(child, &names)
 		if (is_folder(join(draft, path, *child)))
 			read_models(&folder, join(draft, path, *child), join(draft, shown, *child),
@@ -271,6 +277,17 @@ static const char *real_path(struct draft *draft, const char *path)
 	return copy;
 }
 
+/* A user's own file may lie in such a tree by chance, and is then no part of it. */
+static bool is_listed(const struct arch_folder *folder, const char *name)
+{
+	if (!is_perfmon_mapfile(&folder->map))
+		return true;
+	vector_for_each(row, &folder->map)
+		if (perfmon_row_is_within(row, name))
+			return true;
+	return false;
+}
+
 /*
  * A file or folder inside an architecture's folder gets its standard entries and its ids from
  * there. `*name` becomes the path below that folder.
@@ -295,6 +312,8 @@ static struct arch_folder surroundings(struct draft *draft, const char *path, co
 			continue;
 		folder = open_arch_folder(draft, above, above, last_part(above), NULL);
 		folder.standard->hidden = true;
+		if (!is_listed(&folder, path + strlen(above) + 1))
+			break;
 		*name = path + strlen(above) + 1;
 		return folder;
 	}
@@ -309,6 +328,10 @@ static int read_lone_file(struct draft *draft, const char *path, struct pmustat_
 	json_t *document;
 
 	folder = surroundings(draft, real_path(draft, path), &name);
+	if (is_perfmon_mapfile(&folder.map)) {
+		read_perfmon_tree(draft, folder.path, &folder.map, name);
+		return 0;
+	}
 	origin.model = draft_add_model(draft, last_part(name), folder.arch, ROLE_SHARED);
 	origin.model->standard = folder.standard;
 	if (last_part(name) != name)
@@ -354,7 +377,10 @@ int read_source(struct draft *draft, const char *path, struct pmustat_diag *diag
 		read_all_architectures(draft, path);
 	} else {
 		folder = surroundings(draft, real_path(draft, path), &name);
-		read_models(&folder, path, "", name, 1);
+		if (is_perfmon_mapfile(&folder.map))
+			read_perfmon_tree(draft, folder.path, &folder.map, name);
+		else
+			read_models(&folder, path, "", name, 1);
 	}
 	return 0;
 }

@@ -1,0 +1,124 @@
+#include "catalog/archive.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define UNPACK_IT "unpack it yourself, and give the folder"
+
+bool archive_has_magic(const char *start, size_t length)
+{
+	static const struct {
+		size_t offset;
+		const char *bytes;
+	} signs[] = {
+		{ 0, "\x1f\x8b" },	   { 0, "\xfd\x37zXZ" }, { 0, "BZh" },
+		{ 0, "\x28\xb5\x2f\xfd" }, { 257, "ustar" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		size_t size = strlen(signs[i].bytes);
+
+		/* Only a tar header has a NUL just before its mark. */
+		if (signs[i].offset + size <= length &&
+		    memcmp(start + signs[i].offset, signs[i].bytes, size) == 0 &&
+		    (!signs[i].offset || !start[signs[i].offset - 1]))
+			return true;
+	}
+	return false;
+}
+
+/* Gives tar's wait status, or -errno. */
+static int run_tar(const char *archive, const char *folder, const char *log)
+{
+	/* One pattern for .json and .csv, since tar fails on each that matches nothing. */
+	const char *arguments[] = { "tar",	   "--extract",	      "--force-local",
+				    "--file",	   archive,	      "--directory",
+				    folder,	   "--no-same-owner", "--no-same-permissions",
+				    "--wildcards", "*.[jc]s[ov]*",    NULL };
+	posix_spawn_file_actions_t actions;
+	int status, error = posix_spawn_file_actions_init(&actions);
+	pid_t child;
+
+	if (error)
+		return -error;
+	error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log,
+						 O_WRONLY | O_CREAT | O_EXCL, 0600);
+	if (!error)
+		error = posix_spawnp(&child, "tar", &actions, NULL, (char *const *)arguments,
+				     environ);
+	posix_spawn_file_actions_destroy(&actions);
+	if (error)
+		return -error;
+	while (waitpid(child, &status, 0) < 0)
+		if (errno != EINTR)
+			return -errno;
+	return status;
+}
+
+static const char *below_wrappers(struct arena *arena, const char *folder)
+{
+	string_list names;
+	struct stat status;
+
+	while (file_list(arena, folder, &names) == 0 && names.count == 1) {
+		const char *inner = arena_printf(arena, "%s/%s", folder, names.items[0]);
+
+		if (!inner || lstat(inner, &status) || !S_ISDIR(status.st_mode))
+			break;
+		folder = inner;
+	}
+	return folder;
+}
+
+int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
+		   struct pmustat_diag *diag)
+{
+	const char *temporary = secure_getenv("TMPDIR"), *log, *complaint = "";
+	char *scratch = arena_printf(arena, "%s/pmustat-XXXXXX",
+				     temporary && *temporary ? temporary : "/tmp");
+	int status;
+
+	if (!scratch)
+		return diag_no_memory(diag);
+	status = mkdtemp(scratch) ? 0 : -errno;
+	if (status)
+		return diag_fail(diag, status, "set TMPDIR to a folder that you can write to",
+				 "cannot make %s: %s", scratch, strerror(-status));
+	out->scratch = scratch;
+	log = arena_printf(arena, "%s/.tar-messages", scratch);
+	status = log ? run_tar(path, scratch, log) : -ENOMEM;
+	if (status < 0)
+		return diag_fail(diag, status, "install GNU tar, or " UNPACK_IT,
+				 "cannot run tar: %s", strerror(-status));
+	if (status) {
+		file_read_attribute(arena, log, &complaint);
+		return diag_fail(diag, -EIO,
+				 "check that it is whole, holds JSON files and fits in TMPDIR; "
+				 "or " UNPACK_IT,
+				 "cannot unpack %s: %.*s", path, (int)strcspn(complaint, "\n"),
+				 complaint);
+	}
+	out->folder = below_wrappers(arena, scratch);
+	return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	(void)status, (void)kind, (void)place;
+	remove(path);
+	return 0;
+}
+
+void archive_remove(struct unpacked *unpacked)
+{
+	if (unpacked->scratch)
+		nftw(unpacked->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

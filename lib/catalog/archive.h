@@ -1,0 +1,21 @@
+/* Tarballs, which the tar program unpacks. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/diag.h"
+
+enum {
+	ARCHIVE_MAGIC_SPAN = 512
+};
+
+bool archive_has_magic(const char *start, size_t length);
+
+struct unpacked {
+	char *scratch;	    /* a temporary folder, or NULL */
+	const char *folder; /* where the contents start, below any folder that only wraps them */
+};
+
+/* Unpacks the JSON and CSV files alone. Call archive_remove afterwards, even on failure. */
+int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
+		   struct pmustat_diag *diag);
+void archive_remove(struct unpacked *unpacked);

@@ -1,0 +1,104 @@
+/* Linux's files say where a metric is in the top-down tree only by the names of its groups. */
+#include "base/text.h"
+#include "catalog/compile/draft.h"
+
+#define GROUP_SUFFIX "_group"
+
+/* Hybrid models have a tree for each PMU. */
+static const char *key_of(struct draft *draft, const struct row *metric, const char *name,
+			  size_t length)
+{
+	return draft_printf(draft, "%s/%.*s", metric->field[ROW_PMU] ? metric->field[ROW_PMU] : "",
+			    (int)length, name);
+}
+
+/* Intel's descriptions end in "Sample with: EVENT;EVENT." */
+static const char *locator_of(struct draft *draft, const struct row *metric)
+{
+	static const char lead[] = "Sample with: ";
+	const char *text = metric->field[METRIC_LONG_DESCRIPTION];
+	const char *event = text ? strstr(text, lead) : NULL;
+	size_t length;
+
+	if (!event)
+		return NULL;
+	event += strlen(lead);
+	length = strcspn(event, "; ");
+	if (length && event[length - 1] == '.')
+		length--;
+	return length ? draft_printf(draft, "%.*s", (int)length, event) : NULL;
+}
+
+struct placement {
+	struct draft *draft;
+	const row_list *metrics;
+	struct names placed; /* the level above the one being placed */
+};
+
+static const char *parent_of(const struct placement *placement, const struct row *metric)
+{
+	string_list groups = draft_split(placement->draft, metric->field[METRIC_GROUPS], ";");
+
+	vector_for_each(group, &groups) {
+		int index = NONE;
+
+		if (text_ends_with(*group, GROUP_SUFFIX))
+			index = names_find(&placement->placed,
+					   key_of(placement->draft, metric, *group,
+						  strlen(*group) - strlen(GROUP_SUFFIX)));
+		if (index != NONE)
+			return placement->metrics->items[index]->field[ROW_NAME];
+	}
+	return NULL;
+}
+
+static const char *root_or_null(const struct row *metric)
+{
+	const char *groups = metric->field[METRIC_GROUPS];
+
+	return name_in_list("TopdownL1", groups, ';') || name_in_list("PipelineL1", groups, ';')
+		       ? "root"
+		       : NULL;
+}
+
+/* Going down a level at a time leaves no cycle and no node without a way to the root. */
+static bool place_level(struct placement *placement, bool top)
+{
+	struct draft *draft = placement->draft;
+	struct names level = { 0 };
+
+	for (size_t i = 0; i < placement->metrics->count; i++) {
+		struct row *metric = placement->metrics->items[i];
+		const char **field = metric->field;
+
+		if (field[METRIC_PARENT])
+			continue;
+		field[METRIC_PARENT] = top ? root_or_null(metric) : parent_of(placement, metric);
+		if (!field[METRIC_PARENT])
+			continue;
+		if (top && strcasestr(field[ROW_NAME], "retir"))
+			field[METRIC_USEFUL] = "1";
+		if (!field[METRIC_LOCATE])
+			field[METRIC_LOCATE] = locator_of(draft, metric);
+		draft_index(draft, &level,
+			    key_of(draft, metric, field[ROW_NAME], strlen(field[ROW_NAME])), i);
+	}
+	placement->placed = level;
+	return level.count;
+}
+
+void derive_topdown(struct draft *draft, struct draft_model *model)
+{
+	enum {
+		DEEPEST_LEVEL = 16
+	};
+	struct placement placement = { draft, &model->tables[TABLE_METRICS] };
+
+	if (model->about.field[MODEL_CORE_NAME])
+		return;
+	vector_for_each(metric, placement.metrics)
+		if ((*metric)->field[METRIC_PARENT])
+			return;
+	for (int level = 1; level <= DEEPEST_LEVEL && place_level(&placement, level == 1); level++)
+		;
+}

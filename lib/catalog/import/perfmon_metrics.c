@@ -1,0 +1,378 @@
+/* Intel's metrics, whose formulas are Python over aliases, in perf's formula language. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "catalog/compile/keys.h"
+#include "catalog/import/import.h"
+
+#define WORD_START "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define WORD_BYTES WORD_START "0123456789."
+
+struct conversion {
+	struct origin origin;
+	const char *unit;
+	json_t *metric;
+	string_list *names;		    /* of the file's metrics */
+	const struct names *by_legacy_name; /* indexes `names` */
+	const char *obstacle;		    /* what cannot be converted, or NULL */
+};
+
+static const char *look_up(const char *const (*pairs)[2], size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (name_equal(pairs[i][0], name))
+			return pairs[i][1];
+	return NULL;
+}
+
+static void put_escaped(struct buffer *formula, const char *name)
+{
+	for (; *name; name++) {
+		if (strchr("-,=", *name))
+			buffer_putc(formula, '\\');
+		buffer_putc(formula, *name);
+	}
+}
+
+static const char *kernel_name(const char *name)
+{
+	static const char *const pairs[][2] = {
+		{ "PERF_METRICS.RETIRING", "topdown-retiring" },
+		{ "PERF_METRICS.BAD_SPECULATION", "topdown-bad-spec" },
+		{ "PERF_METRICS.FRONTEND_BOUND", "topdown-fe-bound" },
+		{ "PERF_METRICS.BACKEND_BOUND", "topdown-be-bound" },
+		{ "PERF_METRICS.HEAVY_OPERATIONS", "topdown-heavy-ops" },
+		{ "PERF_METRICS.BRANCH_MISPREDICTS", "topdown-br-mispredict" },
+		{ "PERF_METRICS.FETCH_LATENCY", "topdown-fetch-lat" },
+		{ "PERF_METRICS.MEMORY_BOUND", "topdown-mem-bound" },
+	};
+	const char *own = look_up(pairs, ARRAY_SIZE(pairs), name);
+
+	return own ? own : name;
+}
+
+/* ":c1" gives ",cmask=1". */
+static bool put_term(struct buffer *terms, const char *suffix)
+{
+	static const char *const pairs[][2] = {
+		{ "c", "cmask" },
+		{ "e", "edge" },
+		{ "i", "inv" },
+		{ "eq", "eq" },
+		{ "u", "umask" },
+		{ "opc=", "filter_opc" },
+		{ "tid=", "filter_tid" },
+		{ "ocr_msr_val=", "offcore_rsp" },
+		{ "filter1=", "config1" },
+	};
+	uint64_t value;
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		if (!name_starts_with(suffix, pairs[i][0]) ||
+		    !text_to_u64(suffix + strlen(pairs[i][0]), &value))
+			continue;
+		if (text_equal(pairs[i][1], "config1"))
+			value <<= 32;
+		buffer_printf(terms, value < 10 ? ",%s=%" PRIu64 : ",%s=0x%" PRIx64, pairs[i][1],
+			      value);
+		return true;
+	}
+	return false;
+}
+
+static const char *pmu_of(const struct conversion *conversion, const char *event)
+{
+	struct origin origin = conversion->origin;
+	const struct row *known = draft_find(origin.draft, origin.model, TABLE_EVENTS, event);
+
+	if (!name_starts_with(event, "UNC_"))
+		return conversion->unit ? conversion->unit : "cpu";
+	if (known && known->field[ROW_PMU])
+		return known->field[ROW_PMU];
+	return name_starts_with(event, "UNC_C_") ? "uncore_cbox" : "uncore_cha";
+}
+
+static void put_event(struct conversion *conversion, struct buffer *formula, const char *spelling)
+{
+	struct draft *draft = conversion->origin.draft;
+	string_list parts = draft_split(draft, spelling, ":");
+	struct buffer terms = { 0 }, event = { 0 };
+	const char *modifier = "", *name = parts.count ? kernel_name(parts.items[0]) : "", *text;
+	bool one_unit = false;
+
+	for (size_t i = 1; i < parts.count; i++)
+		if (name_equal(parts.items[i], "SUP"))
+			modifier = "k";
+		else if (name_equal(parts.items[i], "USER"))
+			modifier = "u";
+		else if (name_equal(parts.items[i], "one_unit"))
+			one_unit = true;
+		else if (!name_equal(parts.items[i], "perf_metrics") &&
+			 !put_term(&terms, parts.items[i]))
+			conversion->obstacle = spelling;
+	/* Intel reads these energy registers raw, and the kernel scales them. */
+	if (!*name || name_starts_with(name, "FREERUN_"))
+		conversion->obstacle = spelling;
+	text = draft_take(draft, &terms);
+	put_escaped(&event,
+		    text ? draft_printf(draft, "%s@%s%s@%s", pmu_of(conversion, name), name, text,
+					modifier)
+			 : draft_printf(draft, "%s%s%s", name, *modifier ? ":" : "", modifier));
+	text = draft_take(draft, &event);
+	if (text && one_unit)
+		buffer_printf(formula, "(%s / source_count(%s))", text, text);
+	else if (text)
+		buffer_puts(formula, text);
+}
+
+static const char *find_alias(const struct conversion *conversion, json_t *list, const char *alias,
+			      const char *key)
+{
+	json_t *entry;
+	size_t index;
+
+	json_array_foreach(list, index, entry)
+		if (text_equal(json_string_value(json_object_get(entry, "Alias")), alias))
+			return member_text(conversion->origin.draft, entry, key);
+	return NULL;
+}
+
+static bool put_slice_count(struct conversion *conversion, struct buffer *formula)
+{
+	json_t *event;
+	size_t index;
+
+	json_array_foreach(json_object_get(conversion->metric, "Events"), index, event) {
+		const char *name = member_text(conversion->origin.draft, event, "Name");
+
+		if (name && name_starts_with(name, "UNC_C") && !strstr(name, "one_unit")) {
+			buffer_puts(formula, "(source_count(");
+			put_event(conversion, formula, name);
+			buffer_puts(formula, ") / #num_packages)");
+			return true;
+		}
+	}
+	return false;
+}
+
+static void put_constant(struct conversion *conversion, struct buffer *formula, const char *name)
+{
+	static const char *const pairs[][2] = {
+		{ "SYSTEM_TSC_FREQ", "#system_tsc_freq" },
+		{ "SOCKET_COUNT", "#num_packages" },
+		{ "CORES_PER_SOCKET", "(#num_cores / #num_packages)" },
+		{ "HYPERTHREADING_ON", "#smt_on" },
+		{ "THREADS_PER_CORE", "(2 if #smt_on else 1)" },
+		{ "DURATIONTIMEINSECONDS", "duration_time" },
+		{ "DURATIONTIMEINMILLISECONDS", "(duration_time * 1000)" },
+		{ "system.sockets[0].cpus.count * system.socket_count", "#num_cpus_online" },
+	};
+	const char *known = look_up(pairs, ARRAY_SIZE(pairs), name);
+	double number;
+
+	if (known || text_to_double(name, &number))
+		buffer_puts(formula, known ? known : name);
+	else if (!name_equal(name, "CHAS_PER_SOCKET") || !put_slice_count(conversion, formula))
+		conversion->obstacle = name;
+}
+
+/*
+ * A retire latency is sampled, and we only count. Where the formula has a default for that case,
+ * behind "ALIAS > = 0", the default is taken. Gives the length of that test.
+ */
+static size_t put_missing_latency(struct conversion *conversion, struct buffer *formula,
+				  const char *alias, const char *rest)
+{
+	static const char test[] = " > = 0 ";
+	struct draft *draft = conversion->origin.draft;
+
+	if (text_starts_with(rest, test)) {
+		buffer_puts(formula, "0 ");
+		return strlen(test);
+	}
+	if (!strstr(rest, draft_printf(draft, " %s%s", alias, test)))
+		conversion->obstacle = "a sampled retire latency";
+	buffer_puts(formula, "NaN");
+	return 0;
+}
+
+/* Gives how much of `rest`, the text after the word, it used too. */
+static size_t put_word(struct conversion *conversion, struct buffer *formula, const char *word,
+		       const char *rest)
+{
+	json_t *metric = conversion->metric;
+	const char *event = find_alias(conversion, json_object_get(metric, "Events"), word, "Name");
+	const char *constant =
+		find_alias(conversion, json_object_get(metric, "Constants"), word, "Name");
+	bool is_keyword = name_in_list(word, "if;else;min;max", ';');
+
+	if (event && !is_keyword && text_ends_with(event, ":retire_latency"))
+		return put_missing_latency(conversion, formula, word, rest);
+	if (is_keyword)
+		buffer_puts(formula, word);
+	else if (event)
+		put_event(conversion, formula, event);
+	else
+		put_constant(conversion, formula, constant ? constant : word);
+	return 0;
+}
+
+static size_t put_threshold_word(struct conversion *conversion, struct buffer *formula,
+				 const char *word, const char *rest)
+{
+	json_t *aliases = json_object_get(json_object_get(conversion->metric, "Threshold"),
+					  "ThresholdMetrics");
+	const char *legacy = find_alias(conversion, aliases, word, "Value");
+	bool is_share = !legacy && text_starts_with(rest, "(%)");
+	int index;
+
+	/* A threshold that names a percentage outright compares it with a share of 1. */
+	if (!legacy)
+		legacy =
+			draft_printf(conversion->origin.draft, "%s%s", word, is_share ? "(%)" : "");
+	index = names_find(conversion->by_legacy_name, legacy);
+	if (index == NONE)
+		conversion->obstacle = legacy;
+	else
+		buffer_printf(formula, is_share ? "(%s / 100)" : "%s",
+			      conversion->names->items[index]);
+	return is_share ? strlen("(%)") : 0;
+}
+
+/* Gives the length of the token. */
+static size_t put_other_token(struct conversion *conversion, struct buffer *formula,
+			      const char *text)
+{
+	static const char *const pairs[][2] = {
+		{ "#NA", "NaN" }, { "> =", ">=" }, { "< =", "<=" }, { "&&", "&" }, { "||", "|" },
+	};
+	size_t length = strspn(text, WORD_BYTES);
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
+		if (text_starts_with(text, pairs[i][0])) {
+			buffer_puts(formula, pairs[i][1]);
+			return strlen(pairs[i][0]);
+		}
+	if (!length && !strchr(" \t\r\n+-*/%()<>=,&|", *text))
+		conversion->obstacle =
+			*text == '[' ? "an index in brackets" : "an unknown operator";
+	buffer_append(formula, text, length ? length : 1);
+	return length ? length : 1;
+}
+
+static const char *convert(struct conversion *conversion, const char *text,
+			   size_t (*put)(struct conversion *, struct buffer *, const char *,
+					 const char *))
+{
+	struct draft *draft = conversion->origin.draft;
+	struct buffer formula = { 0 };
+
+	conversion->obstacle = NULL;
+	while (text && *text && !conversion->obstacle) {
+		size_t length = strspn(text, WORD_BYTES);
+
+		if (strchr(WORD_START, *text))
+			text += length + put(conversion, &formula,
+					     draft_printf(draft, "%.*s", (int)length, text),
+					     text + length);
+		else
+			text += put_other_token(conversion, &formula, text);
+	}
+	return draft_take(draft, &formula);
+}
+
+static void describe_place(const struct conversion *conversion, json_t *object)
+{
+	struct draft *draft = conversion->origin.draft;
+	json_t *metric = conversion->metric;
+	const char *parent = member_text(draft, metric, "ParentCategory");
+	const char *groups = member_text(draft, metric, "MetricGroup");
+	const char *level = member_text(draft, metric, "Level"), *name = conversion->origin.name;
+	string_list locators = draft_split(draft, member_text(draft, metric, "LocateWith"), ";");
+
+	/* The ratios and the summaries of bottlenecks have level 1 too, but are outside the tree.
+	 */
+	if (!parent && name_equal(member_text(draft, metric, "Category"), "TMA") &&
+	    !name_starts_with(name, "Info_") && !name_starts_with(name, "Bottleneck_") &&
+	    text_equal(level, "1"))
+		parent = "root";
+	if (parent && level)
+		groups = draft_join(draft, groups, draft_printf(draft, "TopdownL%s", level));
+	if (parent && !text_equal(parent, "root"))
+		groups = draft_join(draft, groups, draft_printf(draft, "%s_group", parent));
+	set_member(draft, object, "TopdownParent", parent);
+	set_member(draft, object, "MetricGroup", groups);
+	if (name_equal(name, "Retiring"))
+		set_member(draft, object, "TopdownUseful", "1");
+	if (locators.count && *locators.items[0] != '#')
+		set_member(draft, object, "Locate", locators.items[0]);
+	if (name_equal(member_text(draft, metric, "Category"), "TMA"))
+		set_member(draft, object, "Aliases", draft_printf(draft, "tma_%s", name));
+}
+
+static void add_metric(struct conversion *conversion)
+{
+	struct draft *draft = conversion->origin.draft;
+	json_t *metric = conversion->metric, *object;
+	const char *measure = member_text(draft, metric, "UnitOfMeasure");
+	const char *formula = convert(conversion, member_text(draft, metric, "Formula"), put_word);
+	const char *threshold;
+
+	if (conversion->obstacle) {
+		draft_omit(&conversion->origin, NULL, "Linux's catalogue may have the metric",
+			   "its formula needs %.120s, which perf's language lacks: the metric is "
+			   "left out",
+			   conversion->obstacle);
+		return;
+	}
+	threshold = convert(conversion,
+			    member_text(draft, json_object_get(metric, "Threshold"), "Formula"),
+			    put_threshold_word);
+	if (conversion->obstacle)
+		draft_omit(&conversion->origin, "unknown-name", "name a metric of this file",
+			   "its threshold needs %.120s: the threshold is left out",
+			   conversion->obstacle);
+	object = json_object();
+	set_member(draft, object, "MetricName", conversion->origin.name);
+	set_member(draft, object, "MetricExpr", formula);
+	set_member(draft, object, "MetricThreshold", conversion->obstacle ? NULL : threshold);
+	set_member(draft, object, "Unit", conversion->unit);
+	set_member(draft, object, "BriefDescription",
+		   member_text(draft, metric, "BriefDescription"));
+	if (measure)
+		set_member(draft, object, "ScaleUnit",
+			   name_equal(measure, "percent") ? "1%"
+							  : draft_printf(draft, "1 %s", measure));
+	describe_place(conversion, object);
+	add_object(&conversion->origin, object);
+	json_decref(object);
+}
+
+void add_perfmon_metrics(const struct origin *origin, json_t *metrics, const char *unit)
+{
+	struct names by_legacy_name = { 0 };
+	struct draft *draft = origin->draft;
+	string_list names = { 0 };
+	struct conversion conversion = { *origin, unit, NULL, &names, &by_legacy_name };
+	size_t index;
+
+	json_array_foreach(metrics, index, conversion.metric) {
+		const char *name = member_text(draft, conversion.metric, "MetricName");
+		const char *legacy = member_text(draft, conversion.metric, "LegacyName");
+
+		if (!name)
+			continue;
+		draft_index(draft, &by_legacy_name, name, names.count);
+		if (legacy)
+			draft_index(draft, &by_legacy_name, legacy, names.count);
+		draft_push(draft, &names, name);
+	}
+	json_array_foreach(metrics, index, conversion.metric) {
+		conversion.origin.name = member_text(draft, conversion.metric, "MetricName");
+		if (!conversion.origin.name)
+			draft_omit(origin, "missing-key", "add MetricName",
+				   "metric %zu has no name, and is left out", index + 1);
+		else if (!draft->failed)
+			add_metric(&conversion);
+	}
+}
