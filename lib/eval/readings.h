@@ -39,6 +39,7 @@ struct layout {
 	VECTOR(struct site) sites; /* may grow from one frame to the next */
 
 	const char *target;    /* as in perf's title: "ls -l", "system wide" */
+	string_list command;   /* the workload's words, where they are known */
 	const char *host;      /* or NULL */
 	int rank, rank_count;  /* in an MPI job; else NONE */
 	literal_list literals; /* filled only for a recording */

@@ -1,0 +1,35 @@
+/* Numbers for people, and other people's text in a table's cell. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Right-aligned in `width` columns, with commas between thousands if `grouped`. */
+void put_number(struct buffer *buffer, double value, int decimals, bool grouped, size_t width);
+
+/* As perf has it: two where an event's scale is a fraction, and else none. */
+int event_decimals(double scale);
+
+/* Two, or as many as keep a small value from looking like 0. */
+int metric_decimals(double value);
+
+/* A percentage with one decimal and its sign, never rounded to 0 or 100 unless it is that. */
+void put_share(struct buffer *buffer, double percent);
+
+/* The columns that UTF-8 text takes, at one for each character. */
+size_t text_width(const char *bytes, size_t length);
+
+/*
+ * Quoted as in RFC 4180 where it holds the separator, a quote or a line break. Control characters
+ * become \xNN, except that tabs and line breaks stay where the output is no terminal.
+ */
+void put_csv_field(struct buffer *buffer, const char *text, const char *separator,
+		   bool on_terminal);
+
+/* Quotes what was appended since `start`, if it holds the separator. It must hold no quote. */
+void quote_csv_tail(struct buffer *buffer, size_t start, const char *separator);
+
+/* A field of our own CSV: text that a spreadsheet would take for a formula gains an apostrophe. */
+void put_spreadsheet_field(struct buffer *buffer, const char *text, bool on_terminal);
+
+/* Safe in a paragraph and in a table's cell. */
+void escape_markdown(struct buffer *buffer, const char *text);

@@ -1,0 +1,495 @@
+/* -x and -j: the columns and keys of perf 6.12. */
+#include "output/perf.h"
+
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/text.h"
+#include "output/fields.h"
+
+/* The event or metric row in hand. */
+struct place {
+	struct view *view;
+	const struct perf_state *state;
+	const struct results *results;
+	size_t scope;
+	bool line_is_open; /* an event's fields are out, and await a figure */
+};
+
+void perf_put_separator(struct view *view)
+{
+	const struct perf_state *state = view->state;
+
+	if (state->separator_length == 1)
+		buffer_putc(&view->out, *state->separator);
+	else
+		buffer_append(&view->out, state->separator, state->separator_length);
+}
+
+static void end_number(struct view *view, size_t start)
+{
+	const struct perf_state *state = view->state;
+
+	if (state->separator_in_numbers)
+		quote_csv_tail(&view->out, start, state->separator);
+}
+
+void perf_put_number(struct view *view, double value, int decimals)
+{
+	size_t start = view->out.length;
+
+	if (!isnan(value))
+		buffer_put_fixed(&view->out, value, decimals);
+	end_number(view, start);
+}
+
+static void put_text_into(struct view *view, struct buffer *buffer, const char *key,
+			  const char *text)
+{
+	const struct perf_state *state = view->state;
+
+	if (state->json) {
+		buffer_putc(buffer, '"');
+		buffer_puts(buffer, key);
+		buffer_puts(buffer, "\" : ");
+		escape_json(buffer, text);
+	} else {
+		put_csv_field(buffer, text, state->separator, view->on_terminal);
+	}
+	buffer_append(buffer, state->separator, state->separator_length);
+}
+
+void perf_put_text(struct view *view, const char *key, const char *text)
+{
+	put_text_into(view, &view->out, key, text);
+}
+
+/* A number that has no quotes in -j. */
+static inline void put_plain(struct view *view, const char *key, double value, int decimals)
+{
+	if (((const struct perf_state *)view->state)->json)
+		buffer_puts(&view->out, key);
+	perf_put_number(view, value, decimals);
+	perf_put_separator(view);
+}
+
+const char *perf_scope_key(enum scope_kind kind)
+{
+	return kind <= SCOPE_CORE_TYPE || kind == SCOPE_CGROUP ? NULL : scope_kind_name(kind);
+}
+
+bool perf_scope_counts_cpus(enum scope_kind kind)
+{
+	return kind >= SCOPE_CORE && kind <= SCOPE_CACHE;
+}
+
+void perf_start_line(struct view *view, const struct scope *scope)
+{
+	const struct perf_state *state = view->state;
+	const char *key = perf_scope_key(scope->kind);
+	bool bare_number =
+		state->json && scope->kind == SCOPE_CPU && text_starts_with(scope->name, "CPU");
+
+	buffer_append(&view->out, state->time, state->time_length);
+	if (state->time_length > state->json)
+		perf_put_separator(view);
+	if (key)
+		perf_put_text(view, key, scope->name + (bare_number ? strlen("CPU") : 0));
+	if (perf_scope_counts_cpus(scope->kind))
+		put_plain(view, "\"aggregate-number\" : ", scope->cpu_count, 0);
+}
+
+static void put_count(struct view *view, const struct event_row *row, int decimals)
+{
+	static const char *const absences[] = { NULL, "<not counted>", "<not supported>" };
+	bool json = ((const struct perf_state *)view->state)->json;
+	struct buffer *out = &view->out;
+	size_t start = out->length;
+
+	if (row->status != STATUS_COUNTED) {
+		perf_put_text(view, "counter-value", absences[row->status]);
+		return;
+	}
+	if (json)
+		buffer_puts(out, "\"counter-value\" : \"");
+	if (!decimals && value_is_raw_count(row)) {
+		buffer_put_u64(out, row->raw);
+		if (json)
+			buffer_puts(out, ".000000");
+	} else {
+		buffer_put_fixed(out, row->value, json ? 6 : decimals);
+	}
+	if (json)
+		buffer_putc(out, '"');
+	end_number(view, start);
+	perf_put_separator(view);
+}
+
+static void put_spread(struct view *view, double spread_pct)
+{
+	size_t start = view->out.length;
+
+	spread_pct = isfinite(spread_pct) ? spread_pct : 0;
+	if (((const struct perf_state *)view->state)->json) {
+		put_plain(view, "\"variance\" : ", spread_pct, 2);
+		return;
+	}
+	buffer_put_fixed(&view->out, spread_pct, 2);
+	buffer_putc(&view->out, '%');
+	end_number(view, start);
+	perf_put_separator(view);
+}
+
+static void open_event_line(struct place *place, size_t event)
+{
+	const struct event_row *row = results_event(place->results, place->scope, event);
+	const struct scope *scope = &place->results->scopes[place->scope];
+	const struct perf_state *state = place->state;
+	struct view *view = place->view;
+	size_t start;
+
+	perf_start_line(view, scope);
+	put_count(view, row, state->events[event].decimals);
+	put_label(&view->out, state->events[event].names);
+	if (state->has_cgroups) {
+		const char *cgroup = event_cgroup(scope, &view->selection->events.items[event]);
+
+		perf_put_text(view, "cgroup", cgroup ? cgroup : "");
+	}
+	if (state->has_spread)
+		put_spread(view, row->spread_pct);
+	if (state->json)
+		buffer_puts(&view->out, "\"event-runtime\" : ");
+	start = view->out.length;
+	buffer_put_u64(&view->out, row->has_times ? row->running_ns : 0);
+	end_number(view, start);
+	perf_put_separator(view);
+	put_plain(view, "\"pcnt-running\" : ", isfinite(row->running_pct) ? row->running_pct : 100, 2);
+	place->line_is_open = true;
+}
+
+/* A line that has only a figure leaves the event's columns empty. */
+static void open_figure_line(struct place *place)
+{
+	const struct perf_state *state = place->state;
+
+	if (place->line_is_open)
+		return;
+	perf_start_line(place->view, &place->results->scopes[place->scope]);
+	for (int left = 5 + state->has_cgroups + state->has_spread; left && !state->json; left--)
+		perf_put_separator(place->view);
+}
+
+/* Leaves a line of -j open for more keys. */
+static void put_figure(struct place *place, const struct figure *figure)
+{
+	struct view *view = place->view;
+	struct buffer *out = &view->out;
+
+	open_figure_line(place);
+	if (place->state->json) {
+		buffer_puts(out, "\"metric-value\" : \"");
+		if (isnan(figure->value))
+			buffer_puts(out, "nan");
+		else
+			buffer_put_fixed(out, figure->value, 6);
+		buffer_puts(out, "\", \"metric-unit\" : ");
+		escape_json(out, figure->unit);
+		if (figure->trust != TRUST_EXACT) {
+			buffer_puts(out, ", \"trust\" : ");
+			escape_json(out, trust_name(figure->trust));
+		}
+		return;
+	}
+	perf_put_number(view, figure->value, figure->decimals);
+	perf_put_separator(view);
+	buffer_puts(&view->scratch, figure->unit);
+	if (figure->trust != TRUST_EXACT) {
+		buffer_puts(&view->scratch, *figure->unit ? " (" : "(");
+		buffer_puts(&view->scratch, trust_name(figure->trust));
+		buffer_putc(&view->scratch, ')');
+	}
+	put_csv_field(out, buffer_text(&view->scratch), place->state->separator, view->on_terminal);
+	view->scratch.length = 0;
+}
+
+static void close_line(struct place *place)
+{
+	if (place->state->json)
+		buffer_putc(&place->view->out, '}');
+	buffer_putc(&place->view->out, '\n');
+	place->line_is_open = false;
+}
+
+/* With no figure to carry it, only a suspect count is marked: its running share tells the rest. */
+static void close_without_figure(struct place *place, const struct event_row *row)
+{
+	bool json = place->state->json;
+	struct figure none = { json ? 0 : NAN, 0, json && row->status == STATUS_COUNTED ? "(null)" : "",
+			       row->trust == TRUST_SUSPECT ? TRUST_SUSPECT : TRUST_EXACT };
+
+	put_figure(place, &none);
+	close_line(place);
+}
+
+static void put_note(void *context, const char *text)
+{
+	struct buffer *out = context;
+
+	if (out->length && out->bytes[out->length - 1] != '[')
+		buffer_puts(out, ", ");
+	escape_json(out, text);
+}
+
+/* `scope` is the place's own, or one of its core types. */
+static void put_metric(struct place *place, size_t scope, size_t metric, const char *title)
+{
+	const struct metric_row *row = results_metric(place->results, scope, metric);
+	struct buffer *out = &place->view->out;
+
+	put_figure(place,
+		   &(struct figure){ row->value, metric_decimals(row->value), title, row->trust });
+	if (place->state->json && row->trust != TRUST_EXACT) {
+		buffer_puts(out, ", \"notes\" : [");
+		metric_row_notes(place->results, scope, metric, put_note, out);
+		buffer_putc(out, ']');
+	}
+	close_line(place);
+}
+
+/* perf's layouts have no column for a core type, so it joins the metric's name. */
+static void put_core_type_metrics(struct place *place, size_t metric)
+{
+	const struct results *results = place->results;
+	struct buffer *title = place->view->document;
+
+	for (size_t scope = 1;
+	     scope < results->scope_count && results->scopes[scope].kind == SCOPE_CORE_TYPE; scope++) {
+		const struct metric_row *row = results_metric(results, scope, metric);
+
+		if (!row->present || row->trust == TRUST_UNAVAILABLE)
+			continue;
+		title->length = 0;
+		buffer_printf(title, "%s [%s]", place->state->metrics[metric].title,
+			      results->scopes[scope].name);
+		place->view->out.failed |= title->failed;
+		put_metric(place, scope, metric, buffer_text(title));
+	}
+}
+
+static void put_metrics(struct place *place, int first)
+{
+	for (int metric = first; metric != NONE; metric = place->state->metrics[metric].next) {
+		if (metric_is_worth_showing(place->view, place->results, place->scope, metric))
+			put_metric(place, place->scope, metric, place->state->metrics[metric].title);
+		if (!place->scope)
+			put_core_type_metrics(place, metric);
+	}
+}
+
+static void put_event(struct place *place, size_t event)
+{
+	const struct figure_recipe *recipes = &place->state->recipes[event * FIGURES_PER_EVENT];
+	const struct event_row *row = results_event(place->results, place->scope, event);
+
+	if (place->state->skips_zeros && !(row->value > 0))
+		return;
+	if (event_is_listed(place->view, place->results, place->scope, event))
+		open_event_line(place, event);
+	for (size_t i = 0; i < FIGURES_PER_EVENT && recipes[i].rule; i++) {
+		struct figure figure = figure_compute(&recipes[i], place->results, place->scope, event);
+
+		if (!isnan(figure.value)) {
+			put_figure(place, &figure);
+			close_line(place);
+		} else if (place->line_is_open) {
+			close_without_figure(place, row);
+		}
+	}
+	if (place->line_is_open && row->status != STATUS_COUNTED)
+		close_without_figure(place, row);
+	put_metrics(place, place->state->events[event].first_metric);
+	if (place->line_is_open)
+		close_without_figure(place, row);
+}
+
+/* Each event in turn, over all of these scopes. */
+static void put_scopes(struct place *place, struct scope_range range)
+{
+	size_t count = place->view->selection->events.count;
+
+	for (size_t event = 0; event < count; event++)
+		for (place->scope = range.first; place->scope < range.end; place->scope++)
+			put_event(place, event);
+	for (place->scope = range.first; place->scope < range.end; place->scope++)
+		put_metrics(place, place->state->events[count].first_metric);
+}
+
+/* perf lists CPUs and threads event by event, and every other breakdown scope by scope. */
+static bool listed_together(const struct scope *first, const struct scope *other)
+{
+	return (first->kind == SCOPE_CPU || first->kind == SCOPE_THREAD) &&
+	       text_equal(first->cgroup, other->cgroup);
+}
+
+static struct scope_range choose_scopes(struct view *view, const struct results *results)
+{
+	struct perf_state *state = view->state;
+	struct scope_range range = { 1, results->scope_count };
+	enum scope_kind kind = view->layout->breakdown;
+
+	while (range.first < range.end && results->scopes[range.first].kind == SCOPE_CORE_TYPE)
+		range.first++;
+	if (range.first == range.end || (kind == SCOPE_CGROUP && state->events_have_cgroups))
+		return (struct scope_range){ 0, 1 };
+	state->has_cgroups |= results->scopes[range.first].cgroup != NULL;
+	return range;
+}
+
+static void prepare_time(struct view *view, double time)
+{
+	const struct presentation *options = view->options;
+	struct perf_state *state = view->state;
+	struct buffer *text = &view->scratch;
+
+	if (state->json)
+		buffer_puts(text, isnan(time) ? "{" : "{\"interval\" : ");
+	if (!isnan(time))
+		buffer_put_fixed(text, time, 9);
+	else if (!state->json && options->summary && !options->no_csv_summary &&
+		 (view->layout->has_intervals || !options->metric_only))
+		buffer_puts(text, "summary");
+	if (state->separator_in_numbers)
+		quote_csv_tail(text, 0, state->separator);
+	state->time_length = text->length < sizeof(state->time) ? text->length : 0;
+	memcpy(state->time, buffer_text(text), state->time_length);
+	text->length = 0;
+}
+
+static void put_frame(struct view *view, const struct results *results)
+{
+	struct perf_state *state = view->state;
+	struct scope_range range = choose_scopes(view, results);
+	struct place place = { view, state, results };
+
+	state->has_spread = isnan(results->time) && (results->runs > 1 || view->layout->repeats > 1);
+	prepare_time(view, results->time);
+	if (view->options->metric_only) {
+		perf_put_metrics_only(view, results, range);
+		return;
+	}
+	for (size_t first = range.first, end; first < range.end; first = end) {
+		end = first + 1;
+		while (end < range.end && listed_together(&results->scopes[first], &results->scopes[end]))
+			end++;
+		put_scopes(&place, (struct scope_range){ first, end });
+	}
+}
+
+/* These layouts have no room for notes, and a script may be reading standard error. */
+static void tell_notes(const struct view *view, const string_list *notes)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	if (view->fd == STDERR_FILENO && !view->on_terminal)
+		return;
+	vector_for_each(note, notes) {
+		buffer_puts(&text, "pmustat: note: ");
+		escape_terminal(&text, *note);
+		buffer_putc(&text, '\n');
+	}
+	buffer_flush(&text, STDERR_FILENO);
+}
+
+static void total(struct view *view, const struct results *results)
+{
+	if (!view->intervals || view->options->summary)
+		put_frame(view, results);
+	tell_notes(view, &results->notes);
+}
+
+/* perf prints a metric beside the first of its events. Gives the number of events for none. */
+static size_t host_event(const struct selection *selection, const struct metric *metric)
+{
+	size_t host = selection->events.count;
+
+	vector_for_each(variant, &metric->variants) {
+		size_t count = variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
+
+		for (size_t i = 0; i < count; i++) {
+			int input = variant->inputs[i];
+
+			if (input != NONE && (size_t)input < host &&
+			    !selection->events.items[input].hidden)
+				host = (size_t)input;
+		}
+	}
+	return host;
+}
+
+static void place_metrics(struct view *view)
+{
+	const struct selection *selection = view->selection;
+	struct perf_state *state = view->state;
+
+	for (size_t i = 0; i <= selection->events.count; i++)
+		state->events[i].first_metric = NONE;
+	for (size_t i = selection->metrics.count; i-- > 0;) {
+		const struct metric *metric = &selection->metrics.items[i];
+		struct perf_event *host = &state->events[host_event(selection, metric)];
+
+		/* perf's own figures stand for these. */
+		if (!metric->requested && name_in_list("Basic", metric->groups, ';'))
+			continue;
+		buffer_printf(&view->scratch, "%s%s%s", metric->unit, *metric->unit ? "  " : "",
+			      metric->name);
+		state->metrics[i] = (struct perf_metric){ view_take_label(view).bytes,
+							  metric_own_cgroup(selection, metric),
+							  host->first_metric };
+		host->first_metric = (int)i;
+	}
+}
+
+static bool begin(struct view *view)
+{
+	const struct selection *selection = view->selection;
+	struct perf_state *state = view->state;
+
+	state->json = view->options->format == FORMAT_PERF_JSON;
+	state->separator = state->json ? ", " : view->options->separator;
+	state->separator_length = strlen(state->separator);
+	state->separator_in_numbers = strpbrk(state->separator, "0123456789.-%") != NULL;
+	state->skips_zeros = view->layout->breakdown == SCOPE_THREAD &&
+			     text_equal(view->layout->target, "system wide");
+	state->events = arena_array(view->arena, struct perf_event, selection->events.count + 1);
+	state->metrics = arena_array(view->arena, struct perf_metric, selection->metrics.count);
+	state->recipes = figure_recipes(view);
+	if (!state->events || !state->metrics || !state->recipes)
+		return false;
+	for (size_t i = 0; i < selection->events.count; i++) {
+		const struct event *event = &selection->events.items[i];
+
+		put_text_into(view, &view->scratch, "unit", event->unit);
+		put_text_into(view, &view->scratch, "event", event->name);
+		state->events[i].names = view_take_label(view);
+		state->events[i].decimals = event_decimals(event->scale);
+		state->events_have_cgroups |= event->cgroup != NULL;
+	}
+	state->has_cgroups = state->events_have_cgroups;
+	place_metrics(view);
+	return true;
+}
+
+static void release(void *title)
+{
+	buffer_release(title);
+}
+
+const struct writer perf_writer = {
+	.state_size = sizeof(struct perf_state),
+	.document_size = sizeof(struct buffer),
+	.begin = begin,
+	.interval = put_frame,
+	.total = total,
+	.release = release,
+};

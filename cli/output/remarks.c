@@ -1,0 +1,127 @@
+#include "output/remarks.h"
+
+enum {
+	SUBJECTS_NAMED = 6,
+	DETAIL_LIMIT = 12,
+};
+
+/* The row whose notes are being taken. */
+struct source_row {
+	struct view *view;
+	struct remarks *remarks;
+	const struct results *results;
+	size_t scope;
+	const char *name; /* NULL for a note on the whole run */
+	enum trust trust;
+};
+
+static bool is_detail(const struct source_row *row)
+{
+	return !isnan(row->results->time) || row->results->scopes[row->scope].kind > SCOPE_CORE_TYPE;
+}
+
+static struct remark *find_or_add(const struct source_row *row, const char *text)
+{
+	struct remarks *remarks = row->remarks;
+	struct arena *arena = row->view->arena;
+	int index = names_find(&remarks->by_text, text);
+	struct remark remark = { 0 };
+
+	if (index != NONE)
+		return &remarks->list.items[index];
+	if (is_detail(row) && remarks->details++ >= DETAIL_LIMIT)
+		return NULL;
+	remark.text = arena_strdup(arena, text);
+	if (remark.text && vector_push(arena, &remarks->list, remark) &&
+	    names_put(arena, &remarks->by_text, remark.text, (int)remarks->list.count - 1))
+		return &remarks->list.items[remarks->list.count - 1];
+	row->view->out.failed = true;
+	return NULL;
+}
+
+static const char *subject_of(const struct source_row *row)
+{
+	struct buffer *text = &row->view->scratch;
+
+	buffer_puts(text, row->name);
+	if (row->scope)
+		buffer_printf(text, " on %s", row->results->scopes[row->scope].name);
+	if (!isnan(row->results->time))
+		buffer_printf(text, " at %.3f s", row->results->time);
+	return view_take_label(row->view).bytes;
+}
+
+static void take_note(void *context, const char *text)
+{
+	const struct source_row *row = context;
+	struct remark *remark = find_or_add(row, text);
+
+	if (!remark || !row->name || remark->last_subject == row->name)
+		return;
+	remark->last_subject = row->name;
+	if (row->trust > remark->trust)
+		remark->trust = row->trust;
+	if (remark->subject_count++ < SUBJECTS_NAMED &&
+	    !vector_push(row->view->arena, &remark->subjects, subject_of(row)))
+		row->view->out.failed = true;
+}
+
+static bool is_wanted(const struct source_row *row)
+{
+	if (!isnan(row->results->time))
+		return row->trust == TRUST_SUSPECT;
+	return !is_detail(row) || row->trust >= TRUST_SUSPECT;
+}
+
+void remarks_gather(struct view *view, struct remarks *remarks, const struct results *results)
+{
+	const struct selection *selection = view->selection;
+	struct source_row row = { view, remarks, results, 0, NULL, TRUST_EXACT };
+
+	remarks->by_text.exact_case = true;
+	if (isnan(results->time))
+		vector_for_each(note, &results->notes)
+			take_note(&row, *note);
+	for (size_t i = 0; i < selection->events.count; i++) {
+		row.name = selection->events.items[i].name;
+		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
+			row.trust = results_event(results, row.scope, i)->trust;
+			if (event_is_listed(view, results, row.scope, i) && is_wanted(&row))
+				event_row_notes(results, row.scope, i, take_note, &row);
+		}
+	}
+	for (size_t i = 0; i < selection->metrics.count; i++) {
+		row.name = selection->metrics.items[i].name;
+		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
+			row.trust = results_metric(results, row.scope, i)->trust;
+			if (metric_is_worth_showing(view, results, row.scope, i) && is_wanted(&row))
+				metric_row_notes(results, row.scope, i, take_note, &row);
+		}
+	}
+}
+
+const char *remark_sentence(struct view *view, const struct remark *remark)
+{
+	struct buffer *text = &view->scratch;
+
+	for (size_t i = 0; i < remark->subjects.count; i++)
+		buffer_printf(text, "%s%s", i ? ", " : "", remark->subjects.items[i]);
+	if (remark->subject_count > remark->subjects.count)
+		buffer_printf(text, " and %zu more", remark->subject_count - remark->subjects.count);
+	buffer_printf(text, "%s%s", remark->subject_count ? ": " : "", remark->text);
+	return view_take_label(view).bytes;
+}
+
+const char *machine_title(struct view *view)
+{
+	struct buffer *text = &view->scratch;
+
+	vector_for_each(type, &view->selection->core_types) {
+		if (!type->model && !type->cpu_id)
+			continue;
+		buffer_printf(text, "%s%s", text->length ? " + " : "", type->name);
+		if (type->revision && !strstr(type->name, type->revision))
+			buffer_printf(text, " %s", type->revision);
+	}
+	return view_take_label(view).bytes;
+}
