@@ -1,6 +1,7 @@
 /* Packs a selection's counters into the fewest groups, so that each metric's inputs share one. */
 #pragma once
 
+#include "machine/machine.h"
 #include "resolve/selection.h"
 
 /* One member of one group. A counter has a slot in each group that needs it. */
@@ -8,6 +9,7 @@ struct slot {
 	int counter, group;
 	struct encoding encoding; /* with the code that the planner chose */
 	const char *placement;	  /* "PMC5", "cycle counter"; NULL where it needs no counter */
+	uint64_t code; /* what `encoding` opens: the PMU's own code where known, else config[0] */
 };
 
 /* Counters of one core type, hardware PMU and cgroup, which run together or not at all. */
@@ -26,7 +28,7 @@ struct plan {
 	unsigned lower_bound; /* no plan has fewer groups */
 	unsigned passes;      /* 1, or the runs that --rerun needs */
 	int anchor;	      /* the event that every pass counts, to compare the runs; or NONE */
-	string_list notes;    /* split metrics, codes changed, counters held by others */
+	string_list notes;    /* split metrics, groups that cannot run, what the watchdog costs */
 };
 
 /* What the kernel turned out to allow on one PMU and core type. */
@@ -58,3 +60,14 @@ struct plan_options {
  */
 int plan_make(struct arena *arena, const struct selection *selection,
 	      const struct plan_options *options, struct plan **out, struct pmustat_diag *diag);
+
+/* Sets `watchdog` and `smt` as the machine has them. Offline, both are false. */
+void plan_options_from_machine(struct machine *machine, struct plan_options *options);
+
+/*
+ * Whether these counters of one PMU and core type fit one group of an idle PMU, as they are encoded
+ * or with `alternatives`. Gives 1 (also where the rules are not known), 0 or -ENOMEM. Where they
+ * fit, `codes` (which may be NULL) gets the code chosen for each.
+ */
+int plan_fits(const struct selection *selection, const int *counters, size_t count,
+	      bool alternatives, uint64_t *codes);

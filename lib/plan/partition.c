@@ -1,0 +1,223 @@
+/* Sorts counters by the hardware that they compete for, and finds what each metric needs there. */
+#include "base/names.h"
+#include "base/text.h"
+#include "plan/planner.h"
+
+static const char *cgroup_of(const struct planner *planner, const struct counter *counter)
+{
+	return planner->selection->events.items[counter->event].cgroup;
+}
+
+static bool compete(const struct planner *planner, const struct counter *left,
+		    const struct counter *right)
+{
+	if (!text_equal(cgroup_of(planner, left), cgroup_of(planner, right)))
+		return false;
+	if (left->kind == PMU_SOFTWARE || right->kind == PMU_SOFTWARE)
+		return left->kind == right->kind;
+	return left->core_type == right->core_type && text_equal(left->pmu_name, right->pmu_name);
+}
+
+/* NONE when memory has run out. */
+static int partition_for(struct planner *planner, struct names *index,
+			 const struct counter *counter)
+{
+	bool software = counter->kind == PMU_SOFTWARE;
+	const char *cgroup = cgroup_of(planner, counter);
+	const char *key =
+		arena_printf(planner->scratch, "%d %s/%s", software ? NONE : counter->core_type,
+			     software ? "" : counter->pmu_name, cgroup ? cgroup : "\n");
+	int found;
+
+	if (!key)
+		return NONE;
+	found = names_find(index, key);
+	if (found != NONE)
+		return found;
+	found = (int)planner->partitions.count;
+	if (!names_put(planner->scratch, index, key, found) ||
+	    !vector_push(planner->scratch, &planner->partitions,
+			 (struct partition){ .first = counter, .anchor = NONE }))
+		return NONE;
+	return found;
+}
+
+static bool sort_counters(struct planner *planner)
+{
+	struct names index = { .exact_case = true };
+	int current = NONE;
+
+	for (int i = 0; i < (int)planner->selection->counters.count; i++) {
+		const struct counter *counter = &planner->selection->counters.items[i];
+		struct partition *partition;
+
+		planner->positions[i] = (struct position){ NONE, NONE, NONE };
+		if (counter->unsupported)
+			continue;
+		if (current == NONE ||
+		    !compete(planner, planner->partitions.items[current].first, counter))
+			current = partition_for(planner, &index, counter);
+		if (current == NONE)
+			return false;
+		partition = &planner->partitions.items[current];
+		planner->positions[i].partition = current;
+		planner->positions[i].item = (int)partition->counters.count;
+		if (!vector_push(planner->scratch, &partition->counters, i))
+			return false;
+	}
+	return true;
+}
+
+static bool describe_counters(struct planner *planner, struct partition *partition)
+{
+	rules_init(&partition->rules, planner->selection, partition->counters.items,
+		   partition->counters.count, planner->options);
+	if (!partition->rules.family)
+		return true;
+	partition->needs = arena_array(planner->scratch, struct need, partition->counters.count);
+	for (size_t i = 0; partition->needs && i < partition->counters.count; i++)
+		if (!rules_describe(planner->scratch, &partition->rules, planner->selection,
+				    partition->counters.items[i], CODE_FREE, &partition->needs[i]))
+			return false;
+	return partition->needs;
+}
+
+/* A veto goes to the partition of its first hardware counter. */
+static bool hand_out_veto(struct planner *planner, const struct plan_veto *veto)
+{
+	vector_for_each(counter, &veto->counters) {
+		int index = planner->positions[*counter].partition;
+
+		if (index != NONE && planner->partitions.items[index].needs)
+			return vector_push(planner->scratch,
+					   &planner->partitions.items[index].rules.vetoes, veto);
+	}
+	return true;
+}
+
+/* Adds an input to the partition's set for the variant that `blank` stands for. */
+static bool add_input(struct planner *planner, const struct set *blank, int counter)
+{
+	struct position position = planner->positions[counter];
+	set_list *sets = &planner->partitions.items[position.partition].metrics;
+	struct set *set;
+	int *items;
+
+	if (!sets->count || sets->items[sets->count - 1].order != blank->order) {
+		items = arena_array(planner->scratch, int, blank->count);
+		if (!items || !vector_push(planner->scratch, sets, *blank))
+			return false;
+		sets->items[sets->count - 1].items = items;
+		sets->items[sets->count - 1].count = 0;
+	}
+	set = &sets->items[sets->count - 1];
+	if (set->count < blank->count)
+		set->items[set->count++] = position.item;
+	return true;
+}
+
+static bool add_variant(struct planner *planner, const struct metric *metric,
+			const struct metric_variant *variant, size_t serial)
+{
+	const struct selection *selection = planner->selection;
+	/* An event has at most one counter in a partition. */
+	struct set blank = { .metric = metric,
+			     .constraint = variant->constraint,
+			     .count = variant->formula->inputs.count,
+			     .order = serial };
+
+	for (size_t i = 0; i < blank.count; i++) {
+		const struct event *event;
+
+		if (variant->inputs[i] == NONE)
+			continue;
+		event = &selection->events.items[variant->inputs[i]];
+		for (int index = event->first_counter;
+		     index < event->first_counter + event->counter_count; index++) {
+			const struct counter *counter = &selection->counters.items[index];
+
+			if (counter->unsupported || counter->kind == PMU_SOFTWARE ||
+			    (variant->core_type != NONE && counter->core_type != NONE &&
+			     variant->core_type != counter->core_type))
+				continue;
+			if (!add_input(planner, &blank, index))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool add_metrics(struct planner *planner)
+{
+	size_t serial = 0;
+
+	vector_for_each(metric, &planner->selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			if (!variant->unavailable && variant->formula && variant->inputs &&
+			    !add_variant(planner, metric, variant, serial++))
+				return false;
+	return true;
+}
+
+/* How good an anchor an event is: 0 for none, more for one that is free to go in any group. */
+static int anchor_rank(const struct planner *planner, const struct event *event)
+{
+	bool counts = false;
+
+	for (int i = event->first_counter; i < event->first_counter + event->counter_count; i++) {
+		int partition = planner->positions[i].partition;
+
+		counts = counts ||
+			 (partition != NONE &&
+			  rules_counts_instructions(&planner->partitions.items[partition].rules,
+						    &planner->selection->counters.items[i]));
+	}
+	if (!counts)
+		return 0;
+	return 1 + name_equal(event->name, "instructions") + 2 * (event->user_group == NONE);
+}
+
+static void choose_anchor(struct planner *planner)
+{
+	const struct selection *selection = planner->selection;
+	const struct event *anchor = NULL;
+	int best = 0;
+
+	vector_for_each(event, &selection->events) {
+		int rank = anchor_rank(planner, event);
+
+		if (rank > best) {
+			best = rank;
+			anchor = event;
+		}
+	}
+	if (!anchor)
+		return;
+	planner->plan->anchor = (int)(anchor - selection->events.items);
+	for (int i = anchor->first_counter; i < anchor->first_counter + anchor->counter_count;
+	     i++) {
+		const struct encoding *encoding = &selection->counters.items[i].encoding;
+		struct position position = planner->positions[i];
+
+		/* A pinned anchor is in every pass already. */
+		if (position.partition != NONE && !encoding->pinned && !encoding->exclusive)
+			planner->partitions.items[position.partition].anchor = position.item;
+	}
+}
+
+bool make_partitions(struct planner *planner)
+{
+	planner->positions =
+		arena_array(planner->scratch, struct position, planner->selection->counters.count);
+	if (!planner->positions || !sort_counters(planner))
+		return false;
+	vector_for_each(partition, &planner->partitions)
+		if (!describe_counters(planner, partition))
+			return false;
+	vector_for_each(veto, &planner->options->vetoes)
+		if (!hand_out_veto(planner, veto))
+			return false;
+	if (planner->options->rerun)
+		choose_anchor(planner);
+	return add_metrics(planner);
+}

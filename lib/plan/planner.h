@@ -1,0 +1,80 @@
+/* The planner's working state, and its stages in the order in which they run. */
+#pragma once
+
+#include "plan/fit.h"
+#include "plan/sets.h"
+
+struct member {
+	int counter;
+	struct seat seat; /* with no way where it needs no counter, or the rules are not known */
+};
+
+/* A group in the making. */
+struct draft {
+	VECTOR(struct member) members;
+	const char *reason;
+	bool pinned, exclusive;
+	bool stuck; /* by the rules it cannot run */
+	double share;
+	int pass;
+};
+
+/* The counters of one PMU, core type and cgroup. All the software PMUs count as one. */
+struct partition {
+	const struct counter *first;
+	VECTOR(int) counters; /* by item */
+	struct rules rules;
+	struct need *needs; /* by item; NULL where the rules are not known */
+	int anchor;	    /* an item, or NONE */
+	set_list metrics;
+	VECTOR(struct draft) drafts;
+};
+
+/* Where a counter stands. */
+struct position {
+	int partition, item; /* NONE for an unsupported counter */
+	int draft;	     /* the group that the user put it in, or NONE */
+};
+
+struct planner {
+	struct arena *arena;   /* the plan's */
+	struct arena *scratch; /* freed when the plan is made */
+	const struct selection *selection;
+	const struct plan_options *options;
+	struct pmustat_diag *diag;
+	struct plan *plan;
+	VECTOR(struct partition) partitions;
+	struct position *positions; /* by counter */
+};
+
+/* Those that give a bool give false when memory has run out. */
+bool make_partitions(struct planner *planner);
+int draft_written_groups(struct planner *planner);
+bool draft_software(struct planner *planner, struct partition *partition);
+bool draft_unknown(struct planner *planner, struct partition *partition);
+bool draft_packed(struct planner *planner, struct partition *partition);
+bool schedule_drafts(struct planner *planner);
+
+/* Appends an empty draft, which stays where it is until the next one. NULL without memory. */
+struct draft *add_draft(struct planner *planner, struct partition *partition, const char *reason);
+bool add_member(struct planner *planner, struct draft *draft, int counter, const struct seat *seat);
+
+/* Whether these hold all the counters of some veto. */
+bool is_vetoed(const struct planner *planner, const int *counters, size_t count);
+const char *counter_name(const struct planner *planner, int counter);
+
+/* The group that the user put an item in, or NULL. */
+const struct draft *written_draft(const struct planner *planner, const struct partition *partition,
+				  int item);
+
+/*
+ * The items of a metric that are ours to group, in `out`: none where one of the user's groups has
+ * them all, and never those that are pinned or exclusive.
+ */
+bool metric_items(struct planner *planner, const struct partition *partition,
+		  const struct set *metric, struct set *out);
+
+/* Why these ascending items are together: the metrics that they give. NULL without memory. */
+const char *name_metrics(struct planner *planner, const set_list *metrics, const int *items,
+			 size_t count, const char *otherwise);
+bool note_split(struct planner *planner, const struct partition *partition, const struct set *set);

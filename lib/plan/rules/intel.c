@@ -1,0 +1,137 @@
+/* Intel: fixed counters, general ones by `Counter`, extra registers and the slots leader. */
+#include <linux/perf_event.h>
+
+#include "plan/rules/rules.h"
+
+/* Edge, invert, counter mask and the two TSX filters: no fixed counter has them. */
+#define FILTER_BITS UINT64_C(0x3ff840000)
+
+enum {
+	INSTRUCTIONS = 0x00c0,
+	CYCLES = 0x003c,
+	REFERENCE_CYCLES = 0x0300,
+	SLOTS = 0x0400,
+	FIRST_METRIC = 0x8000,
+	LAST_METRIC = 0x8700,
+
+	/* A core with this many has fixed counters 4 to 6 for top-down, and none for slots. */
+	TOPDOWN_FIXED_COUNT = 6,
+};
+
+static bool has_fixed(const struct rules *rules, unsigned number)
+{
+	if (rules->fixed_count == TOPDOWN_FIXED_COUNT)
+		return number != 3 && number <= 6;
+	return number < rules->fixed_count;
+}
+
+static uint64_t fixed_places(const struct rules *rules, uint64_t code)
+{
+	static const struct {
+		uint16_t event;
+		unsigned number;
+	} events[] = {
+		{ INSTRUCTIONS, 0 }, { CYCLES, 1 }, { 0x0073, 4 }, { 0x019c, 5 }, { 0x02c2, 6 }
+	};
+	unsigned event = code & 0xffff, umask = event >> 8;
+
+	if (code & FILTER_BITS)
+		return 0;
+	/* Event 0 names a fixed counter by its unit mask. */
+	if (!(event & 0xff) && umask)
+		return umask <= FIRST_VIRTUAL - FIRST_FIXED && has_fixed(rules, umask - 1)
+			       ? PLACE(FIRST_FIXED + umask - 1)
+			       : 0;
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		if (events[i].event == event && has_fixed(rules, events[i].number))
+			return PLACE(FIRST_FIXED + events[i].number);
+	return 0;
+}
+
+static enum shared_register shared_register(uint64_t code)
+{
+	static const struct {
+		uint16_t event;
+		enum shared_register shared;
+	} events[] = {
+		{ 0x01b7, REGISTER_OFFCORE },	{ 0x02b7, REGISTER_OFFCORE },
+		{ 0x01bb, REGISTER_OFFCORE },	{ 0x012a, REGISTER_OFFCORE },
+		{ 0x012b, REGISTER_OFFCORE },	{ 0x0127, REGISTER_SNOOP },
+		{ 0x0227, REGISTER_SNOOP },	{ 0x01cd, REGISTER_LATENCY },
+		{ 0x05d0, REGISTER_LATENCY },	{ 0x100b, REGISTER_LATENCY },
+		{ 0x01c6, REGISTER_FRONT_END }, { 0x02c6, REGISTER_FRONT_END },
+		{ 0x03c6, REGISTER_FRONT_END }, { 0x40ad, REGISTER_FRONT_END },
+		{ 0x04c2, REGISTER_FRONT_END },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		if (events[i].event == (code & 0xffff))
+			return events[i].shared;
+	return REGISTER_NONE;
+}
+
+static void add_metric(const struct rules *rules, struct description *description, struct way way)
+{
+	description->role = ROLE_DEPENDANT;
+	if (!has_fixed(rules, 3))
+		description->invalid = "this core has no slots counter";
+	else if (way.code >> 16 || description->counter->encoding.config[1])
+		description->invalid = "a top-down metric event takes no other terms";
+	else
+		way.places = PLACE(FIRST_VIRTUAL + ((way.code - FIRST_METRIC) >> 8));
+	add_way(description, way);
+}
+
+static void add(const struct rules *rules, struct description *description, struct way way)
+{
+	const struct counter *counter = description->counter;
+	uint64_t listed = listed_places(counter->allowed_counters) & rules->general;
+	unsigned event = way.code & 0xffff;
+	bool pseudo = event && !(event & 0xff);
+
+	if (pseudo && event >= FIRST_METRIC && event <= LAST_METRIC) {
+		add_metric(rules, description, way);
+		return;
+	}
+	if (event == SLOTS)
+		description->role = ROLE_COMPANION;
+	way.places = fixed_places(rules, way.code);
+	if (!pseudo || (way.code & FILTER_BITS))
+		way.places |= listed ? listed : rules->general;
+
+	/* For a generic cache event the driver supplies the register's value, one for each. */
+	way.shared_value =
+		is_generic(counter) ? ~counter->encoding.config[0] : counter->encoding.config[1];
+	/* Other cores use the same codes for events that have no register. */
+	if (way.shared_value)
+		way.shared = shared_register(way.code);
+	add_way(description, way);
+}
+
+static void describe(const struct rules *rules, struct description *description)
+{
+	const struct counter *counter = description->counter;
+	uint64_t code = counter->code;
+
+	if (is_generic_event(counter, PERF_COUNT_HW_CPU_CYCLES)) {
+		code = CYCLES;
+	} else if (is_generic_event(counter, PERF_COUNT_HW_INSTRUCTIONS)) {
+		code = INSTRUCTIONS;
+	} else if (is_generic(counter) && !counter->code_known) {
+		if (!is_generic_event(counter, PERF_COUNT_HW_REF_CPU_CYCLES)) {
+			plain_family.describe(rules, description);
+			return;
+		}
+		code = REFERENCE_CYCLES;
+	}
+	for_each_code(rules, description, code, add);
+}
+
+const struct family intel_family = {
+	.describe = describe,
+	.general_prefix = "counter ",
+	.cycle_place = FIRST_FIXED + 1,
+	.companion = "slots, with the same modifiers, as the group's first event",
+	.companion_leads = true,
+	.instruction_codes = { INSTRUCTIONS, 0x0100 },
+};

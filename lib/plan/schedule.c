@@ -1,0 +1,158 @@
+/* When each group runs: its share of the kernel's rotation, or its pass under --rerun. */
+#include "base/notes.h"
+#include "plan/planner.h"
+
+/* Groups that are on the PMU at once, each event in the way that was chosen for it. */
+struct load {
+	struct need needs[MEMBER_LIMIT];
+	const struct need *list[MEMBER_LIMIT];
+	size_t count;
+};
+
+static bool load_draft(const struct rules *rules, struct load *load, const struct draft *draft)
+{
+	vector_for_each(member, &draft->members) {
+		if (!member->seat.way)
+			continue;
+		if (load->count == MEMBER_LIMIT)
+			return false;
+		load->needs[load->count] = (struct need){ .counter = member->counter,
+							  .ways = member->seat.way,
+							  .way_count = 1 };
+		load->list[load->count] = &load->needs[load->count];
+		load->count++;
+	}
+	return needs_fit(rules, load->list, load->count, NULL);
+}
+
+static bool takes_turns(const struct draft *draft)
+{
+	return !draft->pinned && !draft->stuck;
+}
+
+/*
+ * The kernel takes groups in order until one does not fit, and each period starts one further on.
+ * So over all starting points, a group's share is the part of them in which it gets on.
+ */
+static bool share_out(struct planner *planner, struct partition *partition)
+{
+	VECTOR(struct draft *) ring = { 0 };
+
+	vector_for_each(draft, &partition->drafts) {
+		draft->share = draft->pinned && !draft->stuck;
+		if (takes_turns(draft) && !vector_push(planner->scratch, &ring, draft))
+			return false;
+	}
+	for (size_t start = 0; start < ring.count; start++) {
+		struct load load;
+
+		load.count = 0;
+		for (size_t step = 0; step < ring.count; step++) {
+			struct draft *draft = ring.items[(start + step) % ring.count];
+			bool on = load_draft(&partition->rules, &load, draft);
+
+			if (step && (!on || draft->exclusive))
+				break;
+			draft->share++;
+			if (draft->exclusive)
+				break;
+		}
+	}
+	vector_for_each(draft, &ring)
+		(*draft)->share /= (double)ring.count;
+	if (!partition->rules.watchdog || !ring.count || ring.items[0]->share == 1)
+		return true;
+	return notes_add(
+		planner->arena, &planner->plan->notes,
+		"the NMI watchdog holds a counter; 'sysctl kernel.nmi_watchdog=0' frees it");
+}
+
+static void number_passes(struct planner *planner, struct partition *partition)
+{
+	unsigned passes = 0;
+
+	/* The other PMUs have no counters to run short of. */
+	if (partition->first->kind != PMU_CORE && partition->first->kind != PMU_UNCORE)
+		return;
+	vector_for_each(draft, &partition->drafts) {
+		draft->share = !draft->stuck;
+		if (takes_turns(draft))
+			draft->pass = (int)passes++;
+	}
+	if (passes > planner->plan->passes)
+		planner->plan->passes = passes;
+}
+
+static bool has_member(const struct draft *draft, int counter)
+{
+	vector_for_each(member, &draft->members)
+		if (member->counter == counter)
+			return true;
+	return false;
+}
+
+/* Gives the anchor a group of its own in a pass, unless the pass's group leaves it no room. */
+static bool add_anchor(struct planner *planner, struct partition *partition, int pass,
+		       const struct draft *beside, bool *added)
+{
+	struct seat seats[MEMBER_LIMIT];
+	struct draft *draft;
+	struct load load;
+
+	load.count = 0;
+	if (beside && beside->exclusive)
+		return true;
+	if (partition->needs) {
+		if ((beside && !load_draft(&partition->rules, &load, beside)) ||
+		    load.count == MEMBER_LIMIT)
+			return true;
+		load.list[load.count] = &partition->needs[partition->anchor];
+		if (!needs_fit(&partition->rules, load.list, load.count + 1, seats))
+			return true;
+	}
+	draft = add_draft(planner, partition,
+			  "the anchor, which shows whether the runs were alike");
+	if (!draft)
+		return false;
+	draft->pass = pass;
+	*added = true;
+	return add_member(planner, draft, partition->counters.items[partition->anchor],
+			  partition->needs ? &seats[load.count] : NULL);
+}
+
+/* The anchor is already in every group that we packed, but not in the user's own. */
+static bool anchor_every_pass(struct planner *planner, struct partition *partition)
+{
+	int anchor = partition->counters.items[partition->anchor];
+	size_t count = partition->drafts.count, next = 0;
+	bool present = false, added = false;
+
+	for (int pass = 0; pass < (int)planner->plan->passes; pass++) {
+		const struct draft *beside;
+
+		while (next < count && partition->drafts.items[next].pass != pass)
+			next++;
+		beside = next < count ? &partition->drafts.items[next] : NULL;
+		if (beside && has_member(beside, anchor))
+			present = true;
+		else if (!add_anchor(planner, partition, pass, beside, &added))
+			return false;
+	}
+	planner->plan->lower_bound += !present;
+	return present || added ||
+	       add_anchor(planner, partition, (int)planner->plan->passes++, NULL, &added);
+}
+
+bool schedule_drafts(struct planner *planner)
+{
+	vector_for_each(partition, &planner->partitions) {
+		if (planner->options->rerun)
+			number_passes(planner, partition);
+		else if (partition->needs && !share_out(planner, partition))
+			return false;
+	}
+	vector_for_each(partition, &planner->partitions)
+		if (partition->anchor != NONE && !anchor_every_pass(planner, partition))
+			return false;
+	return true;
+}
