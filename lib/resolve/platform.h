@@ -6,6 +6,10 @@
 #include "machine/machine.h"
 #include "resolve/selection.h"
 
+/* What to run where platform_lacks_model. */
+#define PLATFORM_IMPORT_COMMAND \
+	"pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux"
+
 struct platform;
 
 struct platform_options {

@@ -78,6 +78,7 @@ struct event {
 	const char *unit;      /* "" for none */
 	double scale;	       /* the value in `unit` is the count times this */
 	bool snapshot;	       /* a level, never to be subtracted or summed over time */
+	bool hidden;	       /* a time event that only a formula asked for: outputs skip it */
 	enum event_source source;
 	int first_counter, counter_count;
 	string_list notes; /* a stand-in, a caveat, a fall back to user-only counting */

@@ -1,0 +1,355 @@
+/* Finds the catalogue entries that -M and --topdown stand for. */
+#include "resolve/metrics.h"
+
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "resolve/lists.h"
+
+typedef VECTOR(struct catalog_metric) entry_list;
+
+/* One model of one core type. */
+struct search {
+	struct resolver *resolver;
+	struct choices *choices;
+	int core_type;
+	bool requested;
+	struct catalog_model model;
+};
+
+void choices_init(struct resolver *resolver, struct choices *choices)
+{
+	size_t types = resolver->platform->types.count;
+
+	*choices = (struct choices){ .by_name.exact_case = true, .width = types ? types : 1 };
+}
+
+static struct search search_for(struct resolver *resolver, struct choices *choices, size_t column,
+				bool requested)
+{
+	return (struct search){ resolver, choices,
+				resolver->platform->types.count ? (int)column : NONE, requested };
+}
+
+/* A metric of an uncore PMU that is missing is still found, so that it can say what it lacks. */
+static bool applies(struct resolver *resolver, int core_type, const struct catalog_metric *entry)
+{
+	if (entry->pmu && is_core_pmu_name(entry->pmu))
+		return entry_fits_core(resolver->platform, core_type, entry->pmu);
+	return !entry->compat ||
+	       platform_offers(resolver->platform, core_type, entry->pmu, entry->compat);
+}
+
+bool model_find_metric(struct resolver *resolver, const struct catalog_model *model, int core_type,
+		       const char *name, struct catalog_metric *out)
+{
+	struct catalog_metric entry;
+	int best = 0;
+
+	for (size_t i = 0; catalog_find_metric(model, name, i, &entry); i++) {
+		int fit =
+			1 + 2 * applies(resolver, core_type, &entry) + text_equal(entry.name, name);
+
+		if (fit > best && (fit > 2 || entry.compat)) {
+			best = fit;
+			*out = entry;
+		}
+	}
+	return best;
+}
+
+static void choose(const struct search *search, const struct catalog_metric *entry)
+{
+	struct resolver *resolver = search->resolver;
+	struct choices *choices = search->choices;
+	int index = names_find(&choices->by_name, entry->name);
+	struct definition *definition;
+
+	if (index == NONE) {
+		struct choice choice = { entry->name,
+					 arena_array(resolver->arena, struct definition,
+						     choices->width),
+					 search->requested };
+
+		index = (int)choices->list.count;
+		if (!choice.definitions || !vector_push(resolver->arena, &choices->list, choice) ||
+		    !names_put(resolver->arena, &choices->by_name, entry->name, index)) {
+			resolver->out_of_memory = true;
+			return;
+		}
+	}
+	definition = &choices->list.items[index]
+			      .definitions[search->core_type == NONE ? 0 : search->core_type];
+	if (!definition->present)
+		*definition = (struct definition){ true, search->core_type, search->model, *entry };
+}
+
+/* The model's metrics in a group, or all of them for NULL. */
+static entry_list collect(const struct search *search, const char *group)
+{
+	struct catalog_metric entry;
+	entry_list entries = { 0 };
+
+	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
+		if ((!group || name_in_list(group, entry.groups, ';')) &&
+		    applies(search->resolver, search->core_type, &entry))
+			resolver_push(search->resolver, &entries, entry);
+	return entries;
+}
+
+/* For each entry, its first child and next sibling; the roots hang from one past the last entry. */
+struct family {
+	int child, sibling;
+};
+
+static struct family *relate(struct resolver *resolver, const entry_list *entries)
+{
+	struct family *families = arena_array(resolver->arena, struct family, entries->count + 1);
+	int count = (int)entries->count;
+	struct names places = { 0 };
+
+	for (int i = 0; families && i <= count; i++) {
+		families[i] = (struct family){ NONE, NONE };
+		if (i < count && !names_put(resolver->arena, &places, entries->items[i].name, i))
+			families = NULL;
+	}
+	resolver->out_of_memory |= !families;
+	for (int i = count - 1; families && i >= 0; i--) {
+		int parent = entries->items[i].parent
+				     ? names_find(&places, entries->items[i].parent)
+				     : NONE;
+		struct family *family = &families[parent == NONE ? count : parent];
+
+		families[i].sibling = family->child;
+		family->child = i;
+	}
+	return families;
+}
+
+static void choose_branch(const struct search *search, const entry_list *entries,
+			  const struct family *families, int node, unsigned depth)
+{
+	choose(search, &entries->items[node]);
+	for (int i = families[node].child; depth > 1 && i != NONE; i = families[i].sibling)
+		choose_branch(search, entries, families, i, depth - 1);
+}
+
+/* Parents go before their children. With `tree_depth`, only so many levels of the top-down tree. */
+static size_t choose_entries(const struct search *search, const entry_list *entries,
+			     unsigned tree_depth)
+{
+	const struct family *families = entries->count ? relate(search->resolver, entries) : NULL;
+	unsigned depth = tree_depth && tree_depth < NESTING_LIMIT ? tree_depth : NESTING_LIMIT;
+	size_t roots = 0;
+
+	for (int i = families ? families[entries->count].child : NONE; i != NONE;
+	     i = families[i].sibling) {
+		if (tree_depth && !name_equal(entries->items[i].parent, "root"))
+			continue;
+		choose_branch(search, entries, families, i, depth);
+		roots++;
+	}
+	/* Entries whose parents form a ring are below no root. */
+	for (size_t i = 0; !tree_depth && i < entries->count; i++)
+		choose(search, &entries->items[i]);
+	return tree_depth ? roots : entries->count;
+}
+
+static bool choose_group(const struct search *search, const char *group)
+{
+	entry_list entries = collect(search, group);
+
+	return choose_entries(search, &entries, 0);
+}
+
+static bool is_first_model(const struct search *search, size_t nth)
+{
+	struct catalog_model model;
+
+	return platform_first_model_at(search->resolver->platform, search->core_type, nth, &model);
+}
+
+static int next_model(struct search *search, size_t nth)
+{
+	return platform_model_at(search->resolver->platform, search->core_type, nth, &search->model,
+				 search->resolver->diag);
+}
+
+/* The imported catalogues that were not asked for are searched only `afar`. */
+static int choose_name(struct search *search, const char *name, bool afar)
+{
+	bool has_metric = false, has_group = false;
+	struct catalog_metric entry;
+	int more = 0;
+
+	for (size_t i = 0; (is_first_model(search, i) || (afar && !has_metric && !has_group)) &&
+			   (more = next_model(search, i)) > 0;
+	     i++) {
+		if (!has_metric && model_find_metric(search->resolver, &search->model,
+						     search->core_type, name, &entry)) {
+			choose(search, &entry);
+			has_metric = true;
+		}
+		if (!has_group)
+			has_group = choose_group(search, name_equal(name, "all") ? NULL : name);
+	}
+	return more < 0 ? more : has_metric || has_group;
+}
+
+static const char *import_advice(struct resolver *resolver, const char *otherwise)
+{
+	for (size_t type = 0; type < resolver->platform->types.count; type++)
+		if (platform_lacks_model(resolver->platform, (int)type))
+			return "no catalogue has this CPU's own metrics; "
+			       "run: " PLATFORM_IMPORT_COMMAND;
+	return resolver->platform->types.count ? otherwise
+					       : "the CPU is not known; name it with --machine";
+}
+
+static int refuse_metric(struct resolver *resolver, struct choices *choices, const char *list,
+			 size_t offset, const char *name)
+{
+	struct suggestions suggestions = { .typed = name };
+	struct catalog_metric entry;
+	struct list_reader groups;
+
+	for (size_t column = 0; column < choices->width; column++) {
+		struct search search = search_for(resolver, choices, column, false);
+
+		for (size_t i = 0; next_model(&search, i) > 0; i++) {
+			for (size_t j = 0; catalog_metric_at(&search.model, j, &entry); j++) {
+				suggest_offer(&suggestions, entry.name);
+				for (groups.rest = entry.groups; list_next(&groups);)
+					suggest_offer(&suggestions,
+						      resolver_text(resolver, "%s", groups.name));
+			}
+		}
+	}
+	diag_set(resolver->diag, NULL, "unknown metric or group '%.100s'", name);
+	suggest_remedy(
+		&suggestions,
+		import_advice(
+			resolver,
+			"'pmustat list metrics' and 'pmustat list groups' have this machine's"),
+		resolver->diag);
+	diag_point(resolver->diag, list, offset);
+	return -ENOENT;
+}
+
+static int choose_on_all_types(struct resolver *resolver, struct choices *choices, const char *name)
+{
+	bool found = false;
+
+	for (int afar = 0; afar < 2 && !found; afar++) {
+		for (size_t column = 0; column < choices->width; column++) {
+			struct search search = search_for(resolver, choices, column, true);
+			int result = choose_name(&search, name, afar);
+
+			if (result < 0)
+				return result;
+			found |= result;
+		}
+	}
+	return found;
+}
+
+static int choose_list(struct resolver *resolver, struct choices *choices, const char *list,
+		       struct names *seen)
+{
+	char *copy = arena_strdup(resolver->arena, list), *rest = copy;
+	bool any = false;
+
+	if (!copy)
+		return diag_no_memory(resolver->diag);
+	while (rest) {
+		const char *name = text_trim(strsep(&rest, ","));
+		int found;
+
+		any |= *name;
+		if (!*name)
+			resolver_note(resolver, &resolver->selection->notes,
+				      "skipped an empty entry in the list of metrics");
+		if (!*name || names_find(seen, name) != NONE)
+			continue;
+		found = choose_on_all_types(resolver, choices, name);
+		if (found <= 0)
+			return found ? found
+				     : refuse_metric(resolver, choices, list, (size_t)(name - copy),
+						     name);
+		resolver->out_of_memory |= !names_put(resolver->arena, seen, name, 0);
+	}
+	return any ? 0
+		   : diag_fail(resolver->diag, -EINVAL, "'pmustat list groups' has this machine's",
+			       "-M names no metric");
+}
+
+static int choose_tree(struct resolver *resolver, struct choices *choices, unsigned depth)
+{
+	bool found = false;
+
+	for (size_t column = 0; column < choices->width; column++) {
+		struct search search = search_for(resolver, choices, column, true);
+		int more;
+
+		for (size_t i = 0; (more = next_model(&search, i)) > 0; i++) {
+			entry_list entries = collect(&search, NULL);
+
+			if (choose_entries(&search, &entries, depth))
+				break;
+		}
+		if (more < 0)
+			return more;
+		if (!more && choices->width > 1)
+			resolver_note(
+				resolver, &resolver->selection->notes,
+				resolver_text(resolver, "%s has no top-down tree",
+					      resolver_type_name(resolver, search.core_type)));
+		found |= more;
+	}
+	if (found)
+		return 0;
+	return diag_fail(
+		resolver->diag, -ENOENT,
+		import_advice(resolver, "'pmustat list groups' shows what -M offers instead"),
+		"no catalogue has a top-down tree for %s",
+		resolver_type_name(resolver, resolver->platform->types.count == 1 ? 0 : NONE));
+}
+
+int choose_requested(struct resolver *resolver, struct choices *choices)
+{
+	const struct request *request = resolver->request;
+	int error =
+		request->topdown_level ? choose_tree(resolver, choices, request->topdown_level) : 0;
+	struct names seen = { 0 };
+
+	for (size_t i = 0; !error && i < request->metrics.count; i++)
+		error = choose_list(resolver, choices, request->metrics.items[i], &seen);
+	return resolver_finish(resolver, error);
+}
+
+void choose_basic(struct resolver *resolver, struct choices *choices)
+{
+	for (size_t column = 0; column < choices->width; column++) {
+		struct search search = search_for(resolver, choices, column, false);
+
+		for (size_t i = 0; platform_first_model_at(resolver->platform, search.core_type, i,
+							   &search.model);
+		     i++)
+			choose_group(&search, "Basic");
+	}
+}
+
+int choose_all(struct resolver *resolver, struct choices *choices)
+{
+	int more = 0;
+
+	for (size_t column = 0; more >= 0 && column < choices->width; column++) {
+		struct search search = search_for(resolver, choices, column, false);
+
+		for (size_t i = 0; (more = next_model(&search, i)) > 0; i++)
+			choose_group(&search, NULL);
+	}
+	return resolver_finish(resolver, more);
+}

@@ -1,0 +1,295 @@
+#include "resolve/draft.h"
+
+#include <inttypes.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "resolve/core_names.h"
+#include "resolve/terms.h"
+
+const char *draft_plain_key(struct resolver *resolver, const struct event_spec *spec)
+{
+	const char *terms = terms_key(resolver, &spec->terms);
+	const char *word = resolver_lower(resolver, spec->word);
+
+	if (spec->kind == SPEC_BREAKPOINT)
+		return resolver_text(resolver, "mem:0x%" PRIx64 "/%" PRIu64 ":%" PRIu32,
+				     spec->address, spec->length, spec->access);
+	if (spec->kind == SPEC_TRACEPOINT)
+		return resolver_text(resolver, "%s:%s", word,
+				     resolver_lower(resolver, spec->tracepoint));
+	if (spec->kind == SPEC_TERMS && is_core_pmu_name(word))
+		return terms;
+	if (!*terms)
+		return word;
+	return resolver_text(resolver, "%s/%s/",
+			     word + (text_starts_with(word, "uncore_") ? strlen("uncore_") : 0),
+			     terms);
+}
+
+bool draft_is_supported(const struct draft *draft, int core_type)
+{
+	vector_for_each(each, &draft->counters)
+		if (!each->counter.unsupported &&
+		    (core_type == NONE || each->counter.core_type == NONE ||
+		     each->counter.core_type == core_type))
+			return true;
+	return draft->event.source != EVENT_COUNTED;
+}
+
+/* An event with no PMU of its own takes only terms such as `name`. */
+static int check_idle_terms(struct resolver *resolver, const struct event_spec *spec)
+{
+	struct settings settings = { 0 };
+	int error = terms_sort(resolver, spec, false, NULL, &settings);
+
+	if (error || (!settings.alias && !settings.fields.count))
+		return error;
+	diag_set(resolver->diag, "only terms such as name=NAME apply to it",
+		 "'%s' has no such term", spec->word);
+	diag_point(resolver->diag, spec->source,
+		   settings.alias ? settings.alias_offset : settings.fields.items[0].offset);
+	return -EINVAL;
+}
+
+static void name_software(const struct generic *generic, struct draft *draft)
+{
+	draft->event.key = generic->about.name;
+	draft->event.source = generic->source;
+	if (generic->source != EVENT_COUNTED)
+		draft->event.unit = "ns";
+	if (generic_is_clock(generic->about.name)) {
+		draft->event.unit = "msec";
+		draft->event.scale = 1e-6;
+	}
+}
+
+static int draft_software(struct resolver *resolver, const struct generic *generic,
+			  struct draft *draft)
+{
+	struct counter counter = {
+		.core_type = NONE,
+		.pmu_name = "software",
+		.encoding = { PERF_TYPE_SOFTWARE, { generic->config } },
+		.kind = PMU_SOFTWARE,
+		.code = generic->config,
+	};
+
+	name_software(generic, draft);
+	if (generic->source == EVENT_COUNTED)
+		resolver_push(resolver, &draft->counters, (struct draft_counter){ counter });
+	return 1;
+}
+
+static int draft_breakpoint(struct resolver *resolver, const struct event_spec *spec,
+			    struct draft *draft)
+{
+	const char *arch = machine_arch(resolver->platform->machine);
+	uint32_t access = spec->access ? spec->access : HW_BREAKPOINT_RW;
+	uint64_t length = spec->length;
+	struct counter counter = { .core_type = NONE,
+				   .pmu_name = "breakpoint",
+				   .kind = PMU_SOFTWARE };
+
+	/* x86 insists on the size of a long for an instruction; others on that of an instruction.
+	 */
+	if (!length && access == HW_BREAKPOINT_X && (!arch || text_equal(arch, "x86")))
+		length = sizeof(long);
+	counter.encoding =
+		(struct encoding){ PERF_TYPE_BREAKPOINT,
+				   { 0, spec->address, length ? length : HW_BREAKPOINT_LEN_4 },
+				   access };
+	resolver_push(resolver, &draft->counters, (struct draft_counter){ counter });
+	return 1;
+}
+
+/* The PMUs that a word names: a PMU of just that name, or else all that it matches. */
+static int match_pmus(struct resolver *resolver, const struct origin *origin, const char *word,
+		      pmu_list *out)
+{
+	struct machine *machine = resolver->platform->machine;
+	struct pmu *named = machine_find_pmu(machine, word);
+	const pmu_list *pmus;
+	int error;
+
+	if (named) {
+		if (origin->lenient || text_equal(pmu_name(named), word) ||
+		    name_starts_with(word, "armv"))
+			resolver_push(resolver, out, named);
+		return 0;
+	}
+	error = machine_pmus(machine, &pmus, resolver->diag);
+	if (error)
+		return error;
+	vector_for_each(pmu, pmus)
+		if (pmu_name_matches(word, pmu_name(*pmu)))
+			resolver_push(resolver, out, *pmu);
+	return 0;
+}
+
+static bool is_among(const struct pmu *pmu, const pmu_list *pmus)
+{
+	vector_for_each(each, pmus)
+		if (*each == pmu)
+			return true;
+	return false;
+}
+
+static int draft_on_core_pmus(struct resolver *resolver, const struct origin *origin,
+			      const struct event_spec *spec, const pmu_list *pmus,
+			      struct draft *draft)
+{
+	const core_type_list *types;
+	int error = platform_core_types(resolver->platform, &types, resolver->diag);
+	size_t count = 0;
+	bool *reached;
+
+	if (error)
+		return error;
+	reached = arena_array(resolver->arena, bool, types->count);
+	if (!reached)
+		return diag_no_memory(resolver->diag);
+	for (int type = 0; type < (int)types->count; type++) {
+		reached[type] =
+			pmus->count ? is_among(platform_facts(resolver->platform, type)->pmu, pmus)
+				    : core_answers_to(resolver, type, spec->word);
+		if (reached[type])
+			draft->named_type = count++ ? NONE : type;
+	}
+	if (count || !types->count)
+		return draft_core_event(resolver, origin, spec, reached, draft);
+	/* Another Arm core's PMU, or one whose CPUs are all offline. */
+	if (!pmus->count && !(name_starts_with(spec->word, "armv") &&
+			      text_equal(machine_arch(resolver->platform->machine), "arm64")))
+		return 0;
+	draft_missing_pmu(resolver, spec->word, true, draft);
+	return 1;
+}
+
+static int draft_on_named_pmus(struct resolver *resolver, const struct origin *origin,
+			       const struct event_spec *spec, struct draft *draft)
+{
+	pmu_list pmus = { 0 }, others = { 0 };
+	struct generic generic;
+	int found = match_pmus(resolver, origin, spec->word, &pmus);
+
+	if (found < 0)
+		return found;
+	vector_for_each(pmu, &pmus)
+		if (pmu_kind(*pmu) != PMU_CORE)
+			resolver_push(resolver, &others, *pmu);
+	if (pmus.count > others.count ||
+	    (!pmus.count && is_core_pmu_name(spec->word) &&
+	     !machine_find_pmu(resolver->platform->machine, spec->word)))
+		return draft_on_core_pmus(resolver, origin, spec, &pmus, draft);
+	if (!others.count)
+		return 0;
+	found = draft_pmu_event(resolver, origin, spec, &others, false, draft);
+	if (found > 0 && draft->counters.items[0].counter.encoding.type == PERF_TYPE_SOFTWARE &&
+	    generic_find_software(draft->counters.items[0].counter.code, &generic))
+		name_software(&generic, draft);
+	return found;
+}
+
+static int draft_by_name(struct resolver *resolver, const struct origin *origin,
+			 const struct event_spec *spec, struct draft *draft)
+{
+	const core_type_list *types;
+	const pmu_list *pmus;
+	pmu_list others = { 0 };
+	int found = platform_core_types(resolver->platform, &types, resolver->diag);
+
+	if (!found)
+		found = draft_core_event(resolver, origin, spec, NULL, draft);
+	if (!found)
+		found = machine_pmus(resolver->platform->machine, &pmus, resolver->diag);
+	if (found)
+		return found;
+	vector_for_each(pmu, pmus)
+		if (pmu_kind(*pmu) != PMU_CORE)
+			resolver_push(resolver, &others, *pmu);
+	found = draft_pmu_event(resolver, origin, spec, &others, true, draft);
+	return found ? found : draft_catalogued_event(resolver, origin, spec, draft);
+}
+
+static int draft_any(struct resolver *resolver, const struct origin *origin,
+		     const struct event_spec *spec, struct draft *draft)
+{
+	struct generic generic;
+	bool is_generic = generic_find(spec->word, &generic);
+	int found = 0;
+
+	if (spec->kind == SPEC_BREAKPOINT || spec->kind == SPEC_TRACEPOINT ||
+	    (is_generic && generic.about.kind == PMU_SOFTWARE)) {
+		int error = check_idle_terms(resolver, spec);
+
+		if (error)
+			return error;
+		if (spec->kind == SPEC_TRACEPOINT)
+			return resolver->saved ? 1 : draft_tracepoint(resolver, spec, draft);
+		return spec->kind == SPEC_BREAKPOINT ? draft_breakpoint(resolver, spec, draft)
+						     : draft_software(resolver, &generic, draft);
+	}
+	if (spec->kind == SPEC_TERMS)
+		found = draft_on_named_pmus(resolver, origin, spec, draft);
+	draft->word_is_pmu = found;
+	if (!found)
+		found = draft_by_name(resolver, origin, spec, draft);
+	if (!found && spec->kind == SPEC_TERMS && origin->lenient) {
+		draft_missing_pmu(resolver, spec->word, true, draft);
+		found = 1;
+	}
+	return found;
+}
+
+/* --all-user and --all-kernel apply where the event does not choose, and its PMU can. */
+static struct modifiers settle_modifiers(const struct resolver *resolver, const struct draft *draft,
+					 struct modifiers modifiers)
+{
+	const struct request *request = resolver->request;
+	enum pmu_kind kind =
+		draft->counters.count ? draft->counters.items[0].counter.kind : PMU_OTHER;
+
+	if (draft->event.source != EVENT_COUNTED)
+		return (struct modifiers){ 0 };
+	if (request && !resolver->saved && !(modifiers.flags & MODIFIER_LEVELS) &&
+	    (kind == PMU_CORE || kind == PMU_SOFTWARE))
+		modifiers.flags |= (request->all_user ? MODIFIER_USER : 0) |
+				   (request->all_kernel ? MODIFIER_KERNEL : 0);
+	return modifiers;
+}
+
+int draft_event(struct resolver *resolver, const struct origin *origin,
+		const struct event_spec *spec, struct draft *out)
+{
+	const char *given_name = terms_given_name(spec);
+	struct event *event = &out->event;
+	struct modifiers modifiers;
+	int found;
+
+	*out = (struct draft){ .event = { .unit = "", .scale = 1, .user_group = spec->group },
+			       .named_type = NONE };
+	found = resolver_finish(resolver, draft_any(resolver, origin, spec, out));
+	if (found <= 0)
+		return found ? found : refuse_event(resolver, origin, spec);
+	modifiers = settle_modifiers(resolver, out, spec->modifiers);
+	event->name = given_name ? given_name : spec->text;
+	event->weak = modifiers.flags & MODIFIER_WEAK;
+	event->modifiers = modifiers_text(resolver->arena, modifiers);
+	if (!event->key)
+		event->key = draft_plain_key(resolver, spec);
+	vector_for_each(each, &out->counters) {
+		modifiers_apply(modifiers, &each->counter.encoding);
+		each->counter.as_written |= spec->group != NONE;
+		if (modifiers.flags & MODIFIER_RETIRE_LATENCY)
+			each->counter.unsupported =
+				"a retirement latency (:R) is sampled, not counted";
+		if (!each->key)
+			each->key = event->key;
+	}
+	if (spec->modifiers.flags & MODIFIER_RETIRE_LATENCY)
+		event->key = resolver_text(resolver, "%s:r", event->key);
+	return event->modifiers ? 0 : diag_no_memory(resolver->diag);
+}

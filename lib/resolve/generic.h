@@ -1,0 +1,17 @@
+/* The events that perf names itself: hardware, cache, software and tool events. */
+#pragma once
+
+#include "resolve/resolve.h"
+
+struct generic {
+	struct generic_event about;
+	uint32_t type;
+	uint64_t config;
+	enum event_source source;
+};
+
+/* By any of perf's spellings, in any letter case. */
+bool generic_find(const char *name, struct generic *out);
+
+bool generic_find_software(uint64_t config, struct generic *out);
+bool generic_is_clock(const char *key);

@@ -1,0 +1,191 @@
+/* Fills in a selection's metrics and identities. */
+#include "resolve/metrics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "resolve/lists.h"
+
+static bool same_formula(const struct formula *left, const int *left_inputs,
+			 const struct formula *right, const int *right_inputs)
+{
+	if (!left || !right)
+		return left == right;
+	return formula_equal(left, right) &&
+	       !memcmp(left_inputs, right_inputs, left->inputs.count * sizeof(*left_inputs));
+}
+
+bool variants_agree(const struct choices *choices, const struct metric_variant *variants,
+		    size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		const struct metric_variant *left = &variants[0], *right = &variants[i];
+
+		if (!text_equal(left->unavailable, right->unavailable) ||
+		    !text_equal(left->doubt, right->doubt) ||
+		    !text_equal(left->constraint, right->constraint) ||
+		    !same_formula(left->formula, left->inputs, right->formula, right->inputs) ||
+		    !same_formula(left->other_formula, left->other_inputs, right->other_formula,
+				  right->other_inputs))
+			return false;
+	}
+	return count == choices->width;
+}
+
+static struct metric describe(struct resolver *resolver, const struct choice *choice)
+{
+	const struct definition *definition = choice->definitions;
+	const struct catalog_metric *entry;
+	struct metric metric;
+
+	while (!definition->present)
+		definition++;
+	entry = &definition->entry;
+	metric = (struct metric){
+		.name = choice->name,
+		.description = entry->description ? entry->description : entry->long_description,
+		.groups = entry->groups,
+		.low = entry->low,
+		.high = entry->high,
+		.requested = choice->requested,
+		.threshold = compile_threshold(resolver, definition),
+		.parent = entry->parent,
+		.advice = entry->advice,
+		.next_groups = entry->next_groups,
+		.locate = entry->locate,
+		.useful = entry->useful,
+	};
+	metric.scale = catalog_scale(entry->scale_unit, &metric.unit);
+	if (metric.parent && *metric.unit == '%' && isinf(metric.low) && isinf(metric.high)) {
+		metric.low = 0;
+		metric.high = 100;
+	}
+	return metric;
+}
+
+void metric_add(struct resolver *resolver, const struct choices *choices,
+		const struct choice *choice, const struct metric_variant *variants, size_t count,
+		const char *suffix)
+{
+	struct metric metric = describe(resolver, choice);
+	struct metric_variant common = variants[0];
+
+	if (suffix && *suffix) {
+		metric.name = resolver_text(resolver, "%s:%s", metric.name, suffix);
+		metric.parent = NULL;
+		metric.threshold = NULL;
+	}
+	if (variants_agree(choices, variants, count)) {
+		common.core_type = NONE;
+		for (size_t i = 1; i < count; i++)
+			vector_for_each(note, &variants[i].notes)
+				resolver_note(resolver, &common.notes, *note);
+		variants = &common;
+		count = 1;
+	}
+	for (size_t i = 0; i < count; i++)
+		resolver_push(resolver, &metric.variants, variants[i]);
+	resolver_push(resolver, &resolver->selection->metrics, metric);
+}
+
+static int last_event(const struct selection *selection, const struct metric *metric)
+{
+	int last = 0;
+
+	vector_for_each(variant, &metric->variants)
+		for (size_t i = 0; variant->formula && i < variant->formula->inputs.count; i++)
+			if (variant->inputs[i] > last &&
+			    selection->events.items[variant->inputs[i]].source == EVENT_COUNTED)
+				last = variant->inputs[i];
+	return last;
+}
+
+static int compare_by_events(const void *left, const void *right, void *selection)
+{
+	const struct metric *first = left, *second = right;
+	int order = last_event(selection, first) - last_event(selection, second);
+
+	return order ? order : strcmp(first->name, second->name);
+}
+
+void metrics_follow_events(struct resolver *resolver, size_t first)
+{
+	struct selection *selection = resolver->selection;
+
+	if (selection->metrics.count > first)
+		qsort_r(selection->metrics.items + first, selection->metrics.count - first,
+			sizeof(struct metric), compare_by_events, selection);
+}
+
+/* The metrics that one model gave one core type. */
+struct members {
+	struct resolver *resolver;
+	const struct catalog_model *model;
+	struct names by_name;
+};
+
+static void try_identity(const struct members *members, const struct catalog_identity *entry,
+			 int core_type)
+{
+	struct resolver *resolver = members->resolver;
+	struct list_reader parts = { .rest = entry->parts };
+	struct identity identity = {
+		.name = entry->name,
+		.core_type = core_type,
+		.whole = NONE,
+		.tolerance = entry->tolerance,
+		.at_most = entry->at_most,
+	};
+
+	if (!entry->whole)
+		return;
+	if (!text_to_double(entry->whole, &identity.constant)) {
+		identity.whole = names_find(&members->by_name, entry->whole);
+		if (identity.whole == NONE)
+			return;
+	}
+	while (list_next(&parts)) {
+		int part = names_find(&members->by_name, parts.name);
+
+		if (part == NONE)
+			return;
+		resolver_push(resolver, &identity.parts, part);
+	}
+	if (identity.parts.count)
+		resolver_push(resolver, &resolver->selection->identities, identity);
+}
+
+static void select_from_model(struct resolver *resolver, const struct choices *choices,
+			      size_t column, const struct catalog_model *model)
+{
+	const struct selection *selection = resolver->selection;
+	struct members members = { resolver, model };
+	struct catalog_identity entry;
+
+	if (!catalog_identity_at(model, 0, &entry))
+		return;
+	for (size_t i = 0; i < selection->metrics.count; i++) {
+		const char *name = selection->metrics.items[i].name;
+		int index = names_find(&choices->by_name, name);
+		const struct definition *definition =
+			index == NONE ? NULL : &choices->list.items[index].definitions[column];
+
+		if (definition && definition->present &&
+		    definition->model.catalog == model->catalog &&
+		    definition->model.index == model->index)
+			resolver->out_of_memory |=
+				!names_put(resolver->arena, &members.by_name, name, (int)i);
+	}
+	for (size_t i = 0; members.by_name.count && catalog_identity_at(model, i, &entry); i++)
+		try_identity(&members, &entry, choices->width > 1 ? (int)column : NONE);
+}
+
+void select_identities(struct resolver *resolver, const struct choices *choices)
+{
+	for (size_t column = 0; column < choices->width; column++) {
+		int core_type = resolver->platform->types.count ? (int)column : NONE;
+
+		vector_for_each(model, &platform_facts(resolver->platform, core_type)->models)
+			select_from_model(resolver, choices, column, model);
+	}
+}

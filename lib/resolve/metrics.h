@@ -1,0 +1,82 @@
+/* The steps from -M to a selection's metrics: choose, compile, bind. For this folder alone. */
+#pragma once
+
+#include "resolve/event_index.h"
+#include "resolve/inputs.h"
+
+/* A metric's definition for one core type. */
+struct definition {
+	bool present;
+	int core_type; /* NONE where the machine's core types are not known, or not needed */
+	struct catalog_model model;
+	struct catalog_metric entry;
+};
+
+struct choice {
+	const char *name;
+	struct definition *definitions; /* `width` of them */
+	bool requested;
+};
+
+struct choices {
+	VECTOR(struct choice) list;
+	struct names by_name;
+	size_t width; /* the number of core types, or 1 where there are none */
+};
+
+void choices_init(struct resolver *resolver, struct choices *choices);
+
+/* Those of -M and of the top-down tree. */
+int choose_requested(struct resolver *resolver, struct choices *choices);
+void choose_basic(struct resolver *resolver, struct choices *choices);
+int choose_all(struct resolver *resolver, struct choices *choices);
+
+/* The model's metric of this name for a core type. */
+bool model_find_metric(struct resolver *resolver, const struct catalog_model *model, int core_type,
+		       const char *name, struct catalog_metric *out);
+
+struct origin definition_origin(const struct definition *definition);
+
+/*
+ * Folds a definition for a CPU id, which may be NULL. Where a literal or the id is wanted and not
+ * known, `lacking` says so, and the formula is a guess that only shows which events it would need.
+ */
+int compile_definition(struct resolver *resolver, struct arena *arena,
+		       const struct definition *definition, const char *cpu_id,
+		       const struct formula **out, const char **lacking);
+
+/* Fills all of a variant but its inputs. A malformed formula is an error that names the metric. */
+int compile_variant(struct resolver *resolver, const struct definition *definition,
+		    struct metric_variant *out);
+
+/* NULL where there is none, or it does not compile. */
+const struct formula *compile_threshold(struct resolver *resolver,
+					const struct definition *definition);
+
+/* Adds the notes, doubt and other formula that the core's errata call for. */
+int errata_judge_variant(struct resolver *resolver, const struct definition *definition,
+			 struct metric_variant *variant);
+
+/* Notes that an erratum distorts an event's own count. */
+void errata_note_event(struct resolver *resolver, int core_type, const char *key,
+		       struct event *event);
+
+/* Selects a metric, and the events that it needs. */
+int bind_with_new_events(struct resolver *resolver, const struct choices *choices,
+			 const struct choice *choice, const char *cgroup);
+
+/* Selects the choices from `first` on over the events that are there, once for each set of them. */
+int bind_to_events(struct resolver *resolver, const struct choices *choices, size_t first);
+
+/* Adds a metric with these variants, as one where they are all the same. */
+void metric_add(struct resolver *resolver, const struct choices *choices,
+		const struct choice *choice, const struct metric_variant *variants, size_t count,
+		const char *suffix);
+
+bool variants_agree(const struct choices *choices, const struct metric_variant *variants,
+		    size_t count);
+
+/* Orders the metrics from `first` on as their events are ordered. */
+void metrics_follow_events(struct resolver *resolver, size_t first);
+
+void select_identities(struct resolver *resolver, const struct choices *choices);

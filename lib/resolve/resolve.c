@@ -1,0 +1,232 @@
+/* Resolves a request for counting. */
+#include "resolve/resolve.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "resolve/draft.h"
+#include "resolve/metrics.h"
+
+#define DEFAULT_EVENTS                                                                         \
+	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches," \
+	"branch-misses"
+
+/* What each -d adds. */
+static const char *const detailed_events[] = {
+	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
+	"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-"
+	"misses",
+	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
+};
+
+static const char *cgroup_at(const struct request *request, size_t nth)
+{
+	const string_list *cgroups = &request->cgroups;
+	const char *cgroup = cgroups->count == 1    ? cgroups->items[0]
+			     : nth < cgroups->count ? cgroups->items[nth]
+						    : "";
+
+	return cgroup && *cgroup ? cgroup : NULL;
+}
+
+static const char *name_on_pmu(struct resolver *resolver, const struct event_spec *spec,
+			       const struct draft *draft, const char *pmu)
+{
+	const char *tail = spec->text + strlen(spec->word);
+
+	if (draft->event.name != spec->text || (spec->kind == SPEC_TERMS && !draft->word_is_pmu))
+		return resolver_text(resolver, "%s [%s]", draft->event.name, pmu);
+	if (spec->kind == SPEC_TERMS)
+		return resolver_text(resolver, "%s%s", pmu, tail);
+	return resolver_text(resolver, "%s/%s/%s", pmu, spec->word, tail + (*tail == ':'));
+}
+
+static bool spans_pmus(const struct draft *draft)
+{
+	vector_for_each(each, &draft->counters)
+		if (!text_equal(each->counter.pmu_name, draft->counters.items[0].counter.pmu_name))
+			return true;
+	return false;
+}
+
+static int add_for_each_pmu(struct resolver *resolver, const struct event_spec *spec,
+			    const struct draft *draft, const char *cgroup)
+{
+	for (size_t first = 0, end = 0; first < draft->counters.count; first = end) {
+		struct draft_counter *counters = draft->counters.items;
+		const char *pmu = counters[first].counter.pmu_name;
+		struct draft part = *draft;
+		struct input input;
+		int error;
+
+		while (end < draft->counters.count &&
+		       text_equal(counters[end].counter.pmu_name, pmu))
+			end++;
+		part.counters.items = counters + first;
+		part.counters.count = end - first;
+		part.event.name = name_on_pmu(resolver, spec, draft, pmu);
+		error = input_read(resolver, &(struct origin){ .lenient = true, .quiet = true },
+				   part.event.name, &input);
+		if (error)
+			return error;
+		if (!draft->on_core)
+			counters[first].key = input.draft.event.key;
+		part.event.key = counters[first].key;
+		error = event_add(resolver, &part, cgroup, true);
+		if (error < 0)
+			return error;
+	}
+	return 0;
+}
+
+static int add_spec(struct resolver *resolver, const struct event_spec *spec, bool optional,
+		    size_t *nth)
+{
+	const char *cgroup = cgroup_at(resolver->request, (*nth)++);
+	struct draft draft;
+	int result = draft_event(resolver, &(struct origin){ 0 }, spec, &draft);
+
+	if (result)
+		return result;
+	draft.event.optional = optional;
+	if (resolver->request->no_merge && spans_pmus(&draft))
+		return add_for_each_pmu(resolver, spec, &draft, cgroup);
+	result = event_add(resolver, &draft, cgroup, true);
+	return result < 0 ? result : 0;
+}
+
+static int add_tracepoints(struct resolver *resolver, const struct event_spec *spec, size_t *nth)
+{
+	struct event_specs matches = { 0 };
+	int error = tracepoints_expand(resolver, spec, &matches);
+
+	for (size_t i = 0; !error && i < matches.list.count; i++)
+		error = add_spec(resolver, &matches.list.items[i], false, nth);
+	return error;
+}
+
+static int add_named_events(struct resolver *resolver)
+{
+	const struct request *request = resolver->request;
+	bool is_empty =
+		!request->events.count && !request->metrics.count && !request->topdown_level;
+	struct event_specs specs = { 0 };
+	size_t named, nth = 0;
+	int error = 0;
+
+	for (size_t i = 0; !error && i < request->events.count; i++)
+		error = syntax_parse_events(resolver->arena, request->events.items[i], &specs,
+					    resolver->diag);
+	named = specs.list.count;
+	if (!error && is_empty && !request->no_defaults)
+		error = syntax_parse_events(resolver->arena, DEFAULT_EVENTS, &specs,
+					    resolver->diag);
+	for (size_t i = 0; !error && i < request->detail && i < ARRAY_SIZE(detailed_events); i++)
+		error = syntax_parse_events(resolver->arena, detailed_events[i], &specs,
+					    resolver->diag);
+	if (specs.skipped_empty)
+		resolver_note(resolver, &resolver->selection->notes,
+			      "skipped an empty entry in the list of events");
+	for (size_t i = 0; !error && i < specs.list.count; i++) {
+		const struct event_spec *spec = &specs.list.items[i];
+
+		error = spec->kind == SPEC_TRACEPOINT ? add_tracepoints(resolver, spec, &nth)
+						      : add_spec(resolver, spec, i >= named, &nth);
+	}
+	if (!error && request->cgroups.count > 1 && request->cgroups.count > nth)
+		return diag_fail(resolver->diag, -EINVAL,
+				 "give one cgroup for each event, or one for all; "
+				 "--for-each-cgroup counts every event in several",
+				 "-G names %zu cgroups for %zu events", request->cgroups.count,
+				 nth);
+	return error;
+}
+
+static bool has_shared_event(struct resolver *resolver, const struct draft *draft,
+			     const char *cgroup)
+{
+	struct event_set set = { draft->event.modifiers, cgroup };
+
+	vector_for_each(each, &draft->counters)
+		if (!each->counter.unsupported &&
+		    index_find(resolver, BY_KEY, each->key, set, each->counter.core_type) == NONE)
+			return false;
+	return true;
+}
+
+static int add_anchor(struct resolver *resolver, const char *cgroup)
+{
+	const struct input *input;
+	int result =
+		input_find(resolver, &(struct origin){ .quiet = true }, "instructions", &input);
+
+	if (!result && !has_shared_event(resolver, &input->draft, cgroup))
+		result = event_add(resolver, &input->draft, cgroup, true);
+	return result < 0 ? result : 0;
+}
+
+static int add_metrics(struct resolver *resolver)
+{
+	const struct request *request = resolver->request;
+	const char *cgroup = request->cgroups.count == 1 ? cgroup_at(request, 0) : NULL;
+	bool wants_types = request->metrics.count || request->topdown_level || request->anchor;
+	const core_type_list *types;
+	struct choices choices;
+	size_t requested, selected;
+	int error =
+		wants_types ? platform_core_types(resolver->platform, &types, resolver->diag) : 0;
+
+	choices_init(resolver, &choices);
+	if (!error)
+		error = choose_requested(resolver, &choices);
+	for (size_t i = 0; !error && i < choices.list.count; i++)
+		error = bind_with_new_events(resolver, &choices, &choices.list.items[i], cgroup);
+	if (!error && request->anchor)
+		error = add_anchor(resolver, cgroup);
+	if (error)
+		return error;
+	requested = choices.list.count;
+	selected = resolver->selection->metrics.count;
+	choose_basic(resolver, &choices);
+	error = bind_to_events(resolver, &choices, requested);
+	if (error)
+		return error;
+	metrics_follow_events(resolver, selected);
+	select_identities(resolver, &choices);
+	return 0;
+}
+
+static void finish_selection(struct resolver *resolver)
+{
+	struct selection *selection = resolver->selection;
+	struct platform *platform = resolver->platform;
+
+	vector_for_each(each, &resolver->counters)
+		if (each->needed && !each->counter.unsupported && each->counter.core_type != NONE)
+			errata_note_event(resolver, each->counter.core_type, each->key,
+					  &selection->events.items[each->counter.event]);
+	events_finish(resolver);
+	selection->arch = machine_arch(platform->machine);
+	vector_for_each(type, &platform->types)
+		resolver_push(resolver, &selection->core_types, *type);
+	vector_for_each(note, &platform->notes)
+		resolver_push(resolver, &selection->notes, *note);
+}
+
+int resolve_request(struct arena *arena, struct platform *platform, const struct request *request,
+		    struct selection **out, struct pmustat_diag *diag)
+{
+	struct selection *selection = arena_array(arena, struct selection, 1);
+	CLEANUP(resolver_release)
+	struct resolver resolver = { arena, platform, request, selection, diag };
+	int error = selection ? add_named_events(&resolver) : diag_no_memory(diag);
+
+	if (!error)
+		error = add_metrics(&resolver);
+	if (!error)
+		finish_selection(&resolver);
+	error = resolver_finish(&resolver, error);
+	if (!error)
+		*out = selection;
+	return error;
+}

@@ -1,0 +1,149 @@
+/* Resolves events and metrics for counts that were taken elsewhere. */
+#include "resolve/resolve.h"
+
+#include "base/text.h"
+#include "resolve/generic.h"
+#include "resolve/metrics.h"
+
+static const struct origin saved_origin = { .lenient = true, .quiet = true };
+
+static double scale_of_unit(const struct event *known, const char *unit)
+{
+	if (generic_is_clock(known->key) || known->source != EVENT_COUNTED)
+		return name_in_list(unit, "msec;ms", ';') ? 1e-6 : 1;
+	return *unit && name_equal(unit, known->unit) && known->scale > 0 ? known->scale : 1;
+}
+
+int resolve_saved_event(struct arena *arena, struct platform *platform, struct event *event,
+			int *core_type, struct pmustat_diag *diag)
+{
+	CLEANUP(resolver_release)
+	struct resolver resolver = { arena, platform, .diag = diag, .saved = true };
+	struct input input;
+	int error = input_read(&resolver, &saved_origin, event->name, &input);
+
+	if (error)
+		return error;
+	event->key = input.draft.event.key;
+	event->modifiers = input.draft.event.modifiers;
+	event->source = input.draft.event.source;
+	event->scale = scale_of_unit(&input.draft.event, event->unit ? event->unit : "");
+	vector_for_each(each, &input.draft.counters)
+		errata_note_event(&resolver, each->counter.core_type, each->key, event);
+	*core_type = input.draft.named_type;
+	return resolver_finish(&resolver, 0);
+}
+
+/* One box's count must not pass for the event of which the input has other boxes too. */
+static void index_bare_names(struct resolver *resolver, const struct input *inputs)
+{
+	const struct selection *selection = resolver->selection;
+	struct names owners = { 0 };
+	int count = (int)selection->events.count;
+
+	for (int i = 0; i < count; i++) {
+		int owner = inputs[i].bare_name ? names_find(&owners, inputs[i].bare_name) : count;
+
+		if (owner == NONE ||
+		    (owner < count && !text_equal(inputs[owner].name, inputs[i].name)))
+			resolver->out_of_memory |=
+				!names_put(resolver->arena, &owners, inputs[i].bare_name,
+					   owner == NONE ? i : count);
+	}
+	for (int i = 0; i < count; i++) {
+		const struct event *event = &selection->events.items[i];
+
+		if (inputs[i].bare_name && names_find(&owners, inputs[i].bare_name) != count)
+			index_put(resolver, BY_BARE_NAME, inputs[i].bare_name,
+				  (struct event_set){ event->modifiers ? event->modifiers : "",
+						      event->cgroup },
+				  NONE, i);
+	}
+}
+
+static void index_event(struct resolver *resolver, int index, const struct input *input)
+{
+	const struct selection *selection = resolver->selection;
+	const struct event *event = &selection->events.items[index];
+	struct event_set set = { event->modifiers ? event->modifiers : "", event->cgroup },
+			 anywhere = { "" };
+	const char *key = event->key ? event->key : input->draft.event.key;
+
+	index_put(resolver, BY_NAME_ANYWHERE, input->name, anywhere, NONE, index);
+	if (event->source != EVENT_COUNTED)
+		index_put(resolver, BY_KEY, key, anywhere, NONE, index);
+	for (int i = 0; i < event->counter_count; i++) {
+		const struct counter *counter =
+			&selection->counters.items[event->first_counter + i];
+		/* A recording's one core type may be several here, and the other way round. */
+		int core_type = resolver->platform->types.count > 1 ? counter->core_type : NONE;
+
+		if (counter->unsupported)
+			continue;
+		index_put(resolver, BY_NAME, input->name, set, core_type, index);
+		index_put(resolver, BY_KEY, key, set, core_type, index);
+	}
+}
+
+static int index_events(struct resolver *resolver)
+{
+	const struct selection *selection = resolver->selection;
+	struct input *inputs = arena_array(resolver->arena, struct input, selection->events.count);
+
+	if (!inputs)
+		return diag_no_memory(resolver->diag);
+	for (size_t i = 0; i < selection->events.count; i++) {
+		int error = input_read(resolver, &saved_origin, selection->events.items[i].name,
+				       &inputs[i]);
+
+		if (error)
+			return error;
+		index_event(resolver, (int)i, &inputs[i]);
+	}
+	index_bare_names(resolver, inputs);
+	return 0;
+}
+
+static int select_possible(struct resolver *resolver, struct choices *choices)
+{
+	size_t basic;
+	int error;
+
+	choose_basic(resolver, choices);
+	basic = choices->list.count;
+	error = bind_to_events(resolver, choices, 0);
+	if (error)
+		return error;
+	metrics_follow_events(resolver, 0);
+	error = choose_all(resolver, choices);
+	return error ? error : bind_to_events(resolver, choices, basic);
+}
+
+int resolve_saved_metrics(struct arena *arena, struct platform *platform,
+			  const struct request *request, struct selection *selection,
+			  struct pmustat_diag *diag)
+{
+	CLEANUP(resolver_release)
+	struct resolver resolver = { arena, platform, request, selection, diag, .saved = true };
+	const core_type_list *types;
+	struct choices choices;
+	int error = platform_core_types(platform, &types, diag);
+
+	if (!error)
+		error = index_events(&resolver);
+	if (error)
+		return error;
+	selection->metrics.count = selection->metrics.capacity = 0;
+	selection->identities.count = selection->identities.capacity = 0;
+	choices_init(&resolver, &choices);
+	if (request->metrics.count || request->topdown_level) {
+		error = choose_requested(&resolver, &choices);
+		if (!error)
+			error = bind_to_events(&resolver, &choices, 0);
+	} else {
+		error = select_possible(&resolver, &choices);
+	}
+	if (!error)
+		select_identities(&resolver, &choices);
+	return resolver_finish(&resolver, error);
+}
