@@ -8,6 +8,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 } commands[] = {
 	/* clang-format off */
+	{ "stat", "count events while a command runs, and report", command_stat },
 	{ "catalog", "import, list, remove and check catalogues of events", command_catalog },
 	{ "help", "show this text, or a command's options", NULL },
 	/* clang-format on */

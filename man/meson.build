@@ -1,5 +1,6 @@
 # Each NAME.SECTION is made from NAME.SECTION.scd.
 manual_pages = [
+  'pmustat-stat.1',
 ]
 
 scdoc = find_program('scdoc', required: get_option('man'), native: true)

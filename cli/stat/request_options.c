@@ -98,6 +98,7 @@ static int take_request(void *context, int id, const char *value, struct pmustat
 	case 'M':
 		return add_text(options->arena, &request->metrics, value, diag);
 	case 'G':
+		request->cgroup_reach = request->events.count;
 		return add_entries(options->arena, &request->cgroups, value, diag);
 	case 'd':
 		request->detail += request->detail < DEEPEST_DETAIL;
@@ -289,6 +290,7 @@ int request_settle(struct request_options *options, bool has_command, struct pmu
 	if (options->request.no_merge && target->breakdown == SCOPE_TOTAL &&
 	    target_has_cpus(target))
 		target->breakdown = SCOPE_CPU;
+	options->request.counts_cpus = target_has_cpus(target);
 	options->request.core_wide = target->all_cpus && target->breakdown != SCOPE_THREAD;
 	return check_target(options, diag);
 }

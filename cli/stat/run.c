@@ -9,6 +9,7 @@
 #include "stat/workload.h"
 
 #define TASK_POLL_NS (50 * NS_PER_MS)
+#define LONG_STALL_NS (50 * NS_PER_MS)
 
 enum ending {
 	NOT_ENDED,
@@ -103,14 +104,16 @@ static int give_interval(struct run *run, struct pmustat_diag *diag)
 	return error;
 }
 
-/* A late tick takes in the ones that were missed, and the next is on the same grid. */
+/* After a short stall every deadline still gets its interval; after a long one, they merge. */
 static int tick(struct run *run, struct pmustat_diag *diag)
 {
 	const struct schedule *schedule = &run->request->schedule;
 	int error = give_interval(run, diag);
-	uint64_t passed = (run->mark_ns - run->origin_ns) / schedule->interval_ns;
+	uint64_t late_ns = run->mark_ns - run->tick_due_ns;
 
-	run->tick_due_ns = run->origin_ns + (passed + 1) * schedule->interval_ns;
+	if (late_ns > LONG_STALL_NS)
+		run->tick_due_ns += late_ns - late_ns % schedule->interval_ns;
+	run->tick_due_ns += schedule->interval_ns;
 	if (++run->ticks == schedule->interval_count)
 		run->ending = FRAMES_ENDED;
 	return error;

@@ -7,8 +7,8 @@
 #include "resolve/draft.h"
 #include "resolve/metrics.h"
 
-#define DEFAULT_EVENTS                                                                         \
-	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches," \
+#define DEFAULT_COUNTS                                                              \
+	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches," \
 	"branch-misses"
 
 /* What each -d adds. */
@@ -17,6 +17,12 @@ static const char *const detailed_events[] = {
 	"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-"
 	"misses",
 	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
+};
+
+/* Which of -G's cgroups comes next. */
+struct cgroup_cursor {
+	size_t nth;
+	bool out_of_reach;
 };
 
 static const char *cgroup_at(const struct request *request, size_t nth)
@@ -80,9 +86,10 @@ static int add_for_each_pmu(struct resolver *resolver, const struct event_spec *
 }
 
 static int add_spec(struct resolver *resolver, const struct event_spec *spec, bool optional,
-		    size_t *nth)
+		    struct cgroup_cursor *cursor)
 {
-	const char *cgroup = cgroup_at(resolver->request, (*nth)++);
+	const char *cgroup =
+		cursor->out_of_reach ? NULL : cgroup_at(resolver->request, cursor->nth++);
 	struct draft draft;
 	int result = draft_event(resolver, &(struct origin){ 0 }, spec, &draft);
 
@@ -95,13 +102,14 @@ static int add_spec(struct resolver *resolver, const struct event_spec *spec, bo
 	return result < 0 ? result : 0;
 }
 
-static int add_tracepoints(struct resolver *resolver, const struct event_spec *spec, size_t *nth)
+static int add_tracepoints(struct resolver *resolver, const struct event_spec *spec,
+			   struct cgroup_cursor *cursor)
 {
 	struct event_specs matches = { 0 };
 	int error = tracepoints_expand(resolver, spec, &matches);
 
 	for (size_t i = 0; !error && i < matches.list.count; i++)
-		error = add_spec(resolver, &matches.list.items[i], false, nth);
+		error = add_spec(resolver, &matches.list.items[i], false, cursor);
 	return error;
 }
 
@@ -111,16 +119,22 @@ static int add_named_events(struct resolver *resolver)
 	bool is_empty =
 		!request->events.count && !request->metrics.count && !request->topdown_level;
 	struct event_specs specs = { 0 };
-	size_t named, nth = 0;
+	struct cgroup_cursor cursor = { 0 };
+	size_t named, reach = SIZE_MAX;
 	int error = 0;
 
-	for (size_t i = 0; !error && i < request->events.count; i++)
+	for (size_t i = 0; !error && i < request->events.count; i++) {
+		if (i && i == request->cgroup_reach && request->cgroups.count == 1)
+			reach = specs.list.count;
 		error = syntax_parse_events(resolver->arena, request->events.items[i], &specs,
 					    resolver->diag);
+	}
 	named = specs.list.count;
 	if (!error && is_empty && !request->no_defaults)
-		error = syntax_parse_events(resolver->arena, DEFAULT_EVENTS, &specs,
-					    resolver->diag);
+		error = syntax_parse_events(resolver->arena,
+					    request->counts_cpus ? "cpu-clock," DEFAULT_COUNTS
+								 : "task-clock," DEFAULT_COUNTS,
+					    &specs, resolver->diag);
 	for (size_t i = 0; !error && i < request->detail && i < ARRAY_SIZE(detailed_events); i++)
 		error = syntax_parse_events(resolver->arena, detailed_events[i], &specs,
 					    resolver->diag);
@@ -130,15 +144,17 @@ static int add_named_events(struct resolver *resolver)
 	for (size_t i = 0; !error && i < specs.list.count; i++) {
 		const struct event_spec *spec = &specs.list.items[i];
 
-		error = spec->kind == SPEC_TRACEPOINT ? add_tracepoints(resolver, spec, &nth)
-						      : add_spec(resolver, spec, i >= named, &nth);
+		cursor.out_of_reach = i >= reach;
+		error = spec->kind == SPEC_TRACEPOINT
+				? add_tracepoints(resolver, spec, &cursor)
+				: add_spec(resolver, spec, i >= named, &cursor);
 	}
-	if (!error && request->cgroups.count > 1 && request->cgroups.count > nth)
+	if (!error && request->cgroups.count > 1 && request->cgroups.count > cursor.nth)
 		return diag_fail(resolver->diag, -EINVAL,
 				 "give one cgroup for each event, or one for all; "
 				 "--for-each-cgroup counts every event in several",
 				 "-G names %zu cgroups for %zu events", request->cgroups.count,
-				 nth);
+				 cursor.nth);
 	return error;
 }
 
