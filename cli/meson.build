@@ -1,3 +1,5 @@
+subdir('info')
+subdir('list')
 subdir('output')
 subdir('stat')
 
@@ -19,6 +21,8 @@ command_sources = files(
   'catalog/catalog.c',
   'catalog/import.c',
   'catalog/stored.c',
+  'fields.c',
   'main.c',
 )
+command_sources += [info_sources, list_sources]
 command_sources += stat_sources

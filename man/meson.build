@@ -1,6 +1,9 @@
 # Each NAME.SECTION is made from NAME.SECTION.scd.
 manual_pages = [
   'pmustat-stat.1',
+  'pmustat.1',
+  'pmustat-info.1',
+  'pmustat-list.1',
 ]
 
 scdoc = find_program('scdoc', required: get_option('man'), native: true)

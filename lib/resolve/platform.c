@@ -92,6 +92,7 @@ void platform_close(struct platform *platform)
 	vector_for_each(catalog, &platform->catalogs)
 		catalog_close(*catalog);
 	platform->catalogs.count = 0;
+	machine_close(platform->machine);
 }
 
 void platform_cleanup(struct platform **platform)

@@ -47,6 +47,10 @@ bool platform_lacks_model(struct platform *platform, int core_type);
 bool platform_erratum_at(struct platform *platform, int core_type, size_t nth,
 			 struct catalog_erratum *out);
 
+/* The nth catalogue in search order. Gives 1, 0 past the last, or -errno. */
+int platform_catalog_at(struct platform *platform, size_t nth, struct catalog **out,
+			struct pmustat_diag *diag);
+
 /*
  * The nth model that describes a core type, in search order: --catalog, the built-in one, then the
  * other imported ones, which are not opened before a search gets that far. Gives 1, 0 past the

@@ -55,10 +55,6 @@ static inline struct core_facts *platform_facts(struct platform *platform, int c
 	return core_type == NONE ? &platform->any_core : &platform->facts.items[core_type];
 }
 
-/* The nth catalogue in search order. Gives 1, 0 past the last, or -errno. */
-int platform_catalog_at(struct platform *platform, size_t nth, struct catalog **out,
-			struct pmustat_diag *diag);
-
 /* As platform_model_at, but it stops before the imported catalogues that were not asked for. */
 bool platform_first_model_at(struct platform *platform, int core_type, size_t nth,
 			     struct catalog_model *out);

@@ -13,3 +13,6 @@ foreach name : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: harness,
     build_by_default: false), protocol: 'tap', suite: 'unit', timeout: 300)
 endforeach
+
+test('self_test', executable('test_self_test', 'test_self_test.c', self_test_checks,
+  dependencies: [harness, cli], build_by_default: false), protocol: 'tap', suite: 'unit')

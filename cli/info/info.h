@@ -1,0 +1,13 @@
+/* The two reports of `pmustat info`. Each gives -errno on failure. */
+#pragma once
+
+#include "count/kernel.h"
+#include "fields.h"
+#include "resolve/platform.h"
+
+int info_describe(struct arena *arena, struct platform *platform, struct fields *fields,
+		  struct pmustat_diag *diag);
+
+/* Otherwise gives the number of checks that failed. */
+int info_self_test(struct arena *arena, struct platform *platform, const struct kernel *kernel,
+		   struct fields *fields, struct pmustat_diag *diag);

@@ -1,0 +1,252 @@
+/* Runs each check on each core type, counting the calling thread by the same road as `stat`. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "count/count.h"
+#include "eval/evaluator.h"
+#include "info/checks.h"
+#include "info/info.h"
+#include "resolve/resolve.h"
+#include "terminal.h"
+
+/* A step that gives false has set the outcome. */
+struct trial {
+	struct arena *arena;
+	struct count_options options;
+	struct exercises exercises;
+	int core_type;
+	const struct check *check;
+	struct outcome outcome;
+};
+
+static bool skip(struct trial *trial, const struct pmustat_diag *why)
+{
+	outcome_set(&trial->outcome, SKIPPED, "%s%s%s", why->cause, why->remedy[0] ? "; " : "",
+		    why->remedy);
+	return false;
+}
+
+static bool count_exercise(struct trial *trial, enum exercise exercise, struct layout *layout,
+			   struct evaluator **evaluator)
+{
+	const char *event = trial->check->candidates[0];
+	struct request request = { .all_user = true, .no_defaults = true };
+	CLEANUP(count_cleanup) struct count *count = NULL;
+	struct selection *selection;
+	struct pmustat_diag why;
+	struct frame frame;
+
+	if (trial->check->top_down)
+		request.topdown_level = 1;
+	else
+		request.events = (string_list){ &event, 1, 1 };
+	if (resolve_request(trial->arena, trial->options.platform, &request, &selection, &why) ||
+	    count_prepare(trial->arena, &trial->options, selection, layout, &why) ||
+	    count_open(trial->arena, &trial->options, layout, &(struct count_run){ 0 }, &count,
+		       &why) ||
+	    count_enable(count, &why))
+		return skip(trial, &why);
+	exercise_run(&trial->exercises, exercise);
+	if (count_disable(count, &why) || count_read(count, &frame, &why) ||
+	    evaluator_new(layout, evaluator, &why) || evaluator_add(*evaluator, &frame, &why))
+		return skip(trial, &why);
+	return true;
+}
+
+static size_t own_scope(const struct trial *trial, const struct results *results)
+{
+	for (size_t i = 0; i < results->scope_count; i++)
+		if (results->scopes[i].kind == SCOPE_CORE_TYPE &&
+		    results->scopes[i].core_type == trial->core_type)
+			return i;
+	return 0;
+}
+
+static void append_reason(void *context, const char *text)
+{
+	struct outcome *outcome = context;
+	size_t length = strlen(outcome->detail);
+
+	snprintf(outcome->detail + length, sizeof(outcome->detail) - length, "; %s", text);
+}
+
+static bool observe_event(struct trial *trial, const struct results *results,
+			  struct observation *seen)
+{
+	size_t scope = own_scope(trial, results);
+	const struct event_row *row = results_event(results, scope, 0);
+	bool missing = !row->present || row->status == STATUS_NOT_SUPPORTED;
+
+	*seen = (struct observation){ trial->check->candidates[0], row->value };
+	if (!missing && row->status == STATUS_COUNTED)
+		return true;
+	outcome_set(&trial->outcome, missing ? SKIPPED : FAIL, "%s %s", seen->name,
+		    missing ? "is not supported" : "opened, but never ran");
+	event_row_notes(results, scope, 0, append_reason, &trial->outcome);
+	return false;
+}
+
+static bool is_top_level(const struct results *results, size_t scope, size_t metric)
+{
+	return text_equal(results->layout->selection->metrics.items[metric].parent, "root") &&
+	       results_metric(results, scope, metric)->present;
+}
+
+static int find_candidate(const struct trial *trial, const struct results *results, size_t scope)
+{
+	const struct selection *selection = results->layout->selection;
+
+	for (const char *const *name = trial->check->candidates; *name; name++)
+		for (size_t i = 0; i < selection->metrics.count; i++)
+			if (is_top_level(results, scope, i) &&
+			    name_equal(selection->metrics.items[i].name, *name))
+				return (int)i;
+	return NONE;
+}
+
+static bool lacks_an_event(const struct results *results, size_t scope,
+			   const struct metric_row *row)
+{
+	return row->variant == NONE ||
+	       (row->culprit != NONE &&
+		results_event(results, scope, (size_t)row->culprit)->status ==
+			STATUS_NOT_SUPPORTED);
+}
+
+static bool observe_metric(struct trial *trial, const struct results *results,
+			   struct observation *seen)
+{
+	const struct selection *selection = results->layout->selection;
+	size_t scope = own_scope(trial, results);
+	int index = find_candidate(trial, results, scope);
+	const struct metric_row *row;
+
+	if (index == NONE) {
+		outcome_set(&trial->outcome, SKIPPED,
+			    "this core's top-down tree has no node for it");
+		return false;
+	}
+	row = results_metric(results, scope, (size_t)index);
+	*seen = (struct observation){ selection->metrics.items[index].name, row->value, true };
+	for (size_t i = 0; i < selection->metrics.count; i++)
+		if (is_top_level(results, scope, i) &&
+		    results_metric(results, scope, i)->value > row->value)
+			seen->is_largest = false;
+	if (row->trust < TRUST_SUSPECT)
+		return true;
+	outcome_set(&trial->outcome,
+		    row->trust == TRUST_UNAVAILABLE && lacks_an_event(results, scope, row) ? SKIPPED
+											   : FAIL,
+		    "%s is %s", seen->name, trust_name(row->trust));
+	metric_row_notes(results, scope, (size_t)index, append_reason, &trial->outcome);
+	return false;
+}
+
+static bool observe(struct trial *trial, enum exercise exercise, struct observation *seen)
+{
+	struct layout layout = { 0 };
+	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
+
+	return count_exercise(trial, exercise, &layout, &evaluator) &&
+	       (trial->check->top_down ? observe_metric : observe_event)(
+		       trial, evaluator_results(evaluator, SPAN_ALL), seen);
+}
+
+static int run_check(void *argument)
+{
+	struct trial *trial = argument;
+	const struct check *check = trial->check;
+	struct observation seen, control = { 0 };
+
+	if (!exercise_exists(check->exercise))
+		outcome_set(&trial->outcome, SKIPPED,
+			    "there is no counted loop for this architecture");
+	else if (observe(trial, check->exercise, &seen) &&
+		 (!check->has_control || observe(trial, check->control, &control)))
+		check->judge(&seen, &control, &trial->outcome);
+	return 0;
+}
+
+static void run_on_core_type(struct trial *trial, const struct core_type *type)
+{
+	const struct kernel *kernel = trial->options.kernel;
+
+	if (!type->pmu_name) {
+		outcome_set(&trial->outcome, SKIPPED, "there is no core PMU");
+		return;
+	}
+	cpus_for_each(cpu, &type->cpus)
+		if (kernel->run_on_cpu(kernel->context, cpu, run_check, trial) == 0)
+			return;
+	outcome_set(&trial->outcome, SKIPPED, "this process may run on none of these CPUs");
+}
+
+static void put_outcome(struct fields *fields, const struct trial *trial,
+			const struct core_type *type)
+{
+	static const char *const words[] = {
+		[PASS] = "pass", [FAIL] = "fail", [SKIPPED] = "skipped"
+	};
+	const size_t column = 29;
+
+	if (!fields->json) {
+		buffer_printf(fields->out, "  %-9s%-18s", words[trial->outcome.verdict],
+			      trial->check->name);
+		put_wrapped(fields->out, trial->outcome.detail, column, column, fields->width);
+		buffer_putc(fields->out, '\n');
+		return;
+	}
+	fields_open(fields, NULL, '{');
+	field_text(fields, "name", trial->check->name);
+	field_text(fields, "core_type", type->name);
+	field_text(fields, "result", words[trial->outcome.verdict]);
+	field_text(fields, "detail", trial->outcome.detail);
+	fields_close(fields, '}');
+}
+
+static void put_totals(struct fields *fields, const struct trial *trial, const int *totals)
+{
+	struct pmustat_diag why;
+	bool hindered = !totals[PASS] &&
+			count_diagnose(trial->options.kernel, trial->options.platform, &why);
+
+	if (hindered)
+		fields_heading(fields, "Nothing could be confirmed");
+	field_text(fields, "cause", hindered ? why.cause : NULL);
+	field_command(fields, "remedy", hindered ? why.remedy : NULL);
+	if (!fields->json) {
+		buffer_printf(fields->out, "\nChecks: %d passed; %d failed; %d skipped.\n",
+			      totals[PASS], totals[FAIL], totals[SKIPPED]);
+		return;
+	}
+	field_number(fields, "passed", totals[PASS]);
+	field_number(fields, "failed", totals[FAIL]);
+	field_number(fields, "skipped", totals[SKIPPED]);
+}
+
+int info_self_test(struct arena *arena, struct platform *platform, const struct kernel *kernel,
+		   struct fields *fields, struct pmustat_diag *diag)
+{
+	struct trial trial = { arena, { kernel, platform, .target.no_inherit = true } };
+	int totals[SKIPPED + 1] = { 0 };
+	const core_type_list *types;
+	int error = platform_core_types(platform, &types, diag);
+
+	if (error)
+		return error;
+	if (!exercises_prepare(arena, &trial.exercises))
+		return diag_no_memory(diag);
+	fields_open(fields, "checks", '[');
+	vector_for_each(type, types) {
+		trial.core_type = (int)(type - types->items);
+		fields_heading(fields, type->name);
+		for (size_t i = 0; (trial.check = check_at(i)); i++) {
+			run_on_core_type(&trial, type);
+			totals[trial.outcome.verdict]++;
+			put_outcome(fields, &trial, type);
+		}
+	}
+	fields_close(fields, ']');
+	put_totals(fields, &trial, totals);
+	return totals[FAIL];
+}

@@ -1,0 +1,154 @@
+/* pmustat list: what this machine offers. */
+#include <unistd.h>
+
+#include "base/text.h"
+#include "commands.h"
+#include "list/listing.h"
+#include "options.h"
+#include "terminal.h"
+
+static const struct kind {
+	const char *name;
+	const char *other_names; /* the singular, and perf's */
+	int (*list)(struct listing *listing, struct pmustat_diag *diag);
+	bool by_default;
+} kinds[] = {
+	{ "events", "event", list_events, true },
+	{ "metrics", "metric", list_metrics, true },
+	{ "groups", "group;metricgroup;metricgroups", list_groups, true },
+	{ "pmus", "pmu", list_pmus, false },
+	{ "machines", "machine", list_machines, false },
+};
+
+enum {
+	NAMES = OPTION_LONG_ONLY
+};
+
+static const struct option_spec specs[] = {
+	{ 'v', "verbose", NULL, "show descriptions in full, codes and formulas" },
+	{ NAMES, "names", NULL, "print only the names, one a line" },
+	{ 0 },
+};
+
+static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
+{
+	struct listing *listing = context;
+
+	(void)value;
+	(void)diag;
+	*(id == NAMES ? &listing->names_only : &listing->verbose) = true;
+	return 0;
+}
+
+static const struct kind *find_kind(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (name_equal(name, kinds[i].name) ||
+		    name_in_list(name, kinds[i].other_names, ';'))
+			return &kinds[i];
+	return NULL;
+}
+
+static int parse(int argc, char **argv, struct listing *listing, struct shared_options *shared,
+		 const struct kind **kind, struct pmustat_diag *diag)
+{
+	const struct option_set sets[] = { { "Options", specs, take, listing },
+					   shared_option_set(shared) };
+	const struct command_line line = {
+		.usage = "pmustat list [OPTIONS] [events|metrics|groups|pmus|machines] [PATTERN]",
+		.summary =
+			"Shows what this machine offers. PATTERN is a part of a name, or a glob.",
+		.examples = "pmustat list events 'l1d*'\n"
+			    "pmustat list -v metrics TopdownL1 --machine neoverse-n2-r0p0\n"
+			    "pmustat list machines\n",
+		.sets = sets,
+		.set_count = ARRAY_SIZE(sets),
+	};
+	int next, error = options_parse(&line, argc, argv, &next, diag);
+
+	if (error)
+		return error;
+	*kind = next < argc ? find_kind(argv[next]) : NULL;
+	next += *kind != NULL;
+	if (argc - next > 1)
+		return diag_fail(
+			diag, -EINVAL,
+			"give events, metrics, groups, pmus or machines, then one quoted pattern",
+			"'%.64s' and '%.64s' are both patterns", argv[next], argv[next + 1]);
+	listing->pattern = next < argc && *argv[next] ? argv[next] : NULL;
+	listing->near.typed = listing->pattern;
+	listing->fields.json = shared->format == FORMAT_JSON;
+	if (listing->names_only && shared->format != FORMAT_TEXT)
+		return diag_fail(diag, -EINVAL, "give only one of them",
+				 "--names prints no other --format");
+	return require_format(shared->format, 1U << FORMAT_TEXT | 1U << FORMAT_JSON, diag);
+}
+
+static void put_notes(struct listing *listing)
+{
+	vector_for_each(note, platform_notes(listing->platform))
+		listing_push(listing, &listing->notes, *note);
+	if (listing->fields.json)
+		field_sentences(&listing->fields, "notes", &listing->notes);
+	else if (!listing->names_only && (!listing->pattern || !listing->entry_count))
+		vector_for_each(note, &listing->notes)
+			fields_heading(&listing->fields,
+				       listing_printf(listing, "Note: %s.", *note));
+}
+
+static int write_listing(struct listing *listing, const struct kind *only,
+			 struct pmustat_diag *diag)
+{
+	struct fields *fields = &listing->fields;
+	int error = only && only->list == list_machines
+			    ? 0
+			    : platform_core_types(listing->platform, &listing->types, diag);
+
+	fields_begin_document(fields);
+	for (size_t i = 0; !error && i < ARRAY_SIZE(kinds); i++) {
+		if (only ? only != &kinds[i] : !kinds[i].by_default)
+			continue;
+		fields_open(fields, kinds[i].name, '[');
+		error = kinds[i].list(listing, diag);
+		fields_close(fields, ']');
+	}
+	if (error)
+		return error;
+	put_notes(listing);
+	fields_end_document(fields);
+	if (listing->pattern && !listing->entry_count && !listing->names_only) {
+		diag_set(diag, NULL, "nothing matches '%.100s'", listing->pattern);
+		suggest_remedy(&listing->near, "a pattern is a part of a name, or a glob", diag);
+		print_failure(diag);
+	}
+	return 0;
+}
+
+int command_list(int argc, char **argv)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	CLEANUP(platform_cleanup) struct platform *platform = NULL;
+	CLEANUP(buffer_release) struct buffer out = { 0 };
+	struct shared_options shared = { .arena = arena, .platform.assume_literals = true };
+	struct listing listing = {
+		.arena = arena,
+		.fields = { &out, .indent = 6, .label_width = 16,
+			    .width = terminal_width(STDOUT_FILENO) },
+	};
+	const struct kind *kind = NULL;
+	struct pmustat_diag diag;
+	int error =
+		arena ? parse(argc, argv, &listing, &shared, &kind, &diag) : diag_no_memory(&diag);
+
+	if (error == OPTIONS_HELP_SHOWN)
+		return 0;
+	if (!error)
+		error = platform_open(arena, &shared.platform, &platform, &diag);
+	listing.platform = platform;
+	if (!error)
+		error = write_listing(&listing, kind, &diag);
+	if (!error)
+		return print_output(&out);
+	print_failure(&diag);
+	return EXIT_ERROR;
+}

@@ -1,0 +1,57 @@
+/* What the parts of `pmustat list` share: the filter, and the writing of each entry. */
+#pragma once
+
+#include "base/names.h"
+#include "base/suggest.h"
+#include "fields.h"
+#include "resolve/resolve.h"
+
+struct listing {
+	struct arena *arena;
+	struct platform *platform;
+	const core_type_list *types;
+	const char *pattern; /* or NULL */
+	bool verbose, names_only;
+
+	struct fields fields;
+	const char *section; /* the heading that the next entry goes under */
+	const char *shown_section;
+	struct names printed; /* with `names_only` */
+	size_t entry_count;
+	struct suggestions near; /* to the pattern */
+	string_list notes;
+};
+
+struct entry {
+	const char *name;
+	string_list aliases;
+	const char *description; /* or NULL */
+	const char *obstacle;	 /* why it cannot be counted here, or NULL */
+	string_list variants;	 /* names for particular revisions of it */
+};
+
+/* Whether an entry shows more than its name and a summary. */
+static inline bool listing_is_detailed(const struct listing *listing)
+{
+	return !listing->names_only && (listing->verbose || listing->fields.json);
+}
+
+bool listing_matches(struct listing *listing, const char *name);
+bool listing_matches_entry(struct listing *listing, const struct entry *entry);
+
+/* Where this gives true, write the entry's other fields and then call entry_end. */
+bool entry_begin(struct listing *listing, const struct entry *entry);
+void entry_end(struct listing *listing);
+
+/* These never fail by themselves: running out of memory fails the output. */
+const char *listing_printf(struct listing *listing, const char *format, ...) PRINTF_LIKE(2, 3);
+void listing_push(struct listing *listing, string_list *list, const char *text);
+string_list listing_split(struct listing *listing, const char *list);
+bool listing_first_sight(struct listing *listing, struct names *seen, const char *name);
+
+/* Each writes the entries of one kind, and gives 0 or -errno. */
+int list_events(struct listing *listing, struct pmustat_diag *diag);
+int list_metrics(struct listing *listing, struct pmustat_diag *diag);
+int list_groups(struct listing *listing, struct pmustat_diag *diag);
+int list_pmus(struct listing *listing, struct pmustat_diag *diag);
+int list_machines(struct listing *listing, struct pmustat_diag *diag);

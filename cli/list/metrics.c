@@ -1,0 +1,282 @@
+/* Metrics, with their formulas as each core type folds them, and the groups that they form. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "list/listing.h"
+
+typedef VECTOR(struct catalog_metric) metric_list;
+
+/* Of several metrics with one name, the first in search order is the one that counts. */
+static int collect(struct listing *listing, int core_type, metric_list *metrics,
+		   struct pmustat_diag *diag)
+{
+	struct catalog_metric metric;
+	struct catalog_model model;
+	struct names seen = { 0 };
+	int more;
+
+	for (size_t i = 0;
+	     (more = platform_model_at(listing->platform, core_type, i, &model, diag)) > 0; i++)
+		for (size_t j = 0; catalog_metric_at(&model, j, &metric); j++)
+			if (platform_offers(listing->platform, core_type, metric.pmu,
+					    metric.compat) &&
+			    listing_first_sight(listing, &seen, metric.name) &&
+			    !vector_push(listing->arena, metrics, metric))
+				return diag_no_memory(diag);
+	return more;
+}
+
+/* What `stat -M NAME` would compute on one core type. */
+struct folded {
+	const char *obstacle, *formula;
+	string_list definitions, inputs, errata, notes;
+};
+
+static const char *node_text(struct listing *listing, const struct formula *formula, size_t node)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	formula_print_node(formula, node, &text);
+	listing->fields.out->failed |= text.failed;
+	return listing_printf(listing, "%s", buffer_text(&text));
+}
+
+static void take_formula(struct listing *listing, const struct formula *formula,
+			 struct folded *folded)
+{
+	struct names defined = { 0 };
+
+	folded->formula = node_text(listing, formula, formula->node_count - 1);
+	for (size_t i = formula->node_count; i--;) {
+		const struct formula_node *node = &formula->nodes[i];
+
+		if (node->op == FORMULA_REFERENCE && names_find(&defined, node->name) == NONE) {
+			listing_first_sight(listing, &defined, node->name);
+			listing_push(
+				listing, &folded->definitions,
+				listing_printf(listing, "%s = %s", node->name,
+					       node_text(listing, formula, node->operands[0])));
+		}
+	}
+	vector_for_each(input, &formula->inputs)
+		listing_push(listing, &folded->inputs, listing_printf(listing, "%s", *input));
+}
+
+/* Only the resolver knows whether a formula corrects an erratum, and it says so in its remarks. */
+static void take_remark(struct listing *listing, const char *remark, struct folded *folded)
+{
+	listing_push(listing, strstr(remark, "erratum ") ? &folded->errata : &folded->notes,
+		     listing_printf(listing, "%s", remark));
+}
+
+static const struct metric_variant *find_variant(const struct selection *selection,
+						 const char *name, int core_type)
+{
+	vector_for_each(metric, &selection->metrics)
+		if (name_equal(metric->name, name))
+			vector_for_each(variant, &metric->variants)
+				if (variant->core_type == core_type || variant->core_type == NONE)
+					return variant;
+	return NULL;
+}
+
+static const char *unsupported_input(const struct selection *selection,
+				     const struct metric_variant *variant, int core_type)
+{
+	for (size_t i = 0;
+	     variant->formula && variant->inputs && i < variant->formula->inputs.count; i++)
+		vector_for_each(counter, &selection->counters)
+			if (counter->event == variant->inputs[i] &&
+			    counter->core_type == core_type && counter->unsupported)
+				return counter->unsupported;
+	return NULL;
+}
+
+/* Each selection is dropped at once, since a vendor's catalogue has hundreds of large metrics. */
+static struct folded fold(struct listing *listing, int core_type, const char *name)
+{
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	struct request request = { .metrics = { &name, 1, 1 } };
+	const struct metric_variant *variant;
+	struct selection *selection;
+	struct folded folded = { 0 };
+	struct pmustat_diag why;
+	const char *obstacle;
+
+	listing->fields.out->failed |= !scratch;
+	if (!scratch)
+		return folded;
+	if (resolve_request(scratch, listing->platform, &request, &selection, &why))
+		return (struct folded){ .obstacle = listing_printf(listing, "%s", why.cause) };
+	variant = find_variant(selection, name, core_type);
+	if (!variant)
+		return (struct folded){ .obstacle = "this core type does not compute it" };
+	obstacle = variant->unavailable ? variant->unavailable
+					: unsupported_input(selection, variant, core_type);
+	if (obstacle)
+		folded.obstacle = listing_printf(listing, "%s", obstacle);
+	if (variant->formula)
+		take_formula(listing, variant->formula, &folded);
+	vector_for_each(note, &variant->notes)
+		take_remark(listing, *note, &folded);
+	if (variant->doubt)
+		take_remark(listing, variant->doubt, &folded);
+	return folded;
+}
+
+static bool is_wanted(struct listing *listing, const struct catalog_metric *metric)
+{
+	return listing_matches(listing, metric->name) ||
+	       name_in_list(listing->pattern, metric->groups, ';');
+}
+
+static void put_metric(struct listing *listing, int core_type, const struct catalog_metric *metric)
+{
+	const struct core_type *type = &listing->types->items[core_type];
+	struct entry entry = { .name = metric->name, .description = metric->description };
+	/* A core's own metrics suit it, but those for every CPU may need events that it lacks. */
+	bool in_doubt = type->pmu_name && !metric->model.cpu_ids &&
+			catalog_is_builtin(metric->model.catalog);
+	struct fields *fields = &listing->fields;
+	struct folded folded = { 0 };
+	string_list groups;
+	const char *unit;
+	double scale = catalog_scale(metric->scale_unit, &unit);
+
+	if (listing_is_detailed(listing) || (in_doubt && !listing->names_only))
+		folded = fold(listing, core_type, metric->name);
+	entry.obstacle = folded.obstacle;
+	if (!entry_begin(listing, &entry))
+		return;
+	groups = listing_split(listing, metric->groups);
+	if (fields->json)
+		field_text(fields, "core_type", type->name);
+	field_text(fields, "details",
+		   text_equal(metric->long_description, metric->description)
+			   ? NULL
+			   : metric->long_description);
+	field_names(fields, "groups", &groups);
+	field_text(fields, "formula", folded.formula ? folded.formula : metric->formula);
+	field_sentences(fields, "where", &folded.definitions);
+	field_number(fields, "scale", scale != 1 || fields->json ? scale : NAN);
+	field_text(fields, "unit", unit);
+	field_names(fields, "inputs", &folded.inputs);
+	field_sentences(fields, "errata", &folded.errata);
+	field_text(fields, "threshold", metric->threshold);
+	field_text(fields, "catalogue", catalog_name(metric->model.catalog));
+	field_sentences(fields, "notes", &folded.notes);
+	entry_end(listing);
+}
+
+int list_metrics(struct listing *listing, struct pmustat_diag *diag)
+{
+	for (int i = 0; (size_t)i < listing->types->count; i++) {
+		const struct core_type *type = &listing->types->items[i];
+		metric_list metrics = { 0 };
+		int error = collect(listing, i, &metrics, diag);
+
+		if (error)
+			return error;
+		listing->section = listing_printf(
+			listing, "Metrics of %s%s", type->name,
+			type->pmu_name ? "" : " (most need a core PMU, which is not here)");
+		vector_for_each(metric, &metrics)
+			if (is_wanted(listing, metric))
+				put_metric(listing, i, metric);
+	}
+	return 0;
+}
+
+struct metric_group {
+	const char *name, *description;
+	string_list members, core_types;
+	struct names seen_members;
+};
+
+struct metric_groups {
+	VECTOR(struct metric_group) list;
+	struct names index;
+};
+
+static bool join_group(struct listing *listing, struct metric_groups *groups, const char *name,
+		       const char *member, const char *core_type)
+{
+	int index = names_find(&groups->index, name);
+	struct metric_group *group;
+
+	if (index == NONE) {
+		index = (int)groups->list.count;
+		if (!vector_push(listing->arena, &groups->list, (struct metric_group){ name }) ||
+		    !names_put(listing->arena, &groups->index, name, index))
+			return false;
+	}
+	group = &groups->list.items[index];
+	if (listing_first_sight(listing, &group->seen_members, member))
+		listing_push(listing, &group->members, member);
+	if (!group->core_types.count ||
+	    group->core_types.items[group->core_types.count - 1] != core_type)
+		listing_push(listing, &group->core_types, core_type);
+	return true;
+}
+
+static int collect_groups(struct listing *listing, int core_type, struct metric_groups *groups,
+			  struct pmustat_diag *diag)
+{
+	metric_list metrics = { 0 };
+	struct catalog_group about;
+	struct catalog_model model;
+	int error = collect(listing, core_type, &metrics, diag);
+
+	vector_for_each(metric, &metrics) {
+		string_list names = listing_split(listing, metric->groups);
+
+		vector_for_each(name, &names)
+			if (!join_group(listing, groups, *name, metric->name,
+					listing->types->items[core_type].name))
+				return diag_no_memory(diag);
+	}
+	for (size_t i = 0;
+	     !error && platform_model_at(listing->platform, core_type, i, &model, NULL) > 0; i++) {
+		for (size_t j = 0; catalog_group_at(&model, j, &about); j++) {
+			int index = names_find(&groups->index, about.name);
+
+			if (index != NONE && groups->list.items &&
+			    !groups->list.items[index].description)
+				groups->list.items[index].description = about.description;
+		}
+	}
+	return error;
+}
+
+static int by_name(const void *left, const void *right)
+{
+	return name_compare(((const struct metric_group *)left)->name,
+			    ((const struct metric_group *)right)->name);
+}
+
+int list_groups(struct listing *listing, struct pmustat_diag *diag)
+{
+	struct metric_groups groups = { 0 };
+
+	for (int i = 0; (size_t)i < listing->types->count; i++) {
+		int error = collect_groups(listing, i, &groups, diag);
+
+		if (error)
+			return error;
+	}
+	if (groups.list.count)
+		qsort(groups.list.items, groups.list.count, sizeof(*groups.list.items), by_name);
+	listing->section = "Metric groups";
+	vector_for_each(group, &groups.list) {
+		struct entry entry = { .name = group->name, .description = group->description };
+
+		if (!listing_matches(listing, group->name) || !entry_begin(listing, &entry))
+			continue;
+		field_names(&listing->fields, "metrics", &group->members);
+		if (listing->fields.json || listing->types->count > 1)
+			field_names(&listing->fields, "core_types", &group->core_types);
+		entry_end(listing);
+	}
+	return 0;
+}

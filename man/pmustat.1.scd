@@ -1,0 +1,113 @@
+pmustat(1)
+
+# NAME
+
+pmustat - count CPU performance events, and turn them into metrics
+
+# SYNOPSIS
+
+*pmustat* _COMMAND_ [_OPTIONS_]++
+*pmustat* *--help*|*--version*
+
+# DESCRIPTION
+
+pmustat counts the performance events of Arm, POWER and x86 CPUs on Linux. It
+takes the options of *perf stat*, plans the counters so that a metric's inputs
+are counted together, corrects known errata, and says how far each metric can
+be trusted.
+
+Names of events, metrics, groups and machines match in any letter case.
+
+# COMMANDS
+
+*stat*
+	Count a command, running processes or the whole machine.
+
+*list*
+	Show the events, metrics, groups, PMUs and machines on offer.
+
+*info*
+	Show the cores, counters, errata and permissions, and what is in the way.
+
+*plan*
+	Show the counter groups that *stat* would open, and why.
+
+*report*
+	Compute metrics from a recording, or from saved *perf stat* output.
+
+*compare*
+	Compare recordings, saved outputs or command lines.
+
+*catalog*
+	Import, check, list and remove catalogues of events and metrics.
+
+*help* [_COMMAND_]
+	Show the commands, or the options of one.
+
+# SHARED OPTIONS
+
+*--machine* _NAME_
+	Work offline for that CPU: a name from *pmustat list machines*, or a CPU id
+	such as *0x410fd493*. Join the core types of one machine with *+*.
+
+*--sysroot* _DIR_
+	Read the machine from a captured _/proc_ and _/sys_, such as
+	*pmustat info --capture* writes.
+
+*--catalog* _NAME_|_PATH_
+	Search this catalogue first: an imported one, a JSON file or a directory.
+	Then comes the built-in one, then the other imported ones.
+
+*--literal* _NAME_=_VALUE_
+	Set a formula's *#*_NAME_.
+
+*--format* *text*|*json*|*jsonl*|*csv*|*markdown*|*html*
+	Choose the output. Each command's page says which it has.
+
+# TRUST
+
+*exact*
+	The metric's inputs were counted together, all the time.
+
+*estimated*
+	They were multiplexed, or come from separate runs.
+
+*suspect*
+	The value is impossible or breaks an identity, or its inputs hardly ran.
+
+*unavailable*
+	An input is missing.
+
+# EXIT STATUS
+
+*stat* exits as its command did: 128+N after signal N, 126 or 127 where the
+command cannot start, and 125 where pmustat itself failed. The other commands
+exit 0, 1 for a finding, and 2 for an error.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	Turns colour off.
+
+*XDG_DATA_HOME*
+	Imported catalogues are in its folder _pmustat_. The default is
+	_~/.local/share_.
+
+# FILES
+
+_PREFIX/share/pmustat/_
+	Catalogues for every user, such as that of the package *pmustat-data*.
+
+# EXAMPLES
+
+```
+pmustat stat -- gzip -k big.log
+pmustat stat --topdown -- ./server --selftest
+pmustat info
+```
+
+# SEE ALSO
+
+*pmustat-stat*(1), *pmustat-list*(1), *pmustat-info*(1), *pmustat-plan*(1),
+*pmustat-report*(1), *pmustat-compare*(1), *pmustat-catalog*(1),
+*pmustat-exporter*(1), *perf_event_open*(2)
