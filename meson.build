@@ -41,6 +41,7 @@ subdir('lib')
 subdir('cli')
 pmustat = executable('pmustat', command_sources, dependencies: cli, install: true)
 subdir('man')
+subdir('completions')
 
 if get_option('tests').allowed()
   subdir('tests')
