@@ -205,7 +205,7 @@ static bool join_group(struct listing *listing, struct metric_groups *groups, co
 	int index = names_find(&groups->index, name);
 	struct metric_group *group;
 
-	if (index == NONE) {
+	if (index == NONE || !groups->list.count) {
 		index = (int)groups->list.count;
 		if (!vector_push(listing->arena, &groups->list, (struct metric_group){ name }) ||
 		    !names_put(listing->arena, &groups->index, name, index))
