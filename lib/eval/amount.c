@@ -64,6 +64,8 @@ static void add_slot(const struct workbench *bench, size_t scope, int slot, int 
 		amount->reasons |= REASON_PART_NEVER_RAN;
 	if (tally.flags & TALLY_SCALING_UNDONE)
 		amount->reasons |= REASON_SCALING_UNDONE;
+	if (tally.flags & TALLY_ROUNDED)
+		amount->reasons |= REASON_ROUNDED;
 	if (trials > 1) {
 		tally.estimate /= trials;
 		tally.spread /= trials;

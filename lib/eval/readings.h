@@ -59,7 +59,8 @@ enum sample_flag {
 	SAMPLE_NOT_SUPPORTED = 1 << 4,
 	SAMPLE_UNSCALED =
 		1 << 5, /* a mixed core's count with perf's scaling undone: an estimate at best */
-	SAMPLE_SPREAD = 1 << 6, /* `spread` holds perf's +- percentage */
+	SAMPLE_SPREAD = 1 << 6,	 /* `spread` holds perf's +- percentage */
+	SAMPLE_ROUNDED = 1 << 7, /* a spreadsheet cut it down to a few digits */
 };
 
 /*

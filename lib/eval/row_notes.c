@@ -37,8 +37,11 @@ static void say_counting_reasons(const struct listener *to, uint32_t reasons, do
 		  "its inputs come from separate groups, counted at different moments" },
 		{ REASON_SEPARATE_RUNS, "its counts come from separate runs" },
 		{ REASON_RUNS_DIFFER, "the runs of --rerun were not alike" },
-		{ REASON_SCALING_UNDONE, "perf's scaling was undone to add up the core types, so "
-					 "any multiplexing makes the count too low" },
+		{ REASON_SCALING_UNDONE,
+		  "perf's scaling was undone to add up the core types, by the "
+		  "shares of time that it printed" },
+		{ REASON_ROUNDED, "a spreadsheet rounded a count to a few digits, as in 1.23E+09: "
+				  "use the file that perf wrote" },
 		{ REASON_HARDLY_RAN, "it hardly ran, under 2% of the time: count fewer events at "
 				     "once, or use --rerun" },
 		{ REASON_PART_NEVER_RAN,

@@ -16,6 +16,7 @@ static void take_printed(struct tally *tally, const struct sample *sample)
 	tally->eligible = 1;
 	tally->ran = sample->share < 1 ? sample->share : 1;
 	tally->flags |= TALLY_RAN | (sample->share < 1 ? TALLY_MULTIPLEXED : 0);
+	tally->flags |= sample->flags & SAMPLE_ROUNDED ? TALLY_ROUNDED : 0;
 	if (sample->flags & SAMPLE_SPREAD) {
 		tally->flags |= TALLY_SPREAD;
 		tally->spread = sample->spread * sample->estimate;

@@ -15,6 +15,7 @@ enum tally_flag {
 	TALLY_PRINTED = 1 << 8,
 	TALLY_SCALING_UNDONE = 1 << 9,
 	TALLY_SPREAD = 1 << 10,
+	TALLY_ROUNDED = 1 << 11,
 };
 
 struct tally {
