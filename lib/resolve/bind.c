@@ -185,8 +185,9 @@ static int complete(struct resolver *resolver, const struct definition *definiti
 
 static void make_unavailable(struct metric_variant *variant, const char *reason)
 {
-	*variant =
-		(struct metric_variant){ .core_type = variant->core_type, .unavailable = reason };
+	*variant = (struct metric_variant){ .core_type = variant->core_type,
+					    .unavailable = reason,
+					    .missing = variant->missing };
 }
 
 /* Why the first input that cannot count here cannot, or NULL. A user's typing slip is an error. */
@@ -345,6 +346,7 @@ static int try_set(struct resolver *resolver, const struct choices *choices,
 						  : variant->unavailable
 							  ? variant->unavailable
 							  : describe_missing(resolver, &binding));
+		variant->missing = binding.missing;
 	}
 	return 0;
 }

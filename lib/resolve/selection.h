@@ -107,6 +107,7 @@ struct metric_variant {
 	int *other_inputs;
 	const char *other_revision; /* "r0p0 to r0p2, where STALL_SLOT counts one slot too many" */
 
+	string_list missing; /* live: the events that saved counts lack, for a requested metric */
 	const char *constraint; /* live: the catalogue's `MetricConstraint` */
 };
 
