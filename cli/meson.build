@@ -23,6 +23,9 @@ command_sources = files(
   'catalog/stored.c',
   'fields.c',
   'main.c',
+  'report.c',
+  'report_job_json.c',
+  'report_job_text.c',
 )
 command_sources += [info_sources, list_sources]
 command_sources += stat_sources

@@ -4,6 +4,7 @@ manual_pages = [
   'pmustat.1',
   'pmustat-info.1',
   'pmustat-list.1',
+  'pmustat-report.1',
 ]
 
 scdoc = find_program('scdoc', required: get_option('man'), native: true)

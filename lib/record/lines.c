@@ -138,7 +138,7 @@ static size_t measure(struct lines *lines, size_t known)
 	}
 }
 
-int lines_next(struct lines *lines, struct span *line, struct pmustat_diag *diag)
+int lines_next(struct lines *lines, struct slice *line, struct pmustat_diag *diag)
 {
 	size_t length = 0;
 	char *text;
@@ -171,7 +171,7 @@ int lines_next(struct lines *lines, struct span *line, struct pmustat_diag *diag
 	lines->start += length + lines->terminated;
 	lines->number++;
 	text[length] = '\0';
-	*line = lines->last = (struct span){ text, length };
+	*line = lines->last = (struct slice){ text, length };
 	return 1;
 }
 

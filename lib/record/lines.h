@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "base/diag.h"
 
-struct span {
+struct slice {
 	const char *text;
 	size_t length;
 };
@@ -23,7 +23,7 @@ struct lines {
 	struct buffer text;
 	size_t start;
 	bool at_end, after_cr, repeat;
-	struct span last;
+	struct slice last;
 	bool is_utf16;
 	iconv_t decoder;
 	struct buffer undecoded;
@@ -37,7 +37,7 @@ void lines_close(struct lines *lines);
 bool lines_begin_with(const struct lines *lines, const char *text);
 
 /* Gives 1, 0 at the end, or -errno. The line ends in a NUL; the caller may change it in place. */
-int lines_next(struct lines *lines, struct span *line, struct pmustat_diag *diag);
+int lines_next(struct lines *lines, struct slice *line, struct pmustat_diag *diag);
 
 /* Has the next call give the last line again. */
 void lines_repeat(struct lines *lines);

@@ -77,7 +77,7 @@ static int fail_at(const struct recording *recording, uint64_t line, int error,
 	return error;
 }
 
-static int next_filled_line(struct lines *lines, struct span *line, struct pmustat_diag *diag)
+static int next_filled_line(struct lines *lines, struct slice *line, struct pmustat_diag *diag)
 {
 	int result;
 
@@ -88,7 +88,7 @@ static int next_filled_line(struct lines *lines, struct span *line, struct pmust
 }
 
 /* Gives 0 with *out NULL where the line is a broken last one. */
-static int parse_line(struct recording *recording, struct span line, json_t **out,
+static int parse_line(struct recording *recording, struct slice line, json_t **out,
 		      struct pmustat_diag *diag)
 {
 	uint64_t number = recording->lines->number;
@@ -110,7 +110,7 @@ static int read_ahead(struct recording *recording, struct pmustat_diag *diag)
 {
 	for (;;) {
 		CLEANUP(json_cleanup) json_t *json = NULL;
-		struct span line;
+		struct slice line;
 		const char *type;
 		int result = next_filled_line(recording->lines, &line, diag);
 
@@ -171,7 +171,7 @@ static json_t *parse_around_setup(const char *line, const char *setup)
 	return json_loads(buffer_text(&text), 0, NULL);
 }
 
-static int read_header(struct recording *recording, struct span line, struct pmustat_diag *diag)
+static int read_header(struct recording *recording, struct slice line, struct pmustat_diag *diag)
 {
 	const char *text = strstr(line.text, RECORDING_SETUP_KEY);
 	const struct setup *setup = text ? setup_cache_find(recording->cache, text) : NULL;
@@ -218,7 +218,7 @@ int recording_next_layout(struct recording *recording, const struct layout **lay
 			  struct pmustat_diag *diag)
 {
 	struct frame unread;
-	struct span line;
+	struct slice line;
 	int result;
 
 	while ((result = recording_next_frame(recording, &unread, diag)) > 0)

@@ -65,6 +65,7 @@ static const struct field event_fields[] = {
 	FIELD(event, unit, WORDS),
 	FIELD(event, scale, NUMBER, .usual = 1),
 	FIELD(event, snapshot, FLAG),
+	FIELD(event, hidden, FLAG),
 	FIELD(event, source, CHOICE, .choices = event_sources),
 	FIELD(event, first_counter, INDEX),
 	FIELD(event, counter_count, UNSIGNED, .usual = 1),
@@ -177,6 +178,7 @@ const struct field site_fields[] = {
 
 const struct field layout_fields[] = {
 	FIELD(layout, target, TEXT),
+	FIELD(layout, command, NOTES),
 	FIELD(layout, host, TEXT),
 	FIELD(layout, rank, INDEX),
 	FIELD(layout, rank_count, INDEX),

@@ -1,6 +1,8 @@
 fuzzers = [
   'cpus',
   'formula',
+  'perf_output',
+  'recording',
 ]
 
 foreach name : fuzzers

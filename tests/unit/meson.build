@@ -8,6 +8,7 @@ unit_tests = [
   'evaluator',
   'machine',
   'formula',
+  'record',
 ]
 foreach name : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: harness,

@@ -1,0 +1,242 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "commands.h"
+#include "output/presenter.h"
+#include "report_job.h"
+#include "terminal.h"
+
+enum {
+	DECIMAL_MARK = OPTION_LONG_ONLY,
+	MERGE,
+};
+
+enum {
+	PROGRESS_STEP = 256 /* frames or files */
+};
+
+struct report {
+	struct shared_options shared;
+	struct presentation presentation;
+	struct source_options source;
+	const char *output;
+	bool merge;
+	char **files;
+	size_t file_count;
+};
+
+static const struct option_spec specs[] = {
+	{ 'M', "metrics", "LIST", "compute these metrics and groups" },
+	{ 'o', "output", "FILE", "write the report to FILE" },
+	{ DECIMAL_MARK, "decimal-mark", "MARK", "'.' or ',': how to read a number such as 1,234" },
+	{ MERGE, "merge", NULL, "add up the recordings of an MPI job's ranks" },
+	{ 0 },
+};
+
+static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
+{
+	struct report *report = context;
+
+	if (id == 'M')
+		return vector_push(report->shared.arena, &report->source.request.metrics, value)
+			       ? 0
+			       : diag_no_memory(diag);
+	if (id == MERGE) {
+		report->merge = true;
+		return 0;
+	}
+	if (id == 'o') {
+		report->output = value;
+		return 0;
+	}
+	if (name_in_list(value, ".;point;dot", ';'))
+		report->source.decimal_mark = '.';
+	else if (name_in_list(value, ",;comma", ';'))
+		report->source.decimal_mark = ',';
+	else
+		return diag_fail(diag, -EINVAL, "write '.' or ','",
+				 "--decimal-mark cannot be '%.64s'", value);
+	return 0;
+}
+
+static int check_merge(const struct presentation *presentation, struct pmustat_diag *diag)
+{
+	if (presentation->format != FORMAT_TEXT && presentation->format != FORMAT_JSON)
+		return diag_fail(diag, -EINVAL, "use --format text or --format json",
+				 "--merge cannot write this format");
+	if (presentation->metric_only || presentation->table || presentation->explain)
+		return diag_fail(diag, -EINVAL, "leave it out, or report on one rank's recording",
+				 "--merge does not take --metric-only, --table or --explain");
+	return 0;
+}
+
+static int parse(struct report *report, int argc, char **argv, struct pmustat_diag *diag)
+{
+	const struct option_set sets[] = {
+		{ "Options", specs, take, report },
+		presentation_option_set(&report->presentation),
+		shared_option_set(&report->shared),
+	};
+	const struct command_line line = {
+		"pmustat report [OPTIONS] FILE...",
+		"Computes metrics from a recording, or from what perf stat printed. '-' is "
+		"standard input.",
+		"pmustat report run.jsonl\n"
+		"pmustat report --machine neoverse-n2-r0p0 -M TopdownL1 bug-report.txt\n"
+		"perf stat -x, ./app 2>&1 | pmustat report --format json -\n"
+		"pmustat report --merge run.*.jsonl\n",
+		sets,
+		ARRAY_SIZE(sets),
+	};
+	int first, result = options_parse(&line, argc, argv, &first, diag);
+
+	if (!result)
+		result = presentation_settle(&report->presentation, report->shared.format, diag);
+	if (!result && report->merge)
+		result = check_merge(&report->presentation, diag);
+	if (result)
+		return result;
+	report->files = argv + first;
+	report->file_count = (size_t)(argc - first);
+	report->source.platform = report->shared.platform;
+	report->source.request.topdown_level = report->presentation.topdown_level;
+	return report->file_count ? 0
+				  : diag_fail(diag, -EINVAL,
+					      "name a recording or saved perf stat output, or '-' "
+					      "for standard input",
+					      "there is no file to report on");
+}
+
+static int open_output(const struct report *report, int *fd, struct pmustat_diag *diag)
+{
+	struct stat output, input;
+	bool exists = !stat(report->output, &output) && S_ISREG(output.st_mode);
+	int error;
+
+	for (size_t i = 0; exists && i < report->file_count; i++) {
+		const char *file = report->files[i];
+
+		if (!(text_equal(file, "-") ? fstat(STDIN_FILENO, &input) : stat(file, &input)) &&
+		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+			return diag_fail(diag, -EINVAL, "give -o another name",
+					 "-o %s would overwrite the counts", report->output);
+	}
+	*fd = open(report->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	error = errno;
+	return *fd >= 0 ? 0
+			: diag_fail(diag, -error, "give -o a path that you can write",
+				    "cannot create %s: %s", report->output, strerror(error));
+}
+
+static int present_measurement(struct presenter *presenter, struct source *source,
+			       const struct layout *layout, struct progress *progress,
+			       struct pmustat_diag *diag)
+{
+	int result = presenter_begin(presenter, layout, diag);
+	struct frame frame;
+
+	for (size_t count = 1; !result && (result = source_next_frame(source, &frame, diag)) > 0;
+	     count++) {
+		result = presenter_frame(presenter, &frame, diag);
+		if (progress && count % PROGRESS_STEP == 0)
+			progress_show(progress, source_progress(source));
+	}
+	if (progress)
+		progress_clear(progress);
+	return result ? result : presenter_end(presenter, diag);
+}
+
+static int present_file(const struct report *report, struct presenter *presenter, int fd,
+			const char *file, struct pmustat_diag *diag)
+{
+	CLEANUP(source_cleanup) struct source *source = NULL;
+	struct progress progress = { .label = "reading" };
+	const struct layout *layout;
+	int result = source_open(file, &report->source, &source, diag);
+
+	while (!result && (result = source_next_layout(source, &layout, diag)) > 0) {
+		/* Intervals that scroll by on the same terminal would break the bar up. */
+		bool scrolls = layout->has_intervals && isatty(fd);
+
+		result = present_measurement(presenter, source, layout, scrolls ? NULL : &progress,
+					     diag);
+	}
+	return result;
+}
+
+static int present(const struct report *report, int fd, const char *destination,
+		   struct pmustat_diag *diag)
+{
+	CLEANUP(presenter_cleanup) struct presenter *presenter = NULL;
+	int error = presenter_new(&report->presentation, fd, destination, &presenter, diag);
+
+	if (error)
+		return error;
+	presenter_batch_writes(presenter);
+	for (size_t i = 0; !error && i < report->file_count; i++)
+		error = present_file(report, presenter, fd, report->files[i], diag);
+	return error ? error : presenter_finish(presenter, diag);
+}
+
+static int refuse_write(int error, const char *destination, struct pmustat_diag *diag)
+{
+	return diag_fail(diag, error, "free some space, or write elsewhere", "cannot write %s: %s",
+			 destination, strerror(-error));
+}
+
+static int merge(const struct report *report, int fd, const char *destination,
+		 struct pmustat_diag *diag)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+	CLEANUP(job_cleanup) struct job *job = NULL;
+	struct progress progress = { .label = "merging" };
+	int error = job_new(&report->source, &job, diag);
+
+	for (size_t i = 1; !error && i <= report->file_count; i++) {
+		error = job_add_file(job, report->files[i - 1], diag);
+		if (i % PROGRESS_STEP == 0)
+			progress_show(&progress, (double)i / (double)report->file_count);
+	}
+	progress_clear(&progress);
+	if (!error)
+		error = job_finish(job, diag);
+	if (error)
+		return error;
+	if (report->presentation.format == FORMAT_JSON)
+		job_put_json(job, &text);
+	else
+		job_put_text(job, terminal_width(fd), !report->presentation.no_big_num, &text);
+	error = buffer_flush(&text, fd);
+	return error ? refuse_write(error, destination, diag) : 0;
+}
+
+static int run(const struct report *report, struct pmustat_diag *diag)
+{
+	const char *destination = report->output ? report->output : "standard output";
+	int fd = STDOUT_FILENO, error = report->output ? open_output(report, &fd, diag) : 0;
+
+	if (error)
+		return error;
+	error = report->merge ? merge(report, fd, destination, diag)
+			      : present(report, fd, destination, diag);
+	if (report->output && close(fd) && !error)
+		return refuse_write(-errno, destination, diag);
+	return error;
+}
+
+int command_report(int argc, char **argv)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	struct report report = { .shared = { arena } };
+	struct pmustat_diag diag;
+	int result = arena ? parse(&report, argc, argv, &diag) : diag_no_memory(&diag);
+
+	if (!result)
+		result = run(&report, &diag);
+	if (result >= 0)
+		return 0;
+	print_failure(&diag);
+	return EXIT_ERROR;
+}

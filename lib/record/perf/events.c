@@ -1,0 +1,231 @@
+/* Turns listings into events. One that perf listed for each of several PMUs also gets a total. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "record/perf/known.h"
+#include "record/perf/measurement.h"
+
+struct total {
+	const char *name;
+	int first, count; /* of its listings */
+	int next;	  /* the total of the same name in a later group, or NONE */
+	string_list pmus;
+};
+typedef VECTOR(struct total) total_list;
+
+static int find_pmu(const string_list *pmus, const char *pmu)
+{
+	for (size_t i = 0; i < pmus->count; i++)
+		if (name_equal(pmus->items[i], pmu))
+			return (int)i;
+	return NONE;
+}
+
+static bool read_name(struct measurement *measurement, struct listing *listing)
+{
+	struct arena *arena = measurement->arena;
+	const char *name = listing->first.event;
+	struct name_parts parts;
+
+	/* Linux 2.6 had the unit in the clocks' names. */
+	if (text_ends_with(name, "-clock-msecs"))
+		name = arena_strndup(arena, name, strlen(name) - strlen("-msecs"));
+	if (!name)
+		return false;
+	name_split(name, &parts);
+	listing->name = name;
+	listing->pmu = parts.pmu[0] ? arena_strdup(arena, parts.pmu) : NULL;
+	listing->base = arena_strdup(arena, parts.base);
+	listing->modifiers = arena_strdup(arena, parts.modifiers);
+	listing->has_terms = parts.has_terms;
+	listing->pmu_in_brackets = parts.pmu_in_brackets;
+	listing->is_clock =
+		name_equal(parts.base, "task-clock") || name_equal(parts.base, "cpu-clock");
+	if (!listing->base || !listing->modifiers || (parts.pmu[0] && !listing->pmu))
+		return false;
+	return !name_is_core_pmu(parts.pmu) ||
+	       find_pmu(&measurement->core_pmus, parts.pmu) != NONE ||
+	       vector_push(arena, &measurement->core_pmus, listing->pmu);
+}
+
+/* The length of "uncore_imc" in "uncore_imc_0". */
+static int stem_length(const char *pmu)
+{
+	size_t whole = strlen(pmu), length = whole;
+
+	while (length && is_digit(pmu[length - 1]))
+		length--;
+	return (int)(length > 1 && length < whole && pmu[length - 1] == '_' ? length - 1 : whole);
+}
+
+static const char *name_without_brackets(struct arena *arena, const struct listing *listing)
+{
+	const char *end = strrchr(listing->name, '[');
+
+	while (end > listing->name && end[-1] == ' ')
+		end--;
+	return arena_strndup(arena, listing->name, (size_t)(end - listing->name));
+}
+
+static const char *name_of_total(struct arena *arena, const struct listing *listing)
+{
+	if (listing->pmu_in_brackets)
+		return name_without_brackets(arena, listing);
+	if (listing->core_pmu != NONE)
+		return arena_printf(arena, "%s%s%s", listing->base, *listing->modifiers ? ":" : "",
+				    listing->modifiers);
+	return arena_printf(arena, "%.*s/%s/%s", stem_length(listing->pmu), listing->pmu,
+			    listing->base, listing->modifiers);
+}
+
+/* A listing joins the first total of its name that lacks its PMU. */
+static bool join_total(struct measurement *measurement, total_list *totals, struct names *index,
+		       int at)
+{
+	struct listing *listing = &measurement->listings.items[at];
+	struct arena *arena = measurement->arena;
+	const char *name = name_of_total(arena, listing);
+	const char *key = name ? arena_printf(arena, "%s\n%s\n%s", name,
+					      listing->cgroup ? listing->cgroup : "",
+					      listing->first.unit ? listing->first.unit : "")
+			       : NULL;
+	int found = key ? names_find(index, key) : NONE, last = NONE;
+
+	while (found != NONE && find_pmu(&totals->items[found].pmus, listing->pmu) != NONE) {
+		last = found;
+		found = totals->items[found].next;
+	}
+	if (found == NONE) {
+		found = (int)totals->count;
+		if (!key || !vector_push(arena, totals, (struct total){ name, at, 0, NONE }) ||
+		    (last == NONE && !names_put(arena, index, key, found)))
+			return false;
+		if (last != NONE)
+			totals->items[last].next = found;
+	}
+	listing->total = found;
+	totals->items[found].count++;
+	return vector_push(arena, &totals->items[found].pmus, listing->pmu);
+}
+
+static bool find_totals(struct measurement *measurement, total_list *totals)
+{
+	struct names index = { 0 };
+
+	for (size_t i = 0; i < measurement->listings.count; i++) {
+		struct listing *listing = &measurement->listings.items[i];
+
+		listing->core_pmu = measurement_is_mixed(measurement)
+					    ? find_pmu(&measurement->core_pmus, listing->pmu)
+					    : NONE;
+		/* One code can mean different things on two core types. */
+		listing->part_only = listing->core_pmu != NONE;
+		if (listing->pmu && !(listing->part_only && listing->has_terms) &&
+		    !join_total(measurement, totals, &index, (int)i))
+			return false;
+	}
+	vector_for_each(listing, &measurement->listings) {
+		if (listing->total == NONE)
+			continue;
+		listing->part_only |= totals->items[listing->total].count > 1;
+		if (listing->part_only)
+			continue;
+		if (listing->pmu_in_brackets)
+			listing->name = totals->items[listing->total].name;
+		listing->total = NONE;
+	}
+	measurement->total_count = totals->count;
+	return true;
+}
+
+static enum event_source source_of(const char *name)
+{
+	return name_equal(name, "duration_time") ? EVENT_DURATION_TIME
+	       : name_equal(name, "user_time")	 ? EVENT_USER_TIME
+	       : name_equal(name, "system_time") ? EVENT_SYSTEM_TIME
+						 : EVENT_COUNTED;
+}
+
+static bool add_event(struct measurement *measurement, const char *name,
+		      const struct listing *listing)
+{
+	struct selection *selection = &measurement->selection;
+	const char *unit = listing->is_clock ? "msec" : listing->first.unit;
+
+	return vector_push(measurement->arena, &selection->events,
+			   (struct event){ .name = name,
+					   .key = name,
+					   .modifiers = "",
+					   .cgroup = listing->cgroup,
+					   .unit = unit ? unit : "",
+					   .scale = 1,
+					   .source = source_of(listing->base),
+					   .first_counter = (int)selection->counters.count,
+					   .user_group = NONE });
+}
+
+/* Gives the last event a counter. Its number stands in *slot until there is a plan. */
+static bool add_counter(struct measurement *measurement, const struct listing *listing, int *slot)
+{
+	struct selection *selection = &measurement->selection;
+	int event = (int)selection->events.count - 1;
+
+	*slot = NONE;
+	if (selection->events.items[event].source != EVENT_COUNTED)
+		return true;
+	*slot = (int)selection->counters.count;
+	selection->events.items[event].counter_count++;
+	return vector_push(measurement->arena, &selection->counters,
+			   (struct counter){ event, NONE, listing->pmu });
+}
+
+static bool add_listed(struct measurement *measurement, struct listing *listing)
+{
+	listing->event = (int)measurement->selection.events.count;
+	return add_event(measurement, listing->name, listing) &&
+	       add_counter(measurement, listing, &listing->slot);
+}
+
+static bool add_total(struct measurement *measurement, const struct total *total)
+{
+	struct listing *listing = &measurement->listings.items[total->first];
+	int number = listing->total;
+
+	if (!add_event(measurement, total->name, listing))
+		return false;
+	for (int left = total->count; left; listing++) {
+		if (listing->total != number)
+			continue;
+		if (!add_counter(measurement, listing, &listing->total_slot))
+			return false;
+		left--;
+	}
+	return true;
+}
+
+int measurement_make_events(struct measurement *measurement, struct pmustat_diag *diag)
+{
+	total_list totals = { 0 };
+	bool fine = true;
+
+	vector_for_each(listing, &measurement->listings) {
+		listing->total_slot = NONE;
+		fine = fine && read_name(measurement, listing);
+		if (measurement->core_pmus.count > NESTING_LIMIT)
+			return diag_fail(diag, -E2BIG, "split the file",
+					 "there are more than %d core PMUs", NESTING_LIMIT);
+	}
+	fine = fine && find_totals(measurement, &totals);
+	for (size_t i = 0; fine && i < measurement->listings.count; i++) {
+		struct listing *listing = &measurement->listings.items[i];
+
+		if (!listing->part_only)
+			fine = add_listed(measurement, listing);
+		else if (listing->total != NONE && totals.items[listing->total].first == (int)i)
+			fine = add_total(measurement, &totals.items[listing->total]);
+	}
+	vector_for_each(listing, &measurement->listings)
+		if (listing->part_only)
+			fine = fine && add_listed(measurement, listing);
+	return fine ? 0 : diag_no_memory(diag);
+}

@@ -1,0 +1,131 @@
+/* Which CPUs could have printed these names. */
+#include "base/text.h"
+#include "record/perf/known.h"
+#include "record/perf/measurement.h"
+
+static const char *core_with_pmu(const struct catalog *catalog, const char *pmu)
+{
+	struct catalog_model model;
+	struct catalog_core core;
+
+	for (size_t i = 0; catalog_model_at(catalog, i, &model); i++)
+		if (catalog_core(&model, &core) && name_in_list(pmu, core.pmu_names, ';'))
+			return core.name;
+	return NULL;
+}
+
+/* Gives false when memory has run out. */
+static bool by_pmu_names(struct measurement *measurement, const struct catalog *catalog,
+			 string_list *machines)
+{
+	const char *machine = NULL;
+
+	vector_for_each(pmu, &measurement->core_pmus) {
+		const char *core = core_with_pmu(catalog, *pmu);
+
+		if (!core)
+			return true;
+		machine = machine ? arena_printf(measurement->arena, "%s+%s", machine, core) : core;
+		if (!machine)
+			return false;
+	}
+	return !machine || vector_push(measurement->arena, machines, machine);
+}
+
+static bool some_core_has(const struct catalog *catalog, const char *name)
+{
+	struct catalog_model model;
+	struct catalog_event event;
+	struct catalog_core core;
+
+	for (size_t i = 0; catalog_model_at(catalog, i, &model); i++)
+		if (catalog_core(&model, &core) && catalog_find_event(&model, name, 0, &event))
+			return true;
+	return false;
+}
+
+typedef VECTOR(const struct listing *) clue_list;
+
+/* Events that some cores have and others lack. One that was not supported tells nothing. */
+static bool find_clues(struct measurement *measurement, const struct catalog *catalog,
+		       clue_list *clues)
+{
+	vector_for_each(listing, &measurement->listings)
+		if (listing->first.status != STATUS_NOT_SUPPORTED &&
+		    (!listing->pmu || name_is_core_pmu(listing->pmu)) &&
+		    !name_is_generic(listing->base) && some_core_has(catalog, listing->base) &&
+		    !vector_push(measurement->arena, clues, listing))
+			return false;
+	return true;
+}
+
+/* Gives the number of clues that speak for the core, or NONE where one speaks against it. */
+static int weigh(const struct measurement *measurement, const struct catalog_model *model,
+		 const struct catalog_core *core, const clue_list *clues)
+{
+	struct catalog_event event;
+	bool has_unit = false, has_own_pmu = false;
+	int count = 0;
+
+	vector_for_each(pmu, &measurement->core_pmus) {
+		has_unit |= name_starts_with(*pmu, "cpu_");
+		has_own_pmu |= name_equal(*pmu, core->pmu_name);
+	}
+	/* A PMU that names some other core rules out all but the generic ones. */
+	if (has_unit != (core->unit != NULL) ||
+	    (measurement->core_pmus.count && !has_own_pmu && !core->generic &&
+	     !name_starts_with(measurement->core_pmus.items[0], "armv8_pmuv3") &&
+	     !name_starts_with(measurement->core_pmus.items[0], "armv7")) ||
+	    (has_unit && !has_own_pmu))
+		return NONE;
+	vector_for_each(clue, clues) {
+		if (has_unit && (*clue)->pmu && !name_equal((*clue)->pmu, core->unit))
+			continue;
+		if (!catalog_find_event(model, (*clue)->base, 0, &event))
+			return NONE;
+		count++;
+	}
+	return count;
+}
+
+static bool add_machine(struct measurement *measurement, const struct catalog_core *core,
+			string_list *machines)
+{
+	const char *name = core->name;
+
+	/* The core types of one chip share their first alias. */
+	if (measurement_is_mixed(measurement)) {
+		if (!core->unit || !core->aliases)
+			return true;
+		name = arena_strndup(measurement->arena, core->aliases,
+				     strcspn(core->aliases, ";"));
+	}
+	vector_for_each(machine, machines)
+		if (text_equal(*machine, name))
+			return true;
+	return name && vector_push(measurement->arena, machines, name);
+}
+
+int measurement_guess_machines(struct measurement *measurement, const struct catalog *catalog,
+			       string_list *machines, struct pmustat_diag *diag)
+{
+	struct catalog_model model;
+	struct catalog_core core;
+	clue_list clues = { 0 };
+
+	if (!by_pmu_names(measurement, catalog, machines))
+		return diag_no_memory(diag);
+	measurement->named_by_pmus = machines->count;
+	if (machines->count)
+		return 0;
+	if (!find_clues(measurement, catalog, &clues))
+		return diag_no_memory(diag);
+	/* The first supplies the metrics that the others vote on, so generic cores come last. */
+	for (int generic = 0; generic < 2; generic++)
+		for (size_t i = 0; catalog_model_at(catalog, i, &model); i++)
+			if (catalog_core(&model, &core) && core.generic == generic &&
+			    weigh(measurement, &model, &core, &clues) > 0 &&
+			    !add_machine(measurement, &core, machines))
+				return diag_no_memory(diag);
+	return 0;
+}

@@ -1,0 +1,91 @@
+/* The layout that a block of perf's output implies, and how later blocks fit it. */
+#pragma once
+
+#include "record/perf/blocks.h"
+#include "record/perf/pairs.h"
+#include "record/source.h"
+
+/* An event as perf listed it. One that is in three groups is listed three times. */
+struct listing {
+	struct row first; /* its first row */
+	const char *cgroup;
+	int next_twin;
+
+	const char *name;		    /* for the report */
+	const char *pmu, *base, *modifiers; /* of its name; the PMU may be NULL */
+	bool has_terms, pmu_in_brackets, is_clock;
+	int core_pmu; /* its place in `core_pmus` where those are several; else NONE */
+
+	int event, slot;       /* the slot is NONE for duration_time and its like */
+	int total, total_slot; /* where it adds to a total over PMUs; else NONE */
+	bool part_only;	       /* no metric may use it, as it is one PMU's part of a whole */
+	double run_sum;	       /* of this run's intervals, to know their summary by */
+};
+
+/* Where a row of the current block belongs. */
+struct place {
+	const char *event, *scope, *cgroup;
+	int listing, site;
+	int next_part; /* the next row of the same total and site, or NONE */
+	bool first_part;
+};
+
+struct measurement {
+	struct arena *arena;
+	struct layout layout;
+	struct selection selection;
+	struct plan plan;
+	struct platform *platform;
+
+	VECTOR(struct listing) listings;
+	string_list core_pmus;
+	int *core_types; /* for each of `core_pmus` where those are several */
+	size_t total_count;
+	bool cgroups_are_sites, has_elapsed;
+	bool named_by_pmus; /* the CPU was told from its PMUs, and not from its events */
+	bool follows_tasks; /* so that time on another core type looks like multiplexing */
+
+	VECTOR(struct place) places;
+	size_t listings_placed;
+	struct pairs site_index, listing_index, visits;
+
+	struct sample *samples;
+	size_t sample_capacity;
+	uint64_t *core_type_ns;
+	double *type_shares;
+};
+
+/* listings.c. Learns the listings and sites of a measurement's first block. */
+int measurement_list(struct measurement *measurement, const struct block *block,
+		     struct pmustat_diag *diag);
+
+/* Gives 1 after placing the rows, 0 where the block has an event that is not listed, or -errno. */
+int measurement_place(struct measurement *measurement, const struct block *block,
+		      struct pmustat_diag *diag);
+
+/* events.c. Makes the events, counters and totals, without their keys. */
+int measurement_make_events(struct measurement *measurement, struct pmustat_diag *diag);
+
+/* groups.c. Works out which events were counted together, and makes the plan. */
+int measurement_make_plan(struct measurement *measurement, struct pmustat_diag *diag);
+
+/* machines.c. The values of --machine that the names fit; none where they say nothing. */
+int measurement_guess_machines(struct measurement *measurement, const struct catalog *catalog,
+			       string_list *machines, struct pmustat_diag *diag);
+
+/* metrics.c. Settles the CPU, then the events' keys and the metrics. */
+int measurement_make_metrics(struct measurement *measurement, const struct catalog *catalog,
+			     const struct source_options *options, struct pmustat_diag *diag);
+
+/* missing.c. Notes the events that would have given more metrics. */
+int note_missing_events(struct arena *arena, struct platform *platform, struct selection *selection,
+			struct pmustat_diag *diag);
+
+/* samples.c. Fills the samples and times of a frame from the block that was last placed. */
+int measurement_sample(struct measurement *measurement, const struct block *block,
+		       struct frame *frame, struct pmustat_diag *diag);
+
+static inline bool measurement_is_mixed(const struct measurement *measurement)
+{
+	return measurement->core_pmus.count > 1;
+}

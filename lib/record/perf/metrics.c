@@ -1,0 +1,443 @@
+/* Gives a measurement its metrics: those of its CPU, or those on which all that may be it agree. */
+#include "base/notes.h"
+#include "base/text.h"
+#include "record/perf/measurement.h"
+
+enum {
+	NAMED_MACHINES = 4
+};
+
+struct job {
+	struct measurement *measurement;
+	const struct source_options *options;
+	struct request request;
+	size_t whole_events; /* those that metrics may use come first */
+	struct pmustat_diag *diag;
+};
+
+static int open_platform(struct arena *arena, const struct job *job, const char *machine,
+			 struct platform **platform)
+{
+	struct platform_options *options = arena_array(arena, struct platform_options, 1);
+
+	if (!options)
+		return diag_no_memory(job->diag);
+	*options = job->options->platform;
+	options->machine = machine;
+	options->offline = !options->sysroot;
+	return platform_open(arena, options, platform, job->diag);
+}
+
+static int reopen(const struct job *job, const char *machine, const core_type_list **types)
+{
+	struct measurement *measurement = job->measurement;
+	int error;
+
+	platform_close(measurement->platform);
+	measurement->platform = NULL;
+	error = open_platform(measurement->arena, job, machine, &measurement->platform);
+	return error ? error : platform_core_types(measurement->platform, types, job->diag);
+}
+
+/* Gives 1 where each core PMU is that of another of the machine's core types, 0, or -errno. */
+static int match_pmus(const struct job *job)
+{
+	struct measurement *measurement = job->measurement;
+
+	for (size_t i = 0; i < measurement->core_pmus.count; i++) {
+		struct event probe = { arena_printf(measurement->arena, "%s/cycles/",
+						    measurement->core_pmus.items[i]),
+				       .unit = "" };
+		int *type = &measurement->core_types[i];
+		int error = probe.name
+				    ? resolve_saved_event(measurement->arena, measurement->platform,
+							  &probe, type, job->diag)
+				    : diag_no_memory(job->diag);
+
+		if (error || *type == NONE)
+			return error;
+		for (size_t k = 0; k < i; k++)
+			if (measurement->core_types[k] == *type)
+				return 0;
+	}
+	return 1;
+}
+
+/* Gives 1 where the machine's core types serve, 0 where the PMUs must stand for them, or -errno. */
+static int settle_platform(const struct job *job, const char *machine)
+{
+	struct measurement *measurement = job->measurement;
+	const core_type_list *types;
+	int result = reopen(job, machine, &types);
+
+	if (!result)
+		result = match_pmus(job);
+	if (result < 0)
+		return result;
+	if (!result && measurement_is_mixed(measurement)) {
+		if (types->count &&
+		    !notes_add(measurement->arena, &measurement->selection.notes,
+			       "%s and %s are not the PMUs of the machine that was named, so only "
+			       "the metrics that every CPU has are given",
+			       measurement->core_pmus.items[0], measurement->core_pmus.items[1]))
+			return diag_no_memory(job->diag);
+		return job->options->platform.sysroot ? 0 : reopen(job, NULL, &types);
+	}
+	/* The counts of one core type of several. */
+	if (result && measurement->core_pmus.count == 1 && types->count > 1 && machine) {
+		const struct core_type *type = &types->items[measurement->core_types[0]];
+		bool by_id = type->cpu_id && (type->revision || !type->model);
+
+		result = reopen(job, by_id ? type->cpu_id : type->model, &types);
+		if (result)
+			return result;
+	}
+	measurement->selection.core_types = *types;
+	return 1;
+}
+
+static void set_counter_types(struct measurement *measurement)
+{
+	vector_for_each(listing, &measurement->listings) {
+		struct counter *counters = measurement->selection.counters.items;
+
+		if (listing->core_pmu != NONE && listing->total_slot != NONE)
+			counters[listing->total_slot].core_type =
+				measurement->core_types[listing->core_pmu];
+	}
+}
+
+/* Where the CPU is not known for sure, the report must not name one. */
+static bool forget_core_types(struct measurement *measurement, bool keep_order)
+{
+	struct selection *selection = &measurement->selection;
+	size_t count = keep_order ? selection->core_types.count : measurement->core_pmus.count;
+	struct core_type *types = arena_array(measurement->arena, struct core_type, count);
+
+	if (!types)
+		return false;
+	for (size_t i = 0; measurement_is_mixed(measurement) && i < measurement->core_pmus.count;
+	     i++) {
+		const char *pmu = measurement->core_pmus.items[i];
+
+		if (!keep_order)
+			measurement->core_types[i] = (int)i;
+		types[measurement->core_types[i]] = (struct core_type){ pmu, .pmu_name = pmu };
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!types[i].name)
+			types[i].name = "other";
+	selection->core_types = (core_type_list){ types, count, count };
+	set_counter_types(measurement);
+	if (measurement_is_mixed(measurement) && keep_order)
+		return true;
+	if (!measurement_is_mixed(measurement))
+		selection->core_types.count = 0;
+	vector_for_each(metric, &selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			variant->core_type = NONE;
+	vector_for_each(identity, &selection->identities)
+		identity->core_type = NONE;
+	return true;
+}
+
+/* Resolves a copy of the whole events, to which the resolver may add time events. */
+static int resolve_copy(struct arena *arena, const struct job *job, struct platform *platform,
+			struct selection *copy)
+{
+	const struct selection *original = &job->measurement->selection;
+
+	*copy = (struct selection){ .core_types = original->core_types,
+				    .counters = original->counters };
+	copy->counters.capacity = copy->counters.count;
+	for (size_t i = 0; i < job->whole_events; i++) {
+		struct event event = original->events.items[i];
+		int core_type, error;
+
+		event.notes = (string_list){ 0 };
+		error = resolve_saved_event(arena, platform, &event, &core_type, job->diag);
+		if (error)
+			return error;
+		if (event.counter_count || event.source == EVENT_COUNTED)
+			event.source = original->events.items[i].source;
+		if (!vector_push(arena, &copy->events, event))
+			return diag_no_memory(job->diag);
+	}
+	return resolve_saved_metrics(arena, platform, &job->request, copy, job->diag);
+}
+
+/* Takes the resolved events and metrics, and puts the parts of totals after them again. */
+static int adopt(const struct job *job, struct selection *resolved)
+{
+	struct measurement *measurement = job->measurement;
+	struct selection *selection = &measurement->selection;
+
+	vector_for_each(listing, &measurement->listings) {
+		struct event event = selection->events.items[listing->event];
+		int core_type, error;
+
+		if (!listing->part_only)
+			continue;
+		error = resolve_saved_event(measurement->arena, measurement->platform, &event,
+					    &core_type, job->diag);
+		if (error)
+			return error;
+		event.source = selection->events.items[listing->event].source;
+		listing->event = (int)resolved->events.count;
+		if (listing->slot != NONE)
+			selection->counters.items[listing->slot].event = listing->event;
+		if (!vector_push(measurement->arena, &resolved->events, event))
+			return diag_no_memory(job->diag);
+	}
+	selection->events = resolved->events;
+	selection->metrics = resolved->metrics;
+	selection->identities = resolved->identities;
+	selection->arch = machine_arch(platform_machine(measurement->platform));
+	vector_for_each(note, &resolved->notes)
+		if (!notes_add(measurement->arena, &selection->notes, "%s", *note))
+			return diag_no_memory(job->diag);
+	return 0;
+}
+
+/* Removes the metrics whose name has been set to NULL, and the identities that had them. */
+static bool drop_unnamed_metrics(struct arena *arena, struct selection *selection)
+{
+	int *moved = arena_array(arena, int, selection->metrics.count);
+	size_t kept = 0;
+
+	if (!moved)
+		return false;
+	for (size_t i = 0; i < selection->metrics.count; i++) {
+		moved[i] = selection->metrics.items[i].name ? (int)kept : NONE;
+		if (moved[i] != NONE)
+			selection->metrics.items[kept++] = selection->metrics.items[i];
+	}
+	selection->metrics.count = kept;
+	kept = 0;
+	vector_for_each(identity, &selection->identities) {
+		bool whole = identity->whole == NONE || moved[identity->whole] != NONE;
+
+		if (identity->whole != NONE)
+			identity->whole = moved[identity->whole];
+		vector_for_each(part, &identity->parts) {
+			*part = moved[*part];
+			whole &= *part != NONE;
+		}
+		if (whole)
+			selection->identities.items[kept++] = *identity;
+	}
+	selection->identities.count = kept;
+	return true;
+}
+
+/* -x and -j have no elapsed time, and nobody asked for the metrics that need one. */
+static void drop_timeless_metrics(struct selection *selection)
+{
+	vector_for_each(metric, &selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			for (size_t i = 0;
+			     !variant->unavailable && i < variant->formula->inputs.count; i++)
+				if (!metric->requested &&
+				    selection->events.items[variant->inputs[i]].hidden)
+					metric->name = NULL;
+}
+
+static bool same_inputs(const struct selection *ours, const struct metric_variant *one,
+			const struct selection *theirs, const struct metric_variant *other)
+{
+	for (size_t i = 0; i < one->formula->inputs.count; i++)
+		if (!text_equal(ours->events.items[one->inputs[i]].name,
+				theirs->events.items[other->inputs[i]].name))
+			return false;
+	return true;
+}
+
+static bool agree(const struct selection *ours, const struct metric *one,
+		  const struct selection *theirs, const struct metric *other)
+{
+	if (one->scale != other->scale || one->variants.count != other->variants.count)
+		return false;
+	for (size_t i = 0; i < one->variants.count; i++) {
+		const struct metric_variant *left = &one->variants.items[i];
+		const struct metric_variant *right = &other->variants.items[i];
+
+		if (left->unavailable || right->unavailable) {
+			if (!text_equal(left->unavailable, right->unavailable))
+				return false;
+		} else if (!formula_equal(left->formula, right->formula) ||
+			   !same_inputs(ours, left, theirs, right) ||
+			   !left->doubt != !right->doubt) {
+			return false;
+		}
+	}
+	return true;
+}
+
+static void keep_shared_notes(struct metric *one, const struct metric *other)
+{
+	for (size_t i = 0; i < one->variants.count; i++) {
+		struct metric_variant *variant = &one->variants.items[i];
+		size_t kept = 0;
+
+		vector_for_each(note, &variant->notes) {
+			bool shared = false;
+
+			vector_for_each(theirs, &other->variants.items[i].notes)
+				shared |= text_equal(*note, *theirs);
+			if (shared)
+				variant->notes.items[kept++] = *note;
+		}
+		variant->notes.count = kept;
+		variant->other_formula = NULL;
+	}
+}
+
+static void keep_agreed(struct selection *ours, const struct selection *theirs)
+{
+	vector_for_each(metric, &ours->metrics) {
+		const struct metric *other = NULL;
+
+		vector_for_each(each, &theirs->metrics)
+			if (name_equal(each->name, metric->name))
+				other = each;
+		if (other && agree(ours, metric, theirs, other)) {
+			keep_shared_notes(metric, other);
+
+		} else if (metric->variants.count) {
+			metric->variants.count = 1;
+			metric->variants.items[0] = (struct metric_variant){
+				NONE, "its formula depends on the CPU, which these counts do not "
+				      "settle: name it with --machine"
+			};
+		}
+	}
+}
+
+/* Gives 1 after weighing another machine, 0 where it lacks what -M asks for, or -errno. */
+static int consult(const struct job *job, const char *machine, struct selection *resolved)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	CLEANUP(platform_cleanup) struct platform *platform = NULL;
+	struct selection theirs;
+	int error =
+		arena ? open_platform(arena, job, machine, &platform) : diag_no_memory(job->diag);
+
+	if (!error)
+		error = resolve_copy(arena, job, platform, &theirs);
+	if (error)
+		return error == -ENOENT ? 0 : error;
+	keep_agreed(resolved, &theirs);
+	return 1;
+}
+
+static bool note_guess(struct measurement *measurement, const string_list *machines)
+{
+	CLEANUP(buffer_release) struct buffer names = { 0 };
+
+	if (!machines->count)
+		return true;
+	if (machines->count == 1)
+		return notes_add(measurement->arena, &measurement->selection.notes,
+				 "the CPU was taken to be %s from the names of its %s; if it was "
+				 "another, name it with --machine",
+				 machines->items[0],
+				 measurement->named_by_pmus ? "PMUs" : "events");
+	for (size_t i = 0; i < machines->count && i < NAMED_MACHINES; i++)
+		buffer_printf(&names, "%s%s", i ? ", " : "", machines->items[i]);
+	if (machines->count > NAMED_MACHINES)
+		buffer_printf(&names, " and %zu more", machines->count - NAMED_MACHINES);
+	return !names.failed &&
+	       notes_add(
+		       measurement->arena, &measurement->selection.notes,
+		       "the events fit several CPUs (%s), so only the metrics on which they agree "
+		       "have values; name the CPU with --machine",
+		       buffer_text(&names));
+}
+
+/* Gives what settle_platform does. */
+static int resolve_for(const struct job *job, const char *machine, struct selection *resolved)
+{
+	struct measurement *measurement = job->measurement;
+	int typed = settle_platform(job, machine), error;
+
+	if (typed < 0)
+		return typed;
+	if (typed)
+		set_counter_types(measurement);
+	error = resolve_copy(measurement->arena, job, measurement->platform, resolved);
+	return error ? error : typed;
+}
+
+/* Leaves in `machines` those that have what -M asks for. Gives what settle_platform does. */
+static int resolve_for_all(const struct job *job, string_list *machines, struct selection *resolved)
+{
+	size_t next = 0, kept = 0;
+	int typed = -ENOENT;
+
+	if (!machines->count)
+		return resolve_for(job, job->options->platform.machine, resolved);
+	while (typed == -ENOENT && next < machines->count)
+		typed = resolve_for(job, machines->items[next++], resolved);
+	machines->items[kept++] = machines->items[next - 1];
+	for (; typed >= 0 && next < machines->count; next++) {
+		int fits = consult(job, machines->items[next], resolved);
+
+		if (fits < 0)
+			return fits;
+		if (fits)
+			machines->items[kept++] = machines->items[next];
+	}
+	machines->count = kept;
+	return typed;
+}
+
+static bool finish(const struct job *job, const string_list *machines, bool typed)
+{
+	struct measurement *measurement = job->measurement;
+	struct selection *selection = &measurement->selection;
+
+	if (!measurement->has_elapsed)
+		drop_timeless_metrics(selection);
+	if (!drop_unnamed_metrics(measurement->arena, selection) ||
+	    ((!typed || machines->count > 1) && !forget_core_types(measurement, typed)))
+		return false;
+	vector_for_each(note, platform_notes(measurement->platform))
+		if (!notes_add(measurement->arena, &selection->notes, "%s", *note))
+			return false;
+	measurement->core_type_ns =
+		arena_array(measurement->arena, uint64_t, selection->core_types.count);
+	return measurement->core_type_ns;
+}
+
+int measurement_make_metrics(struct measurement *measurement, const struct catalog *catalog,
+			     const struct source_options *options, struct pmustat_diag *diag)
+{
+	struct job job = { measurement, options, options->request, .diag = diag };
+	size_t pmus = measurement->core_pmus.count;
+	string_list machines = { 0 };
+	struct selection resolved;
+	int error = 0, typed;
+
+	job.request.core_wide = measurement->layout.core_wide;
+	job.whole_events = measurement->selection.events.count;
+	vector_for_each(listing, &measurement->listings)
+		job.whole_events -= listing->part_only;
+	measurement->core_types = arena_array(measurement->arena, int, pmus);
+	measurement->type_shares = arena_array(measurement->arena, double, pmus);
+	if (!measurement->core_types || !measurement->type_shares)
+		return diag_no_memory(diag);
+	if (!options->platform.machine && !options->platform.sysroot)
+		error = measurement_guess_machines(measurement, catalog, &machines, diag);
+	typed = error ? error : resolve_for_all(&job, &machines, &resolved);
+	if (typed < 0)
+		return typed;
+	if (!job.request.metrics.count && !job.request.topdown_level && machines.count < 2)
+		error = note_missing_events(measurement->arena, measurement->platform, &resolved,
+					    diag);
+	if (!error)
+		error = note_guess(measurement, &machines) ? adopt(&job, &resolved)
+							   : diag_no_memory(diag);
+	if (error)
+		return error;
+	return finish(&job, &machines, typed) ? 0 : diag_no_memory(diag);
+}

@@ -1,0 +1,183 @@
+#include "record/perf/scanner.h"
+
+#include <stdio.h>
+
+#include "record/perf/known.h"
+
+void scanner_release(struct scanner *scanner)
+{
+	buffer_release(&scanner->scratch);
+	buffer_release(&scanner->object);
+}
+
+void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct line *line)
+{
+	scanner->held_kind = kind;
+	scanner->held = *line;
+}
+
+static bool is_event(void *context, struct slice name)
+{
+	const struct scanner *scanner = context;
+	char copy[NAME_LIMIT + 1];
+
+	if (name.length > NAME_LIMIT)
+		return false;
+	snprintf(copy, sizeof(copy), "%.*s", (int)name.length, name.text);
+	return name_is_event(scanner->catalog, copy);
+}
+
+/* Drops a terminal's colours, and turns the no-break spaces of web pages back into spaces. */
+static struct slice clean(struct slice text)
+{
+	char *start = (char *)text.text, *out = start;
+
+	for (const char *at = start; *at; at++) {
+		if (at[0] == '\033' && at[1] == '[') {
+			at += 1 + strspn(at + 2, "0123456789;?");
+			at += at[1] != '\0';
+		} else if (at[0] == '\xc2' && at[1] == '\xa0') {
+			*out++ = ' ';
+			at++;
+		} else if (at[0] == '\xef' && at[1] == '\xbb' && at[2] == '\xbf') {
+			at += 2; /* the byte order mark of a file that was joined on */
+		} else {
+			*out++ = *at;
+		}
+	}
+	*out = '\0';
+	return slice_between(start, out);
+}
+
+static struct slice unquote_mail(struct slice text)
+{
+	for (;;) {
+		struct slice rest = { text.text + strspn(text.text, " \t"), 0 };
+
+		rest = slice_between(rest.text, slice_end(text));
+		if (!slice_skip(&rest, ">"))
+			return text;
+		slice_skip(&rest, " ");
+		text = rest;
+	}
+}
+
+/* Whether to believe a count. The program's own output can look like one: "42 files". */
+static bool is_credible(struct scanner *scanner, enum perf_layout layout, const struct line *line)
+{
+	bool timed = line->time_ns != TIME_UNKNOWN;
+	bool follows = scanner->layout == layout && scanner->timed == timed &&
+		       scanner->count_line + 1 == scanner->lines->number;
+
+	if (layout == LAYOUT_CSV && scanner->full_csv && !line->certain)
+		return false;
+	if (line->certain || is_event(scanner, line->event))
+		return !(layout == LAYOUT_TEXT && scanner->timed && !timed && !scanner->in_title &&
+			 !line->certain && !line->padded);
+	if (layout == LAYOUT_CSV)
+		return !line->cgroup.length && !line->unit.length &&
+		       line->event.text - slice_end(line->value_text) == 2;
+	if (scanner->in_title)
+		return line->padded || (!line->unit.length && !line->cgroup.length);
+	return line->padded && (timed || follows || line->scope_kind ||
+				memchr(line->event.text, '_', line->event.length) ||
+				memchr(line->event.text, ':', line->event.length));
+}
+
+static enum line_kind accept(struct scanner *scanner, enum perf_layout layout,
+			     const struct line *line)
+{
+	scanner->layout = layout;
+	scanner->count_line = scanner->lines->number;
+	scanner->timed = line->time_ns != TIME_UNKNOWN;
+	scanner->full_csv = layout == LAYOUT_CSV && line->certain;
+	return LINE_COUNT;
+}
+
+/* jq spreads an object over several lines, which are joined here. */
+static enum line_kind parse_json(struct scanner *scanner, struct slice text, struct line *line)
+{
+	struct buffer *object = &scanner->object;
+	struct slice trimmed = slice_trim(text);
+	bool is_member = object->length && trimmed.length && strchr("\"}", trimmed.text[0]);
+
+	if (!is_member || object->length > LINE_LIMIT)
+		object->length = 0;
+	if (object->length || slice_is(trimmed, "{")) {
+		buffer_append(object, trimmed.text, trimmed.length);
+		if (trimmed.text[0] != '}' || object->failed)
+			return LINE_OTHER;
+		text = (struct slice){ object->bytes, object->length };
+		object->length = 0;
+	}
+	scanner->scratch.length = 0;
+	if (!buffer_grow(&scanner->scratch, text.length + 32))
+		return LINE_OTHER;
+	return line_parse_json(text, scanner->scratch.bytes, line);
+}
+
+static enum line_kind classify(struct scanner *scanner, struct slice text, struct line *line)
+{
+	enum line_kind kind = parse_json(scanner, text, line), csv;
+	bool near_counts = scanner->count_line + 1 == scanner->lines->number && scanner->count_line;
+
+	if (kind != LINE_OTHER)
+		return kind == LINE_COUNT ? accept(scanner, LAYOUT_JSON, line) : kind;
+	kind = line_parse_frame(text, line);
+	if (kind != LINE_OTHER) {
+		scanner->in_title = kind == LINE_TITLE;
+		scanner->full_csv = false;
+		return kind;
+	}
+	csv = line_parse_csv(text, &scanner->dialect, line);
+	if (csv == LINE_COUNT && line->certain)
+		return accept(scanner, LAYOUT_CSV, line);
+	kind = line_parse_text(text, is_event, scanner, line);
+	if (kind == LINE_COUNT && is_credible(scanner, LAYOUT_TEXT, line))
+		return accept(scanner, LAYOUT_TEXT, line);
+	if (kind == LINE_CONTINUATION)
+		return kind;
+	if (kind == LINE_COUNT && scanner->layout == LAYOUT_TEXT && near_counts)
+		return LINE_DAMAGED;
+	if (csv == LINE_COUNT) {
+		line_parse_csv(text, &scanner->dialect, line);
+		if (is_credible(scanner, LAYOUT_CSV, line) && !scanner->in_title)
+			return accept(scanner, LAYOUT_CSV, line);
+		if (is_event(scanner, line->event) || (near_counts && !scanner->lines->terminated))
+			return LINE_DAMAGED;
+	}
+	return kind == LINE_DAMAGED || csv == LINE_DAMAGED ? LINE_DAMAGED : LINE_OTHER;
+}
+
+int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *line,
+		 struct pmustat_diag *diag)
+{
+	struct slice text;
+	int result;
+
+	if (scanner->held_kind != LINE_OTHER) {
+		*kind = scanner->held_kind;
+		*line = scanner->held;
+		scanner->held_kind = LINE_OTHER;
+		return 1;
+	}
+	do
+		result = lines_next(scanner->lines, &text, diag);
+	while (result > 0 && !text.length);
+	if (result <= 0)
+		return result;
+
+	/* Long files are nearly all -x intervals, in which each line is like the last. */
+	if (scanner->full_csv && line_parse_same_csv(text, &scanner->dialect, line))
+		*kind = accept(scanner, LAYOUT_CSV, line);
+	else
+		*kind = classify(scanner, unquote_mail(clean(text)), line);
+	if (*kind == LINE_DAMAGED) {
+		if (!scanner->skipped++)
+			scanner->first_skipped = scanner->lines->number;
+		*kind = LINE_OTHER;
+	}
+	if (*kind != LINE_OTHER && (line->mark || line->value.mark))
+		scanner->mark = line->mark ? line->mark : line->value.mark;
+	return scanner->scratch.failed || scanner->object.failed ? diag_no_memory(diag) : 1;
+}

@@ -1,0 +1,45 @@
+/* Picks perf's lines out of whatever surrounds them. */
+#pragma once
+
+#include "base/names.h"
+#include "catalog/catalog.h"
+#include "record/perf/line.h"
+
+enum perf_layout {
+	LAYOUT_NONE,
+	LAYOUT_TEXT,
+	LAYOUT_CSV,
+	LAYOUT_JSON,
+};
+
+/* Set `lines` and `catalog`, and zero the rest. */
+struct scanner {
+	struct lines *lines;
+	const struct catalog *catalog;
+
+	enum perf_layout layout; /* of the last count */
+	uint64_t count_line;	 /* its number */
+	bool in_title;		 /* between a title and its elapsed time */
+	bool timed, full_csv;	 /* the last count had a time, or a run time after separators */
+	char mark;		 /* the last decimal mark that was proved, or 0 */
+
+	/* Lines that may have been counts: how many, and the first. */
+	uint64_t skipped, first_skipped;
+
+	struct csv_dialect dialect;
+	struct buffer scratch, object;
+	struct line held;
+	enum line_kind held_kind;
+};
+
+void scanner_release(struct scanner *scanner);
+
+/*
+ * Gives 1, 0 at the end, or -errno. The kind is never LINE_DAMAGED. The line's slices last until
+ * another line is read.
+ */
+int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *line,
+		 struct pmustat_diag *diag);
+
+/* Has the next call give this line again. */
+void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct line *line);

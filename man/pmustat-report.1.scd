@@ -1,0 +1,72 @@
+pmustat-report(1)
+
+# NAME
+
+pmustat-report - compute metrics from a recording, or from what perf stat printed
+
+# SYNOPSIS
+
+*pmustat report* [_OPTIONS_] _FILE_...
+
+*pmustat report --merge* [_OPTIONS_] _RECORDING_...
+
+# DESCRIPTION
+
+Each _FILE_ is a recording from *pmustat stat --record*, or the output of *perf stat* as text, *-x* or
+*-j*, however it was pasted or saved. *-* is standard input. The report goes to standard output, with
+a measurement for each file.
+
+A recording gives the report that the live run gave. One that was cut off reads up to its last whole
+line. For perf's output, every metric that the counts allow is computed, and perf's own are ignored.
+The CPU is that of *--machine*, or else is told from the names of the PMUs and events, with a note.
+The CPU that *report* runs on plays no part.
+
+# OPTIONS
+
+*-M*, *--metrics* _LIST_
+	Compute these metrics and groups. One that lacks events names them.
+
+*--machine* _NAME_
+	The CPU that the counts came from, such as *neoverse-n2-r0p0*, *power10*,
+	*cortex-a53+cortex-a57* or *0x410fd493*.
+
+*--sysroot* _DIR_
+	Take the CPU from a captured _/proc_ and _/sys_ instead.
+
+*--catalog* _NAME_|_PATH_
+	Search this catalogue first. A recording's metrics are computed again from it.
+
+*--literal* _NAME_=_VALUE_
+	Set a formula's #_NAME_.
+
+*--decimal-mark* _MARK_
+	*.* or *,* to settle a number such as 1,234 where nothing else in the file does.
+
+*--merge*
+	Add up the recordings of an MPI job's ranks. This gives the job's totals; each metric from the
+	summed counts of each CPU model and revision, with its minimum, mean, maximum and outlying
+	ranks; and the ranks that are missing or cut off. It writes text or JSON.
+
+*-o*, *--output* _FILE_
+	Write the report to _FILE_.
+
+*--format*, *-x*, *-j*, *--metric-only*, *--no-big-num*, *--table*, *--summary*, *--no-csv-summary*,
+*--topdown*, *--td-level* and *--explain* are as in *pmustat-stat*(1).
+
+# EXIT STATUS
+
+0, or 2 after an error. A file that holds no counts is an error, as is a line of perf's output that is
+longer than 1 MiB.
+
+# EXAMPLES
+
+```
+pmustat report run.jsonl
+pmustat report --machine neoverse-n2-r0p0 -M TopdownL1 bug-report.txt
+perf stat -x, ./app 2>&1 | pmustat report --format json -
+pmustat report --merge run.*.jsonl
+```
+
+# SEE ALSO
+
+*pmustat*(1), *pmustat-stat*(1), *pmustat-compare*(1), *perf-stat*(1)

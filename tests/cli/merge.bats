@@ -1,0 +1,105 @@
+# `report --merge`, on ranks made from the sample recording and on a real Open MPI job.
+load common
+
+sample=$BATS_TEST_DIRNAME/../recordings/version-1.jsonl
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# rank NUMBER CYCLES STALLS [SED SCRIPT]: an N2 r0p0, where frontend_bound is (STALLS/CYCLES - 1)/5.
+rank() {
+	{
+		head -n 1 "$sample" | sed "s/\"rank\":0/\"rank\":$1/; s/node1/node$1/; ${4-}"
+		echo "{\"type\":\"frame\",\"elapsed_ns\":${1}5,\"samples\":[[0,0,$2,9,9],[1,0,$3,9,9]]}" |
+			sed 's/:05,/:5,/'
+		echo '{"type":"end"}'
+	} >"run.$1.jsonl"
+}
+
+merge() { pmustat report --merge --format json run.*.jsonl >report.json; }
+metric() { field metrics "$@" <report.json; }
+
+@test "metrics come from summed counts, beside their minimum, mean, maximum and outliers" {
+	rank 0 100 200
+	rank 1 100 205
+	rank 2 700 3500
+	rank 3 100 195
+	merge
+	[[ $(field events cycles value <report.json) == 1000 ]]
+	near "$(metric frontend_bound value)" 62 1e-9
+	near "$(metric frontend_bound min)" 19 1e-9
+	near "$(metric frontend_bound mean)" 35 1e-9
+	near "$(metric frontend_bound max)" 80 1e-9
+	[[ $(metric frontend_bound min_rank) == 3 && $(metric frontend_bound max_rank) == 2 ]]
+	[[ $(metric frontend_bound outliers | jq -c 'map([.rank, .host])') == '[[2,"node2"]]' ]]
+	run -0 pmustat report --merge run.*.jsonl
+	[[ $output =~ 62.00\ +19.00\ +35.00\ +80.00\ +frontend_bound ]]
+	[[ $output == *'frontend_bound: rank 2 on node2 (80.00)'* && $output != *missing* ]]
+}
+
+@test "each CPU revision has its own metrics, and the events one total" {
+	local fixed='s/0x410fd490/0x410fd493/; s/r0p0/r0p3/; s/ - cpu_cycles//g'
+	rank 0 100 200
+	rank 1 100 200 "$fixed"
+	rank 2 300 900
+	rank 3 100 300 "$fixed; s/\"0-3\"/\"0-7\"/"
+	merge
+	near "$(metric frontend_bound value neoverse-n2-r0p0)" 35 1e-9
+	near "$(metric frontend_bound value neoverse-n2-r0p3)" 50 1e-9
+	[[ $(metric frontend_bound value) == null && $(field events cycles value <report.json) == 600 ]]
+}
+
+@test "missing and cut-off ranks are named" {
+	rank 0 100 200
+	rank 2 100 200
+	sed -i '$d' run.2.jsonl
+	: >run.3.jsonl
+	run -0 pmustat report --merge run.*.jsonl
+	[[ $output == *'2 of 4 ranks'*'missing'*'rank 1, rank 3'*'cut off'*'rank 2 on node2'*run.3.jsonl* ]]
+	merge
+	jq -e '.job | (.missing | map(.first)) == [1, 3] and .cut_off[0].rank == 2' report.json
+}
+
+@test "what cannot be merged is refused" {
+	rank 0 100 200
+	run -2 pmustat report --merge run.0.jsonl run.0.jsonl
+	[[ $output == *'both rank 0'* ]]
+	echo '800,,cycles,10,100.00,,' >perf.csv
+	run -2 pmustat report --merge perf.csv
+	[[ $output == *'takes recordings'* ]]
+	run -2 pmustat report --merge -x, run.0.jsonl
+}
+
+@test "10,000 recordings merge in bounded memory" {
+	awk '{ lines[NR] = $0 } END {
+		for (rank = 0; rank < 10000; rank++) {
+			file = "run." rank ".jsonl"
+			header = lines[1]
+			sub(/"rank":0/, "\"rank\":" rank, header)
+			print header "\n" lines[2] "\n" lines[4] >file
+			close(file)
+		}
+	}' "$sample"
+	(ulimit -v 200000 && merge)
+	[[ $(field events cycles value <report.json) == 10000000000 ]]
+}
+
+@test "an Open MPI job" {
+	needs mpirun
+	# Rank 2 touches ten times as many pages as the others.
+	# shellcheck disable=SC2016 # each rank expands these itself
+	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+		mpirun --host localhost:4 --oversubscribe -n 4 --mca btl self,vader \
+		--mca oob_tcp_if_include lo --mca plm isolated \
+		pmustat stat -e faults,task-clock --record 'run.%r.jsonl' -o /dev/null -- \
+		sh -c 'exec "$0" $((OMPI_COMM_WORLD_RANK == 2 ? 10000 : 1000))' \
+		"$build/tests/programs/known-work" </dev/null
+	merge
+	near "$(field events faults value <report.json)" 13600 600
+	[[ $(field events faults outliers <report.json | jq -c 'map(.rank)') == '[2]' ]]
+	jq -e '.job | .ranks == 4 and .expected_ranks == 4 and .missing == []' report.json
+	rm run.3.jsonl
+	run -0 pmustat report --merge run.*.jsonl
+	[[ $output == *missing*'rank 3'* ]]
+}
