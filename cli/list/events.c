@@ -75,7 +75,7 @@ static void put_event(struct listing *listing, const struct event_entry *event)
 static bool try_event(struct listing *listing, struct event_entry *event)
 {
 	const char *name = event->entry.name;
-	struct request request = { .events = { &name, 1, 1 } };
+	struct request request = { .events = { &name, 1, 1 }, .no_basic = true };
 	struct selection *selection;
 
 	if (resolve_request(listing->arena, listing->platform, &request, &selection, NULL))
@@ -359,13 +359,14 @@ static void list_subsystem(struct listing *listing, const char *directory, const
 		      &names))
 		return;
 	vector_for_each(name, &names) {
-		struct event_entry event = { { listing_printf(listing, "%s:%s", subsystem, *name) },
-					     "tracepoint",
-					     NONE };
+		char *full = arena_alloc(listing->arena, strlen(subsystem) + strlen(*name) + 2, 1);
 
-		if (!text_equal(*name, "enable") && !text_equal(*name, "filter") &&
-		    listing_matches(listing, event.entry.name))
-			put_event(listing, &event);
+		listing->fields.out->failed |= !full;
+		if (!full || text_equal(*name, "enable") || text_equal(*name, "filter"))
+			continue;
+		stpcpy(stpcpy(stpcpy(full, subsystem), ":"), *name); /* thousands: spare printf */
+		if (listing_matches(listing, full))
+			put_event(listing, &(struct event_entry){ { full }, "tracepoint", NONE });
 	}
 }
 

@@ -97,7 +97,7 @@ static const char *unsupported_input(const struct selection *selection,
 static struct folded fold(struct listing *listing, int core_type, const char *name)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
-	struct request request = { .metrics = { &name, 1, 1 } };
+	struct request request = { .metrics = { &name, 1, 1 }, .no_basic = true };
 	const struct metric_variant *variant;
 	struct selection *selection;
 	struct folded folded = { 0 };

@@ -75,7 +75,11 @@ size_t escape_terminal(struct buffer *buffer, const char *text)
 {
 	size_t characters = 0;
 
-	while (*text) {
+	/* Nearly all text is plain ASCII throughout. */
+	while (text[characters] >= ' ' && text[characters] <= '~')
+		characters++;
+	buffer_append(buffer, text, characters);
+	for (text += characters; *text;) {
 		size_t length = utf8_length(text);
 
 		if (!length || is_control(text)) {

@@ -58,7 +58,16 @@ int file_read_attribute(struct arena *arena, const char *path, const char **text
 
 static int by_version(const void *left, const void *right)
 {
-	return strverscmp(*(const char *const *)left, *(const char *const *)right);
+	const unsigned char *one = *(const unsigned char *const *)left;
+	const unsigned char *other = *(const unsigned char *const *)right;
+	size_t at = 0;
+
+	while (one[at] && one[at] == other[at])
+		at++;
+	/* strverscmp is slow, and matters only where the names part at a digit. */
+	if (one[at] > '9' && other[at] > '9')
+		return one[at] - other[at];
+	return strverscmp((const char *)one, (const char *)other);
 }
 
 int file_list(struct arena *arena, const char *path, string_list *names)

@@ -203,7 +203,8 @@ static int add_metrics(struct resolver *resolver)
 		return error;
 	requested = choices.list.count;
 	selected = resolver->selection->metrics.count;
-	choose_basic(resolver, &choices);
+	if (!resolver->request->no_basic)
+		choose_basic(resolver, &choices);
 	error = bind_to_events(resolver, &choices, requested);
 	if (error)
 		return error;

@@ -15,6 +15,7 @@ struct request {
 	bool no_defaults;	/* -n: an empty request selects nothing, not the default set */
 	bool counts_cpus;	/* the default set has cpu-clock in place of task-clock */
 	bool no_merge;		/* an event on several PMUs becomes an event for each */
+	bool no_basic;		/* leave out the Basic metrics that were not asked for */
 	bool all_user, all_kernel;
 	bool core_wide; /* #core_wide: every thread of each core is counted */
 	bool anchor;	/* for --rerun: have `instructions` among the events, where it can count */
