@@ -11,6 +11,7 @@ static const struct command {
 	{ "stat", "count events while a command runs, and report", command_stat },
 	{ "list", "show the events, metrics and PMUs that this machine offers", command_list },
 	{ "info", "show the cores, errata and permissions, and what is in the way", command_info },
+	{ "plan", "show the counter groups that stat would open, and why", command_plan },
 	{ "report", "compute metrics from a recording or from perf stat's output", command_report },
 	{ "catalog", "import, list, remove and check catalogues of events", command_catalog },
 	{ "help", "show this text, or a command's options", NULL },

@@ -1,0 +1,174 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/escape.h"
+#include "plan_report.h"
+#include "terminal.h"
+
+enum {
+	INDENT = 2,
+	GAP = 2,
+	NAME_WIDTH_LIMIT = 40, /* a longer name has a line to itself */
+};
+
+struct page {
+	struct buffer *out;
+	const struct selection *selection;
+	const struct plan *plan;
+	size_t width, name_width, code_width;
+	struct buffer line;
+};
+
+static const struct event *event_of(const struct page *page, int counter)
+{
+	return &page->selection->events.items[page->selection->counters.items[counter].event];
+}
+
+/* Writes the line that has been gathered, wrapped. */
+static void flush_line(struct page *page, size_t indent, size_t later_indent)
+{
+	buffer_repeat(page->out, ' ', indent);
+	put_wrapped(page->out, buffer_text(&page->line), indent, later_indent, page->width);
+	buffer_putc(page->out, '\n');
+	page->out->failed |= page->line.failed;
+	page->line.length = 0;
+}
+
+static void measure_columns(struct page *page)
+{
+	vector_for_each(slot, &page->plan->slots) {
+		size_t name = strlen(event_of(page, slot->counter)->name);
+		size_t code = (size_t)snprintf(NULL, 0, "0x%" PRIx64, slot->code);
+
+		if (name > page->name_width && name <= NAME_WIDTH_LIMIT)
+			page->name_width = name;
+		if (code > page->code_width)
+			page->code_width = code;
+	}
+}
+
+static void put_slot(struct page *page, const struct slot *slot)
+{
+	const struct counter *counter = &page->selection->counters.items[slot->counter];
+	struct buffer *out = page->out;
+	size_t length;
+
+	buffer_repeat(out, ' ', INDENT);
+	length = escape_terminal(out, event_of(page, slot->counter)->name);
+	if (length > page->name_width) {
+		buffer_putc(out, '\n');
+		buffer_repeat(out, ' ', INDENT);
+		length = 0;
+	}
+	buffer_repeat(out, ' ', page->name_width - length + GAP);
+	buffer_printf(out, "0x%-*" PRIx64, slot->placement ? (int)page->code_width - 2 + GAP : 0,
+		      slot->code);
+	if (slot->placement)
+		buffer_puts(out, slot->placement);
+	buffer_putc(out, '\n');
+	if (slot->encoding.config[0] != counter->encoding.config[0]) {
+		buffer_printf(&page->line, "in place of 0x%" PRIx64 ", which counts the same",
+			      counter->code);
+		flush_line(page, 2 * INDENT, 2 * INDENT);
+	}
+}
+
+/* On a machine with one core type, its name says nothing. */
+static void put_core_type(struct page *page, int core_type)
+{
+	if (core_type != NONE && page->selection->core_types.count > 1)
+		buffer_printf(&page->line, " (%s)",
+			      page->selection->core_types.items[core_type].name);
+}
+
+static void put_group(struct page *page, const struct group *group)
+{
+	const struct slot *slots = &page->plan->slots.items[group->first_slot];
+	const char *cgroup = event_of(page, slots->counter)->cgroup;
+
+	buffer_printf(&page->line, "Group %d on %s", slots->group, group->pmu_name);
+	put_core_type(page, group->core_type);
+	if (cgroup)
+		buffer_printf(&page->line, " in cgroup %s", cgroup);
+	if (group->pass != NONE && page->plan->passes > 1)
+		buffer_printf(&page->line, ", all of run %d", group->pass + 1);
+	else
+		buffer_printf(&page->line, ", %.3g%% of the time", 100 * group->expected_share);
+	buffer_printf(&page->line, ": %s", group->reason);
+	buffer_putc(page->out, '\n');
+	flush_line(page, 0, 2 * INDENT);
+	for (int i = 0; i < group->slot_count; i++)
+		put_slot(page, &slots[i]);
+}
+
+static void put_summary(struct page *page)
+{
+	const struct plan *plan = page->plan;
+	size_t count = plan->groups.count;
+
+	if (!count)
+		buffer_puts(&page->line, "No groups: nothing here needs to be opened.");
+	else if (count == plan->lower_bound)
+		buffer_printf(&page->line, "%zu group%s, the fewest possible (lower bound %u).",
+			      count, count == 1 ? "" : "s", plan->lower_bound);
+	else
+		buffer_printf(&page->line, "%zu groups; the proven lower bound is %u.", count,
+			      plan->lower_bound);
+	if (plan->passes > 1)
+		buffer_printf(&page->line, " The workload runs %u times.", plan->passes);
+	if (plan->passes > 1 && plan->anchor != NONE)
+		buffer_printf(&page->line, " Each run counts %s, to show whether they were alike.",
+			      page->selection->events.items[plan->anchor].name);
+	flush_line(page, 0, 0);
+}
+
+/* A heading is written before its first entry, and then set to NULL. */
+static void put_entry(struct page *page, const char **heading)
+{
+	if (*heading)
+		buffer_printf(page->out, "\n%s\n", *heading);
+	*heading = NULL;
+	flush_line(page, INDENT, 2 * INDENT);
+}
+
+static void put_absent(struct page *page, const char **heading, const char *name, int core_type,
+		       const char *reason)
+{
+	buffer_puts(&page->line, name);
+	put_core_type(page, core_type);
+	buffer_printf(&page->line, ": %s", reason);
+	put_entry(page, heading);
+}
+
+static void put_notes(struct page *page, const char **heading, const string_list *notes)
+{
+	vector_for_each(note, notes) {
+		buffer_puts(&page->line, *note);
+		put_entry(page, heading);
+	}
+}
+
+void plan_put_text(struct buffer *out, const struct selection *selection, const struct plan *plan,
+		   size_t width)
+{
+	struct page page = { .out = out, .selection = selection, .plan = plan, .width = width };
+	const char *unsupported = "Not supported", *unavailable = "Unavailable", *notes = "Notes";
+
+	measure_columns(&page);
+	put_summary(&page);
+	vector_for_each(group, &plan->groups)
+		put_group(&page, group);
+	vector_for_each(counter, &selection->counters)
+		if (counter->unsupported)
+			put_absent(&page, &unsupported,
+				   selection->events.items[counter->event].name, counter->core_type,
+				   counter->unsupported);
+	vector_for_each(metric, &selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			if (metric->requested && variant->unavailable)
+				put_absent(&page, &unavailable, metric->name, variant->core_type,
+					   variant->unavailable);
+	put_notes(&page, &notes, &selection->notes);
+	put_notes(&page, &notes, &plan->notes);
+	buffer_release(&page.line);
+}
