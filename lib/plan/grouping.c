@@ -310,6 +310,6 @@ bool draft_packed(struct planner *planner, struct partition *partition)
 	vector_for_each(metric, &partition->metrics)
 		if (!add_metric(&grouping, metric))
 			return false;
-	return add_loose_events(&grouping) && pack(&grouping.packing) &&
+	return add_loose_events(&grouping) && pack_sets(&grouping.packing) &&
 	       pack_wishes(&grouping.packing, &grouping.wishes) && draft_bins(&grouping);
 }

@@ -113,7 +113,7 @@ static bool pack_exactly(struct packing *packing, long steps)
 	return true;
 }
 
-bool pack(struct packing *packing)
+bool pack_sets(struct packing *packing)
 {
 	size_t count;
 

@@ -23,7 +23,7 @@ struct packing {
 };
 
 /* Each of the first five gives false when memory has run out. */
-bool pack(struct packing *packing);
+bool pack_sets(struct packing *packing);
 
 /* Keeps each wish in one bin, where that takes no more bins. */
 bool pack_wishes(struct packing *packing, const set_list *wishes);

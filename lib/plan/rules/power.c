@@ -33,10 +33,8 @@ enum {
 /* Each list ends with a zeroed pair. */
 typedef uint32_t code_pair[2];
 
-/* What PMC5 and PMC6 count, PMC4 and PMC2 can count too. */
-static const code_pair run_events[] = { { PMC4_INSTRUCTIONS, PMC5_INSTRUCTIONS },
-					{ PMC2_CYCLES, PMC6_CYCLES },
-					{ 0 } };
+/* PMC6 has no such twin: on POWER10 it counts idle cycles too, which PMC2's event leaves out. */
+static const code_pair run_events[] = { { PMC4_INSTRUCTIONS, PMC5_INSTRUCTIONS }, { 0 } };
 
 /* The driver swaps these by itself: POWER10's always, and POWER9's when it counts a task. */
 static const code_pair task_swaps[] = { { ANY_INSTRUCTIONS, PMC5_INSTRUCTIONS },
