@@ -5,6 +5,8 @@
 enum {
 	ARM_MISPREDICTED_BRANCH = 0x10,
 	ARM_CYCLES = 0x11,
+	POWER_L1_FETCH = 0x4080, /* any of PMC1-4 takes it, and no other counter does */
+	POWER_PMC6_CYCLES = 0x600f4,
 	READS_FOR_CLOCK_TO_MOVE = 64,
 };
 
@@ -131,15 +133,21 @@ bool probe_free_counters(const struct probe *probe, const core_type_list *types,
 {
 	struct machine *machine = platform_machine(probe->options->platform);
 	const char *arch = machine_arch(machine);
-	struct encoding members[PROBE_MEMBER_LIMIT], filler;
+	struct encoding members[PROBE_MEMBER_LIMIT], filler, cycles;
 	int verdict = GROUP_RUNS;
 	size_t count = 0;
 
-	if (!text_equal(arch, "arm64") && !text_equal(arch, "x86"))
+	if (text_equal(arch, "powerpc") && types->items[core_type].supply.family) {
+		filler = (struct encoding){ PERF_TYPE_RAW, { POWER_L1_FETCH } };
+		cycles = (struct encoding){ PERF_TYPE_RAW, { POWER_PMC6_CYCLES } };
+	} else if (text_equal(arch, "arm64") || text_equal(arch, "x86")) {
+		filler = common_event(machine, types, core_type, PERF_COUNT_HW_BRANCH_MISSES,
+				      ARM_MISPREDICTED_BRANCH);
+		cycles = cycles_encoding(machine, types, core_type);
+	} else {
 		return false;
-	filler = with_modes_of(common_event(machine, types, core_type, PERF_COUNT_HW_BRANCH_MISSES,
-					    ARM_MISPREDICTED_BRANCH),
-			       like);
+	}
+	filler = with_modes_of(filler, like);
 	while (verdict == GROUP_RUNS && count < PROBE_MEMBER_LIMIT) {
 		members[count++] = filler;
 		verdict = probe_group(probe, members, count);
@@ -148,8 +156,7 @@ bool probe_free_counters(const struct probe *probe, const core_type_list *types,
 		return false;
 	*out = (struct free_counters){ count - 1, .held_by_others = verdict == GROUP_STARVED };
 	if (types->items[core_type].supply.fixed) {
-		members[count - 1] =
-			with_modes_of(cycles_encoding(machine, types, core_type), like);
+		members[count - 1] = with_modes_of(cycles, like);
 		verdict = probe_group(probe, members, count);
 		out->cycle_counter_held = verdict != GROUP_RUNS;
 		out->held_by_others |= verdict == GROUP_STARVED;
