@@ -3,6 +3,7 @@ subdir('programs')
 check = dependency('check', required: get_option('tests'))
 if check.found()
   subdir('unit')
+  subdir('sim')
 endif
 
 if get_option('fuzz')
