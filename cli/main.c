@@ -13,6 +13,7 @@ static const struct command {
 	{ "info", "show the cores, errata and permissions, and what is in the way", command_info },
 	{ "plan", "show the counter groups that stat would open, and why", command_plan },
 	{ "report", "compute metrics from a recording or from perf stat's output", command_report },
+	{ "compare", "tell a real change from noise, and say why it came", command_compare },
 	{ "catalog", "import, list, remove and check catalogues of events", command_catalog },
 	{ "help", "show this text, or a command's options", NULL },
 	/* clang-format on */

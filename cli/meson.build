@@ -1,5 +1,6 @@
 subdir('info')
 subdir('list')
+subdir('compare')
 subdir('output')
 subdir('stat')
 
@@ -31,4 +32,5 @@ command_sources = files(
   'report_job_text.c',
 )
 command_sources += [info_sources, list_sources]
+command_sources += compare_command_sources
 command_sources += stat_sources

@@ -168,3 +168,15 @@ int option_number(const char *option, const char *value, uint64_t low, uint64_t 
 	*out = number;
 	return 0;
 }
+
+int option_decimal_mark(const char *value, char *out, struct pmustat_diag *diag)
+{
+	if (name_in_list(value, ".;point;dot", ';'))
+		*out = '.';
+	else if (name_in_list(value, ",;comma", ';'))
+		*out = ',';
+	else
+		return diag_fail(diag, -EINVAL, "give . or ,", "--decimal-mark cannot be '%.64s'",
+				 value);
+	return 0;
+}

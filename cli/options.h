@@ -45,6 +45,9 @@ int options_parse(const struct command_line *line, int argc, char **argv, int *f
 int option_number(const char *option, const char *value, uint64_t low, uint64_t high, uint64_t *out,
 		  struct pmustat_diag *diag);
 
+/* The value of --decimal-mark, for saved perf output. */
+int option_decimal_mark(const char *value, char *out, struct pmustat_diag *diag);
+
 /* --machine, --sysroot, --catalog, --literal and --format. Set `arena`, and zero the rest. */
 struct shared_options {
 	struct arena *arena;

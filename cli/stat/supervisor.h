@@ -6,10 +6,9 @@
 #include <stdint.h>
 #include <sys/resource.h>
 
+#include "base/clock.h"
 #include "base/diag.h"
 
-#define NS_PER_MS UINT64_C(1000000)
-#define NS_PER_SECOND UINT64_C(1000000000)
 #define NO_DEADLINE UINT64_MAX
 
 /* A child that cannot exec queues this to its parent, with the errno as the value. */
@@ -56,4 +55,3 @@ struct wakeup supervisor_wait(struct supervisor *supervisor, uint64_t deadline_n
 bool supervisor_should_stop(struct supervisor *supervisor);
 
 bool signal_is_ignored(int signal);
-uint64_t monotonic_ns(void);

@@ -5,6 +5,7 @@ harness = declare_dependency(link_with: harness_library, dependencies: [check, c
 
 unit_tests = [
   'base',
+  'statistics',
   'evaluator',
   'machine',
   'formula',

@@ -1,0 +1,44 @@
+#include "base/notes.h"
+#include "compare/gather.h"
+#include "eval/evaluator.h"
+
+/* A run is one sample. Its intervals are not independent, so they are not. */
+static int gather_measurement(struct source *source, const struct layout *layout, struct side *side,
+			      struct pmustat_diag *diag)
+{
+	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
+	int error = evaluator_new(layout, &evaluator, diag);
+	bool in_run = false;
+	unsigned run = 0;
+
+	while (!error) {
+		struct frame frame;
+		int got = source_next_frame(source, &frame, diag);
+
+		if (got < 0)
+			return got;
+		if (in_run && (!got || frame.run != run))
+			error = side_add_run(side, evaluator_results(evaluator, SPAN_RUN), diag);
+		if (error || !got)
+			break;
+		in_run = true;
+		run = frame.run;
+		error = evaluator_add(evaluator, &frame, diag);
+	}
+	return error;
+}
+
+int gather_file(const struct source_options *options, struct side *side, struct pmustat_diag *diag)
+{
+	CLEANUP(source_cleanup) struct source *source = NULL;
+	const struct layout *layout;
+	int result = source_open(side->label, options, &source, diag);
+
+	while (!result && (result = source_next_layout(source, &layout, diag)) > 0)
+		result = gather_measurement(source, layout, side, diag);
+	if (!result && source_was_cut_off(source) &&
+	    !notes_add(side->arena, &side->notes, "%s was cut off, so its last run may be short",
+		       side->label))
+		return diag_no_memory(diag);
+	return result;
+}

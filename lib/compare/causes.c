@@ -1,0 +1,128 @@
+/*
+ * Splits a change in cycles. With C cycles and I instructions, the change in I is priced at the
+ * baseline's C/I. Each category then takes what it costs beyond its old cost per instruction.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "compare/comparison.h"
+
+struct pair {
+	double before, after;
+};
+
+static struct pair means(const struct change *change)
+{
+	return (struct pair){ change->before.mean, change->after.mean };
+}
+
+static void find_totals(const struct contrast *contrast, const struct change **cycles,
+			const struct change **instructions)
+{
+	vector_for_each(change, &contrast->changes) {
+		if (change->quantity->scope_kind != SCOPE_TOTAL || !(change->before.mean > 0))
+			continue;
+		if (change->quantity->is_cycles && !*cycles)
+			*cycles = change;
+		if (change->quantity->is_instructions && !*instructions)
+			*instructions = change;
+	}
+}
+
+/* With no top-down tree, the generic stall shares stand in for its first level. */
+static bool is_category(const struct quantity *quantity, bool has_tree)
+{
+	if (quantity->scope_kind != SCOPE_TOTAL || quantity->kind != QUANTITY_METRIC)
+		return false;
+	return has_tree ? quantity->is_category
+			: text_ends_with(quantity->name, "end_stalled_cycles");
+}
+
+/* A category is a percentage of the cycles, or else cycles per instruction. */
+static struct pair category_cycles(const struct change *category, struct pair cycles,
+				   struct pair instructions)
+{
+	struct pair value = means(category);
+
+	if (strchr(category->quantity->unit, '%'))
+		return (struct pair){ value.before / 100 * cycles.before,
+				      value.after / 100 * cycles.after };
+	return (struct pair){ value.before * instructions.before,
+			      value.after * instructions.after };
+}
+
+static int larger_first(const void *left, const void *right)
+{
+	double a = fabs(((const struct cause *)left)->cycles);
+	double b = fabs(((const struct cause *)right)->cycles);
+
+	return (a < b) - (a > b);
+}
+
+static bool add_cause(struct arena *arena, struct contrast *contrast, const char *name,
+		      double cycles)
+{
+	return vector_push(arena, &contrast->causes, (struct cause){ name, cycles });
+}
+
+static bool complete(struct arena *arena, struct contrast *contrast, struct pair cycles,
+		     const char *rest_name)
+{
+	double rest = contrast->whole.cycles = cycles.after - cycles.before;
+
+	vector_for_each(cause, &contrast->causes)
+		rest -= cause->cycles;
+	if (fabs(rest) > 1e-9 * cycles.before && !add_cause(arena, contrast, rest_name, rest))
+		return false;
+	contrast->whole.pct = 100 * contrast->whole.cycles / cycles.before;
+	vector_for_each(cause, &contrast->causes)
+		cause->pct = 100 * cause->cycles / cycles.before;
+	qsort(contrast->causes.items, contrast->causes.count, sizeof(struct cause), larger_first);
+	return true;
+}
+
+static bool split(struct arena *arena, struct contrast *contrast, const struct change *cycle_row,
+		  const struct change *instruction_row)
+{
+	struct pair cycles = cycle_row ? means(cycle_row) : (struct pair){ NAN, NAN };
+	struct pair instructions =
+		instruction_row ? means(instruction_row) : (struct pair){ NAN, NAN };
+	double growth = instruction_row ? instructions.after / instructions.before : 1;
+	struct pair stalls = { 0 };
+	const char *rest_name = "cycles per instruction";
+	bool has_tree = false;
+
+	vector_for_each(change, &contrast->changes)
+		has_tree |= is_category(change->quantity, true);
+	vector_for_each(change, &contrast->changes) {
+		struct pair cost = category_cycles(change, cycles, instructions);
+
+		if (!is_category(change->quantity, has_tree) || isnan(cost.before) ||
+		    change->trust >= TRUST_SUSPECT)
+			continue;
+		if (!add_cause(arena, contrast, change->quantity->name,
+			       cost.after - cost.before * growth))
+			return false;
+		stalls.before += cost.before;
+		stalls.after += cost.after;
+		rest_name = "other";
+	}
+	contrast->whole.name = cycle_row ? "cycles" : "stall cycles";
+	if (!cycle_row)
+		cycles = stalls;
+	if (!(cycles.before > 0))
+		contrast->causes.count = 0;
+	else if (instruction_row &&
+		 !add_cause(arena, contrast, "instructions", cycles.before * (growth - 1)))
+		return false;
+	return !contrast->causes.count || complete(arena, contrast, cycles, rest_name);
+}
+
+bool contrast_explain(struct arena *arena, struct contrast *contrast)
+{
+	const struct change *cycles = NULL, *instructions = NULL;
+
+	find_totals(contrast, &cycles, &instructions);
+	return split(arena, contrast, cycles, instructions);
+}

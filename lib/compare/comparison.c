@@ -1,0 +1,183 @@
+#include "compare/comparison.h"
+
+#include <math.h>
+
+#include "base/notes.h"
+#include "base/text.h"
+
+/* The first few names of a list that may be long. */
+struct name_sample {
+	struct buffer text;
+	size_t count;
+};
+enum {
+	NAMES_SHOWN = 5
+};
+
+static void sample_name(struct name_sample *sample, const struct quantity *quantity)
+{
+	if (quantity->scope_kind == SCOPE_CORE_TYPE || sample->count++ >= NAMES_SHOWN)
+		return;
+	buffer_printf(&sample->text, "%s%s", sample->count > 1 ? ", " : "", quantity->name);
+}
+
+static bool warn_of(struct arena *arena, struct comparison *comparison, const struct side *side,
+		    const char *what, struct name_sample *sample)
+{
+	bool added = true;
+
+	if (sample->count > NAMES_SHOWN)
+		buffer_printf(&sample->text, " and %zu more", sample->count - NAMES_SHOWN);
+	if (sample->count)
+		added = notes_add(arena, &comparison->warnings, "%s: %s: %s", side->label, what,
+				  buffer_text(&sample->text));
+	buffer_release(&sample->text);
+	return added;
+}
+
+static bool warn_of_trust(struct arena *arena, struct comparison *comparison,
+			  const struct side *side, enum trust trust, const char *what)
+{
+	struct name_sample sample = { 0 };
+
+	vector_for_each(quantity, &side->quantities)
+		if (quantity->trust == trust)
+			sample_name(&sample, quantity);
+	return warn_of(arena, comparison, side, what, &sample);
+}
+
+static bool warn_of_unmatched(struct arena *arena, struct comparison *comparison,
+			      const struct side *side, const struct side *other)
+{
+	struct name_sample sample = { 0 };
+
+	vector_for_each(quantity, &side->quantities)
+		if (!side_match(other, quantity))
+			sample_name(&sample, quantity);
+	return warn_of(arena, comparison, side, "left out, since another side lacks them", &sample);
+}
+
+/* Small counts, and CPU times in whole ticks, jump about by their nature. */
+static bool can_have_outliers(const struct quantity *quantity)
+{
+	if (quantity->kind == QUANTITY_TIME)
+		return text_equal(quantity->name, "elapsed");
+	return quantity->kind == QUANTITY_EVENT &&
+	       (*quantity->unit || quantity_summary(quantity).mean >= 1000);
+}
+
+static bool warn_of_outliers(struct arena *arena, struct comparison *comparison,
+			     const struct side *side)
+{
+	double *scratch = arena_array(arena, double, side->runs);
+	struct name_sample sample = { 0 };
+
+	if (!scratch)
+		return false;
+	vector_for_each(quantity, &side->quantities) {
+		memcpy(scratch, quantity->values.items, quantity->values.count * sizeof(double));
+		if (can_have_outliers(quantity) && count_outliers(scratch, quantity->values.count))
+			sample_name(&sample, quantity);
+	}
+	return warn_of(arena, comparison, side,
+		       "some runs are outliers, as when other work disturbs them", &sample);
+}
+
+static bool differ(const char *left, const char *right)
+{
+	return left && right && !text_equal(left, right);
+}
+
+static bool warn_of_side(struct arena *arena, struct comparison *comparison,
+			 const struct side *side)
+{
+	const struct side *baseline = comparison->baseline;
+	bool other_cores = differ(baseline->cores, side->cores);
+
+	if ((other_cores || differ(baseline->host, side->host)) &&
+	    !notes_add(arena, &comparison->warnings,
+		       "different machines: %s is from %s, and %s from %s", baseline->label,
+		       other_cores ? baseline->cores : baseline->host, side->label,
+		       other_cores ? side->cores : side->host))
+		return false;
+	if (side_run_count(side) < 2 &&
+	    !notes_add(arena, &comparison->warnings,
+		       "%s: one sample cannot tell a change from noise; measure with -r",
+		       side->label))
+		return false;
+	vector_for_each(note, &side->notes)
+		if (!notes_add(arena, &comparison->notes, "%s", *note))
+			return false;
+	return warn_of_trust(arena, comparison, side, TRUST_SUSPECT, "suspect, so not tested") &&
+	       warn_of_trust(arena, comparison, side, TRUST_ESTIMATED, "estimated, not exact") &&
+	       warn_of_outliers(arena, comparison, side);
+}
+
+static bool add_changes(struct arena *arena, const struct side *baseline, enum quantity_kind kind,
+			struct contrast *contrast)
+{
+	vector_for_each(quantity, &baseline->quantities) {
+		const struct quantity *match = side_match(contrast->side, quantity);
+		struct change change = { quantity };
+
+		if (quantity->kind != kind || !match)
+			continue;
+		change.before = quantity_summary(quantity);
+		change.after = quantity_summary(match);
+		change.difference = difference_of(change.before, change.after);
+		change.trust = quantity->trust > match->trust ? quantity->trust : match->trust;
+		if (!isnan(change.difference.p_value) && change.trust < TRUST_SUSPECT)
+			change.verdict = VERDICT_WITHIN_NOISE;
+		if (!vector_push(arena, &contrast->changes, change))
+			return false;
+	}
+	return true;
+}
+
+static bool pass_verdicts(struct arena *arena, struct comparison *comparison)
+{
+	VECTOR(double) p_values = { 0 };
+	double cutoff;
+
+	vector_for_each(contrast, &comparison->contrasts)
+		vector_for_each(change, &contrast->changes)
+			if (change->verdict != VERDICT_UNTESTED &&
+			    !vector_push(arena, &p_values, change->difference.p_value))
+				return false;
+	comparison->tested = p_values.count;
+	cutoff = p_values.count ? holm_cutoff(p_values.items, p_values.count) : -1;
+	vector_for_each(contrast, &comparison->contrasts)
+		vector_for_each(change, &contrast->changes)
+			if (change->verdict != VERDICT_UNTESTED &&
+			    change->difference.p_value <= cutoff)
+				change->verdict = VERDICT_BEYOND_NOISE;
+	return true;
+}
+
+int comparison_make(struct arena *arena, const struct side *sides, size_t count,
+		    struct comparison *out, struct pmustat_diag *diag)
+{
+	struct comparison comparison = { .baseline = sides };
+	bool made = warn_of_side(arena, &comparison, sides);
+
+	for (const struct side *side = sides + 1; made && side < sides + count; side++) {
+		struct contrast contrast = { side };
+
+		for (enum quantity_kind kind = QUANTITY_TIME; made && kind <= QUANTITY_METRIC;
+		     kind++)
+			made = add_changes(arena, sides, kind, &contrast);
+		if (made && !contrast.changes.count)
+			return diag_fail(diag, -ENODATA, "count the same events on each side",
+					 "%s and %s have no count in common", sides->label,
+					 side->label);
+		made = made && contrast_explain(arena, &contrast) &&
+		       vector_push(arena, &comparison.contrasts, contrast) &&
+		       warn_of_side(arena, &comparison, side) &&
+		       warn_of_unmatched(arena, &comparison, sides, side) &&
+		       warn_of_unmatched(arena, &comparison, side, sides);
+	}
+	if (!made || !pass_verdicts(arena, &comparison))
+		return diag_no_memory(diag);
+	*out = comparison;
+	return 0;
+}

@@ -1,0 +1,48 @@
+/* Compares each later side with the first. */
+#pragma once
+
+#include "compare/side.h"
+
+enum verdict {
+	VERDICT_UNTESTED, /* a side has one sample, or the values are suspect */
+	VERDICT_WITHIN_NOISE,
+	VERDICT_BEYOND_NOISE,
+};
+
+struct change {
+	const struct quantity *quantity; /* the baseline's */
+	struct summary before, after;
+	struct difference difference;
+	enum verdict verdict;
+	enum trust trust;
+};
+
+/* One part of the change in cycles. */
+struct cause {
+	const char *name;
+	double cycles;
+	double pct; /* of the baseline's cycles */
+};
+
+struct contrast {
+	const struct side *side;
+	VECTOR(struct change) changes; /* times, then events, then metrics */
+
+	/* Largest first; they add up to `whole`. Empty where the counts do not allow it. */
+	VECTOR(struct cause) causes;
+	struct cause whole;
+};
+
+struct comparison {
+	const struct side *baseline;
+	VECTOR(struct contrast) contrasts;
+	size_t tested; /* the rows that the verdicts allow for */
+	string_list warnings, notes;
+};
+
+/* Sides with nothing in common are -ENODATA. */
+int comparison_make(struct arena *arena, const struct side *sides, size_t count,
+		    struct comparison *out, struct pmustat_diag *diag);
+
+/* Fills the causes of a contrast from its changes. Gives false when memory has run out. */
+bool contrast_explain(struct arena *arena, struct contrast *contrast);

@@ -1,0 +1,6 @@
+compare_sources = files(
+  'causes.c',
+  'comparison.c',
+  'side.c',
+  'statistics.c',
+)

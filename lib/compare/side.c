@@ -1,0 +1,188 @@
+#include "compare/side.h"
+
+#include <math.h>
+
+#include "base/notes.h"
+#include "base/text.h"
+
+static const char *copy(struct arena *arena, const char *text)
+{
+	return arena_strdup(arena, text ? text : "");
+}
+
+static struct quantity *keep(struct side *side, struct quantity model, const char *id)
+{
+	struct arena *arena = side->arena;
+	int index = (int)side->quantities.count;
+
+	model.id = copy(arena, id);
+	model.name = copy(arena, model.name);
+	model.unit = copy(arena, model.unit);
+	model.description = copy(arena, model.description);
+	model.scope = copy(arena, model.scope);
+	if (!model.id || !model.name || !model.unit || !model.description || !model.scope)
+		return NULL;
+	if (model.key) {
+		model.key = arena_printf(arena, "key\n%s\n%s", model.scope, model.key);
+		if (!model.key || (names_find(&side->index, model.key) == NONE &&
+				   !names_put(arena, &side->index, model.key, index)))
+			return NULL;
+	}
+	if (!names_put(arena, &side->index, model.id, index) ||
+	    !vector_push(arena, &side->quantities, model))
+		return NULL;
+	return &side->quantities.items[index];
+}
+
+static bool add_value(struct side *side, struct quantity model, double value)
+{
+	CLEANUP(buffer_release) struct buffer id = { 0 };
+	struct quantity *quantity;
+	int index;
+
+	if (!isfinite(value))
+		return true;
+	buffer_printf(&id, "%d\n%s\n%s", model.kind, model.scope, model.name);
+	index = names_find(&side->index, buffer_text(&id));
+	quantity = index == NONE ? keep(side, model, buffer_text(&id))
+				 : &side->quantities.items[index];
+	if (!quantity || id.failed)
+		return false;
+	/* An event that perf repeats for each of its groups is still one sample. */
+	if (quantity->last_run == side->runs)
+		return true;
+	quantity->last_run = side->runs;
+	if (model.trust > quantity->trust)
+		quantity->trust = model.trust;
+	return vector_push(side->arena, &quantity->values, value);
+}
+
+static bool add_times(struct side *side, const struct results *results)
+{
+	struct quantity time = { QUANTITY_TIME, "elapsed", "s", .scope = "total" };
+	bool added = add_value(side, time, results->elapsed);
+
+	time.name = "user";
+	added = added && add_value(side, time, results->user);
+	time.name = "sys";
+	return added && add_value(side, time, results->system);
+}
+
+static bool add_event(struct side *side, const struct results *results, size_t scope, size_t index)
+{
+	CLEANUP(buffer_release) struct buffer key = { 0 };
+	const struct event *event = &results->layout->selection->events.items[index];
+	const struct event_row *row = results_event(results, scope, index);
+	double runs = results->layout->repeats, error = row->spread_pct / 100 * row->value;
+	struct quantity model = {
+		QUANTITY_EVENT,
+		event->name,
+		event->unit,
+		.scope_kind = results->scopes[scope].kind,
+		.scope = results->scopes[scope].name,
+		.is_cycles = text_equal(event->key, "cycles"),
+		.is_instructions = text_equal(event->key, "instructions"),
+		.trust = row->trust,
+	};
+
+	if (!row->present || event->source != EVENT_COUNTED)
+		return true;
+	if (event->key) {
+		buffer_printf(&key, "%s:%s", event->key, event->modifiers ? event->modifiers : "");
+		model.key = buffer_text(&key);
+	}
+	if (runs > 1 && isfinite(error)) {
+		model.printed = (struct summary){ runs, row->value, error * error * runs };
+		side->printed_runs = results->layout->repeats;
+	}
+	return add_value(side, model, row->value);
+}
+
+static bool add_metric(struct side *side, const struct results *results, size_t scope, size_t index)
+{
+	const struct metric *metric = &results->layout->selection->metrics.items[index];
+	const struct metric_row *row = results_metric(results, scope, index);
+
+	return !row->present || add_value(side,
+					  (struct quantity){
+						  QUANTITY_METRIC,
+						  metric->name,
+						  metric->unit,
+						  metric->description,
+						  .scope_kind = results->scopes[scope].kind,
+						  .scope = results->scopes[scope].name,
+						  .is_category = text_equal(metric->parent, "root"),
+						  .trust = row->trust,
+					  },
+					  row->value);
+}
+
+static bool describe_machine(struct side *side, const struct layout *layout)
+{
+	CLEANUP(buffer_release) struct buffer cores = { 0 };
+
+	vector_for_each(type, &layout->selection->core_types)
+		if (type->cpu_id)
+			buffer_printf(&cores, "%s%s%s%s", cores.length ? " + " : "", type->name,
+				      type->revision ? " " : "",
+				      type->revision ? type->revision : "");
+	if (cores.length && !side->cores && !(side->cores = copy(side->arena, buffer_text(&cores))))
+		return false;
+	return !layout->host || side->host || (side->host = copy(side->arena, layout->host));
+}
+
+/* Other scopes, such as threads and CPUs, are not the same ones from run to run. */
+static bool is_comparable(enum scope_kind kind)
+{
+	return kind == SCOPE_TOTAL || kind == SCOPE_CORE_TYPE || kind == SCOPE_CGROUP ||
+	       kind == SCOPE_REGION;
+}
+
+int side_add_run(struct side *side, const struct results *results, struct pmustat_diag *diag)
+{
+	const struct selection *selection = results->layout->selection;
+	bool added;
+
+	side->runs++;
+	added = describe_machine(side, results->layout) && add_times(side, results);
+	for (size_t scope = 0; scope < results->scope_count; scope++) {
+		if (!is_comparable(results->scopes[scope].kind))
+			continue;
+		for (size_t i = 0; added && i < selection->events.count; i++)
+			added = add_event(side, results, scope, i);
+		for (size_t i = 0; added && i < selection->metrics.count; i++)
+			added = add_metric(side, results, scope, i);
+	}
+	for (size_t i = 0; added && side->runs == 1 && i < results->notes.count; i++)
+		added = notes_add(side->arena, &side->notes, "%s", results->notes.items[i]);
+	return added ? 0 : diag_no_memory(diag);
+}
+
+unsigned side_run_count(const struct side *side)
+{
+	return side->runs == 1 && side->printed_runs ? side->printed_runs : side->runs;
+}
+
+const struct quantity *side_match(const struct side *side, const struct quantity *other)
+{
+	int index = names_find(&side->index, other->id);
+
+	if (index == NONE && other->key)
+		index = names_find(&side->index, other->key);
+	if (index == NONE || !text_equal(side->quantities.items[index].unit, other->unit))
+		return NULL;
+	return &side->quantities.items[index];
+}
+
+struct summary quantity_summary(const struct quantity *quantity)
+{
+	struct summary summary =
+		quantity->values.count == 1 && quantity->printed.count > 0
+			? quantity->printed
+			: summarise(quantity->values.items, quantity->values.count);
+
+	/* A few equal small counts are luck, not certainty: a whole number is only good to ±0.5. */
+	if (quantity->kind == QUANTITY_EVENT && !*quantity->unit && summary.variance < 1.0 / 12)
+		summary.variance = 1.0 / 12;
+	return summary;
+}

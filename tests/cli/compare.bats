@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+load common
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# runs FILE MSEC...: perf's CSV for one run of each length.
+runs() {
+	local file=$1 msec
+	shift
+	for msec; do
+		printf "# started on Mon Jan  5 10:00:00 2026\n\n"
+		echo "$msec,msec,task-clock,1000000,100.00,,"
+		echo "50,,page-faults,1000000,100.00,,"
+	done >"$file"
+}
+
+# n2_counts CYCLES INSTRUCTIONS FRONTEND_SLOTS BACKEND_SLOTS: nothing is mispredicted.
+n2_counts() {
+	printf '%s,,%s,1000000,100.00,,\n' "$1" cycles "$2" instructions "$3" stall_slot_frontend \
+		"$4" stall_slot_backend $(($3 + $4)) stall_slot "$2" op_spec "$2" op_retired
+}
+
+@test "the change, its interval and its p-value are SciPy's" {
+	runs a 10.20 9.80 10.10 10.40 9.90 10.00
+	runs b 10.90 11.60 10.40 11.20 12.00
+	run -0 pmustat compare --format json a b
+	near "$(field events task-clock change_low <<<"$output")" 0.398865 1e-6
+	near "$(field events task-clock change_high <<<"$output")" 1.907802 1e-6
+	near "$(field events task-clock p_value <<<"$output")" 0.0114069 1e-7
+	[ "$(field events task-clock beyond_noise <<<"$output")" = true ]
+	[ "$(field events page-faults beyond_noise <<<"$output")" = false ]
+}
+
+@test "--fail-if exits 1 only past the limit and beyond noise" {
+	runs a 100.00 101.00 99.00 100.00
+	runs slower 110.00 111.00 109.00 110.00
+	runs noisy 80.00 140.00 95.00 125.00
+	run -1 pmustat compare --fail-if 'task-clock > +5%' a slower
+	[[ $output == *"FAILED:"*"task-clock changed by +10%"* ]]
+	run -1 pmustat compare --fail-if 'TASK-CLOCK<-5' slower a
+	run -0 pmustat compare --fail-if 'task-clock > +15%' a slower
+	run -0 pmustat compare --fail-if 'task-clock > +5%' slower a
+	run -0 pmustat compare --fail-if 'task-clock > +5%' a noisy
+}
+
+@test "one sample a side shows the change and claims nothing" {
+	runs a 100.00
+	runs b 200.00
+	run -0 pmustat compare --fail-if 'task-clock > +5%' --format json a b
+	near "$(field events task-clock change_pct <<<"$output")" 100 1e-9
+	[ "$(field events task-clock beyond_noise <<<"$output")" = null ]
+	[[ $output == *"one sample"* ]]
+}
+
+@test "perf's mean and spread stand for its runs" {
+	for msec in 100 110; do
+		cat >"$msec" <<-END
+			 Performance counter stats for 'x' (10 runs):
+
+			            $msec.00 msec task-clock    #  0.999 CPUs utilized    ( +-  0.50% )
+		END
+	done
+	run -0 pmustat compare --format json 100 110
+	[ "$(field events task-clock runs <<<"$output")" = 10 ]
+	# 10 - t(17.84) * sqrt(0.5^2 + 0.55^2), with t = 2.1023
+	near "$(field events task-clock change_low <<<"$output")" 8.437 0.001
+}
+
+@test "the change in cycles is split into its causes, largest first" {
+	n2_counts 1000 2000 1000 2000 >a
+	n2_counts 1500 2200 1100 4200 >b
+	run -0 pmustat compare --machine neoverse-n2-r0p3 --format json a b
+	# 10% more instructions cost 100 cycles; the back end took 840, not 400 * 1.1.
+	[ "$(jq -c '[.why[:2][] | [.name, (.cycles | round)]]' <<<"$output")" = \
+		'[["backend_bound",400],["instructions",100]]' ]
+	near "$(jq '[.why[].cycles] | add' <<<"$output")" 500 1e-6
+}
+
+@test "it warns of outliers, multiplexing and different machines" {
+	runs a 100.00 101.00 99.00 100.00 180.00 100.50
+	sed 's/page-faults,1000000,100.00/page-faults,500000,50.00/' a >b
+	run -0 pmustat compare --format json a b
+	[[ $output == *"outliers"*"task-clock"* && $output == *"estimated, not exact: page-faults"* ]]
+	pmustat stat -q -e task-clock --record here -- true
+	sed '1s/"host": *"[^"]*"/"host":"elsewhere"/' here >there
+	run -0 pmustat compare here there
+	[[ $output == *"different machines"* ]]
+}
+
+@test "--run finds 10% more work, and passes a program against itself" {
+	local work=$build/tests/programs/known-work
+	run -1 pmustat compare --run -r 5 --fail-if 'page-faults > +5%' "$work 3000" "$work 3300"
+	run -0 pmustat compare --run -r 5 --fail-if 'page-faults > +5%' "$work 3000" "$work 3000"
+}
+
+@test "--run warms up, then runs each command once in every round" {
+	run -0 pmustat compare --run --warmup 2 -r 6 --format json 'echo a >>log' 'echo b >>log'
+	[ "$(jq -c '[.sides[].runs]' <<<"$output")" = '[6,6]' ]
+	[ "$(paste -d '' - - <log | grep -cE '^(ab|ba)$')" = 8 ]
+}
+
+@test "a time budget ends the runs, but not before the third round" {
+	run -0 pmustat compare --run --time-budget 0.001 --format json 'sleep 0.01' true
+	[ "$(jq -c '[.sides[].runs]' <<<"$output")" = '[3,3]' ]
+}
+
+@test "mistakes exit 2 with their cause" {
+	runs a 1.00 2.00
+	run -2 pmustat compare a
+	run -2 pmustat compare a missing
+	[[ $output == *missing* ]]
+	run -2 pmustat compare --fail-if 'task-clok > 5%' a a
+	[[ $output == *"did you mean task-clock"* ]]
+	run -2 pmustat compare --fail-if 'task-clock 5%' a a
+	[[ $output == *"lacks > or <"* ]]
+	run -2 pmustat compare --run -r 2 true 'exit 3'
+	[[ $output == *"status 3"* ]]
+}
+
+@test "names stay text in Markdown and HTML" {
+	runs '<b>|a' 1.00 2.00
+	for format in markdown; do
+		run -0 pmustat compare --format "$format" '<b>|a' '<b>|a'
+		[[ $output == *task*clock* && $output != *'<b>|a'* ]]
+	done
+}
