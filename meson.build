@@ -40,6 +40,13 @@ includes = include_directories('lib')
 subdir('lib')
 subdir('cli')
 pmustat = executable('pmustat', command_sources, dependencies: cli, install: true)
+
+microhttpd = dependency('libmicrohttpd', required: get_option('exporter'))
+if microhttpd.found()
+  subdir('exporter')
+  executable('pmustat-exporter', exporter_sources, dependencies: [cli, microhttpd], install: true)
+endif
+
 subdir('man')
 subdir('completions')
 

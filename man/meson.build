@@ -5,6 +5,8 @@ manual_pages = [
   'pmustat-info.1',
   'pmustat-list.1',
   'pmustat-report.1',
+  'pmustat-compare.1',
+  'pmustat-exporter.1',
 ]
 
 scdoc = find_program('scdoc', required: get_option('man'), native: true)

@@ -1,0 +1,59 @@
+/* Counts all the time, for the machine and for the cgroups that match, into totals that only rise.
+ */
+#pragma once
+
+#include "count/count.h"
+
+enum {
+	CGROUP_LIMIT = 1024
+};
+
+struct group_time {
+	uint64_t enabled_ns, running_ns;
+};
+
+/* The machine, or one cgroup. Its arrays have an entry for each core type of each slot or group. */
+struct subject {
+	struct subject *next;
+	struct arena *arena;
+	const char *cgroup; /* NULL for the machine */
+	ino_t inode;	    /* a cgroup made again under its old name is a new one */
+	struct count_options options;
+	struct layout layout;
+	struct count *count;
+	double *totals;
+	struct group_time *times;
+	bool *seen;
+
+	uint64_t *owed_ns; /* for each slot and site: enabled time that no count has covered yet */
+	bool listed;
+	uint64_t gone_ns; /* when the cgroup was found to be gone, or 0 */
+};
+
+/* Set the first three and zero the rest. */
+struct collector {
+	struct count_options options;
+	string_list cgroup_patterns;
+	void (*warn)(const struct pmustat_diag *diag);
+
+	struct layout layout; /* the plan that every subject shares */
+	const char *cgroup_root;
+	struct subject *subjects; /* the machine is first */
+	size_t cgroup_count;
+	uint64_t failures;
+	struct pmustat_diag last_failure;
+};
+
+int collector_start(struct arena *arena, struct collector *collector, struct selection *selection,
+		    struct pmustat_diag *diag);
+void collector_stop(struct collector *collector);
+
+void collector_read(struct collector *collector);
+
+/* Opens the cgroups that have come, and closes those that have gone. */
+void collector_rescan(struct collector *collector, uint64_t now_ns);
+
+/* A cgroup that has gone stays until its last counts were served, or could have been. */
+void collector_drop_gone(struct collector *collector, uint64_t gone_before_ns);
+
+size_t collector_type_count(const struct collector *collector);
