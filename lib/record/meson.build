@@ -4,6 +4,7 @@ record_sources = files(
   'lines.c',
   'perf/blocks.c',
   'perf/csv.c',
+  'perf/csv_plain.c',
   'perf/events.c',
   'perf/groups.c',
   'perf/json.c',

@@ -93,6 +93,7 @@ same_report() {
 @test "after kill -9 the whole intervals still open" {
 	mkfifo hold
 	pmustat stat -I 10 --record run.jsonl -o /dev/null -- cat hold 3>&- &
+	# shellcheck disable=SC2016 # the inner shell expands it
 	timeout 20 sh -c 'until [ "$(grep -sc frame run.jsonl)" -ge 3 ]; do sleep 0.02; done' 2>/dev/null
 	kill -9 $!
 	: 4<>hold

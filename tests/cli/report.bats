@@ -178,8 +178,13 @@ n2_counts() {
 }
 
 @test "a count that cannot be read is named, never passed over in silence" {
-	printf '800,,cycles,10,100.00,,\n2x0,,instructions,10,100.00,,\n' | read_counts
-	has_note 'line 2 of counts'
+	local line
+	for line in 'S0,2,2x0,,instructions,10' 'S0,2,#DIV/0!,msec,task-clock,10' 'S0,2,,msec,task-clock,10' \
+		'S0,2,n/a,msec,task-clock,10' 'S0,2,5,,instructions,NaN'; do
+		printf '%s,100.00,,\n' S0,2,800,,cycles,10 "$line" | read_counts
+		has_note 'line 2 of counts'
+		[[ $(query '[.events[].name] | unique') == '["cycles"]' ]]
+	done
 }
 
 @test "a metric takes its inputs from one group" {
@@ -364,6 +369,6 @@ n2_counts() {
 @test "memory does not grow with the intervals" {
 	seq 300000 | awk '{ print $1 ".000000000,100,,cycles,10,100.00,,"
 		print $1 ".000000000,50,,instructions,10,100.00,," }' >counts
-	(ulimit -v 40000 && pmustat report -x, --summary counts | tail -n 2 >report)
-	grep -q '^ *summary,15000000,,instructions' report
+	(ulimit -v 40000 && pmustat report -x, --summary counts | tail -n 2 >totals)
+	grep -q '^ *summary,15000000,,instructions' totals
 }

@@ -189,6 +189,10 @@ static bool take_event(const struct fields *fields, size_t first, size_t end, st
 		(fields->at[last + 1].length && fields->at[last + 1].text[0] == '[')))
 		last++;
 	line->event = join(fields, first, last);
+	/* Where the count is no number, the field before it passes for one, and the names shift. */
+	if (is_usual_unit(fields->at[first]) || (last > first && has_open_slash(line->event)) ||
+	    (first + 1 < end && is_usual_unit(fields->at[first + 1])))
+		return false;
 	if (last + 1 < end)
 		line->cgroup = join(fields, last + 1, end - 1);
 	return is_event_name(fields->at[first]) && (line->certain || end - last <= 2);
@@ -240,12 +244,13 @@ static bool take_head(const struct fields *fields, const struct csv_dialect *dia
 	       line_take_value(line, join(fields, figure, unit - 1));
 }
 
-/* A line that ends as perf's do, although its count is no number. */
-static bool looks_damaged(struct fields *fields, struct line *line)
+/* A line with a name and a share where perf has them, although something else is amiss. */
+static bool looks_damaged(const struct fields *fields, struct line *line)
 {
 	for (size_t i = 3; i + 1 < fields->count; i++)
-		if (fields->at[i - 3].length && is_event_name(fields->at[i - 1]) &&
-		    fields->at[i + 1].length > 3 && take_times(fields, i, line))
+		if (is_event_name(fields->at[i - 1]) &&
+		    (fields->at[i + 1].length > 3 || is_broken_share(fields, i + 1)) &&
+		    line_take_share(line, fields->at[i + 1]))
 			return true;
 	return false;
 }

@@ -23,9 +23,11 @@ bool slice_is(struct slice slice, const char *text)
 
 void line_reset(struct line *line)
 {
-	*line = (struct line){
+	static const struct line blank = {
 		.time_ns = TIME_UNKNOWN, .run_ns = TIME_UNKNOWN, .share = NAN, .spread = NAN
 	};
+
+	*line = blank;
 }
 
 bool line_take_value(struct line *line, struct slice text)
@@ -130,6 +132,18 @@ bool is_event_name(struct slice name)
 	for (size_t i = 0; i < name.length; i++)
 		if ((ascii_lower(name.text[i]) >= 'a' && ascii_lower(name.text[i]) <= 'z') ||
 		    name.text[i] & 0x80)
+			return true;
+	return false;
+}
+
+bool is_usual_unit(struct slice word)
+{
+	static const char *const units[] = { "msec",  "ns",	"us",	 "ms", "Joules",
+					     "Watts", "mWatts", "Bytes", "KB", "MB",
+					     "KiB",   "MiB",	"GiB",	 "C" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (slice_is(word, units[i]))
 			return true;
 	return false;
 }

@@ -46,6 +46,9 @@ enum line_kind line_parse_csv(struct slice text, struct csv_dialect *dialect, st
 /* A whole count with the separator that is known, which starts as the counts of perf do. */
 bool line_parse_same_csv(struct slice text, struct csv_dialect *dialect, struct line *line);
 
+/* The same, quickly, for an interval's line that nothing has changed. */
+bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, struct line *line);
+
 enum line_kind line_parse_text(struct slice text, event_test *is_event, void *context,
 			       struct line *line);
 
@@ -63,6 +66,7 @@ bool line_take_spread(struct line *line, struct slice percent);
 enum scope_kind label_kind(struct slice label); /* SCOPE_TOTAL where it is no label */
 bool label_has_cpu_count(enum scope_kind kind);
 bool is_event_name(struct slice name);
+bool is_usual_unit(struct slice word);
 
 static inline bool is_blank(char byte)
 {

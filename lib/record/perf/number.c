@@ -193,7 +193,7 @@ static inline bool parse(struct slice text, bool may_group, struct number *out)
 	if (!mark)
 		return true;
 	decimals = text.length - mark - 1;
-	if (!decimals || (may_group && decimals == 3))
+	if (!decimals || (may_group && decimals == 3 && mark <= 3 && text.text[0] != '0'))
 		return parse_slowly(text, may_group, out);
 	out->value /= powers[decimals];
 	out->mark = text.text[mark];

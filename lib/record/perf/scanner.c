@@ -167,8 +167,8 @@ int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *lin
 	if (result <= 0)
 		return result;
 
-	/* Long files are nearly all -x intervals, in which each line is like the last. */
-	if (scanner->full_csv && line_parse_same_csv(text, &scanner->dialect, line))
+	if (scanner->full_csv && (line_parse_plain_csv(text.text, &scanner->dialect, line) ||
+				  line_parse_same_csv(text, &scanner->dialect, line)))
 		*kind = accept(scanner, LAYOUT_CSV, line);
 	else
 		*kind = classify(scanner, unquote_mail(clean(text)), line);

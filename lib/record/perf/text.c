@@ -155,18 +155,6 @@ static void take_label(struct slice *rest, struct line *line)
 	}
 }
 
-static bool is_usual_unit(struct slice word)
-{
-	static const char *const units[] = { "msec",  "ns",	"us",	 "ms", "Joules",
-					     "Watts", "mWatts", "Bytes", "KB", "MB",
-					     "KiB",   "MiB",	"GiB",	 "C" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (slice_is(word, units[i]))
-			return true;
-	return false;
-}
-
 static bool is_enclosed(struct slice word, const char *brackets)
 {
 	return word.length > 2 && word.text[0] == brackets[0] &&
