@@ -83,12 +83,15 @@ n2_counts() {
 
 @test "the program's own output is not taken for counts" {
 	{
-		printf '%s\n' '42 files copied' '     1234 total' '3,apples' '7;8;9' '{"a": 1}'
+		printf '%s\n' '42 files copied' '     1234 total' '3,apples' '7;8;9' '{"a": 1}' '7 cycles' \
+			'9 instructions retired'
 		printf 'no line break'
-		plain_text | tail -n +2
-		echo '2 things stand out'
+		plain_text | sed '1d; /page-faults/a 3 workers'
+		printf '%s\n' '2 things stand out' '8 cycles'
 	} | read_counts
 	check_plain
+	printf '%s\n' '7 cycles' 5,instructions 800,,cycles,10,100.00,, '9 instructions' | read_counts
+	[[ $(query '[.events[].value]') == '[800]' ]]
 }
 
 @test "an ambiguous number is refused with the option that settles it" {
@@ -219,6 +222,9 @@ n2_counts() {
 		2.000000000 900 cycles | read_counts
 	[[ $(metric ipc) == 2 ]]
 	has_note 'line 3 lacks some events'
+	printf '%s.000000000,CPU%s,100,,%s,10,100.00,,\n' 1 0 cycles 1 1 cycles 1 0 instructions \
+		1 1 instructions 2 0 cycles 2 1 cycles 2 0 instructions | read_counts
+	[[ $(metric ipc) == 1 ]]
 }
 
 @test "intervals that are pasted from mid-run keep their length" {

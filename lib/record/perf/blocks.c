@@ -120,7 +120,7 @@ static void take_continuation(struct blocks *blocks, const struct line *line)
 		row->spread = line->spread;
 }
 
-/* A title or "# started on". Rows that came before the first title stay a block of their own. */
+/* A title or "# started on". */
 static void open_run(struct blocks *blocks, enum line_kind kind, const struct line *line)
 {
 	struct block *block = &blocks->block;
@@ -133,6 +133,27 @@ static void open_run(struct blocks *blocks, enum line_kind kind, const struct li
 	buffer_append(&blocks->title, line->event.text, line->event.length);
 	block->title = buffer_text(&blocks->title);
 	block->repeats = line->repeats;
+}
+
+/* Nothing marks the end of a run in -x and -j output that was appended to one file. */
+static bool may_hold_runs(const struct block *block)
+{
+	return block->time_ns == TIME_UNKNOWN && !block->title && block->elapsed_ns == TIME_UNKNOWN;
+}
+
+/* What only looked like counts was the program's output, if perf's own unmistakably follows. */
+static void drop_lookalikes(struct blocks *blocks, enum line_kind kind, const struct line *line)
+{
+	bool unmistakable =
+		kind == LINE_TITLE || kind == LINE_STARTED ||
+		(kind == LINE_COUNT && (line->time_ns != TIME_UNKNOWN ||
+					(line->certain && line->run_ns != TIME_UNKNOWN)));
+
+	if (!unmistakable || !blocks->rows.count || !may_hold_runs(&blocks->block))
+		return;
+	vector_for_each(row, &blocks->rows)
+		scanner_skip(&blocks->scanner, row->line_number);
+	blocks->rows.count = 0;
 }
 
 /* Gives 1 where the line belongs to the next block. */
@@ -150,6 +171,7 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 			block->summary = line->summary;
 			block->breakdown = line->scope_kind;
 		}
+		blocks->sure = line->certain || (has_rows && blocks->sure);
 		return add_row(blocks, line, diag);
 	}
 	if (kind == LINE_TITLE || kind == LINE_STARTED) {
@@ -166,12 +188,6 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 	if (kind == LINE_SYSTEM && block->system_ns == TIME_UNKNOWN)
 		block->system_ns = line->time_ns;
 	return 0;
-}
-
-/* Nothing marks the end of a run in -x and -j output that was appended to one file. */
-static bool may_hold_runs(const struct block *block)
-{
-	return block->time_ns == TIME_UNKNOWN && !block->title && block->elapsed_ns == TIME_UNKNOWN;
 }
 
 static int gather(struct blocks *blocks, struct pmustat_diag *diag)
@@ -191,6 +207,8 @@ static int gather(struct blocks *blocks, struct pmustat_diag *diag)
 		if (kind == LINE_CONTINUATION && continues)
 			take_continuation(blocks, &line);
 		continues = kind == LINE_COUNT || (continues && kind == LINE_CONTINUATION);
+		if (!blocks->sure)
+			drop_lookalikes(blocks, kind, &line);
 		result = take_line(blocks, kind, &line, diag);
 		if (result < 0)
 			return fail_at(blocks, blocks->scanner.lines->number, result, diag);

@@ -42,6 +42,7 @@ struct blocks {
 	size_t given, ready; /* of the rows: those handed out, and those in whole runs */
 	size_t period;	     /* the rows of each run, where they repeat; else 0 */
 	size_t known_rows; /* that an earlier block left, whose names the next is likely to have */
+	bool sure;	   /* some row is certainly perf's */
 	bool closed;	   /* no more rows will join these */
 	struct block block;
 };

@@ -28,6 +28,7 @@ struct perf_reader {
 	bool placed; /* the block ahead is part of this measurement */
 	unsigned run;
 	uint64_t last_time_ns;
+	size_t last_row_count;
 	bool run_ended;
 };
 
@@ -203,6 +204,8 @@ static int fit(struct perf_reader *reader, struct pmustat_diag *diag)
 	if (placed <= 0)
 		return placed;
 	whole = measurement->listings_placed == measurement->listings.count;
+	if (goes_on && timed && reader->blocks.scanner.held_kind == LINE_OTHER)
+		whole &= block->row_count >= reader->last_row_count;
 	if (goes_on && !timed)
 		return block->summary || repeats_intervals(measurement, block) ? FIT_SUMMARY
 									       : FIT_NONE;
@@ -223,11 +226,12 @@ static bool note_skipped_lines(struct perf_reader *reader, struct frame *frame)
 
 	scanner->skipped = 0;
 	return !count ||
-	       notes_add(reader->measurement.arena, &frame->notes,
-			 "line %" PRIu64 " of %s looks like a count but could not be read, and was "
-			 "left out%s",
-			 scanner->first_skipped, scanner->lines->name,
-			 count > 1 ? ", as were others after it" : "");
+	       notes_add(
+		       reader->measurement.arena, &frame->notes,
+		       "line %" PRIu64
+		       " of %s looks like a count, but not as perf prints one, and was left out%s",
+		       scanner->first_skipped, scanner->lines->name,
+		       count > 1 ? ", as were others after it" : "");
 }
 
 /* Reads on to the next frame of this measurement, if there is one. */
@@ -319,6 +323,7 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 	if (block->time_ns != TIME_UNKNOWN)
 		frame->elapsed_ns = block->time_ns - reader->last_time_ns;
 	reader->last_time_ns = block->time_ns;
+	reader->last_row_count = block->row_count;
 	error = measurement_sample(&reader->measurement, block, frame, diag);
 	start_in_doubt &=
 		frame->elapsed_ns == frame->end_ns; /* else duration_time has settled it */

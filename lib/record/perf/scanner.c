@@ -62,26 +62,48 @@ static struct slice unquote_mail(struct slice text)
 	}
 }
 
-/* Whether to believe a count. The program's own output can look like one: "42 files". */
+void scanner_skip(struct scanner *scanner, uint64_t line_number)
+{
+	if (!scanner->skipped++)
+		scanner->first_skipped = line_number;
+}
+
+static bool holds_any(struct slice text, const char *bytes)
+{
+	return strcspn(text.text, bytes) < text.length;
+}
+
+/* For a name that nothing here knows, only its company can speak. */
+static bool fits_text(const struct scanner *scanner, const struct line *line)
+{
+	bool timed = line->time_ns != TIME_UNKNOWN,
+	     bare = !line->unit.length && !line->cgroup.length;
+	bool follows = scanner->layout == LAYOUT_TEXT && scanner->timed == timed &&
+		       scanner->count_line + 1 == scanner->lines->number;
+	bool grouped = !line->value.has_fraction && holds_any(line->value_text, ",.");
+
+	if (scanner->in_title || timed)
+		return line->padded || (bare && !scanner->padded);
+	if (line->padded)
+		return follows || line->scope_kind || holds_any(line->event, "_:");
+	return bare && holds_any(line->event, "_:") && (grouped || (follows && !scanner->padded));
+}
+
+/* Whether to believe a count. The program's own output can look like one: "42 cycles". */
 static bool is_credible(struct scanner *scanner, enum perf_layout layout, const struct line *line)
 {
-	bool timed = line->time_ns != TIME_UNKNOWN;
-	bool follows = scanner->layout == layout && scanner->timed == timed &&
-		       scanner->count_line + 1 == scanner->lines->number;
+	bool framed = scanner->in_title || line->time_ns != TIME_UNKNOWN;
 
-	if (layout == LAYOUT_CSV && scanner->full_csv && !line->certain)
+	if (line->certain)
+		return true;
+	if (layout == LAYOUT_CSV ? scanner->full_csv : !framed && scanner->has_frames)
 		return false;
-	if (line->certain || is_event(scanner, line->event))
-		return !(layout == LAYOUT_TEXT && scanner->timed && !timed && !scanner->in_title &&
-			 !line->certain && !line->padded);
-	if (layout == LAYOUT_CSV)
-		return !line->cgroup.length && !line->unit.length &&
-		       line->event.text - slice_end(line->value_text) == 2;
-	if (scanner->in_title)
-		return line->padded || (!line->unit.length && !line->cgroup.length);
-	return line->padded && (timed || follows || line->scope_kind ||
-				memchr(line->event.text, '_', line->event.length) ||
-				memchr(line->event.text, ':', line->event.length));
+	if (is_event(scanner, line->event))
+		return true;
+	if (layout == LAYOUT_TEXT)
+		return fits_text(scanner, line);
+	return !line->cgroup.length && !line->unit.length &&
+	       line->event.text - slice_end(line->value_text) == 2;
 }
 
 static enum line_kind accept(struct scanner *scanner, enum perf_layout layout,
@@ -91,6 +113,8 @@ static enum line_kind accept(struct scanner *scanner, enum perf_layout layout,
 	scanner->count_line = scanner->lines->number;
 	scanner->timed = line->time_ns != TIME_UNKNOWN;
 	scanner->full_csv = layout == LAYOUT_CSV && line->certain;
+	scanner->has_frames |= scanner->timed || (layout != LAYOUT_TEXT && line->certain);
+	scanner->padded |= line->padded;
 	return LINE_COUNT;
 }
 
@@ -126,7 +150,8 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 	kind = line_parse_frame(text, line);
 	if (kind != LINE_OTHER) {
 		scanner->in_title = kind == LINE_TITLE;
-		scanner->full_csv = false;
+		scanner->has_frames |= scanner->in_title;
+		scanner->full_csv = scanner->padded = false;
 		return kind;
 	}
 	csv = line_parse_csv(text, &scanner->dialect, line);
@@ -137,7 +162,8 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 		return accept(scanner, LAYOUT_TEXT, line);
 	if (kind == LINE_CONTINUATION)
 		return kind;
-	if (kind == LINE_COUNT && scanner->layout == LAYOUT_TEXT && near_counts)
+	if (kind == LINE_COUNT &&
+	    ((scanner->layout == LAYOUT_TEXT && near_counts) || is_event(scanner, line->event)))
 		return LINE_DAMAGED;
 	if (csv == LINE_COUNT) {
 		line_parse_csv(text, &scanner->dialect, line);
@@ -173,8 +199,7 @@ int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *lin
 	else
 		*kind = classify(scanner, unquote_mail(clean(text)), line);
 	if (*kind == LINE_DAMAGED) {
-		if (!scanner->skipped++)
-			scanner->first_skipped = scanner->lines->number;
+		scanner_skip(scanner, scanner->lines->number);
 		*kind = LINE_OTHER;
 	}
 	if (*kind != LINE_OTHER && (line->mark || line->value.mark))

@@ -21,7 +21,9 @@ struct scanner {
 	uint64_t count_line;	 /* its number */
 	bool in_title;		 /* between a title and its elapsed time */
 	bool timed, full_csv;	 /* the last count had a time, or a run time after separators */
-	char mark;		 /* the last decimal mark that was proved, or 0 */
+	bool padded;		 /* the counts of this run are aligned */
+	bool has_frames; /* titles, times or run times have marked perf's lines in this file */
+	char mark;	 /* the last decimal mark that was proved, or 0 */
 
 	/* Lines that may have been counts: how many, and the first. */
 	uint64_t skipped, first_skipped;
@@ -40,6 +42,9 @@ void scanner_release(struct scanner *scanner);
  */
 int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *line,
 		 struct pmustat_diag *diag);
+
+/* Remembers a line that may have been a count, for a note. */
+void scanner_skip(struct scanner *scanner, uint64_t line_number);
 
 /* Has the next call give this line again. */
 void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct line *line);
