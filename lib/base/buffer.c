@@ -130,9 +130,30 @@ static bool put_short_decimal(struct buffer *buffer, double value)
 	return false;
 }
 
+/* Seventeen digits always read back. fma gives what the product lost, so they are exact. */
+static bool put_long_decimal(struct buffer *buffer, double value)
+{
+	double magnitude = fabs(value), power = 1, product;
+	int decimals = 0;
+	uint64_t digits;
+
+	if (!(magnitude >= 1e-4 && magnitude < 1e15))
+		return false;
+	for (; magnitude * power < 1e16; decimals++)
+		power *= 10;
+	product = magnitude * power;
+	digits = (uint64_t)product + (uint64_t)llround(fma(magnitude, power, -product));
+	for (; decimals && digits % 10 == 0; decimals--)
+		digits /= 10;
+	if (value < 0)
+		buffer_putc(buffer, '-');
+	put_digits(buffer, digits, decimals);
+	return true;
+}
+
 void buffer_put_double(struct buffer *buffer, double value)
 {
-	if (!put_short_decimal(buffer, value))
+	if (!put_short_decimal(buffer, value) && !put_long_decimal(buffer, value))
 		buffer_printf(buffer, "%.17g", value);
 }
 
