@@ -51,14 +51,7 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 		report->output = value;
 		return 0;
 	}
-	if (name_in_list(value, ".;point;dot", ';'))
-		report->source.decimal_mark = '.';
-	else if (name_in_list(value, ",;comma", ';'))
-		report->source.decimal_mark = ',';
-	else
-		return diag_fail(diag, -EINVAL, "write '.' or ','",
-				 "--decimal-mark cannot be '%.64s'", value);
-	return 0;
+	return option_decimal_mark(value, &report->source.decimal_mark, diag);
 }
 
 static int check_merge(const struct presentation *presentation, struct pmustat_diag *diag)
@@ -100,6 +93,8 @@ static int parse(struct report *report, int argc, char **argv, struct pmustat_di
 		return result;
 	report->files = argv + first;
 	report->file_count = (size_t)(argc - first);
+	report->source.advise = report->presentation.format != FORMAT_PERF_CSV &&
+				report->presentation.format != FORMAT_PERF_JSON;
 	report->source.platform = report->shared.platform;
 	report->source.request.topdown_level = report->presentation.topdown_level;
 	return report->file_count ? 0

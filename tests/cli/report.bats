@@ -260,8 +260,8 @@ n2_counts() {
 }
 
 @test "runs with the same events give their mean, and others are measurements of their own" {
-	printf '%s,,%s,%s,100.00,,\n' 100 cycles 10 100 instructions 10 300 cycles 12 \
-		700 instructions 12 | read_counts
+	printf '%s,,%s,%s,100.00,,\n' 100 cycles 10 100 instructions 10 300 cycles 10 \
+		700 instructions 10 | read_counts
 	[[ $(event cycles) == 200 && $(query '.events | length') == 2 ]]
 	{ plain_text; plain_text | sed 's/--fast/--slow/; s/6,000/2,000/'; } | read_counts
 	[[ $(query '[.metrics[] | select(.name == "ipc") | .value]') == '[1.5,0.5]' ]]

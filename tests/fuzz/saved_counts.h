@@ -35,8 +35,8 @@ static inline int present_all(struct source *source, struct presenter *presenter
 static inline void report_bytes(const uint8_t *data, size_t size,
 				const struct source_options *options)
 {
-	static const enum format formats[] = { FORMAT_TEXT, FORMAT_JSONL, FORMAT_CSV,
-					       FORMAT_PERF_CSV };
+	static const enum format formats[] = { FORMAT_TEXT, FORMAT_JSONL, FORMAT_TEXT,
+					       FORMAT_MARKDOWN };
 	const struct presentation presentation = { formats[size % ARRAY_SIZE(formats)], ",",
 						   .topdown = size % 8 == 0,
 						   .explain = size % 3 == 0 };

@@ -232,17 +232,16 @@ static bool same_names(const struct row *left, const struct row *right)
 /* Whether rows that repeat are rather several groups of one run: {a,b},{a,b}. */
 static bool are_groups(const struct row *rows, size_t period)
 {
-	bool same_times = true, one_share = rows[0].share < 1;
+	bool same_work = true, one_share = rows[0].share < 1;
 
 	for (size_t i = 0; i < period; i++) {
 		const struct row *again = &rows[i + period];
 
-		if (rows[i].run_ns == TIME_UNKNOWN)
-			same_times &= rows[i].value == again->value;
-		same_times &= rows[i].run_ns == again->run_ns;
+		same_work &= rows[i].run_ns == again->run_ns &&
+			     fabs(rows[i].value - again->value) <= 1e-5 * again->value;
 		one_share &= rows[i].share == rows[0].share || rows[i].scope != rows[0].scope;
 	}
-	return same_times || one_share;
+	return same_work || one_share;
 }
 
 /* The length of the rows' shortest period, by the borders of Knuth, Morris and Pratt. */

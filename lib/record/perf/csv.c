@@ -190,8 +190,9 @@ static bool take_event(const struct fields *fields, size_t first, size_t end, st
 		last++;
 	line->event = join(fields, first, last);
 	/* Where the count is no number, the field before it passes for one, and the names shift. */
-	if (is_usual_unit(fields->at[first]) || (last > first && has_open_slash(line->event)) ||
-	    (first + 1 < end && is_usual_unit(fields->at[first + 1])))
+	if ((first + 1 < end && is_usual_unit(fields->at[first])) ||
+	    (last > first && has_open_slash(line->event)) ||
+	    (last + 2 < end && !fields->at[last + 1].length))
 		return false;
 	if (last + 1 < end)
 		line->cgroup = join(fields, last + 1, end - 1);

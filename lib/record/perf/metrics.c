@@ -431,7 +431,8 @@ int measurement_make_metrics(struct measurement *measurement, const struct catal
 	typed = error ? error : resolve_for_all(&job, &machines, &resolved);
 	if (typed < 0)
 		return typed;
-	if (!job.request.metrics.count && !job.request.topdown_level && machines.count < 2)
+	if (options->advise && !job.request.metrics.count && !job.request.topdown_level &&
+	    machines.count < 2)
 		error = note_missing_events(measurement->arena, measurement->platform, &resolved,
 					    diag);
 	if (!error)
