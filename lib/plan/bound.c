@@ -5,6 +5,7 @@ enum {
 	MASK_LIMIT = 64,
 	CLIQUE_SETS = 320,
 	CLIQUE_STARTS = 16,
+	REPEAT_ITEMS = 256,
 };
 
 static uint64_t places_of(const struct need *need, uint64_t busy)
@@ -129,6 +130,16 @@ static bool bound_by_clashes(struct packing *packing)
 
 bool find_lower_bound(struct packing *packing)
 {
-	return bound_by_places(packing) &&
-	       (packing->lower_bound >= packing->bins.count || bound_by_clashes(packing));
+	size_t bound = 0;
+
+	if (!bound_by_places(packing))
+		return false;
+	if (packing->lower_bound >= packing->bins.count)
+		return true;
+	if (!bound_by_clashes(packing) ||
+	    (packing->lower_bound < packing->bins.count && packing->item_count <= REPEAT_ITEMS &&
+	     !bound_by_repeats(packing, &bound)))
+		return false;
+	raise_bound(packing, bound);
+	return true;
 }

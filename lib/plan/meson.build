@@ -9,6 +9,7 @@ plan_sources = files(
   'packing.c',
   'partition.c',
   'plan.c',
+  'repeats.c',
   'rules/amd.c',
   'rules/arm.c',
   'rules/intel.c',

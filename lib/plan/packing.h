@@ -22,13 +22,14 @@ struct packing {
 	long steps; /* that the search under way may still take */
 };
 
-/* Each of the first five gives false when memory has run out. */
+/* Each of the first six gives false when memory has run out. */
 bool pack_sets(struct packing *packing);
 
 /* Keeps each wish in one bin, where that takes no more bins. */
 bool pack_wishes(struct packing *packing, const set_list *wishes);
 
 bool find_lower_bound(struct packing *packing);
+bool bound_by_repeats(struct packing *packing, size_t *bound);
 bool improve_bins(struct packing *packing);
 
 /*

@@ -8,6 +8,7 @@ unit_tests = [
   'statistics',
   'evaluator',
   'machine',
+  'plan',
   'formula',
   'record',
 ]
