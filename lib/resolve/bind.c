@@ -221,8 +221,8 @@ static int check_inputs(struct resolver *resolver, const struct definition *defi
 	return 0;
 }
 
-static int need_event(struct resolver *resolver, const struct input *input, int core_type,
-		      const char *cgroup)
+int bind_need_event(struct resolver *resolver, const struct input *input, int core_type,
+		    const char *cgroup)
 {
 	struct event_set set = { input->draft.event.modifiers, cgroup };
 	const char *key = input_key(input, core_type);
@@ -257,8 +257,8 @@ static int add_events(struct resolver *resolver, const struct definition *defini
 		variant->inputs[i] = NONE;
 		if (input->draft.event.source != EVENT_COUNTED)
 			continue;
-		event = need_event(resolver, input, type_of_input(input, definition->core_type),
-				   cgroup);
+		event = bind_need_event(resolver, input,
+					type_of_input(input, definition->core_type), cgroup);
 		if (event < 0)
 			return event;
 		variant->inputs[i] = event;
@@ -362,6 +362,12 @@ static int select_candidate(struct resolver *resolver, const struct choices *cho
 		struct metric_variant variant = variants[column];
 		int error = 0;
 
+		if (variant.unavailable && !choice->requested)
+			resolver_note(
+				resolver, &resolver->selection->notes,
+				resolver_text(resolver,
+					      "a metric that these counts allow has no value: %s",
+					      variant.unavailable));
 		if (variant.unavailable)
 			make_unavailable(&variant, variant.unavailable);
 		else if (variant.formula)

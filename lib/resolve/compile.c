@@ -8,7 +8,7 @@
 #include "resolve/draft.h"
 #include "resolve/generic.h"
 
-#define NAME_THE_CPU "name the CPU with --machine and a revision, as in NAME-r0p3, or with a CPU id"
+#define NAME_THE_CPU "give --machine a core with its revision, as in NAME-r0p3, or a CPU id"
 
 struct folding {
 	struct resolver *resolver;
@@ -190,6 +190,8 @@ int compile_variant(struct resolver *resolver, const struct definition *definiti
 				    &out->formula, &out->unavailable);
 	if (!result && out->formula && out->formula->tests_cpu_id)
 		result = depends_on_id(resolver, definition, out->formula);
+	if (!result && out->formula && out->formula->has_parameter)
+		resolver_note(resolver, &out->notes, "it covers only the chip or core numbered 0");
 	if (result > 0)
 		out->unavailable = resolver_text(
 			resolver, "its formula depends on which %s of %s this is; " NAME_THE_CPU,

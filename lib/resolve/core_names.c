@@ -69,15 +69,38 @@ static bool is_settled_generic(struct resolver *resolver, const struct generic *
 	       !(name_starts_with(generic->about.name, "branch") && is_arm(resolver));
 }
 
+static uint64_t first_code(const char *terms)
+{
+	const char *equals = terms ? strchr(terms, '=') : NULL;
+
+	return equals ? strtoull(equals + 1, NULL, 0) : 0;
+}
+
+/* Whether `name` is `other`, the event behind a generic one, or its code on another counter. */
+static bool counts_the_same(const struct core_facts *facts, const char *name, const char *generic,
+			    const char *other)
+{
+	struct catalog_event entry, other_entry;
+
+	if (name_equal(name, other))
+		return true;
+	return name_in_list(generic, "cycles;instructions", ';') &&
+	       catalog_find_event(&facts->model, other, 0, &other_entry) &&
+	       other_entry.alternative_codes &&
+	       catalog_find_event(&facts->model, name, 0, &entry) &&
+	       has_alternative(&other_entry, first_code(entry.terms));
+}
+
 const char *core_event_key(struct resolver *resolver, int core_type, const char *name)
 {
-	const struct catalog_core *core = &platform_facts(resolver->platform, core_type)->core;
+	const struct core_facts *facts = platform_facts(resolver->platform, core_type);
+	const struct catalog_core *core = &facts->core;
 	struct list_reader pairs = { .rest = core->generic_events };
 	struct generic generic;
 
 	while (list_next(&pairs))
-		if (name_equal(pairs.value, name) && generic_find(pairs.name, &generic) &&
-		    is_settled_generic(resolver, &generic) &&
+		if (counts_the_same(facts, name, pairs.name, pairs.value) &&
+		    generic_find(pairs.name, &generic) && is_settled_generic(resolver, &generic) &&
 		    !name_in_list(pairs.name, core->generic_stand_ins, ';'))
 			return generic.about.name;
 	return resolver_lower(resolver, name);
@@ -131,13 +154,6 @@ static bool find_on_any_core(struct resolver *resolver, const char *name, struct
 		if (text_equal(model.arch, "arm64") && catalog_find_event(&model, name, 0, out))
 			return true;
 	return false;
-}
-
-static uint64_t first_code(const char *terms)
-{
-	const char *equals = terms ? strchr(terms, '=') : NULL;
-
-	return equals ? strtoull(equals + 1, NULL, 0) : 0;
 }
 
 static void lack(struct resolver *resolver, int core_type, const char *name, const char *terms,

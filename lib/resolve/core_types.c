@@ -114,6 +114,7 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 		.cpus = cpus ? *cpus : (struct cpus){ 0 },
 		.supply = { facts->core.family, facts->core.counters, facts->core.fixed_counters },
 	};
+	int error, index = (int)platform->types.count;
 	uint32_t midr;
 
 	facts->formula_id = canonical_id(arena, cpu_id, facts);
@@ -124,10 +125,12 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 			return diag_no_memory(diag);
 	}
 	if ((cpu_id && !facts->formula_id) || !vector_push(arena, &platform->facts, *facts) ||
-	    !vector_push(arena, &platform->types, type) ||
-	    !name_type(platform, (int)platform->types.count - 1, name))
+	    !vector_push(arena, &platform->types, type))
 		return diag_no_memory(diag);
-	return 0;
+	error = platform_load_first_models(platform, index, diag);
+	if (error)
+		return error;
+	return name_type(platform, index, name) ? 0 : diag_no_memory(diag);
 }
 
 static int load_core_types(struct platform *platform, struct pmustat_diag *diag)

@@ -95,7 +95,8 @@ static int draft_breakpoint(struct resolver *resolver, const struct event_spec *
 
 	/* x86 insists on the size of a long for an instruction; others on that of an instruction.
 	 */
-	if (!length && access == HW_BREAKPOINT_X && (!arch || text_equal(arch, "x86")))
+	if (!length && access == HW_BREAKPOINT_X && !text_equal(arch, "arm64") &&
+	    !text_equal(arch, "powerpc"))
 		length = sizeof(long);
 	counter.encoding =
 		(struct encoding){ PERF_TYPE_BREAKPOINT,
@@ -142,10 +143,13 @@ static int draft_on_core_pmus(struct resolver *resolver, const struct origin *or
 			      struct draft *draft)
 {
 	const core_type_list *types;
-	int error = platform_core_types(resolver->platform, &types, resolver->diag);
 	size_t count = 0;
 	bool *reached;
+	int error;
 
+	if (resolver->without_cores)
+		return 0;
+	error = platform_core_types(resolver->platform, &types, resolver->diag);
 	if (error)
 		return error;
 	reached = arena_array(resolver->arena, bool, types->count);
@@ -235,7 +239,7 @@ static int draft_any(struct resolver *resolver, const struct origin *origin,
 	if (spec->kind == SPEC_TERMS)
 		found = draft_on_named_pmus(resolver, origin, spec, draft);
 	draft->word_is_pmu = found;
-	if (!found)
+	if (!found && !resolver->without_cores)
 		found = draft_by_name(resolver, origin, spec, draft);
 	if (!found && spec->kind == SPEC_TERMS && origin->lenient) {
 		draft_missing_pmu(resolver, spec->word, true, draft);
@@ -282,7 +286,10 @@ int draft_event(struct resolver *resolver, const struct origin *origin,
 		event->key = draft_plain_key(resolver, spec);
 	vector_for_each(each, &out->counters) {
 		modifiers_apply(modifiers, &each->counter.encoding);
-		each->counter.as_written |= spec->group != NONE;
+		/* A generic event has no code to keep: the driver picks one of the alternatives. */
+		each->counter.as_written |=
+			spec->group != NONE &&
+			!(out->generic_name && each->counter.alternatives.count);
 		if (modifiers.flags & MODIFIER_RETIRE_LATENCY)
 			each->counter.unsupported =
 				"a retirement latency (:R) is sampled, not counted";

@@ -61,6 +61,10 @@ int errata_judge_variant(struct resolver *resolver, const struct definition *def
 void errata_note_event(struct resolver *resolver, int core_type, const char *key,
 		       struct event *event);
 
+/* The index of an ungrouped event for this input, which is added where there is none; or -errno. */
+int bind_need_event(struct resolver *resolver, const struct input *input, int core_type,
+		    const char *cgroup);
+
 /* Selects a metric, and the events that it needs. */
 int bind_with_new_events(struct resolver *resolver, const struct choices *choices,
 			 const struct choice *choice, const char *cgroup);

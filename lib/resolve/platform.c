@@ -78,6 +78,8 @@ int platform_open(struct arena *arena, const struct platform_options *options,
 	error = open_first_catalogs(platform, diag);
 	if (!error)
 		error = open_machine(platform, diag);
+	if (!error)
+		error = platform_load_first_models(platform, NONE, diag);
 	if (error)
 		platform_close(platform);
 	else
@@ -165,21 +167,46 @@ static bool find_own_model(struct platform *platform, int core_type, const struc
 		catalog_model_for_cpu(catalog, arch, chip_id, facts->unit, out));
 }
 
-static bool add_models(struct platform *platform, int core_type, const struct catalog *catalog)
+static int add_model(struct platform *platform, struct core_facts *facts,
+		     const struct catalog_model *model, struct pmustat_diag *diag)
+{
+	int error = catalog_model_verify(model, diag);
+
+	if (error)
+		return error;
+	return vector_push(platform->arena, &facts->models, *model) ? 0 : diag_no_memory(diag);
+}
+
+static int add_models(struct platform *platform, int core_type, const struct catalog *catalog,
+		      struct pmustat_diag *diag)
 {
 	struct core_facts *facts = platform_facts(platform, core_type);
 	const char *arch = core_type == NONE ? NULL : machine_arch(platform->machine);
+	size_t before = facts->models.count;
 	struct catalog_model model;
+	int error = 0;
 
-	if (core_type != NONE && find_own_model(platform, core_type, catalog, &model) &&
-	    !vector_push(platform->arena, &facts->models, model))
-		return false;
-	for (size_t i = 0; catalog_shared_model(catalog, arch, i, &model); i++)
-		if (!vector_push(platform->arena, &facts->models, model))
-			return false;
-	if (++facts->catalogs_seen <= platform->first_catalog_count)
-		facts->first_model_count = facts->models.count;
-	return true;
+	if (core_type != NONE && find_own_model(platform, core_type, catalog, &model))
+		error = add_model(platform, facts, &model, diag);
+	for (size_t i = 0; !error && catalog_shared_model(catalog, arch, i, &model); i++)
+		error = add_model(platform, facts, &model, diag);
+	if (error)
+		facts->models.count = before;
+	else
+		facts->catalogs_seen++;
+	return error;
+}
+
+int platform_load_first_models(struct platform *platform, int core_type, struct pmustat_diag *diag)
+{
+	struct core_facts *facts = platform_facts(platform, core_type);
+	int error = 0;
+
+	while (!error && facts->catalogs_seen < platform->first_catalog_count)
+		error = add_models(platform, core_type,
+				   platform->catalogs.items[facts->catalogs_seen], diag);
+	facts->first_model_count = facts->models.count;
+	return error;
 }
 
 int platform_model_at(struct platform *platform, int core_type, size_t nth,
@@ -198,8 +225,9 @@ int platform_model_at(struct platform *platform, int core_type, size_t nth,
 
 		if (found <= 0)
 			return found;
-		if (!add_models(platform, core_type, catalog))
-			return diag_no_memory(diag);
+		error = add_models(platform, core_type, catalog, diag);
+		if (error)
+			return error;
 	}
 	*out = facts->models.items[nth];
 	return 1;
@@ -210,10 +238,6 @@ bool platform_first_model_at(struct platform *platform, int core_type, size_t nt
 {
 	struct core_facts *facts = platform_facts(platform, core_type);
 
-	while (nth >= facts->models.count && facts->catalogs_seen < platform->first_catalog_count)
-		if (!add_models(platform, core_type,
-				platform->catalogs.items[facts->catalogs_seen]))
-			return false;
 	if (nth >= facts->first_model_count)
 		return false;
 	*out = facts->models.items[nth];

@@ -57,7 +57,7 @@ int refuse_alias(struct resolver *resolver, const struct origin *origin,
 	else
 		diag_set(resolver->diag, NULL, "unknown event '%s' for the PMU %s", alias,
 			 spec->word);
-	if (!origin->quiet)
+	if (!origin->quiet && !resolver->without_cores)
 		suggest_remedy(&suggestions, offer_events(resolver, &suggestions), resolver->diag);
 	diag_point(resolver->diag, spec->source, offset);
 	return -ENOENT;
@@ -75,7 +75,7 @@ int refuse_event(struct resolver *resolver, const struct origin *origin,
 	if (!machine_pmus(machine, &pmus, NULL))
 		vector_for_each(pmu, pmus)
 			suggest_offer(&suggestions, pmu_name(*pmu));
-	if (!origin->quiet && !suggestions.names[0])
+	if (!origin->quiet && !resolver->without_cores && !suggestions.names[0])
 		offer_events(resolver, &suggestions);
 	diag_set(resolver->diag, NULL, "unknown PMU or event '%s'", spec->word);
 	suggest_remedy(

@@ -181,6 +181,41 @@ static int add_anchor(struct resolver *resolver, const char *cgroup)
 	return result < 0 ? result : 0;
 }
 
+/* Intel's top-down metric events, event 0 with a umask of 0x80 to 0x87, open only under `slots`. */
+static bool needs_slots(const struct resolver *resolver, const struct draft_counter *each)
+{
+	const struct counter *counter = &each->counter;
+
+	return each->needed && !counter->unsupported && counter->core_type != NONE &&
+	       text_equal(resolver->platform->types.items[counter->core_type].supply.family,
+			  "intel") &&
+	       counter->code_known && (counter->code & ~UINT64_C(0x700)) == 0x8000 &&
+	       resolver->selection->events.items[counter->event].user_group == NONE;
+}
+
+static int add_slots(struct resolver *resolver)
+{
+	for (size_t i = 0; i < resolver->counters.count; i++) {
+		struct draft_counter each = resolver->counters.items[i];
+		struct event event = resolver->selection->events.items[each.counter.event];
+		const struct input *input;
+		int result;
+
+		if (!needs_slots(resolver, &each))
+			continue;
+		result = input_find(resolver, &(struct origin){ .quiet = true },
+				    resolver_text(resolver, "slots%s%s",
+						  *event.modifiers ? ":" : "", event.modifiers),
+				    &input);
+		if (!result && draft_is_supported(&input->draft, each.counter.core_type))
+			result = bind_need_event(resolver, input, each.counter.core_type,
+						 event.cgroup);
+		if (result < 0)
+			return result;
+	}
+	return 0;
+}
+
 static int add_metrics(struct resolver *resolver)
 {
 	const struct request *request = resolver->request;
@@ -197,10 +232,13 @@ static int add_metrics(struct resolver *resolver)
 		error = choose_requested(resolver, &choices);
 	for (size_t i = 0; !error && i < choices.list.count; i++)
 		error = bind_with_new_events(resolver, &choices, &choices.list.items[i], cgroup);
+	if (!error)
+		error = add_slots(resolver);
 	if (!error && request->anchor)
 		error = add_anchor(resolver, cgroup);
 	if (error)
 		return error;
+	resolver->without_cores = !resolver->platform->types_loaded;
 	requested = choices.list.count;
 	selected = resolver->selection->metrics.count;
 	if (!resolver->request->no_basic)

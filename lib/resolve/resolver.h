@@ -43,6 +43,9 @@ struct resolver {
 	bool out_of_memory; /* the calls below set it and carry on, so one check at the end is
 			       enough */
 
+	/* No core event was asked for, so Basic metrics must not cause the cores to be read. */
+	bool without_cores;
+
 	struct names index; /* see event_index.h */
 	struct buffer scratch;
 	VECTOR(struct draft_counter) counters; /* live: they become the selection's at the end */
