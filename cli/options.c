@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/suggest.h"
 #include "base/text.h"
@@ -111,7 +112,7 @@ static int refuse(const struct getopt_tables *tables, int code, const char *word
 {
 	static const char advice[] = "--help lists the options";
 	int index = optopt ? find_option(tables, optopt) : NONE;
-	char name[64] = "";
+	char name[64];
 	struct suggestions near = { .typed = name };
 
 	if (index != NONE)
@@ -120,7 +121,7 @@ static int refuse(const struct getopt_tables *tables, int code, const char *word
 				 tables->owners[index].spec->name);
 	if (optopt)
 		return diag_fail(diag, -EINVAL, advice, "unknown option -%c", optopt);
-	strncat(name, word + strspn(word, "-"), sizeof(name) - 1);
+	snprintf(name, sizeof(name), "%s", word + strspn(word, "-"));
 	name[strcspn(name, "=")] = '\0';
 	for (int i = 0; i < tables->count; i++)
 		if (tables->owners[i].spec->help)

@@ -10,12 +10,12 @@ static bool make_room(struct arena *arena, struct cpus *cpus, size_t cpu)
 	size_t needed = cpu / 64 + 1, count = MAX(needed, cpus->word_count * 2);
 	uint64_t *words;
 
-	if (needed <= cpus->word_count)
+	if (cpus->words && needed <= cpus->word_count)
 		return true;
 	words = arena_array(arena, uint64_t, count);
 	if (!words)
 		return false;
-	if (cpus->word_count)
+	if (cpus->words)
 		memcpy(words, cpus->words, cpus->word_count * sizeof(*words));
 	*cpus = (struct cpus){ words, count };
 	return true;

@@ -183,10 +183,10 @@ static void say_verdict(const struct listener *to, const struct results *results
 		say(to,
 		    "an erratum would explain it: check the revision, since these counts fit %s",
 		    variant->other_revision);
-	vector_for_each(each, &metric->variants)
-		if ((row->reasons & REASON_DOUBTED) && each->doubt &&
-		    (each == variant || core_type == NONE))
-			to->take(to->context, each->doubt);
+	for (size_t i = 0; (row->reasons & REASON_DOUBTED) && i < metric->variants.count; i++)
+		if (metric->variants.items[i].doubt &&
+		    ((int)i == row->variant || core_type == NONE))
+			to->take(to->context, metric->variants.items[i].doubt);
 	say_counting_reasons(to, row->reasons, row->covered_pct);
 	if (row->reasons & REASON_DEFINED_DIFFERENTLY)
 		to->take(to->context,

@@ -62,7 +62,7 @@ static void list_names(struct platform *platform, string_list *events, string_li
 
 static void pick(unsigned short seed[3], const string_list *names, long count, string_list *picked)
 {
-	while (count--)
+	while (count-- && names->count)
 		push(picked, names->items[(size_t)nrand48(seed) % names->count]);
 }
 
