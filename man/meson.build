@@ -4,6 +4,7 @@ manual_pages = [
   'pmustat.1',
   'pmustat-info.1',
   'pmustat-list.1',
+  'pmustat-plan.1',
   'pmustat-report.1',
   'pmustat-compare.1',
   'pmustat-exporter.1',
