@@ -155,6 +155,14 @@ static bool repack_with(struct packing *packing, const struct set *wish)
 	return true;
 }
 
+/* A wish that is granted becomes a set, so that no later wish undoes it. */
+static bool grant(struct packing *packing, const struct set *wish)
+{
+	if (bin_holding(&packing->bins, wish) == NONE && !repack_with(packing, wish))
+		return false;
+	return !join_best(packing, wish, 0) || vector_push(packing->arena, &packing->sets, *wish);
+}
+
 bool pack_wishes(struct packing *packing, const set_list *wishes)
 {
 	bool small = packing->sets.count <= EXACT_SETS && wishes->count <= EXACT_SETS;
@@ -162,18 +170,10 @@ bool pack_wishes(struct packing *packing, const set_list *wishes)
 	if (packing->bins.count < 2)
 		return true;
 	vector_for_each(wish, wishes) {
-		if (!small) {
+		if (!small)
 			join_best(packing, wish, first_to_try(packing));
-		} else if (bin_holding(&packing->bins, wish) != NONE) {
-			if (!vector_push(packing->arena, &packing->sets, *wish))
-				return false;
-		} else if (!repack_with(packing, wish)) {
+		else if (!grant(packing, wish))
 			return false;
-		} else if (bin_holding(&packing->bins, wish) == NONE &&
-			   join_best(packing, wish, 0) &&
-			   !vector_push(packing->arena, &packing->sets, *wish)) {
-			return false;
-		}
 	}
 	return true;
 }

@@ -45,9 +45,9 @@ enum role {
 
 struct need {
 	int counter;
-	const struct way *ways; /* the best first */
 	unsigned way_count;
-	const char *invalid; /* why there is no way */
+	const struct way *ways; /* the best first */
+	const char *invalid;	/* why there is no way */
 	enum role role;
 };
 
