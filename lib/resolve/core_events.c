@@ -180,6 +180,21 @@ static void describe_code(struct attempt *attempt)
 	take_entry(attempt, &attempt->known->entry);
 }
 
+/* The kernel opens any Arm code, but lists just the common events that the core declares. */
+static void note_if_undeclared(struct attempt *attempt)
+{
+	const struct counter *counter = &attempt->result.counter;
+	const char *name = attempt->meaning.entry.name;
+
+	if (attempt->facts->core.generic && text_equal(attempt->facts->model.arch, "arm64") &&
+	    is_plain_builtin(attempt) && pmu_event_names(counter->pmu)->count &&
+	    !pmu_find_event(counter->pmu, name))
+		attempt->result.note = resolver_text(
+			attempt->resolver,
+			"the kernel does not list %s for %s, so it may count nothing", name,
+			resolver_type_name(attempt->resolver, counter->core_type));
+}
+
 static int encode(struct attempt *attempt)
 {
 	struct resolver *resolver = attempt->resolver;
@@ -210,6 +225,8 @@ static int encode(struct attempt *attempt)
 		describe_code(attempt);
 	if (meaning->has_entry && meaning->kind != MEANING_SYSFS)
 		take_entry(attempt, &meaning->entry);
+	if (meaning->kind == MEANING_CATALOG)
+		note_if_undeclared(attempt);
 	return 0;
 }
 

@@ -103,6 +103,21 @@ static bool name_type(struct platform *platform, int index, const char *name)
 	return type->name;
 }
 
+/* A generic core only guesses at the number of counters, which a vendor's model may state. */
+static void take_vendor_supply(struct platform *platform, int index)
+{
+	struct counter_supply *supply = &platform->types.items[index].supply;
+	const struct core_facts *facts = platform_facts(platform, index);
+	struct catalog_model model;
+	unsigned general, fixed;
+
+	if (facts->core.generic && facts->pmu && find_vendor_model(platform, index, &model) &&
+	    catalog_counters(&model, facts->core.unit, &general, &fixed) && general) {
+		supply->general = general;
+		supply->fixed = fixed;
+	}
+}
+
 int platform_add_type(struct platform *platform, const char *name, const char *cpu_id,
 		      const struct cpus *cpus, struct core_facts *facts, struct pmustat_diag *diag)
 {
@@ -130,6 +145,7 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 	error = platform_load_first_models(platform, index, diag);
 	if (error)
 		return error;
+	take_vendor_supply(platform, index);
 	return name_type(platform, index, name) ? 0 : diag_no_memory(diag);
 }
 

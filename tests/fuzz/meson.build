@@ -1,5 +1,6 @@
 fuzzers = [
   'cpus',
+  'events',
   'formula',
   'perf_output',
   'recording',

@@ -1,0 +1,144 @@
+#!/usr/bin/env bats
+# Events and metrics that need files: PMUs in a sysroot, a user's catalogue, an imported one.
+load common
+
+setup_file() {
+	[[ -d ${PMUSTAT_LINUX_SOURCE-} ]] || return 0
+	XDG_DATA_HOME=$BATS_FILE_TMPDIR/imported pmustat catalog import "$PMUSTAT_LINUX_SOURCE" \
+		--name linux >/dev/null 2>&1
+}
+
+use_linux() {
+	needs "${PMUSTAT_LINUX_SOURCE:-PMUSTAT_LINUX_SOURCE}"
+	export XDG_DATA_HOME=$BATS_FILE_TMPDIR/imported
+}
+
+put() {
+	mkdir -p "$(dirname "$1")"
+	echo "$2" >"$1"
+}
+
+planned() {
+	pmustat plan --format json "$@" | jq -r '[.groups[].events[] | "\(.name)=\(.config)"] | sort | join(" ")'
+}
+
+# metric NAME KEY 'COUNT EVENT'... -- OPTION...
+metric() {
+	local name=$1 key=$2 csv='' shift_by
+	for ((shift_by = 3; shift_by <= $#; shift_by++)); do
+		[[ ${!shift_by} == -- ]] && break
+		csv+="${!shift_by/ /;;};1000;100.00;;"$'\n'
+	done
+	shift "$shift_by"
+	pmustat report --format json -M "$name" "$@" - <<<"$csv" | field metrics "$name" "$key"
+}
+
+@test "a tracepoint glob gives an event for each match" {
+	local board=$BATS_TEST_TMPDIR/board
+	cp -r "$machines/a53" "$board"
+	put "$board/sys/kernel/tracing/events/sched/sched_switch/id" 300
+	put "$board/sys/kernel/tracing/events/sched/sched_waking/id" 301
+	put "$board/sys/kernel/tracing/events/sched/enable" 0
+	[[ $(planned --sysroot "$board" -e 'sch*:*') == 'sched:sched_switch=0x12c sched:sched_waking=0x12d' ]]
+	run -2 pmustat plan --sysroot "$board" -e sched:sched_swich
+	[[ $output == *'did you mean sched_switch'* ]]
+}
+
+@test "a PMU wildcard reaches each box, and an explicit term replaces the alias's" {
+	local board=$BATS_TEST_TMPDIR/board box
+	cp -r "$machines/a53" "$board"
+	for box in 0 1; do
+		local pmu=$board/sys/bus/event_source/devices/uncore_ddr_$box
+		put "$pmu/type" "4$box"
+		put "$pmu/cpumask" 0
+		put "$pmu/format/event" config:0-7
+		put "$pmu/format/umask" config:8-15
+		put "$pmu/events/reads" event=4,umask=3
+	done
+	[[ $(planned --sysroot "$board" -e ddr/reads,umask=4/) == 'ddr/reads,umask=4/=0x404 ddr/reads,umask=4/=0x404' ]]
+	[[ $(planned --sysroot "$board" -e reads) == 'reads=0x304 reads=0x304' ]]
+}
+
+@test "a user's formula is judged against the revision's errata" {
+	local own=$BATS_TEST_TMPDIR/own.json counts=('1000 cpu_cycles' '3000 stall_slot')
+	echo '[{"MetricName": "naive", "MetricExpr": "stall_slot / cpu_cycles"},
+		{"MetricName": "wary", "MetricExpr": "naive - 1"}]' >"$own"
+	[[ $(metric naive trust "${counts[@]}" -- --catalog "$own" --machine neoverse-n2-r0p0) == suspect ]]
+	[[ $(metric naive trust "${counts[@]}" -- --catalog "$own" --machine neoverse-n2-r0p3) == exact ]]
+	[[ $(metric naive notes "${counts[@]}" -- --catalog "$own" --machine neoverse-n2) == *--machine* ]]
+	[[ $(metric wary notes "${counts[@]}" -- --catalog "$own" --machine neoverse-n2-r0p0) == *'corrected for erratum'* ]]
+	[[ $(metric wary trust "${counts[@]}" -- --catalog "$own" --machine neoverse-n2-r0p3) == suspect ]]
+}
+
+@test "a fault in a user's formula names the file and the metric" {
+	local own=$BATS_TEST_TMPDIR/own.json
+	echo '[{"MetricName": "slip", "MetricExpr": "stal_slot / 2"},
+		{"MetricName": "torn", "MetricExpr": "cycles / (2"}]' >"$own"
+	run -2 pmustat plan --catalog "$own" --machine neoverse-v2 -M slip
+	[[ $output == *'own.json: metric slip'*'did you mean STALL_SLOT'* ]]
+	run -2 pmustat plan --catalog "$own" --machine neoverse-v2 -M torn
+	[[ $output == *'own.json: metric torn'* ]]
+}
+
+@test "offline, a literal is asked for and never guessed, except to plan" {
+	local own=$BATS_TEST_TMPDIR/own.json
+	echo '[{"MetricName": "each", "MetricExpr": "cycles / #num_cores"}]' >"$own"
+	[[ $(metric each notes '800 cycles' -- --catalog "$own" --machine power10) == *'--literal num_cores'* ]]
+	[[ $(metric each value '800 cycles' -- --catalog "$own" --machine power10 --literal num_cores=8) == 100 ]]
+	run -0 pmustat plan --catalog "$own" --machine power10 -M each
+	[[ $output == *'#num_cores is taken to be'* ]]
+}
+
+@test "a catalogue cannot give a known core an event that it lacks" {
+	local own=$BATS_TEST_TMPDIR/own.json
+	echo '[{"EventName": "STALL_FRONTEND_CACHE", "EventCode": "0xe1"}]' >"$own"
+	[[ -z $(planned --catalog "$own" --machine cortex-a73 -e stall_frontend_cache) ]]
+	[[ $(planned --catalog "$own" --machine cortex-a55 -e stall_frontend_cache) == stall_frontend_cache=0xe1 ]]
+}
+
+@test "a model directory of several parts needs a CPU id where they differ" {
+	use_linux
+	local counts=('1000 CPU_CYCLES' '4000 STALL_SLOT_BACKEND' '0 BR_MIS_PRED' '500 INST_RETIRED')
+	[[ $(metric backend_bound notes "${counts[@]}" -- --machine neoverse-n2-v2) == *'CPU id'* ]]
+	[[ $(metric ipc value "${counts[@]}" -- --machine arm/neoverse-n2-v2) == 0.5 ]]
+	[[ $(metric backend_bound value "${counts[@]}" -- --catalog linux --machine 0x410fd4f0) == 50 ]]
+	[[ $(planned --machine amdzen2 -e ex_ret_instr) == ex_ret_instr=0xc0 ]]
+}
+
+# The count that the oracle gives an event: from FNV-1a of its name.
+oracle_count() {
+	local name=${1,,} hash=2166136261 i byte
+	for ((i = 0; i < ${#name}; i++)); do
+		printf -v byte %d "'${name:i:1}"
+		hash=$(((hash ^ byte) * 16777619 & 0xffffffff))
+	done
+	echo $((1000000 + hash % 9000000))
+}
+
+@test "report gives perf's values for a sample of the vendors' metrics" {
+	needs "$reference/oracle"
+	use_linux
+	local cpu name value events event count counts literal options rows=0 ours
+	while IFS='|' read -r cpu name value events; do
+		counts=()
+		for event in ${events//;/ }; do
+			count=$(oracle_count "$event")
+			[[ $event != duration_time ]] || count+=000000000
+			counts+=("$count ${event//@//}")
+		done
+		options=(--catalog linux --machine "$cpu")
+		for literal in smt_on=1 core_wide=0 has_pmem=1 num_cpus=64 num_cpus_online=60 \
+			num_cores=32 num_dies=4 num_packages=2 system_tsc_freq=2.1e9; do
+			options+=(--literal "$literal")
+		done
+		ours=$(metric "$name" value "${counts[@]}" -- "${options[@]}")
+		# The oracle's values are before scaling, which for these rows is by a power of ten.
+		jq -en --argjson a "$ours" --argjson b "$value" \
+			'$a == $b or (($a / $b | log10) as $p | ($p - ($p | round) | fabs) < 4e-10)' >/dev/null ||
+			{ echo "$name on $cpu is $ours, not $value scaled" && false; }
+		rows=$((rows + 1))
+	done < <(gzip -dc "$reference"/oracle/metrics-{arm64,powerpc,x86}.tsv.gz |
+		awk -F'\t' -v OFS='|' '$1 !~ /^#/ && $2 && !$3 && $5 != "nan" && $6 && $7 !~ /source_count|hv_24x7/ &&
+			$4 !~ /_data|;/ && ++n % 97 == 0 { print $2, $4, $5, $6 }')
+	((rows > 30))
+}
