@@ -2,14 +2,14 @@
 #include "output/fields.h"
 #include "output/writer.h"
 
-#define HEADER                                                                          \
+#define HEADER                                                                        \
 	"measurement,time,scope_kind,scope,cgroup,kind,name,value,unit,status,trust," \
 	"running_pct,spread_pct,notes\n"
 
 struct csv_state {
 	struct row_labels {
 		struct label cgroup, name, unit; /* each with the commas that follow it */
-	} *events, *metrics;
+	} * events, *metrics;
 };
 
 struct csv_document {
@@ -53,7 +53,8 @@ static bool begin(struct view *view)
 	for (size_t i = 0; i < selection->events.count; i++) {
 		const struct event *event = &selection->events.items[i];
 
-		state->events[i] = row_labels(view, "event", event->name, event->unit, event->cgroup);
+		state->events[i] =
+			row_labels(view, "event", event->name, event->unit, event->cgroup);
 	}
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		const struct metric *metric = &selection->metrics.items[i];

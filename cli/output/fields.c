@@ -140,8 +140,8 @@ void put_spreadsheet_field(struct buffer *buffer, const char *text, bool on_term
 void escape_markdown(struct buffer *buffer, const char *text)
 {
 	for (const char *at = text; *at;) {
-		bool inside_word =
-			at > text && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+		bool inside_word = at > text && isalnum((unsigned char)at[-1]) &&
+				   isalnum((unsigned char)at[1]);
 
 		if (*at == '<' || *at == '&') {
 			buffer_puts(buffer, *at++ == '<' ? "&lt;" : "&amp;");

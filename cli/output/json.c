@@ -8,7 +8,7 @@ struct json_state {
 	struct row_labels {
 		struct label start, constants;
 		const char *cgroup;
-	} *events, *metrics;
+	} * events, *metrics;
 	struct tree tree;
 };
 

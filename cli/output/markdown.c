@@ -99,10 +99,10 @@ static bool event_cells(const struct view *view, const struct results *results, 
 
 	if (view->options->metric_only || !event_is_listed(view, results, scope, index))
 		return false;
-	*cells = (struct cells){ event->name,	  event->cgroup,
-				 event->unit,	  absences[row->status],
-				 row->value,	  event_decimals(event->scale),
-				 row->trust,	  row->spread_pct,
+	*cells = (struct cells){ event->name,	   event->cgroup,
+				 event->unit,	   absences[row->status],
+				 row->value,	   event_decimals(event->scale),
+				 row->trust,	   row->spread_pct,
 				 row->running_pct, row->covered_pct };
 	return true;
 }
@@ -124,10 +124,9 @@ static bool metric_cells(const struct view *view, const struct results *results,
 }
 
 /* `subject` is NULL to go on with the table in hand. */
-static void put_table(struct view *view, const struct results *results, const char *subject,
-		      size_t count,
-		      bool (*fill)(const struct view *, const struct results *, size_t, size_t,
-				   struct cells *))
+static void
+put_table(struct view *view, const struct results *results, const char *subject, size_t count,
+	  bool (*fill)(const struct view *, const struct results *, size_t, size_t, struct cells *))
 {
 	struct cells cells;
 
@@ -200,7 +199,8 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 		put_text(view, on_path ? "**" : "", cells.name, on_path ? "** ◀" : "");
 		put_value_cells(view, &cells);
 		buffer_putc(&view->out, ' ');
-		for (long left = lround(tree_bar(tree, results, scope, i) * BAR_WIDTH); left > 0; left--)
+		for (long left = lround(tree_bar(tree, results, scope, i) * BAR_WIDTH); left > 0;
+		     left--)
 			buffer_puts(&view->out, "█");
 		buffer_puts(&view->out, " |\n");
 	}
@@ -218,7 +218,8 @@ static void put_times(struct view *view, const struct results *results)
 	for (size_t i = 0; results->core_type_share && i < view->selection->core_types.count; i++) {
 		if (isnan(results->core_type_share[i]))
 			continue;
-		buffer_printf(out, "\n%.2f%% of the time was spent", 100 * results->core_type_share[i]);
+		buffer_printf(out, "\n%.2f%% of the time was spent",
+			      100 * results->core_type_share[i]);
 		put_text(view, " on ", view->selection->core_types.items[i].name, ".\n");
 	}
 	if (isnan(results->elapsed))

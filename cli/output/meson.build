@@ -2,6 +2,11 @@ output_sources = files(
   'csv.c',
   'explain.c',
   'fields.c',
+  'html/charts.c',
+  'html/html.c',
+  'html/page.c',
+  'html/parts.c',
+  'html/timeline.c',
   'json.c',
   'markdown.c',
   'perf.c',
@@ -17,3 +22,11 @@ output_sources = files(
   'topdown.c',
   'writer.c',
 )
+
+# The page's style and script, as C strings. A question mark is escaped against trigraphs.
+page_assets = configuration_data()
+foreach macro, path : {'PAGE_CSS': 'html/page.css', 'PAGE_JS': 'html/page.js'}
+  text = import('fs').read(path).replace('\\', '\\\\').replace('?', '\\?').replace('\n', '\\n')
+  page_assets.set_quoted(macro, text)
+endforeach
+configure_file(output: 'page_assets.h', configuration: page_assets)

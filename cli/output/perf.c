@@ -164,7 +164,8 @@ static void open_event_line(struct place *place, size_t event)
 	buffer_put_u64(&view->out, row->has_times ? row->running_ns : 0);
 	end_number(view, start);
 	perf_put_separator(view);
-	put_plain(view, "\"pcnt-running\" : ", isfinite(row->running_pct) ? row->running_pct : 100, 2);
+	put_plain(view, "\"pcnt-running\" : ", isfinite(row->running_pct) ? row->running_pct : 100,
+		  2);
 	place->line_is_open = true;
 }
 
@@ -225,7 +226,8 @@ static void close_line(struct place *place)
 static void close_without_figure(struct place *place, const struct event_row *row)
 {
 	bool json = place->state->json;
-	struct figure none = { json ? 0 : NAN, 0, json && row->status == STATUS_COUNTED ? "(null)" : "",
+	struct figure none = { json ? 0 : NAN, 0,
+			       json && row->status == STATUS_COUNTED ? "(null)" : "",
 			       row->trust == TRUST_SUSPECT ? TRUST_SUSPECT : TRUST_EXACT };
 
 	put_figure(place, &none);
@@ -264,7 +266,8 @@ static void put_core_type_metrics(struct place *place, size_t metric)
 	struct buffer *title = place->view->document;
 
 	for (size_t scope = 1;
-	     scope < results->scope_count && results->scopes[scope].kind == SCOPE_CORE_TYPE; scope++) {
+	     scope < results->scope_count && results->scopes[scope].kind == SCOPE_CORE_TYPE;
+	     scope++) {
 		const struct metric_row *row = results_metric(results, scope, metric);
 
 		if (!row->present || row->trust == TRUST_UNAVAILABLE)
@@ -281,7 +284,8 @@ static void put_metrics(struct place *place, int first)
 {
 	for (int metric = first; metric != NONE; metric = place->state->metrics[metric].next) {
 		if (metric_is_worth_showing(place->view, place->results, place->scope, metric))
-			put_metric(place, place->scope, metric, place->state->metrics[metric].title);
+			put_metric(place, place->scope, metric,
+				   place->state->metrics[metric].title);
 		if (!place->scope)
 			put_core_type_metrics(place, metric);
 	}
@@ -297,7 +301,8 @@ static void put_event(struct place *place, size_t event)
 	if (event_is_listed(place->view, place->results, place->scope, event))
 		open_event_line(place, event);
 	for (size_t i = 0; i < FIGURES_PER_EVENT && recipes[i].rule; i++) {
-		struct figure figure = figure_compute(&recipes[i], place->results, place->scope, event);
+		struct figure figure =
+			figure_compute(&recipes[i], place->results, place->scope, event);
 
 		if (!isnan(figure.value)) {
 			put_figure(place, &figure);
@@ -372,7 +377,8 @@ static void put_frame(struct view *view, const struct results *results)
 	struct scope_range range = choose_scopes(view, results);
 	struct place place = { view, state, results };
 
-	state->has_spread = isnan(results->time) && (results->runs > 1 || view->layout->repeats > 1);
+	state->has_spread =
+		isnan(results->time) && (results->runs > 1 || view->layout->repeats > 1);
 	prepare_time(view, results->time);
 	if (view->options->metric_only) {
 		perf_put_metrics_only(view, results, range);
@@ -380,7 +386,8 @@ static void put_frame(struct view *view, const struct results *results)
 	}
 	for (size_t first = range.first, end; first < range.end; first = end) {
 		end = first + 1;
-		while (end < range.end && listed_together(&results->scopes[first], &results->scopes[end]))
+		while (end < range.end &&
+		       listed_together(&results->scopes[first], &results->scopes[end]))
 			end++;
 		put_scopes(&place, (struct scope_range){ first, end });
 	}
@@ -414,7 +421,8 @@ static size_t host_event(const struct selection *selection, const struct metric 
 	size_t host = selection->events.count;
 
 	vector_for_each(variant, &metric->variants) {
-		size_t count = variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
+		size_t count =
+			variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
 
 		for (size_t i = 0; i < count; i++) {
 			int input = variant->inputs[i];

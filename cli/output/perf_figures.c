@@ -34,16 +34,17 @@ static const struct figure_rule rules[] = {
 	  100, INFINITY },
 	{ "L1-icache-load-misses", "L1-icache-loads", "of all L1-icache accesses", FIGURE_RATIO, 2,
 	  100, INFINITY },
-	{ "LLC-load-misses", "LLC-loads", "of all LL-cache accesses", FIGURE_RATIO, 2, 100, INFINITY },
+	{ "LLC-load-misses", "LLC-loads", "of all LL-cache accesses", FIGURE_RATIO, 2, 100,
+	  INFINITY },
 	{ "dTLB-load-misses", "dTLB-loads", "of all dTLB cache accesses", FIGURE_RATIO, 2, 100,
 	  INFINITY },
 	{ "iTLB-load-misses", "iTLB-loads", "of all iTLB cache accesses", FIGURE_RATIO, 2, 100,
 	  INFINITY },
 };
 static const struct figure_rule rate_rule = { NULL, CLOCK, "/sec", FIGURE_RATE, 3, 1e9, INFINITY };
-static const struct figure_rule stalls_rule = {
-	NULL, FRONTEND, "stalled cycles per insn", FIGURE_STALLS, 2, 1, INFINITY
-};
+static const struct figure_rule stalls_rule = { NULL,	       FRONTEND, "stalled cycles per insn",
+						FIGURE_STALLS, 2,	 1,
+						INFINITY };
 
 static const char *const synonyms[][2] = {
 	{ "cpu-clock", CLOCK },
@@ -98,8 +99,8 @@ static void choose_recipes(struct view *view, const struct names *events, const 
 			   struct figure_recipe *recipes)
 {
 	const struct figure_rule *rule = rule_for(generic_name(view, event));
-	int partner = rule->partner ? names_find(events, partner_key(view, event, rule->partner))
-				    : NONE;
+	int partner =
+		rule->partner ? names_find(events, partner_key(view, event, rule->partner)) : NONE;
 	int frontend, backend;
 
 	if (rule != &rate_rule || partner != NONE)
@@ -125,7 +126,8 @@ struct figure_recipe *figure_recipes(struct view *view)
 	for (size_t i = count; i-- > 0;)
 		if (!events[i].hidden &&
 		    !names_put(view->arena, &names,
-			       partner_key(view, &events[i], generic_name(view, &events[i])), (int)i))
+			       partner_key(view, &events[i], generic_name(view, &events[i])),
+			       (int)i))
 			return NULL;
 	for (size_t i = 0; i < count; i++)
 		if (!events[i].hidden)

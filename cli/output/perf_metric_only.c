@@ -37,7 +37,8 @@ static void visit_figures(struct walk *walk, size_t event)
 
 static void visit_metric(struct walk *walk, size_t scope, size_t metric)
 {
-	const struct perf_metric *column = &((struct perf_state *)walk->view->state)->metrics[metric];
+	const struct perf_metric *column =
+		&((struct perf_state *)walk->view->state)->metrics[metric];
 	const struct metric_row *row = results_metric(walk->results, scope, metric);
 	double value = row->present ? row->value : NAN;
 	struct buffer *title = &walk->view->scratch;
@@ -131,7 +132,8 @@ static void put_header(struct view *view, const struct results *results, size_t 
 static void put_line(struct view *view, const struct results *results, size_t scope)
 {
 	const struct perf_state *state = view->state;
-	struct walk walk = { view, results, scope, state->json ? put_json_value : put_csv_value, 0 };
+	struct walk walk = { view, results, scope, state->json ? put_json_value : put_csv_value,
+			     0 };
 	struct buffer *doubts = view->document, *out = &view->out;
 
 	doubts->length = 0;

@@ -101,8 +101,6 @@ int presentation_settle(struct presentation *presentation, enum format format,
 	if (presentation->explain && (perf_json || perf_csv || format == FORMAT_CSV))
 		return diag_fail(diag, -EINVAL, "use --format text, markdown, json or html",
 				 "this layout has no room for --explain");
-	if (format == FORMAT_HTML)
-		return require_format(format, ~(1U << FORMAT_HTML), diag);
 	if (presentation->topdown && !presentation->topdown_level)
 		presentation->topdown_level = DEFAULT_TOPDOWN_LEVEL;
 	return 0;

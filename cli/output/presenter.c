@@ -25,7 +25,7 @@ static const struct writer *const writers[] = {
 	[FORMAT_TEXT] = &text_writer,	      [FORMAT_JSON] = &json_writer,
 	[FORMAT_JSONL] = &jsonl_writer,	      [FORMAT_CSV] = &csv_writer,
 	[FORMAT_MARKDOWN] = &markdown_writer, [FORMAT_PERF_CSV] = &perf_writer,
-	[FORMAT_PERF_JSON] = &perf_writer,
+	[FORMAT_PERF_JSON] = &perf_writer,    [FORMAT_HTML] = &html_writer,
 };
 
 int presenter_new(const struct presentation *presentation, int fd, const char *destination,

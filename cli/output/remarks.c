@@ -17,7 +17,8 @@ struct source_row {
 
 static bool is_detail(const struct source_row *row)
 {
-	return !isnan(row->results->time) || row->results->scopes[row->scope].kind > SCOPE_CORE_TYPE;
+	return !isnan(row->results->time) ||
+	       row->results->scopes[row->scope].kind > SCOPE_CORE_TYPE;
 }
 
 static struct remark *find_or_add(const struct source_row *row, const char *text)
@@ -107,7 +108,8 @@ const char *remark_sentence(struct view *view, const struct remark *remark)
 	for (size_t i = 0; i < remark->subjects.count; i++)
 		buffer_printf(text, "%s%s", i ? ", " : "", remark->subjects.items[i]);
 	if (remark->subject_count > remark->subjects.count)
-		buffer_printf(text, " and %zu more", remark->subject_count - remark->subjects.count);
+		buffer_printf(text, " and %zu more",
+			      remark->subject_count - remark->subjects.count);
 	buffer_printf(text, "%s%s", remark->subject_count ? ": " : "", remark->text);
 	return view_take_label(view).bytes;
 }

@@ -13,7 +13,8 @@ enum {
 static int spool_failure(int error, struct pmustat_diag *diag)
 {
 	return diag_fail(diag, error, "set TMPDIR to a folder with room, or use --format jsonl",
-			 "cannot keep part of the report in a temporary file: %s", strerror(-error));
+			 "cannot keep part of the report in a temporary file: %s",
+			 strerror(-error));
 }
 
 static int open_file(struct spool *spool)

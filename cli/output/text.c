@@ -198,7 +198,8 @@ static bool begin(struct view *view)
 {
 	struct text_state *state = view->state;
 
-	return text_prepare_rows(view) && (!view->options->topdown || tree_build(view, &state->tree));
+	return text_prepare_rows(view) &&
+	       (!view->options->topdown || tree_build(view, &state->tree));
 }
 
 static void interval(struct view *view, const struct results *results)

@@ -61,8 +61,8 @@ static void add_caption(struct view *view, struct block *block, size_t index, co
 	}
 	caption->name_width = text_width(text->bytes, text->length);
 	caption->name = view_take_label(view);
-	block->caption_width =
-		widen(block->caption_width, caption->unit_width + caption->name_width, CAPTION_LIMIT);
+	block->caption_width = widen(block->caption_width,
+				     caption->unit_width + caption->name_width, CAPTION_LIMIT);
 }
 
 bool text_prepare_rows(struct view *view)
@@ -73,12 +73,14 @@ bool text_prepare_rows(struct view *view)
 
 	state->value_width = VALUE_WIDTH;
 	state->events.captions = arena_array(view->arena, struct caption, selection->events.count);
-	state->metrics.captions = arena_array(view->arena, struct caption, selection->metrics.count);
+	state->metrics.captions =
+		arena_array(view->arena, struct caption, selection->metrics.count);
 	if (!state->events.captions || !state->metrics.captions)
 		return false;
 	vector_for_each(event, &selection->events)
 		if (!event->hidden)
-			event_units = widen(event_units, escaped_width(view, event->unit), UNIT_LIMIT);
+			event_units =
+				widen(event_units, escaped_width(view, event->unit), UNIT_LIMIT);
 	vector_for_each(metric, &selection->metrics)
 		metric_units = widen(metric_units, escaped_width(view, metric->unit), UNIT_LIMIT);
 	for (size_t i = 0; i < selection->events.count; i++) {
@@ -128,7 +130,8 @@ static struct line start_lines(struct view *view, const struct results *results)
 
 		put_number(&view->scratch, results->time, period && period < 1000000 ? 6 : 3, false,
 			   TIME_WIDTH);
-		line.time_length = view->scratch.length < sizeof(line.time) ? view->scratch.length : 0;
+		line.time_length =
+			view->scratch.length < sizeof(line.time) ? view->scratch.length : 0;
 		memcpy(line.time, buffer_text(&view->scratch), line.time_length);
 		view->scratch.length = 0;
 	}
@@ -251,8 +254,9 @@ static void put_marks(struct line *line, const struct marks *marks, size_t mark_
 
 static void put_event(struct line *line, size_t event)
 {
-	static const char *const absences[] = { [STATUS_NOT_COUNTED] = "<not counted>",
-						[STATUS_NOT_SUPPORTED] = "<not supported>" };
+	static const char *const absences[] = {
+		[STATUS_NOT_COUNTED] = "<not counted>", [STATUS_NOT_SUPPORTED] = "<not supported>"
+	};
 	const struct event_row *row = results_event(line->results, line->scope, event);
 	const struct block *block = &line->state->events;
 	struct marks marks = { row->trust, row->spread_pct, row->running_pct, row->covered_pct };
@@ -396,7 +400,8 @@ void text_put_interval(struct view *view, const struct results *results)
 
 	if (options->metric_only && columns_fit(&line)) {
 		if (!view->intervals)
-			put_styled(view, STYLE_DIM, " ~ marks an estimate, and ! a suspect value\n");
+			put_styled(view, STYLE_DIM,
+				   " ~ marks an estimate, and ! a suspect value\n");
 		if (first || (view->on_terminal && view->intervals % HEADER_PERIOD == 0))
 			put_column_headers(&line);
 		for (size_t position = 0; position < results->scope_count; position++) {

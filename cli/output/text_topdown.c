@@ -51,8 +51,8 @@ static void measure(struct drawing *drawing)
 	for (size_t node = next_present(drawing, 0); node < drawing->tree->nodes.count;
 	     node = next_present(drawing, node + 1)) {
 		const struct tree_node *place = &drawing->tree->nodes.items[node];
-		size_t width =
-			place->depth * BRANCH_WIDTH + state->metrics.captions[place->metric].name_width;
+		size_t width = place->depth * BRANCH_WIDTH +
+			       state->metrics.captions[place->metric].name_width;
 
 		if (!drawing->unit)
 			drawing->unit = metric_of(drawing, node)->unit;
@@ -105,8 +105,9 @@ static void put_node_name(struct drawing *drawing, size_t node, const char *styl
 		&((struct text_state *)view->state)->metrics.captions[place->metric];
 	size_t sibling = next_present(drawing, place->end), used = place->depth * BRANCH_WIDTH;
 
-	drawing->continues[place->depth] = sibling < drawing->tree->nodes.count &&
-					   drawing->tree->nodes.items[sibling].depth == place->depth;
+	drawing->continues[place->depth] =
+		sibling < drawing->tree->nodes.count &&
+		drawing->tree->nodes.items[sibling].depth == place->depth;
 	put_branches(drawing, place->depth, true);
 	put_styled(view, style, caption->name.bytes);
 	if (used + caption->name_width <= drawing->name_width) {

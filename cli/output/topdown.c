@@ -16,7 +16,8 @@ struct family {
 static bool add_children(struct view *view, struct tree *tree, const struct family *family,
 			 size_t parent, unsigned depth)
 {
-	unsigned limit = view->options->topdown_level ? view->options->topdown_level : NESTING_LIMIT;
+	unsigned limit =
+		view->options->topdown_level ? view->options->topdown_level : NESTING_LIMIT;
 
 	if (depth >= limit)
 		return true;
@@ -230,8 +231,8 @@ static void name_bottleneck(struct view *view, const struct reading *reading,
 	const char *advice = NULL, *locate = "cycles";
 	struct buffer *text = &view->scratch;
 
-	if (top->largest_useful != NONE &&
-	    row_at(reading, top->largest_useful)->value > row_at(reading, top->largest_loss)->value) {
+	if (top->largest_useful != NONE && row_at(reading, top->largest_useful)->value >
+						   row_at(reading, top->largest_loss)->value) {
 		buffer_puts(text, "The largest share is useful work, ");
 		put_node(text, reading, top->largest_useful);
 		buffer_puts(text, ". Beyond that, the program is limited by ");
@@ -242,7 +243,8 @@ static void name_bottleneck(struct view *view, const struct reading *reading,
 		const struct metric *metric = metric_at(reading, node);
 
 		if (verdict->path_length)
-			buffer_puts(text, verdict->path_length == 1 ? ", above all by " : ", then ");
+			buffer_puts(text,
+				    verdict->path_length == 1 ? ", above all by " : ", then ");
 		put_node(text, reading, node);
 		verdict->path[verdict->path_length++] = reading->tree->nodes.items[node].metric;
 		advice = metric->advice ? metric->advice : advice;
@@ -253,7 +255,8 @@ static void name_bottleneck(struct view *view, const struct reading *reading,
 	buffer_printf(text, ".%s%s", advice ? " " : "", advice ? advice : "");
 	verdict->sentence = view_take_label(view).bytes;
 	if (verdict->next_groups)
-		verdict->count_command = command_line(view, "pmustat stat -M", verdict->next_groups);
+		verdict->count_command =
+			command_line(view, "pmustat stat -M", verdict->next_groups);
 	verdict->record_command = command_line(view, "perf record -e", locate);
 }
 
@@ -266,7 +269,8 @@ void verdict_reach(struct view *view, const struct tree *tree, const struct resu
 
 	*verdict = (struct verdict){ 0 };
 	if (top.suspect != NONE) {
-		buffer_printf(text, "No verdict: %s is suspect.", metric_at(&reading, top.suspect)->name);
+		buffer_printf(text, "No verdict: %s is suspect.",
+			      metric_at(&reading, top.suspect)->name);
 	} else if (top.missing != NONE) {
 		buffer_printf(text, "No verdict: %s has no value.",
 			      metric_at(&reading, top.missing)->name);

@@ -28,7 +28,7 @@ struct verdict {
 	size_t path[NESTING_LIMIT]; /* metrics, from level 1 down to the bottleneck */
 	size_t path_length;	    /* 0 where nothing stands out, or the values allow no verdict */
 	const char *sentence;
-	const char *next_groups; /* for -M; this and the next two may be NULL */
+	const char *next_groups;		    /* for -M; this and the next two may be NULL */
 	const char *count_command, *record_command; /* quoted for a shell */
 };
 

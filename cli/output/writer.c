@@ -43,7 +43,8 @@ const struct metric_variant *row_variant(const struct results *results, size_t s
 const char *metric_own_cgroup(const struct selection *selection, const struct metric *metric)
 {
 	vector_for_each(variant, &metric->variants) {
-		size_t count = variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
+		size_t count =
+			variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
 
 		for (size_t i = 0; i < count; i++) {
 			int input = variant->inputs[i];

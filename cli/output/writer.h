@@ -42,7 +42,7 @@ struct writer {
 };
 
 extern const struct writer text_writer, json_writer, jsonl_writer, csv_writer, markdown_writer,
-	perf_writer;
+	html_writer, perf_writer;
 
 int view_flush(struct view *view, struct pmustat_diag *diag);
 
@@ -73,8 +73,8 @@ static inline bool metric_is_worth_showing(const struct view *view, const struct
 {
 	const struct metric_row *row = results_metric(results, scope, metric);
 
-	return row->present &&
-	       (row->trust != TRUST_UNAVAILABLE || view->selection->metrics.items[metric].requested);
+	return row->present && (row->trust != TRUST_UNAVAILABLE ||
+				view->selection->metrics.items[metric].requested);
 }
 
 static inline const char *event_cgroup(const struct scope *scope, const struct event *event)
