@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/escape.h"
-#include "base/notes.h"
+#include "base/text.h"
 #include "output/fields.h"
 #include "report_job.h"
 #include "terminal.h"
@@ -10,6 +10,13 @@ enum {
 	TOTAL_WIDTH = 21,
 	FIGURE_WIDTH = 11,
 	OUTLIERS_NAMED = 5,
+	SUBJECTS_NAMED = 4,
+};
+
+/* A note, and the rows that have it. */
+struct row_note {
+	const char *text;
+	string_list subjects;
 };
 
 struct page {
@@ -18,7 +25,7 @@ struct page {
 	size_t width;
 	bool grouped;
 	struct buffer line;
-	string_list notes;
+	VECTOR(struct row_note) notes;
 	const char *subject; /* of the notes that are being taken */
 };
 
@@ -35,9 +42,21 @@ static void put_line(struct page *page, const char *lead, size_t indent)
 static void take_note(void *context, const char *text)
 {
 	struct page *page = context;
+	struct arena *arena = page->job->arena;
+	struct row_note fresh = { 0 };
 
-	page->out->failed |=
-		!notes_add(page->job->arena, &page->notes, "%s: %s", page->subject, text);
+	vector_for_each(note, &page->notes) {
+		if (!text_equal(note->text, text))
+			continue;
+		vector_for_each(subject, &note->subjects)
+			if (text_equal(*subject, page->subject))
+				return;
+		page->out->failed |= !vector_push(arena, &note->subjects, page->subject);
+		return;
+	}
+	fresh.text = arena_strdup(arena, text);
+	page->out->failed |= !fresh.text || !vector_push(arena, &fresh.subjects, page->subject) ||
+			     !vector_push(arena, &page->notes, fresh);
 }
 
 static void put_name(struct page *page, const char *name, const char *unit, enum trust trust)
@@ -64,7 +83,8 @@ static void put_totals(struct page *page)
 				   page->grouped, TOTAL_WIDTH);
 		else
 			buffer_printf(page->out, "%*s", TOTAL_WIDTH,
-				      status_name(total->row.status));
+				      total->row.status == STATUS_NOT_COUNTED ? "<not counted>"
+									      : "<not supported>");
 		put_name(page, total->event->name, total->event->unit, total->row.trust);
 		if (total->rank_count && total->rank_count < job->ranks.count)
 			buffer_printf(page->out, " from %zu of the ranks", total->rank_count);
@@ -154,10 +174,21 @@ static void put_outliers(struct page *page, const struct cohort *cohort)
 	}
 }
 
-static void put_notes(struct page *page, const string_list *notes)
+static void put_notes(struct page *page)
 {
-	vector_for_each(note, notes) {
+	if (page->job->notes.count || page->notes.count)
+		buffer_puts(page->out, "\n Notes\n");
+	vector_for_each(note, &page->job->notes) {
 		buffer_puts(&page->line, *note);
+		put_line(page, "  - ", 4);
+	}
+	vector_for_each(note, &page->notes) {
+		for (size_t i = 0; i < note->subjects.count && i < SUBJECTS_NAMED; i++)
+			buffer_printf(&page->line, "%s%s", i ? ", " : "", note->subjects.items[i]);
+		if (note->subjects.count > SUBJECTS_NAMED)
+			buffer_printf(&page->line, " and %zu more",
+				      note->subjects.count - SUBJECTS_NAMED);
+		buffer_printf(&page->line, ": %s", note->text);
 		put_line(page, "  - ", 4);
 	}
 }
@@ -185,10 +216,7 @@ void job_put_text(const struct job *job, size_t width, bool grouped, struct buff
 		put_metrics(&page, *cohort);
 		put_outliers(&page, *cohort);
 	}
-	if (job->notes.count || page.notes.count)
-		buffer_puts(out, "\n Notes\n");
-	put_notes(&page, &job->notes);
-	put_notes(&page, &page.notes);
+	put_notes(&page);
 	buffer_putc(out, '\n');
 	out->failed |= page.line.failed;
 	buffer_release(&page.line);

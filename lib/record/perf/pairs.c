@@ -1,12 +1,15 @@
 #include "record/perf/pairs.h"
 
-#include <string.h>
-
 struct pair {
 	uintptr_t first, second;
 	int index;
-	bool used;
+	uint64_t age; /* it is in use where this is one more than the table's */
 };
+
+static bool in_use(const struct pairs *pairs, const struct pair *pair)
+{
+	return pair->age > pairs->age;
+}
 
 static struct pair *place_for(const struct pairs *pairs, uintptr_t first, uintptr_t second)
 {
@@ -15,14 +18,15 @@ static struct pair *place_for(const struct pairs *pairs, uintptr_t first, uintpt
 	for (size_t at = (size_t)((first * golden + second) * golden >> 32);; at++) {
 		struct pair *pair = &pairs->entries[at & (pairs->capacity - 1)];
 
-		if (!pair->used || (pair->first == first && pair->second == second))
+		if (!in_use(pairs, pair) || (pair->first == first && pair->second == second))
 			return pair;
 	}
 }
 
 static bool enlarge(struct arena *arena, struct pairs *pairs)
 {
-	struct pairs larger = { NULL, pairs->count, pairs->capacity ? pairs->capacity * 2 : 16 };
+	struct pairs larger = { NULL, pairs->count, pairs->capacity ? pairs->capacity * 2 : 16,
+				pairs->age };
 
 	larger.entries = arena_array(arena, struct pair, larger.capacity);
 	if (!larger.entries)
@@ -30,7 +34,7 @@ static bool enlarge(struct arena *arena, struct pairs *pairs)
 	for (size_t i = 0; i < pairs->capacity; i++) {
 		const struct pair *pair = &pairs->entries[i];
 
-		if (pair->used)
+		if (in_use(pairs, pair))
 			*place_for(&larger, pair->first, pair->second) = *pair;
 	}
 	*pairs = larger;
@@ -44,8 +48,8 @@ int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr
 	if (pairs->count * 2 >= pairs->capacity && !enlarge(arena, pairs))
 		return NULL;
 	pair = place_for(pairs, first, second);
-	if (!pair->used) {
-		*pair = (struct pair){ first, second, NONE, true };
+	if (!in_use(pairs, pair)) {
+		*pair = (struct pair){ first, second, NONE, pairs->age + 1 };
 		pairs->count++;
 	}
 	return &pair->index;
@@ -53,7 +57,6 @@ int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr
 
 void pairs_clear(struct pairs *pairs)
 {
-	if (pairs->count)
-		memset(pairs->entries, 0, pairs->capacity * sizeof(struct pair));
+	pairs->age++;
 	pairs->count = 0;
 }

@@ -8,6 +8,7 @@
 struct pairs {
 	struct pair *entries;
 	size_t count, capacity;
+	uint64_t age; /* so that clearing takes no time */
 };
 
 /* The index of a pair, NONE at first, valid until the next call. NULL when memory has run out. */
