@@ -60,8 +60,13 @@ static bool add_value(struct side *side, struct quantity model, double value)
 static bool add_times(struct side *side, const struct results *results)
 {
 	struct quantity time = { QUANTITY_TIME, "elapsed", "s", .scope = "total" };
-	bool added = add_value(side, time, results->elapsed);
+	double runs = results->layout->repeats, error = results->elapsed_error;
+	bool added;
 
+	if (runs > 1 && isfinite(error))
+		time.printed = (struct summary){ runs, results->elapsed, error * error * runs };
+	added = add_value(side, time, results->elapsed);
+	time.printed = (struct summary){ 0 };
 	time.name = "user";
 	added = added && add_value(side, time, results->user);
 	time.name = "sys";

@@ -416,6 +416,9 @@ const struct results *evaluator_results(struct evaluator *evaluator, enum span s
 		fill_means(evaluator);
 	else
 		fill_rows(evaluator, span);
+	if (results->runs == 1 && evaluator->layout->elapsed_spread_pct > 0)
+		results->elapsed_error =
+			results->elapsed * evaluator->layout->elapsed_spread_pct / 100;
 	if (span != SPAN_FRAME)
 		results->notes = whole_run_notes(evaluator);
 	else

@@ -46,8 +46,9 @@ struct layout {
 	bool core_wide;
 	uint64_t interval_ns; /* 0 where there are no intervals, or their length is not known */
 	bool has_intervals;
-	unsigned repeats; /* -r, or the runs behind perf's means; else 1 */
-	bool no_scale;	  /* --no-scale */
+	unsigned repeats;	   /* -r, or the runs behind perf's means; else 1 */
+	double elapsed_spread_pct; /* perf's +- on the mean time of its repeats; else 0 */
+	bool no_scale;		   /* --no-scale */
 };
 
 enum sample_flag {

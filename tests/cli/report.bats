@@ -119,6 +119,7 @@ n2_counts() {
 	[[ $(event task-clock) == 250.125 && $(metric ipc) == 0.5 ]]
 	[[ $(event cycles running_pct) == 75 && $(event cycles spread_pct) == 1.25 ]]
 	near "$(metric cpus_utilized)" 0.5 1e-9
+	near "$(query .elapsed_error)" 0.002001 1e-9
 	printf '2.500000,task-clock\n800,cycles\n<not counted>,branches\n200,instructions\n' | read_counts
 	[[ $(event task-clock) == 2.5 && $(metric ipc) == 0.25 ]]
 	printf '800,,cycles\n200,,instructions\n3,,my_event\n' | read_counts

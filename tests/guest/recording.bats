@@ -5,8 +5,8 @@ setup_file() {
 	local board
 	for board in biglittle n2-r0p0; do
 		boot $board <<-'END'
-			step live 'pmustat stat --format json -o /dev/stdout --record /tmp/results/run.jsonl \
-				-e cycles,instructions -M all -- counted-loop 1000000'
+			step live 'pmustat stat --format json --record /tmp/results/run.jsonl \
+				-e cycles,instructions -M all -- counted-loop 1000000 2>&1'
 		END
 	done
 }

@@ -181,8 +181,10 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 	}
 	if (!has_rows || block->time_ns != TIME_UNKNOWN)
 		return 0;
-	if (kind == LINE_ELAPSED && block->elapsed_ns == TIME_UNKNOWN)
+	if (kind == LINE_ELAPSED && block->elapsed_ns == TIME_UNKNOWN) {
 		block->elapsed_ns = line->time_ns;
+		block->elapsed_spread = isnan(line->spread) ? 0 : line->spread;
+	}
 	if (kind == LINE_USER && block->user_ns == TIME_UNKNOWN)
 		block->user_ns = line->time_ns;
 	if (kind == LINE_SYSTEM && block->system_ns == TIME_UNKNOWN)

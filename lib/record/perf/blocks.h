@@ -24,8 +24,9 @@ struct block {
 	uint64_t time_ns, elapsed_ns, user_ns, system_ns; /* or TIME_UNKNOWN */
 	const char *title;				  /* or NULL */
 	unsigned repeats;
-	bool summary;	 /* perf called it that */
-	bool starts_run; /* "# started on" came before it */
+	double elapsed_spread; /* in percent, or 0 */
+	bool summary;	       /* perf called it that */
+	bool starts_run;       /* "# started on" came before it */
 };
 
 /* Set the first three and the scanner's own, and zero the rest. */

@@ -118,6 +118,7 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 			     label_has_cpu_count(block->breakdown),
 		.has_intervals = block->time_ns != TIME_UNKNOWN,
 		.repeats = block->repeats,
+		.elapsed_spread_pct = block->elapsed_spread,
 	};
 	if (!layout->target)
 		return diag_no_memory(diag);

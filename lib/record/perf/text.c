@@ -239,13 +239,15 @@ static enum line_kind take_title(struct slice rest, struct line *line)
 static enum line_kind take_seconds(struct slice rest, struct line *line)
 {
 	struct slice figure = take_number(&rest);
-	struct number number;
+	struct number number, error;
 
 	if (!number_parse_plain(figure, &number) || !number_parse_seconds(figure, &line->time_ns))
 		return LINE_OTHER;
 	line->mark = number.mark;
-	if (skip_phrase(&rest, " +-"))
-		take_number(&rest);
+	take_trailers(rest, line);
+	if (skip_phrase(&rest, " +-") && number_parse_plain(take_number(&rest), &error) &&
+	    number.value > 0)
+		line->spread = 100 * error.value / number.value;
 	if (!skip_phrase(&rest, " seconds "))
 		return LINE_OTHER;
 	if (skip_phrase(&rest, "time elapsed"))
