@@ -60,6 +60,20 @@ bool model_find_metric(struct resolver *resolver, const struct catalog_model *mo
 	return best;
 }
 
+static void compare_scales(struct definition *definitions, size_t count)
+{
+	const struct definition *first = NULL;
+	const char *unit;
+
+	for (struct definition *each = definitions; each < definitions + count; each++) {
+		if (!each->present)
+			continue;
+		first = first ? first : each;
+		each->other_scale = catalog_scale(each->entry.scale_unit, &unit) !=
+				    catalog_scale(first->entry.scale_unit, &unit);
+	}
+}
+
 static void choose(const struct search *search, const struct catalog_metric *entry)
 {
 	struct resolver *resolver = search->resolver;
@@ -82,8 +96,10 @@ static void choose(const struct search *search, const struct catalog_metric *ent
 	}
 	definition = &choices->list.items[index]
 			      .definitions[search->core_type == NONE ? 0 : search->core_type];
-	if (!definition->present)
-		*definition = (struct definition){ true, search->core_type, search->model, *entry };
+	if (definition->present)
+		return;
+	*definition = (struct definition){ true, search->core_type, search->model, *entry };
+	compare_scales(choices->list.items[index].definitions, choices->width);
 }
 
 /* The model's metrics in a group, or all of them for NULL. */

@@ -197,6 +197,11 @@ int compile_variant(struct resolver *resolver, const struct definition *definiti
 			resolver, "its formula depends on which %s of %s this is; " NAME_THE_CPU,
 			facts->parts.count > 1 ? "core and revision" : "revision",
 			resolver_type_name(resolver, definition->core_type));
+	if (definition->other_scale)
+		out->unavailable = resolver_text(
+			resolver,
+			"the catalogue of %s gives it another ScaleUnit than the other core type's",
+			resolver_type_name(resolver, definition->core_type));
 	return result < 0 ? result : 0;
 }
 

@@ -50,6 +50,12 @@ static void encode_entry(struct attempt *attempt, const char *terms)
 	counter->code_known = !counter->unsupported;
 }
 
+/* A 32-bit driver gives its cycle counter to the generic event alone. */
+static bool wants_generic_cycles(const struct platform *platform)
+{
+	return !has_several_pmus(platform) && machine_is_32_bit(platform->machine);
+}
+
 static bool opens_by_code(const struct attempt *attempt)
 {
 	const struct platform *platform = attempt->resolver->platform;
@@ -58,9 +64,7 @@ static bool opens_by_code(const struct attempt *attempt)
 
 	if (attempt->settings.fields.count)
 		return true;
-	/* A 32-bit driver gives its cycle counter to the generic event alone. */
-	if (text_equal(generic->about.name, "cycles") && !several &&
-	    machine_is_32_bit(platform->machine))
+	if (text_equal(generic->about.name, "cycles") && wants_generic_cycles(platform))
 		return false;
 	/* Arm had no extended types before Linux 6.6. */
 	return attempt->facts->core.complete_events ||
@@ -329,6 +333,10 @@ static int attempt_on_type(struct attempt *attempt, const struct origin *origin,
 	else
 		error = encode(attempt);
 	attempt->result.key = find_key(attempt);
+	if (origin->model && !counter->unsupported && !counter->as_written &&
+	    text_equal(attempt->result.key, "cycles") && wants_generic_cycles(resolver->platform))
+		counter->encoding =
+			(struct encoding){ PERF_TYPE_HARDWARE, { PERF_COUNT_HW_CPU_CYCLES } };
 	return error ? error : !unknown;
 }
 

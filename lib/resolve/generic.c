@@ -7,21 +7,22 @@
 
 #define HARDWARE(id, name, alias, description)                                                 \
 	{                                                                                      \
-		{ name, alias, description, PMU_CORE }, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id \
+		{ name, alias, description, PMU_CORE }, PERF_COUNT_HW_##id, PERF_TYPE_HARDWARE \
 	}
 #define SOFTWARE(config, name, alias, description)                                     \
 	{                                                                              \
-		{ name, alias, description, PMU_SOFTWARE }, PERF_TYPE_SOFTWARE, config \
+		{ name, alias, description, PMU_SOFTWARE }, config, PERF_TYPE_SOFTWARE \
 	}
 #define TOOL(source, name, description)                                                  \
 	{                                                                                \
-		{ name, NULL, description, PMU_SOFTWARE }, PERF_TYPE_SOFTWARE, 0, source \
+		{ name, NULL, description, PMU_SOFTWARE }, 0, PERF_TYPE_SOFTWARE, source \
 	}
 #define CACHE_EVENT(cache, operation, result, name, description)                                \
 	{                                                                                       \
-		{ name, NULL, description, PMU_CORE }, PERF_TYPE_HW_CACHE,                      \
+		{ name, NULL, description, PMU_CORE },                                          \
 			PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
-				PERF_COUNT_HW_CACHE_RESULT_##result << 16                       \
+				PERF_COUNT_HW_CACHE_RESULT_##result << 16,                      \
+			PERF_TYPE_HW_CACHE                                                      \
 	}
 #define CACHE_PAIR(cache, operation, accesses, misses, what)       \
 	CACHE_EVENT(cache, operation, ACCESS, accesses, what "."), \

@@ -5,8 +5,8 @@
 
 struct generic {
 	struct generic_event about;
-	uint32_t type;
 	uint64_t config;
+	uint32_t type;
 	enum event_source source;
 };
 

@@ -10,6 +10,7 @@ struct definition {
 	int core_type; /* NONE where the machine's core types are not known, or not needed */
 	struct catalog_model model;
 	struct catalog_metric entry;
+	bool other_scale; /* than the first core type's, which the metric takes */
 };
 
 struct choice {

@@ -220,7 +220,7 @@ int platform_model_at(struct platform *platform, int core_type, size_t nth,
 		return error;
 	facts = platform_facts(platform, core_type);
 	while (nth >= facts->models.count) {
-		struct catalog *catalog;
+		struct catalog *catalog = NULL;
 		int found = platform_catalog_at(platform, facts->catalogs_seen, &catalog, diag);
 
 		if (found <= 0)

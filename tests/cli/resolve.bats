@@ -96,6 +96,14 @@ metric() {
 	[[ $(planned --catalog "$own" --machine cortex-a55 -e stall_frontend_cache) == stall_frontend_cache=0xe1 ]]
 }
 
+@test "core types that scale one metric differently are not shown in one unit" {
+	local own=$BATS_TEST_TMPDIR/own.json
+	echo '[{"MetricName": "m", "Unit": "cpu_core", "MetricExpr": "branches / cycles", "ScaleUnit": "100%"},
+		{"MetricName": "m", "Unit": "cpu_atom", "MetricExpr": "branches / cycles"}]' >"$own"
+	run -0 pmustat plan --catalog "$own" --machine alderlake -M m
+	[[ $output == *ScaleUnit* ]]
+}
+
 @test "a model directory of several parts needs a CPU id where they differ" {
 	use_linux
 	local counts=('1000 CPU_CYCLES' '4000 STALL_SLOT_BACKEND' '0 BR_MIS_PRED' '500 INST_RETIRED')

@@ -121,6 +121,10 @@ START_TEST(generic_events_open_by_the_code_of_a_known_arm_core)
 	assert_contains(joined(&selection->events.items[2].notes),
 			"BR_PRED stands in for branches");
 	assert_contains(counters[3].unsupported, "cortex-a53 has no event");
+	selection = select_request(platform, request_for(NULL, "cpi"));
+	vector_for_each(counter, &selection->counters)
+		ck_assert_int_eq(counter->encoding.type == PERF_TYPE_HARDWARE,
+				 counter->code == 0x11);
 }
 END_TEST
 

@@ -152,10 +152,8 @@ static void check_counter(const struct selection *selection, const char **fields
 			    encoding->config[2], exclusions(encoding), encoding->pinned,
 			    encoding->exclusive, encoding->precise_ip, encoding->bp_type,
 			    leaders[index], event->unit, event->name);
-	if (strchr(fields[STRING], ',') && event->user_group == NONE &&
-	    !strchr(fields[STRING], '/'))
-		apply_differences(event->name, fields);
-	else if (text_starts_with(event->name, "instructions:"))
+	/* An event differs in a list as it does alone, unless its group adds modifiers. */
+	if (strchr(fields[STRING], ',') && !strstr(fields[STRING], "}:"))
 		apply_differences(event->name, fields);
 	for (int column = TYPE; column < COLUMNS; column++)
 		perfs = arena_printf(test_arena, "%s%s ", perfs, fields[column]);
