@@ -75,4 +75,4 @@ int job_add_file(struct job *job, const char *path, struct pmustat_diag *diag);
 int job_finish(struct job *job, struct pmustat_diag *diag);
 
 /* "rank 3 on node7", or the file's name for a recording that has no rank. */
-void job_put_rank(const struct job *job, size_t rank, struct buffer *text);
+void job_put_rank(const struct job *job, size_t index, struct buffer *text);

@@ -51,6 +51,10 @@ same_report() {
 			same_report "$shown" -a "$mode" -- true
 		done
 		same_report "$shown" -a -A -I 20 -- sleep 0.05
+		if pmustat stat -a -e cs -G / -- true 2>/dev/null; then
+			same_report "$shown" -a -e cs,cpu-clock -G / -- true
+			same_report "$shown" -a -A --for-each-cgroup / -- true
+		fi
 	done
 }
 
@@ -72,6 +76,15 @@ same_report() {
 	echo '[{"MetricName": "frontend_bound", "MetricExpr": "stall_slot_frontend / cycles"},
 		{"MetricName": "frontend_share", "MetricExpr": "frontend_bound"}]' >mine.json
 	near "$(frontend --catalog mine.json)" 2.5 1e-9
+}
+
+@test "a hybrid x86 recording is evaluated again for each core type" {
+	jq -c 'if .setup then .setup.selection |= (.arch = "x86" | .metrics = [] |
+			.core_types = [{name: "alderlake-p", pmu_name: "cpu_core"}, {name: "alderlake-e", pmu_name: "cpu_atom"}
+				| .model = .name | .cpu_id = "GenuineIntel-6-97-2"] |
+			.events[1] += {name: "instructions", key: "instructions"})
+		else . end' "$sample" | pmustat report --format json -M ipc - >report.json
+	[[ $(field metrics ipc value alderlake-p <report.json) == 2.5 ]]
 }
 
 @test "a recording that is cut at any byte gives its whole intervals, and says so" {

@@ -7,6 +7,8 @@ setup_file() {
 		boot $board <<-'END'
 			step live 'pmustat stat --format json --record /tmp/results/run.jsonl \
 				-e cycles,instructions -M all -- counted-loop 1000000 2>&1'
+			step rerun 'pmustat stat --topdown --rerun -r 2 -M Cache,Branch \
+				--record /tmp/results/rerun.jsonl -- counted-loop 1000 2>&1'
 		END
 	done
 }
@@ -16,6 +18,8 @@ setup_file() {
 	for board in biglittle n2-r0p0; do
 		result $board live
 		pmustat report --format json "$BATS_FILE_TMPDIR/$board/run.jsonl" | diff - <(echo "$output")
+		result $board rerun
+		[[ $(pmustat report --topdown "$BATS_FILE_TMPDIR/$board/rerun.jsonl") == "$output" ]]
 	done
 }
 

@@ -205,8 +205,9 @@ static bool add_total(struct measurement *measurement, const struct total *total
 
 int measurement_make_events(struct measurement *measurement, struct pmustat_diag *diag)
 {
-	total_list totals = { 0 };
-	bool fine = true;
+	size_t most = measurement->listings.count;
+	total_list totals = { arena_array(measurement->arena, struct total, most), 0, most };
+	bool fine = totals.items;
 
 	vector_for_each(listing, &measurement->listings) {
 		listing->total_slot = NONE;

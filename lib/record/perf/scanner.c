@@ -1,7 +1,6 @@
 #include "record/perf/scanner.h"
 
-#include <stdio.h>
-
+#include "base/text.h"
 #include "record/perf/known.h"
 
 void scanner_release(struct scanner *scanner)
@@ -18,13 +17,22 @@ void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct lin
 
 static bool is_event(void *context, struct slice name)
 {
-	const struct scanner *scanner = context;
+	struct scanner *scanner = context;
 	char copy[NAME_LIMIT + 1];
+	struct judged_name *judged;
 
 	if (name.length > NAME_LIMIT)
 		return false;
-	snprintf(copy, sizeof(copy), "%.*s", (int)name.length, name.text);
-	return name_is_event(scanner->catalog, copy);
+	memcpy(copy, name.text, name.length);
+	copy[name.length] = '\0';
+	if (name.length >= sizeof(judged->name))
+		return name_is_event(scanner->catalog, copy);
+	judged = &scanner->judged[name_hash(copy) % ARRAY_SIZE(scanner->judged)];
+	if (!text_equal(judged->name, copy)) {
+		memcpy(judged->name, copy, name.length + 1);
+		judged->is_event = name_is_event(scanner->catalog, copy);
+	}
+	return judged->is_event;
 }
 
 /* Drops a terminal's colours, and turns the no-break spaces of web pages back into spaces. */

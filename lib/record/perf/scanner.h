@@ -28,6 +28,12 @@ struct scanner {
 	/* Lines that may have been counts: how many, and the first. */
 	uint64_t skipped, first_skipped;
 
+	/* Asking every core about a name is slow, and the same few names keep coming. */
+	struct judged_name {
+		char name[63];
+		bool is_event;
+	} judged[256];
+
 	struct csv_dialect dialect;
 	struct buffer scratch, object;
 	struct line held;
