@@ -20,7 +20,7 @@ run: all
 test:
 	@scripts/run-tests $(STAGES)
 
-test-full: test
+test-full: test deb
 	@scripts/install-packages full
 	@tests/install/clean-root
 
@@ -43,7 +43,7 @@ deb:
 
 fuzz:
 	@scripts/install-packages build fuzz
-	@scripts/build sanitize
+	@scripts/build sanitize all
 	@set -e; for name in $(FUZZERS); do \
 		echo "fuzzing $$name for $(FUZZ_SECONDS) s"; \
 		scripts/fuzz $$name -max_total_time=$(FUZZ_SECONDS); \
