@@ -227,7 +227,7 @@ given, less *--log-fd*. If pmustat is killed, the command gets SIGTERM.
 |  the command's
 :  It ran. Over several runs, the first status that was not 0.
 |  128+_N_
-:  Signal _N_ ended the command, or ended a count that had none running.
+:  Signal _N_ ended the command, or a count that had none, or the runs before the last.
 |  125
 :  pmustat failed: a usage error, a refusal by the kernel, a failed *--pre* or *--post*, or a report or recording that could not be written.
 |  126
@@ -267,6 +267,8 @@ This table compares with perf 6.12. A refused option is an error that names it.
 :  Refused. Each core type and the true total are always shown.
 |  *--metric-no-threshold*
 :  Refused. A threshold never costs a counter.
+|  *-g*, *--group* (older perf)
+:  Refused. Put the events in {braces}.
 |  *--filter*, *--record-tpebs*
 :  Refused.
 |  *--no-*_OPTION_, to undo any option
@@ -293,6 +295,8 @@ This table compares with perf 6.12. A refused option is an error that names it.
 :  A stray character is an error, and <= is never read as <.
 |  *-I*
 :  Does not drift, and may be used with *--timeout*.
+|  An interval in which the task slept
+:  Counts 0, where perf prints <not counted>.
 |  *--control*
 :  The elapsed time leaves out the time spent disabled. Commands cannot name an event.
 |  *--post*

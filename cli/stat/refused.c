@@ -22,6 +22,7 @@ enum {
 
 static const struct option_spec specs[] = {
 	{ 'b', "bpf-prog", "[ID]" },
+	{ 'g', "group" },
 	{ 'T', "transaction" },
 	{ BPF_ATTR_MAP, "bpf-attr-map", "[PATH]" },
 	{ BPF_COUNTERS, "bpf-counters" },
@@ -42,6 +43,8 @@ static const struct option_spec specs[] = {
 static const char *remedy_for(int id)
 {
 	switch (id) {
+	case 'g':
+		return "put the events in braces, as in -e '{cycles,instructions}'";
 	case 'T':
 		return "name the transaction events with -e, or their metrics with -M";
 	case BPF_ATTR_MAP:

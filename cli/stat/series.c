@@ -122,6 +122,9 @@ int run_series(const struct stat_options *options, struct run_request *request,
 		outputs_end_run(outputs);
 	}
 	request->context = NULL;
+	if (!series.exit_status && request->supervisor->stop_signal &&
+	    (!options->repeats || series.runs < (uint64_t)options->repeats * passes))
+		series.exit_status = 128 + request->supervisor->stop_signal;
 	progress_clear(&series.progress);
 	if (error)
 		print_failure(&diag);

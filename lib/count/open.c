@@ -248,7 +248,7 @@ int count_open(struct arena *arena, const struct count_options *options, struct 
 	count->options = *options;
 	count->layout = layout;
 	count->run = *run;
-	count->awaits_exec = run->start_on_exec;
+	count->awaits_exec = count->was_enabled = run->start_on_exec;
 	error = arrange_readings(count, arena, layout, run, diag);
 	if (!error)
 		error = open_readings(count, diag);
@@ -306,7 +306,7 @@ int count_enable(struct count *count, struct pmustat_diag *diag)
 			error = switch_reading(count, reading, PERF_EVENT_IOC_ENABLE, diag);
 	}
 	count->awaits_exec = false;
-	count->enabled = true;
+	count->enabled = count->was_enabled = true;
 	return error;
 }
 

@@ -187,6 +187,8 @@ static void publish(struct count *count, const struct reading *reading)
 			*sample = reading->samples[i];
 		sample->enabled_ns = reading->enabled_ns;
 		sample->running_ns = reading->running_ns;
+		if (!count->was_enabled && !reading->enabled_ns)
+			sample->flags = SAMPLE_DISABLED;
 		count->sample_count++;
 	}
 }
@@ -234,6 +236,7 @@ int count_read(struct count *count, struct frame *frame, struct pmustat_diag *di
 			return error;
 	}
 	count->notes_delivered = true;
+	count->was_enabled = count->enabled || count->awaits_exec;
 	*frame = (struct frame){
 		.run = count->run.run,
 		.pass = count->run.pass,

@@ -51,6 +51,7 @@ struct count {
 	VECTOR(struct reading) readings;
 	thread_list threads;
 	bool awaits_exec, enabled;
+	bool was_enabled; /* at some time since the last read */
 
 	struct group_values *scratch;
 	struct sample *samples;

@@ -317,6 +317,7 @@ static bool is_missing_core_event(const struct counter *counter)
 
 static int note_missing_pmu(struct check *check)
 {
+	string_list *notes = &check->selection->notes;
 	struct pmustat_diag why;
 
 	if (!any_counter(check->selection, is_missing_core_event))
@@ -325,9 +326,13 @@ static int note_missing_pmu(struct check *check)
 		if (type->pmu_name)
 			return 0;
 	explain_no_pmu(check->machine, &why);
-	if (!notes_add(check->arena, &check->selection->notes,
-		       "hardware events cannot be counted: %s; %s", why.cause, why.remedy))
+	if (!notes_add(check->arena, notes, "hardware events cannot be counted: %s; %s", why.cause,
+		       why.remedy))
 		return diag_no_memory(check->diag);
+	/* In the same words, so that a report says it once. */
+	vector_for_each(counter, &check->selection->counters)
+		if (is_missing_core_event(counter))
+			counter->unsupported = notes->items[notes->count - 1];
 	return 0;
 }
 

@@ -62,6 +62,8 @@ enum sample_flag {
 		1 << 5, /* a mixed core's count with perf's scaling undone: an estimate at best */
 	SAMPLE_SPREAD = 1 << 6,	 /* `spread` holds perf's +- percentage */
 	SAMPLE_ROUNDED = 1 << 7, /* a spreadsheet cut it down to a few digits */
+	/* Counting was off all the time, which is not a count of 0. */
+	SAMPLE_DISABLED = 1 << 8,
 };
 
 /*

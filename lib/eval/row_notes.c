@@ -193,7 +193,11 @@ static void say_verdict(const struct listener *to, const struct results *results
 			 "the total adds core types that define one of its inputs differently");
 	say_all(to, &variant->notes);
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
-		if (text_equal(selection->events.items[variant->inputs[i]].modifiers, "u")) {
+		const struct event *input = &selection->events.items[variant->inputs[i]];
+
+		/* The software clocks run in every mode, whatever their modifiers. */
+		if (text_equal(input->modifiers, "u") && !text_equal(input->key, "task-clock") &&
+		    !text_equal(input->key, "cpu-clock")) {
 			to->take(to->context, "from counts of user mode only");
 			break;
 		}

@@ -52,6 +52,8 @@ struct tally tally_of_sample(const struct sample *sample, bool scale)
 		.flags = TALLY_SEEN,
 	};
 
+	if (sample->flags & SAMPLE_DISABLED)
+		return tally;
 	if (sample->flags & (SAMPLE_ESTIMATE | SAMPLE_NOT_COUNTED | SAMPLE_NOT_SUPPORTED))
 		take_printed(&tally, sample);
 	else

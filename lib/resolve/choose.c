@@ -283,6 +283,9 @@ static int choose_list(struct resolver *resolver, struct choices *choices, const
 		const char *name = text_trim(strsep(&rest, ","));
 		int found;
 
+		if (strlen(name) > NAME_LIMIT)
+			return diag_fail(resolver->diag, -E2BIG, "join the names with commas",
+					 "-M has a name of more than %d bytes", NAME_LIMIT);
 		any |= *name;
 		if (!*name)
 			resolver_note(resolver, &resolver->selection->notes,
