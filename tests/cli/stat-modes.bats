@@ -198,7 +198,7 @@ eval "$control_script"
 	options=$(perf stat --list-opts) || true # its status is 130
 	[[ $options == *--interval-print* ]]
 	for option in $options; do
-		run pmustat stat "$option" --version
+		run -125 pmustat stat "$option" --nonesuch --nonesuch
 		[[ $output != *"option $option"$'\n'* ]] || { echo "$output"; false; }
 	done
 }

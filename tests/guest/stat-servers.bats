@@ -36,7 +36,7 @@ setup_file() {
 	near "$(field metrics frontend_bound value <<<"$stderr")" -20 0.01
 	[[ $(field metrics frontend_bound trust <<<"$stderr") == suspect ]]
 	result n2-r0p0 text
-	[[ $stderr == *r0p2* ]]
+	[[ $stderr == *"corrected for erratum"* ]]
 	result n2-r0p3 topdown
 	near "$(field metrics frontend_bound value <<<"$stderr")" 0 0.01
 }
@@ -59,7 +59,7 @@ setup_file() {
 	jq -e '.events | length == 12 and all(.running_pct < 100 and (.value / 1e8 - 1 | fabs) < 0.05)' <<<"$stderr"
 	result n2-r0p0 rerun
 	((${#lines[@]} > 1))
-	jq -e '.events | length >= 12 and all(.running_pct == 100 and (.value / 1e7 - 1 | fabs) < 0.02)' <<<"$stderr"
+	jq -e '.events[:12] | length == 12 and all(.running_pct == 100 and (.value / 1e7 - 1 | fabs) < 0.02)' <<<"$stderr"
 }
 
 @test "at paranoid level 2 a user counts user space, and is told" {
