@@ -99,7 +99,7 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 static int settle(struct compare_options *options, int operands, struct pmustat_diag *diag)
 {
 	const struct platform_options *platform = &options->shared.platform;
-	int error = require_format(options->shared.format, ~(1U << FORMAT_JSONL | 1U << FORMAT_CSV | 1U << FORMAT_HTML),
+	int error = require_format(options->shared.format, ~(1U << FORMAT_JSONL | 1U << FORMAT_CSV),
 				   diag);
 
 	if (error)
@@ -171,6 +171,8 @@ static int show(const struct findings *findings, enum format format)
 
 	if (format == FORMAT_JSON)
 		show_json(findings, &out);
+	else if (format == FORMAT_HTML)
+		show_html(findings, &out);
 	else if (format == FORMAT_MARKDOWN)
 		show_markdown(findings, &out);
 	else

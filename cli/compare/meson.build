@@ -4,6 +4,7 @@ compare_command_sources = files(
   'gate.c',
   'gather_file.c',
   'gather_runs.c',
+  'show_html.c',
   'show_json.c',
   'show_markdown.c',
   'show_text.c',

@@ -10,6 +10,7 @@ struct findings {
 
 void show_text(const struct findings *findings, bool color, size_t width, struct buffer *out);
 void show_markdown(const struct findings *findings, struct buffer *out);
+void show_html(const struct findings *findings, struct buffer *out);
 void show_json(const struct findings *findings, struct buffer *out);
 
 /* A row in words, the same in each format that people read. */

@@ -121,7 +121,7 @@ n2_counts() {
 
 @test "names stay text in Markdown and HTML" {
 	runs '<b>|a' 1.00 2.00
-	for format in markdown; do
+	for format in markdown html; do
 		run -0 pmustat compare --format "$format" '<b>|a' '<b>|a'
 		[[ $output == *task*clock* && $output != *'<b>|a'* ]]
 	done
