@@ -123,6 +123,15 @@ static bool metric_cells(const struct view *view, const struct results *results,
 	return true;
 }
 
+static bool cells_outside_tree(const struct view *view, const struct results *results, size_t scope,
+			       size_t index, struct cells *cells)
+{
+	const struct tree *tree = &((struct markdown_state *)view->state)->tree;
+
+	return !tree_stands_for(tree, results, scope, index) &&
+	       metric_cells(view, results, scope, index, cells);
+}
+
 /* `subject` is NULL to go on with the table in hand. */
 static void
 put_table(struct view *view, const struct results *results, const char *subject, size_t count,
@@ -167,6 +176,8 @@ static bool begin(struct view *view)
 
 static void interval(struct view *view, const struct results *results)
 {
+	struct markdown_state *state = view->state;
+
 	if (!view->intervals) {
 		put_title(view);
 		buffer_puts(&view->out, "\n### Intervals\n\n");
@@ -174,7 +185,7 @@ static void interval(struct view *view, const struct results *results)
 	}
 	put_table(view, results, NULL, view->selection->events.count, event_cells);
 	put_table(view, results, NULL, view->selection->metrics.count, metric_cells);
-	remarks_gather(view, &((struct markdown_state *)view->state)->remarks, results);
+	remarks_gather(view, &state->remarks, &state->tree, results);
 }
 
 static void put_tree(struct view *view, const struct results *results, size_t scope)
@@ -191,7 +202,8 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 		const struct tree_node *node = &tree->nodes.items[i];
 		bool on_path = verdict_passes_through(&verdict, node);
 
-		if (!metric_cells(view, results, scope, node->metric, &cells))
+		if (!tree_shows(tree, results, scope, node->metric) ||
+		    !metric_cells(view, results, scope, node->metric, &cells))
 			continue;
 		buffer_puts(&view->out, "| ");
 		for (unsigned level = 0; level < node->depth; level++)
@@ -259,12 +271,13 @@ static void total(struct view *view, const struct results *results)
 {
 	struct markdown_state *state = view->state;
 
+	tree_prune(&state->tree, results);
 	if (view->intervals)
 		buffer_puts(&view->out, "\n### Totals\n");
 	else
 		put_title(view);
 	put_table(view, results, "event", view->selection->events.count, event_cells);
-	put_table(view, results, "metric", view->selection->metrics.count, metric_cells);
+	put_table(view, results, "metric", view->selection->metrics.count, cells_outside_tree);
 	put_times(view, results);
 	for (size_t scope = 0; scope < results->scope_count; scope++)
 		if (tree_is_drawn(&state->tree, results, scope))
@@ -273,7 +286,7 @@ static void total(struct view *view, const struct results *results)
 		for (size_t scope = 0; scope < results->scope_count; scope++)
 			if (metric_is_explained(view, results, scope, i))
 				put_explanation(view, results, scope, i);
-	remarks_gather(view, &state->remarks, results);
+	remarks_gather(view, &state->remarks, &state->tree, results);
 	if (state->remarks.list.count)
 		buffer_puts(&view->out, "\n### Notes\n\n");
 	vector_for_each(remark, &state->remarks.list)

@@ -222,15 +222,14 @@ static void close_line(struct place *place)
 	place->line_is_open = false;
 }
 
-/* With no figure to carry it, only a suspect count is marked: its running share tells the rest. */
+/* With no figure to carry the mark, a count has it where its running share does not tell. */
 static void close_without_figure(struct place *place, const struct event_row *row)
 {
-	bool json = place->state->json;
-	struct figure none = { json ? 0 : NAN, 0,
-			       json && row->status == STATUS_COUNTED ? "(null)" : "",
-			       row->trust == TRUST_SUSPECT ? TRUST_SUSPECT : TRUST_EXACT };
+	bool json = place->state->json, counted = row->status == STATUS_COUNTED;
+	bool marked = row->trust == TRUST_SUSPECT || (counted && !(row->running_pct < 100));
 
-	put_figure(place, &none);
+	put_figure(place, &(struct figure){ json ? 0 : NAN, 0, json && counted ? "(null)" : "",
+					    marked ? row->trust : TRUST_EXACT });
 	close_line(place);
 }
 

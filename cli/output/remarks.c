@@ -1,5 +1,7 @@
 #include "output/remarks.h"
 
+#include "base/text.h"
+
 enum {
 	SUBJECTS_NAMED = 6,
 	DETAIL_LIMIT = 12,
@@ -52,19 +54,69 @@ static const char *subject_of(const struct source_row *row)
 	return view_take_label(row->view).bytes;
 }
 
+static bool is_named(const struct remark *remark, const char *name)
+{
+	vector_for_each(subject, &remark->subjects)
+		if (text_equal(*subject, name))
+			return true;
+	return remark->last_subject == name;
+}
+
 static void take_note(void *context, const char *text)
 {
 	const struct source_row *row = context;
 	struct remark *remark = find_or_add(row, text);
 
-	if (!remark || !row->name || remark->last_subject == row->name)
+	if (!remark || !row->name)
+		return;
+	remark->alarming =
+		row->trust == TRUST_SUSPECT && (remark->alarming || !remark->subject_count);
+	if (is_named(remark, row->name))
 		return;
 	remark->last_subject = row->name;
-	if (row->trust > remark->trust)
-		remark->trust = row->trust;
 	if (remark->subject_count++ < SUBJECTS_NAMED &&
 	    !vector_push(row->view->arena, &remark->subjects, subject_of(row)))
 		row->view->out.failed = true;
+}
+
+static void add_reason(void *context, const char *text)
+{
+	buffer_printf(context, ": %s", text);
+}
+
+/* One note serves all the nodes that the tree leaves out, with the first one's reason. */
+static void note_pruned(struct source_row *row, const struct tree *tree)
+{
+	struct view *view = row->view;
+	size_t count = 0, first = 0, scope = 0;
+
+	vector_for_each(node, &tree->nodes)
+		if (tree->pruned[node->metric] &&
+		    view->selection->metrics.items[node->metric].requested && !count++)
+			first = node->metric;
+	if (!count)
+		return;
+	while (scope + 1 < row->results->scope_count &&
+	       !results_metric(row->results, scope, first)->present)
+		scope++;
+	buffer_printf(&view->scratch, "the tree leaves out %s",
+		      view->selection->metrics.items[first].name);
+	metric_row_notes(row->results, scope, first, add_reason, &view->scratch);
+	if (count > 1)
+		buffer_printf(&view->scratch,
+			      "; %zu more have no value either, and --explain says why", count - 1);
+	row->name = NULL;
+	row->scope = 0;
+	take_note(row, view_take_label(view).bytes);
+}
+
+/* A node with no value is on the page only where a drawing has it. */
+static bool is_on_page(const struct source_row *row, const struct tree *tree, size_t metric)
+{
+	if (!metric_is_worth_showing(row->view, row->results, row->scope, metric))
+		return false;
+	return row->trust != TRUST_UNAVAILABLE || !tree->has_metric || !tree->has_metric[metric] ||
+	       (!tree->pruned[metric] && tree_is_drawn(tree, row->results, row->scope));
 }
 
 static bool is_wanted(const struct source_row *row)
@@ -74,7 +126,8 @@ static bool is_wanted(const struct source_row *row)
 	return !is_detail(row) || row->trust >= TRUST_SUSPECT;
 }
 
-void remarks_gather(struct view *view, struct remarks *remarks, const struct results *results)
+void remarks_gather(struct view *view, struct remarks *remarks, const struct tree *tree,
+		    const struct results *results)
 {
 	const struct selection *selection = view->selection;
 	struct source_row row = { view, remarks, results, 0, NULL, TRUST_EXACT };
@@ -87,7 +140,7 @@ void remarks_gather(struct view *view, struct remarks *remarks, const struct res
 		row.name = selection->events.items[i].name;
 		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
 			row.trust = results_event(results, row.scope, i)->trust;
-			if (event_is_listed(view, results, row.scope, i) && is_wanted(&row))
+			if (is_wanted(&row) && event_is_listed(view, results, row.scope, i))
 				event_row_notes(results, row.scope, i, take_note, &row);
 		}
 	}
@@ -95,10 +148,12 @@ void remarks_gather(struct view *view, struct remarks *remarks, const struct res
 		row.name = selection->metrics.items[i].name;
 		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
 			row.trust = results_metric(results, row.scope, i)->trust;
-			if (metric_is_worth_showing(view, results, row.scope, i) && is_wanted(&row))
+			if (is_wanted(&row) && is_on_page(&row, tree, i))
 				metric_row_notes(results, row.scope, i, take_note, &row);
 		}
 	}
+	if (isnan(results->time))
+		note_pruned(&row, tree);
 }
 
 const char *remark_sentence(struct view *view, const struct remark *remark)

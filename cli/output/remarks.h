@@ -2,14 +2,14 @@
 #pragma once
 
 #include "base/names.h"
-#include "output/writer.h"
+#include "output/topdown.h"
 
 struct remark {
 	const char *text;
 	string_list subjects; /* the first few */
 	size_t subject_count;
 	const void *last_subject;
-	enum trust trust; /* the worst of its rows' */
+	bool alarming; /* all its rows are suspect */
 };
 
 /* Empty when zeroed. */
@@ -20,7 +20,8 @@ struct remarks {
 };
 
 /* From an interval it takes only why a row is suspect. Past a limit, such details are dropped. */
-void remarks_gather(struct view *view, struct remarks *remarks, const struct results *results);
+void remarks_gather(struct view *view, struct remarks *remarks, const struct tree *tree,
+		    const struct results *results);
 
 /* "cycles, branches and 3 more: the reason", not yet escaped. */
 const char *remark_sentence(struct view *view, const struct remark *remark);

@@ -177,21 +177,27 @@ static void put_explanation(struct view *view, const struct results *results, si
 	}
 }
 
-static void put_notes(struct view *view, const struct results *results)
+static void put_remarks(struct view *view, const struct remarks *remarks, bool alarming)
 {
-	struct remarks *remarks = &((struct text_state *)view->state)->remarks;
-
-	remarks_gather(view, remarks, results);
-	if (remarks->list.count)
-		put_heading(view, "Notes");
 	vector_for_each(remark, &remarks->list) {
-		bool suspect = remark->trust == TRUST_SUSPECT;
-
+		if (remark->alarming != alarming)
+			continue;
 		buffer_puts(&view->out, "  ");
-		put_styled(view, suspect ? STYLE_RED : NULL, suspect ? "! " : "- ");
+		put_styled(view, alarming ? STYLE_RED : NULL, alarming ? "! " : "- ");
 		put_wrapped(&view->out, remark_sentence(view, remark), 4, 4, view->width);
 		buffer_putc(&view->out, '\n');
 	}
+}
+
+static void put_notes(struct view *view, const struct results *results)
+{
+	struct text_state *state = view->state;
+
+	remarks_gather(view, &state->remarks, &state->tree, results);
+	if (state->remarks.list.count)
+		put_heading(view, "Notes");
+	put_remarks(view, &state->remarks, true);
+	put_remarks(view, &state->remarks, false);
 }
 
 static bool begin(struct view *view)
@@ -209,11 +215,12 @@ static void interval(struct view *view, const struct results *results)
 	state->saw_suspect = false;
 	text_put_interval(view, results);
 	if (state->saw_suspect)
-		remarks_gather(view, &state->remarks, results);
+		remarks_gather(view, &state->remarks, &state->tree, results);
 }
 
 static void total(struct view *view, const struct results *results)
 {
+	tree_prune(&((struct text_state *)view->state)->tree, results);
 	put_title(view, results);
 	if (results->core_type_share)
 		put_core_types(view, results);

@@ -16,7 +16,8 @@ struct caption {
 	struct label unit; /* padded to the block's widest */
 	struct label name;
 	size_t unit_width, name_width;
-	int decimals;
+	int decimals;	  /* of an event */
+	bool has_formula; /* of a metric */
 };
 
 /* The events, or the metrics. */

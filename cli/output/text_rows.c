@@ -97,6 +97,7 @@ bool text_prepare_rows(struct view *view)
 
 		add_caption(view, &state->metrics, i, metric->name,
 			    metric_own_cgroup(selection, metric), metric->unit, metric_units);
+		state->metrics.captions[i].has_formula = metric_has_formula(metric);
 	}
 	return true;
 }
@@ -304,8 +305,10 @@ static bool shows_metric(const struct line *line, size_t metric)
 
 	if (!metric_is_worth_showing(line->view, line->results, line->scope, metric))
 		return false;
-	return line->time_length || !tree->nodes.count || !tree->has_metric[metric] ||
-	       !tree_is_drawn(tree, line->results, line->scope);
+	/* An interval does not repeat that a metric has no formula here. */
+	if (line->time_length)
+		return line->state->metrics.captions[metric].has_formula;
+	return !tree_stands_for(tree, line->results, line->scope, metric);
 }
 
 static void put_rows(struct line *line, const char *heading, size_t count,

@@ -10,7 +10,8 @@ enum {
 	NUMBER_WIDTH = 8,
 	BAR_MINIMUM = 8,
 	BAR_MAXIMUM = 30,
-	MARK_WIDTH = 13, /* " ◀ bottleneck" */
+	MARK_WIDTH = 13,  /* " ◀ bottleneck" */
+	TRUST_WIDTH = 10, /* " estimated" */
 };
 
 struct drawing {
@@ -38,16 +39,27 @@ static const struct metric *metric_of(const struct drawing *drawing, size_t node
 /* The first node from here on that this scope has, passing over the subtrees that it lacks. */
 static size_t next_present(const struct drawing *drawing, size_t node)
 {
-	while (node < drawing->tree->nodes.count && !row_of(drawing, node)->present)
-		node = drawing->tree->nodes.items[node].end;
+	const struct tree *tree = drawing->tree;
+
+	while (node < tree->nodes.count &&
+	       !tree_shows(tree, drawing->results, drawing->scope, tree->nodes.items[node].metric))
+		node = tree->nodes.items[node].end;
 	return node;
 }
 
 static void measure(struct drawing *drawing)
 {
 	const struct text_state *state = drawing->view->state;
+	const struct verdict *verdict = &drawing->verdict;
 	size_t room = drawing->view->width - 2 - NUMBER_WIDTH - 3 - MARK_WIDTH;
 
+	for (size_t i = 0; i < verdict->path_length; i++) {
+		if (results_metric(drawing->results, drawing->scope, verdict->path[i])->trust !=
+		    TRUST_EXACT) {
+			room -= TRUST_WIDTH;
+			break;
+		}
+	}
 	for (size_t node = next_present(drawing, 0); node < drawing->tree->nodes.count;
 	     node = next_present(drawing, node + 1)) {
 		const struct tree_node *place = &drawing->tree->nodes.items[node];
@@ -139,8 +151,7 @@ static void put_node(struct drawing *drawing, size_t node)
 	buffer_putc(&view->out, text_equal(metric->unit, "%") ? '%' : ' ');
 	put_bar(drawing, node, on_path ? STYLE_RED : metric->useful ? STYLE_GREEN : STYLE_CYAN);
 	if (on_path)
-		put_styled(view, STYLE_RED,
-			   last && row->trust == TRUST_EXACT ? " ◀ bottleneck" : " ◀");
+		put_styled(view, STYLE_RED, last ? " ◀ bottleneck" : " ◀");
 	if (row->trust != TRUST_EXACT) {
 		buffer_putc(&view->out, ' ');
 		put_styled(view, trust_style(row->trust), trust_name(row->trust));

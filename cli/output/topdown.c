@@ -44,7 +44,8 @@ bool tree_build(struct view *view, struct tree *tree)
 	struct names names = { 0 };
 
 	tree->has_metric = arena_array(view->arena, bool, count);
-	if (!family.first_child || !family.next_sibling || !tree->has_metric)
+	tree->pruned = arena_array(view->arena, bool, count);
+	if (!family.first_child || !family.next_sibling || !tree->has_metric || !tree->pruned)
 		return false;
 	family.first_child[count] = NONE;
 	for (size_t i = count; i-- > 0;) {
@@ -142,6 +143,48 @@ bool tree_is_drawn(const struct tree *tree, const struct results *results, size_
 	return read_level(&reading, 0, tree->nodes.count).any;
 }
 
+static bool has_value(const struct results *results, size_t metric)
+{
+	for (size_t scope = 0;
+	     scope < results->scope_count && results->scopes[scope].kind <= SCOPE_CORE_TYPE;
+	     scope++) {
+		const struct metric_row *row = results_metric(results, scope, metric);
+
+		if (row->present && row->trust != TRUST_UNAVAILABLE)
+			return true;
+	}
+	return false;
+}
+
+void tree_prune(struct tree *tree, const struct results *results)
+{
+	const struct tree_node *nodes = tree->nodes.items;
+
+	for (size_t parent = 0; parent < tree->nodes.count; parent++) {
+		size_t node = parent + 1;
+
+		while (node < nodes[parent].end && !has_value(results, nodes[node].metric))
+			node++;
+		if (node < nodes[parent].end)
+			continue;
+		while (parent + 1 < node)
+			tree->pruned[nodes[++parent].metric] = true;
+	}
+}
+
+bool tree_shows(const struct tree *tree, const struct results *results, size_t scope, size_t metric)
+{
+	return results_metric(results, scope, metric)->present && !tree->pruned[metric];
+}
+
+bool tree_stands_for(const struct tree *tree, const struct results *results, size_t scope,
+		     size_t metric)
+{
+	return tree->has_metric && tree->has_metric[metric] &&
+	       (results_metric(results, scope, metric)->trust == TRUST_UNAVAILABLE ||
+		tree_is_drawn(tree, results, scope));
+}
+
 double tree_bar(const struct tree *tree, const struct results *results, size_t scope, size_t node)
 {
 	const struct reading reading = { tree, results, scope };
@@ -176,51 +219,55 @@ static int worst_child(const struct reading *reading, int node)
 	return level.largest_loss;
 }
 
-static void put_word(struct buffer *text, const char *word, size_t length)
+static void put_word(struct buffer *text, const char *word)
 {
-	CLEANUP(buffer_release) struct buffer copy = { 0 };
-
-	buffer_append(&copy, word, length);
 	buffer_putc(text, ' ');
-	escape_shell(text, buffer_text(&copy));
+	escape_shell(text, word);
 }
 
-/* What was measured, as the arguments that measure it again. */
-static void put_target(struct buffer *text, const struct layout *layout)
+/* Gives false where the target is a command, which its title cannot give: the quotes are lost. */
+static bool put_attachment(struct buffer *text, const char *target)
 {
-	static const char *const attached[][2] = {
+	static const char *const options[][2] = {
 		{ "system wide", " -a" },
 		{ "CPU(s) ", " -C" },
 		{ "process id ", " -p" },
 		{ "thread id ", " -t" },
 	};
-	const char *words = layout->target && *layout->target ? layout->target : "COMMAND";
-	size_t kind = 0;
 
-	while (kind < ARRAY_SIZE(attached) && !text_starts_with(words, attached[kind][0]))
-		kind++;
-	if (kind < ARRAY_SIZE(attached)) {
-		buffer_puts(text, attached[kind][1]);
-		words += strlen(attached[kind][0]);
-		words += *words == '\'';
-		if (*words)
-			put_word(text, words, strcspn(words, "' "));
-	} else if (!layout->command.count) {
-		/* A title has lost its quotes, so its spaces are the best guide left. */
-		buffer_puts(text, " --");
-		for (; *(words += strspn(words, " ")); words += strcspn(words, " "))
-			put_word(text, words, strcspn(words, " "));
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (!text_starts_with(target, options[i][0]))
+			continue;
+		const char *list = target + strlen(options[i][0]);
+		size_t length;
+
+		list += *list == '\'';
+		length = strspn(list, "0123456789,-");
+		length -= length && list[length - 1] == ',';
+		buffer_printf(text, "%s%s%.*s", options[i][1], length ? " " : "", (int)length,
+			      list);
+		return true;
 	}
+	return false;
+}
+
+/* What was measured, as the arguments that measure it again. */
+static void put_target(struct buffer *text, const struct layout *layout)
+{
+	bool attached = layout->target && put_attachment(text, layout->target);
+
 	if (layout->command.count)
 		buffer_puts(text, " --");
+	else if (!attached)
+		buffer_puts(text, " -- COMMAND");
 	vector_for_each(word, &layout->command)
-		put_word(text, *word, strlen(*word));
+		put_word(text, *word);
 }
 
 static const char *command_line(struct view *view, const char *start, const char *argument)
 {
 	buffer_puts(&view->scratch, start);
-	put_word(&view->scratch, argument, strlen(argument));
+	put_word(&view->scratch, argument);
 	put_target(&view->scratch, view->layout);
 	return view_take_label(view).bytes;
 }

@@ -12,7 +12,8 @@ struct tree_node {
 
 struct tree {
 	VECTOR(struct tree_node) nodes; /* each is followed by its descendants */
-	bool *has_metric;
+	bool *has_metric;		/* NULL until it is built */
+	bool *pruned;			/* for each metric */
 };
 
 /* As deep as --td-level says, or whole without it. Gives false when memory has run out. */
@@ -20,6 +21,17 @@ bool tree_build(struct view *view, struct tree *tree);
 
 /* Whether the scope has a tree of its own: the whole run's, or on mixed cores each type's. */
 bool tree_is_drawn(const struct tree *tree, const struct results *results, size_t scope);
+
+/* Leaves out the descendants of each node under which nothing has a value. */
+void tree_prune(struct tree *tree, const struct results *results);
+
+/* Whether a node has a line in a scope's drawing. */
+bool tree_shows(const struct tree *tree, const struct results *results, size_t scope,
+		size_t metric);
+
+/* Whether a row needs no line of its own: a tree has it, or it is a node with no value. */
+bool tree_stands_for(const struct tree *tree, const struct results *results, size_t scope,
+		     size_t metric);
 
 /* A node's bar, from 0 to 1: its percentage, or in other units its share of level 1. */
 double tree_bar(const struct tree *tree, const struct results *results, size_t scope, size_t node);

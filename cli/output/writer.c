@@ -55,3 +55,11 @@ const char *metric_own_cgroup(const struct selection *selection, const struct me
 	}
 	return NULL;
 }
+
+bool metric_has_formula(const struct metric *metric)
+{
+	vector_for_each(variant, &metric->variants)
+		if (!variant->unavailable)
+			return true;
+	return false;
+}

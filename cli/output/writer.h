@@ -94,3 +94,6 @@ const struct metric_variant *row_variant(const struct results *results, size_t s
 
 /* The cgroup that -G gave the metric's inputs, or NULL. */
 const char *metric_own_cgroup(const struct selection *selection, const struct metric *metric);
+
+/* Whether any core type can compute it. */
+bool metric_has_formula(const struct metric *metric);

@@ -130,7 +130,7 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 	page_put(out, "</h2>\n<div class=\"card\"><p class=\"lead\">", verdict.sentence,
 		 "</p>\n<div class=\"tree\">\n");
 	for (size_t i = 0; i < tree->nodes.count; i++)
-		if (results_metric(results, scope, tree->nodes.items[i].metric)->present)
+		if (tree_shows(tree, results, scope, tree->nodes.items[i].metric))
 			put_node(view, results, scope, i, &verdict);
 	buffer_puts(out, "</div>");
 	put_command(view, "To learn more", verdict.count_command);
@@ -178,8 +178,7 @@ static void put_metrics(struct view *view, const struct results *results)
 	for (size_t i = 0; i < view->selection->metrics.count; i++) {
 		for (size_t scope = 0; scope < results->scope_count; scope++) {
 			if (!metric_is_explained(view, results, scope, i) ||
-			    (tree->nodes.count && tree->has_metric[i] &&
-			     tree_is_drawn(tree, results, scope)))
+			    tree_stands_for(tree, results, scope, i))
 				continue;
 			if (!any)
 				buffer_puts(&view->out,
@@ -246,7 +245,7 @@ static void put_remarks(struct view *view, bool suspect)
 	bool any = false;
 
 	vector_for_each(remark, &remarks->list) {
-		if ((remark->trust == TRUST_SUSPECT) != suspect)
+		if (remark->alarming != suspect)
 			continue;
 		if (!any)
 			buffer_puts(&view->out,
@@ -277,7 +276,7 @@ static void interval(struct view *view, const struct results *results)
 	struct html_state *state = view->state;
 
 	timeline_add(view, &state->timeline, results);
-	remarks_gather(view, &state->remarks, results);
+	remarks_gather(view, &state->remarks, &state->tree, results);
 }
 
 static void total(struct view *view, const struct results *results)
@@ -288,7 +287,8 @@ static void total(struct view *view, const struct results *results)
 		page_begin(&view->out, page_title(view));
 	buffer_puts(&view->out, "<article>\n");
 	put_header(view, results);
-	remarks_gather(view, &state->remarks, results);
+	tree_prune(&state->tree, results);
+	remarks_gather(view, &state->remarks, &state->tree, results);
 	put_remarks(view, true);
 	for (size_t scope = 0; scope < results->scope_count; scope++)
 		if (tree_is_drawn(&state->tree, results, scope))

@@ -16,14 +16,6 @@ static void add_chart(struct view *view, struct timeline *timeline, bool is_metr
 		view->out.failed = true;
 }
 
-static bool has_formula(const struct metric *metric)
-{
-	vector_for_each(variant, &metric->variants)
-		if (!variant->unavailable)
-			return true;
-	return false;
-}
-
 static void choose_charts(struct view *view, struct timeline *timeline,
 			  const struct results *results)
 {
@@ -36,7 +28,7 @@ static void choose_charts(struct view *view, struct timeline *timeline,
 	timeline->series_count = count;
 	timeline->intervals_per_bucket = 1;
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		if (has_formula(&selection->metrics.items[i]))
+		if (metric_has_formula(&selection->metrics.items[i]))
 			add_chart(view, timeline, true, i);
 	for (size_t i = 0; !view->options->metric_only && i < selection->events.count; i++)
 		if (!selection->events.items[i].hidden &&
