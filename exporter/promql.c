@@ -31,7 +31,25 @@ static bool is_translatable(const struct formula_node *node)
 	       node->op != FORMULA_IF;
 }
 
-const char *promql_obstacle(const struct selection *selection, const struct metric_variant *variant)
+/* Whether the event counts, on that core type, on no PMU but `*pmu_name`, which it may set. */
+static bool shares_pmu(const struct selection *selection, const struct event *event, int core_type,
+		       const char **pmu_name)
+{
+	for (int i = 0; i < event->counter_count; i++) {
+		const struct counter *counter =
+			&selection->counters.items[event->first_counter + i];
+
+		if (counter->core_type != NONE && counter->core_type != core_type)
+			continue;
+		if (*pmu_name && !text_equal(*pmu_name, counter->pmu_name))
+			return false;
+		*pmu_name = counter->pmu_name;
+	}
+	return true;
+}
+
+const char *promql_obstacle(const struct selection *selection, const struct metric_variant *variant,
+			    int core_type)
 {
 	const char *pmu_name = NULL;
 	bool counts = false;
@@ -43,17 +61,14 @@ const char *promql_obstacle(const struct selection *selection, const struct metr
 			return "it has a condition on counts, a remainder or source_count";
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
 		const struct event *event = input_event(selection, variant, i);
-		const char *own;
 
 		counts |= event->source == EVENT_COUNTED;
 		if (event->source == EVENT_DURATION_TIME || is_clock(event))
 			continue;
 		if (!event->counter_count)
 			return "it needs the times of a process";
-		own = selection->counters.items[event->first_counter].pmu_name;
-		if (event->counter_count > 1 || (pmu_name && !text_equal(pmu_name, own)))
+		if (!shares_pmu(selection, event, core_type, &pmu_name))
 			return "its inputs are on different PMUs, so no group holds them all";
-		pmu_name = own;
 	}
 	return counts ? NULL : "it needs no event";
 }

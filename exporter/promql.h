@@ -12,7 +12,7 @@ struct translation {
 };
 
 /* Gives NULL, or why it cannot be a rule. */
-const char *promql_obstacle(const struct selection *selection,
-			    const struct metric_variant *variant);
+const char *promql_obstacle(const struct selection *selection, const struct metric_variant *variant,
+			    int core_type);
 
 void promql_write(const struct translation *translation, struct buffer *out);

@@ -54,7 +54,7 @@ static int find_edition(struct book *book, struct platform *platform, int core_t
 				continue;
 			out->translation = (struct translation){ selection, metric, variant,
 								 .window = book->window };
-			out->obstacle = promql_obstacle(selection, variant);
+			out->obstacle = promql_obstacle(selection, variant, core_type);
 		}
 	}
 	return 0;

@@ -120,6 +120,17 @@ n2_series() {
 	[[ $output == *pmustat:ipc:rate5m* && $output != *neoverse* ]]
 }
 
+@test "a mixed machine names its events as the rules for each of its cores do" {
+	for machine in biglittle w400; do
+		pmustat-exporter --rules --sysroot "$machines/$machine" | grep -v '# left out' >whole
+		sed -n 's/^  - name: "pmustat-\(.*\)"$/\1/p' whole | while read -r core; do
+			pmustat-exporter --rules --machine "$core" | grep -v '# left out'
+		done >parts
+		[ "$(grep -c 'record: pmustat:ipc:' whole)" = 2 ]
+		diff <(sort -u whole) <(sort -u parts)
+	done
+}
+
 @test "an N2 r0p0 and an r0p3 in one fleet each get the values that report gives" {
 	needs promtool
 	counts=(cycles=60000 stall_slot=240000 stall_slot_frontend=150000 stall_slot_backend=90000
