@@ -83,6 +83,9 @@ static int describe_measurement(struct arena *arena, const struct stat_options *
 	layout->no_scale = options->no_scale;
 	if (!layout->target)
 		return diag_no_memory(diag);
+	for (const char *const *word = options->command; word && *word; word++)
+		if (!vector_push(arena, &layout->command, *word))
+			return diag_no_memory(diag);
 	if (!options->record)
 		return 0;
 	error = job_describe(arena, layout, diag);
