@@ -370,14 +370,22 @@ static void prepare_time(struct view *view, double time)
 	text->length = 0;
 }
 
+/* Saved -x and -j output has spreads, but does not say over how many runs. */
+static bool has_repeats(const struct view *view, const struct results *results)
+{
+	for (size_t i = 0; i < results->scope_count * view->selection->events.count; i++)
+		if (results->events[i].present && isfinite(results->events[i].spread_pct))
+			return true;
+	return results->runs > 1 || view->layout->repeats > 1;
+}
+
 static void put_frame(struct view *view, const struct results *results)
 {
 	struct perf_state *state = view->state;
 	struct scope_range range = choose_scopes(view, results);
 	struct place place = { view, state, results };
 
-	state->has_spread =
-		isnan(results->time) && (results->runs > 1 || view->layout->repeats > 1);
+	state->has_spread = isnan(results->time) && has_repeats(view, results);
 	prepare_time(view, results->time);
 	if (view->options->metric_only) {
 		perf_put_metrics_only(view, results, range);

@@ -22,3 +22,5 @@ endforeach
 
 test('self_test', executable('test_self_test', 'test_self_test.c', self_test_checks,
   dependencies: [harness, cli], build_by_default: false), protocol: 'tap', suite: 'unit')
+test('output', executable('test_output', 'test_output.c', dependencies: [harness, cli],
+  build_by_default: false), protocol: 'tap', suite: 'unit')

@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+load common
+load counts
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# in_browser PAGE WIDTH EXPRESSION [FLAG]: the expression's value as JSON, once the page has loaded.
+# The page sits in a frame, because a headless window cannot be as narrow as a phone.
+in_browser() {
+	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+		--disable-background-networking --disable-component-update
+		--user-data-dir="$PWD/profile" "${@:4}")
+	((EUID)) || flags+=(--no-sandbox)
+	{
+		cat "$1"
+		echo "<script>parent.postMessage(JSON.stringify($3), '*')</script>"
+	} >framed.html
+	echo "<script>onmessage = event => document.title = event.data</script>
+		<iframe src=framed.html width=$2 height=800></iframe>" >outer.html
+	timeout 120 "${CHROMIUM:-chromium}" "${flags[@]}" --virtual-time-budget=5000 \
+		--dump-dom "file://$PWD/outer.html" 2>/dev/null | sed -n 's/.*<title>\(.*\)<\/title>.*/\1/p'
+}
+
+@test "the page has the tree, its formulas, and nothing to fetch" {
+	n2_counts 10 70 60 >in
+	pmustat report --machine neoverse-n2-r0p3 --format html in >page.html
+	grep 'backend_l2_miss_bound.*bottleneck.*60.00%.*<dt>formula</dt>.*STALL_BACKEND_MEM' page.html
+	run -1 grep -Ei '(src|href)=|url\(|@import|https?:' page.html
+}
+
+@test "a breakdown is drawn for each CPU" {
+	printf 'CPU%s\n' 0,10,,cycles,9,100.00,, 1,40,,cycles,9,100.00,, >in
+	pmustat report --format html in >page.html
+	grep 'By CPU' page.html
+	grep 'CPU0.*width:25.0%' page.html
+}
+
+@test "100,000 intervals make a small page that keeps a lone spike" {
+	intervals 100000 77777 | pmustat report --format html - >page.html
+	[ "$(wc -c <page.html)" -lt 200000 ]
+	grep '<h3>ipc .*lowest 2, highest 9<' page.html
+}
+
+@test "on a phone, in the dark, names stay text and a chart answers the pointer" {
+	needs "${CHROMIUM:-chromium}"
+	name="<img/onerror=alert(1)></script>$(printf 'n%.0s' {1..90})"
+	intervals 600 300 | sed "/,cycles,/{p;s|cycles|$name|}" >in
+	pmustat report --format html in >page.html
+	run -0 in_browser page.html 360 '(() => {
+		const chart = document.querySelector("svg"), box = chart.getBoundingClientRect();
+		chart.dispatchEvent(new PointerEvent("pointermove", { clientX: box.left + box.width * 0.497 }));
+		return { images: document.images.length, named: document.body.innerText.includes("onerror=alert(1)"),
+			overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+			red: +getComputedStyle(document.body).backgroundColor.match(/\d+/)[0],
+			readout: document.querySelector(".readout").textContent };
+	})()' --blink-settings=preferredColorScheme=0
+	jq -e '.images == 0 and .named and .overflow == 0 and .red < 64
+		and (.readout | test("^at 0.29. s: 3.75, from 2 to 9$"))' <<<"$output"
+}
