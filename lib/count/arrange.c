@@ -2,6 +2,8 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "count/state.h"
+#include "count/support.h"
+#include "count/user_read.h"
 
 struct arrangement {
 	struct count *count;
@@ -70,6 +72,23 @@ static int find_site(struct arrangement *work, struct site site)
 	return (int)work->layout->sites.count - 1;
 }
 
+/* On mixed cores a thread could move, in mid-read, to a CPU where the instruction faults. */
+static bool may_read_in_user_space(const struct count *count, const struct reading *reading)
+{
+	const struct selection *selection = count->layout->selection;
+
+	if (!HAS_USER_READS || !count->options.in_library || selection->core_types.count > 1)
+		return false;
+	for (int i = 0; i < reading->slot_count; i++) {
+		const struct counter *counter =
+			counter_in_slot(count->layout, reading->first_slot + i);
+
+		if (counter->kind != PMU_CORE || needs_slots_leader(selection, counter))
+			return false;
+	}
+	return true;
+}
+
 /* Binds to each of `cpus`, or else to `cpu` alone. */
 static bool add_reading(struct arrangement *work, struct reading reading, const struct cpus *cpus,
 			int cpu)
@@ -87,6 +106,7 @@ static bool add_reading(struct arrangement *work, struct reading reading, const 
 	}
 	for (int i = 0; i < reading.slot_count; i++)
 		reading.has_levels |= event_in_slot(work->layout, reading.first_slot + i)->snapshot;
+	reading.in_user_space = may_read_in_user_space(count, &reading);
 	return vector_push(count->arena, &count->readings, reading);
 }
 

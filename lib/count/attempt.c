@@ -63,7 +63,7 @@ int attempt_open(const struct count_options *options, const struct attempt *atte
 {
 	int fd = open_once(options, attempt);
 
-	if (fd == -EMFILE && raise_descriptor_limit(UINT64_MAX))
+	if (fd == -EMFILE && raise_descriptor_limit(options, UINT64_MAX))
 		fd = open_once(options, attempt);
 	return fd;
 }
@@ -86,11 +86,11 @@ struct encoding user_clock_encoding(void)
 				  .exclude_hv = true };
 }
 
-bool raise_descriptor_limit(uint64_t wanted)
+bool raise_descriptor_limit(const struct count_options *options, uint64_t wanted)
 {
 	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur > wanted ||
+	if (options->in_library || getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur > wanted ||
 	    limit.rlim_cur == limit.rlim_max)
 		return false;
 	limit.rlim_cur = limit.rlim_max;

@@ -38,7 +38,7 @@ int attempt_test(const struct count_options *options, const struct attempt *atte
 struct encoding user_clock_encoding(void);
 
 /* Raises the soft limit to the hard one unless it is above `wanted`. Says whether it rose. */
-bool raise_descriptor_limit(uint64_t wanted);
+bool raise_descriptor_limit(const struct count_options *options, uint64_t wanted);
 
 static inline bool is_refusal(int error)
 {

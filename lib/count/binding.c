@@ -3,14 +3,25 @@
 
 #include "count/state.h"
 
-static int open_cgroup(const struct cgroup *cgroup)
+static int open_cgroup(const struct count *count, const struct cgroup *cgroup)
 {
 	int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
 	int fd = open(cgroup->path, flags);
 
-	if (fd < 0 && errno == EMFILE && raise_descriptor_limit(UINT64_MAX))
+	if (fd < 0 && errno == EMFILE && raise_descriptor_limit(&count->options, UINT64_MAX))
 		fd = open(cgroup->path, flags);
 	return fd < 0 ? -errno : fd;
+}
+
+/* Arm's PMUs need telling; they ignore it while the sysctl perf_user_access is off. */
+static void ask_for_user_access(struct pmu *pmu, struct encoding *encoding)
+{
+	const struct pmu_format *format = pmu ? pmu_find_format(pmu, "rdpmc") : NULL;
+	const struct pmu_format *chained = pmu ? pmu_find_format(pmu, "long") : NULL;
+
+	/* Two chained counters cannot be read as one, and the kernel would refuse the event. */
+	if (format && !(chained && encoding->config[chained->word] & chained->mask))
+		pmu_format_store(format, 1, encoding->config);
 }
 
 static void choose_member(const struct count *count, const struct reading *reading, int nth,
@@ -21,6 +32,9 @@ static void choose_member(const struct count *count, const struct reading *readi
 	if (nth < reading->slot_count) {
 		attempt->name = event_in_slot(count->layout, slot)->name;
 		attempt->encoding = count->layout->plan->slots.items[slot].encoding;
+		if (reading->in_user_space)
+			ask_for_user_access(counter_in_slot(count->layout, slot)->pmu,
+					    &attempt->encoding);
 		return;
 	}
 	attempt->name = NULL;
@@ -54,7 +68,7 @@ int binding_open(const struct count *count, const struct reading *reading, struc
 	int error;
 
 	*failed = (struct attempt){
-		.pid = reading->cgroup ? open_cgroup(reading->cgroup) : reading->pid,
+		.pid = reading->cgroup ? open_cgroup(count, reading->cgroup) : reading->pid,
 		.cpu = binding->cpu,
 		.leader_fd = NONE,
 		.inherit = reading->pid != EVERY_TASK && !count->options.target.no_inherit,

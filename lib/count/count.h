@@ -24,6 +24,9 @@ struct count_options {
 	struct target target;
 	struct plan_options plan;
 
+	/* Inside a user's program: leave its limits alone, and prepare for reads in user space. */
+	bool in_library;
+
 	/* For -v: sees each attempt to open, with its descriptor or -errno. May be NULL. */
 	void (*trace)(void *context, const char *event, const struct perf_event_attr *attr,
 		      pid_t pid, int cpu, int result);

@@ -12,5 +12,7 @@ count_sources = files(
   'probe.c',
   'read.c',
   'refusal.c',
+  'snapshot.c',
   'support.c',
+  'user_read.c',
 )

@@ -200,7 +200,7 @@ static int open_readings(struct count *count, struct pmustat_diag *diag)
 	count->scratch = arena_alloc(count->arena, 1, group_values_size(largest));
 	if (!count->scratch)
 		return diag_no_memory(diag);
-	raise_descriptor_limit(opening.wanted + DESCRIPTORS_IN_USE);
+	raise_descriptor_limit(&count->options, opening.wanted + DESCRIPTORS_IN_USE);
 	memset(&count->readings, 0, sizeof(count->readings));
 	for (size_t i = 0; !error && i < arranged_count; i++)
 		error = open_reading(&opening, arranged[i]);

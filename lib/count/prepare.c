@@ -267,15 +267,19 @@ static int try_group(struct settling *settling, const struct group *group)
 
 static int plan_and_try(struct settling *settling)
 {
-	int error = plan_make(settling->arena, settling->selection, &settling->rules,
-			      &settling->plan, settling->diag);
+	struct plan *plan;
+	int error = plan_make(settling->arena, settling->selection, &settling->rules, &plan,
+			      settling->diag);
 
 	if (error && settling->notes.count)
 		diag_prefix(settling->diag, "%s", settling->notes.items[0]);
+	if (error)
+		return error;
+	settling->plan = plan;
 	settling->changed = false;
 	memset(settling->limited, 0, settling->selection->core_types.count * sizeof(bool));
-	for (size_t i = 0; !error && i < settling->plan->groups.count; i++)
-		error = try_group(settling, &settling->plan->groups.items[i]);
+	for (size_t i = 0; !error && i < plan->groups.count; i++)
+		error = try_group(settling, &plan->groups.items[i]);
 	return error;
 }
 

@@ -146,17 +146,20 @@ static int read_binding(struct count *count, struct reading *reading, struct bin
 	return 0;
 }
 
-static int take_reading(struct count *count, struct reading *reading, struct sample *samples,
-			struct pmustat_diag *diag)
+void reading_clear(struct reading *reading, struct sample *samples)
 {
-	int error = 0;
-
 	reading->samples = samples;
 	reading->enabled_ns = reading->running_ns = 0;
 	reading->lost = false;
 	for (int i = 0; i < reading->slot_count; i++)
 		samples[i] = (struct sample){ .slot = (uint32_t)(reading->first_slot + i),
 					      .site = (uint32_t)reading->site };
+}
+
+static int take_reading(struct count *count, struct reading *reading, struct pmustat_diag *diag)
+{
+	int error = 0;
+
 	for (size_t i = 0; !error && i < reading->binding_count; i++)
 		error = read_binding(count, reading, &reading->bindings[i], diag);
 	reading->total_enabled_ns += reading->enabled_ns;
@@ -193,6 +196,14 @@ static void publish(struct count *count, const struct reading *reading)
 	}
 }
 
+void site_publish(struct count *count, struct reading *readings, size_t reading_count)
+{
+	if (count->core_type_ns)
+		settle_core_times(count, readings, reading_count);
+	for (size_t i = 0; i < reading_count; i++)
+		publish(count, &readings[i]);
+}
+
 static int read_site(struct count *count, struct reading *readings, size_t reading_count,
 		     struct pmustat_diag *diag)
 {
@@ -200,8 +211,10 @@ static int read_site(struct count *count, struct reading *readings, size_t readi
 	bool lost = false;
 
 	for (size_t i = 0; i < reading_count; i++) {
-		int error = take_reading(count, &readings[i], samples, diag);
+		int error;
 
+		reading_clear(&readings[i], samples);
+		error = take_reading(count, &readings[i], diag);
 		if (error)
 			return error;
 		samples += readings[i].slot_count;
@@ -209,23 +222,25 @@ static int read_site(struct count *count, struct reading *readings, size_t readi
 	}
 	if (lost)
 		time_lost_readings(readings, reading_count);
-	if (count->core_type_ns)
-		settle_core_times(count, readings, reading_count);
-	for (size_t i = 0; i < reading_count; i++)
-		publish(count, &readings[i]);
+	site_publish(count, readings, reading_count);
 	return 0;
 }
 
-int count_read(struct count *count, struct frame *frame, struct pmustat_diag *diag)
+void frame_begin(struct count *count)
 {
-	struct reading *readings = count->readings.items;
-
 	if (count->notes_delivered)
 		count->notes.count = count->live_note_count = 0;
 	count->sample_count = 0;
 	if (count->core_type_ns)
 		memset(count->core_type_ns, 0,
 		       count->layout->selection->core_types.count * sizeof(uint64_t));
+}
+
+int count_read(struct count *count, struct frame *frame, struct pmustat_diag *diag)
+{
+	struct reading *readings = count->readings.items;
+
+	frame_begin(count);
 	for (size_t first = 0, end = 0; first < count->readings.count; first = end) {
 		int error;
 

@@ -256,8 +256,8 @@ int explain_descriptor_limit(size_t missing, struct pmustat_diag *diag)
 	needed = (uint64_t)limit.rlim_cur + missing + SPARE_DESCRIPTORS;
 	diag_set(diag, NULL,
 		 "this needs %" PRIu64 " file descriptors, one for each event on each CPU or "
-		 "thread, and the hard limit on open files is %" PRIu64,
-		 needed, (uint64_t)limit.rlim_max);
+		 "thread, and the %slimit on open files is %" PRIu64,
+		 needed, limit.rlim_cur == limit.rlim_max ? "hard " : "", (uint64_t)limit.rlim_cur);
 	diag_remedy(diag, "count fewer events, or raise it (as root: `ulimit -n %" PRIu64 "`)",
 		    needed);
 	return -EMFILE;

@@ -23,6 +23,7 @@ struct reading {
 	pid_t pid;
 	const struct cgroup *cgroup;
 	bool on_exec;
+	bool in_user_space;   /* it may be read there */
 	bool has_levels;      /* some of its events are snapshots */
 	bool repeats_package; /* another CPU speaks for the events of this one's package */
 	struct binding *bindings;
@@ -94,6 +95,11 @@ int binding_open(const struct count *count, const struct reading *reading, struc
 		 struct attempt *failed);
 void binding_close(const struct count *count, const struct reading *reading,
 		   struct binding *binding);
+
+/* A frame is built by clearing each reading, adding to it, and publishing each site's readings. */
+void frame_begin(struct count *count);
+void reading_clear(struct reading *reading, struct sample *samples);
+void site_publish(struct count *count, struct reading *readings, size_t reading_count);
 
 /* Replaces the times of one site's readings by the time spent on their own core types. */
 void settle_core_times(struct count *count, struct reading *readings, size_t reading_count);

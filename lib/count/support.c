@@ -224,7 +224,7 @@ static int find_form(struct check *check, struct counter *counter)
 	return error ? first_error : 0;
 }
 
-/* `-e cycles:P` asks for the most that the PMU has, and counting needs none of it. */
+/* The modifier p is about where samples land, so a PMU without it gives the same count. */
 static bool opens_without_precision(struct check *check, struct counter *counter)
 {
 	struct counter form = *counter;
