@@ -36,6 +36,7 @@ if jansson_archive.found()
 endif
 libm = cc.find_library('m')
 includes = include_directories('lib')
+public_includes = include_directories('include')
 
 subdir('lib')
 subdir('cli')
@@ -47,6 +48,22 @@ if microhttpd.found()
   executable('pmustat-exporter', exporter_sources, dependencies: [cli, microhttpd], install: true)
 endif
 
+# A static build has no shared library. The archive is made apart, to hide its inner symbols.
+if '-static' not in get_option('c_link_args')
+  shared_library('pmustat', link_whole: api_library, link_with: core_library,
+    dependencies: [shared_jansson, libm, dependency('threads')],
+    link_args: '-Wl,--version-script=' + api_map, link_depends: api_map,
+    version: '0.1.0', soversion: '0', install: true)
+endif
+library_archive = custom_target(output: 'libpmustat.a', input: [api_library, core_library],
+  command: [make_archive, '@OUTPUT@', '@INPUT@', cc.cmd_array()],
+  build_by_default: true, install: true, install_dir: get_option('libdir'), install_tag: 'devel')
+install_headers('include/pmustat.h')
+import('pkgconfig').generate(name: 'pmustat',
+  description: 'Count CPU performance events in regions of a program',
+  libraries: ['-L${libdir}', '-lpmustat'],
+  libraries_private: ['-ljansson', '-lm', '-pthread'])
+subdir('examples')
 subdir('man')
 subdir('completions')
 

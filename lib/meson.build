@@ -19,3 +19,5 @@ core_library = static_library('pmustat-core',
   pic: true)
 core = declare_dependency(link_with: core_library, include_directories: includes,
   dependencies: [jansson, libm])
+
+subdir('api')

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/text.h"
 #include "eval/rows.h"
 
 /* One metric in one scope. On mixed cores, bench->chosen_variants has the types that it adds up. */
@@ -144,6 +145,9 @@ static double evaluate(struct job *job, bool other, struct amount *all, int *cul
 
 		if (event->source == EVENT_COUNTED) {
 			bench->inputs[i] = counted_input(job, event, other, i, &amount);
+			/* The library counts each region's own duration. */
+			if (text_equal(event->key, "duration_time"))
+				bench->inputs[i] /= 1e9;
 		} else {
 			bench->inputs[i] = tool_event_ns(bench, event) / 1e9;
 			amount_note_pass(bench, &amount, NONE);

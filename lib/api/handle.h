@@ -1,0 +1,118 @@
+/* What a struct pmustat holds. Private to lib/api. */
+#pragma once
+
+#include <locale.h>
+#include <pmustat.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/bounds.h"
+#include "base/names.h"
+#include "count/snapshot.h"
+
+/* A region's totals are these words, and then the differences between its snapshots. */
+enum {
+	WORD_CALLS,
+	WORD_MISSED_CALLS, /* those that could not be counted */
+	WORD_WALL_NS,
+	WORD_SNAPSHOT,
+};
+
+/* A path of nested names. All threads share it. */
+struct region {
+	const char *name, *path;
+	int parent; /* NONE for an outermost one */
+	struct names children;
+	uint64_t *ended_totals; /* of the threads that have ended */
+};
+
+/* One thread's part in one region. Only that thread writes to it. */
+struct node {
+	const char *name;
+	int region;
+	struct node *parent, *last_child;
+	struct names children; /* indices of the thread's nodes */
+	uint64_t *start;       /* laid out like the totals */
+	bool started;	       /* the counters could be read when it began */
+
+	/* A sequence lock: odd while the totals change, so that other threads can read them. */
+	atomic_uint version;
+	_Atomic uint64_t totals[];
+};
+
+struct thread_state {
+	struct thread_state *next;
+	struct arena *arena;
+	pid_t tid;
+	struct count *count;
+	struct snapshots *snapshots; /* NULL where this thread cannot count */
+	uint64_t *now;
+
+	VECTOR(struct node *) nodes; /* it grows under the handle's lock */
+	struct node *current;	     /* the innermost open region, or a nameless root */
+	unsigned refused_begins;     /* whose ends are still to come */
+	atomic_uint depth;	     /* its last write in each call */
+};
+
+struct pmustat {
+	/* These do not change once it is open. */
+	pthread_key_t key;
+	bool has_key;
+	volatile bool *is_own_process; /* on a page that a fork wipes */
+	size_t word_count;	       /* of a region's totals */
+	int wall_slot;		       /* the slot of duration_time, or NONE */
+	locale_t c_locale;
+
+	/* The lock guards the rest. */
+	pthread_mutex_t lock;
+	struct arena *arena;
+	struct count_options options;
+	struct layout counting; /* what each thread opens */
+	struct plan *plan;	/* the same, and the slot of duration_time */
+	uint64_t opened_ns;
+
+	VECTOR(struct region) regions; /* a parent comes before its children */
+	struct names outermost;
+	struct thread_state *threads;
+	struct thread_state *opener; /* kept to the end, for it turns totals into frames */
+	size_t thread_count, next_reaping;
+	string_list notes;
+};
+
+/* The caller's own settings, which the library's slow paths set aside. */
+struct visit {
+	struct pmustat *stat;
+	locale_t locale;
+	int cancel_state;
+};
+
+struct visit handle_enter(struct pmustat *stat);
+void handle_leave(const struct visit *visit);
+
+/* Holds the lock, in the C locale and safe from cancellation, to the end of the block. */
+#define HOLD_HANDLE(stat) \
+	CLEANUP(handle_leave) __attribute__((unused)) struct visit visit = handle_enter(stat)
+
+uint64_t monotonic_ns(void);
+
+/* These need the lock. A thread that cannot count still gets a state, and `why` says why not. */
+struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat_diag *why);
+void thread_free(const struct pmustat *stat, struct thread_state *thread);
+
+/* Adds a consistent copy of a node's totals to `sums`. `scratch` is as long as they are. */
+void node_add_totals(const struct pmustat *stat, const struct node *node, uint64_t *scratch,
+		     uint64_t *sums);
+
+/* Everything counted so far, as lib/eval and lib/record take it. */
+struct summary {
+	struct layout layout;
+	struct frame frame;
+	uint64_t *calls; /* for each site */
+};
+
+/* Needs the lock. The summary is in `arena`, but refers to the handle's selection and names. */
+int summarise(struct arena *arena, struct pmustat *stat, struct summary *out,
+	      struct pmustat_diag *diag);
+
+/* Gives -EBADF for a NULL handle, -ECHILD in a child of a fork, and otherwise 0. */
+int handle_check(const struct pmustat *stat, struct pmustat_diag *diag);

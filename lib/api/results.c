@@ -1,0 +1,264 @@
+/* Evaluates a summary, and copies out all that a program may ask about it. */
+#include <math.h>
+
+#include "api/handle.h"
+#include "base/text.h"
+#include "eval/evaluator.h"
+
+struct pmustat_row {
+	const char *region, *name, *unit;
+	double value;
+	enum pmustat_trust trust;
+	uint64_t calls;
+	bool is_metric;
+	string_list notes;
+};
+
+struct pmustat_results {
+	struct arena *arena;
+	VECTOR(struct pmustat_row) rows; /* those of one region are neighbours */
+	struct names first_rows;	 /* by region */
+	struct names texts;		 /* each is copied once */
+	string_list copies, notes;
+	bool out_of_memory;
+};
+
+static const char *keep(struct pmustat_results *results, const char *text)
+{
+	int index = names_find(&results->texts, text);
+	const char *copy = index == NONE ? arena_strdup(results->arena, text) : NULL;
+
+	if (index != NONE)
+		return results->copies.items[index];
+	if (copy && vector_push(results->arena, &results->copies, copy) &&
+	    names_put(results->arena, &results->texts, copy, (int)results->copies.count - 1))
+		return copy;
+	results->out_of_memory = true;
+	return "";
+}
+
+static void keep_note(struct pmustat_results *results, string_list *notes, const char *text)
+{
+	const char *copy = keep(results, text);
+
+	results->out_of_memory |= !vector_push(results->arena, notes, copy);
+}
+
+static void note_last_row(void *context, const char *text)
+{
+	struct pmustat_results *results = context;
+
+	keep_note(results, &results->rows.items[results->rows.count - 1].notes, text);
+}
+
+static bool add_row(struct pmustat_results *results, struct pmustat_row row, enum trust trust)
+{
+	static const enum pmustat_trust public_trust[] = {
+		[TRUST_EXACT] = PMUSTAT_EXACT,
+		[TRUST_ESTIMATED] = PMUSTAT_ESTIMATED,
+		[TRUST_SUSPECT] = PMUSTAT_SUSPECT,
+		[TRUST_UNAVAILABLE] = PMUSTAT_UNAVAILABLE,
+	};
+
+	row.name = keep(results, row.name);
+	row.unit = keep(results, row.unit);
+	row.trust = isnan(row.value) ? PMUSTAT_UNAVAILABLE : public_trust[trust];
+	results->out_of_memory |= !vector_push(results->arena, &results->rows, row);
+	return !results->out_of_memory;
+}
+
+/* Every region has the same rows, so that one which cannot be counted still says why. */
+static void add_scope(struct pmustat_results *results, const struct results *values, size_t scope,
+		      struct pmustat_row row)
+{
+	const struct selection *selection = values->layout->selection;
+
+	row.region = keep(results, row.region);
+	results->out_of_memory |= !names_put(results->arena, &results->first_rows, row.region,
+					     (int)results->rows.count);
+	for (size_t i = 0; i < selection->events.count; i++) {
+		size_t from = results_event(values, scope, i)->present ? scope : 0;
+
+		row.name = selection->events.items[i].name;
+		row.unit = selection->events.items[i].unit;
+		row.value = from == scope ? results_event(values, scope, i)->value : NAN;
+		if (add_row(results, row, results_event(values, from, i)->trust))
+			event_row_notes(values, from, i, note_last_row, results);
+	}
+	row.is_metric = true;
+	for (size_t i = 0; i < selection->metrics.count; i++) {
+		size_t from = results_metric(values, scope, i)->present ? scope : 0;
+
+		row.name = selection->metrics.items[i].name;
+		row.unit = selection->metrics.items[i].unit;
+		row.value = from == scope ? results_metric(values, scope, i)->value : NAN;
+		if (add_row(results, row, results_metric(values, from, i)->trust))
+			metric_row_notes(values, from, i, note_last_row, results);
+	}
+}
+
+static int copy_out(struct pmustat_results *results, const struct results *values,
+		    const struct summary *summary)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	uint64_t *calls = arena ? arena_array(arena, uint64_t, values->scope_count) : NULL;
+	struct names scopes = { .exact_case = true };
+
+	for (size_t scope = 0; calls && scope < values->scope_count; scope++)
+		if (values->scopes[scope].kind == SCOPE_REGION &&
+		    !names_put(arena, &scopes, values->scopes[scope].name, (int)scope))
+			return -ENOMEM;
+	if (!calls)
+		return -ENOMEM;
+	for (size_t i = 0; i < summary->layout.sites.count; i++) {
+		const struct site *site = &summary->layout.sites.items[i];
+
+		calls[names_find(&scopes, site->scope)] += summary->calls[i];
+		calls[0] += site->nested ? 0 : summary->calls[i];
+	}
+	for (size_t scope = 0; scope < values->scope_count; scope++)
+		if (values->scopes[scope].kind != SCOPE_CORE_TYPE)
+			add_scope(results, values, scope,
+				  (struct pmustat_row){ scope ? values->scopes[scope].name : "",
+							.calls = calls[scope] });
+	vector_for_each(note, &values->notes)
+		keep_note(results, &results->notes, *note);
+	return results->out_of_memory ? -ENOMEM : 0;
+}
+
+static int evaluate(struct pmustat *stat, struct pmustat_results *results,
+		    struct pmustat_diag *diag)
+{
+	HOLD_HANDLE(stat);
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
+	struct summary summary;
+	int error = arena ? summarise(arena, stat, &summary, diag) : diag_no_memory(diag);
+
+	if (!error)
+		error = evaluator_new(&summary.layout, &evaluator, diag);
+	if (!error)
+		error = evaluator_add(evaluator, &summary.frame, diag);
+	if (!error && copy_out(results, evaluator_results(evaluator, SPAN_ALL), &summary))
+		error = diag_no_memory(diag);
+	return error;
+}
+
+int pmustat_read(struct pmustat *stat, struct pmustat_results **out, struct pmustat_diag *diag)
+{
+	struct pmustat_results *results;
+	struct arena *arena;
+	int error = handle_check(stat, diag);
+
+	if (!out)
+		return diag_fail(diag, -EINVAL, NULL, "pmustat_read has nowhere to put its result");
+	*out = NULL;
+	if (error)
+		return error;
+	arena = arena_new();
+	results = arena ? arena_array(arena, struct pmustat_results, 1) : NULL;
+	if (results) {
+		results->arena = arena;
+		results->first_rows.exact_case = results->texts.exact_case = true;
+	}
+	error = results ? evaluate(stat, results, diag) : diag_no_memory(diag);
+	if (error)
+		arena_free(arena);
+	else
+		*out = results;
+	return error;
+}
+
+void pmustat_results_free(struct pmustat_results *results)
+{
+	if (results)
+		arena_free(results->arena);
+}
+
+const struct pmustat_row *pmustat_results_row(const struct pmustat_results *results, size_t index)
+{
+	return results && index < results->rows.count ? &results->rows.items[index] : NULL;
+}
+
+/* The name that a fall back to user-only counting gives to the event `asked`. */
+static bool is_user_only_form(const char *name, const char *asked)
+{
+	const char *rest;
+
+	if (!name_starts_with(name, asked))
+		return false;
+	rest = name + strlen(asked);
+	return text_equal(rest, ":u") || (text_equal(rest, "u") && strpbrk(asked, ":/"));
+}
+
+const struct pmustat_row *pmustat_results_find(const struct pmustat_results *results,
+					       const char *region, const char *name)
+{
+	int first = results && name ? names_find(&results->first_rows, region ? region : "") : NONE;
+	const struct pmustat_row *narrowed = NULL;
+
+	for (size_t i = (size_t)first; first != NONE && i < results->rows.count; i++) {
+		const struct pmustat_row *row = &results->rows.items[i];
+
+		if (row->region != results->rows.items[first].region)
+			break;
+		if (name_equal(row->name, name))
+			return row;
+		if (!narrowed && is_user_only_form(row->name, name))
+			narrowed = row;
+	}
+	return narrowed;
+}
+
+const char *pmustat_results_note(const struct pmustat_results *results, size_t index)
+{
+	return results && index < results->notes.count ? results->notes.items[index] : NULL;
+}
+
+const char *pmustat_row_region(const struct pmustat_row *row)
+{
+	return row ? row->region : "";
+}
+
+const char *pmustat_row_name(const struct pmustat_row *row)
+{
+	return row ? row->name : "";
+}
+
+const char *pmustat_row_unit(const struct pmustat_row *row)
+{
+	return row ? row->unit : "";
+}
+
+double pmustat_row_value(const struct pmustat_row *row)
+{
+	return row ? row->value : NAN;
+}
+
+enum pmustat_trust pmustat_row_trust(const struct pmustat_row *row)
+{
+	return row ? row->trust : PMUSTAT_UNAVAILABLE;
+}
+
+const char *pmustat_row_note(const struct pmustat_row *row, size_t index)
+{
+	return row && index < row->notes.count ? row->notes.items[index] : NULL;
+}
+
+uint64_t pmustat_row_calls(const struct pmustat_row *row)
+{
+	return row ? row->calls : 0;
+}
+
+int pmustat_row_is_metric(const struct pmustat_row *row)
+{
+	return row && row->is_metric;
+}
+
+const char *pmustat_trust_name(enum pmustat_trust trust)
+{
+	return trust_name(trust == PMUSTAT_EXACT       ? TRUST_EXACT
+			  : trust == PMUSTAT_ESTIMATED ? TRUST_ESTIMATED
+			  : trust == PMUSTAT_SUSPECT   ? TRUST_SUSPECT
+						       : TRUST_UNAVAILABLE);
+}

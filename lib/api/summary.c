@@ -1,0 +1,153 @@
+/* Adds up every thread's regions as one frame, with a site for each region. */
+#include "api/handle.h"
+#include "base/notes.h"
+
+struct summing {
+	struct arena *arena;
+	struct pmustat *stat;
+	struct summary *summary;
+	uint64_t *totals; /* of each region in turn */
+	VECTOR(struct sample) samples;
+	uint64_t *core_type_ns;
+};
+
+static uint64_t *totals_of(const struct summing *summing, int region)
+{
+	return &summing->totals[(size_t)region * summing->stat->word_count];
+}
+
+static bool add_up_threads(struct summing *summing)
+{
+	struct pmustat *stat = summing->stat;
+	uint64_t *scratch = arena_array(summing->arena, uint64_t, stat->word_count);
+	unsigned open_regions = 0;
+
+	if (!scratch)
+		return false;
+	for (size_t i = 0; i < stat->regions.count; i++)
+		memcpy(totals_of(summing, (int)i), stat->regions.items[i].ended_totals,
+		       stat->word_count * sizeof(uint64_t));
+	for (const struct thread_state *thread = stat->threads; thread; thread = thread->next) {
+		open_regions += atomic_load_explicit(&thread->depth, memory_order_acquire);
+		vector_for_each(node, &thread->nodes)
+			node_add_totals(stat, *node, scratch, totals_of(summing, (*node)->region));
+	}
+	return !open_regions ||
+	       notes_add(summing->arena, &summing->summary->frame.notes,
+			 "%u region%s had begun but not ended, and only ended calls are counted",
+			 open_regions, open_regions == 1 ? "" : "s");
+}
+
+/* A call that was missed is time that the event was due but did not run, at the mean length. */
+static bool add_sample(struct summing *summing, struct sample sample, const uint64_t *totals)
+{
+	uint64_t calls = totals[WORD_CALLS], missed = totals[WORD_MISSED_CALLS];
+
+	sample.site = (uint32_t)summing->summary->layout.sites.count - 1;
+	if (missed)
+		sample.enabled_ns += missed * (calls ? sample.enabled_ns / calls : 1);
+	return vector_push(summing->arena, &summing->samples, sample);
+}
+
+static bool add_samples(struct summing *summing, const uint64_t *totals, bool nested)
+{
+	const struct pmustat *stat = summing->stat;
+	uint64_t wall_ns = totals[WORD_WALL_NS];
+	struct frame part;
+
+	snapshots_to_frame(stat->opener->snapshots, totals + WORD_SNAPSHOT, &part);
+	for (size_t i = 0; i < part.sample_count; i++)
+		if (!add_sample(summing, part.samples[i], totals))
+			return false;
+	for (int slot = stat->wall_slot; slot != NONE && slot < (int)stat->plan->slots.count;
+	     slot++)
+		if (!add_sample(summing,
+				(struct sample){ (uint32_t)slot, 0, wall_ns, wall_ns, wall_ns },
+				totals))
+			return false;
+	if (part.core_type_ns && !nested)
+		for (size_t i = 0; i < stat->counting.selection->core_types.count; i++)
+			summing->core_type_ns[i] += part.core_type_ns[i];
+	return true;
+}
+
+static uint64_t calls_of(const struct summing *summing, int region)
+{
+	const uint64_t *totals = totals_of(summing, region);
+
+	return totals[WORD_CALLS] + totals[WORD_MISSED_CALLS];
+}
+
+/* Until a region has ended once, those inside it stand for it in the total. */
+static bool is_inside_ended_region(const struct summing *summing, int region)
+{
+	while ((region = summing->stat->regions.items[region].parent) != NONE)
+		if (calls_of(summing, region))
+			return true;
+	return false;
+}
+
+static bool add_region(struct summing *summing, int region)
+{
+	struct summary *summary = summing->summary;
+	struct site site = { summing->stat->regions.items[region].path, .cpu = NONE,
+			     .nested = is_inside_ended_region(summing, region) };
+
+	summary->calls[summary->layout.sites.count] = calls_of(summing, region);
+	if (totals_of(summing, region)[WORD_MISSED_CALLS] &&
+	    !notes_add(summing->arena, &summary->frame.notes,
+		       "some calls could not be counted, so their regions are scaled up from the "
+		       "rest"))
+		return false;
+	return vector_push(summing->arena, &summary->layout.sites, site) &&
+	       add_samples(summing, totals_of(summing, region), site.nested);
+}
+
+static bool fill(struct summing *summing)
+{
+	const struct pmustat *stat = summing->stat;
+	struct frame *frame = &summing->summary->frame;
+
+	vector_for_each(note, &stat->notes)
+		if (!vector_push(summing->arena, &frame->notes, *note))
+			return false;
+	if (!add_up_threads(summing))
+		return false;
+	for (int region = 0; region < (int)stat->regions.count; region++)
+		if (calls_of(summing, region) && !add_region(summing, region))
+			return false;
+	frame->samples = summing->samples.items;
+	frame->sample_count = summing->samples.count;
+	if (stat->counting.selection->core_types.count > 1)
+		frame->core_type_ns = summing->core_type_ns;
+	return true;
+}
+
+int summarise(struct arena *arena, struct pmustat *stat, struct summary *out,
+	      struct pmustat_diag *diag)
+{
+	const struct selection *selection = stat->counting.selection;
+	uint64_t elapsed_ns = monotonic_ns() - stat->opened_ns;
+	struct summing summing = {
+		.arena = arena,
+		.stat = stat,
+		.summary = out,
+		.totals = arena_alloc(arena, stat->regions.count,
+				      stat->word_count * sizeof(uint64_t)),
+		.core_type_ns = arena_array(arena, uint64_t, selection->core_types.count),
+	};
+
+	*out = (struct summary){
+		.layout = { selection, stat->plan, SCOPE_REGION,
+			    .target = program_invocation_short_name, .rank = NONE,
+			    .rank_count = NONE, .repeats = 1 },
+		.frame = { .end_ns = elapsed_ns,
+			   .elapsed_ns = elapsed_ns,
+			   .user_ns = TIME_UNKNOWN,
+			   .system_ns = TIME_UNKNOWN },
+		.calls = arena_array(arena, uint64_t, stat->regions.count),
+	};
+	if (!summing.totals || !summing.core_type_ns || !out->calls || !fill(&summing))
+		return diag_no_memory(diag);
+	return 0;
+}
