@@ -1,3 +1,5 @@
+test_program_targets = [library_archive]
+subdir('library')
 subdir('programs')
 
 check = dependency('check', required: get_option('tests'))

@@ -7,7 +7,7 @@ test_programs = [
   'signal-log',
 ]
 
-test_program_targets = [pmustat]
+test_program_targets += [pmustat]
 foreach name : test_programs
   test_program_targets += executable(name, name + '.c', dependencies: [core, dependency('threads')],
     build_by_default: false)

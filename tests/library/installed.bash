@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# install_library BUILD TAGS: installs that build's files under the test's folder, and points
+# pkg-config and the loader at them.
+install_library() {
+	export installed=$BATS_FILE_TMPDIR/installed
+	meson install -C "$1" --no-rebuild --quiet --destdir "$installed" --tags "$2"
+	PKG_CONFIG_LIBDIR=$(dirname "$(find "$installed" -name pmustat.pc)")
+	export PKG_CONFIG_LIBDIR PKG_CONFIG_SYSROOT_DIR=$installed
+	export LD_LIBRARY_PATH=${PKG_CONFIG_LIBDIR%/pkgconfig}
+	export PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
+}
+
+# compile COMPILER SOURCE OUTPUT [FLAG]...: as a user would. The flag -static links statically.
+compile() {
+	local compiler=$1 source=$2 output=$3 found linking=--shared
+	shift 3
+	[[ " $* " != *" -static "* ]] || linking=--static
+	read -ra found <<<"$(pkg-config --cflags --libs "$linking" pmustat)"
+	"$compiler" -Wall -Werror -pthread "$@" -o "$output" "$source" -x none "${found[@]}"
+}

@@ -1,0 +1,356 @@
+/* The public API, on the running kernel. A breakpoint makes the counts exact. */
+#include <dirent.h>
+#include <math.h>
+#include <pmustat.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness.h"
+
+enum {
+	THREADS = 8
+};
+
+static volatile int watched;
+static struct pmustat *handle;
+static struct pmustat_results *results;
+
+static void end(void)
+{
+	pmustat_results_free(results);
+	pmustat_close(handle);
+}
+
+static int open_events(const char *events)
+{
+	return pmustat_open(&(struct pmustat_options){ sizeof(struct pmustat_options), events },
+			    &handle, test_diag);
+}
+
+static void count_writes(void)
+{
+	assert_ok(open_events(arena_printf(test_arena, "mem:%p/4:w:u", (void *)&watched)));
+}
+
+static void write_watched(int times)
+{
+	for (int i = 0; i < times; i++)
+		watched = i;
+}
+
+static void write_in(const char *region, int times)
+{
+	pmustat_begin(handle, region);
+	write_watched(times);
+	pmustat_end(handle, region);
+}
+
+static void read_results(void)
+{
+	pmustat_results_free(results);
+	assert_ok(pmustat_read(handle, &results, test_diag));
+}
+
+static const struct pmustat_row *first_row(const char *region)
+{
+	return pmustat_results_find(results, region,
+				    pmustat_row_name(pmustat_results_row(results, 0)));
+}
+
+static void assert_region(const char *region, double writes, uint64_t calls)
+{
+	ck_assert_double_eq(pmustat_row_value(first_row(region)), writes);
+	ck_assert_uint_eq(pmustat_row_calls(first_row(region)), calls);
+	ck_assert_int_eq(pmustat_row_trust(first_row(region)), PMUSTAT_EXACT);
+	ck_assert_str_eq(pmustat_row_region(first_row(region)), region);
+}
+
+static const char *all_notes(void)
+{
+	const char *text = "", *note;
+
+	for (size_t i = 0; (note = pmustat_results_note(results, i)); i++)
+		text = arena_printf(test_arena, "%s%s\n", text, note);
+	return text;
+}
+
+START_TEST(a_region_holds_its_inner_ones_and_the_total_counts_them_once)
+{
+	count_writes();
+	write_watched(1000);
+	for (int i = 0; i < 3; i++) {
+		assert_ok(pmustat_begin(handle, "solve"));
+		write_watched(1);
+		write_in("step", 10);
+		write_in("Step", 100);
+		assert_ok(pmustat_end(handle, "solve"));
+	}
+	write_in("step", 7);
+	read_results();
+	assert_region("solve", 333, 3);
+	assert_region("solve/step", 30, 3);
+	assert_region("solve/Step", 300, 3);
+	assert_region("step", 7, 1);
+	assert_region("", 340, 4);
+	ck_assert_ptr_null(first_row("never"));
+}
+END_TEST
+
+START_TEST(a_name_is_copied_and_results_outlive_the_handle)
+{
+	char name[] = "a";
+
+	count_writes();
+	write_in(name, 1);
+	name[0] = 'b';
+	write_in(name, 2);
+	read_results();
+	pmustat_close(handle);
+	handle = NULL;
+	assert_region("a", 1, 1);
+	assert_region("b", 2, 1);
+}
+END_TEST
+
+START_TEST(an_open_region_is_noted_and_its_inner_ones_make_the_total)
+{
+	count_writes();
+	assert_ok(pmustat_begin(handle, "main"));
+	write_in("step", 5);
+	read_results();
+	assert_region("main/step", 5, 1);
+	assert_region("", 5, 1);
+	assert_contains(all_notes(), "1 region had begun but not ended");
+	write_watched(2);
+	assert_ok(pmustat_end(handle, "main"));
+	read_results();
+	assert_region("", 7, 1);
+	ck_assert_str_eq(all_notes(), "");
+}
+END_TEST
+
+static void *write_ten_times(void *unused)
+{
+	write_in("work", 10);
+	return unused;
+}
+
+static void run_threads(int count)
+{
+	pthread_t threads[THREADS];
+
+	for (int i = 0; i < count; i++)
+		ck_assert_int_eq(pthread_create(&threads[i], NULL, write_ten_times, NULL), 0);
+	for (int i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static int open_descriptors(void)
+{
+	DIR *folder = opendir("/proc/self/fd");
+	int count = 0;
+
+	while (readdir(folder))
+		count++;
+	closedir(folder);
+	return count;
+}
+
+START_TEST(threads_that_have_ended_keep_their_counts_but_not_their_descriptors)
+{
+	int before = open_descriptors();
+
+	count_writes();
+	for (int wave = 0; wave < 40; wave++)
+		run_threads(THREADS);
+	read_results();
+	assert_region("work", 40 * THREADS * 10, 40 * THREADS);
+	ck_assert_int_lt(open_descriptors(), before + 10 * THREADS);
+	pmustat_close(handle);
+	handle = NULL;
+	ck_assert_int_eq(open_descriptors(), before);
+}
+END_TEST
+
+START_TEST(a_thread_that_cannot_count_lowers_the_trust_and_the_limit_is_left_alone)
+{
+	struct rlimit limit;
+
+	count_writes();
+	write_in("work", 10);
+	getrlimit(RLIMIT_NOFILE, &limit);
+	ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 1, limit.rlim_max }), 0);
+	run_threads(1);
+	setrlimit(RLIMIT_NOFILE, &limit);
+	read_results();
+	ck_assert_double_eq(pmustat_row_value(first_row("work")), 20);
+	ck_assert_int_eq(pmustat_row_trust(first_row("work")), PMUSTAT_ESTIMATED);
+	assert_contains(all_notes(), "a thread could not count: this needs");
+}
+END_TEST
+
+START_TEST(misuse_is_refused_and_noted_and_spoils_no_other_region)
+{
+	char *too_long = memset(arena_alloc(test_arena, 1026, 1), 'x', 1025);
+	const char *const bad_names[] = { NULL, "", too_long };
+
+	count_writes();
+	ck_assert_int_eq(pmustat_end(handle, "outer"), -EINVAL);
+	assert_ok(pmustat_begin(handle, "outer"));
+	ck_assert_int_eq(pmustat_end(handle, "other"), -EINVAL);
+	for (size_t i = 0; i < ARRAY_SIZE(bad_names); i++) {
+		ck_assert_int_eq(pmustat_begin(handle, bad_names[i]), -EINVAL);
+		write_in("inner", 1);
+		ck_assert_int_eq(pmustat_end(handle, bad_names[i]), -ECANCELED);
+	}
+	assert_ok(pmustat_end(handle, "outer"));
+	read_results();
+	assert_region("outer", 3, 1);
+	assert_contains(all_notes(), "pmustat_end was ignored");
+	assert_contains(all_notes(), "1 to 1,024 bytes");
+}
+END_TEST
+
+START_TEST(recursion_past_the_limit_still_unwinds)
+{
+	count_writes();
+	for (int depth = 0; depth < 300; depth++)
+		ck_assert_int_eq(pmustat_begin(handle, "f") == 0, depth < 256);
+	write_watched(4);
+	for (int depth = 300; depth-- > 0;)
+		ck_assert_int_eq(pmustat_end(handle, "f") == 0, depth < 256);
+	read_results();
+	assert_region("f/f", 4, 1);
+	assert_region("", 4, 1);
+	assert_contains(all_notes(), "256 deep");
+}
+END_TEST
+
+START_TEST(each_region_has_its_own_duration_and_metrics)
+{
+	const struct pmustat_row *busy;
+	double cpu_ms, wall_ns;
+
+	assert_ok(pmustat_open(&(struct pmustat_options){ sizeof(struct pmustat_options),
+							  "task-clock,duration_time",
+							  "cpus_utilized" },
+			       &handle, test_diag));
+	assert_ok(pmustat_begin(handle, "sleep"));
+	usleep(20000);
+	assert_ok(pmustat_end(handle, "sleep"));
+	write_in("other", 1);
+	read_results();
+	cpu_ms = pmustat_row_value(pmustat_results_find(results, "sleep", "task-clock"));
+	wall_ns = pmustat_row_value(pmustat_results_find(results, "sleep", "duration_time"));
+	busy = pmustat_results_find(results, "sleep", "CPUs_Utilized");
+	ck_assert_double_ge(wall_ns, 20e6);
+	ck_assert_double_eq(pmustat_row_value(pmustat_results_find(results, NULL, "duration_time")),
+			    wall_ns + pmustat_row_value(pmustat_results_find(results, "other",
+									     "duration_time")));
+	ck_assert_double_eq_tol(pmustat_row_value(busy), cpu_ms * 1e6 / wall_ns, 1e-9);
+	ck_assert(pmustat_row_is_metric(busy) && !pmustat_row_is_metric(first_row("sleep")));
+	ck_assert_str_eq(pmustat_trust_name(pmustat_row_trust(busy)), "exact");
+	ck_assert_str_eq(pmustat_row_unit(first_row("sleep")), "msec");
+}
+END_TEST
+
+START_TEST(an_event_that_cannot_count_says_why_in_each_region)
+{
+	const struct pmustat_row *row;
+
+	assert_ok(open_events("software/config=99/,faults"));
+	write_in("work", 1);
+	read_results();
+	row = first_row("work");
+	ck_assert(isnan(pmustat_row_value(row)));
+	ck_assert_int_eq(pmustat_row_trust(row), PMUSTAT_UNAVAILABLE);
+	assert_contains(pmustat_row_note(row, 0), "no such event");
+}
+END_TEST
+
+START_TEST(after_a_failed_open_every_call_does_nothing)
+{
+	ck_assert_int_lt(open_events("task-clok"), 0);
+	ck_assert_ptr_null(handle);
+	assert_contains(pmustat_diag_cause(test_diag), "task-clok");
+	assert_contains(pmustat_diag_remedy(test_diag), "task-clock");
+	ck_assert_int_eq(pmustat_begin(handle, "work"), -EBADF);
+	ck_assert_int_eq(pmustat_end(handle, "work"), -EBADF);
+	ck_assert_int_eq(pmustat_record(handle, "/dev/null", NULL), -EBADF);
+	ck_assert_int_eq(pmustat_read(handle, &results, NULL), -EBADF);
+	ck_assert(isnan(pmustat_row_value(first_row("work"))));
+	ck_assert_ptr_null(pmustat_results_note(results, 0));
+}
+END_TEST
+
+START_TEST(options_from_a_later_header_work_until_a_new_one_is_set)
+{
+	struct {
+		struct pmustat_options known;
+		uint64_t later;
+	} options = { { sizeof(options), "faults" }, 1 };
+
+	ck_assert_int_eq(pmustat_open(&options.known, &handle, NULL), -E2BIG);
+	options.later = 0;
+	options.known.size = 0;
+	ck_assert_int_eq(pmustat_open(&options.known, &handle, NULL), -EINVAL);
+	options.known.size = sizeof(options);
+	assert_ok(pmustat_open(&options.known, &handle, test_diag));
+}
+END_TEST
+
+START_TEST(a_forked_child_does_not_report_its_parents_counts)
+{
+	int status;
+
+	count_writes();
+	if (fork() == 0) {
+		bool refused = pmustat_begin(handle, "work") == -ECHILD &&
+			       pmustat_read(handle, &results, NULL) == -ECHILD;
+
+		write_watched(100);
+		pmustat_close(handle);
+		_exit(!refused);
+	}
+	write_in("work", 3);
+	ck_assert(wait(&status) > 0 && status == 0);
+	write_in("work", 3);
+	read_results();
+	assert_region("work", 6, 2);
+}
+END_TEST
+
+START_TEST(a_recording_that_cannot_be_written_is_an_error)
+{
+	count_writes();
+	write_in("work", 1);
+	ck_assert_int_eq(pmustat_record(handle, "/dev/full", test_diag), -ENOSPC);
+	assert_contains(pmustat_diag_cause(test_diag), "/dev/full");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	const TTest *const all[] = {
+		a_region_holds_its_inner_ones_and_the_total_counts_them_once,
+		a_name_is_copied_and_results_outlive_the_handle,
+		an_open_region_is_noted_and_its_inner_ones_make_the_total,
+		threads_that_have_ended_keep_their_counts_but_not_their_descriptors,
+		a_thread_that_cannot_count_lowers_the_trust_and_the_limit_is_left_alone,
+		misuse_is_refused_and_noted_and_spoils_no_other_region,
+		recursion_past_the_limit_still_unwinds,
+		each_region_has_its_own_duration_and_metrics,
+		an_event_that_cannot_count_says_why_in_each_region,
+		options_from_a_later_header_work_until_a_new_one_is_set,
+		a_forked_child_does_not_report_its_parents_counts,
+		a_recording_that_cannot_be_written_is_an_error,
+	};
+
+	tcase_add_checked_fixture(tests, NULL, end);
+	tcase_add_test(tests, after_a_failed_open_every_call_does_nothing);
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		add_test_needing(tests, all[i], geteuid() == 0 ? "/" : "root's privileges");
+}
