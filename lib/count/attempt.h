@@ -14,6 +14,7 @@ struct attempt {
 	pid_t pid; /* or a cgroup's directory */
 	int cpu;
 	int leader_fd; /* NONE to open a leader, which starts disabled */
+	int member;    /* how many of its group are open already */
 	bool inherit, on_exec, in_cgroup;
 };
 

@@ -29,6 +29,7 @@ static void choose_member(const struct count *count, const struct reading *readi
 {
 	int slot = reading->first_slot + nth;
 
+	attempt->member = nth;
 	if (nth < reading->slot_count) {
 		attempt->name = event_in_slot(count->layout, slot)->name;
 		attempt->encoding = count->layout->plan->slots.items[slot].encoding;

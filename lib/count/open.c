@@ -36,6 +36,8 @@ static void close_reading(const struct count *count, struct reading *reading)
 /*
  * A thread that forks between two opens of a group leaves its child with part of it. The next
  * member is then refused, or else every read is. Closing the group removes the child's part too.
+ * The kernel may also swap the two tasks' events, so that the child's exit seems to be the
+ * leader's: only a leader's refusal shows that the thread has gone.
  */
 static int attach_binding(struct count *count, const struct reading *reading,
 			  struct binding *binding, struct attempt *failed)
@@ -45,7 +47,7 @@ static int attach_binding(struct count *count, const struct reading *reading,
 	for (int try = 0; try < ATTACH_TRIES; try++) {
 		int error = binding_open(count, reading, binding, failed);
 
-		if (error == -EINVAL && failed->leader_fd != NONE)
+		if (failed->member && (error == -EINVAL || error == -ENODEV || error == -ESRCH))
 			continue;
 		if (error || kernel->read(kernel->context, binding->fds[0], count->scratch,
 					  group_values_size((size_t)reading->members)) != -ECHILD)
@@ -131,7 +133,8 @@ static int open_reading(struct opening *opening, struct reading reading)
 	if (is_expected_loss(opening, &reading, error))
 		return 0;
 	if (error == -EMFILE)
-		return explain_descriptor_limit(opening->wanted - opening->opened, opening->diag);
+		return explain_descriptor_limit(
+			opening->wanted - opening->opened - (size_t)failed.member, opening->diag);
 	return explain_failed_open(platform_machine(count->options.platform), &failed, error,
 				   opening->diag);
 }
