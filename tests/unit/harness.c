@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 struct arena *test_arena;
 struct pmustat_diag *test_diag;
 
@@ -36,6 +38,18 @@ void add_test_needing(TCase *tests, const TTest *test, const char *path)
 	} else {
 		printf("ok %d - %s # SKIP needs %s\n", ++reported, test->name, path);
 	}
+}
+
+bool host_allows(enum privilege privilege)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	const char *level = "3";
+
+	(void)file_read_attribute(arena, "/proc/sys/kernel/perf_event_paranoid", &level);
+	if (geteuid() == 0 || (privilege == COUNTING_TASKS && strtol(level, NULL, 10) <= 2))
+		return true;
+	printf("ok %d - counting on this host # SKIP needs root\n", ++reported);
+	return false;
 }
 
 static int report_as_tap(SRunner *runner)

@@ -25,6 +25,14 @@ const char *reference_path(const char *relative);
  */
 void add_test_needing(TCase *tests, const TTest *test, const char *path);
 
+enum privilege {
+	COUNTING_TASKS,	     /* our own, in user mode */
+	COUNTING_EVERYTHING, /* CPUs, cgroups and tracepoints too */
+};
+
+/* Where it does not, this reports one skip for the tests that need it. */
+bool host_allows(enum privilege privilege);
+
 #define assert_ok(call) ck_assert_msg((call) == 0, "%s: %s", #call, test_diag->cause)
 #define assert_contains(text, part) \
 	ck_assert_msg(text_holds(text, part), "'%s' is not in '%s'", part, text)

@@ -351,6 +351,7 @@ void add_tests(TCase *tests)
 
 	tcase_add_checked_fixture(tests, NULL, end);
 	tcase_add_test(tests, after_a_failed_open_every_call_does_nothing);
-	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
-		add_test_needing(tests, all[i], geteuid() == 0 ? "/" : "root's privileges");
+	if (host_allows(COUNTING_TASKS))
+		for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+			tcase_add_test(tests, all[i]);
 }
