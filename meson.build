@@ -50,7 +50,7 @@ endif
 
 # A static build has no shared library. The archive is made apart, to hide its inner symbols.
 if '-static' not in get_option('c_link_args')
-  shared_library('pmustat', link_whole: api_library, link_with: core_library,
+  libpmustat = shared_library('pmustat', link_whole: api_library, link_with: core_library,
     dependencies: [shared_jansson, libm, dependency('threads')],
     link_args: '-Wl,--version-script=' + api_map, link_depends: api_map,
     version: '0.1.0', soversion: '0', install: true)
@@ -66,6 +66,7 @@ import('pkgconfig').generate(name: 'pmustat',
 subdir('examples')
 subdir('man')
 subdir('completions')
+subdir('bench')
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -1,0 +1,106 @@
+"""What catalogues, plans and reports cost."""
+
+import contextlib
+import json
+import random
+from pathlib import Path
+
+from method import Command, column, rounds, time_and_memory, wall_time
+from programs import (every_tool, floor_events, import_linux, in_n2_guest, linux_imported, pmustat)
+from table import Rows, against_bound, against_peer
+
+
+def list_events() -> Rows:
+    with linux_imported():
+        times = rounds(15, every_tool("list"), wall_time(5))
+    yield against_peer("`list`, with Linux's catalogue imported", times, "Debian's perf", "ms",
+                       1 / 10)
+    yield against_peer("the same", times, "lean perf", "ms")
+
+
+def catalog_import() -> Rows:
+    with linux_imported():
+        times = column(rounds(5, {"pmustat": import_linux()}, time_and_memory), 0)
+    yield against_bound("importing Linux's catalogue", times, 3, "s")
+
+
+def catalog_start() -> Rows:
+    def start_up(imported: bool) -> float:
+        with linux_imported() if imported else contextlib.nullcontext():
+            return wall_time(30)([pmustat(), "stat", "/bin/true"])
+
+    times = rounds(41, {"pmustat": True, "without": False}, start_up)
+    yield against_peer("`stat true`, with it imported", times, "without", "ms", 1.05)
+
+
+def plan() -> Rows:
+    for machine in ("power10", "neoverse-n2-r0p0", "amdzen4"):
+        line: Command = [pmustat(), "plan", "--catalog", "linux", "--machine", machine, "-M", "all"]
+        with linux_imported():
+            times = rounds(9, {"pmustat": line}, wall_time(3))
+        yield against_bound(f"`plan` of all its metrics for `{machine}`", times, 50, "ms")
+
+
+def many_events() -> Rows:
+    def software(count: int) -> Command:
+        return [pmustat(), "stat", *["-e", floor_events(100)] * (count // 100), "/bin/true"]
+
+    def raw(count: int) -> Command:
+        return [pmustat(), "plan", "--machine", "neoverse-n2-r0p3", "-e",
+                ",".join(f"r{code:x}" for code in range(count))]
+
+    for work, line in (("`stat` of 10,000 software events", software),
+                       ("`plan` of 10,000 raw events", raw)):
+        times = rounds(7, {"pmustat": line(10_000), "1,000": line(1_000)}, wall_time(2))
+        yield against_peer(work, times, "1,000", "ms", 12)
+
+
+def write_interval_csv(path: Path, megabytes: int) -> None:
+    """As `perf stat -x, -I 100` prints an N2's top-down and branch events."""
+    rates = {"cpu_cycles": 3e8, "inst_retired": 4e8, "stall_slot_frontend": 3e8,
+             "stall_slot_backend": 6e8, "stall_slot": 9e8, "op_spec": 6e8, "op_retired": 5e8,
+             "br_mis_pred": 1e6}
+    chance, time = random.Random(1), 0.0
+    with path.open("w", encoding="ascii") as csv:
+        size = 0
+        while size < megabytes * 1e6:
+            period = chance.uniform(0.1001, 0.1003)
+            load, time = chance.uniform(0.5, 1), time + period
+            size += csv.write("".join(
+                f"{time:16.9f},{rate * load * chance.uniform(0.98, 1.02):.0f},,{event},"
+                f"{period * 1e9:.0f},100.00,,\n" for event, rate in rates.items()))
+
+
+def report() -> Rows:
+    large, small = Path("large.csv"), Path("small.csv")
+    write_interval_csv(large, 100)
+    write_interval_csv(small, 10)
+    line: Command = [pmustat(), "report", "--machine", "neoverse-n2-r0p3"]
+    usage = rounds(5, {"pmustat": [*line, large], "10 MB": [*line, small]}, time_and_memory)
+    speeds = [large.stat().st_size / seconds for seconds, _ in usage["pmustat"]]
+    yield against_bound("`report` of 100 MB of interval CSV", {"pmustat": speeds}, 100, "MB/s",
+                        at_least=True)
+    yield against_peer("its peak memory", column(usage, 1), "10 MB", "MB", 1.1)
+
+
+def write_ranks(count: int) -> list[Path]:
+    """Copies of what `stat` records on an N2, each with its own rank, host and counts."""
+    recorded = in_n2_guest("OMPI_COMM_WORLD_RANK=0 pmustat stat -o /dev/null --record rank true &&"
+                           " cat rank", "pmustat")
+    header, frame, *rest = map(json.loads, recorded.splitlines())
+    chance, paths = random.Random(1), [Path(f"run.{rank}.jsonl") for rank in range(count)]
+    for rank, path in enumerate(paths):
+        header.update(rank=rank, rank_count=count, host=f"node{rank // 64}")
+        samples = [[slot, site, round(raw * chance.uniform(0.9, 1.1)), *times]
+                   for slot, site, raw, *times in frame["samples"]]
+        path.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n"
+                                for record in (header, {**frame, "samples": samples}, *rest)),
+                        encoding="utf-8")
+    return paths
+
+
+def merge() -> Rows:
+    line: Command = [pmustat(), "report", "--merge", *write_ranks(10_000)]
+    usage = rounds(5, {"pmustat": line}, time_and_memory)
+    yield against_bound("`report --merge` of 10,000 recordings", column(usage, 0), 5, "s")
+    yield against_bound("its peak memory", column(usage, 1), 200, "MB")
