@@ -1,4 +1,6 @@
 fuzzers = [
+  'catalog_image',
+  'catalog_json',
   'cpus',
   'events',
   'formula',

@@ -113,7 +113,7 @@ static bool survives_unknown_key(const struct object *object, const char *spelli
 
 	for (size_t key = 0; key < KEY_COUNT; key++)
 		suggest_offer(&near, specs[key].spelling);
-	if (near.names[0]) {
+	if (near.names[0] && (near.distances[0] <= 2 || strcasestr(near.names[0], spelling))) {
 		int key = find_key(draft, near.names[0]);
 
 		vital = key != NONE && specs[key].weight == VITAL && !object->value[key];
