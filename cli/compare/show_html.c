@@ -18,10 +18,10 @@ static void put_sentences(struct buffer *out, const char *heading, const string_
 
 static void put_side(struct buffer *out, const char *role, const struct side *side)
 {
-	buffer_printf(out, "<p><span class=\"muted\">%s</span> ", role);
-	page_put(out, "<code>", side->label, "</code> <span class=\"muted\">");
+	buffer_printf(out, "<dt>%s</dt>", role);
+	page_put(out, "<dd><code>", side->label, "</code> <span class=\"number muted\">· ");
 	put_run_count(out, side);
-	buffer_puts(out, "</span></p>\n");
+	buffer_puts(out, "</span></dd>\n");
 }
 
 /* Where a percentage lies on an axis from -reach to +reach, from 0 to 100. */
@@ -53,6 +53,14 @@ static double widest_change(const struct contrast *contrast)
 	return fmin(ceil(reach), REACH_LIMIT);
 }
 
+/* What lies past an end of the axis must not seem to stop there. */
+static void put_arrow(struct buffer *out, double pct, double reach)
+{
+	if (fabs(pct) > reach)
+		buffer_printf(out, "<svg x=\"%s\" y=\"50%%\"><path d=\"M0 0l%d -5v10z\"/></svg>",
+			      pct < 0 ? "0" : "100%", pct < 0 ? 8 : -8);
+}
+
 static void put_interval(struct buffer *out, const struct change *change, double reach)
 {
 	const struct difference *difference = &change->difference;
@@ -63,9 +71,13 @@ static void put_interval(struct buffer *out, const struct change *change, double
 		buffer_printf(out, "<line x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"50%%\" y2=\"50%%\"/>",
 			      position(difference->pct_low, reach),
 			      position(difference->pct_high, reach));
-	if (isfinite(difference->pct) && (bounded || isnan(difference->low)))
-		buffer_printf(out, "<circle cx=\"%.1f%%\" cy=\"50%%\" r=\"4\"/>",
-			      position(difference->pct, reach));
+	if (isfinite(difference->pct) && (bounded || isnan(difference->low))) {
+		if (fabs(difference->pct) <= reach)
+			buffer_printf(out, "<circle cx=\"%.1f%%\" cy=\"50%%\" r=\"4\"/>",
+				      position(difference->pct, reach));
+		put_arrow(out, bounded ? difference->pct_low : difference->pct, reach);
+		put_arrow(out, difference->pct_high, reach);
+	}
 	buffer_puts(out, "</svg>");
 }
 
@@ -92,10 +104,6 @@ static void put_changes(struct buffer *out, const struct contrast *contrast)
 	double reach = widest_change(contrast);
 	int kind = NONE;
 
-	buffer_printf(out,
-		      "<p class=\"muted\">A dot is a change, and its line the 95%% interval, on an "
-		      "axis from -%g%% to +%g%%.</p>\n",
-		      reach, reach);
 	vector_for_each(change, &contrast->changes) {
 		if ((int)change->quantity->kind != kind)
 			buffer_printf(out, "%s<h2>%s</h2>\n<div class=\"card\">\n",
@@ -104,8 +112,10 @@ static void put_changes(struct buffer *out, const struct contrast *contrast)
 		kind = (int)change->quantity->kind;
 		put_change(out, change, reach);
 	}
-	if (kind != NONE)
-		buffer_puts(out, "</div>\n");
+	buffer_printf(out,
+		      "</div>\n<p class=\"muted\">A dot is a change, and a line its 95%% interval. "
+		      "The axis runs from -%g%% to +%g%%, and an arrow points past it.</p>\n",
+		      reach, reach);
 }
 
 static void put_cause(struct buffer *out, const struct cause *cause, double reach, bool is_sum)
@@ -114,7 +124,7 @@ static void put_cause(struct buffer *out, const struct cause *cause, double reac
 	char cycles[24];
 
 	format_amount(cycles, sizeof(cycles), cause->cycles, true);
-	buffer_printf(out, "<div class=\"row change%s\">", is_sum ? " on-path" : "");
+	buffer_printf(out, "<div class=\"row change cause%s\">", is_sum ? " on-path" : "");
 	page_put(out, "<span>", is_sum ? "in all" : cause->name, "</span>");
 	buffer_printf(out,
 		      "<span class=\"number muted\">%s</span><span class=\"number\">%+.1f%%</span>",
@@ -149,12 +159,14 @@ void show_html(const struct findings *findings, struct buffer *out)
 	page_begin(out, "Comparison");
 	buffer_puts(out, "<h1>Comparison</h1>\n");
 	put_sentences(out, "<h2 class=\"bad\">Failed</h2>", &findings->failures);
+	put_sentences(out, "<h2>Warnings</h2>", &comparison->warnings);
 	vector_for_each(contrast, &comparison->contrasts) {
-		buffer_puts(out, "<article>\n");
+		buffer_puts(out, "<article>\n<dl class=\"card sides\">\n");
 		put_side(out, "Baseline", comparison->baseline);
 		put_side(out, "Candidate", contrast->side);
-		put_changes(out, contrast);
+		buffer_puts(out, "</dl>\n");
 		put_causes(out, contrast);
+		put_changes(out, contrast);
 		buffer_puts(out, "</article>\n");
 	}
 	if (comparison->tested) {
@@ -162,7 +174,6 @@ void show_html(const struct findings *findings, struct buffer *out)
 		put_method(out, comparison);
 		buffer_puts(out, ".</p>\n");
 	}
-	put_sentences(out, "<h2>Warnings</h2>", &comparison->warnings);
 	put_sentences(out, "<h2>Notes</h2>", &comparison->notes);
 	page_end(out);
 }

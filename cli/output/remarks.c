@@ -104,7 +104,7 @@ static void note_pruned(struct source_row *row, const struct tree *tree)
 	metric_row_notes(row->results, scope, first, add_reason, &view->scratch);
 	if (count > 1)
 		buffer_printf(&view->scratch,
-			      "; %zu more have no value either, and --explain says why", count - 1);
+			      "; it also leaves out %zu more, and --explain says why", count - 1);
 	row->name = NULL;
 	row->scope = 0;
 	take_note(row, view_take_label(view).bytes);

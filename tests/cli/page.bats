@@ -59,3 +59,30 @@ in_browser() {
 	jq -e '.images == 0 and .named and .overflow == 0 and .red < 64
 		and (.readout | test("^at 0.29. s: 3.75, from 2 to 9$"))' <<<"$output"
 }
+
+# Cycles rise from 1000 to 1500 and page faults fivefold, over three runs a side.
+compare_page() {
+	local run
+	for run in -1 0 1; do
+		counts $((1000 + run)) cycles 1000 instructions $((100 + run)) page-faults >>'<i>old'
+		counts $((1500 + run)) cycles 1100 instructions $((500 + run)) page-faults >>new
+	done
+	pmustat compare --format html '<i>old' new >page.html
+}
+
+@test "a comparison draws each change, and points to one that is past the axis" {
+	compare_page
+	grep '<span>cycles</span>.*+50.0%.*<circle cx="75.0%".*beyond noise' page.html
+	grep '<span>page-faults</span>.*+400%.*<svg x="100%"' page.html | grep -v '<circle'
+	grep '<span>cycles per instruction</span>.*+40.0%' page.html
+	run -1 grep -Ei '<i>|(src|href)=|url\(|@import|https?:' page.html
+}
+
+@test "on a phone a comparison fits, and its rows share one axis" {
+	needs "${CHROMIUM:-chromium}"
+	compare_page
+	run -0 in_browser page.html 360 '({
+		zeros: new Set([...document.querySelectorAll(".zero")].map(line => line.getBoundingClientRect().x)).size,
+		overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth })'
+	jq -e '.zeros == 1 and .overflow == 0' <<<"$output"
+}

@@ -207,6 +207,14 @@ static void put_chart(struct view *view, const struct timeline *timeline, const 
 	buffer_puts(out, "</p></div>\n");
 }
 
+static bool has_trust_marks(struct view *view, const struct timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->chart_count; i++)
+		if (measure(view, timeline, &timeline->charts[i]).extent.trust != TRUST_EXACT)
+			return true;
+	return false;
+}
+
 void timeline_put(struct view *view, const struct timeline *timeline, const struct results *totals)
 {
 	struct buffer *out = &view->out;
@@ -224,8 +232,10 @@ void timeline_put(struct view *view, const struct timeline *timeline, const stru
 	if (timeline->charts_left_out)
 		buffer_printf(out, " %zu more rows have no chart: choose fewer with -M or -e.",
 			      timeline->charts_left_out);
-	buffer_puts(out, " A dot on the axis marks an estimate in amber, or a suspect value in "
-			 "red.</p>\n");
+	if (has_trust_marks(view, timeline))
+		buffer_puts(out, " A dot on the axis marks an estimate in amber, or a suspect "
+				 "value in red.");
+	buffer_puts(out, "</p>\n");
 	for (size_t series = 0; timeline->series_count > 1 && series < timeline->series_count;
 	     series++) {
 		buffer_printf(out, "%s<span class=\"series-%zu\">",
