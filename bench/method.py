@@ -80,7 +80,7 @@ def wall_time(runs: int) -> Callable[[Command], float]:
 def cpu_time(command: Command) -> float:
     """User and system time of a command whose standard error goes to report.txt."""
     with open("report.txt", "wb") as report:
-        child = subprocess.Popen(command, stderr=report)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=report)
         _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:

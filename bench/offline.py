@@ -5,7 +5,7 @@ import json
 import random
 from pathlib import Path
 
-from method import Command, column, rounds, time_and_memory, wall_time
+from method import Command, column, cpu_time, rounds, time_and_memory, wall_time
 from programs import (every_tool, floor_events, import_linux, in_n2_guest, linux_imported, pmustat)
 from table import Rows, against_bound, against_peer
 
@@ -49,9 +49,9 @@ def many_events() -> Rows:
         return [pmustat(), "plan", "--machine", "neoverse-n2-r0p3", "-e",
                 ",".join(f"r{code:x}" for code in range(count))]
 
-    for work, line in (("`stat` of 10,000 software events", software),
-                       ("`plan` of 10,000 raw events", raw)):
-        times = rounds(7, {"pmustat": line(10_000), "1,000": line(1_000)}, wall_time(2))
+    for work, line in (("CPU time of `stat` with 10,000 software events", software),
+                       ("CPU time of `plan` with 10,000 raw events", raw)):
+        times = rounds(7, {"pmustat": line(10_000), "1,000": line(1_000)}, cpu_time)
         yield against_peer(work, times, "1,000", "ms", 12)
 
 

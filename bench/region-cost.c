@@ -1,6 +1,6 @@
 /*
  * region-cost pmustat|reads|papi PAIRS
- * Prints the nanoseconds that it takes to count three software events around an empty region.
+ * Prints the CPU time, in ns, that it takes to count three software events around an empty region.
  */
 #include <err.h>
 #include <linux/perf_event.h>
@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "cpu_clock.h"
 
 enum {
 	EVENT_COUNT = 3
@@ -23,17 +23,17 @@ static double time_pmustat(int pairs)
 	const struct pmustat_options options = { sizeof(options),
 						 "task-clock,page-faults,context-switches" };
 	struct pmustat *stat;
-	uint64_t start_ns;
+	double start_ns;
 
 	/* A thread's first region opens its counters. */
 	if (pmustat_open(&options, &stat, NULL) || pmustat_begin(stat, "region") ||
 	    pmustat_end(stat, "region"))
 		errx(2, "libpmustat cannot count");
-	start_ns = monotonic_ns();
+	start_ns = cpu_ns();
 	for (int i = 0; i < pairs; i++)
 		if (pmustat_begin(stat, "region") || pmustat_end(stat, "region"))
 			errx(2, "libpmustat cannot read");
-	return (double)(monotonic_ns() - start_ns);
+	return cpu_ns() - start_ns;
 }
 
 static double time_reads(int pairs)
@@ -41,7 +41,8 @@ static double time_reads(int pairs)
 	static const uint64_t events[EVENT_COUNT] = { PERF_COUNT_SW_TASK_CLOCK,
 						      PERF_COUNT_SW_PAGE_FAULTS,
 						      PERF_COUNT_SW_CONTEXT_SWITCHES };
-	uint64_t values[1 + EVENT_COUNT], start_ns;
+	uint64_t values[1 + EVENT_COUNT];
+	double start_ns;
 	int leader = -1;
 
 	for (int i = 0; i < EVENT_COUNT; i++) {
@@ -56,11 +57,11 @@ static double time_reads(int pairs)
 		if (i == 0)
 			leader = fd;
 	}
-	start_ns = monotonic_ns();
+	start_ns = cpu_ns();
 	for (int i = 0; i < 2 * pairs; i++)
 		if (read(leader, values, sizeof(values)) != sizeof(values))
 			err(2, "read");
-	return (double)(monotonic_ns() - start_ns);
+	return cpu_ns() - start_ns;
 }
 
 static void must_papi(int result)
@@ -75,18 +76,18 @@ static double time_papi(int pairs)
 							 "perf::CONTEXT-SWITCHES" };
 	long long values[EVENT_COUNT];
 	int set = PAPI_NULL;
-	uint64_t start_ns;
+	double start_ns;
 
 	must_papi(PAPI_library_init(PAPI_VER_CURRENT));
 	must_papi(PAPI_create_eventset(&set));
 	for (int i = 0; i < EVENT_COUNT; i++)
 		must_papi(PAPI_add_named_event(set, events[i]));
-	start_ns = monotonic_ns();
+	start_ns = cpu_ns();
 	for (int i = 0; i < pairs; i++) {
 		must_papi(PAPI_start(set));
 		must_papi(PAPI_stop(set, values));
 	}
-	return (double)(monotonic_ns() - start_ns);
+	return cpu_ns() - start_ns;
 }
 
 int main(int argc, char **argv)

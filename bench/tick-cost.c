@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "cpu_clock.h"
 #include "output/presenter.h"
 #include "stat/request_options.h"
 #include "terminal.h"
@@ -75,14 +75,6 @@ static void must(int error, const struct pmustat_diag *diag)
 		print_failure(diag);
 		exit(2);
 	}
-}
-
-static double cpu_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
 static double time_ticks(struct steady_kernel *kernel, struct count *count,
