@@ -75,6 +75,10 @@ bool catalog_standard_model(const struct catalog *catalog, const char *arch,
 bool catalog_model_for_cpu(const struct catalog *catalog, const char *arch, const char *cpu_id,
 			   const char *unit, struct catalog_model *out);
 
+/* An id that selects the model through one of its expressions: x86 and POWER have few to try. */
+bool catalog_example_id(const struct catalog_model *model, const char *pattern, char *id,
+			size_t size);
+
 /*
  * The nth model that serves every CPU of `arch` (which may be NULL): common metrics, a user's own
  * file, and `sys` directories, whose entries match by `Compat`.

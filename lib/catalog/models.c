@@ -1,4 +1,6 @@
 /* Choosing among the models of a catalogue. */
+#include <stdio.h>
+
 #include "base/bounds.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
@@ -137,6 +139,35 @@ bool catalog_model_for_cpu(const struct catalog *catalog, const char *arch, cons
 			    serves_cpu(catalog, i, cpu_id))
 				return catalog_model_at(catalog, i, out);
 		}
+	return false;
+}
+
+static bool selects(const struct catalog_model *model, const char *pattern, const char *cpu_id)
+{
+	struct catalog_model first;
+
+	return cpu_id_matches(pattern, cpu_id) &&
+	       catalog_model_for_cpu(model->catalog, model->arch, cpu_id, NULL, &first) &&
+	       first.index == model->index;
+}
+
+bool catalog_example_id(const struct catalog_model *model, const char *pattern, char *id,
+			size_t size)
+{
+	const char *vendor_end = strchr(pattern, '-');
+	const char *family_end = vendor_end ? strchr(vendor_end + 1, '-') : NULL;
+
+	for (unsigned attempt = 0; attempt < 0x200; attempt++) {
+		if (text_equal(model->arch, "powerpc"))
+			snprintf(id, size, "0x%04x0100", attempt);
+		else if (text_equal(model->arch, "x86") && family_end)
+			snprintf(id, size, "%.*s-%X-%X", (int)(family_end - pattern), pattern,
+				 attempt & 0xff, attempt > 0xff ? 0xf : 0);
+		else
+			return false;
+		if (selects(model, pattern, id))
+			return true;
+	}
 	return false;
 }
 

@@ -153,3 +153,32 @@ void explain_conflict(const struct rules *rules, const struct selection *selecti
 	else if (!explain_selector(&culprits, text) && !explain_register(&culprits, text))
 		explain_places(&culprits, text);
 }
+
+int plan_conflict(const struct selection *selection, const int *counters, size_t count,
+		  struct buffer *why)
+{
+	static const enum freedom freedoms[] = { CODE_AS_GROUPED, CODE_FREE };
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	struct need needs[MEMBER_LIMIT + 1];
+	const struct need *list[MEMBER_LIMIT + 1];
+	struct rules rules = { 0 };
+
+	if (count)
+		rules_init(&rules, selection, counters, count, NULL);
+	if (!rules.family)
+		return 0;
+	if (count > ARRAY_SIZE(needs))
+		count = ARRAY_SIZE(needs);
+	for (size_t pass = 0; pass < ARRAY_SIZE(freedoms); pass++) {
+		for (size_t i = 0; i < count; i++) {
+			list[i] = &needs[i];
+			if (!arena || !rules_describe(arena, &rules, selection, counters[i],
+						      freedoms[pass], &needs[i]))
+				return -ENOMEM;
+		}
+		if (needs_fit(&rules, list, count, NULL))
+			return 0;
+	}
+	explain_conflict(&rules, selection, list, count, why);
+	return why->failed ? -ENOMEM : 1;
+}

@@ -71,3 +71,10 @@ void plan_options_from_machine(struct machine *machine, struct plan_options *opt
  */
 int plan_fits(const struct selection *selection, const int *counters, size_t count,
 	      bool alternatives, uint64_t *codes);
+
+/*
+ * Whether they can never share a group, whatever codes we or the driver choose. Gives 1 and says
+ * why, or 0 or -ENOMEM.
+ */
+int plan_conflict(const struct selection *selection, const int *counters, size_t count,
+		  struct buffer *why);

@@ -1,7 +1,6 @@
 /* Builds a machine from what --machine says. */
 #include "resolve/platform_state.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/suggest.h"
@@ -154,39 +153,6 @@ static int describe_builtin(struct description *description, const char *name,
 	return added;
 }
 
-static bool selects(const struct catalog_model *model, const char *pattern, const char *cpu_id)
-{
-	struct catalog_model first;
-
-	return cpu_id_matches(pattern, cpu_id) &&
-	       catalog_model_for_cpu(model->catalog, model->arch, cpu_id, NULL, &first) &&
-	       first.index == model->index;
-}
-
-/* An id that selects a model whose ids are regular expressions: x86 and POWER have few to try. */
-static bool find_example_id(const struct catalog_model *model, char *id, size_t size)
-{
-	struct list_reader ids = { .rest = model->cpu_ids };
-	const char *vendor_end, *family_end;
-
-	if (!list_next(&ids))
-		return false;
-	vendor_end = strchr(ids.name, '-');
-	family_end = vendor_end ? strchr(vendor_end + 1, '-') : NULL;
-	for (unsigned attempt = 0; attempt < 0x200; attempt++) {
-		if (text_equal(model->arch, "powerpc"))
-			snprintf(id, size, "0x%04x0100", attempt);
-		else if (text_equal(model->arch, "x86") && family_end)
-			snprintf(id, size, "%.*s-%X-%X", (int)(family_end - ids.name), ids.name,
-				 attempt & 0xff, attempt > 0xff ? 0xf : 0);
-		else
-			return false;
-		if (selects(model, ids.name, id))
-			return true;
-	}
-	return false;
-}
-
 /* To name one of its models is to ask for a catalogue, so it goes before the built-in one. */
 static void promote_catalog(struct platform *platform, size_t index)
 {
@@ -209,12 +175,14 @@ static int describe_directory(struct description *description, const struct cata
 		.arch = model->arch,
 		.facts = { .has_directory = true, .directory = *model },
 	};
+	struct list_reader patterns = { .rest = model->cpu_ids };
 	char id[128];
 	int error = take_parts(description, model, revision, false, &core);
 
 	if (error)
 		return error;
-	if (!core.cpu_id && find_example_id(model, id, sizeof(id))) {
+	if (!core.cpu_id && list_next(&patterns) &&
+	    catalog_example_id(model, patterns.name, id, sizeof(id))) {
 		core.cpu_id = arena_strdup(arena, id);
 		if (!core.cpu_id)
 			return diag_no_memory(description->diag);
