@@ -64,15 +64,13 @@ static void put_element(void *context, const char *text)
 }
 
 static struct row_labels row_labels(struct view *view, const char *name, const char *unit,
-				    const char *parent, const char *cgroup)
+				    const char *cgroup)
 {
 	struct row_labels labels = { .cgroup = cgroup };
 
 	put_text(&view->scratch, "{\"name\": ", name);
 	labels.start = view_take_label(view);
 	put_text(&view->scratch, ", \"unit\": ", unit);
-	if (parent)
-		put_text(&view->scratch, ", \"parent\": ", parent);
 	labels.constants = view_take_label(view);
 	return labels;
 }
@@ -89,12 +87,12 @@ static bool begin(struct view *view)
 	for (size_t i = 0; i < selection->events.count; i++) {
 		const struct event *event = &selection->events.items[i];
 
-		state->events[i] = row_labels(view, event->name, event->unit, NULL, event->cgroup);
+		state->events[i] = row_labels(view, event->name, event->unit, event->cgroup);
 	}
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		const struct metric *metric = &selection->metrics.items[i];
 
-		state->metrics[i] = row_labels(view, metric->name, metric->unit, metric->parent,
+		state->metrics[i] = row_labels(view, metric->name, metric->unit,
 					       metric_own_cgroup(selection, metric));
 	}
 	return !view->options->topdown || tree_build(view, &state->tree);
@@ -183,6 +181,17 @@ static void put_definition(struct buffer *out, const struct results *results, si
 	out->failed |= text.failed;
 }
 
+static void put_parent(struct buffer *out, const struct metric *metric,
+		       const struct metric_row *row)
+{
+	const char *parent = row->variant == NONE
+				     ? metric->parent
+				     : metric->variants.items[row->variant].guidance.parent;
+
+	if (parent)
+		put_text(out, ", \"parent\": ", parent);
+}
+
 static void put_metric(struct view *view, const struct rows *rows, const struct results *results,
 		       size_t scope, size_t metric)
 {
@@ -193,6 +202,7 @@ static void put_metric(struct view *view, const struct rows *rows, const struct 
 	start_row(view, rows, labels, &results->scopes[scope]);
 	put_real(out, ", \"value\": ", row->value);
 	put_label(out, labels->constants);
+	put_parent(out, &view->selection->metrics.items[metric], row);
 	if (view->options->explain && isnan(results->time))
 		put_definition(out, results, scope, metric);
 	put_judgement(out, row->spread_pct, row->covered_pct, row->trust);

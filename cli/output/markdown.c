@@ -202,7 +202,7 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 		const struct tree_node *node = &tree->nodes.items[i];
 		bool on_path = verdict_passes_through(&verdict, node);
 
-		if (!tree_shows(tree, results, scope, node->metric) ||
+		if (!tree_shows(tree, results, scope, i) ||
 		    !metric_cells(view, results, scope, node->metric, &cells))
 			continue;
 		buffer_puts(&view->out, "| ");

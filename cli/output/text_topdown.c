@@ -42,7 +42,7 @@ static size_t next_present(const struct drawing *drawing, size_t node)
 	const struct tree *tree = drawing->tree;
 
 	while (node < tree->nodes.count &&
-	       !tree_shows(tree, drawing->results, drawing->scope, tree->nodes.items[node].metric))
+	       !tree_shows(tree, drawing->results, drawing->scope, node))
 		node = tree->nodes.items[node].end;
 	return node;
 }
@@ -148,7 +148,7 @@ static void put_node(struct drawing *drawing, size_t node)
 		return;
 	}
 	put_number(&view->out, row->value, 2, !view->options->no_big_num, NUMBER_WIDTH);
-	buffer_putc(&view->out, text_equal(metric->unit, "%") ? '%' : ' ');
+	buffer_putc(&view->out, metric_is_percentage(metric) ? '%' : ' ');
 	put_bar(drawing, node, on_path ? STYLE_RED : metric->useful ? STYLE_GREEN : STYLE_CYAN);
 	if (on_path)
 		put_styled(view, STYLE_RED, last ? " ◀ bottleneck" : " ◀");

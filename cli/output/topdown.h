@@ -6,14 +6,17 @@
 
 struct tree_node {
 	size_t metric;
+	const struct guidance *guidance;
+	int core_type;	/* mixed cores have a tree for each type; else NONE */
 	unsigned depth; /* from 0 */
 	size_t end;	/* the node after its last descendant */
+	bool pruned;
 };
 
 struct tree {
 	VECTOR(struct tree_node) nodes; /* each is followed by its descendants */
 	bool *has_metric;		/* NULL until it is built */
-	bool *pruned;			/* for each metric */
+	bool *pruned;			/* for each metric: no drawing has it */
 };
 
 /* As deep as --td-level says, or whole without it. Gives false when memory has run out. */
@@ -26,8 +29,7 @@ bool tree_is_drawn(const struct tree *tree, const struct results *results, size_
 void tree_prune(struct tree *tree, const struct results *results);
 
 /* Whether a node has a line in a scope's drawing. */
-bool tree_shows(const struct tree *tree, const struct results *results, size_t scope,
-		size_t metric);
+bool tree_shows(const struct tree *tree, const struct results *results, size_t scope, size_t node);
 
 /* Whether a row needs no line of its own: a tree has it, or it is a node with no value. */
 bool tree_stands_for(const struct tree *tree, const struct results *results, size_t scope,

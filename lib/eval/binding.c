@@ -156,6 +156,19 @@ static bool bind_formula(const struct binder *binder, const struct formula *form
 	return true;
 }
 
+static bool bind_threshold(const struct binder *binder, const struct formula *threshold,
+			   const struct names *metric_names, struct bindings *bindings,
+			   struct variant_binding *out)
+{
+	if (!threshold)
+		return true;
+	make_room_for(bindings, threshold);
+	out->threshold_inputs = new_indices(binder->arena, threshold->inputs.count);
+	for (size_t i = 0; out->threshold_inputs && i < threshold->inputs.count; i++)
+		out->threshold_inputs[i] = names_find(metric_names, threshold->inputs.items[i]);
+	return out->threshold_inputs;
+}
+
 static bool bind_metric(const struct binder *binder, const struct metric *metric,
 			const struct names *metric_names, struct bindings *bindings,
 			struct metric_binding *out)
@@ -169,21 +182,16 @@ static bool bind_metric(const struct binder *binder, const struct metric *metric
 		if (variant->unavailable)
 			continue;
 		if (!bind_formula(binder, variant->formula, variant->inputs, bindings,
-				  &out->variants[i].own))
+				  &out->variants[i].own) ||
+		    !bind_threshold(binder, variant->guidance.threshold, metric_names, bindings,
+				    &out->variants[i]))
 			return false;
 		if (variant->other_formula &&
 		    !bind_formula(binder, variant->other_formula, variant->other_inputs, bindings,
 				  &out->variants[i].other))
 			return false;
 	}
-	if (!metric->threshold)
-		return true;
-	make_room_for(bindings, metric->threshold);
-	out->threshold_inputs = new_indices(binder->arena, metric->threshold->inputs.count);
-	for (size_t i = 0; out->threshold_inputs && i < metric->threshold->inputs.count; i++)
-		out->threshold_inputs[i] =
-			names_find(metric_names, metric->threshold->inputs.items[i]);
-	return out->threshold_inputs;
+	return true;
 }
 
 static bool bind_metrics(const struct binder *binder, struct bindings *out)

@@ -11,11 +11,11 @@ struct formula_binding {
 
 struct variant_binding {
 	struct formula_binding own, other;
+	int *threshold_inputs; /* metrics, or NONE */
 };
 
 struct metric_binding {
 	struct variant_binding *variants;
-	int *threshold_inputs; /* metrics, or NONE */
 };
 
 struct bindings {

@@ -14,19 +14,6 @@ struct job {
 	double share;	      /* of the time, on the chosen types */
 };
 
-static int variant_for(const struct metric *metric, int core_type)
-{
-	int found = NONE;
-
-	for (size_t i = 0; i < metric->variants.count; i++) {
-		int own = metric->variants.items[i].core_type;
-
-		if (own == core_type || (own == NONE && found == NONE))
-			found = (int)i;
-	}
-	return found;
-}
-
 /* The first input that does not count on this core type, or NONE. */
 static int input_lacking(const struct selection *selection, const struct metric_variant *variant,
 			 int core_type)
@@ -41,7 +28,7 @@ static int input_lacking(const struct selection *selection, const struct metric_
 /* The variant that a core type can compute, or NONE. The row keeps the reason for the first not. */
 static int usable_variant(struct job *job, int core_type)
 {
-	int index = variant_for(job->metric, core_type), lacking = NONE;
+	int index = metric_variant_for(job->metric, core_type), lacking = NONE;
 
 	if (index == NONE)
 		return NONE;

@@ -1,6 +1,8 @@
 /* Why a row is less than exact: the bits of its `reasons`. */
 #pragma once
 
+#include <math.h>
+
 #include "eval/results.h"
 
 enum reason {
@@ -23,11 +25,12 @@ enum reason {
 	REASON_OUT_OF_RANGE = 1 << 14,
 	REASON_BROKEN_IDENTITY = 1 << 15,
 	REASON_IMPOSSIBLE_SIBLING = 1 << 16,
+	REASON_REVISION_IN_DOUBT = 1 << 17,
 
-	REASON_NO_FORMULA = 1 << 17,
-	REASON_MISSING_INPUT = 1 << 18,
-	REASON_FORMULAS_DIFFER = 1 << 19,
-	REASON_UNDEFINED = 1 << 20,
+	REASON_NO_FORMULA = 1 << 18,
+	REASON_MISSING_INPUT = 1 << 19,
+	REASON_FORMULAS_DIFFER = 1 << 20,
+	REASON_UNDEFINED = 1 << 21,
 };
 
 /* The reasons are listed from the mildest up, so the highest bit decides. */
@@ -37,4 +40,14 @@ static inline enum trust trust_for(uint32_t reasons)
 	       : reasons >= REASON_HARDLY_RAN  ? TRUST_SUSPECT
 	       : reasons >= REASON_MULTIPLEXED ? TRUST_ESTIMATED
 					       : TRUST_EXACT;
+}
+
+/* A total that covers only some core types cannot be set against the others. */
+static inline bool joins_identities(const struct results *results, size_t scope, size_t metric)
+{
+	const struct metric_row *row = results_metric(results, scope, metric);
+
+	return row->present && !isnan(row->value) &&
+	       (results->scopes[scope].core_type != NONE ||
+		!(row->reasons & REASON_SOME_CORE_TYPES));
 }

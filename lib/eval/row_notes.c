@@ -154,18 +154,23 @@ static void say_identity(const struct listener *to, const struct results *result
 	const struct identity *identity =
 		&results->layout->selection->identities.items[row->identity];
 	double sum = 0, whole = identity->constant;
+	bool at_most = identity->at_most;
 
 	if (!(row->reasons & REASON_BROKEN_IDENTITY)) {
 		say(to, "it adds up with an impossible value (%s), so it may be as wrong",
 		    identity->name);
 		return;
 	}
-	vector_for_each(part, &identity->parts)
-		sum += results_metric(results, scope, (size_t)*part)->value;
+	vector_for_each(part, &identity->parts) {
+		if (joins_identities(results, scope, (size_t)*part))
+			sum += results_metric(results, scope, (size_t)*part)->value;
+		else
+			at_most = true;
+	}
 	if (identity->whole != NONE)
 		whole = results_metric(results, scope, (size_t)identity->whole)->value;
 	say(to, "broken identity (%s): the parts add up to %.4g, but should %s %.4g",
-	    identity->name, sum, identity->at_most ? "not exceed" : "make", whole);
+	    identity->name, sum, at_most ? "not exceed" : "make", whole);
 }
 
 static void say_verdict(const struct listener *to, const struct results *results, size_t scope,

@@ -8,6 +8,12 @@ static const double ROUNDING = 1e-9;
 /* Inputs from different moments of a run agree less well. */
 static const double ESTIMATED_TOLERANCE_FACTOR = 2;
 
+/*
+ * A miss below this share of what an erratum would change may be noise, and casts no doubt on the
+ * revision.
+ */
+static const double NOISE_SHARE = 0.05;
+
 static double excess(const struct metric *metric, double value)
 {
 	return value < metric->low    ? metric->low - value
@@ -15,13 +21,46 @@ static double excess(const struct metric *metric, double value)
 				      : 0;
 }
 
-static void check_range(const struct metric *metric, struct metric_row *row)
+static void check_range(const struct metric *metric, struct metric_row *row, bool other_fits)
 {
-	if (excess(metric, row->value) <= ROUNDING)
+	double miss = excess(metric, row->value);
+
+	if (miss <= ROUNDING)
 		return;
 	row->reasons |= REASON_OUT_OF_RANGE;
-	if (isfinite(row->other_value) && excess(metric, row->other_value) <= ROUNDING)
-		row->reasons |= REASON_OTHER_REVISION_FITS;
+	if (!other_fits || isnan(row->other_value))
+		return;
+	row->reasons |= REASON_OTHER_REVISION_FITS;
+	if (miss > NOISE_SHARE * fabs(row->other_value - row->value))
+		row->reasons |= REASON_REVISION_IN_DOUBT;
+}
+
+/* Another revision explains nothing if its own formulas give an impossible value. */
+static bool other_revision_fits(const struct workbench *bench, size_t scope)
+{
+	for (size_t i = 0; i < bench->selection->metrics.count; i++) {
+		const struct metric *metric = &bench->selection->metrics.items[i];
+		const struct metric_row *row = results_metric(bench->results, scope, i);
+
+		if (excess(metric, row->other_value) >
+		    NOISE_SHARE * fabs(row->other_value - row->value) + ROUNDING)
+			return false;
+	}
+	return true;
+}
+
+/* If the revision is wrong, so is every value that depends on it, however plausible. */
+static void spread_doubt(const struct workbench *bench, size_t scope)
+{
+	size_t count = bench->selection->metrics.count;
+	struct metric_row *rows = results_metric(bench->results, scope, 0);
+	bool doubted = false;
+
+	for (size_t i = 0; i < count; i++)
+		doubted |= rows[i].reasons & REASON_REVISION_IN_DOUBT;
+	for (size_t i = 0; doubted && i < count; i++)
+		if (fabs(rows[i].other_value - rows[i].value) > ROUNDING)
+			rows[i].reasons |= REASON_REVISION_IN_DOUBT | REASON_OTHER_REVISION_FITS;
 }
 
 static double value_on_other_revision(const struct metric_row *row)
@@ -29,9 +68,9 @@ static double value_on_other_revision(const struct metric_row *row)
 	return isnan(row->other_value) ? row->value : row->other_value;
 }
 
-static bool holds(const struct identity *identity, double sum, double whole, double tolerance)
+static bool holds(bool at_most, double sum, double whole, double tolerance)
 {
-	double miss = identity->at_most ? sum - whole : fabs(sum - whole);
+	double miss = at_most ? sum - whole : fabs(sum - whole);
 
 	return miss <= tolerance * fabs(whole) + ROUNDING;
 }
@@ -49,21 +88,12 @@ static size_t member(const struct identity *identity, size_t nth)
 
 static bool applies(const struct workbench *bench, size_t scope, const struct identity *identity)
 {
-	int scope_type = bench->scopes->list.items[scope].core_type;
-
 	if (identity->core_type != NONE && has_mixed_cores(bench->selection))
 		for (int type = 0; type < (int)bench->selection->core_types.count; type++)
 			if (scope_visits(bench, scope, type) != (type == identity->core_type))
 				return false;
-	for (size_t i = 0; i < member_count(identity); i++) {
-		const struct metric_row *row =
-			results_metric(bench->results, scope, member(identity, i));
-
-		if (!row->present || isnan(row->value) ||
-		    (scope_type == NONE && (row->reasons & REASON_SOME_CORE_TYPES)))
-			return false;
-	}
-	return true;
+	return identity->whole == NONE ||
+	       joins_identities(bench->results, scope, (size_t)identity->whole);
 }
 
 /* Where another revision would explain a fault, only the members that it changes are in doubt. */
@@ -73,26 +103,34 @@ static void accuse(const struct workbench *bench, size_t scope, const struct ide
 	for (size_t i = 0; i < member_count(identity); i++) {
 		struct metric_row *row = results_metric(bench->results, scope, member(identity, i));
 
-		if ((explained && value_on_other_revision(row) == row->value) ||
+		if (!joins_identities(bench->results, scope, member(identity, i)) ||
+		    (explained && value_on_other_revision(row) == row->value) ||
 		    (reason == REASON_IMPOSSIBLE_SIBLING && (row->reasons & REASON_OUT_OF_RANGE)))
 			continue;
-		row->reasons |= reason | (explained ? REASON_OTHER_REVISION_FITS : 0);
+		row->reasons |=
+			reason |
+			(explained ? REASON_OTHER_REVISION_FITS | REASON_REVISION_IN_DOUBT : 0);
 		row->identity = (int)(identity - bench->selection->identities.items);
 	}
 }
 
 static void check_identity(const struct workbench *bench, size_t scope,
-			   const struct identity *identity)
+			   const struct identity *identity, bool other_fits)
 {
 	double whole = identity->constant, other_whole = whole, sum = 0, other_sum = 0;
 	double tolerance = identity->tolerance, worst = 0;
-	bool worst_explained = false;
+	bool at_most = identity->at_most, worst_explained = false;
 
 	for (size_t i = 0; i < member_count(identity); i++) {
 		size_t index = member(identity, i);
 		const struct metric_row *row = results_metric(bench->results, scope, index);
 		double beyond = excess(&bench->selection->metrics.items[index], row->value);
 
+		/* No part is negative, so those that are known must still fit in the whole. */
+		if (!joins_identities(bench->results, scope, index)) {
+			at_most = true;
+			continue;
+		}
 		if (row->reasons & (REASON_MULTIPLEXED | REASON_SEPARATE_RUNS))
 			tolerance = identity->tolerance * ESTIMATED_TOLERANCE_FACTOR;
 		if (i == identity->parts.count) {
@@ -107,42 +145,51 @@ static void check_identity(const struct workbench *bench, size_t scope,
 			worst_explained = row->reasons & REASON_OTHER_REVISION_FITS;
 		}
 	}
-	if (!holds(identity, sum, whole, tolerance))
+	if (!holds(at_most, sum, whole, tolerance))
 		accuse(bench, scope, identity, REASON_BROKEN_IDENTITY,
-		       holds(identity, other_sum, other_whole, tolerance));
+		       other_fits && holds(at_most, other_sum, other_whole, tolerance));
 	/* If the sum is right and one part is far out, another part is wrong by as much. */
-	else if (!identity->at_most && worst > tolerance * fabs(whole) + ROUNDING)
+	else if (!at_most && worst > tolerance * fabs(whole) + ROUNDING)
 		accuse(bench, scope, identity, REASON_IMPOSSIBLE_SIBLING, worst_explained);
 }
 
-static bool is_over_threshold(const struct workbench *bench, size_t scope, size_t index)
+static bool is_over_threshold(const struct workbench *bench, size_t scope, size_t index,
+			      int variant)
 {
-	const struct formula *threshold = bench->selection->metrics.items[index].threshold;
-	const int *inputs = bench->bindings->metrics[index].threshold_inputs;
+	const struct metric *metrics = bench->selection->metrics.items;
+	const struct formula *threshold = metrics[index].variants.items[variant].guidance.threshold;
+	const int *inputs = bench->bindings->metrics[index].variants[variant].threshold_inputs;
 
+	if (!threshold)
+		return false;
 	for (size_t i = 0; i < threshold->inputs.count; i++)
 		bench->inputs[i] =
 			inputs[i] == NONE
 				? NAN
 				: results_metric(bench->results, scope, (size_t)inputs[i])->value /
-					  bench->selection->metrics.items[inputs[i]].scale;
+					  metrics[inputs[i]].scale;
 	return fabs(formula_evaluate(threshold, bench->inputs, NULL, bench->nodes)) > 0;
 }
 
 void judge_metric_rows(const struct workbench *bench, size_t scope)
 {
 	const struct selection *selection = bench->selection;
+	bool other_fits = other_revision_fits(bench, scope);
 
+	if (!selection->metrics.count)
+		return;
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		check_range(&selection->metrics.items[i], results_metric(bench->results, scope, i));
+		check_range(&selection->metrics.items[i], results_metric(bench->results, scope, i),
+			    other_fits);
 	vector_for_each(identity, &selection->identities)
 		if (applies(bench, scope, identity))
-			check_identity(bench, scope, identity);
+			check_identity(bench, scope, identity, other_fits);
+	spread_doubt(bench, scope);
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		struct metric_row *row = results_metric(bench->results, scope, i);
 
 		row->trust = trust_for(row->reasons);
-		row->over_threshold =
-			selection->metrics.items[i].threshold && is_over_threshold(bench, scope, i);
+		row->over_threshold = row->trust != TRUST_UNAVAILABLE &&
+				      is_over_threshold(bench, scope, i, row->variant);
 	}
 }

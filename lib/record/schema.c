@@ -73,6 +73,15 @@ static const struct field event_fields[] = {
 	{ 0 },
 };
 
+static const struct field guidance_fields[] = {
+	FIELD(guidance, parent, TEXT),
+	FIELD(guidance, threshold, FORMULA),
+	FIELD(guidance, advice, TEXT),
+	FIELD(guidance, next_groups, TEXT),
+	FIELD(guidance, locate, TEXT),
+	{ 0 },
+};
+
 static const struct field metric_variant_fields[] = {
 	FIELD(metric_variant, core_type, INDEX),
 	FIELD(metric_variant, unavailable, TEXT),
@@ -81,6 +90,7 @@ static const struct field metric_variant_fields[] = {
 	FIELD(metric_variant, doubt, TEXT),
 	FIELD(metric_variant, other_formula, FORMULA, .inputs = AT(metric_variant, other_inputs)),
 	FIELD(metric_variant, other_revision, TEXT),
+	FIELD(metric_variant, guidance, OBJECT, .members = guidance_fields),
 	{ 0 },
 };
 
@@ -94,11 +104,7 @@ static const struct field metric_fields[] = {
 	FIELD(metric, high, NUMBER, .usual = INFINITY),
 	FIELD(metric, requested, FLAG),
 	LIST(metric, variants, metric_variant),
-	FIELD(metric, threshold, FORMULA),
 	FIELD(metric, parent, TEXT),
-	FIELD(metric, advice, TEXT),
-	FIELD(metric, next_groups, TEXT),
-	FIELD(metric, locate, TEXT),
 	FIELD(metric, useful, FLAG),
 	{ 0 },
 };
@@ -121,6 +127,7 @@ static const struct field selection_fields[] = {
 	LIST(selection, counters, counter),
 	LIST(selection, metrics, metric),
 	LIST(selection, identities, identity),
+	FIELD(selection, catalogs, NOTES),
 	FIELD(selection, notes, NOTES),
 	{ 0 },
 };

@@ -132,7 +132,10 @@ static bool is_default(const struct field *field, const void *at)
 	case FIELD_FORMULA:
 		return !*(const struct formula *const *)at;
 	case FIELD_OBJECT:
-		return false;
+		for (const struct field *member = field->members; member->key; member++)
+			if (!is_default(member, (const char *)at + member->offset))
+				return false;
+		return true;
 	default:
 		return !((const any_vector *)at)->count;
 	}

@@ -461,6 +461,24 @@ static set_list find_sets(struct resolver *resolver)
 	return sets;
 }
 
+int bind_is_possible(struct resolver *resolver, const struct definition *definition)
+{
+	set_list sets = find_sets(resolver);
+	struct metric_variant variant;
+	int error = compile_variant(resolver, definition, &variant);
+
+	if (error || variant.unavailable)
+		return error == -ENOMEM ? error : 0;
+	vector_for_each(set, &sets) {
+		struct binding binding = { resolver, definition, *set };
+
+		error = bind_formula(&binding, variant.formula, &variant.inputs);
+		if (error || !binding.missing.count)
+			return error ? error : 1;
+	}
+	return 0;
+}
+
 int bind_to_events(struct resolver *resolver, const struct choices *choices, size_t first)
 {
 	set_list sets = find_sets(resolver);

@@ -2,6 +2,7 @@
 #include "resolve/metrics.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/bounds.h"
 #include "base/suggest.h"
@@ -94,6 +95,7 @@ static void choose(const struct search *search, const struct catalog_metric *ent
 			return;
 		}
 	}
+	choices->list.items[index].requested |= search->requested;
 	definition = &choices->list.items[index]
 			      .definitions[search->core_type == NONE ? 0 : search->core_type];
 	if (definition->present)
@@ -150,6 +152,18 @@ static void choose_branch(const struct search *search, const entry_list *entries
 	choose(search, &entries->items[node]);
 	for (int i = families[node].child; depth > 1 && i != NONE; i = families[i].sibling)
 		choose_branch(search, entries, families, i, depth - 1);
+}
+
+static unsigned branch_depth(const struct family *families, int node, unsigned limit)
+{
+	unsigned below = 0;
+
+	for (int i = families[node].child; limit > 1 && i != NONE; i = families[i].sibling) {
+		unsigned depth = branch_depth(families, i, limit - 1);
+
+		below = MAX(below, depth);
+	}
+	return 1 + below;
 }
 
 /* Parents go before their children. With `tree_depth`, only so many levels of the top-down tree. */
@@ -304,22 +318,90 @@ static int choose_list(struct resolver *resolver, struct choices *choices, const
 			       "-M names no metric");
 }
 
+/* The levels of the model's top-down tree, up to `limit`. Saved counts must give its level 1. */
+static int tree_depth(const struct search *search, unsigned limit, bool must_bind)
+{
+	entry_list entries = collect(search, NULL);
+	const struct family *families = entries.count ? relate(search->resolver, &entries) : NULL;
+	unsigned deepest = 0;
+
+	for (int i = families ? families[entries.count].child : NONE; i != NONE;
+	     i = families[i].sibling) {
+		struct definition root = { true, search->core_type, search->model,
+					   entries.items[i] };
+		int possible = 1;
+
+		if (!name_equal(root.entry.parent, "root"))
+			continue;
+		if (must_bind)
+			possible = bind_is_possible(search->resolver, &root);
+		if (possible <= 0)
+			return possible;
+		deepest = MAX(deepest, branch_depth(families, i, MIN(limit, NESTING_LIMIT)));
+	}
+	return (int)deepest;
+}
+
+/*
+ * The first model with a tree has its way, except that a built-in tree yields to an imported one
+ * that reaches more of the levels asked for. Gives 1, 0 where there is none, or -errno.
+ */
+static int find_tree(struct search *search, unsigned depth)
+{
+	struct catalog_model best = { 0 };
+	int more, best_depth = 0;
+
+	for (size_t i = 0; (more = next_model(search, i)) > 0; i++) {
+		int found = tree_depth(search, depth, best_depth && search->resolver->saved);
+
+		if (found < 0)
+			return found;
+		if (found <= best_depth)
+			continue;
+		best = search->model;
+		best_depth = found;
+		if (found == (int)depth || !catalog_is_builtin(best.catalog))
+			break;
+	}
+	search->model = best;
+	return more < 0 ? more : best_depth > 0;
+}
+
+/* Level 1 may be parts of a figure outside the tree, as stalls are of the CPI, and is held to it.
+ */
+static void choose_wholes(struct search search)
+{
+	struct catalog_metric part, whole;
+	struct catalog_identity identity;
+
+	search.requested = false;
+	for (size_t i = 0; catalog_identity_at(&search.model, i, &identity); i++) {
+		struct list_reader parts = { .rest = identity.parts };
+
+		if (identity.whole && list_next(&parts) &&
+		    catalog_find_metric(&search.model, parts.name, 0, &part) &&
+		    name_equal(part.parent, "root") &&
+		    catalog_find_metric(&search.model, identity.whole, 0, &whole))
+			choose(&search, &whole);
+	}
+}
+
 static int choose_tree(struct resolver *resolver, struct choices *choices, unsigned depth)
 {
 	bool found = false;
 
 	for (size_t column = 0; column < choices->width; column++) {
 		struct search search = search_for(resolver, choices, column, true);
-		int more;
+		int more = find_tree(&search, depth);
 
-		for (size_t i = 0; (more = next_model(&search, i)) > 0; i++) {
-			entry_list entries = collect(&search, NULL);
-
-			if (choose_entries(&search, &entries, depth))
-				break;
-		}
 		if (more < 0)
 			return more;
+		if (more) {
+			entry_list entries = collect(&search, NULL);
+
+			choose_entries(&search, &entries, depth);
+			choose_wholes(search);
+		}
 		if (!more && choices->width > 1)
 			resolver_note(
 				resolver, &resolver->selection->notes,

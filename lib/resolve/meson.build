@@ -10,6 +10,7 @@ resolve_sources = files(
   'erratum_trial.c',
   'event_index.c',
   'generic.c',
+  'guidance.c',
   'inputs.c',
   'literals.c',
   'metrics.c',

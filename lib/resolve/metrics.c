@@ -6,6 +6,12 @@
 
 #include "resolve/lists.h"
 
+#define IMPLIED_TOLERANCE 0.05
+
+enum {
+	FULL_LEVEL_ONE = 4 /* front end, back end, bad speculation and useful work */
+};
+
 static bool same_formula(const struct formula *left, const int *left_inputs,
 			 const struct formula *right, const int *right_inputs)
 {
@@ -32,7 +38,7 @@ bool variants_agree(const struct choices *choices, const struct metric_variant *
 	return count == choices->width;
 }
 
-static struct metric describe(struct resolver *resolver, const struct choice *choice)
+static struct metric describe(const struct choice *choice)
 {
 	const struct definition *definition = choice->definitions;
 	const struct catalog_metric *entry;
@@ -48,43 +54,54 @@ static struct metric describe(struct resolver *resolver, const struct choice *ch
 		.low = entry->low,
 		.high = entry->high,
 		.requested = choice->requested,
-		.threshold = compile_threshold(resolver, definition),
 		.parent = entry->parent,
-		.advice = entry->advice,
-		.next_groups = entry->next_groups,
-		.locate = entry->locate,
 		.useful = entry->useful,
 	};
 	metric.scale = catalog_scale(entry->scale_unit, &metric.unit);
-	if (metric.parent && *metric.unit == '%' && isinf(metric.low) && isinf(metric.high)) {
+	/* Vendors give no ranges. Outside a tree, their "%" may be a rate that passes 100. */
+	if (metric_is_percentage(&metric) && isinf(metric.low) && isinf(metric.high)) {
 		metric.low = 0;
-		metric.high = 100;
+		if (metric.parent || name_starts_with(metric.unit, "percent of"))
+			metric.high = 100;
 	}
 	return metric;
+}
+
+static const struct definition *definition_of(const struct choice *choice,
+					      const struct metric_variant *variant)
+{
+	return &choice->definitions[variant->core_type == NONE ? 0 : variant->core_type];
 }
 
 void metric_add(struct resolver *resolver, const struct choices *choices,
 		const struct choice *choice, const struct metric_variant *variants, size_t count,
 		const char *suffix)
 {
-	struct metric metric = describe(resolver, choice);
-	struct metric_variant common = variants[0];
+	struct metric metric = describe(choice);
+	bool renamed = suffix && *suffix, alike = variants_agree(choices, variants, count);
+	struct metric_variant *first;
 
-	if (suffix && *suffix) {
+	if (renamed) {
 		metric.name = resolver_text(resolver, "%s:%s", metric.name, suffix);
 		metric.parent = NULL;
-		metric.threshold = NULL;
 	}
-	if (variants_agree(choices, variants, count)) {
-		common.core_type = NONE;
+	for (size_t i = 0; i < count; i++) {
+		struct metric_variant variant = variants[i];
+
+		if (!renamed)
+			variant.guidance = guidance_for(resolver, definition_of(choice, &variant));
+		alike = alike &&
+			(count == 1 || !(variant.guidance.parent || variant.guidance.threshold));
+		resolver_push(resolver, &metric.variants, variant);
+	}
+	first = metric.variants.items;
+	if (alike && first) {
+		first->core_type = NONE;
 		for (size_t i = 1; i < count; i++)
 			vector_for_each(note, &variants[i].notes)
-				resolver_note(resolver, &common.notes, *note);
-		variants = &common;
-		count = 1;
+				resolver_note(resolver, &first->notes, *note);
+		metric.variants.count = 1;
 	}
-	for (size_t i = 0; i < count; i++)
-		resolver_push(resolver, &metric.variants, variants[i]);
 	resolver_push(resolver, &resolver->selection->metrics, metric);
 }
 
@@ -147,12 +164,46 @@ static void try_identity(const struct members *members, const struct catalog_ide
 	while (list_next(&parts)) {
 		int part = names_find(&members->by_name, parts.name);
 
+		/* No part is negative, so those that were chosen must still fit in the whole. */
 		if (part == NONE)
-			return;
-		resolver_push(resolver, &identity.parts, part);
+			identity.at_most = true;
+		else
+			resolver_push(resolver, &identity.parts, part);
 	}
-	if (identity.parts.count)
+	if (identity.parts.count > (identity.whole == NONE && identity.at_most))
 		resolver_push(resolver, &resolver->selection->identities, identity);
+}
+
+/*
+ * Vendors state no identities, but the percentages at level 1 share one whole. They fill it where
+ * useful work is among them.
+ */
+static void imply_level_one(const struct members *members, int core_type, int identity_type)
+{
+	CLEANUP(buffer_release) struct buffer parts = { 0 };
+	struct catalog_identity shares = { "level-1 shares", .whole = "100", .at_most = true,
+					   .tolerance = IMPLIED_TOLERANCE };
+	struct resolver *resolver = members->resolver;
+	struct catalog_metric entry;
+	size_t count = 0;
+	bool useful = false;
+
+	for (size_t i = 0; catalog_metric_at(members->model, i, &entry); i++) {
+		struct metric shape = { 0 };
+
+		if (!name_equal(entry.parent, "root") ||
+		    !entry_fits_core(resolver->platform, core_type, entry.pmu))
+			continue;
+		catalog_scale(entry.scale_unit, &shape.unit);
+		if (!metric_is_percentage(&shape) || isfinite(entry.high))
+			return;
+		buffer_printf(&parts, "%s%s", count++ ? ";" : "", entry.name);
+		useful |= entry.useful;
+	}
+	resolver->out_of_memory |= parts.failed;
+	shares.parts = buffer_text(&parts);
+	shares.at_most = !useful || count < FULL_LEVEL_ONE;
+	try_identity(members, &shares, identity_type);
 }
 
 static void select_from_model(struct resolver *resolver, const struct choices *choices,
@@ -160,24 +211,29 @@ static void select_from_model(struct resolver *resolver, const struct choices *c
 {
 	const struct selection *selection = resolver->selection;
 	struct members members = { resolver, model };
+	int identity_type = choices->width > 1 ? (int)column : NONE;
 	struct catalog_identity entry;
+	bool has_own = catalog_identity_at(model, 0, &entry), has_root = false;
 
-	if (!catalog_identity_at(model, 0, &entry))
-		return;
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		const char *name = selection->metrics.items[i].name;
 		int index = names_find(&choices->by_name, name);
 		const struct definition *definition =
 			index == NONE ? NULL : &choices->list.items[index].definitions[column];
 
-		if (definition && definition->present &&
-		    definition->model.catalog == model->catalog &&
-		    definition->model.index == model->index)
-			resolver->out_of_memory |=
-				!names_put(resolver->arena, &members.by_name, name, (int)i);
+		if (!definition || !definition->present ||
+		    definition->model.catalog != model->catalog ||
+		    definition->model.index != model->index)
+			continue;
+		resolver->out_of_memory |=
+			!names_put(resolver->arena, &members.by_name, name, (int)i);
+		has_root |= name_equal(definition->entry.parent, "root");
 	}
 	for (size_t i = 0; members.by_name.count && catalog_identity_at(model, i, &entry); i++)
-		try_identity(&members, &entry, choices->width > 1 ? (int)column : NONE);
+		try_identity(&members, &entry, identity_type);
+	if (has_root && !has_own)
+		imply_level_one(&members, resolver->platform->types.count ? (int)column : NONE,
+				identity_type);
 }
 
 void select_identities(struct resolver *resolver, const struct choices *choices)

@@ -54,6 +54,8 @@ int compile_variant(struct resolver *resolver, const struct definition *definiti
 const struct formula *compile_threshold(struct resolver *resolver,
 					const struct definition *definition);
 
+struct guidance guidance_for(struct resolver *resolver, const struct definition *definition);
+
 /* Adds the notes, doubt and other formula that the core's errata call for. */
 int errata_judge_variant(struct resolver *resolver, const struct definition *definition,
 			 struct metric_variant *variant);
@@ -72,6 +74,9 @@ int bind_with_new_events(struct resolver *resolver, const struct choices *choice
 
 /* Selects the choices from `first` on over the events that are there, once for each set of them. */
 int bind_to_events(struct resolver *resolver, const struct choices *choices, size_t first);
+
+/* Whether the events that are there give a definition a value. Gives 1, 0 or -errno. */
+int bind_is_possible(struct resolver *resolver, const struct definition *definition);
 
 /* Adds a metric with these variants, as one where they are all the same. */
 void metric_add(struct resolver *resolver, const struct choices *choices,

@@ -261,6 +261,7 @@ static void finish_selection(struct resolver *resolver)
 			errata_note_event(resolver, each->counter.core_type, each->key,
 					  &selection->events.items[each->counter.event]);
 	events_finish(resolver);
+	selection->catalogs = platform->options.catalogs;
 	selection->arch = machine_arch(platform->machine);
 	vector_for_each(type, &platform->types)
 		resolver_push(resolver, &selection->core_types, *type);

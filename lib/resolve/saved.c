@@ -135,6 +135,7 @@ int resolve_saved_metrics(struct arena *arena, struct platform *platform,
 		return error;
 	selection->metrics.count = selection->metrics.capacity = 0;
 	selection->identities.count = selection->identities.capacity = 0;
+	selection->catalogs = platform->options.catalogs;
 	choices_init(&resolver, &choices);
 	if (request->metrics.count || request->topdown_level) {
 		error = choose_requested(&resolver, &choices);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/cpus.h"
+#include "base/text.h"
 #include "expr/formula.h"
 #include "machine/pmu.h"
 
@@ -89,6 +90,16 @@ struct event {
 	bool optional;	/* from the default set or -d: the user did not name it */
 };
 
+/* A metric's part in one core type's top-down tree. */
+struct guidance {
+	const char *parent; /* a metric, "root", or NULL outside the tree */
+
+	/* True where the metric deserves attention. Its inputs name metrics, before scaling. */
+	const struct formula *threshold;
+	const char *advice, *next_groups;
+	const char *locate; /* an event as `perf record -e` takes it */
+};
+
 /* A metric as one core type computes it. */
 struct metric_variant {
 	int core_type;		       /* NONE where it holds on all of them */
@@ -107,6 +118,8 @@ struct metric_variant {
 	int *other_inputs;
 	const char *other_revision; /* "r0p0 to r0p2, where STALL_SLOT counts one slot too many" */
 
+	struct guidance guidance;
+
 	string_list missing; /* live: the events that saved counts lack, for a requested metric */
 	const char *constraint; /* live: the catalogue's `MetricConstraint` */
 };
@@ -118,13 +131,29 @@ struct metric {
 	double low, high; /* after scaling; infinite at an open end */
 	bool requested;	  /* false where it is shown only because the counts allow it */
 	VECTOR(struct metric_variant) variants;
-
-	/* True where the metric deserves attention. Its inputs name metrics, before scaling. */
-	const struct formula *threshold;
-	const char *parent; /* in the top-down tree: a metric, "root", or NULL outside the tree */
-	const char *advice, *next_groups, *locate;
+	const char *parent; /* that of the first variant's guidance */
 	bool useful;
 };
+
+/* The index of the variant that holds on a core type, or NONE. */
+static inline int metric_variant_for(const struct metric *metric, int core_type)
+{
+	int found = NONE;
+
+	for (size_t i = 0; i < metric->variants.count; i++) {
+		int own = metric->variants.items[i].core_type;
+
+		if (own == core_type || (own == NONE && found == NONE))
+			found = (int)i;
+	}
+	return found;
+}
+
+/* Vendors write "%", "%slots" and "percent of cycles". */
+static inline bool metric_is_percentage(const struct metric *metric)
+{
+	return *metric->unit == '%' || name_starts_with(metric->unit, "percent");
+}
 
 struct identity {
 	const char *name;
@@ -148,5 +177,6 @@ struct selection {
 	VECTOR(struct counter) counters; /* those of one event are neighbours */
 	VECTOR(struct metric) metrics;
 	VECTOR(struct identity) identities;
+	string_list catalogs; /* as --catalog named them */
 	string_list notes;
 };

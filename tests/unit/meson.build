@@ -18,6 +18,7 @@ unit_tests = [
   'evaluator',
   'machine',
   'plan',
+  'topdown',
   'formula',
   'record',
 ]

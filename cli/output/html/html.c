@@ -130,7 +130,7 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 	page_put(out, "</h2>\n<div class=\"card\"><p class=\"lead\">", verdict.sentence,
 		 "</p>\n<div class=\"tree\">\n");
 	for (size_t i = 0; i < tree->nodes.count; i++)
-		if (tree_shows(tree, results, scope, tree->nodes.items[i].metric))
+		if (tree_shows(tree, results, scope, i))
 			put_node(view, results, scope, i, &verdict);
 	buffer_puts(out, "</div>");
 	put_command(view, "To learn more", verdict.count_command);

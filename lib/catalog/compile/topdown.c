@@ -52,6 +52,23 @@ static const char *parent_of(const struct placement *placement, const struct row
 	return NULL;
 }
 
+/* A leaf has no children to count next, so it points to the first group that names a topic. */
+static const char *topic_of(struct draft *draft, const struct row *metric)
+{
+	static const char *const markers[] = { "Topdown", "Tma", "PipelineL", "Default", "Bv" };
+	string_list groups = draft_split(draft, metric->field[METRIC_GROUPS], ";");
+
+	vector_for_each(group, &groups) {
+		bool is_marker = text_ends_with(*group, GROUP_SUFFIX);
+
+		for (size_t i = 0; i < ARRAY_SIZE(markers); i++)
+			is_marker |= name_starts_with(*group, markers[i]);
+		if (!is_marker)
+			return *group;
+	}
+	return NULL;
+}
+
 static const char *root_or_null(const struct row *metric)
 {
 	const char *groups = metric->field[METRIC_GROUPS];
@@ -76,7 +93,7 @@ static bool place_level(struct placement *placement, bool top)
 		field[METRIC_PARENT] = top ? root_or_null(metric) : parent_of(placement, metric);
 		if (!field[METRIC_PARENT])
 			continue;
-		if (top && strcasestr(field[ROW_NAME], "retir"))
+		if (strcasestr(field[ROW_NAME], top ? "retir" : "light_operations"))
 			field[METRIC_USEFUL] = "1";
 		if (!field[METRIC_LOCATE])
 			field[METRIC_LOCATE] = locator_of(draft, metric);
@@ -87,18 +104,46 @@ static bool place_level(struct placement *placement, bool top)
 	return level.count;
 }
 
+/* After a node, count the group of its children. */
+static void derive_next_groups(struct draft *draft, const row_list *metrics)
+{
+	struct names families = { 0 };
+
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct row *child = metrics->items[i];
+		const char *parent = child->field[METRIC_PARENT];
+
+		if (parent && name_in_list(draft_printf(draft, "%s" GROUP_SUFFIX, parent),
+					   child->field[METRIC_GROUPS], ';'))
+			draft_index(draft, &families, key_of(draft, child, parent, strlen(parent)),
+				    i);
+	}
+	vector_for_each(metric, metrics) {
+		const char **field = (*metric)->field, *name = field[ROW_NAME];
+
+		if (!field[METRIC_PARENT] || field[METRIC_NEXT_GROUPS])
+			continue;
+		field[METRIC_NEXT_GROUPS] =
+			names_find(&families, key_of(draft, *metric, name, strlen(name))) == NONE
+				? topic_of(draft, *metric)
+				: draft_printf(draft, "%s" GROUP_SUFFIX, name);
+	}
+}
+
 void derive_topdown(struct draft *draft, struct draft_model *model)
 {
 	enum {
 		DEEPEST_LEVEL = 16
 	};
 	struct placement placement = { draft, &model->tables[TABLE_METRICS] };
+	bool stated = false;
 
 	if (model->about.field[MODEL_CORE_NAME])
 		return;
 	vector_for_each(metric, placement.metrics)
-		if ((*metric)->field[METRIC_PARENT])
-			return;
-	for (int level = 1; level <= DEEPEST_LEVEL && place_level(&placement, level == 1); level++)
+		stated |= (*metric)->field[METRIC_PARENT] != NULL;
+	for (int level = 1;
+	     !stated && level <= DEEPEST_LEVEL && place_level(&placement, level == 1); level++)
 		;
+	derive_next_groups(draft, placement.metrics);
 }

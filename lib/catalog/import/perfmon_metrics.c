@@ -302,7 +302,7 @@ static void describe_place(const struct conversion *conversion, json_t *object)
 		groups = draft_join(draft, groups, draft_printf(draft, "%s_group", parent));
 	set_member(draft, object, "TopdownParent", parent);
 	set_member(draft, object, "MetricGroup", groups);
-	if (name_equal(name, "Retiring"))
+	if (name_in_list(name, "Retiring;Light_Operations", ';'))
 		set_member(draft, object, "TopdownUseful", "1");
 	if (locators.count && *locators.items[0] != '#')
 		set_member(draft, object, "Locate", locators.items[0]);

@@ -1,0 +1,231 @@
+#!/usr/bin/env bats
+# report --topdown on made-up counts: the tree, the verdict and the commands that it offers.
+# shellcheck disable=SC2154 # common.bash and bats set the variables
+
+load common
+
+# counts [PMU/]EVENT=MILLIONS...: as perf stat -x, prints them.
+counts() {
+	local pair
+	for pair; do
+		echo "$((${pair##*=} * 1000000)),,${pair%=*},1000000000,100.00,,"
+	done
+}
+
+# topdown MACHINE [OPTION...]: the JSON report of the counts on stdin.
+topdown() { pmustat report --topdown --format json --machine "$@" -; }
+
+holds() { tee /dev/stderr | jq -e "$@" >/dev/null; }
+
+# blames PATH: the bottleneck's nodes, joined by '>'.
+blames() { holds --arg path "$1" '.topdown[0].bottleneck | join(">") == $path'; }
+
+trusts() { holds "[.metrics[] | select(.scope == \"total\" and .trust == \"$1\").name] | sort == $2"; }
+
+import_linux() {
+	needs "${PMUSTAT_LINUX_SOURCE:-Linux source}"
+	export XDG_DATA_HOME=$BATS_FILE_TMPDIR/linux
+	[[ -d $XDG_DATA_HOME ]] || pmustat catalog import "$PMUSTAT_LINUX_SOURCE" --name linux &>/dev/null
+}
+
+# all_counts 'PLAN OPTIONS' EVENT=MILLIONS...: those, and one count of each other planned event.
+all_counts() {
+	local options=$1 name
+	shift
+	counts "$@"
+	# shellcheck disable=SC2086 # the options are words
+	pmustat plan --topdown --format json $options | jq -r '[.groups[].events[].name] | unique[]' |
+		while read -r name; do
+			[[ " ${*,,}" == *" ${name,,}="* ]] || echo "1,,$name,1000000000,100.00,,"
+		done
+}
+
+# neoverse FRONTEND BACKEND [SPECULATED]: stalled slots in 1000 cycles.
+neoverse() {
+	counts cpu_cycles=1000 stall_slot_frontend="$1" stall_slot_backend="$2" \
+		stall_slot=$(($1 + $2)) op_retired=900 op_spec="${3:-1000}"
+}
+
+@test "Neoverse cores blame memory" {
+	for core in n2-r0p3:5 v1:8 v2:8; do
+		local slots=${core#*:}
+		{
+			neoverse $((slots * 100)) $((slots * 600))
+			counts stall_frontend=50 stall_backend_mem=450
+		} | topdown "neoverse-${core%:*}" | holds '.topdown[0] == (.topdown[0] + {
+			bottleneck: ["backend_bound", "backend_l2_miss_bound"], next_metrics: "Cache,TLB",
+			record_command: "perf record -e r4005/name=STALL_BACKEND_MEM/ -- COMMAND"})
+			and (.topdown[0].verdict | test("backend_bound \\(60.00%\\).*\\(45.00%\\)"))'
+	done
+	for core in n3:5 v3:10; do
+		local slots=${core#*:}
+		{
+			neoverse $((slots * 100)) $((slots * 600))
+			counts stall_frontend_flush=0 stall_backend=550 stall_backend_membound=500 \
+				stall_backend_cpubound=50 stall_backend_l1d=50 stall_backend_mem=100 \
+				stall_backend_tlb=340 stall_backend_st=10
+		} | topdown "neoverse-${core%:*}" --td-level 4 |
+			blames 'backend_bound>backend_memory_bound>backend_tlb_bound'
+	done
+}
+
+@test "cores without slot events have trees too" {
+	for core in neoverse-n1 cortex-a76; do
+		counts cpu_cycles=1000 stall_frontend=500 stall_backend=200 | topdown $core |
+			blames frontend_stalled_cycles
+	done
+	counts cpu_cycles=1000 inst_spec=2400 inst_retired=900 | topdown cortex-a72 |
+		blames bad_speculation
+	all_counts '--machine cortex-a53 --td-level 3' cpu_cycles=1000 inst_retired=400 \
+		agu_dep_stall=500 ld_dep_stall=100 | topdown cortex-a53 --td-level 3 |
+		blames 'backend_stalls>backend_interlock_stalls>backend_address_stalls'
+	all_counts '--machine cortex-a55 --td-level 3' cpu_cycles=1000 stall_frontend=50 \
+		stall_backend=700 stall_backend_st=600 stall_backend_st_stb=500 |
+		topdown cortex-a55 --td-level 3 |
+		blames 'backend_stalled_cycles>backend_store_stalls>backend_store_buffer_stalls'
+}
+
+@test "POWER10's tree goes all the way down, and its stalls must fit in the CPI" {
+	local stalls=(pm_run_inst_cmpl=1000 pm_exec_stall=3000 pm_exec_stall_lsu=2800
+		pm_exec_stall_load=2700 pm_exec_stall_dmiss_l3miss=2500 pm_exec_stall_dmiss_lmem=2400)
+	local down='EXECUTION_STALL_CPI>LSU_STALL_CPI>LOAD_STALL_CPI>DMISS_L3MISS_STALL_CPI'
+	local options='--machine power10 --td-level 0' rest=(pm_inst_cmpl=1000)
+	all_counts "$options" "${stalls[@]}" "${rest[@]}" pm_cyc=4000 | topdown power10 --td-level 0 |
+		blames "$down>DMISS_LMEM_STALL_CPI"
+	all_counts "$options" "${stalls[@]}" "${rest[@]}" pm_cyc=2000 | topdown power10 |
+		holds '.topdown[0].verdict | test("No verdict.*suspect")'
+}
+
+@test "Zen 4 and 5 blame mispredictions" {
+	for core in 4:6:bad_speculation_mispredicts 5:8:bad_speculation_from_mispredicts; do
+		IFS=: read -r zen slots leaf <<<"$core"
+		all_counts "--machine zen$zen" ls_not_halted_cyc=1000 ex_ret_ops=$((slots * 200)) \
+			de_src_op_disp.all=$((slots * 700)) ex_ret_brn_misp=20 \
+			de_no_dispatch_per_slot.no_ops_from_frontend=$((slots * 300)) |
+			topdown "zen$zen" | blames "bad_speculation>$leaf"
+	done
+}
+
+@test "Intel has level 1 with no import" {
+	counts cpu_clk_unhalted.thread=1000 idq_uops_not_delivered.core=2000 uops_issued.any=1100 \
+		uops_retired.retire_slots=1000 int_misc.recovery_cycles=10 |
+		topdown skylake --literal smt_on=0 | blames frontend_bound
+	for core in icelakex sapphirerapids; do
+		all_counts "--machine $core --td-level 1" slots=1000 topdown-retiring=200 \
+			topdown-bad-spec=50 topdown-fe-bound=150 topdown-be-bound=600 |
+			topdown $core --td-level 1 | blames backend_bound
+	done
+}
+
+@test "a share just below 0 is suspect, but leaves a clear verdict standing" {
+	neoverse 1500 3000 895 | topdown neoverse-n2-r0p0 --td-level 1 >"$BATS_TEST_TMPDIR/report"
+	trusts suspect '["bad_speculation"]' <"$BATS_TEST_TMPDIR/report"
+	blames backend_bound <"$BATS_TEST_TMPDIR/report"
+}
+
+@test "a revision is blamed only where all its values would be possible" {
+	# Uncorrected, these counts give a positive bad_speculation, but a negative retiring.
+	neoverse 1500 4000 850 | topdown neoverse-n2-r0p0 --td-level 1 |
+		holds 'any(.metrics[]; .trust == "suspect") and (tostring | test("would explain") | not)'
+}
+
+@test "a wrong revision puts every value that depends on it in doubt" {
+	# The front end's true 18% becomes -2%, and the 20 points go to the other two.
+	neoverse 900 2000 | topdown neoverse-n2-r0p0 --td-level 1 >"$BATS_TEST_TMPDIR/report"
+	trusts suspect '["bad_speculation", "frontend_bound", "retiring"]' <"$BATS_TEST_TMPDIR/report"
+	holds '(.topdown[0].verdict | test("No verdict")) and
+		all(.metrics[] | select(.trust == "suspect"); any(.notes[]; test("fit r0p3")))' \
+		<"$BATS_TEST_TMPDIR/report"
+}
+
+@test "some of the parts must not exceed the whole either" {
+	neoverse 5600 5600 | pmustat report --machine neoverse-v2 -M frontend_bound,backend_bound \
+		--format json - | trusts suspect '["backend_bound", "frontend_bound"]'
+	neoverse 5600 5600 | grep -v op_ | topdown neoverse-v2 --td-level 1 |
+		trusts suspect '["backend_bound", "frontend_bound"]'
+	{
+		neoverse 500 3000
+		counts stall_frontend_flush=0 stall_backend_membound=900
+	} | topdown neoverse-n3 | trusts suspect '["backend_bound", "backend_memory_bound"]'
+}
+
+@test "stall counts that are all 0 give no verdict" {
+	counts cpu_cycles=1000 stall_frontend=0 stall_backend=0 | topdown neoverse-n1 |
+		holds '.topdown[0] | (.verdict | test("No verdict.*emulator")) and .record_command == null'
+	counts cpu_cycles=1000 stall_frontend=30 stall_backend=50 | topdown neoverse-n1 |
+		holds '.topdown[0] | (.verdict | test("fewer instructions")) and .next_metrics != null'
+}
+
+@test "each core type has its own verdict and commands" {
+	counts armv8_cortex_a{55,76}/{cpu_cycles/=1000,stall_frontend/=100,stall_backend/=600} |
+		topdown cortex-a55+cortex-a76 --td-level 1 |
+		holds '[.topdown[] | .scope, .next_metrics] == ["cortex-a55", "Stalls", "cortex-a76", "Cache,TLB"]
+			and (.topdown[1].record_command | test("-e [a-z0-9_]+/config=0x24,name=STALL_BACKEND/"))'
+}
+
+icelake=(icelakex --td-level 0 --literal smt_on=0 --literal has_pmem=0)
+
+# Intel's shares are in 5000 slots of 1000 cycles.
+icelake_counts() {
+	all_counts "--machine ${icelake[*]}" topdown.slots=5000 cpu_clk_unhalted.thread=1000 \
+		inst_retired.any=400 "$@"
+}
+
+@test "an import takes Intel's tree down to every level, by its thresholds" {
+	import_linux
+	icelake_counts topdown-retiring=500 topdown-fe-bound=250 topdown-be-bound=4250 \
+		uops_retired.slots=500 uops_issued.any=500 \
+		cycle_activity.stalls_{total=800,mem_any=780,l1d_miss=760,l2_miss=750,l3_miss=700} \
+		offcore_requests_outstanding.cycles_with_data_rd=900 >"$BATS_TEST_TMPDIR/counts"
+	topdown "${icelake[@]}" <"$BATS_TEST_TMPDIR/counts" | holds '.topdown[0] |
+		.bottleneck == ["tma_backend_bound", "tma_memory_bound", "tma_dram_bound", "tma_mem_latency"]
+		and .next_metrics == "tma_mem_latency_group"
+		and .record_command == "perf record -e r20d1/name=MEM_LOAD_RETIRED.L3_MISS/P -- COMMAND"'
+	run -0 pmustat report --catalog linux --machine icelakex --literal smt_on=0 --topdown \
+		"$BATS_TEST_TMPDIR/counts"
+	[[ $output == *"pmustat stat --catalog linux -M tma_memory_bound_group -- COMMAND"* ]]
+}
+
+@test "a share under Intel's threshold is no bottleneck, and microcode is no useful work" {
+	import_linux
+	local shares=(topdown-retiring=3700 topdown-fe-bound=400 topdown-be-bound=900
+		uops_retired.slots=3700 uops_issued.any=3700)
+	icelake_counts "${shares[@]}" | topdown "${icelake[@]}" | blames ''
+	icelake_counts "${shares[@]}" idq.ms_uops=2500 | topdown "${icelake[@]}" |
+		blames 'tma_retiring>tma_heavy_operations>tma_microcode_sequencer>tma_cisc'
+}
+
+@test "the built-in tree stays where it is deep enough, or the saved counts give no other" {
+	import_linux
+	pmustat plan --machine sapphirerapids --topdown | grep -q ' memory_bound'
+	pmustat plan --machine sapphirerapids --td-level 3 | grep -q tma_memory_bound
+	counts cpu_clk_unhalted.thread=1000 idq_uops_not_delivered.core=2000 uops_issued.any=1100 \
+		uops_retired.retire_slots=1000 int_misc.recovery_cycles=10 |
+		topdown skylake --literal smt_on=0 | blames tma_frontend_bound
+	counts slots=1000 topdown-{retiring=200,bad-spec=50,fe-bound=150,be-bound=600} |
+		topdown sapphirerapids --td-level 3 | blames backend_bound
+}
+
+@test "a vendor's shares are held to 100%, in whatever words it gives the unit" {
+	import_linux
+	{
+		neoverse 500 3000
+		counts br_mis_pred=1
+	} >"$BATS_TEST_TMPDIR/counts"
+	topdown neoverse-n2-r0p3 --catalog linux <"$BATS_TEST_TMPDIR/counts" |
+		holds '.topdown[0] | .bottleneck == ["backend_bound"] and .next_metrics == "Cache,TLB"'
+	topdown neoverse-n2-r0p0 --catalog linux <"$BATS_TEST_TMPDIR/counts" |
+		holds '.metrics[] | select(.name == "frontend_bound") | .value < 0 and .trust == "suspect"
+			and any(.notes[]; test("fit r0p3"))'
+	sed '/,stall_slot,/s/^3500/1500/' "$BATS_TEST_TMPDIR/counts" |
+		topdown neoverse-n2-r0p3 --catalog linux |
+		holds '[.metrics[] | select(.parent).trust] | length == 4 and all(. == "suspect")'
+}
+
+@test "a hybrid's core types keep their own parents" {
+	import_linux
+	local options=(alderlake --catalog linux --td-level 3 --literal smt_on=0)
+	all_counts "--machine ${options[*]}" | topdown "${options[@]}" |
+		holds '[.metrics[] | select(.name == "tma_icache_misses" and .scope != "total").parent] | sort
+			== ["tma_fetch_latency", "tma_ifetch_latency"]'
+}
