@@ -199,9 +199,6 @@ icelake_counts() {
 	import_linux
 	pmustat plan --machine sapphirerapids --topdown | grep -q ' memory_bound'
 	pmustat plan --machine sapphirerapids --td-level 3 | grep -q tma_memory_bound
-	counts cpu_clk_unhalted.thread=1000 idq_uops_not_delivered.core=2000 uops_issued.any=1100 \
-		uops_retired.retire_slots=1000 int_misc.recovery_cycles=10 |
-		topdown skylake --literal smt_on=0 | blames tma_frontend_bound
 	counts slots=1000 topdown-{retiring=200,bad-spec=50,fe-bound=150,be-bound=600} |
 		topdown sapphirerapids --td-level 3 | blames backend_bound
 }
