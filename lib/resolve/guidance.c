@@ -34,7 +34,10 @@ static const char *spell_for_perf(struct resolver *resolver, const struct draft_
 	return resolver_text(resolver, "r%" PRIx64 "/%s", counter->code, terms);
 }
 
-/* NULL where the core has no such event. Intel asks for precise samples with the suffix _PS. */
+/*
+ * NULL where the core has no such event, unless the user's own file names it. Intel asks for
+ * precise samples with the suffix _PS.
+ */
 static const char *find_locator(struct resolver *resolver, const struct definition *definition,
 				const char *written)
 {
@@ -49,7 +52,7 @@ static const char *find_locator(struct resolver *resolver, const struct definiti
 	resolver->out_of_memory |= error == -ENOMEM;
 	each = error ? NULL : input_counter(input, definition->core_type);
 	if (!each || each->counter.unsupported)
-		return NULL;
+		return origin.quiet ? NULL : written;
 	if (!input->draft.on_core || strpbrk(name, ":/@"))
 		return input->draft.event.name;
 	return spell_for_perf(resolver, each, name, precise);

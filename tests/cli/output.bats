@@ -82,7 +82,7 @@ says() {
 	[ "$(grep -c ◀ <<<"$output")" = 2 ]
 	says 'limited by backend_bound (70.00%), above all by backend_l2_miss_bound (60.00%)'
 	says 'pmustat stat -M Cache,TLB -- COMMAND'
-	says 'perf record -e STALL_BACKEND_MEM -- COMMAND'
+	says 'perf record -e r4005/name=STALL_BACKEND_MEM/ -- COMMAND'
 	[ "$(widest)" -le 80 ]
 	run -0 pmustat report "${n2[@]}" --td-level 1 --format json in
 	[ "$(jq -c '.topdown[0].bottleneck' <<<"$output")" = '["backend_bound"]' ]

@@ -192,6 +192,7 @@ static int adopt(const struct job *job, struct selection *resolved)
 	selection->events = resolved->events;
 	selection->metrics = resolved->metrics;
 	selection->identities = resolved->identities;
+	selection->catalogs = resolved->catalogs;
 	selection->arch = machine_arch(platform_machine(measurement->platform));
 	vector_for_each(note, &resolved->notes)
 		if (!notes_add(measurement->arena, &selection->notes, "%s", *note))
