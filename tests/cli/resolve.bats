@@ -113,40 +113,11 @@ metric() {
 	[[ $(planned --machine amdzen2 -e ex_ret_instr) == ex_ret_instr=0xc0 ]]
 }
 
-# The count that the oracle gives an event: from FNV-1a of its name.
-oracle_count() {
-	local name=${1,,} hash=2166136261 i byte
-	for ((i = 0; i < ${#name}; i++)); do
-		printf -v byte %d "'${name:i:1}"
-		hash=$(((hash ^ byte) * 16777619 & 0xffffffff))
-	done
-	echo $((1000000 + hash % 9000000))
-}
-
-@test "report gives perf's values for a sample of the vendors' metrics" {
+@test "report gives perf's value for every vendor's metric that has a CPU id" {
 	needs "$reference/oracle"
 	use_linux
-	local cpu name value events event count counts literal options rows=0 ours
-	while IFS='|' read -r cpu name value events; do
-		counts=()
-		for event in ${events//;/ }; do
-			count=$(oracle_count "$event")
-			[[ $event != duration_time ]] || count+=000000000
-			counts+=("$count ${event//@//}")
-		done
-		options=(--catalog linux --machine "$cpu")
-		for literal in smt_on=1 core_wide=0 has_pmem=1 num_cpus=64 num_cpus_online=60 \
-			num_cores=32 num_dies=4 num_packages=2 system_tsc_freq=2.1e9; do
-			options+=(--literal "$literal")
-		done
-		ours=$(metric "$name" value "${counts[@]}" -- "${options[@]}")
-		# The oracle's values are before scaling, which for these rows is by a power of ten.
-		jq -en --argjson a "$ours" --argjson b "$value" \
-			'$a == $b or (($a / $b | log10) as $p | ($p - ($p | round) | fabs) < 4e-10)' >/dev/null ||
-			{ echo "$name on $cpu is $ours, not $value scaled" && false; }
-		rows=$((rows + 1))
-	done < <(gzip -dc "$reference"/oracle/metrics-{arm64,powerpc,x86}.tsv.gz |
-		awk -F'\t' -v OFS='|' '$1 !~ /^#/ && $2 && !$3 && $5 != "nan" && $6 && $7 !~ /source_count|hv_24x7/ &&
-			$4 !~ /_data|;/ && ++n % 97 == 0 { print $2, $4, $5, $6 }')
-	((rows > 30))
+	run -0 python3 "$BATS_TEST_DIRNAME/vendor-metrics.py" "$reference/oracle" "$PMUSTAT_LINUX_SOURCE"
+	echo "$output"
+	[[ $output =~ ^[0-9]+$ ]]
+	((output > 5000))
 }

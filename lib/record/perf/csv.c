@@ -170,12 +170,13 @@ static size_t take_tail(struct fields *fields, size_t event, struct line *line)
 	return end;
 }
 
+/* Formulas write '@' for '/'. */
 static bool has_open_slash(struct slice name)
 {
 	bool open = false;
 
 	for (size_t i = 0; i < name.length; i++)
-		open ^= name.text[i] == '/';
+		open ^= name.text[i] == '/' || name.text[i] == '@';
 	return open;
 }
 

@@ -18,7 +18,8 @@ static bool are_modifiers(const char *text)
 void name_split(const char *name, struct name_parts *parts)
 {
 	const char *end = name + strlen(name), *bracket = strrchr(name, '[');
-	const char *open = strchr(name, '/'), *close = strrchr(name, '/');
+	char slash = strchr(name, '/') ? '/' : '@'; /* the second is how formulas write it */
+	const char *open = strchr(name, slash), *close = strrchr(name, slash);
 	char *colon;
 
 	parts->pmu[0] = parts->modifiers[0] = '\0';
