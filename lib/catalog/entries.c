@@ -1,5 +1,6 @@
 /* The entries of one model. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "catalog/catalog.h"
@@ -121,6 +122,7 @@ bool catalog_metric_at(const struct catalog_model *model, size_t index, struct c
 		.next_groups = row[METRIC_NEXT_GROUPS],
 		.locate = row[METRIC_LOCATE],
 		.useful = row[METRIC_USEFUL],
+		.place = row[METRIC_PLACE] ? strtoul(row[METRIC_PLACE], NULL, 10) : 0,
 	};
 	return true;
 }

@@ -58,6 +58,7 @@ struct catalog_metric {
 	double low, high; /* `Range`; infinite at an open end */
 	const char *parent, *advice, *next_groups, *locate;
 	bool useful;
+	unsigned long place; /* in the order in which the model's source has its metrics */
 };
 
 struct catalog_erratum {

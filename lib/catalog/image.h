@@ -127,6 +127,7 @@ enum {
 	METRIC_LOCATE,
 	METRIC_USEFUL,
 	METRIC_ALIASES,
+	METRIC_PLACE, /* among the metrics of its source, as they were written */
 	METRIC_WIDTH,
 };
 

@@ -56,7 +56,7 @@ static int find_by_name(struct resolver *resolver, const struct input *input, st
 {
 	int event = index_find(resolver, BY_NAME, input->name, set, core_type);
 
-	if (event == NONE && input->bare_name)
+	if (event == NONE && input->bare_name && !input->names_box)
 		event = index_find(resolver, BY_NAME, input->bare_name, set, core_type);
 	if (event == NONE && !input->bare_name && !input->draft.on_core)
 		event = index_find(resolver, BY_BARE_NAME, input->name, set, core_type);
@@ -160,6 +160,32 @@ static void take_counter_notes(struct resolver *resolver, struct metric_variant 
 	}
 }
 
+/* A formula's name stands for all the boxes of a kind, but the counts may be of just one. */
+static int note_lone_boxes(struct resolver *resolver, const struct definition *definition,
+			   struct metric_variant *variant)
+{
+	const struct selection *selection = resolver->selection;
+
+	for (size_t i = 0; resolver->saved && i < variant->formula->inputs.count; i++) {
+		const struct event *event = &selection->events.items[variant->inputs[i]];
+		const char *pmu = event->counter_count == 1
+					  ? selection->counters.items[event->first_counter].pmu_name
+					  : NULL;
+		const struct input *input;
+		int error =
+			find_input(resolver, definition, variant->formula->inputs.items[i], &input);
+
+		if (error)
+			return error;
+		if (is_box_name(pmu) && !input->draft.on_core && !input->names_box)
+			resolver_note(resolver, &variant->notes,
+				      resolver_text(resolver,
+						    "it covers only %s, and no other PMU of that kind",
+						    pmu));
+	}
+	return 0;
+}
+
 /* Completes a variant whose counted inputs are bound. */
 static int complete(struct resolver *resolver, const struct definition *definition,
 		    struct event_set set, struct metric_variant *variant)
@@ -167,6 +193,8 @@ static int complete(struct resolver *resolver, const struct definition *definiti
 	struct binding other = { resolver, definition, set };
 	int error = bind_time_events(resolver, definition, variant->formula, variant->inputs);
 
+	if (!error)
+		error = note_lone_boxes(resolver, definition, variant);
 	if (!error)
 		error = errata_judge_variant(resolver, definition, variant);
 	if (!error && variant->other_formula)

@@ -1,6 +1,7 @@
 /* Finds the catalogue entries that -M and --topdown stand for. */
 #include "resolve/metrics.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -104,7 +105,16 @@ static void choose(const struct search *search, const struct catalog_metric *ent
 	compare_scales(choices->list.items[index].definitions, choices->width);
 }
 
-/* The model's metrics in a group, or all of them for NULL. */
+static int by_place(const void *left_item, const void *right_item)
+{
+	const struct catalog_metric *left = left_item, *right = right_item;
+
+	if (left->place == right->place)
+		return name_compare(left->name, right->name);
+	return left->place < right->place ? -1 : 1;
+}
+
+/* The model's metrics in a group, or all of them for NULL, as its source orders them. */
 static entry_list collect(const struct search *search, const char *group)
 {
 	struct catalog_metric entry;
@@ -114,6 +124,8 @@ static entry_list collect(const struct search *search, const char *group)
 		if ((!group || name_in_list(group, entry.groups, ';')) &&
 		    applies(search->resolver, search->core_type, &entry))
 			resolver_push(search->resolver, &entries, entry);
+	if (entries.count)
+		qsort(entries.items, entries.count, sizeof(*entries.items), by_place);
 	return entries;
 }
 

@@ -265,6 +265,15 @@ static struct modifiers settle_modifiers(const struct resolver *resolver, const 
 	return modifiers;
 }
 
+static void note_percore(struct resolver *resolver, const struct event_spec *spec, struct event *event)
+{
+	vector_for_each(term, &spec->terms)
+		if (name_equal(term->name, "percore") && term->number)
+			resolver_note(resolver, &event->notes,
+				      "the term percore changes no row here; --per-core adds up the "
+				      "threads of each core");
+}
+
 int draft_event(struct resolver *resolver, const struct origin *origin,
 		const struct event_spec *spec, struct draft *out)
 {
@@ -296,6 +305,8 @@ int draft_event(struct resolver *resolver, const struct origin *origin,
 		if (!each->key)
 			each->key = event->key;
 	}
+	if (!origin->lenient)
+		note_percore(resolver, spec, event);
 	if (spec->modifiers.flags & MODIFIER_RETIRE_LATENCY)
 		event->key = resolver_text(resolver, "%s:r", event->key);
 	return event->modifiers ? 0 : diag_no_memory(resolver->diag);

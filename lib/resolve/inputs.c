@@ -39,6 +39,13 @@ static bool is_fault_of_name(int error)
 	return error == -ENOENT || error == -EINVAL || error == -E2BIG || error == -EACCES;
 }
 
+bool is_box_name(const char *pmu)
+{
+	const char *number = pmu ? strrchr(pmu, '_') : NULL;
+
+	return number && number[1] && !number[1 + strspn(number + 1, "0123456789")];
+}
+
 static void take_spelling(struct resolver *resolver, const struct event_spec *spec,
 			  struct input *out)
 {
@@ -49,8 +56,10 @@ static void take_spelling(struct resolver *resolver, const struct event_spec *sp
 		out->name = terms_key(resolver, &spec->terms);
 	if (spec->modifiers.flags & MODIFIER_RETIRE_LATENCY)
 		out->name = resolver_text(resolver, "%s:r", out->name);
-	else if (spec->kind == SPEC_TERMS && !out->draft.on_core)
+	else if (spec->kind == SPEC_TERMS && !out->draft.on_core && spec->terms.count &&
+		 !spec->terms.items[0].value) /* a code means nothing without its PMU */
 		out->bare_name = terms_key(resolver, &spec->terms);
+	out->names_box = spec->kind == SPEC_TERMS && !out->draft.on_core && is_box_name(spec->word);
 }
 
 int input_read(struct resolver *resolver, const struct origin *origin, const char *text,

@@ -9,7 +9,10 @@ struct input {
 	const char *name;      /* in one spelling, without modifiers or a core PMU's prefix */
 	const char *bare_name; /* without the prefix of any other PMU; NULL where it has none */
 	bool has_modifiers;
+	bool names_box; /* its PMU is one of a numbered set, such as cha_0 */
 };
+
+bool is_box_name(const char *pmu);
 
 /* Any text will do. Fails only for want of memory, or on a damaged catalogue or machine. */
 int input_read(struct resolver *resolver, const struct origin *origin, const char *text,

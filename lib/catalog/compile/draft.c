@@ -88,6 +88,8 @@ struct row *draft_add_row(struct draft *draft, struct draft_model *model, enum t
 	}
 	*row = *contents;
 	row->order = draft->rows_made++;
+	if (kind == TABLE_METRICS && !row->field[METRIC_PLACE])
+		row->field[METRIC_PLACE] = draft_printf(draft, "%zu", model->tables[kind].count);
 	return row;
 }
 

@@ -163,6 +163,7 @@ static void add_metric(const struct object *object, const struct row *standard)
 	if ((!standard && !has_key(object, KEY_MetricExpr)) || !scale_is_clear(object))
 		return;
 	row.field[ROW_NAME] = standard ? row.field[ROW_NAME] : object->origin.name;
+	row.field[METRIC_PLACE] = NULL;
 	fill(&row, object, columns, ARRAY_SIZE(columns));
 	if (object->value[KEY_MetricGroup])
 		row.field[METRIC_GROUPS] = group_list(object);
