@@ -160,28 +160,36 @@ static void take_counter_notes(struct resolver *resolver, struct metric_variant 
 	}
 }
 
-/* A formula's name stands for all the boxes of a kind, but the counts may be of just one. */
-static int note_lone_boxes(struct resolver *resolver, const struct definition *definition,
-			   struct metric_variant *variant)
+static void judge_saved_input(struct resolver *resolver, const struct input *input,
+			      const struct event *event, struct metric_variant *variant)
 {
-	const struct selection *selection = resolver->selection;
+	const struct counter *counters = resolver->selection->counters.items;
+	const char *pmu =
+		event->counter_count == 1 ? counters[event->first_counter].pmu_name : NULL;
+	const struct draft_counter *own = input_counter(input, variant->core_type);
 
+	/* A formula's name stands for all the boxes of a kind. */
+	if (is_box_name(pmu) && !input->draft.on_core && !input->names_box)
+		resolver_note(resolver, &variant->notes,
+			      resolver_text(resolver,
+					    "it covers only %s, and no other PMU of that kind",
+					    pmu));
+	if (own && own->absent && input->draft.generic_name)
+		variant->doubt = own->counter.unsupported;
+}
+
+static int judge_saved_inputs(struct resolver *resolver, const struct definition *definition,
+			      struct metric_variant *variant)
+{
 	for (size_t i = 0; resolver->saved && i < variant->formula->inputs.count; i++) {
-		const struct event *event = &selection->events.items[variant->inputs[i]];
-		const char *pmu = event->counter_count == 1
-					  ? selection->counters.items[event->first_counter].pmu_name
-					  : NULL;
 		const struct input *input;
 		int error =
 			find_input(resolver, definition, variant->formula->inputs.items[i], &input);
 
 		if (error)
 			return error;
-		if (is_box_name(pmu) && !input->draft.on_core && !input->names_box)
-			resolver_note(resolver, &variant->notes,
-				      resolver_text(resolver,
-						    "it covers only %s, and no other PMU of that kind",
-						    pmu));
+		judge_saved_input(resolver, input,
+				  &resolver->selection->events.items[variant->inputs[i]], variant);
 	}
 	return 0;
 }
@@ -194,7 +202,7 @@ static int complete(struct resolver *resolver, const struct definition *definiti
 	int error = bind_time_events(resolver, definition, variant->formula, variant->inputs);
 
 	if (!error)
-		error = note_lone_boxes(resolver, definition, variant);
+		error = judge_saved_inputs(resolver, definition, variant);
 	if (!error)
 		error = errata_judge_variant(resolver, definition, variant);
 	if (!error && variant->other_formula)

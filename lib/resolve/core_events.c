@@ -322,6 +322,8 @@ static int attempt_on_type(struct attempt *attempt, const struct origin *origin,
 	counter->pmu_name = counter->pmu ? pmu_name(counter->pmu) : "cpu";
 	counter->as_written = attempt->settings.fields.count || !attempt->settings.alias;
 	attempt->result.absent = unknown || attempt->meaning.kind == MEANING_LACKING;
+	attempt->result.misnamed =
+		attempt->meaning.kind == MEANING_LACKING && attempt->facts->core.complete_events;
 	if (!counter->pmu)
 		counter->unsupported = no_pmu_reason(resolver, counter->core_type);
 	else if (unknown)

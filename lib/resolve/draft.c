@@ -265,13 +265,15 @@ static struct modifiers settle_modifiers(const struct resolver *resolver, const 
 	return modifiers;
 }
 
-static void note_percore(struct resolver *resolver, const struct event_spec *spec, struct event *event)
+static void note_percore(struct resolver *resolver, const struct event_spec *spec,
+			 struct event *event)
 {
 	vector_for_each(term, &spec->terms)
 		if (name_equal(term->name, "percore") && term->number)
-			resolver_note(resolver, &event->notes,
-				      "the term percore changes no row here; --per-core adds up the "
-				      "threads of each core");
+			resolver_note(
+				resolver, &event->notes,
+				"the term percore changes no row here; --per-core adds up the "
+				"threads of each core");
 }
 
 int draft_event(struct resolver *resolver, const struct origin *origin,

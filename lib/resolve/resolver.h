@@ -11,6 +11,7 @@ struct draft_counter {
 	const char *key;  /* on mixed cores it may differ from the event's */
 	const char *note; /* a stand-in or a caveat, which holds for metrics over it too */
 	bool absent;	  /* the machine has no such event, as opposed to no way to count it */
+	bool misnamed;	  /* the core's whole list is known, and the name is another core's */
 	bool needed;	  /* once in a selection: false where no one asked for this core type */
 };
 

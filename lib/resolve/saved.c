@@ -28,8 +28,14 @@ int resolve_saved_event(struct arena *arena, struct platform *platform, struct e
 	event->modifiers = input.draft.event.modifiers;
 	event->source = input.draft.event.source;
 	event->scale = scale_of_unit(&input.draft.event, event->unit ? event->unit : "");
-	vector_for_each(each, &input.draft.counters)
+	vector_for_each(each, &input.draft.counters) {
 		errata_note_event(&resolver, each->counter.core_type, each->key, event);
+		if (each->misnamed || (each->absent && input.draft.generic_name))
+			resolver_note(&resolver, &event->notes,
+				      resolver_text(&resolver,
+						    "%s; what perf counted there is not this event",
+						    each->counter.unsupported));
+	}
 	*core_type = input.draft.named_type;
 	return resolver_finish(&resolver, 0);
 }
@@ -61,6 +67,21 @@ static void index_bare_names(struct resolver *resolver, const struct input *inpu
 	}
 }
 
+/* Vendors' kernels let perf open a name on cores where its code counts something else. */
+static const char *why_misnamed(const struct input *input, int core_type)
+{
+	const char *reason = NULL;
+
+	vector_for_each(each, &input->draft.counters) {
+		if (core_type != NONE && each->counter.core_type != core_type)
+			continue;
+		if (!each->misnamed)
+			return NULL;
+		reason = each->counter.unsupported;
+	}
+	return reason;
+}
+
 static void index_event(struct resolver *resolver, int index, const struct input *input)
 {
 	const struct selection *selection = resolver->selection;
@@ -73,11 +94,12 @@ static void index_event(struct resolver *resolver, int index, const struct input
 	if (event->source != EVENT_COUNTED)
 		index_put(resolver, BY_KEY, key, anywhere, NONE, index);
 	for (int i = 0; i < event->counter_count; i++) {
-		const struct counter *counter =
-			&selection->counters.items[event->first_counter + i];
+		struct counter *counter = &selection->counters.items[event->first_counter + i];
 		/* A recording's one core type may be several here, and the other way round. */
 		int core_type = resolver->platform->types.count > 1 ? counter->core_type : NONE;
 
+		if (!counter->unsupported)
+			counter->unsupported = why_misnamed(input, core_type);
 		if (counter->unsupported)
 			continue;
 		index_put(resolver, BY_NAME, input->name, set, core_type, index);
