@@ -5,7 +5,8 @@
 
 #include "base/escape.h"
 
-void put_number(struct buffer *buffer, double value, int decimals, bool grouped, size_t width)
+static void put_rare_number(struct buffer *buffer, double value, int decimals, bool grouped,
+			    size_t width)
 {
 	char text[64];
 	char *end = text + sizeof(text), *first = end;
@@ -29,6 +30,12 @@ void put_number(struct buffer *buffer, double value, int decimals, bool grouped,
 		*--first = ' ';
 	buffer->length = start;
 	buffer_append(buffer, first, (size_t)(end - first));
+}
+
+void put_number(struct buffer *buffer, double value, int decimals, bool grouped, size_t width)
+{
+	if (!buffer_try_fixed(buffer, value, decimals, grouped, width))
+		put_rare_number(buffer, value, decimals, grouped, width);
 }
 
 int event_decimals(double scale)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #if defined(__SANITIZE_ADDRESS__)
 #define ADDRESS_SANITIZER
@@ -14,16 +15,18 @@
 #endif
 #endif
 
-/* The sanitizer sees an overrun only where each object is an allocation of its own. */
+enum {
+	/* Blocks double, so that a run's many small arenas share pages instead of faulting in more.
+	 */
+	FIRST_BLOCK = 1024,
+	LARGEST_BLOCK = 32 * 1024,
 #ifdef ADDRESS_SANITIZER
-enum {
-	BLOCK_SIZE = 0
-};
+	/* The sanitizer sees an overrun only where each object is an allocation of its own. */
+	OWN_BLOCK_FROM = 0,
 #else
-enum {
-	BLOCK_SIZE = 16 * 1024
-};
+	OWN_BLOCK_FROM = 4096,
 #endif
+};
 
 struct block {
 	struct block *next;
@@ -33,7 +36,7 @@ struct block {
 struct arena {
 	struct block *blocks;
 	char *free;
-	size_t room;
+	size_t room, block_size;
 };
 
 struct arena *arena_new(void)
@@ -66,6 +69,19 @@ static char *adopt(struct arena *arena, struct block *block)
 	return block->bytes;
 }
 
+/* It is zeroed piece by piece, so that a short run touches few pages. */
+static bool start_block(struct arena *arena, size_t needed)
+{
+	size_t size = MAX(MIN(2 * arena->block_size, LARGEST_BLOCK), FIRST_BLOCK + needed);
+	char *memory = adopt(arena, malloc(sizeof(struct block) + size));
+
+	if (!memory)
+		return false;
+	arena->free = memory;
+	arena->room = arena->block_size = size;
+	return true;
+}
+
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
 	size_t bytes, padded;
@@ -73,18 +89,12 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
 		return NULL;
-	if (bytes >= BLOCK_SIZE / 4)
+	if (bytes >= OWN_BLOCK_FROM)
 		return adopt(arena, calloc(1, sizeof(struct block) + bytes));
 
 	padded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-	if (padded >= arena->room) {
-		/* Zeroed piece by piece, so that a short run touches few pages. */
-		memory = adopt(arena, malloc(sizeof(struct block) + BLOCK_SIZE));
-		if (!memory)
-			return NULL;
-		arena->free = memory;
-		arena->room = BLOCK_SIZE;
-	}
+	if (padded >= arena->room && !start_block(arena, padded))
+		return NULL;
 	memory = arena->free;
 	arena->free += padded;
 	arena->room -= padded;

@@ -6,7 +6,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
+
+enum {
+	NUMBER_ROOM = 32
+};
 
 void buffer_release(struct buffer *buffer)
 {
@@ -71,19 +76,56 @@ void buffer_repeat(struct buffer *buffer, char byte, size_t count)
 	buffer->length += count;
 }
 
-static void put_digits(struct buffer *buffer, uint64_t value, int decimals)
+/* These three write backwards from `end`, and give the first byte. */
+static inline char *spell_pair(char *end, uint64_t value)
 {
-	char digits[32];
-	char *end = digits + sizeof(digits), *first = end;
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
 
-	for (int i = 0; i < decimals; i++, value /= 10)
-		*--first = (char)('0' + value % 10);
+	return memcpy(end - 2, &pairs[2 * value], 2);
+}
+
+static inline char *spell_whole(char *end, uint64_t value, bool grouped)
+{
+	for (; grouped && value >= 1000; value /= 1000) {
+		end = spell_pair(end, value % 100);
+		*--end = (char)('0' + value % 1000 / 100);
+		*--end = ',';
+	}
+	for (; value >= 100; value /= 100)
+		end = spell_pair(end, value % 100);
+	return spell_pair(end, value) + (value < 10);
+}
+
+static inline char *spell(char *end, uint64_t digits, int decimals, bool grouped)
+{
+	int left = decimals;
+
+	for (; left >= 2; left -= 2, digits /= 100)
+		end = spell_pair(end, digits % 100);
+	for (; left; left--, digits /= 10)
+		*--end = (char)('0' + digits % 10);
 	if (decimals)
-		*--first = '.';
-	do
-		*--first = (char)('0' + value % 10);
-	while (value /= 10);
-	buffer_append(buffer, first, (size_t)(end - first));
+		*--end = '.';
+	return spell_whole(end, digits, grouped);
+}
+
+/* A copy of constant size costs no call, so NUMBER_ROOM bytes from `first` must be there. */
+static inline void put_spelled(struct buffer *buffer, const char *first, const char *end)
+{
+	if (buffer->capacity - buffer->length <= NUMBER_ROOM && !buffer_grow(buffer, NUMBER_ROOM))
+		return;
+	memcpy(buffer->bytes + buffer->length, first, NUMBER_ROOM);
+	buffer->length += (size_t)(end - first);
+}
+
+static void put_digits(struct buffer *buffer, uint64_t digits, int decimals)
+{
+	char text[2 * NUMBER_ROOM], *end = text + NUMBER_ROOM;
+
+	put_spelled(buffer, spell(end, digits, decimals, false), end);
 }
 
 void buffer_put_u64(struct buffer *buffer, uint64_t value)
@@ -91,24 +133,32 @@ void buffer_put_u64(struct buffer *buffer, uint64_t value)
 	put_digits(buffer, value, 0);
 }
 
-void buffer_put_fixed(struct buffer *buffer, double value, int decimals)
+bool buffer_try_fixed(struct buffer *buffer, double value, int decimals, bool grouped, size_t width)
 {
 	static const double powers[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
-	double shifted = fabs(value) * powers[decimals];
+	double shifted = fabs(value) * powers[decimals], rest;
+	char text[2 * NUMBER_ROOM], *end = text + NUMBER_ROOM, *first;
+	int64_t whole;
 
-	if (shifted < 1e14) {
-		uint64_t whole = (uint64_t)shifted;
-		double rest = shifted - (double)whole;
+	if (!(shifted < 1e14) || width > NUMBER_ROOM)
+		return false;
+	whole = (int64_t)shifted;
+	rest = shifted - (double)whole;
+	/* Near a tie, the product's own rounding could decide the last digit. */
+	if (fabs(rest - 0.5) <= shifted * 1e-15)
+		return false;
+	memset(text, ' ', NUMBER_ROOM);
+	first = spell(end, (uint64_t)whole + (rest > 0.5), decimals, grouped);
+	first[-1] = signbit(value) ? '-' : ' '; /* also over the first pair's 0 */
+	first -= first[-1] == '-';
+	put_spelled(buffer, MIN(first, end - width), end);
+	return true;
+}
 
-		/* Near a tie, the product's own rounding could decide the last digit. */
-		if (fabs(rest - 0.5) > shifted * 1e-15) {
-			if (signbit(value))
-				buffer_putc(buffer, '-');
-			put_digits(buffer, whole + (rest > 0.5), decimals);
-			return;
-		}
-	}
-	buffer_printf(buffer, "%.*f", decimals, value);
+void buffer_put_fixed(struct buffer *buffer, double value, int decimals)
+{
+	if (!buffer_try_fixed(buffer, value, decimals, false, 0))
+		buffer_printf(buffer, "%.*f", decimals, value);
 }
 
 /* Counts and clock readings are short decimals: an integer over a power of ten, both exact. */

@@ -49,5 +49,10 @@ void buffer_put_u64(struct buffer *buffer, uint64_t value);
 void buffer_put_fixed(struct buffer *buffer, double value, int decimals); /* as %.*f, up to 9 */
 void buffer_put_double(struct buffer *buffer, double value); /* reads back as the same value */
 
+/* As %*.*f, or with commas between thousands. Gives false for a value that only printf can round.
+ */
+bool buffer_try_fixed(struct buffer *buffer, double value, int decimals, bool grouped,
+		      size_t width);
+
 /* Writes everything to `fd` and empties the buffer. Returns 0 or -errno. */
 int buffer_flush(struct buffer *buffer, int fd);

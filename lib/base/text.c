@@ -6,21 +6,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_same_letter(char left, char right)
+{
+	return left == right ||
+	       ((left ^ right) == 'a' - 'A' && (unsigned)((left | right) - 'a') < 26);
+}
+
 int name_compare(const char *left, const char *right)
 {
-	while (*left && ascii_lower(*left) == ascii_lower(*right))
+	while (*left && is_same_letter(*left, *right))
 		left++, right++;
 	return (unsigned char)ascii_lower(*left) - (unsigned char)ascii_lower(*right);
 }
 
 bool name_equal(const char *left, const char *right)
 {
-	return left && right ? name_compare(left, right) == 0 : left == right;
+	if (!left || !right)
+		return left == right;
+	while (*left && is_same_letter(*left, *right))
+		left++, right++;
+	return *left == *right;
 }
 
 bool name_starts_with(const char *name, const char *prefix)
 {
-	while (*prefix && ascii_lower(*name) == ascii_lower(*prefix))
+	while (*prefix && is_same_letter(*name, *prefix))
 		name++, prefix++;
 	return !*prefix;
 }
@@ -49,7 +59,7 @@ bool name_in_list(const char *name, const char *list, char separator)
 
 bool text_equal(const char *left, const char *right)
 {
-	return left && right ? strcmp(left, right) == 0 : left == right;
+	return left && right ? *left == *right && strcmp(left, right) == 0 : left == right;
 }
 
 bool text_starts_with(const char *text, const char *prefix)

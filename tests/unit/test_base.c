@@ -50,6 +50,10 @@ START_TEST(numbers_print_as_printf_does_and_read_back)
 		buffer_put_fixed(&text, value, i % 10);
 		wrong += !text_equal(buffer_text(&text), expected);
 		text.length = 0;
+		snprintf(expected, sizeof(expected), "%*.*f", i % 31, i % 10, value);
+		if (buffer_try_fixed(&text, value, i % 10, false, (size_t)i % 31))
+			wrong += !text_equal(buffer_text(&text), expected);
+		text.length = 0;
 		buffer_put_double(&text, value);
 		wrong += strtod(buffer_text(&text), NULL) != value;
 	}
