@@ -20,8 +20,8 @@ compiler_sources = files(
 
 # It runs on the build machine, also in a cross build: an image is the same everywhere.
 add_languages('c', native: true)
-embed_catalog = executable('embed-catalog', 'embed.c', '../machine/cpu_id.c', compiler_sources,
-  base_sources,
+embed_catalog = executable('embed-catalog', 'embed.c', '../machine/cpu_id.c',
+  '../machine/pattern.c', compiler_sources, base_sources,
   c_args: ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-Wno-missing-field-initializers'],
   include_directories: includes,
   dependencies: [dependency('jansson', native: true, static: false),

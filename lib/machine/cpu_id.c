@@ -1,10 +1,10 @@
 #include "machine/cpu_id.h"
 
-#include <regex.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "machine/pattern.h"
 
 bool midr_parse(const char *cpu_id, uint32_t *midr)
 {
@@ -83,39 +83,6 @@ const char *cpu_id_arch(const char *cpu_id)
 	return NULL;
 }
 
-/* regcomp is slow, and most rows of a mapfile already differ in their literal start. */
-static bool start_differs(const char *pattern, const char *cpu_id)
-{
-	size_t literal = strcspn(pattern, "[](){}.*+?^$|\\");
-	int depth = 0;
-
-	for (const char *at = pattern; *at; at++) {
-		depth += (*at == '(') - (*at == ')');
-		if (*at == '|' && depth == 0)
-			return false;
-	}
-	if (literal && pattern[literal] && strchr("*?{", pattern[literal]))
-		literal--;
-	for (size_t i = 0; i < literal; i++)
-		if (ascii_lower(pattern[i]) != ascii_lower(cpu_id[i]))
-			return true;
-	return false;
-}
-
-static bool regex_matches_whole(const char *pattern, const char *text)
-{
-	regmatch_t match;
-	regex_t regex;
-	bool matches;
-
-	if (start_differs(pattern, text) || regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE))
-		return false;
-	matches =
-		regexec(&regex, text, 1, &match, 0) == 0 && match.rm_so == 0 && !text[match.rm_eo];
-	regfree(&regex);
-	return matches;
-}
-
 bool cpu_id_matches(const char *pattern, const char *cpu_id)
 {
 	uint32_t midr, wanted;
@@ -129,9 +96,9 @@ bool cpu_id_matches(const char *pattern, const char *cpu_id)
 	snprintf(id, sizeof(id), "%s", cpu_id);
 	/* An x86 row with fewer than three hyphens says nothing of the stepping. */
 	if (text_equal(cpu_id_arch(id), "x86") && count_hyphens(id) == 3) {
-		if (count_hyphens(pattern) >= 3 && regex_matches_whole(pattern, id))
+		if (count_hyphens(pattern) >= 3 && pattern_matches(pattern, id))
 			return true;
 		*strrchr(id, '-') = '\0';
 	}
-	return regex_matches_whole(pattern, id);
+	return pattern_matches(pattern, id);
 }

@@ -5,6 +5,7 @@ machine_sources = files(
   'cpuinfo.c',
   'identity.c',
   'machine.c',
+  'pattern.c',
   'pmu.c',
   'topology.c',
   'tracefs.c',

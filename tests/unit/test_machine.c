@@ -1,4 +1,5 @@
 #include <ftw.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -6,6 +7,7 @@
 #include "base/text.h"
 #include "harness.h"
 #include "machine/machine.h"
+#include "machine/pattern.h"
 
 #define CPUS "sys/devices/system/cpu/"
 #define PMUS "sys/bus/event_source/devices/"
@@ -338,8 +340,71 @@ START_TEST(pmu_names_match_as_in_perf)
 }
 END_TEST
 
+static bool regexec_matches(const char *pattern, const char *text)
+{
+	regmatch_t match;
+	regex_t regex;
+	bool matches;
+
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE))
+		return false;
+	matches = !regexec(&regex, text, 1, &match, 0) && !match.rm_so && !text[match.rm_eo];
+	regfree(&regex);
+	return matches;
+}
+
+START_TEST(patterns_match_as_regexec_does)
+{
+	static const char *const parts[] = {
+		"a",
+		"5",
+		"F",
+		"-",
+		"[a5]",
+		"[0-9A-F]",
+		"[b-g]",
+		"[[:xdigit:]]",
+		"[[:digit:]]+",
+		"[af]+",
+		"[5-]",
+		"[^a]",
+		"[9-1]",
+		"[5-a]",
+		"[aF5]{2}",
+		"(a|5f)",
+		"(|-)",
+		"([af]|[5g]5)",
+		"(",
+		")",
+		"|",
+		"+",
+		"*",
+		"?",
+		".",
+		"[",
+		"{2}",
+	};
+	unsigned short seed[3] = { 1 };
+	unsigned matched = 0;
+
+	for (int i = 0; i < 20000; i++) {
+		char pattern[64] = "", text[8] = "", *end = pattern;
+
+		for (long left = 1 + nrand48(seed) % 3; left--;)
+			end = stpcpy(end, parts[nrand48(seed) % (long)ARRAY_SIZE(parts)]);
+		for (long at = nrand48(seed) % 5; at--;)
+			text[at] = "aA5fg-"[nrand48(seed) % 6];
+		if (pattern_matches(pattern, text) != regexec_matches(pattern, text))
+			ck_abort_msg("'%s' on '%s'", pattern, text);
+		matched += pattern_matches(pattern, text);
+	}
+	ck_assert_uint_gt(matched, 500);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, patterns_match_as_regexec_does);
 	tcase_add_checked_fixture(tests, make_scratch, remove_scratch);
 	tcase_add_loop_test(tests, each_capture_is_identified, 0, ARRAY_SIZE(captures));
 	tcase_add_test(tests, the_live_id_is_the_one_that_the_kernel_prints);

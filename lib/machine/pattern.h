@@ -1,0 +1,6 @@
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether an extended regular expression matches the whole text, in any letter case. */
+bool pattern_matches(const char *pattern, const char *text);
