@@ -8,6 +8,8 @@
 #include "base/bounds.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "expr/lexer.h"
+#include "resolve/generic.h"
 #include "resolve/lists.h"
 
 typedef VECTOR(struct catalog_metric) entry_list;
@@ -442,6 +444,32 @@ int choose_requested(struct resolver *resolver, struct choices *choices)
 	return resolver_finish(resolver, error);
 }
 
+/* For the built-in formulas that are no one core's: they have no branch that could do without. */
+static bool names_hardware_event(struct resolver *resolver, const char *formula)
+{
+	for (struct token token = token_scan(formula); token.kind != TOKEN_END;
+	     token = token_scan(token.start + token.length)) {
+		const char *name =
+			token.kind == TOKEN_WORD ? token_name(resolver->arena, &token) : NULL;
+		struct generic generic;
+
+		if (name && generic_find(name, &generic) && generic.about.kind == PMU_CORE)
+			return true;
+	}
+	return false;
+}
+
+/* With no core event counted, compiling the rest in vain would be most of our start-up. */
+static void choose_basic_without_cores(const struct search *search)
+{
+	struct catalog_metric entry;
+
+	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
+		if (name_in_list("Basic", entry.groups, ';') && entry.formula &&
+		    !names_hardware_event(search->resolver, entry.formula))
+			choose(search, &entry);
+}
+
 void choose_basic(struct resolver *resolver, struct choices *choices)
 {
 	for (size_t column = 0; column < choices->width; column++) {
@@ -450,7 +478,10 @@ void choose_basic(struct resolver *resolver, struct choices *choices)
 		for (size_t i = 0; platform_first_model_at(resolver->platform, search.core_type, i,
 							   &search.model);
 		     i++)
-			choose_group(&search, "Basic");
+			if (resolver->without_cores && catalog_is_builtin(search.model.catalog))
+				choose_basic_without_cores(&search);
+			else
+				choose_group(&search, "Basic");
 	}
 }
 
