@@ -101,15 +101,17 @@ static bool set_up(struct evaluator *evaluator)
 		.inputs = arena_array(arena, double, evaluator->bindings.most_inputs),
 		.sources = arena_array(arena, double, evaluator->bindings.most_inputs),
 		.nodes = arena_array(arena, double, evaluator->bindings.most_nodes),
+		.whole_counts =
+			arena_array(arena, struct whole_count, layout->selection->events.count),
 		.chosen_variants = arena_array(arena, int, types),
 		.seen_groups = arena_array(arena, int, types + 1),
 	};
 	evaluator->shares = arena_array(arena, double, types);
 	evaluator->anchor_counts = arena_array(arena, double, layout->plan->passes);
 	evaluator->results.layout = layout;
-	return bench->inputs && bench->sources && bench->nodes && bench->chosen_variants &&
-	       bench->seen_groups && evaluator->shares && evaluator->anchor_counts &&
-	       take_new_sites(evaluator);
+	return bench->inputs && bench->sources && bench->nodes && bench->whole_counts &&
+	       bench->chosen_variants && bench->seen_groups && evaluator->shares &&
+	       evaluator->anchor_counts && take_new_sites(evaluator);
 }
 
 int evaluator_new(const struct layout *layout, struct evaluator **out, struct pmustat_diag *diag)

@@ -122,6 +122,12 @@ static void fill_counted_row(const struct workbench *bench, size_t scope, size_t
 			 of_type ? place->core_type : ANY_CORE_TYPE, &amount);
 	row->present = scope == 0 || amount.sources;
 	take_amount(event, &amount, row);
+	if (row->status == STATUS_COUNTED && !amount.reasons && event->counter_count == 1 &&
+	    bench->plan->passes == 1 && !has_mixed_cores(selection) &&
+	    !text_equal(event->key, "duration_time"))
+		bench->whole_counts[index] =
+			(struct whole_count){ bench->bindings->first_slots[event->first_counter],
+					      amount.sum.flags, amount.sum.estimate };
 	if (row->status == STATUS_COUNTED && has_mixed_cores(selection) && place->core_type == NONE)
 		note_mixed_cores(bench, scope, event, row);
 }
@@ -140,6 +146,7 @@ void fill_event_rows(const struct workbench *bench, size_t scope)
 			.covered_pct = NAN,
 			.group = NONE,
 		};
+		bench->whole_counts[i].slot = NONE;
 		if (event->source == EVENT_COUNTED)
 			fill_counted_row(bench, scope, i, row);
 		else

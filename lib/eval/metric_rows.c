@@ -117,37 +117,54 @@ static double counted_input(struct job *job, const struct event *event, bool oth
 	return amount_status(amount) == STATUS_COUNTED ? amount->sum.estimate : NAN;
 }
 
+static void gather_input(struct job *job, bool other, size_t input, const struct event *event,
+			 struct amount *all)
+{
+	const struct workbench *bench = job->bench;
+	struct amount amount = { .has_pass = all->has_pass, .pass = all->pass };
+
+	if (event->source == EVENT_COUNTED) {
+		bench->inputs[input] = counted_input(job, event, other, input, &amount);
+		/* The library counts each region's own duration. */
+		if (text_equal(event->key, "duration_time"))
+			bench->inputs[input] /= 1e9;
+	} else {
+		bench->inputs[input] = tool_event_ns(bench, event) / 1e9;
+		amount_note_pass(bench, &amount, NONE);
+	}
+	bench->sources[input] = amount.sources;
+	all->reasons |= amount.reasons;
+	all->sum.flags |= amount.sum.flags;
+	all->has_pass = amount.has_pass;
+	all->pass = amount.pass;
+	if (amount.largest_gap > all->largest_gap)
+		all->largest_gap = amount.largest_gap;
+}
+
 /* `all` gathers the reasons. Gives NaN, and the culprit, where an input has no value. */
 static double evaluate(struct job *job, bool other, struct amount *all, int *culprit)
 {
 	const struct workbench *bench = job->bench;
 	const struct metric_variant *variant = &job->metric->variants.items[job->row->variant];
+	const struct variant_binding *binding = &job->binding->variants[job->row->variant];
 	const struct formula *formula = other ? variant->other_formula : variant->formula;
+	const int *events = other ? variant->other_inputs : variant->inputs;
+	int *const *slots = other ? binding->other.slots : binding->own.slots;
 
 	amounts_begin(bench);
 	for (size_t i = 0; i < formula->inputs.count; i++) {
-		int index = (other ? variant->other_inputs : variant->inputs)[i];
-		const struct event *event = &bench->selection->events.items[index];
-		struct amount amount = { .has_pass = all->has_pass, .pass = all->pass };
+		const struct whole_count *whole = &bench->whole_counts[events[i]];
 
-		if (event->source == EVENT_COUNTED) {
-			bench->inputs[i] = counted_input(job, event, other, i, &amount);
-			/* The library counts each region's own duration. */
-			if (text_equal(event->key, "duration_time"))
-				bench->inputs[i] /= 1e9;
+		if (whole->slot != NONE && whole->slot == slots[i][0]) {
+			bench->inputs[i] = whole->estimate;
+			bench->sources[i] = 1;
+			all->sum.flags |= whole->flags;
 		} else {
-			bench->inputs[i] = tool_event_ns(bench, event) / 1e9;
-			amount_note_pass(bench, &amount, NONE);
+			gather_input(job, other, i, &bench->selection->events.items[events[i]],
+				     all);
 		}
-		bench->sources[i] = amount.sources;
 		if (isnan(bench->inputs[i]) && *culprit == NONE)
-			*culprit = index;
-		all->reasons |= amount.reasons;
-		all->sum.flags |= amount.sum.flags;
-		all->has_pass = amount.has_pass;
-		all->pass = amount.pass;
-		if (amount.largest_gap > all->largest_gap)
-			all->largest_gap = amount.largest_gap;
+			*culprit = events[i];
 	}
 	if (*culprit != NONE)
 		return NAN;

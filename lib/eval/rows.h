@@ -6,6 +6,13 @@
 #include "eval/reasons.h"
 #include "eval/scopes.h"
 
+/* An event's amount that has no reasons, so that metrics can take it as it is. */
+struct whole_count {
+	int slot; /* the only one that it comes from; NONE where there is no such amount */
+	uint32_t flags;
+	double estimate;
+};
+
 /* What computing rows needs. The arrays are scratch space. */
 struct workbench {
 	const struct selection *selection;
@@ -16,8 +23,9 @@ struct workbench {
 	struct results *results;
 	bool runs_differ; /* the passes of --rerun disagree on their anchor */
 	double *inputs, *sources, *nodes;
-	int *chosen_variants; /* for each core type */
-	int *seen_groups;     /* for each core type, and one for no type */
+	struct whole_count *whole_counts; /* for each event, in the scope in hand */
+	int *chosen_variants;		  /* for each core type */
+	int *seen_groups;		  /* for each core type, and one for no type */
 };
 
 /* A sum of tallies on its way to a row. */

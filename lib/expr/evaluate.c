@@ -27,6 +27,16 @@ double formula_evaluate(const struct formula *formula, const double *inputs, con
 		case FORMULA_IF:
 			scratch[i] = scratch[at[1]] == 0 ? scratch[at[2]] : scratch[at[0]];
 			break;
+		/* Most nodes are one of these three, which need no call. */
+		case FORMULA_ADD:
+			scratch[i] = scratch[at[0]] + scratch[at[1]];
+			break;
+		case FORMULA_SUBTRACT:
+			scratch[i] = scratch[at[0]] - scratch[at[1]];
+			break;
+		case FORMULA_MULTIPLY:
+			scratch[i] = scratch[at[0]] * scratch[at[1]];
+			break;
 		default:
 			scratch[i] = operator_apply(node->op, scratch[at[0]], scratch[at[1]]);
 		}
