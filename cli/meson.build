@@ -20,6 +20,7 @@ cli = declare_dependency(link_with: cli_library, include_directories: cli_includ
 
 command_sources = files(
   'catalog/catalog.c',
+  'catalog/check.c',
   'catalog/import.c',
   'catalog/stored.c',
   'fields.c',

@@ -4,6 +4,7 @@ subdir('machine')
 subdir('catalog')
 subdir('resolve')
 subdir('plan')
+subdir('check')
 subdir('count')
 subdir('eval')
 subdir('compare')
@@ -12,7 +13,7 @@ subdir('record')
 # Every module, for our own programs and tests. Users get only what include/pmustat.h declares.
 core_library = static_library('pmustat-core',
   base_sources, expr_sources, machine_sources, catalog_sources, resolve_sources, plan_sources,
-  count_sources, eval_sources, compare_sources, record_sources,
+  check_sources, count_sources, eval_sources, compare_sources, record_sources,
   include_directories: includes,
   dependencies: jansson_headers,
   gnu_symbol_visibility: 'hidden',

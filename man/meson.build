@@ -7,6 +7,7 @@ manual_pages = [
   'pmustat-plan.1',
   'pmustat-report.1',
   'pmustat-compare.1',
+  'pmustat-catalog.1',
   'pmustat-exporter.1',
   'libpmustat.3',
   'pmustat_begin.3',

@@ -11,6 +11,7 @@ static const struct action {
 } actions[] = {
 	{ "import", "import SOURCE --name NAME", "compile Linux's, Arm's or Intel's JSON",
 	  catalog_import_action },
+	{ "check", "check [SOURCE]", "find faults in a catalogue", catalog_check_action },
 	{ "list", "list", "show the catalogues", catalog_list_action },
 	{ "remove", "remove NAME", "delete an imported catalogue", catalog_remove_action },
 };

@@ -1,0 +1,137 @@
+/* Runs every rule on every model, and keeps the findings. */
+#include <stdlib.h>
+
+#include "base/notes.h"
+#include "check/subject.h"
+
+static const char *kept(struct check *check, const char *text)
+{
+	const char *copy = text ? arena_strdup(check->arena, text) : NULL;
+
+	check->failed |= text && !copy;
+	return text && !copy ? "" : copy;
+}
+
+static const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
+void check_flag(struct check *check, const char *rule, const char *file, const char *name,
+		const char *fix, const char *format, ...)
+{
+	const char *cause, *label = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	cause = arena_vprintf(check->arena, format, arguments);
+	va_end(arguments);
+	if (cause)
+		label = arena_printf(check->arena, "%s\n%s\n%s", or_empty(file), or_empty(name),
+				     cause);
+	/* One entry is seen again for each CPU that its model serves. */
+	if (label && names_find(&check->reported, label) != NONE)
+		return;
+	check->failed |= !label || !names_put(check->arena, &check->reported, label, 0) ||
+			 !vector_push(check->arena, &check->report.findings,
+				      (struct catalog_defect){
+					      kept(check, rule), kept(check, or_empty(file)),
+					      kept(check, name), cause, kept(check, fix) });
+}
+
+const char *subject_text(struct subject *subject, const char *format, ...)
+{
+	va_list arguments;
+	const char *text;
+
+	va_start(arguments, format);
+	text = arena_vprintf(subject->arena, format, arguments);
+	va_end(arguments);
+	subject->check->failed |= !text;
+	return or_empty(text);
+}
+
+static void examine(struct subject *subject)
+{
+	check_codes(subject);
+	check_formulas(subject);
+	check_gates(subject);
+	check_multiplexing(subject);
+	check_scheduling(subject);
+	if (subject->tentative)
+		return;
+	check_duplicate_codes(subject);
+	check_links(subject);
+}
+
+/* Misspelt keys, repeated names and the like, which the compiler saw. */
+static void take_defects(struct check *check, const struct catalog_model *model)
+{
+	struct catalog_defect defect;
+
+	for (size_t i = 0; catalog_defect_at(model, i, &defect); i++)
+		if (defect.rule)
+			check_flag(check, defect.rule, defect.file, defect.name, defect.fix, "%s",
+				   defect.cause);
+		else
+			check->failed |= !notes_add(check->arena, &check->report.notes, "%s: %s",
+						    defect.file, defect.cause);
+}
+
+static void note_models(struct check *check, const string_list *models, const char *limit)
+{
+	CLEANUP(buffer_release) struct buffer names = { 0 };
+
+	vector_for_each(model, models)
+		buffer_printf(&names, "%s%s", names.length ? ", " : "", *model);
+	if (models->count)
+		check->failed |= names.failed || !notes_add(check->arena, &check->report.notes,
+							    "%s: %s", buffer_text(&names), limit);
+}
+
+static int by_place(const void *left_item, const void *right_item)
+{
+	const struct catalog_defect *left = left_item, *right = right_item;
+	int order = strcmp(left->file, right->file);
+
+	if (!order)
+		order = name_compare(or_empty(left->name), or_empty(right->name));
+	return order ? order : strcmp(left->cause, right->cause);
+}
+
+int check_catalog(struct arena *arena, const struct catalog *source,
+		  const struct check_options *options, struct check_report *out,
+		  struct pmustat_diag *diag)
+{
+	CLEANUP(catalog_cleanup) struct catalog *builtin = NULL;
+	struct check check = { arena, source, .options = options, .reported.exact_case = true };
+	struct catalog_model model;
+	int error = catalog_open_builtin(&builtin, diag);
+
+	check.builtin = builtin;
+	if (!error)
+		error = catalog_verify(source, diag);
+	if (!error)
+		error = find_asked_cpus(&check, diag);
+	if (error)
+		return error;
+	for (size_t i = 0; !check.failed && catalog_model_at(source, i, &model); i++) {
+		if (!is_asked_for(&check, &model))
+			continue;
+		take_defects(&check, &model);
+		check_duplicate_ids(&check, &model);
+		check_spelling(&check, &model);
+		for_each_subject(&check, &model, examine);
+	}
+	note_models(&check, &check.without_rules,
+		    "the counters are not known, so whether metrics fit them was not checked");
+	note_models(&check, &check.without_cpu,
+		    "no CPU is named, so event codes were not checked; give --machine");
+	if (check.failed)
+		return diag_no_memory(diag);
+	if (check.report.findings.count)
+		qsort(check.report.findings.items, check.report.findings.count,
+		      sizeof(*check.report.findings.items), by_place);
+	*out = check.report;
+	return 0;
+}

@@ -1,0 +1,92 @@
+/* Puts sets of inputs to the planner's rules. */
+#include <linux/perf_event.h>
+
+#include "check/subject.h"
+#include "plan/plan.h"
+
+static void add_alternatives(struct subject *subject, const struct coded *event,
+			     struct counter *counter)
+{
+	struct list_reader codes = { .rest = event->entry.alternative_codes };
+	uint64_t code;
+
+	subject_push(subject, &counter->alternatives, event->config[0]);
+	while (list_next(&codes))
+		if (text_to_u64(codes.name, &code))
+			subject_push(subject, &counter->alternatives, code);
+}
+
+static struct counter counter_for(struct subject *subject, const struct input *input, int index)
+{
+	const struct coded *known = builtin_event_by_code(subject, input->coded.config);
+	struct counter counter = {
+		.event = index,
+		.pmu_name = pmu_name(subject->pmu),
+		.encoding.type = PERF_TYPE_RAW,
+		.kind = PMU_CORE,
+		.code = input->coded.config[0],
+		.code_known = input->has_code,
+		.allowed_counters = input->has_entry ? input->coded.entry.counters : NULL,
+	};
+
+	memcpy(counter.encoding.config, input->coded.config, sizeof(input->coded.config));
+	if (input->is_generic && !input->as_written)
+		counter.encoding =
+			(struct encoding){ input->generic.type, { input->generic.config } };
+	if (input->has_entry && !input->as_written)
+		add_alternatives(subject, &input->coded, &counter);
+	if (known && input->has_code)
+		add_alternatives(subject, known, &counter);
+	return counter;
+}
+
+void counters_add(struct counters *counters, const struct input *input)
+{
+	struct subject *subject = counters->subject;
+	struct selection *selection = &counters->selection;
+	int index = (int)counters->inputs.count;
+
+	if (!input->on_core || subject->check->failed)
+		return;
+	vector_for_each(other, &counters->inputs)
+		if (name_equal((*other)->key, input->key) &&
+		    text_equal((*other)->modifiers, input->modifiers))
+			return;
+	if (!index)
+		subject_push(subject, &selection->core_types,
+			     (struct core_type){ subject->label, .supply = subject->supply });
+	subject_push(subject, &selection->events, (struct event){ input->name });
+	subject_push(subject, &selection->counters, counter_for(subject, input, index));
+	subject_push(subject, &counters->inputs, input);
+	subject_push(subject, &counters->indices, index);
+}
+
+void counters_add_formula(struct counters *counters, const struct formula *formula)
+{
+	vector_for_each(name, &formula->inputs)
+		counters_add(counters, subject_input(counters->subject, *name));
+}
+
+bool counters_fit(const struct counters *counters, uint64_t *codes)
+{
+	struct check *check = counters->subject->check;
+	int result = check->failed ? 0
+				   : plan_fits(&counters->selection, counters->indices.items,
+					       counters->indices.count, true, codes);
+
+	check->failed |= result < 0;
+	return result > 0;
+}
+
+const char *counters_conflict(const struct counters *counters)
+{
+	CLEANUP(buffer_release) struct buffer why = { 0 };
+	struct subject *subject = counters->subject;
+	int result = subject->check->failed
+			     ? 0
+			     : plan_conflict(&counters->selection, counters->indices.items,
+					     counters->indices.count, &why);
+
+	subject->check->failed |= result < 0;
+	return result > 0 ? subject_text(subject, "%s", buffer_text(&why)) : NULL;
+}

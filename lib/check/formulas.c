@@ -1,0 +1,131 @@
+/* Formulas and thresholds that do not parse, name what does not exist or form a cycle. */
+#include "check/subject.h"
+#include "expr/lexer.h"
+
+struct reading {
+	struct subject *subject;
+	const struct catalog_metric *metric;
+	const char *key, *text;
+};
+
+static bool parses(const struct reading *reading)
+{
+	struct folding folding = { reading->subject, reading->metric, .alone = true };
+	const struct pmustat_diag *diag = &folding.diag;
+	struct formula *formula;
+
+	if (!fold(&folding, reading->text, &formula))
+		return true;
+	flag_entry(reading->subject, "formula", reading->metric, diag->remedy, "%s: %s%s%s%s",
+		   reading->key, diag->cause, *diag->excerpt ? ", in '" : "", diag->excerpt,
+		   *diag->excerpt ? "'" : "");
+	return false;
+}
+
+/* Whether has_event keeps the formula from ever needing this name. */
+static bool is_guarded(const struct reading *reading, const char *name)
+{
+	struct folding folding = { reading->subject, reading->metric, .alone = true };
+	struct formula *formula;
+
+	if (!strstr(reading->text, "has_event"))
+		return false;
+	for (; folding.setting < SETTING_COUNT && !fold(&folding, reading->text, &formula);
+	     folding.setting++)
+		vector_for_each(input, &formula->inputs)
+			if (text_equal(*input, name))
+				return false;
+	return true;
+}
+
+static void check_name(const struct reading *reading, const char *name)
+{
+	struct subject *subject = reading->subject;
+	const struct catalog_metric *metric = reading->metric;
+	struct catalog_metric other;
+	const struct input *input;
+
+	if (subject_find_metric(subject, metric, name, &other))
+		return;
+	input = subject_input(subject, name);
+	if (input->fault && !is_guarded(reading, name))
+		flag_entry(subject, input->rule, metric,
+			   input->fix ? input->fix : suggest_name(subject, input->unknown),
+			   "%s: %s", reading->key, input->fault);
+	else if (input->other_unit && names_core_type(metric->pmu))
+		flag_entry(subject, "unknown-name", metric,
+			   subject_text(subject, "name an event of %s", metric->pmu),
+			   "%s: the metric is for %s, but only %s has %s", reading->key,
+			   metric->pmu, input->other_unit, name);
+}
+
+/* Folding drops the branches that are not taken, so this goes by the text. */
+static void check_names(const struct reading *reading)
+{
+	struct token token = token_scan(reading->text);
+	bool is_query = false;
+
+	for (; token.kind != TOKEN_END; token = token_scan(token.start + token.length)) {
+		if (token_is_name(&token) && !is_query) {
+			const char *name = token_name(reading->subject->arena, &token);
+
+			reading->subject->check->failed |= !name;
+			if (name)
+				check_name(reading, name);
+		}
+		if (token.kind == TOKEN_WORD)
+			is_query = token_is(&token, "has_event") ||
+				   token_is(&token, "strcmp_cpuid_str");
+	}
+}
+
+static bool check_text(const struct reading *reading)
+{
+	if (!parses(reading))
+		return false;
+	check_names(reading);
+	return true;
+}
+
+static bool has_all_inputs(struct subject *subject, const struct formula *formula)
+{
+	vector_for_each(name, &formula->inputs)
+		if (subject_input(subject, *name)->fault)
+			return false;
+	return true;
+}
+
+/* A metric that only draws on a broken one is not at fault itself. */
+static const struct formula *link_metric(struct subject *subject,
+					 const struct catalog_metric *metric)
+{
+	struct folding folding = { subject, metric };
+	struct formula *formula;
+	int error = fold(&folding, metric->formula, &formula);
+
+	if (!subject->tentative && (error == -E2BIG || (error == -ELOOP && folding.reached_itself)))
+		flag_entry(subject, error == -ELOOP ? "cycle" : "formula", metric,
+			   folding.diag.remedy, "%s", folding.diag.cause);
+	return error || (subject->tentative && !has_all_inputs(subject, formula)) ? NULL : formula;
+}
+
+void check_formulas(struct subject *subject)
+{
+	struct examined examined;
+	const struct catalog_metric *metric = &examined.entry;
+
+	for (size_t i = 0; catalog_metric_at(&subject->model, i, &examined.entry); i++) {
+		struct reading formula = { subject, metric, "MetricExpr", metric->formula };
+		struct reading threshold = { subject, metric, "MetricThreshold",
+					     metric->threshold };
+
+		if (!subject_owns(subject, metric->pmu))
+			continue;
+		if (!subject->tentative && metric->threshold)
+			check_text(&threshold);
+		examined.formula = subject->tentative || check_text(&formula)
+					   ? link_metric(subject, metric)
+					   : NULL;
+		subject_push(subject, &subject->metrics, examined);
+	}
+}

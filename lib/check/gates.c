@@ -1,0 +1,394 @@
+/*
+ * Wrong erratum gates. A metric is folded for every revision of a part, and evaluated over ideal
+ * counts that are distorted as that revision's errata do. It must come out the same on all.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "check/subject.h"
+#include "machine/cpu_id.h"
+#include "resolve/erratum_trial.h"
+#include "resolve/platform_state.h"
+
+enum {
+	LAST_REVISION = 0xff,
+	ERRATUM_LIMIT = 64,
+	ROUNDS = 48, /* enough to get past a min or a max that hides the difference in most */
+};
+
+struct distortion {
+	const char *key;
+	const struct formula *formula;
+};
+
+struct known_erratum {
+	struct catalog_erratum entry;
+	VECTOR(struct distortion) distortions;
+	bool foreign; /* it is another core's */
+};
+
+enum fault {
+	FAULT_NONE,
+	FAULT_NEEDLESS,	   /* it corrects for an erratum that is not there */
+	FAULT_UNCORRECTED, /* it leaves one in */
+	FAULT_UNEXPLAINED,
+};
+
+/* Neighbouring revisions with the same errata and the same formula. */
+struct span {
+	unsigned first, last;
+	uint64_t errata;
+	const struct formula *formula;
+	enum fault fault;
+	const struct known_erratum *culprit; /* or NULL */
+};
+typedef VECTOR(struct span) span_list;
+
+struct part {
+	struct subject *subject;
+	uint32_t midr;
+	VECTOR(struct known_erratum) errata;
+	const char *ids[LAST_REVISION + 1]; /* NULL where another model serves the revision */
+};
+
+/* An erratum may be described in names that the model does not use. */
+static const char *event_key(void *context, const char *name)
+{
+	struct subject *subject = context;
+	const struct input *input = subject_input(subject, name);
+
+	vector_for_each(known, &subject->builtin_events)
+		if (input->unknown && name_equal(known->entry.name, name))
+			return subject_input(subject,
+					     subject_text(subject, "cpu@%s@", known->entry.terms))
+				->key;
+	return input->key;
+}
+
+static void add_erratum(struct part *part, struct known_erratum erratum)
+{
+	struct list_reader pairs = { .rest = erratum.entry.distorts };
+	struct subject *subject = part->subject;
+	struct formula *formula;
+
+	vector_for_each(other, &part->errata)
+		if (name_equal(other->entry.name, erratum.entry.name))
+			return;
+	while (list_next(&pairs)) {
+		if (formula_compile(subject->arena, pairs.value, &(struct formula_env){ 0 },
+				    &formula, NULL))
+			return; /* another rule reports it */
+		subject_push(subject, &erratum.distortions,
+			     (struct distortion){ event_key(subject, pairs.name), formula });
+	}
+	subject_push(subject, &part->errata, erratum);
+}
+
+static void add_errata(struct part *part, const struct catalog_model *model, bool foreign)
+{
+	struct known_erratum erratum = { .foreign = foreign };
+
+	for (size_t i = 0;
+	     part->errata.count < ERRATUM_LIMIT && catalog_erratum_at(model, i, &erratum.entry);
+	     i++)
+		add_erratum(part, erratum);
+}
+
+/* A core that we know has only the errata that we list, so it must not allow for another's. */
+static void load_errata(struct part *part)
+{
+	struct subject *subject = part->subject;
+	struct catalog_model model;
+
+	add_errata(part, &subject->model, false);
+	if (!subject->is_known)
+		return;
+	add_errata(part, &subject->builtin, false);
+	for (size_t i = 0; catalog_model_at(subject->check->builtin, i, &model); i++)
+		add_errata(part, &model, true);
+}
+
+static void load_ids(struct part *part)
+{
+	const struct catalog_model *own = &part->subject->model;
+	struct catalog_model chosen;
+
+	for (unsigned revision = 0; revision <= LAST_REVISION; revision++) {
+		const char *id = subject_text(part->subject, "0x%08x",
+					      midr_at_revision(part->midr, revision));
+
+		if (catalog_model_role(own) != CATALOG_CPU ||
+		    (catalog_model_for_cpu(own->catalog, own->arch, id, NULL, &chosen) &&
+		     chosen.index == own->index))
+			part->ids[revision] = id;
+	}
+}
+
+static bool is_read_by(const struct part *part, const struct known_erratum *erratum,
+		       const struct formula *formula)
+{
+	vector_for_each(distortion, &erratum->distortions)
+		vector_for_each(input, &formula->inputs)
+			if (name_equal(event_key(part->subject, *input), distortion->key))
+				return true;
+	return false;
+}
+
+/* Those of a revision that touch the formula's events. */
+static uint64_t errata_of(const struct part *part, unsigned revision, const struct formula *formula)
+{
+	uint64_t errata = 0;
+
+	for (size_t i = 0; i < part->errata.count; i++) {
+		const struct known_erratum *erratum = &part->errata.items[i];
+
+		if (!erratum->foreign && erratum_covers(&erratum->entry, revision) &&
+		    is_read_by(part, erratum, formula))
+			errata |= UINT64_C(1) << i;
+	}
+	return errata;
+}
+
+static span_list find_spans(const struct part *part, const struct examined *metric)
+{
+	struct folding folding = { part->subject, &metric->entry };
+	span_list spans = { 0 };
+
+	for (unsigned revision = 0; revision <= LAST_REVISION; revision++) {
+		struct span *last = spans.count ? &spans.items[spans.count - 1] : NULL;
+		struct span span = { revision, revision, .formula = metric->formula };
+		struct formula *formula;
+
+		folding.cpu_id = part->ids[revision];
+		if (!folding.cpu_id)
+			continue;
+		if (span.formula->tests_cpu_id && !fold(&folding, metric->entry.formula, &formula))
+			span.formula = formula;
+		span.errata = errata_of(part, revision, span.formula);
+		if (last && last->errata == span.errata &&
+		    (last->formula == span.formula || formula_equal(last->formula, span.formula)))
+			last->last = revision;
+		else
+			subject_push(part->subject, &spans, span);
+	}
+	return spans;
+}
+
+/* From 1e6 to 1e9, evenly in the exponent, so that some rounds have each count above another. */
+static double true_count(const char *key, unsigned round)
+{
+	uint32_t mixed = (name_hash(key) + round * 0x9e3779b9U) * 0x85ebca6bU;
+
+	mixed = (mixed ^ mixed >> 15) * 0xc2b2ae35U;
+	return pow(10, 6 + 3 * (mixed / 0x1p32));
+}
+
+struct sample {
+	const struct part *part;
+	unsigned round;
+};
+
+static double evaluate(struct sample sample, const struct formula *formula, uint64_t errata,
+		       const char *only, double its_count);
+
+static double reported_count(struct sample sample, const char *key, uint64_t errata)
+{
+	double count = true_count(key, sample.round);
+
+	for (; errata; errata &= errata - 1)
+		vector_for_each(distortion,
+				&sample.part->errata.items[__builtin_ctzll(errata)].distortions)
+			if (name_equal(distortion->key, key))
+				count = evaluate(sample, distortion->formula, 0, key, count);
+	return count;
+}
+
+/* The event `only` (or NULL) has `its_count`, so that errata of one event add up. */
+static double evaluate(struct sample sample, const struct formula *formula, uint64_t errata,
+		       const char *only, double its_count)
+{
+	struct subject *subject = sample.part->subject;
+	size_t count = formula->inputs.count;
+	double *values = calloc(count + formula->node_count, sizeof(*values)), result;
+
+	subject->check->failed |= !values;
+	for (size_t i = 0; values && i < count; i++) {
+		const char *key = event_key(subject, formula->inputs.items[i]);
+
+		values[i] = name_equal(key, only) ? its_count : reported_count(sample, key, errata);
+	}
+	result = values ? formula_evaluate(formula, values, NULL, values + count) : NAN;
+	free(values);
+	return result;
+}
+
+static bool differ(const struct part *part, const struct span *left, const struct span *right)
+{
+	for (struct sample sample = { part }; sample.round < ROUNDS; sample.round++) {
+		double a = evaluate(sample, left->formula, left->errata, NULL, 0);
+		double b = evaluate(sample, right->formula, right->errata, NULL, 0);
+
+		if (a != b && !(isnan(a) && isnan(b)) &&
+		    !(fabs(a - b) <= 1e-7 * fmax(fabs(a), fabs(b))))
+			return true;
+	}
+	return false;
+}
+
+/* What one formula does about one erratum, whether or not the span has it. */
+static struct erratum_findings try_alone(const struct part *part, const struct span *span,
+					 size_t index)
+{
+	struct erratum_trial trial = { &part->errata.items[index].entry, span->formula,
+				       span->formula, event_key, part->subject };
+	struct erratum_findings findings = { 0 };
+
+	part->subject->check->failed |= erratum_try(&trial, &findings, NULL) == -ENOMEM;
+	return findings;
+}
+
+static bool is_swayed(const struct part *part, const struct span *span, size_t index)
+{
+	return differ(part, &(struct span){ .formula = span->formula },
+		      &(struct span){ .formula = span->formula, .errata = UINT64_C(1) << index });
+}
+
+static void blame(const struct part *part, struct span *span, enum fault fault, size_t index)
+{
+	span->fault = fault;
+	span->culprit = &part->errata.items[index];
+}
+
+static void find_needless(const struct part *part, struct span *span)
+{
+	/* A correction may be for an erratum that is there. */
+	for (size_t i = 0; !span->errata && !span->fault && i < part->errata.count; i++)
+		if (is_read_by(part, &part->errata.items[i], span->formula) &&
+		    try_alone(part, span, i).misapplied)
+			blame(part, span, FAULT_NEEDLESS, i);
+}
+
+/* With no revision to compare with, the formula itself must show the correction. */
+static void find_uncorrected(const struct part *part, struct span *span)
+{
+	for (size_t i = 0; !span->fault && i < part->errata.count; i++)
+		if (span->errata >> i & 1 && is_swayed(part, span, i) &&
+		    !try_alone(part, span, i).corrected)
+			blame(part, span, FAULT_UNCORRECTED, i);
+}
+
+/* Of several errata, the one without which the span would be right. */
+static void explain_difference(const struct part *part, struct span *span,
+			       const struct span *reference)
+{
+	span->fault = FAULT_UNEXPLAINED;
+	for (size_t i = 0; i < part->errata.count; i++) {
+		struct span without = { .formula = span->formula,
+					.errata = span->errata & ~(UINT64_C(1) << i) };
+
+		if (without.errata != span->errata && is_swayed(part, span, i) &&
+		    (!span->culprit || !differ(part, &without, reference)))
+			blame(part, span, FAULT_UNCORRECTED, i);
+	}
+}
+
+static const char *describe_span(const struct part *part, const struct span *span)
+{
+	const char *first =
+		subject_text(part->subject, "r%up%u", span->first >> 4, span->first & 15);
+
+	if (span->last == LAST_REVISION)
+		return span->first ? subject_text(part->subject, "%s and later", first)
+				   : "at every revision";
+	return span->first == span->last ? first
+					 : subject_text(part->subject, "%s to r%up%u", first,
+							span->last >> 4, span->last & 15);
+}
+
+/* The latest revisions with no erratum and no needless correction give the true value. */
+static const struct span *find_reference(const struct part *part, span_list *spans)
+{
+	const struct span *reference = NULL;
+
+	vector_for_each(span, spans) {
+		find_needless(part, span);
+		if (!span->fault && !span->errata)
+			reference = span;
+	}
+	if (reference)
+		return reference;
+	vector_for_each(span, spans) {
+		find_uncorrected(part, span);
+		if (!span->fault)
+			reference = span;
+	}
+	return reference;
+}
+
+static const char *fix_for(const struct part *part, const struct known_erratum *erratum)
+{
+	unsigned first = 0, fixed;
+	const char *gate;
+
+	if (erratum->foreign)
+		return "gate the correction with strcmp_cpuid_str, so that only the core with the "
+		       "erratum gets it";
+	revision_parse(erratum->entry.first_revision, &first);
+	gate = subject_text(part->subject, "strcmp_cpuid_str(0x%08x)",
+			    midr_at_revision(part->midr, first));
+	if (revision_parse(erratum->entry.fixed_revision, &fixed))
+		gate = subject_text(part->subject, "%s & (strcmp_cpuid_str(0x%08x) ^ 1)", gate,
+				    midr_at_revision(part->midr, fixed));
+	return subject_text(part->subject, "write CORRECTED if %s else PLAIN", gate);
+}
+
+static void report(const struct part *part, const struct catalog_metric *metric,
+		   const struct span *span, const struct span *reference)
+{
+	struct subject *subject = part->subject;
+	const char *where =
+		subject_text(subject, "%s %s", subject->label, describe_span(part, span));
+	const struct catalog_erratum *erratum = span->culprit ? &span->culprit->entry : NULL;
+
+	if (!erratum)
+		flag_entry(subject, "erratum-gate", metric,
+			   "remove the gate, or describe the erratum in an ErratumName object",
+			   "on %s, it differs from its value on %s, and no known erratum explains "
+			   "that",
+			   where, describe_span(part, reference));
+	else if (span->fault == FAULT_NEEDLESS)
+		flag_entry(subject, "erratum-gate", metric, fix_for(part, span->culprit),
+			   "on %s, it corrects for erratum %s, which is not there", where,
+			   erratum->name);
+	else
+		flag_entry(subject, "erratum-gate", metric, fix_for(part, span->culprit),
+			   "on %s, it does not take out erratum %s%s%s", where, erratum->name,
+			   erratum->description ? ": " : "",
+			   erratum->description ? erratum->description : "");
+}
+
+static void check_metric(const struct part *part, const struct examined *metric)
+{
+	span_list spans = find_spans(part, metric);
+	const struct span *reference = find_reference(part, &spans);
+
+	vector_for_each(span, &spans) {
+		if (!span->fault && reference && span != reference && differ(part, span, reference))
+			explain_difference(part, span, reference);
+		if (span->fault && (span->culprit || reference))
+			report(part, &metric->entry, span, reference);
+	}
+}
+
+void check_gates(struct subject *subject)
+{
+	struct part part = { subject };
+
+	if (!subject->metrics.count || !midr_parse(subject->cpu.id, &part.midr))
+		return;
+	load_errata(&part);
+	load_ids(&part);
+	vector_for_each(metric, &subject->metrics)
+		if (metric->formula)
+			check_metric(&part, metric);
+}

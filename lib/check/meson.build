@@ -1,0 +1,15 @@
+check_sources = files(
+  'check.c',
+  'codes.c',
+  'counters.c',
+  'duplicates.c',
+  'folding.c',
+  'formulas.c',
+  'gates.c',
+  'inputs.c',
+  'links.c',
+  'multiplexing.c',
+  'scheduling.c',
+  'spelling.c',
+  'subjects.c',
+)
