@@ -78,6 +78,10 @@ static enum control_command end_line(struct control *control)
 		return CONTROL_ENABLE;
 	if (name_equal(command, "disable"))
 		return CONTROL_DISABLE;
+	if (text_starts_with(command, "enable ") || text_starts_with(command, "disable "))
+		return CONTROL_ONE_EVENT;
+	if (name_equal(command, "stop") || text_starts_with(command, "evlist"))
+		return CONTROL_IDLE;
 	return name_equal(command, "ping") ? CONTROL_PING : CONTROL_UNKNOWN;
 }
 

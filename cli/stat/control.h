@@ -9,6 +9,8 @@ enum control_command {
 	CONTROL_ENABLE,
 	CONTROL_DISABLE,
 	CONTROL_PING,
+	CONTROL_ONE_EVENT, /* "enable NAME" or "disable NAME" */
+	CONTROL_IDLE,	   /* one that perf stat acknowledges, and that changes no count */
 	CONTROL_UNKNOWN,
 };
 

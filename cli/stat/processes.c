@@ -1,5 +1,6 @@
 #include "stat/processes.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,12 +22,19 @@ static const char *status_field(struct buffer *status, pid_t task, const char *l
 	return field ? field + strlen(label) : NULL;
 }
 
-bool task_is_running(pid_t task)
+bool task_is_running(pid_t task, bool with_its_threads)
 {
+	static const char threads_label[] = "\nThreads:\t";
 	CLEANUP(buffer_release) struct buffer status = { 0 };
-	const char *state = status_field(&status, task, "\nState:\t");
+	const char *state = status_field(&status, task, "\nState:\t"), *threads;
 
-	return state && *state != 'Z' && *state != 'X';
+	/* The counters may have taken our last descriptor. */
+	if (!state)
+		return kill(task, 0) == 0 || errno == EPERM;
+	if (*state != 'Z' && *state != 'X')
+		return true;
+	threads = with_its_threads ? strstr(state, threads_label) : NULL;
+	return threads && strtol(threads + strlen(threads_label), NULL, 10) > 1;
 }
 
 bool task_ignores(pid_t task, int signal)

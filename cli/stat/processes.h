@@ -3,7 +3,7 @@
 
 #include "count/count.h"
 
-bool task_is_running(pid_t task); /* false for a zombie */
+bool task_is_running(pid_t task, bool with_its_threads); /* false for a zombie */
 bool task_ignores(pid_t task, int signal);
 
 /* Appends our children, zombies included. Gives false where they cannot be listed. */

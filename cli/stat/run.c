@@ -16,6 +16,7 @@ enum ending {
 	TARGET_ENDED, /* or we were asked to stop */
 	TIMED_OUT,
 	FRAMES_ENDED, /* no more are wanted */
+	CALLED_OFF,   /* we were asked to stop before the command could start */
 };
 
 struct run {
@@ -27,8 +28,9 @@ struct run {
 	bool watches_tasks, counts_command;
 	enum ending ending;
 	string_list notes; /* for the last frame */
+	const char *refused_control;
 
-	bool enabled;
+	bool enabled, count_is_over;
 	uint64_t origin_ns;  /* what frames and intervals count from */
 	uint64_t enabled_ns; /* since the last frame, up to `mark_ns` */
 	uint64_t mark_ns;
@@ -128,15 +130,20 @@ static int obey_control(struct run *run, struct pmustat_diag *diag)
 	enum control_command command = control_read(control);
 	int error;
 
-	if (command == CONTROL_UNKNOWN && run->notes.count < NOTE_LIMIT &&
+	if (command >= CONTROL_IDLE && run->notes.count < NOTE_LIMIT &&
 	    !notes_add(run->scratch, &run->notes,
 		       "--control takes enable, disable and ping, so '%s' did nothing",
 		       control->line))
 		return diag_no_memory(diag);
-	if (command == CONTROL_PING)
-		control_acknowledge(control);
-	if (command != CONTROL_ENABLE && command != CONTROL_DISABLE)
+	if (command == CONTROL_ONE_EVENT && !run->refused_control &&
+	    !(run->refused_control = arena_strdup(run->scratch, control->line)))
+		return diag_no_memory(diag);
+	if (command == CONTROL_NONE || command == CONTROL_UNKNOWN)
 		return 0;
+	if (run->count_is_over || (command != CONTROL_ENABLE && command != CONTROL_DISABLE)) {
+		control_acknowledge(control);
+		return 0;
+	}
 	error = switch_counting(run, command == CONTROL_ENABLE, diag);
 	if (error)
 		return error;
@@ -166,9 +173,13 @@ static int meet_deadlines(struct run *run, struct pmustat_diag *diag)
 
 static bool target_has_ended(struct run *run, const struct wakeup *wakeup)
 {
+	struct supervisor *supervisor = run->request->supervisor;
+
 	if (run->request->command)
 		return workload_handle(&run->workload, wakeup);
-	return run->request->supervisor->stop_signal ||
+	if (signal_is_message(wakeup->signal))
+		supervisor->stop_signal = wakeup->signal;
+	return supervisor->stop_signal ||
 	       (run->watches_tasks && task_watch_is_over(&run->watch, wakeup->readable[1]));
 }
 
@@ -197,8 +208,11 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 	const struct run_request *request = run->request;
 	const struct schedule *schedule = &request->schedule;
 	bool at_once = !schedule->start_disabled && !schedule->delay_ns;
-	int error = request->command ? workload_start(&run->workload, diag) : 0;
+	int error;
 
+	/* The exec would undo a "disable" that came before it. */
+	run->workload.awaits_exec = run->counts_command && at_once && schedule->control;
+	error = request->command ? workload_start(&run->workload, diag) : 0;
 	if (run->watches_tasks)
 		task_watch_open(&run->watch, &request->count->target);
 	if (!error)
@@ -212,6 +226,10 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 				   &run->count, diag);
 	if (error)
 		return error;
+	if (request->command && supervisor_should_stop(request->supervisor)) {
+		run->ending = CALLED_OFF;
+		return 0;
+	}
 	advance_clock(run);
 	run->origin_ns = run->mark_ns;
 	if (at_once)
@@ -227,16 +245,20 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 	return error;
 }
 
-/* Beside the counts of other tasks, a command's times would mislead unless they were asked for. */
+static bool asks_for_cpu_times(const struct run *run)
+{
+	vector_for_each(event, &run->request->layout->selection->events)
+		if (event->source == EVENT_USER_TIME || event->source == EVENT_SYSTEM_TIME)
+			return true;
+	return false;
+}
+
+/* Beside -p, the command is a timer. Beside -a, its times mislead unless they were asked for. */
 static bool wants_cpu_times(const struct run *run)
 {
-	if (run->counts_command)
-		return true;
-	if (run->request->command)
-		vector_for_each(event, &run->request->layout->selection->events)
-			if (event->source == EVENT_USER_TIME || event->source == EVENT_SYSTEM_TIME)
-				return true;
-	return false;
+	return run->counts_command ||
+	       (run->request->command && target_has_cpus(&run->request->count->target) &&
+		asks_for_cpu_times(run));
 }
 
 static bool add_closing_notes(struct run *run, string_list *notes)
@@ -249,6 +271,10 @@ static bool add_closing_notes(struct run *run, string_list *notes)
 	if (run->delay_due_ns != NO_DEADLINE)
 		added &= notes_add(run->scratch, &run->notes,
 				   "nothing was counted: the run ended before the delay did");
+	if (!run->counts_command && asks_for_cpu_times(run))
+		added &= notes_add(run->scratch, &run->notes,
+				   "user_time and system_time are known only for a command, not for "
+				   "the target of -a, -C, -p or -t");
 	if (run->ending == TIMED_OUT && run->request->command)
 		added &= notes_add(run->scratch, &run->notes, "--timeout ended the command");
 	else if (signal)
@@ -281,20 +307,34 @@ static int end_counting(struct run *run, struct frame *last, struct pmustat_diag
 	return read_frame(run, last, diag);
 }
 
+/* A command that outlasts the count still has its timeout, and its acknowledgements. */
+static int see_command_out(struct run *run, struct pmustat_diag *diag)
+{
+	int error = 0;
+
+	run->count_is_over = true;
+	run->tick_due_ns = NO_DEADLINE;
+	while (!error && run->workload.pid && run->ending != TIMED_OUT) {
+		run->ending = NOT_ENDED;
+		error = wait_for_next(run, diag);
+	}
+	workload_stop(&run->workload);
+	return error;
+}
+
 static int finish(struct run *run, struct pmustat_diag *diag)
 {
-	bool timed_out = run->ending == TIMED_OUT;
+	bool counted_to_end = run->ending != FRAMES_ENDED;
 	struct frame last = { 0 };
 	int error = workload_check_exec(&run->workload, diag);
 
 	if (!error)
 		error = end_counting(run, &last, diag);
+	if (!error)
+		error = see_command_out(run, diag);
 	if (error)
 		return error;
-	if (timed_out)
-		workload_stop(&run->workload);
-	workload_wait(&run->workload);
-	if (wants_cpu_times(run) && (timed_out || run->ending == TARGET_ENDED)) {
+	if (counted_to_end && wants_cpu_times(run)) {
 		last.user_ns = run->workload.user_ns;
 		last.system_ns = run->workload.system_ns;
 	}
@@ -302,6 +342,10 @@ static int finish(struct run *run, struct pmustat_diag *diag)
 		return diag_no_memory(diag);
 	if (!last.partial || last.notes.count || last.user_ns != TIME_UNKNOWN)
 		run->request->take_frame(run->request->context, &last);
+	if (run->refused_control)
+		return diag_fail(diag, -ENOTSUP, "send 'enable' or 'disable' alone, for all events",
+				 "--control cannot switch one event, so '%s' did nothing",
+				 run->refused_control);
 	return 0;
 }
 
@@ -325,7 +369,7 @@ int run_once(const struct run_request *request, int *exit_status, struct pmustat
 
 	while (!error && !run.ending)
 		error = wait_for_next(&run, diag);
-	if (!error)
+	if (!error && run.ending != CALLED_OFF)
 		error = finish(&run, diag);
 	workload_stop(&run.workload);
 	workload_end_orphans(&run.workload);
@@ -334,7 +378,7 @@ int run_once(const struct run_request *request, int *exit_status, struct pmustat
 
 	if (error && !run.workload.exec_error)
 		*exit_status = EXIT_STAT_FAILED;
-	else if (!request->command && request->supervisor->stop_signal)
+	else if ((!request->command || run.ending == CALLED_OFF) && request->supervisor->stop_signal)
 		*exit_status = 128 + request->supervisor->stop_signal;
 	else
 		*exit_status = run.workload.exit_status;

@@ -75,8 +75,8 @@ static int run_pass(struct series *series, struct pmustat_diag *diag)
 	int status, error;
 
 	show_progress(series);
-	error = options->pre ? run_hook(supervisor, "--pre", options->pre, diag) : 0;
-	if (error) {
+	if (options->pre && !supervisor_should_stop(supervisor) &&
+	    (error = run_hook(supervisor, "--pre", options->pre, diag))) {
 		series->exit_status = EXIT_STAT_FAILED;
 		return error;
 	}

@@ -165,5 +165,7 @@ int command_stat(int argc, char **argv)
 	if (result || take_descriptors(arena, &options, &diag) ||
 	    platform_open(arena, &options.shared.platform, &platform, &diag))
 		return fail(&diag);
-	return measure(arena, &options, platform, &supervisor);
+	result = measure(arena, &options, platform, &supervisor);
+	supervisor_die_if_interrupted(&supervisor, result);
+	return result;
 }

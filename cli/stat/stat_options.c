@@ -139,6 +139,9 @@ static int check_conflicts(const struct stat_options *options, struct pmustat_di
 				 "could mean something else");
 	if (options->output && options->log_fd != NONE)
 		return diag_fail(diag, -EINVAL, "choose one", "-o cannot be used with --log-fd");
+	if (text_equal(options->record, "-"))
+		return diag_fail(diag, -EINVAL, "name a file, or /dev/stdout",
+				 "--record cannot be '-'");
 	if (schedule->interval_count && !schedule->interval_ns)
 		return diag_fail(diag, -EINVAL, "give the interval too, as in -I 1000",
 				 "--interval-count needs -I");

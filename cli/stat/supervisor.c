@@ -14,6 +14,11 @@ bool signal_is_ignored(int signal)
 	return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+bool signal_is_message(int signal)
+{
+	return signal == SIGUSR1 || signal == SIGUSR2 || signal == SIGALRM;
+}
+
 void supervisor_prepare(struct supervisor *supervisor)
 {
 	sigset_t muted;
@@ -29,7 +34,7 @@ void supervisor_prepare(struct supervisor *supervisor)
 
 int supervisor_open(struct supervisor *supervisor, struct pmustat_diag *diag)
 {
-	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD };
+	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD };
 	sigset_t signals;
 
 	/* While SIGCHLD is ignored, the kernel throws exit statuses away. */
@@ -81,7 +86,8 @@ static void take_signal(struct supervisor *supervisor, struct wakeup *wakeup)
 	    (signal != SIGINT || wakeup->from_terminal))
 		return;
 	wakeup->signal = signal;
-	if (signal != SIGCHLD && !supervisor->stop_signal)
+	supervisor->interrupted |= signal == SIGINT && wakeup->from_terminal;
+	if (signal != SIGCHLD && !signal_is_message(signal) && !supervisor->stop_signal)
 		supervisor->stop_signal = signal;
 }
 
@@ -115,8 +121,28 @@ struct wakeup supervisor_wait(struct supervisor *supervisor, uint64_t deadline_n
 bool supervisor_should_stop(struct supervisor *supervisor)
 {
 	struct pollfd polled = { .fd = supervisor->signal_fd, .events = POLLIN };
+	bool child_ended = false;
 
-	while (!supervisor->stop_signal && poll(&polled, 1, 0) > 0)
-		take_signal(supervisor, &(struct wakeup){ 0 });
+	while (!supervisor->stop_signal && poll(&polled, 1, 0) > 0) {
+		struct wakeup wakeup = { 0 };
+
+		take_signal(supervisor, &wakeup);
+		child_ended |= wakeup.signal == SIGCHLD;
+	}
+	if (child_ended)
+		raise(SIGCHLD); /* for the next wait */
 	return supervisor->stop_signal;
+}
+
+void supervisor_die_if_interrupted(const struct supervisor *supervisor, int status)
+{
+	sigset_t signals;
+
+	/* Above a session's leader there is no shell that the terminal could have interrupted. */
+	if (!supervisor->interrupted || status != 128 + SIGINT || getsid(0) == getpid())
+		return;
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	raise(SIGINT);
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }

@@ -20,7 +20,8 @@ enum {
 
 struct supervisor {
 	int signal_fd, timer_fd;
-	int stop_signal; /* the first signal that asked us to stop, or 0 */
+	int stop_signal;  /* the first signal that asked us to stop, or 0 */
+	bool interrupted; /* by Ctrl-C */
 
 	/* As our own parent left them. */
 	sigset_t mask;
@@ -29,7 +30,7 @@ struct supervisor {
 };
 
 struct wakeup {
-	int signal; /* SIGCHLD, a request to stop, or 0 */
+	int signal; /* SIGCHLD, a request to stop, a message for the workload, or 0 */
 	bool from_terminal;
 	bool readable[WATCHED_FD_COUNT];
 };
@@ -40,7 +41,7 @@ struct wakeup {
  */
 void supervisor_prepare(struct supervisor *supervisor);
 
-/* From here on SIGINT, SIGTERM, SIGHUP and SIGQUIT arrive only through supervisor_wait. */
+/* From here on requests to stop, and messages, arrive only through supervisor_wait. */
 int supervisor_open(struct supervisor *supervisor, struct pmustat_diag *diag);
 void supervisor_close(struct supervisor *supervisor);
 
@@ -51,7 +52,16 @@ void supervisor_restore(const struct supervisor *supervisor);
 struct wakeup supervisor_wait(struct supervisor *supervisor, uint64_t deadline_ns,
 			      const int fds[WATCHED_FD_COUNT]);
 
-/* Takes in any request to stop that has come while no child ran. */
+/* Takes in any request to stop that has come since the last wait. */
 bool supervisor_should_stop(struct supervisor *supervisor);
 
+/*
+ * A shell leaves its loop or script at Ctrl-C only if the command dies of it. So where `status`
+ * says that Ctrl-C ended the work, this does not return, and the shell sees that same status.
+ */
+void supervisor_die_if_interrupted(const struct supervisor *supervisor, int status);
+
 bool signal_is_ignored(int signal);
+
+/* Whether it means what the workload makes of it, and so is no request to stop. */
+bool signal_is_message(int signal);

@@ -40,7 +40,9 @@ void task_watch_close(struct task_watch *watch)
 bool task_watch_is_over(struct task_watch *watch, bool readable)
 {
 	for (pid_t task; (task = awaited_task(watch)); readable = false) {
-		if (watch->pidfd != NONE ? !readable : task_is_running(task))
+		bool is_process = watch->ended < watch->target->processes.count;
+
+		if (watch->pidfd != NONE ? !readable : task_is_running(task, is_process))
 			return false;
 		task_watch_close(watch);
 		watch->ended++;

@@ -23,6 +23,8 @@ static void discard_output(void)
 /*
  * A failed exec is told by a signal. With the usual close-on-exec pipe, a good exec would release
  * the pipe just after counting starts, and add that work to the workload's count.
+ *
+ * Signals stay blocked behind the gate, or Ctrl-C could end the child while its counters open.
  */
 static _Noreturn void run_child(const struct workload *workload, const int gate[2])
 {
@@ -31,55 +33,80 @@ static _Noreturn void run_child(const struct workload *workload, const int gate[
 
 	close(gate[1]);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	supervisor_restore(workload->supervisor);
 	if (workload->discard_output)
 		discard_output();
 	if (read(gate[0], &go, 1) != 1)
 		_exit(EXIT_STAT_FAILED);
 	close(gate[0]);
+	supervisor_restore(workload->supervisor);
 	execvp(workload->command[0], (char *const *)workload->command);
 	error = errno;
 	sigqueue(getppid(), EXEC_FAILURE_SIGNAL, (union sigval){ .sival_int = error });
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-int workload_start(struct workload *workload, struct pmustat_diag *diag)
+static void close_pipe_end(int *fd)
 {
-	int gate[2], error;
-	pid_t child;
-
-	if (pipe(gate))
-		return diag_fail(diag, -EMFILE, "raise the descriptor limit with 'ulimit -n'",
-				 "cannot start '%.256s': %s", workload->command[0],
-				 strerror(errno));
-	child = fork();
-	if (child == 0)
-		run_child(workload, gate);
-	error = errno;
-	close(gate[0]);
-	if (child < 0) {
-		close(gate[1]);
-		return diag_fail(diag, -EAGAIN, "check the process limit with 'ulimit -u'",
-				 "cannot start '%.256s': %s", workload->command[0],
-				 strerror(error));
-	}
-	workload->pid = child;
-	workload->gate = gate[1];
-	return 0;
+	if (*fd != NONE)
+		close(*fd);
+	*fd = NONE;
 }
 
 static void close_gate(struct workload *workload)
 {
-	if (workload->gate != NONE)
-		close(workload->gate);
-	workload->gate = NONE;
+	close_pipe_end(&workload->gate);
+	close_pipe_end(&workload->exec_watch);
+}
+
+/* From the start, since Ctrl-C may end the workload before we hear of it. */
+static void adopt_orphans(struct workload *workload)
+{
+	siginfo_t info;
+	bool has_children = waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+
+	workload->adopts_orphans =
+		(!has_children || list_children(workload->arena, &workload->strangers)) &&
+		prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+}
+
+int workload_start(struct workload *workload, struct pmustat_diag *diag)
+{
+	int gate[2] = { NONE, NONE }, watch[2] = { NONE, NONE }, error;
+	bool has_pipes = pipe(gate) == 0 && (!workload->awaits_exec || pipe2(watch, O_CLOEXEC) == 0);
+	pid_t child = -1;
+
+	if (has_pipes) {
+		adopt_orphans(workload);
+		child = fork();
+	}
+	if (child == 0)
+		run_child(workload, gate);
+	error = errno;
+	close_pipe_end(&gate[0]);
+	close_pipe_end(&watch[1]);
+	workload->gate = gate[1];
+	workload->exec_watch = watch[0];
+	if (child < 0) {
+		close_gate(workload);
+		return diag_fail(diag, -EAGAIN,
+				 has_pipes ? "check the process limit with 'ulimit -u'"
+					   : "raise the descriptor limit with 'ulimit -n'",
+				 "cannot start '%.256s': %s", workload->command[0],
+				 strerror(error));
+	}
+	workload->pid = child;
+	return 0;
 }
 
 void workload_release(struct workload *workload)
 {
+	char nothing;
+
 	/* This fails only where the child has died, which the next wait reports. */
 	if (write(workload->gate, "", 1) != 1)
 		kill(workload->pid, SIGKILL);
+	while (workload->exec_watch != NONE && read(workload->exec_watch, &nothing, 1) > 0)
+		continue;
 	close_gate(workload);
 }
 
@@ -101,13 +128,15 @@ static int take_exec_error(pid_t child)
 	return 0;
 }
 
+/* Orphans too: the workload may be waiting for one of them to vanish. */
 static void reap(struct workload *workload, int flags)
 {
 	struct rusage usage;
 	int status;
 
-	if (wait4(workload->pid, &status, flags, &usage) != workload->pid)
-		return;
+	for (pid_t child; (child = wait4(-1, &status, flags, &usage)) != workload->pid;)
+		if (child <= 0)
+			return;
 	workload->killed_by = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	workload->exit_status =
 		workload->killed_by ? 128 + workload->killed_by : WEXITSTATUS(status);
@@ -118,14 +147,19 @@ static void reap(struct workload *workload, int flags)
 	workload->pid = 0;
 }
 
-/* Adopting starts only now, so a daemon that an undisturbed workload starts is left alone. */
+/* An orphan that has a session of its own by now is a daemon, and is meant to stay. */
 static void begin_ending(struct workload *workload)
 {
+	pid_list children = { 0 };
+
 	if (workload->first_signal_ns)
 		return;
 	workload->first_signal_ns = monotonic_ns();
-	workload->adopts_orphans = list_children(workload->arena, &workload->strangers) &&
-				   prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+	list_children(workload->arena, &children);
+	vector_for_each(child, &children)
+		if (getsid(*child) != getsid(0) &&
+		    !vector_push(workload->arena, &workload->strangers, *child))
+			workload->adopts_orphans = false;
 }
 
 /* A terminal signals its whole foreground group, but tells only a session's leader of a hang-up. */
@@ -157,6 +191,8 @@ bool workload_handle(struct workload *workload, const struct wakeup *wakeup)
 {
 	if (workload->pid && wakeup->signal == SIGCHLD)
 		reap(workload, WNOHANG);
+	else if (workload->pid && signal_is_message(wakeup->signal))
+		kill(workload->pid, wakeup->signal);
 	else if (workload->pid && wakeup->signal)
 		pass_on(workload, wakeup);
 	return !workload->pid;
@@ -218,14 +254,14 @@ static bool signal_orphans(struct workload *workload, pid_list *told, bool by_fo
 
 void workload_end_orphans(struct workload *workload)
 {
-	uint64_t deadline_ns, now_ns;
+	uint64_t now_ns = monotonic_ns(), deadline_ns = now_ns + GRACE_NS;
 	pid_list told = { 0 };
 
-	if (!workload->adopts_orphans)
-		return;
-	deadline_ns = monotonic_ns() + GRACE_NS;
-	while (now_ns = monotonic_ns(), signal_orphans(workload, &told, now_ns >= deadline_ns))
+	while (workload->adopts_orphans && workload->first_signal_ns &&
+	       signal_orphans(workload, &told, now_ns >= deadline_ns)) {
 		supervisor_wait(workload->supervisor, now_ns + 20 * NS_PER_MS, NULL);
+		now_ns = monotonic_ns();
+	}
 	prctl(PR_SET_CHILD_SUBREAPER, 0);
 	workload->adopts_orphans = false;
 }

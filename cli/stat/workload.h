@@ -10,12 +10,13 @@ struct workload {
 	struct arena *arena;
 	const char *const *command; /* ends with NULL */
 	bool discard_output;	    /* its standard output goes to /dev/null */
+	bool awaits_exec;	    /* workload_release returns only after the exec */
 
 	pid_t pid; /* 0 before its start and after its end */
-	int gate;
+	int gate, exec_watch;
 	uint64_t first_signal_ns; /* when it was first asked to end, or 0 */
 	bool adopts_orphans;
-	pid_list strangers; /* children that we had before we adopted any */
+	pid_list strangers; /* children of ours that do not end with it */
 
 	/* After its end. */
 	int exit_status; /* as a shell gives it */
@@ -28,7 +29,7 @@ struct workload {
 int workload_start(struct workload *workload, struct pmustat_diag *diag);
 void workload_release(struct workload *workload);
 
-/* Passes on a request to stop, or notices the end. Gives true once the workload has ended. */
+/* Passes on a signal, or notices the end. Gives true once the workload has ended. */
 bool workload_handle(struct workload *workload, const struct wakeup *wakeup);
 
 void workload_wait(struct workload *workload);
@@ -36,7 +37,7 @@ void workload_wait(struct workload *workload);
 /* Sends SIGTERM, and SIGKILL if that is not enough. A held child ends without its exec. */
 void workload_stop(struct workload *workload);
 
-/* Where the workload was asked to end, ends the descendants that it left behind. */
+/* Call it last. Where the workload was asked to end, it ends the descendants left behind. */
 void workload_end_orphans(struct workload *workload);
 
 /* Gives -errno with the cause where the exec failed, and otherwise 0. */
