@@ -15,7 +15,8 @@ error. It takes the options of *perf stat*; *DIFFERENCES FROM PERF* lists the ex
 
 With *-a*, *-C*, *-p* or *-t* it counts that target instead, for as long as _COMMAND_ runs. With no
 command it counts until a signal, *--timeout* or *--interval-count* stops it, or the last task of
-*-p* and *-t* ends. With neither a command nor a target it counts every CPU.
+*-p* and *-t* ends. With no target it counts every CPU where there is no command, or where every
+event is an uncore event.
 
 With no *-e* or *-M* it counts a default set. Where there is no hardware PMU, it counts the software
 events of that set and says why the rest are missing.
@@ -88,7 +89,8 @@ events of that set and says why the rest are missing.
 	Give each core, die, socket or NUMA node its own row. Needs *-a* or *-C*.
 
 *--per-thread*
-	Give each thread its own row. Needs *-p*, *-t* or *-a*.
+	Give each thread its own row. Needs *-p*, *-t* or *-a*. With *-a*, text, *-x* and *-j* leave out
+	the threads that counted nothing.
 
 ## When to count
 
@@ -111,7 +113,8 @@ events of that set and says why the rest are missing.
 *--control* fd:_CTL_[,_ACK_] | fifo:_CTL_[,_ACK_]
 	Read the lines *enable*, *disable* and *ping* from the descriptor or FIFO _CTL_. Once each is
 	done, write "ack", a line break and a NUL to _ACK_. With *-I*, each switch ends an interval.
-	The command inherits descriptors given with fd:, so it can mark its own phases.
+	The command inherits descriptors given with fd:, so it can mark its own phases. Standard error
+	gets perf's "Events enabled" and "Events disabled", unless a report for programs goes there.
 
 *-r*, *--repeat* _N_
 	Run _N_ times, and give each mean with its standard error. A terminal shows a progress bar. An
@@ -158,7 +161,8 @@ events of that set and says why the rest are missing.
 	Write perf 6.12's columns, with _SEP_ between them.
 
 *-j*, *--json-output*
-	Write perf 6.12's JSON, an object on each line.
+	Write perf 6.12's JSON, an object on each line. Neither layout has room for notes. These go to
+	standard error, unless the report goes there and it is no terminal: use *-o* to get both.
 
 *--metric-only*
 	Show the metrics without the counts.
@@ -208,7 +212,12 @@ events of that set and says why the rest are missing.
 SIGINT, SIGTERM, SIGHUP and SIGQUIT are passed on to the command, except where the terminal has
 already sent them to it. Counting goes on until the command ends. Then the counts are reported and
 recorded, no further run starts, and descendants that the command left get SIGTERM, and SIGKILL
-after 2 seconds. A SIGTERM that comes more than 2 seconds after the first signal kills the command.
+after 2 seconds. A daemon that already has its own session stays. A SIGTERM that comes more than 2
+seconds after the first signal kills the command. Where Ctrl-C ended the work, pmustat ends by
+SIGINT too, so that a shell leaves its loop.
+
+SIGUSR1, SIGUSR2 and SIGALRM are passed on and change nothing else. With no command they end the
+count. While the report's pipe is full, signals and deadlines wait for its reader.
 
 A signal that *kill*(2) sends to the whole process group cannot be told from one sent to pmustat
 alone, so the command may get it twice.
@@ -243,6 +252,10 @@ runs to its end.
 When the kernel refuses, the message names the cause and the command that fixes it, and
 *pmustat info* gives the same diagnosis. Where only user space may be counted, pmustat does that,
 says so once, and marks each event with :u. It raises its own soft descriptor limit as needed.
+
+The kernel stops counting a task that runs a set-user-ID program such as *sudo*, one with file
+capabilities, or one that you may not read. Where that leaves out much of the command's CPU time,
+the counts are *suspect*. A small part goes unnoticed, as does any with *-i*, *-D*, *-p* or *-t*.
 
 # LIMITS
 
@@ -279,10 +292,20 @@ This table compares with perf 6.12. A refused option is an error that names it.
 :  Always as above. perf may give 0 after a failure, a crash, *--timeout* or a lost report.
 |  SIGTERM, SIGHUP
 :  Reach the command, and the counts are kept.
+|  SIGUSR1, SIGUSR2, SIGALRM
+:  Reach the command, and the count goes on.
 |  Text report
 :  Has its own layout, with the metrics and their verdicts in a block.
 |  *-x*
 :  Quotes a field that holds the separator, a quote or a line break, as RFC 4180 does.
+|  *-x* with *-j*, or an empty separator
+:  Refused.
+|  Figures in *-x* and *-j*
+:  One that is not exact says so, after its unit or under the key "trust".
+|  *-A*
+:  Adds no " [software]" to an event's name.
+|  user_time, system_time
+:  Are the command's, even with *-a*. Not counted with *-p* or *-t*, or for one interval.
 |  Locale
 :  Never changes the output.
 |  Mixed cores
@@ -295,14 +318,14 @@ This table compares with perf 6.12. A refused option is an error that names it.
 :  A stray character is an error, and <= is never read as <.
 |  *-I*
 :  Does not drift, and may be used with *--timeout*.
-|  An interval in which the task slept
+|  A task that slept throughout
 :  Counts 0, where perf prints <not counted>.
 |  *--control*
-:  The elapsed time leaves out the time spent disabled. Commands cannot name an event.
+:  The elapsed time leaves out the time spent disabled. A command that names an event gives status 125.
 |  *--post*
 :  Runs after a failed command too.
 |  *-r*
-:  Has no limit of 100, and stops at a signal.
+:  Stops at a signal, and may be used with *--metric-only*.
 |  *--per-*\*
 :  Two different breakdowns are an error.
 |  *--no-merge*

@@ -376,7 +376,7 @@ static bool has_repeats(const struct view *view, const struct results *results)
 	for (size_t i = 0; i < results->scope_count * view->selection->events.count; i++)
 		if (results->events[i].present && isfinite(results->events[i].spread_pct))
 			return true;
-	return results->runs > 1 || view->layout->repeats > 1;
+	return results->runs > 1;
 }
 
 static void put_frame(struct view *view, const struct results *results)
@@ -385,7 +385,8 @@ static void put_frame(struct view *view, const struct results *results)
 	struct scope_range range = choose_scopes(view, results);
 	struct place place = { view, state, results };
 
-	state->has_spread = isnan(results->time) && has_repeats(view, results);
+	state->has_spread =
+		view->layout->repeats > 1 || (isnan(results->time) && has_repeats(view, results));
 	prepare_time(view, results->time);
 	if (view->options->metric_only) {
 		perf_put_metrics_only(view, results, range);
@@ -401,18 +402,33 @@ static void put_frame(struct view *view, const struct results *results)
 }
 
 /* These layouts have no room for notes, and a script may be reading standard error. */
-static void tell_notes(const struct view *view, const string_list *notes)
+static void tell_notes(struct view *view, const string_list *notes)
 {
+	struct names *told = &((struct perf_state *)view->state)->told_notes;
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	if (view->fd == STDERR_FILENO && !view->on_terminal)
 		return;
 	vector_for_each(note, notes) {
+		if (names_find(told, *note) != NONE)
+			continue;
+		view->out.failed |= !names_put(view->arena, told, *note, 0);
 		buffer_puts(&text, "pmustat: note: ");
 		escape_terminal(&text, *note);
 		buffer_putc(&text, '\n');
 	}
 	buffer_flush(&text, STDERR_FILENO);
+}
+
+/* Intervals may go on for days, so their notes do not wait for the end. */
+static void interval(struct view *view, const struct results *results)
+{
+	if (!view->intervals) {
+		tell_notes(view, &view->selection->notes);
+		tell_notes(view, &view->layout->plan->notes);
+	}
+	tell_notes(view, &results->notes);
+	put_frame(view, results);
 }
 
 static void total(struct view *view, const struct results *results)
@@ -504,7 +520,7 @@ const struct writer perf_writer = {
 	.state_size = sizeof(struct perf_state),
 	.document_size = sizeof(struct buffer),
 	.begin = begin,
-	.interval = put_frame,
+	.interval = interval,
 	.total = total,
 	.release = release,
 };

@@ -1,6 +1,7 @@
 /* What the two halves of -x and -j share: a row for each event, and --metric-only. */
 #pragma once
 
+#include "base/names.h"
 #include "output/perf_figures.h"
 
 struct perf_event {
@@ -25,6 +26,7 @@ struct perf_state {
 	struct perf_metric *metrics;
 	struct figure_recipe *recipes;
 	bool header_written;
+	struct names told_notes;
 
 	char time[48]; /* what each line of this frame starts with */
 	size_t time_length;

@@ -67,7 +67,10 @@ static void take_note(void *context, const char *text)
 	const struct source_row *row = context;
 	struct remark *remark = find_or_add(row, text);
 
-	if (!remark || !row->name)
+	if (!remark)
+		return;
+	remark->on_whole_run |= !row->name;
+	if (remark->on_whole_run)
 		return;
 	remark->alarming =
 		row->trust == TRUST_SUSPECT && (remark->alarming || !remark->subject_count);

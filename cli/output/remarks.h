@@ -9,7 +9,8 @@ struct remark {
 	string_list subjects; /* the first few */
 	size_t subject_count;
 	const void *last_subject;
-	bool alarming; /* all its rows are suspect */
+	bool on_whole_run; /* so it needs no subjects */
+	bool alarming;	   /* all its rows are suspect */
 };
 
 /* Empty when zeroed. */

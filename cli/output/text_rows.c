@@ -1,5 +1,6 @@
 /* Rows of events and metrics: the time, the scope, the value, its unit, the name, then marks. */
 #include "base/escape.h"
+#include "base/text.h"
 #include "output/fields.h"
 #include "output/text.h"
 
@@ -289,21 +290,36 @@ static void put_metric(struct line *line, size_t metric)
 }
 
 /* What can never count is said once, in the total. */
+/* Nearly all the threads of a whole machine sleep, and would bury the others. */
+static bool is_idle_bystander(const struct line *line)
+{
+	if (line->results->scopes[line->scope].kind != SCOPE_THREAD ||
+	    !text_equal(line->view->layout->target, "system wide"))
+		return false;
+	for (size_t i = 0; i < line->view->selection->events.count; i++)
+		if (line->view->selection->events.items[i].source == EVENT_COUNTED &&
+		    results_event(line->results, line->scope, i)->value > 0)
+			return false;
+	return true;
+}
+
 static bool shows_event(const struct line *line, size_t event)
 {
 	const struct results *results = line->results;
 
-	if (!event_is_listed(line->view, results, line->scope, event))
+	if (!event_is_listed(line->view, results, line->scope, event) || is_idle_bystander(line))
 		return false;
+	/* Of the intervals, only the first says that an event is not supported. */
 	return results_event(results, 0, event)->status != STATUS_NOT_SUPPORTED ||
-	       (!line->scope && !line->time_length);
+	       (!line->scope && (!line->time_length || !line->view->intervals));
 }
 
 static bool shows_metric(const struct line *line, size_t metric)
 {
 	const struct tree *tree = &line->state->tree;
 
-	if (!metric_is_worth_showing(line->view, line->results, line->scope, metric))
+	if (!metric_is_worth_showing(line->view, line->results, line->scope, metric) ||
+	    is_idle_bystander(line))
 		return false;
 	/* An interval does not repeat that a metric has no formula here. */
 	if (line->time_length)

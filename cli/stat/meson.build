@@ -1,6 +1,7 @@
 stat_sources = files(
   'control.c',
   'job.c',
+  'missed_work.c',
   'outputs.c',
   'refused.c',
   'run.c',

@@ -292,5 +292,27 @@ int request_settle(struct request_options *options, bool has_command, struct pmu
 		target->breakdown = SCOPE_CPU;
 	options->request.counts_cpus = target_has_cpus(target);
 	options->request.core_wide = target->all_cpus && target->breakdown != SCOPE_THREAD;
-	return check_target(options, diag);
+	return options->awaits_events ? 0 : check_target(options, diag);
+}
+
+static bool counts_only_uncore(const struct selection *selection)
+{
+	vector_for_each(event, &selection->events)
+		if (event->source == EVENT_USER_TIME || event->source == EVENT_SYSTEM_TIME)
+			return false;
+	vector_for_each(counter, &selection->counters)
+		if (counter->kind != PMU_UNCORE)
+			return false;
+	return selection->counters.count;
+}
+
+int request_settle_for_events(struct request_options *options, const struct selection *selection,
+			      struct pmustat_diag *diag)
+{
+	struct target *target = &options->target;
+
+	options->awaits_events = false;
+	if (!target_has_tasks(target) && !target_has_cpus(target))
+		target->all_cpus = counts_only_uncore(selection);
+	return request_settle(options, true, diag);
 }

@@ -11,6 +11,7 @@ struct request_options {
 	struct request request;
 	struct plan_options plan;
 	struct target target;
+	bool awaits_events;	      /* the caller will call request_settle_for_events too */
 	const char *breakdown_option; /* the option that chose target.breakdown, for messages */
 	string_list notes;	      /* what request_settle set aside */
 };
@@ -29,6 +30,10 @@ struct option_set target_option_set(struct request_options *options);
  * and no target was named, the target is every CPU.
  */
 int request_settle(struct request_options *options, bool has_command, struct pmustat_diag *diag);
+
+/* As in perf, uncore events alone make the target every CPU, where none was named. */
+int request_settle_for_events(struct request_options *options, const struct selection *selection,
+			      struct pmustat_diag *diag);
 
 bool target_has_cpus(const struct target *target);  /* -a or -C */
 bool target_has_tasks(const struct target *target); /* -p or -t */

@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "commands.h"
+#include "stat/missed_work.h"
 #include "stat/request_options.h"
 #include "stat/task_watch.h"
 #include "stat/workload.h"
@@ -36,6 +37,9 @@ struct run {
 	uint64_t mark_ns;
 	uint64_t delay_due_ns, tick_due_ns, timeout_due_ns;
 	uint64_t ticks;
+
+	bool covers_command; /* all of its life and all of its children, so far */
+	uint64_t counted_ns; /* of the command's CPU time */
 };
 
 static uint64_t earlier(uint64_t left, uint64_t right)
@@ -59,6 +63,7 @@ static int switch_counting(struct run *run, bool enable, struct pmustat_diag *di
 
 	if (run->enabled == enable)
 		return 0;
+	run->covers_command &= enable;
 	if (!enable)
 		error = count_disable(run->count, diag);
 	advance_clock(run);
@@ -91,7 +96,14 @@ static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag 
 	frame->end_ns = run->mark_ns - run->origin_ns;
 	frame->elapsed_ns = run->enabled_ns;
 	run->enabled_ns = 0;
-	return error;
+	if (error || !run->covers_command || !frame->sample_count)
+		return error;
+	run->counted_ns += frame_counted_ns(run->request->layout, frame);
+	if (!run->workload.pid &&
+	    work_was_missed(run->counted_ns, run->workload.user_ns, run->workload.system_ns) &&
+	    !frame_mark_incomplete(run->scratch, frame))
+		return diag_no_memory(diag);
+	return 0;
 }
 
 static int give_interval(struct run *run, struct pmustat_diag *diag)
@@ -210,6 +222,7 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 	bool at_once = !schedule->start_disabled && !schedule->delay_ns;
 	int error;
 
+	run->covers_command = run->counts_command && at_once && !request->count->target.no_inherit;
 	/* The exec would undo a "disable" that came before it. */
 	run->workload.awaits_exec = run->counts_command && at_once && schedule->control;
 	error = request->command ? workload_start(&run->workload, diag) : 0;
@@ -272,9 +285,10 @@ static bool add_closing_notes(struct run *run, string_list *notes)
 		added &= notes_add(run->scratch, &run->notes,
 				   "nothing was counted: the run ended before the delay did");
 	if (!run->counts_command && asks_for_cpu_times(run))
-		added &= notes_add(run->scratch, &run->notes,
-				   "user_time and system_time are known only for a command, not for "
-				   "the target of -a, -C, -p or -t");
+		added &=
+			notes_add(run->scratch, &run->notes,
+				  "user_time and system_time are known only for a command, not for "
+				  "the target of -a, -C, -p or -t");
 	if (run->ending == TIMED_OUT && run->request->command)
 		added &= notes_add(run->scratch, &run->notes, "--timeout ended the command");
 	else if (signal)
@@ -378,7 +392,8 @@ int run_once(const struct run_request *request, int *exit_status, struct pmustat
 
 	if (error && !run.workload.exec_error)
 		*exit_status = EXIT_STAT_FAILED;
-	else if ((!request->command || run.ending == CALLED_OFF) && request->supervisor->stop_signal)
+	else if ((!request->command || run.ending == CALLED_OFF) &&
+		 request->supervisor->stop_signal)
 		*exit_status = 128 + request->supervisor->stop_signal;
 	else
 		*exit_status = run.workload.exit_status;

@@ -92,16 +92,18 @@ static int describe_measurement(struct arena *arena, const struct stat_options *
 	return error ? error : platform_literals(platform, &layout->literals, diag);
 }
 
-static int prepare(struct arena *arena, const struct stat_options *options,
-		   const struct count_options *count, struct layout *layout,
-		   struct pmustat_diag *diag)
+static int prepare(struct arena *arena, struct stat_options *options, struct count_options *count,
+		   struct layout *layout, struct pmustat_diag *diag)
 {
 	struct selection *selection;
 	int error =
 		resolve_request(arena, count->platform, &options->what.request, &selection, diag);
 
+	if (!error)
+		error = request_settle_for_events(&options->what, selection, diag);
 	if (error)
 		return error;
+	count->target = options->what.target;
 	vector_for_each(note, &options->what.notes)
 		if (!notes_add(arena, &selection->notes, "%s", *note))
 			return diag_no_memory(diag);
@@ -118,13 +120,12 @@ static int fail(const struct pmustat_diag *diag)
 	return EXIT_STAT_FAILED;
 }
 
-static int measure(struct arena *arena, const struct stat_options *options,
-		   struct platform *platform, struct supervisor *supervisor)
+static int measure(struct arena *arena, struct stat_options *options, struct platform *platform,
+		   struct supervisor *supervisor)
 {
-	const struct count_options count = {
+	struct count_options count = {
 		.kernel = &linux_kernel,
 		.platform = platform,
-		.target = options->what.target,
 		.plan = options->what.plan,
 		.trace = options->verbose ? trace_open : NULL,
 	};

@@ -203,5 +203,6 @@ int stat_options_parse(struct arena *arena, int argc, char **argv, struct stat_o
 	if (error)
 		return error;
 	options->what.request.topdown_level = options->presentation.topdown_level;
+	options->what.awaits_events = true;
 	return request_settle(&options->what, options->command, diag);
 }

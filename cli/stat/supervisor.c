@@ -34,7 +34,8 @@ void supervisor_prepare(struct supervisor *supervisor)
 
 int supervisor_open(struct supervisor *supervisor, struct pmustat_diag *diag)
 {
-	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD };
+	static const int watched[] = { SIGINT,	SIGTERM, SIGHUP,  SIGQUIT,
+				       SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD };
 	sigset_t signals;
 
 	/* While SIGCHLD is ignored, the kernel throws exit statuses away. */

@@ -72,7 +72,8 @@ static void adopt_orphans(struct workload *workload)
 int workload_start(struct workload *workload, struct pmustat_diag *diag)
 {
 	int gate[2] = { NONE, NONE }, watch[2] = { NONE, NONE }, error;
-	bool has_pipes = pipe(gate) == 0 && (!workload->awaits_exec || pipe2(watch, O_CLOEXEC) == 0);
+	bool has_pipes =
+		pipe(gate) == 0 && (!workload->awaits_exec || pipe2(watch, O_CLOEXEC) == 0);
 	pid_t child = -1;
 
 	if (has_pipes) {

@@ -213,6 +213,9 @@ static bool add_cpu(struct arrangement *work, int cpu, const struct cgroup *cgro
 {
 	struct reading place = { .site = NONE, .pid = EVERY_TASK };
 
+	/* A breakdown has its rows even where nothing can be counted. */
+	if (!work->layout->plan->groups.count && cpus_has(work->cpus, cpu))
+		return cpu_site(work, cpu, cgroup) != NONE;
 	for (size_t i = 0; i < work->layout->plan->groups.count; i++) {
 		const struct group_facts *facts = &work->groups[i];
 		struct reading reading;
@@ -369,6 +372,8 @@ int arrange_readings(struct count *count, struct arena *arena, struct layout *la
 
 	for (size_t i = 0; !error && i < group_count; i++)
 		error = study_group(&work, &layout->plan->groups.items[i], &work.groups[i]);
+	if (!error && !group_count && target_is_cpus(work.target))
+		error = target_cpus(work.machine, work.target, &work.cpus, diag);
 	if (!error && !target_is_cpus(work.target))
 		error = add_tasks(&work);
 	if (!error && work.cpus)

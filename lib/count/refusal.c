@@ -216,8 +216,7 @@ static bool is_virtual_machine(struct machine *machine)
 int explain_no_pmu(struct machine *machine, struct pmustat_diag *diag)
 {
 	if (is_virtual_machine(machine))
-		return diag_fail(diag, -ENOENT,
-				 "have the hypervisor pass it on (QEMU: `-cpu host,pmu=on`)",
+		return diag_fail(diag, -ENOENT, "enable it (QEMU: -cpu host,pmu=on)",
 				 "this virtual machine has no hardware PMU");
 	return diag_fail(diag, -ENOENT,
 			 "a virtual machine needs it passed on (QEMU: `-cpu host,pmu=on`); on real "

@@ -315,24 +315,38 @@ static bool is_missing_core_event(const struct counter *counter)
 	return counter->unsupported && counter->kind == PMU_CORE;
 }
 
+static bool lacks_core_pmu(const struct metric_variant *variant)
+{
+	return variant->unavailable && strstr(variant->unavailable, NO_CORE_PMU);
+}
+
 static int note_missing_pmu(struct check *check)
 {
-	string_list *notes = &check->selection->notes;
+	struct selection *selection = check->selection;
+	bool matters = any_counter(selection, is_missing_core_event);
 	struct pmustat_diag why;
+	const char *note;
 
-	if (!any_counter(check->selection, is_missing_core_event))
-		return 0;
-	vector_for_each(type, &check->selection->core_types)
+	vector_for_each(type, &selection->core_types)
 		if (type->pmu_name)
 			return 0;
+	vector_for_each(metric, &selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			matters |= metric->requested && lacks_core_pmu(variant);
+	if (!matters)
+		return 0;
 	explain_no_pmu(check->machine, &why);
-	if (!notes_add(check->arena, notes, "hardware events cannot be counted: %s; %s", why.cause,
-		       why.remedy))
+	note = arena_printf(check->arena, "%s; %s", why.cause, why.remedy);
+	if (!note || !notes_add(check->arena, &selection->notes, "%s", note))
 		return diag_no_memory(check->diag);
 	/* In the same words, so that a report says it once. */
-	vector_for_each(counter, &check->selection->counters)
+	vector_for_each(counter, &selection->counters)
 		if (is_missing_core_event(counter))
-			counter->unsupported = notes->items[notes->count - 1];
+			counter->unsupported = note;
+	vector_for_each(metric, &selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			if (lacks_core_pmu(variant))
+				variant->unavailable = note;
 	return 0;
 }
 

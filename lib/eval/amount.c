@@ -66,6 +66,8 @@ static void add_slot(const struct workbench *bench, size_t scope, int slot, int 
 		amount->reasons |= REASON_SCALING_UNDONE;
 	if (tally.flags & TALLY_ROUNDED)
 		amount->reasons |= REASON_ROUNDED;
+	if (tally.flags & TALLY_INCOMPLETE)
+		amount->reasons |= REASON_WORK_MISSED;
 	if (trials > 1) {
 		tally.estimate /= trials;
 		tally.spread /= trials;

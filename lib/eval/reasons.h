@@ -26,11 +26,12 @@ enum reason {
 	REASON_BROKEN_IDENTITY = 1 << 15,
 	REASON_IMPOSSIBLE_SIBLING = 1 << 16,
 	REASON_REVISION_IN_DOUBT = 1 << 17,
+	REASON_WORK_MISSED = 1 << 18,
 
-	REASON_NO_FORMULA = 1 << 18,
-	REASON_MISSING_INPUT = 1 << 19,
-	REASON_FORMULAS_DIFFER = 1 << 20,
-	REASON_UNDEFINED = 1 << 21,
+	REASON_NO_FORMULA = 1 << 19,
+	REASON_MISSING_INPUT = 1 << 20,
+	REASON_FORMULAS_DIFFER = 1 << 21,
+	REASON_UNDEFINED = 1 << 22,
 };
 
 /* The reasons are listed from the mildest up, so the highest bit decides. */

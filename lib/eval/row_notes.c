@@ -47,6 +47,10 @@ static void say_counting_reasons(const struct listener *to, uint32_t reasons, do
 		{ REASON_PART_NEVER_RAN,
 		  "it never ran on a core type, CPU or interval where work was done: count fewer "
 		  "events at once, run for longer, or use --rerun" },
+		{ REASON_WORK_MISSED,
+		  "much of the command's CPU time was not counted: the kernel stops counting at a "
+		  "program that is set-user-ID, has capabilities or is unreadable; run pmustat as "
+		  "the user that it runs as, or count with -a" },
 		{ REASON_NOT_SCALED, "multiplexed, and not scaled up because of --no-scale" },
 		{ REASON_SOURCES_UNKNOWN, "the formula needs the number of PMUs behind a count, "
 					  "which perf's output leaves out: 1 was taken" },

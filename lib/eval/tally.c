@@ -60,6 +60,7 @@ struct tally tally_of_sample(const struct sample *sample, bool scale)
 		take_measured(&tally, sample, scale);
 	tally.flags |= (sample->flags & SAMPLE_NO_RAW ? TALLY_NO_RAW : 0) |
 		       (sample->flags & SAMPLE_NO_TIMES ? TALLY_NO_TIMES : 0) |
+		       (sample->flags & SAMPLE_INCOMPLETE ? TALLY_INCOMPLETE : 0) |
 		       (sample->flags & SAMPLE_UNSCALED ? TALLY_SCALING_UNDONE : 0);
 	return tally;
 }

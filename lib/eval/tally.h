@@ -16,6 +16,7 @@ enum tally_flag {
 	TALLY_SCALING_UNDONE = 1 << 9,
 	TALLY_SPREAD = 1 << 10,
 	TALLY_ROUNDED = 1 << 11,
+	TALLY_INCOMPLETE = 1 << 12,
 };
 
 struct tally {

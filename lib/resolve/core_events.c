@@ -8,8 +8,6 @@
 #include "resolve/lists.h"
 #include "resolve/terms.h"
 
-#define NO_CORE_PMU "this machine has no hardware PMU, as is usual in a virtual machine"
-
 /* One event on one core type. */
 struct attempt {
 	struct resolver *resolver;

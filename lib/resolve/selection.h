@@ -38,6 +38,9 @@ struct encoding {
 };
 
 /* One event on one PMU and core type. */
+/* A reason in `unsupported` and `unavailable`, which counting replaces with its diagnosis. */
+#define NO_CORE_PMU "this machine has no hardware PMU, as is usual in a virtual machine"
+
 struct counter {
 	int event;
 	int core_type;	      /* NONE for what is not a core PMU's event */

@@ -41,6 +41,18 @@ for row in csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=Tr
 	[[ $output == *$$* && $output != *sysctl* ]]
 }
 
+@test "counts that the kernel stopped at a privileged program are suspect" {
+	needs_other_user
+	cp "$(command -v counted-loop)" "$public/open"
+	install -m 711 "$public/open" "$public/hidden"
+	trust() { unprivileged stat -e task-clock --format json "$@" 2>&1 | field metrics cpus_utilized trust; }
+	[[ $(trust -- "$public/open" 200000000) == exact ]]
+	[[ $(trust -I 5 -- sh -c "$public/hidden 200000000; true") == suspect ]]
+	[[ $(trust -i -- sh -c "$public/open 200000000; true") == exact ]]
+	run -0 unprivileged stat -e task-clock -- "$public/hidden" 200000000
+	[[ $output == *suspect* && $output == *set-user-ID* ]]
+}
+
 @test "under a seccomp filter the container is blamed, by stat and by info" {
 	run -125 deny-perf pmustat stat -e task-clock -- touch ran
 	[[ $output == *seccomp* && $output != *perf_event_paranoid* && ! -e ran ]]
@@ -54,6 +66,11 @@ for row in csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=Tr
 	needs_root
 	run -0 pmustat stat -- true
 	[[ $(grep -c PMU <<<"$output") == 1 && $output != *paranoid* && $output == *page-faults* ]]
+	run -0 pmustat stat -M ipc,branch_mpki -e cycles -- true
+	[[ $(grep -c 'hardware PMU' <<<"$output") == 1 && $output == *pmu=on* ]]
+	[[ $output != *"virtual machine has"* || ${lines[-2]} == " Notes" ]]
+	run -0 pmustat stat -I 1 -e cycles -- sleep 0.05
+	[[ ${lines[1]} == *"<not supported>"*cycles && ${lines[2]} == " Totals"* ]]
 	pmustat stat -e cycles,page-faults --format json -o report -- true
 	jq -e '[.events[] | .status, .value > 0] == ["not-supported", false, "counted", true]' report
 }

@@ -29,6 +29,12 @@ eval "$control_script"
 		$user > $system and $elapsed >= 2e8 + $user / 2 and $user < 1.2e6 * $task + 2e7' report
 }
 
+@test "the times of a command that only times -p are not shown as the target's" {
+	start_threads idle 1
+	pmustat stat -e user_time -p "$target" --format json -o report -- true
+	[[ $(field events user_time status <report) == not-counted && $(<report) == *"only for a command"* ]]
+}
+
 @test "-n opens nothing, and -q writes nothing but the recording" {
 	run -0 deny-perf pmustat stat -n -- true
 	[[ $output == *elapsed* && $output != *task-clock* ]]
@@ -51,27 +57,30 @@ eval "$control_script"
 }
 
 @test "intervals add up to the exact total" {
-	pmustat stat -I 1 -e "$writes" --format json -o report -- known-work 5000
+	pmustat stat -I 1 -e "$writes" --format json -o report --record run.jsonl -- \
+		sh -c 'known-work 2500; until grep -q samples run.jsonl; do sleep 0.01; done; known-work 2500'
 	jq -e '[.events[] | select(.time != null).value] | length > 1 and add == 5000' report
 	jq -e '.events[] | select(.time == null).value == 5000' report
 }
 
 @test "a late interval does not move the ones after it" {
 	start_threads idle 1
-	spawn pmustat stat -I 100 --interval-count 12 -e task-clock -x, -o report -p "$target"
+	spawn pmustat stat -I 100 -e task-clock -x, -o report -p "$target"
 	eventually grep -q task-clock report
 	kill -STOP "$pid"
 	sleep 0.15
 	kill -CONT "$pid"
+	eventually sh -c "[ \$(wc -l <report) -ge $(($(wc -l <report) + 7)) ]"
+	kill -INT "$pid"
 	finish "$pid"
-	# Most of the later ticks lie early in their 100 ms, however late a few of them wake.
-	[[ $status == 0 && $(grep -c task-clock report) == 12 ]]
-	(($(tail -n 9 report | awk -F, '$1 * 1000 % 100 < 25' | wc -l) >= 5))
+	# No tick is early, and one that catches up is short, which sleeping between ticks never gives.
+	awk -F, '/task-clock/ { early += $1 < ++ticks / 10; short += $1 - last < 0.1; last = $1 }
+		END { exit !(ticks >= 4 && !early && short) }' <(head -n -1 report)
 }
 
-@test "-D leaves the start out" {
-	pmustat stat -D 1000 -e "$writes" -o report -- sh -c \
-		'known-work 9; until grep -q enabled log; do sleep 0.02; done; known-work 77' 2>log
+@test "-D counts what comes after the delay, and nothing before it" {
+	pmustat stat -D 50 -e "$writes" -o report -- sh -c \
+		'until grep -q enabled log; do sleep 0.02; done; known-work 77' 2>log
 	grep -Eq "^ *77 +$writes" report
 	run -0 pmustat stat -D 60000 -e "$writes" -- known-work 9
 	[[ $output == *"not counted"* && $output == *"before the delay"* ]]
@@ -94,6 +103,29 @@ eval "$control_script"
 		sh -c "$control_script; known-work 6; echo enabel >control; send disable; known-work 50"
 	grep -Eq "^ *6 +$writes" report
 	grep -q enabel report
+}
+
+@test "--control obeys a disable that was waiting before the exec" {
+	mkfifo control ack
+	for _ in {1..10}; do
+		{
+			echo disable >&8
+			pmustat stat --control fd:8,9 -e "$writes" -x, -o report -- \
+				sh -c 'head -c 5 <&9 >/dev/null; known-work 5'
+		} 8<>control 9<>ack 2>log
+		[[ $(count_of "$writes" report) == 0 ]]
+	done
+}
+
+@test "--control leaves nobody waiting for an acknowledgement that perf would give" {
+	mkfifo control ack
+	controlled() { pmustat stat --control fifo:control,ack -e cs -x, -o report "$@"; }
+	controlled -- sh -ec "$control_script; send evlist; send stop"
+	rm report
+	controlled -I 1 --interval-count 1 -- \
+		sh -ec "$control_script; until grep -q cs report; do sleep 0.01; done; send disable"
+	run -125 controlled -- sh -ec "$control_script; send 'disable cs'"
+	[[ $output == *"cannot switch one event"* && -n $(count_of cs report) && $(wc -c <acks) == 20 ]]
 }
 
 @test "-r gives the mean and its spread, with a bar only on a terminal" {
@@ -123,6 +155,61 @@ eval "$control_script"
 	kill -USR1 "$target"
 	finish "$pid"
 	[[ $status == 0 && $(count_of "$writes" report) == 2 ]]
+}
+
+@test "a process lives on after its first thread, even where only /proc can tell" {
+	needs strace
+	start_threads headless 1
+	eventually has_ended "$target"
+	timeout 30 strace -o /dev/null -e inject=pidfd_open:error=ENOSYS \
+		pmustat stat -p "$target" -I 60 --interval-count 3 -e cs -x, -o report
+	[[ $(grep -c ,cs report) == 3 ]]
+}
+
+@test "-a --per-thread leaves sleeping threads out of the text" {
+	needs_root
+	start_threads idle 1 sleeper
+	eventually sh -c "! grep -q '^State:.[^S]' /proc/$target/task/*/status"
+	run -0 pmustat stat -a --per-thread -e task-clock -- true
+	[[ $output == *pmustat-* && $output != *sleeper-$target* ]]
+}
+
+@test "uncore events alone imply -a" {
+	needs_root
+	mkdir -p root/sys/bus/event_source/devices/uncore_x
+	cp -a "$machines/zen5-vm/." root
+	echo 9999 >root/sys/bus/event_source/devices/uncore_x/type
+	echo 0 >root/sys/bus/event_source/devices/uncore_x/cpumask
+	pmustat stat --sysroot root -e uncore_x/config=1/,duration_time --per-socket -x, -o report -- true
+	grep -q '^S0,.*uncore_x' report
+	run -125 pmustat stat --sysroot root -e uncore_x/config=1/,cs --per-socket -- true
+	[[ $output == *"add -a"* ]]
+}
+
+@test "with intervals, -x gives each note at once, and only once" {
+	start_threads idle 1
+	spawn pmustat stat -a -p "$target" -I 5 -e cs -x, -o report 2>log
+	eventually grep -q overrides log
+	kill -ALRM "$pid"
+	finish "$pid"
+	[[ $status == 142 && $(grep -c overrides log) == 1 ]]
+}
+
+@test "report prints what stat did, in every mode" {
+	needs_root
+	start_threads idle 2
+	for mode in '' -n -ddd '-r 3' '-I 5 --summary' '-r 2 -I 5' '-D 5' '-D -1' '--timeout 5' --rerun \
+		--no-scale '-a -A -I 5' '-C 0 --per-core -r 2' '-a --for-each-cgroup / --per-socket' \
+		'-a -e cs,faults -G /,' "-p $target --per-thread" '-a --per-thread' '-a -A -e cycles'; do
+		for layout in -x, --format=json; do
+			# shellcheck disable=SC2086 # each is a list of words
+			pmustat stat $mode $layout --log-fd 9 --record run.jsonl -- sleep 0.012 9>live 2>log ||
+				[[ $mode == --timeout* ]]
+			# shellcheck disable=SC2046 # one option or none
+			pmustat report $layout $(grep -o -e --summary <<<"$mode") run.jsonl 2>log | diff live - ||
+				{ echo "with $mode $layout"; false; }
+		done
+	done
 }
 
 @test "-p always attaches to a process that churns threads" {

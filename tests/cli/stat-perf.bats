@@ -65,6 +65,8 @@ wide=(-e 'cpu-clock,page-faults')
 
 @test "repeats" {
 	same_rows "${events[@]}" -r 3 -- true
+	both -x, "${wide[@]}" -a -r 2 -I 20 -- sleep 0.03
+	diff <(csv_rows perf.out | sort -u) <(csv_rows pmustat.out | sort -u)
 }
 
 @test "the default and detailed sets have perf's events" {
@@ -88,6 +90,12 @@ wide=(-e 'cpu-clock,page-faults')
 	done
 }
 
+@test "a breakdown keeps its columns where nothing can be counted" {
+	same_rows -e software/config=999/ -a -A -- true
+	same_rows -e software/config=999/ -a --for-each-cgroup / -- true
+	same_rows -e duration_time -a -A -- true
+}
+
 @test "intervals" {
 	same_rows "${wide[@]}" -a -I 20 --interval-count 3
 	same_rows "${wide[@]}" -a -A -I 20 --interval-count 2
@@ -100,8 +108,11 @@ wide=(-e 'cpu-clock,page-faults')
 @test "a process and a thread" {
 	spawn counted-loop 100000000000
 	eventually grep -q counted-loop "/proc/$pid/comm"
-	same_rows "${events[@]}" -p "$pid" -- sleep 0.2
-	same_rows "${events[@]}" -t "$pid" --per-thread -- sleep 0.2
+	# To perf, a task that got no CPU is not counted.
+	until_it_runs=(sh -c 'used() { cut -d" " -f14 /proc/$0/stat; }; before=$(used)
+		until [ "$(used)" -gt $((before + 1)) ]; do sleep 0.01; done' "$pid")
+	same_rows "${events[@]}" -p "$pid" -- "${until_it_runs[@]}"
+	same_rows "${events[@]}" -t "$pid" --per-thread -- "${until_it_runs[@]}"
 }
 
 @test "cgroups" {

@@ -47,7 +47,7 @@ load stat
 	for mistake in '-M nonesuch' '-e task-clok' '--nonesuch' '-I x' '-r -1' '-p 0' '-A' \
 		'--interval-count 2' '--table' '--log-fd 1' '--all-user --all-kernel' \
 		'--machine power10' '--control fd:99' '--control fifo:report' '--record %q' \
-		'-a --per-core --per-socket' '--rerun -I 10' '-p 4194305'; do
+		'-a --per-core --per-socket' '--rerun -I 10' '-p 4194305' '--record -'; do
 		# shellcheck disable=SC2086 # each is a list of words
 		run -125 pmustat stat -o report --append $mistake -- touch ran
 		[[ $output == "pmustat: "*hint:* && ! -e ran ]]
@@ -147,6 +147,7 @@ load stat
 @test "--timeout ends the command, even one that ignores SIGTERM" {
 	run -143 pmustat stat --timeout 20 -e task-clock -- sleep 100
 	[[ $output == *task-clock* && $output == *"--timeout ended"* ]]
+	run -143 pmustat stat --timeout 200 -I 1 --interval-count 1 -e task-clock -- sleep 100
 	run -137 env --ignore-signal=TERM pmustat stat --timeout 20 -e task-clock -- sleep 100
 }
 
@@ -204,4 +205,56 @@ load stat
 	[[ $output == *--pre* && ! -e ran ]]
 	run -125 pmustat stat -e task-clock --post false -- true
 	[[ $output == *--post* && $output == *task-clock* ]]
+}
+
+@test "Ctrl-C ends the shell's loop too, and leaves no background job of the workload" {
+	type_ctrl_c_at pids 'for i in 1 2; do
+		pmustat stat -e task-clock -o report -- sh -c "[ $i = 1 ] || exit
+			(trap \"\" HUP INT; sleep 100 & echo \$! >sleeper); cp sleeper pids; exec sleep 100"
+		touch went-on
+	done'
+	started+=("$(<pids)")
+	[[ $status == 130 && ! -e went-on ]]
+	has_ended "$(<pids)"
+	grep -q task-clock report
+}
+
+@test "a signal spares a daemon with its own session, and what --pre started" {
+	spawn pmustat stat -e task-clock -o report --pre 'sleep 100 & echo $! >server' -- \
+		sh -c 'setsid -f sh -c "echo \$\$ >daemon; exec sleep 100"; touch ready; exec sleep 100'
+	eventually test -s daemon -a -e ready
+	started+=("$(<server)" "$(<daemon)")
+	kill -TERM "$pid"
+	finish "$pid"
+	run ! has_ended "$(<server)"
+	run ! has_ended "$(<daemon)"
+}
+
+@test "an orphan that ends does not linger as a zombie" {
+	timeout 30 pmustat stat -e task-clock -- \
+		sh -c 'orphan=$(sleep 0.05 >/dev/null & echo $!); while kill -0 $orphan; do sleep 0.01; done'
+}
+
+@test "a signal that comes while the counters open calls the run off" {
+	# The trace of -v fills the pipe, which holds pmustat between two of its opens.
+	mkfifo trace
+	spawn setsid sh -c 'exec pmustat stat -v -o report -e "$0" -- touch ran 2>trace' \
+		"$(printf 'cs,%.0s' {1..899})cs"
+	{
+		read -r
+		kill -INT -- "-$pid"
+		cat >log
+	} <trace
+	finish "$pid"
+	[[ $status == 130 && ! -e ran && $(<log) != *pmustat:* ]]
+}
+
+@test "SIGUSR1, SIGUSR2 and SIGALRM are the workload's business" {
+	spawn pmustat stat -r 2 -e task-clock -o report -- sh -c '[ -e log ] && exit
+		for signal in USR1 USR2 ALRM; do trap "echo $signal >>log" $signal; done
+		touch log; until [ "$(wc -l <log)" = 3 ]; do sleep 0.01; done'
+	eventually test -e log
+	for signal in USR1 USR2 ALRM; do kill -"$signal" "$pid"; done
+	finish "$pid"
+	[[ $status == 0 && $(<report) == *"mean of 2 runs"* && $(<report) != *interrupted* ]]
 }

@@ -83,6 +83,18 @@ with_tracefs() {
 	fi
 }
 
+# type_ctrl_c_at FILE SCRIPT: runs a bash script on a terminal, and types Ctrl-C once FILE exists.
+type_ctrl_c_at() {
+	printf '%s\n' "$2" >typed
+	status=0
+	{ eventually test -s "$1"; printf '\003'; eventually test -e over; } | {
+		env --default-signal timeout 60 script -qec 'exec bash typed' /dev/null || echo $? >status
+		touch over
+	}
+	[[ ! -e status ]] || status=$(<status)
+	rm -f over status
+}
+
 # count_of EVENT FILE: the first column of an event's row in -x, output.
 count_of() {
 	awk -F, -v event="$1" '$3 == event || $3 == event ":u" || $3 == event "u" { print $1 }' "$2"

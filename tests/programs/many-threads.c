@@ -1,11 +1,13 @@
 /*
  * many-threads idle N   starts N threads; on SIGUSR1 each writes to 0x10000000 once, and all end
  * many-threads churn N  keeps starting and joining N short threads
+ * many-threads headless N  is idle, but its first thread ends at once
  * Each prints "ready" when it is, and takes an optional name for its threads after N.
  */
 #include <err.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,9 +55,9 @@ static void say_ready(void)
 		err(2, "standard output");
 }
 
-static void idle(pthread_t *threads, int count)
+static void idle(pthread_t *threads, int count, bool headless)
 {
-	pthread_barrier_t barrier;
+	static pthread_barrier_t barrier;
 	sigset_t signals;
 	int signal;
 
@@ -69,6 +71,8 @@ static void idle(pthread_t *threads, int count)
 	pthread_barrier_init(&barrier, NULL, (unsigned)count + 1);
 	start_all(threads, count, &barrier);
 	say_ready();
+	if (headless)
+		pthread_exit(NULL);
 	sigwait(&signals, &signal);
 	pthread_barrier_wait(&barrier);
 	join_all(threads, count);
@@ -80,12 +84,12 @@ int main(int argc, char **argv)
 	pthread_t *threads = count > 0 ? calloc((size_t)count, sizeof(*threads)) : NULL;
 
 	if (!threads)
-		errx(2, "usage: many-threads idle|churn N [NAME]");
+		errx(2, "usage: many-threads idle|churn|headless N [NAME]");
 	if (argc > 3)
 		prctl(PR_SET_NAME, argv[3]);
 	alarm(LIFETIME_SECONDS);
-	if (!strcmp(argv[1], "idle")) {
-		idle(threads, count);
+	if (strcmp(argv[1], "churn") != 0) {
+		idle(threads, count, !strcmp(argv[1], "headless"));
 		free(threads);
 		return 0;
 	}
