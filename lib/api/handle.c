@@ -16,8 +16,9 @@ enum {
 
 struct visit handle_enter(struct pmustat *stat)
 {
-	struct visit visit = { stat, uselocale(stat->c_locale) };
+	struct visit visit = { stat, .saved_errno = errno };
 
+	visit.locale = uselocale(stat->c_locale);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit.cancel_state);
 	pthread_mutex_lock(&stat->lock);
 	return visit;
@@ -28,6 +29,7 @@ void handle_leave(const struct visit *visit)
 	pthread_mutex_unlock(&visit->stat->lock);
 	pthread_setcancelstate(visit->cancel_state, NULL);
 	uselocale(visit->locale);
+	errno = visit->saved_errno;
 }
 
 int handle_check(const struct pmustat *stat, struct pmustat_diag *diag)

@@ -59,6 +59,7 @@ struct pmustat {
 	pthread_key_t key;
 	bool has_key;
 	volatile bool *is_own_process; /* on a page that a fork wipes */
+	size_t thread_descriptors;     /* for each thread that counts */
 	size_t word_count;	       /* of a region's totals */
 	int wall_slot;		       /* the slot of duration_time, or NONE */
 	locale_t c_locale;
@@ -75,7 +76,9 @@ struct pmustat {
 	struct names outermost;
 	struct thread_state *threads;
 	struct thread_state *opener; /* kept to the end, for it turns totals into frames */
-	size_t thread_count, next_reaping;
+	size_t thread_count, counting_threads, next_reaping;
+	unsigned abandoned_regions; /* their threads ended inside them */
+	bool has_ignored_end;
 	string_list notes;
 };
 
@@ -83,7 +86,7 @@ struct pmustat {
 struct visit {
 	struct pmustat *stat;
 	locale_t locale;
-	int cancel_state;
+	int cancel_state, saved_errno;
 };
 
 struct visit handle_enter(struct pmustat *stat);

@@ -119,6 +119,14 @@ static inline void set_depth(struct thread_state *thread, int change)
 	atomic_store_explicit(&thread->depth, depth + (unsigned)change, memory_order_release);
 }
 
+/* A begin or an end inside a region that was refused. */
+static SELDOM int pass_over(struct thread_state *thread, int change)
+{
+	thread->refused_begins += (unsigned)change;
+	set_depth(thread, 0);
+	return -ECANCELED;
+}
+
 static inline bool is_named(const struct node *node, const char *name)
 {
 	return node && node->name && name && strcmp(node->name, name) == 0;
@@ -137,10 +145,8 @@ int pmustat_begin(struct pmustat *stat, const char *region)
 		thread = join(stat);
 	if (!thread)
 		return -ENOMEM;
-	if (thread->refused_begins) {
-		thread->refused_begins++;
-		return -ECANCELED;
-	}
+	if (thread->refused_begins)
+		return pass_over(thread, 1);
 	if (!is_named(thread->current->last_child, region)) {
 		int error = find_child(stat, thread, region);
 
@@ -177,15 +183,25 @@ static inline void add_call(struct node *node, const uint64_t *now, size_t word_
 	atomic_store_explicit(&node->version, version + 2, memory_order_release);
 }
 
-static SELDOM int refuse_end(struct pmustat *stat, struct thread_state *thread)
+/* Only the first is noted: it leaves a region open, from which the others follow. */
+static SELDOM int ignore_end(struct pmustat *stat, const struct thread_state *thread)
 {
-	if (thread && thread->refused_begins) {
-		thread->refused_begins--;
-		return -ECANCELED;
-	}
-	return complain(stat, -EINVAL,
-			"a call of pmustat_end was ignored: it did not name its thread's innermost "
-			"region");
+	HOLD_HANDLE(stat);
+	const char *innermost = thread ? thread->current->name : NULL;
+
+	if (stat->has_ignored_end)
+		return -EINVAL;
+	stat->has_ignored_end = true;
+	if (innermost)
+		notes_add(
+			stat->arena, &stat->notes,
+			"a call of pmustat_end was ignored: it did not name the innermost region, "
+			"'%.*s'",
+			(int)strcspn(innermost, "\r\n"), innermost);
+	else
+		notes_add(stat->arena, &stat->notes,
+			  "a call of pmustat_end was ignored: its thread was in no region");
+	return -EINVAL;
 }
 
 int pmustat_end(struct pmustat *stat, const char *region)
@@ -197,8 +213,10 @@ int pmustat_end(struct pmustat *stat, const char *region)
 	if (!stat || !*stat->is_own_process)
 		return handle_check(stat, NULL);
 	thread = pthread_getspecific(stat->key);
-	if (!thread || thread->refused_begins || !is_named(thread->current, region))
-		return refuse_end(stat, thread);
+	if (thread && thread->refused_begins)
+		return pass_over(thread, -1);
+	if (!thread || !is_named(thread->current, region))
+		return ignore_end(stat, thread);
 	node = thread->current;
 	counted = node->started && snapshot_after(thread->snapshots, thread->now + WORD_SNAPSHOT);
 	if (stat->wall_slot != NONE)

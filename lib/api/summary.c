@@ -20,7 +20,7 @@ static bool add_up_threads(struct summing *summing)
 {
 	struct pmustat *stat = summing->stat;
 	uint64_t *scratch = arena_array(summing->arena, uint64_t, stat->word_count);
-	unsigned open_regions = 0;
+	unsigned open_regions = stat->abandoned_regions;
 
 	if (!scratch)
 		return false;

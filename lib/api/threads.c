@@ -1,5 +1,6 @@
 /* Gives each thread counters of its own, and takes them back once it has ended. */
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -35,28 +36,55 @@ static bool has_ended(const struct thread_state *thread)
 	return syscall(SYS_tgkill, getpid(), thread->tid, 0) != 0 && errno == ESRCH;
 }
 
-/* One that ended inside a region stays, so that the results can say so. */
-static void reap_threads(struct pmustat *stat)
+static void reap_threads(struct pmustat *stat, bool counting_only)
 {
 	struct thread_state **link = &stat->threads;
 
 	while (*link) {
 		struct thread_state *thread = *link;
 
-		if (thread == stat->opener || !has_ended(thread) ||
-		    atomic_load_explicit(&thread->depth, memory_order_acquire)) {
+		if (thread == stat->opener || (counting_only && !thread->snapshots) ||
+		    !has_ended(thread)) {
 			link = &thread->next;
 			continue;
 		}
+		stat->abandoned_regions +=
+			atomic_load_explicit(&thread->depth, memory_order_acquire);
 		vector_for_each(node, &thread->nodes)
 			node_add_totals(stat, *node, thread->now,
 					stat->regions.items[(*node)->region].ended_totals);
 		*link = thread->next;
 		stat->thread_count--;
+		stat->counting_threads -= thread->snapshots != NULL;
 		thread_free(stat, thread);
 	}
+}
+
+/* Half of the descriptors stay the program's own, or counting could make its open calls fail. */
+static bool has_room(const struct pmustat *stat)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_NOFILE, &limit) ||
+	       (stat->counting_threads + 1) * stat->thread_descriptors <= limit.rlim_cur / 2;
+}
+
+static int make_room(struct pmustat *stat, struct pmustat_diag *why)
+{
 	/* Waiting until there are twice as many keeps the cost for each thread constant. */
-	stat->next_reaping = 2 * stat->thread_count;
+	if (stat->thread_count >= stat->next_reaping) {
+		reap_threads(stat, false);
+		stat->next_reaping = 2 * stat->thread_count;
+	} else if (!has_room(stat)) {
+		reap_threads(stat, true);
+	}
+	if (has_room(stat))
+		return 0;
+	return diag_fail(
+		why, -EMFILE, "raise that with `ulimit -n`, or count fewer events",
+		"each takes %zu file descriptor%s, and counting keeps to half of the limit on "
+		"open files",
+		stat->thread_descriptors, stat->thread_descriptors == 1 ? "" : "s");
 }
 
 static int start_counting(struct pmustat *stat, struct thread_state *thread,
@@ -88,11 +116,13 @@ struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat
 	}
 	thread->arena = arena;
 	thread->tid = gettid();
-	if (stat->thread_count >= stat->next_reaping)
-		reap_threads(stat);
-	*error = start_counting(stat, thread, why);
-	if (!stat->opener && thread->snapshots)
+	*error = make_room(stat, why);
+	if (!*error)
+		*error = start_counting(stat, thread, why);
+	if (!stat->opener && thread->snapshots) {
 		stat->word_count = WORD_SNAPSHOT + snapshot_words(thread->snapshots);
+		stat->thread_descriptors = snapshot_descriptors(thread->snapshots);
+	}
 	thread->now = arena_array(arena, uint64_t, stat->word_count);
 	thread->current = arena_array(arena, struct node, 1);
 	if (!thread->now || !thread->current || pthread_setspecific(stat->key, thread)) {
@@ -104,5 +134,6 @@ struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat
 	thread->next = stat->threads;
 	stat->threads = thread;
 	stat->thread_count++;
+	stat->counting_threads += thread->snapshots != NULL;
 	return thread;
 }

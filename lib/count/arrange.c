@@ -76,8 +76,14 @@ static int find_site(struct arrangement *work, struct site site)
 static bool may_read_in_user_space(const struct count *count, const struct reading *reading)
 {
 	const struct selection *selection = count->layout->selection;
+	const struct counter_supply *supply;
 
-	if (!HAS_USER_READS || !count->options.in_library || selection->core_types.count > 1)
+	if (!HAS_USER_READS || !count->options.in_library || selection->core_types.count != 1)
+		return false;
+	supply = &selection->core_types.items[0].supply;
+	/* Arm's instruction counter is closed to such reads, and the group may need it to fit. */
+	if (text_equal(selection->arch, "arm64") && supply->fixed > 1 &&
+	    (unsigned)reading->slot_count > supply->general)
 		return false;
 	for (int i = 0; i < reading->slot_count; i++) {
 		const struct counter *counter =

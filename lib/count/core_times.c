@@ -8,16 +8,6 @@
 
 #include "count/state.h"
 
-/* Skew that earlier frames show is believed up to this fraction of a frame. */
-enum {
-	CARRIED_SKEW_DIVISOR = 200
-};
-
-static uint64_t distance(uint64_t left, uint64_t right)
-{
-	return left > right ? left - right : right - left;
-}
-
 /* Both were enabled for the task's whole time, so any difference there is skew. */
 static uint64_t skew_bound(const struct reading *group, const struct reading *clock)
 {
@@ -25,7 +15,7 @@ static uint64_t skew_bound(const struct reading *group, const struct reading *cl
 				    clock->total_enabled_ns - clock->enabled_ns);
 
 	return distance(group->enabled_ns, clock->enabled_ns) +
-	       MIN(carried, group->enabled_ns / CARRIED_SKEW_DIVISOR);
+	       MIN(carried, group->enabled_ns / SKEW_DIVISOR);
 }
 
 static void settle_task(struct count *count, struct reading *readings, size_t reading_count)

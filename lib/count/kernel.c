@@ -17,9 +17,10 @@ static int linux_open(void *context, struct perf_event_attr *attr, pid_t pid, in
 	return fd < 0 ? -errno : (int)fd;
 }
 
+/* Not read(3), which is a cancellation point and costs more in a program with threads. */
 static ssize_t linux_read(void *context, int fd, void *buffer, size_t size)
 {
-	ssize_t got = read(fd, buffer, size);
+	ssize_t got = syscall(SYS_read, fd, buffer, size);
 
 	(void)context;
 	return got < 0 ? -errno : got;

@@ -12,6 +12,7 @@ count_sources = files(
   'probe.c',
   'read.c',
   'refusal.c',
+  'roaming.c',
   'snapshot.c',
   'support.c',
   'user_read.c',

@@ -178,7 +178,7 @@ static void time_lost_readings(struct reading *readings, size_t reading_count)
 			readings[i].enabled_ns = longest_ns;
 }
 
-static void publish(struct count *count, const struct reading *reading)
+void reading_publish(struct count *count, const struct reading *reading)
 {
 	for (int i = 0; i < reading->slot_count; i++) {
 		struct sample *sample = &count->samples[count->sample_count];
@@ -194,14 +194,6 @@ static void publish(struct count *count, const struct reading *reading)
 			sample->flags = SAMPLE_DISABLED;
 		count->sample_count++;
 	}
-}
-
-void site_publish(struct count *count, struct reading *readings, size_t reading_count)
-{
-	if (count->core_type_ns)
-		settle_core_times(count, readings, reading_count);
-	for (size_t i = 0; i < reading_count; i++)
-		publish(count, &readings[i]);
 }
 
 static int read_site(struct count *count, struct reading *readings, size_t reading_count,
@@ -222,7 +214,10 @@ static int read_site(struct count *count, struct reading *readings, size_t readi
 	}
 	if (lost)
 		time_lost_readings(readings, reading_count);
-	site_publish(count, readings, reading_count);
+	if (count->core_type_ns)
+		settle_core_times(count, readings, reading_count);
+	for (size_t i = 0; i < reading_count; i++)
+		reading_publish(count, &readings[i]);
 	return 0;
 }
 

@@ -1,24 +1,14 @@
 #include "count/snapshot.h"
 
-#include <sys/param.h>
-
-#include "count/state.h"
-#include "count/user_read.h"
-
-/* One binding. */
-struct tap {
-	int fd;
-	size_t offset; /* in words */
-	size_t members;
-	event_page **pages; /* NULL where it takes a system call */
-	struct reading *reading;
-};
+#include "count/roaming.h"
 
 struct snapshots {
 	struct count *count;
 	const struct kernel *kernel;
-	VECTOR(struct tap) taps; /* clocks, then hardware, then software */
-	size_t word_count;
+	tap_list taps;		 /* hardware, then software */
+	tap_list roaming_taps;	 /* on mixed cores, the clocks and hardware are here instead */
+	struct roaming *roaming; /* or NULL */
+	size_t word_count, descriptor_count;
 };
 
 static void unmap_pages(event_page **pages, size_t count)
@@ -46,18 +36,36 @@ static event_page **map_pages(const struct count *count, const struct reading *r
 
 static bool add_taps(struct snapshots *snapshots, struct reading *reading)
 {
+	const struct count *count = snapshots->count;
+	tap_list *taps = count->core_type_ns && reading->core_type != NONE
+				 ? &snapshots->roaming_taps
+				 : &snapshots->taps;
+
 	for (size_t i = 0; i < reading->binding_count; i++) {
 		const struct binding *binding = &reading->bindings[i];
-		struct tap tap = { binding->fds[0], snapshots->word_count, (size_t)reading->members,
-				   .reading = reading };
+		struct tap tap = { binding->fds[0], binding->cpu, snapshots->word_count,
+				   (size_t)reading->members, .reading = reading };
 
-		if (!vector_push(snapshots->count->arena, &snapshots->taps, tap))
+		if (!vector_push(count->arena, taps, tap))
 			return false;
-		snapshots->taps.items[snapshots->taps.count - 1].pages =
-			map_pages(snapshots->count, reading, binding);
+		taps->items[taps->count - 1].pages = map_pages(count, reading, binding);
 		snapshots->word_count += group_values_size(tap.members) / sizeof(uint64_t);
+		snapshots->descriptor_count += tap.members;
 	}
 	return true;
+}
+
+static bool add_all_taps(struct snapshots *snapshots)
+{
+	for (int software = 0; software < 2; software++)
+		vector_for_each(reading, &snapshots->count->readings)
+			if ((reading->core_type == NONE) == software &&
+			    !add_taps(snapshots, reading))
+				return false;
+	if (!snapshots->roaming_taps.count)
+		return true;
+	snapshots->roaming = roaming_new(snapshots->count, &snapshots->roaming_taps);
+	return snapshots->roaming;
 }
 
 int snapshots_open(struct count *count, struct snapshots **out, struct pmustat_diag *diag)
@@ -67,14 +75,9 @@ int snapshots_open(struct count *count, struct snapshots **out, struct pmustat_d
 	if (!snapshots)
 		return diag_no_memory(diag);
 	*snapshots = (struct snapshots){ count, count->options.kernel };
-	for (int software = 0; software < 2; software++) {
-		vector_for_each(reading, &count->readings) {
-			if ((reading->core_type == NONE) == software &&
-			    !add_taps(snapshots, reading)) {
-				snapshots_close(snapshots);
-				return diag_no_memory(diag);
-			}
-		}
+	if (!add_all_taps(snapshots)) {
+		snapshots_close(snapshots);
+		return diag_no_memory(diag);
 	}
 	*out = snapshots;
 	return 0;
@@ -91,41 +94,46 @@ size_t snapshot_words(const struct snapshots *snapshots)
 	return snapshots->word_count;
 }
 
-static inline bool read_tap(const struct kernel *kernel, const struct tap *tap, uint64_t *words)
+size_t snapshot_descriptors(const struct snapshots *snapshots)
 {
-	struct group_values *group = (struct group_values *)&words[tap->offset];
-	size_t size = group_values_size(tap->members);
-
-	return (tap->pages && user_read_group(tap->pages, tap->members, group)) ||
-	       kernel->read(kernel->context, tap->fd, group, size) == (ssize_t)size;
+	return snapshots->descriptor_count;
 }
 
 bool snapshot_before(const struct snapshots *snapshots, uint64_t *words)
 {
-	for (size_t i = snapshots->taps.count; i-- > 0;)
-		if (!read_tap(snapshots->kernel, &snapshots->taps.items[i], words))
+	for (size_t i = snapshots->taps.count; i-- > 0;) {
+		const struct tap *tap = &snapshots->taps.items[i];
+
+		if (!tap_read(snapshots->kernel, tap, tap_values(tap, words)))
 			return false;
-	return true;
+	}
+	return !snapshots->roaming || roaming_read(snapshots->roaming, words);
 }
 
 bool snapshot_after(const struct snapshots *snapshots, uint64_t *words)
 {
-	for (size_t i = 0; i < snapshots->taps.count; i++)
-		if (!read_tap(snapshots->kernel, &snapshots->taps.items[i], words))
+	if (snapshots->roaming && !roaming_read(snapshots->roaming, words))
+		return false;
+	vector_for_each(tap, &snapshots->taps)
+		if (!tap_read(snapshots->kernel, tap, tap_values(tap, words)))
 			return false;
 	return true;
 }
 
-static void add_differences(const struct tap *tap, const uint64_t *differences)
+static void add_differences(struct count *count, const tap_list *taps, const uint64_t *differences)
 {
-	const struct group_values *group = (const struct group_values *)&differences[tap->offset];
-	struct reading *reading = tap->reading;
+	vector_for_each(tap, taps) {
+		const struct group_values *group =
+			(const struct group_values *)&differences[tap->offset];
+		struct reading *reading = tap->reading;
 
-	reading->enabled_ns = MAX(reading->enabled_ns, group->enabled_ns);
-	reading->total_enabled_ns = reading->enabled_ns;
-	reading->running_ns += group->running_ns;
-	for (int i = 0; i < reading->slot_count; i++)
-		reading->samples[i].raw += group->values[i];
+		reading->enabled_ns += group->enabled_ns;
+		reading->running_ns += group->running_ns;
+		for (int i = 0; i < reading->slot_count; i++)
+			reading->samples[i].raw += group->values[i];
+		if (is_clock(reading))
+			count->core_type_ns[reading->core_type] += group->running_ns;
+	}
 }
 
 void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences,
@@ -139,10 +147,10 @@ void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences
 		reading_clear(reading, samples);
 		samples += reading->slot_count;
 	}
-	vector_for_each(tap, &snapshots->taps)
-		add_differences(tap, differences);
-	if (count->readings.count)
-		site_publish(count, count->readings.items, count->readings.count);
+	add_differences(count, &snapshots->taps, differences);
+	add_differences(count, &snapshots->roaming_taps, differences);
+	vector_for_each(reading, &count->readings)
+		reading_publish(count, reading);
 	frame->samples = count->samples;
 	frame->sample_count = count->sample_count;
 	frame->core_type_ns = count->core_type_ns;

@@ -14,12 +14,13 @@ int snapshots_open(struct count *count, struct snapshots **out, struct pmustat_d
 /* Call it before count_close, but not after a fork: the child has none of the mapped pages. */
 void snapshots_close(struct snapshots *snapshots);
 
-/* The length of a snapshot. It is the same for every count of one layout. */
+/* A snapshot's length, and the descriptors behind it: the same for every count of one layout. */
 size_t snapshot_words(const struct snapshots *snapshots);
+size_t snapshot_descriptors(const struct snapshots *snapshots);
 
 /*
- * These two read in opposite orders, so that hardware counters see the least of the reading, and
- * groups never fall short of a core type's clock. Each gives false where a group cannot be read.
+ * These two read in opposite orders, so that hardware counters see the least of the reading. Each
+ * gives false where a group cannot be read.
  */
 bool snapshot_before(const struct snapshots *snapshots, uint64_t *words);
 bool snapshot_after(const struct snapshots *snapshots, uint64_t *words);

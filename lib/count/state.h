@@ -96,10 +96,20 @@ int binding_open(const struct count *count, const struct reading *reading, struc
 void binding_close(const struct count *count, const struct reading *reading,
 		   struct binding *binding);
 
-/* A frame is built by clearing each reading, adding to it, and publishing each site's readings. */
+/* A frame is built by clearing each reading, adding to it, and publishing it. */
 void frame_begin(struct count *count);
 void reading_clear(struct reading *reading, struct sample *samples);
-void site_publish(struct count *count, struct reading *readings, size_t reading_count);
+void reading_publish(struct count *count, const struct reading *reading);
+
+/* Skew between a group and a clock that must be inferred is believed up to this fraction. */
+enum {
+	SKEW_DIVISOR = 200
+};
+
+static inline uint64_t distance(uint64_t left, uint64_t right)
+{
+	return left > right ? left - right : right - left;
+}
 
 /* Replaces the times of one site's readings by the time spent on their own core types. */
 void settle_core_times(struct count *count, struct reading *readings, size_t reading_count);

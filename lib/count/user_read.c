@@ -6,6 +6,8 @@
 
 #if defined(__x86_64__)
 
+#define LAST_INDEX UINT32_MAX
+
 static uint64_t read_counter(uint32_t number)
 {
 	return __builtin_ia32_rdpmc((int)number);
@@ -17,6 +19,8 @@ static uint64_t read_timer(void)
 }
 
 #elif defined(__aarch64__)
+
+#define LAST_INDEX 32 /* the cycle counter */
 
 /* A register's name is part of the instruction, so each counter needs its own. */
 #define COUNTER(number)                                                            \
@@ -52,6 +56,8 @@ static uint64_t read_timer(void)
 }
 
 #else /* no page is ever mapped */
+
+#define LAST_INDEX 1
 
 static uint64_t read_counter(uint32_t number)
 {
@@ -103,7 +109,7 @@ static bool read_event(event_page *page, uint64_t *value)
 
 		version = page->lock;
 		index = page->index;
-		if (!index || !page->cap_user_rdpmc)
+		if (index - 1 >= LAST_INDEX || !page->cap_user_rdpmc) /* 0: not on a counter */
 			return false;
 		unused_bits = 64 - page->pmc_width;
 		atomic_signal_fence(memory_order_seq_cst);

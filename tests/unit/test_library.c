@@ -3,6 +3,7 @@
 #include <math.h>
 #include <pmustat.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -138,12 +139,12 @@ static void *write_ten_times(void *unused)
 	return unused;
 }
 
-static void run_threads(int count)
+static void run_threads(int count, void *(*work)(void *))
 {
 	pthread_t threads[THREADS];
 
 	for (int i = 0; i < count; i++)
-		ck_assert_int_eq(pthread_create(&threads[i], NULL, write_ten_times, NULL), 0);
+		ck_assert_int_eq(pthread_create(&threads[i], NULL, work, NULL), 0);
 	for (int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 }
@@ -165,30 +166,133 @@ START_TEST(threads_that_have_ended_keep_their_counts_but_not_their_descriptors)
 
 	count_writes();
 	for (int wave = 0; wave < 40; wave++)
-		run_threads(THREADS);
+		run_threads(THREADS, write_ten_times);
 	read_results();
 	assert_region("work", 40 * THREADS * 10, 40 * THREADS);
-	ck_assert_int_lt(open_descriptors(), before + 10 * THREADS);
+	ck_assert_int_lt(open_descriptors(), before + 20 * THREADS);
 	pmustat_close(handle);
 	handle = NULL;
 	ck_assert_int_eq(open_descriptors(), before);
 }
 END_TEST
 
-START_TEST(a_thread_that_cannot_count_lowers_the_trust_and_the_limit_is_left_alone)
+static pthread_barrier_t barrier;
+
+static void *write_and_wait(void *unused)
+{
+	write_ten_times(unused);
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&barrier);
+	return unused;
+}
+
+START_TEST(threads_past_half_the_descriptors_lower_the_trust_and_leave_the_rest_free)
+{
+	pthread_t threads[99];
+	struct rlimit limit;
+	int before = open_descriptors();
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 80, limit.rlim_max }), 0);
+	count_writes();
+	pthread_barrier_init(&barrier, NULL, ARRAY_SIZE(threads) + 1);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		ck_assert_int_eq(pthread_create(&threads[i], NULL, write_and_wait, NULL), 0);
+	pthread_barrier_wait(&barrier);
+	ck_assert_int_eq(open_descriptors(), before + 40);
+	pthread_barrier_wait(&barrier);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		pthread_join(threads[i], NULL);
+	read_results();
+	ck_assert_double_eq_tol(pmustat_row_value(first_row("work")), 990, 1);
+	ck_assert_int_eq(pmustat_row_trust(first_row("work")), PMUSTAT_ESTIMATED);
+	assert_contains(all_notes(), "a thread could not count: each takes 1 file descriptor,");
+}
+END_TEST
+
+START_TEST(a_thread_whose_counters_do_not_open_is_no_count_of_zero)
 {
 	struct rlimit limit;
+	int lowest_free;
 
 	count_writes();
-	write_in("work", 10);
+	lowest_free = dup(0);
+	close(lowest_free);
 	getrlimit(RLIMIT_NOFILE, &limit);
-	ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 1, limit.rlim_max }), 0);
-	run_threads(1);
+	ck_assert_int_eq(
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ (rlim_t)lowest_free, limit.rlim_max }),
+		0);
+	run_threads(1, write_ten_times);
 	setrlimit(RLIMIT_NOFILE, &limit);
 	read_results();
-	ck_assert_double_eq(pmustat_row_value(first_row("work")), 20);
-	ck_assert_int_eq(pmustat_row_trust(first_row("work")), PMUSTAT_ESTIMATED);
+	ck_assert_int_eq(pmustat_row_trust(first_row("work")), PMUSTAT_UNAVAILABLE);
 	assert_contains(all_notes(), "a thread could not count: this needs");
+}
+END_TEST
+
+static void *leave_a_region_open(void *unused)
+{
+	pmustat_begin(handle, "main");
+	return write_ten_times(unused);
+}
+
+START_TEST(threads_that_end_inside_a_region_are_noted_and_give_their_descriptors_back)
+{
+	int before = open_descriptors();
+
+	count_writes();
+	for (int wave = 0; wave < 40; wave++)
+		run_threads(THREADS, leave_a_region_open);
+	read_results();
+	assert_region("main/work", 40 * THREADS * 10, 40 * THREADS);
+	assert_contains(all_notes(), "320 regions had begun but not ended");
+	ck_assert_int_lt(open_descriptors(), before + 20 * THREADS);
+}
+END_TEST
+
+static void *keep_errno(void *kept)
+{
+	errno = EDOM;
+	write_in("first", 1);
+	write_in("first", 1);
+	*(bool *)kept = errno == EDOM;
+	return NULL;
+}
+
+START_TEST(a_region_leaves_errno_alone)
+{
+	pthread_t thread;
+	bool kept = false;
+
+	count_writes();
+	/* The second thread's first call finds out by an error that the first has ended. */
+	for (int i = 0; i < 20; i++) {
+		ck_assert_int_eq(pthread_create(&thread, NULL, keep_errno, &kept), 0);
+		pthread_join(thread, NULL);
+		ck_assert(kept);
+	}
+}
+END_TEST
+
+START_TEST(regions_up_to_the_limit_each_have_their_own_count)
+{
+	char name[16];
+
+	count_writes();
+	for (int i = 0; i <= 65536; i++) {
+		snprintf(name, sizeof(name), "r%d", i);
+		if (pmustat_begin(handle, name) != (i < 65536 ? 0 : -E2BIG))
+			ck_abort_msg("%s began wrongly", name);
+		write_watched(i % 1000 ? 0 : i / 1000);
+		pmustat_end(handle, name);
+	}
+	write_in("r0", 9);
+	read_results();
+	assert_region("r0", 9, 2);
+	assert_region("r65000", 65, 1);
+	assert_region("r65535", 0, 1);
+	assert_region("", 9 + 65 * 66 / 2.0, 65537);
+	assert_contains(all_notes(), "65,536 different paths");
 }
 END_TEST
 
@@ -198,7 +302,6 @@ START_TEST(misuse_is_refused_and_noted_and_spoils_no_other_region)
 	const char *const bad_names[] = { NULL, "", too_long };
 
 	count_writes();
-	ck_assert_int_eq(pmustat_end(handle, "outer"), -EINVAL);
 	assert_ok(pmustat_begin(handle, "outer"));
 	ck_assert_int_eq(pmustat_end(handle, "other"), -EINVAL);
 	for (size_t i = 0; i < ARRAY_SIZE(bad_names); i++) {
@@ -207,9 +310,10 @@ START_TEST(misuse_is_refused_and_noted_and_spoils_no_other_region)
 		ck_assert_int_eq(pmustat_end(handle, bad_names[i]), -ECANCELED);
 	}
 	assert_ok(pmustat_end(handle, "outer"));
+	ck_assert_int_eq(pmustat_end(handle, "outer"), -EINVAL);
 	read_results();
 	assert_region("outer", 3, 1);
-	assert_contains(all_notes(), "pmustat_end was ignored");
+	assert_contains(all_notes(), "was ignored: it did not name the innermost region, 'outer'");
 	assert_contains(all_notes(), "1 to 1,024 bytes");
 }
 END_TEST
@@ -339,7 +443,11 @@ void add_tests(TCase *tests)
 		a_name_is_copied_and_results_outlive_the_handle,
 		an_open_region_is_noted_and_its_inner_ones_make_the_total,
 		threads_that_have_ended_keep_their_counts_but_not_their_descriptors,
-		a_thread_that_cannot_count_lowers_the_trust_and_the_limit_is_left_alone,
+		threads_past_half_the_descriptors_lower_the_trust_and_leave_the_rest_free,
+		a_thread_whose_counters_do_not_open_is_no_count_of_zero,
+		threads_that_end_inside_a_region_are_noted_and_give_their_descriptors_back,
+		a_region_leaves_errno_alone,
+		regions_up_to_the_limit_each_have_their_own_count,
 		misuse_is_refused_and_noted_and_spoils_no_other_region,
 		recursion_past_the_limit_still_unwinds,
 		each_region_has_its_own_duration_and_metrics,

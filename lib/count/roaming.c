@@ -1,0 +1,195 @@
+/*
+ * A region can be shorter than the time between two reads, so a group's running time cannot be held
+ * against a clock that was read at another moment. But while a thread stays on one CPU, the taps of
+ * the others stand still: they need no reading, and all that a group at home misses is
+ * multiplexing. Only after a move does a survey read them all, and ask the clocks where the time
+ * went.
+ */
+#include "count/roaming.h"
+
+#include <sched.h>
+#include <sys/param.h>
+
+enum {
+	SURVEY_TRIES = 8
+};
+
+struct track {
+	const struct tap *tap;
+	struct group_values *fresh, *known;
+	uint64_t due_ns;	      /* its time on its own CPUs */
+	uint64_t surveyed_enabled_ns; /* at the last survey */
+	bool is_home;		      /* it counts on the thread's CPU */
+};
+
+struct roaming {
+	const struct kernel *kernel;
+	const core_type_list *types;
+	struct track *clocks, *groups, *end;
+	struct track *home_clock; /* NULL before the first survey */
+	uint64_t survey_ns;	  /* how long the last one took */
+};
+
+struct roaming *roaming_new(const struct count *count, const tap_list *taps)
+{
+	struct roaming *roaming = arena_array(count->arena, struct roaming, 1);
+	struct track *track = arena_array(count->arena, struct track, taps->count);
+
+	if (!roaming || !track)
+		return NULL;
+	*roaming = (struct roaming){ count->options.kernel, &count->layout->selection->core_types,
+				     track, track, track + taps->count };
+	vector_for_each(tap, taps) {
+		track->tap = tap;
+		track->fresh = arena_alloc(count->arena, 1, group_values_size(tap->members));
+		track->known = arena_alloc(count->arena, 1, group_values_size(tap->members));
+		if (!track->fresh || !track->known)
+			return NULL;
+		roaming->groups += is_clock(tap->reading);
+		track++;
+	}
+	return roaming;
+}
+
+static bool refresh(const struct roaming *roaming, const struct track *track)
+{
+	return tap_read(roaming->kernel, track->tap, track->fresh);
+}
+
+static uint64_t enabled_gain(const struct track *track)
+{
+	return track->fresh->enabled_ns - track->known->enabled_ns;
+}
+
+static uint64_t running_gain(const struct track *track)
+{
+	return track->fresh->running_ns - track->known->running_ns;
+}
+
+static void accept(struct track *track, uint64_t due_ns)
+{
+	struct group_values *spare = track->known;
+
+	track->due_ns += due_ns;
+	track->known = track->fresh;
+	track->fresh = spare;
+}
+
+/* The clock is read last, so that it vouches for the reads before it. */
+static bool read_at_home(struct roaming *roaming)
+{
+	struct track *clock = roaming->home_clock;
+
+	for (struct track *group = roaming->groups; group < roaming->end; group++)
+		if (group->is_home && !refresh(roaming, group))
+			return false;
+	if (!refresh(roaming, clock) || enabled_gain(clock) != running_gain(clock))
+		return false;
+	for (struct track *group = roaming->groups; group < roaming->end; group++)
+		if (group->is_home)
+			accept(group, enabled_gain(group));
+	accept(clock, running_gain(clock));
+	return true;
+}
+
+static uint64_t time_away(const struct group_values *clock)
+{
+	return clock->enabled_ns - clock->running_ns;
+}
+
+/* Reads every tap while the thread is on one CPU, and gives that CPU's clock; or else NULL. */
+static struct track *read_all(const struct roaming *roaming, uint64_t *took_ns)
+{
+	int cpu = sched_getcpu();
+	struct track *clock = roaming->clocks;
+	uint64_t away_ns, began_ns;
+
+	while (clock < roaming->groups && clock->tap->cpu != cpu)
+		clock++;
+	if (clock == roaming->groups || !refresh(roaming, clock))
+		return NULL;
+	away_ns = time_away(clock->fresh);
+	began_ns = clock->fresh->enabled_ns;
+	for (const struct track *after = roaming->end; after > roaming->clocks; after--)
+		if (after - 1 != clock && !refresh(roaming, after - 1))
+			return NULL;
+	if (!refresh(roaming, clock) || time_away(clock->fresh) != away_ns)
+		return NULL;
+	*took_ns = clock->fresh->enabled_ns - began_ns;
+	return clock;
+}
+
+static bool counts_on(const struct roaming *roaming, const struct tap *tap, int cpu)
+{
+	return tap->cpu == ANY_CPU
+		       ? cpus_has(&roaming->types->items[tap->reading->core_type].cpus, cpu)
+		       : tap->cpu == cpu;
+}
+
+static uint64_t time_on_cpus(const struct roaming *roaming, const struct tap *tap)
+{
+	uint64_t sum_ns = 0;
+
+	for (const struct track *clock = roaming->clocks; clock < roaming->groups; clock++)
+		if (counts_on(roaming, tap, clock->tap->cpu))
+			sum_ns += running_gain(clock);
+	return sum_ns;
+}
+
+static uint64_t enabled_since_survey(const struct track *track)
+{
+	return track->fresh->enabled_ns - track->surveyed_enabled_ns;
+}
+
+/* Before Linux 6.2, groups and clocks keep time apart, and drift at each context switch. */
+static uint64_t drift_bound(const struct roaming *roaming, const struct track *group,
+			    uint64_t survey_ns)
+{
+	uint64_t drift_ns =
+		distance(enabled_since_survey(group), enabled_since_survey(roaming->clocks));
+
+	return MIN(drift_ns + roaming->survey_ns + survey_ns, running_gain(group) / SKEW_DIVISOR);
+}
+
+static bool survey(struct roaming *roaming)
+{
+	struct track *home = NULL;
+	uint64_t took_ns = 0;
+
+	for (int try = 0; !home && try < SURVEY_TRIES; try++)
+		home = read_all(roaming, &took_ns);
+	if (!home)
+		return false;
+	for (struct track *group = roaming->groups; group < roaming->end; group++) {
+		uint64_t due_ns = time_on_cpus(roaming, group->tap);
+
+		/* The clock at home went on while the survey read the others. */
+		group->is_home = counts_on(roaming, group->tap, home->tap->cpu);
+		due_ns -= group->is_home ? took_ns : 0;
+		if (due_ns <= running_gain(group) + drift_bound(roaming, group, took_ns))
+			due_ns = running_gain(group);
+		accept(group, due_ns);
+	}
+	for (struct track *clock = roaming->clocks; clock < roaming->groups; clock++)
+		accept(clock, running_gain(clock));
+	for (struct track *track = roaming->clocks; track < roaming->end; track++)
+		track->surveyed_enabled_ns = track->known->enabled_ns;
+	roaming->home_clock = home;
+	roaming->survey_ns = took_ns;
+	return true;
+}
+
+bool roaming_read(struct roaming *roaming, uint64_t *snapshot)
+{
+	if (!(roaming->home_clock && read_at_home(roaming)) && !survey(roaming))
+		return false;
+	for (const struct track *track = roaming->clocks; track < roaming->end; track++) {
+		struct group_values *out = tap_values(track->tap, snapshot);
+
+		out->enabled_ns = track->due_ns;
+		out->running_ns = track->known->running_ns;
+		for (int i = 0; i < track->tap->reading->slot_count; i++)
+			out->values[i] = track->known->values[i];
+	}
+	return true;
+}

@@ -1,0 +1,12 @@
+/* Snapshots of a thread that may move between core types. Private to lib/count. */
+#pragma once
+
+#include "count/tap.h"
+
+struct roaming;
+
+/* `taps` are a clock for each CPU, and then the groups that belong to a core type. */
+struct roaming *roaming_new(const struct count *count, const tap_list *taps);
+
+/* Each tap's enabled time in the snapshot is only the time spent on its own CPUs. */
+bool roaming_read(struct roaming *roaming, uint64_t *snapshot);
