@@ -201,21 +201,9 @@ int explain_failed_open(struct machine *machine, const struct attempt *attempt, 
 			 "the kernel will not open %s: %s", name, strerror(-error));
 }
 
-static bool is_virtual_machine(struct machine *machine)
-{
-	CLEANUP(buffer_release) struct buffer first_cpu = { 0 };
-	const char *path = machine_path(machine, "/proc/cpuinfo");
-
-	/* Too long a file is an error, but its start is all that is needed. */
-	if (path)
-		(void)file_read(path, 2048, &first_cpu);
-	return strstr(buffer_text(&first_cpu), " hypervisor") ||
-	       machine_read(machine, "/sys/hypervisor/type");
-}
-
 int explain_no_pmu(struct machine *machine, struct pmustat_diag *diag)
 {
-	if (is_virtual_machine(machine))
+	if (machine_is_virtual(machine))
 		return diag_fail(diag, -ENOENT, "enable it (QEMU: -cpu host,pmu=on)",
 				 "this virtual machine has no hardware PMU");
 	return diag_fail(diag, -ENOENT,

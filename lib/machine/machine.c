@@ -115,3 +115,15 @@ bool machine_read_cpus(struct machine *machine, const char *path, struct cpus *o
 
 	return text && cpus_parse(machine->arena, text, out, NULL) == 0 && cpus_count(out);
 }
+
+bool machine_is_virtual(struct machine *machine)
+{
+	CLEANUP(buffer_release) struct buffer first_cpu = { 0 };
+	const char *path = machine_path(machine, "/proc/cpuinfo");
+
+	/* Too long a file is an error, but its start is all that is needed. */
+	if (path)
+		(void)file_read(path, 2048, &first_cpu);
+	return strstr(buffer_text(&first_cpu), " hypervisor") ||
+	       machine_read(machine, "/sys/hypervisor/type");
+}

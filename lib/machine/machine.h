@@ -45,6 +45,8 @@ bool machine_is_live(const struct machine *machine); /* neither offline nor unde
 const char *machine_arch(struct machine *machine);
 bool machine_is_32_bit(struct machine *machine); /* the kernel, not this program */
 
+bool machine_is_virtual(struct machine *machine);
+
 /* At least one, in order of their first CPU. */
 int machine_clusters(struct machine *machine, const cluster_list **out, struct pmustat_diag *diag);
 int machine_online_cpus(struct machine *machine, const struct cpus **out,
