@@ -13,6 +13,8 @@
 struct counter_supply {
 	const char *family; /* the catalogue's `Family`, or NULL where the rules are not known */
 	unsigned general, fixed;
+	unsigned listed;    /* where `Counter` lists know of fewer general ones, how many; else 0 */
+	const char *limits; /* the catalogue's `CounterLimits` */
 };
 
 struct core_type {

@@ -15,7 +15,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../cli/common.bash"
 board_build() {
 	case $1 in
 	armhf-*) echo "$root/build/armhf" ;;
-	power10) echo "$root/build/ppc64le" ;;
+	power*) echo "$root/build/ppc64le" ;;
 	*) echo "$root/build/arm64" ;;
 	esac
 }

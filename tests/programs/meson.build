@@ -5,6 +5,7 @@ test_programs = [
   'known-work',
   'many-threads',
   'signal-log',
+  'try-groups',
 ]
 
 test_program_targets += [pmustat]

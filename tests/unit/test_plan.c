@@ -14,8 +14,8 @@ struct bench {
 };
 
 static const struct counter_supply arm = { "arm", 6, 1 }, amd = { "amd", 6, 0 },
-				   intel = { "intel", 8, 4 }, power9 = { "power9", 4, 2 },
-				   power10 = { "power10", 4, 2 };
+				   intel = { "intel", 8, 4 }, power8 = { "power8", 4, 2 },
+				   power9 = { "power9", 4, 2 }, power10 = { "power10", 4, 2 };
 
 static struct bench *bench_new(struct counter_supply supply)
 {
@@ -145,9 +145,14 @@ START_TEST(a_written_group_is_judged_as_the_driver_does)
 }
 END_TEST
 
-START_TEST(every_verdict_of_the_power10_driver_agrees)
+static const struct counter_supply *const power_cores[] = { &power8, &power9, &power10 };
+
+START_TEST(every_verdict_of_the_power_drivers_agrees)
 {
-	FILE *file = fopen(source_path("tests/guest/power10-groups.tsv"), "r");
+	const struct counter_supply *core = power_cores[_i];
+	FILE *file = fopen(
+		source_path(arena_printf(test_arena, "tests/guest/%s-groups.tsv", core->family)),
+		"r");
 	char line[1024];
 	int rows = 0;
 
@@ -155,7 +160,7 @@ START_TEST(every_verdict_of_the_power10_driver_agrees)
 	while (fgets(line, sizeof(line), file)) {
 		if (line[0] == '#')
 			continue;
-		ck_assert_msg(judge(power10, strrchr(line, '\t') + 1) ==
+		ck_assert_msg(judge(*core, strrchr(line, '\t') + 1) ==
 				      (text_starts_with(line, "accepted") ? 0 : -ENOSPC),
 			      "%s", line);
 		rows++;
@@ -396,7 +401,8 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, a_written_group_is_judged_as_the_driver_does, 0,
 			    ARRAY_SIZE(verdicts));
-	tcase_add_test(tests, every_verdict_of_the_power10_driver_agrees);
+	tcase_add_loop_test(tests, every_verdict_of_the_power_drivers_agrees, 0,
+			    ARRAY_SIZE(power_cores));
 	tcase_add_test(tests, the_divisor_moves_to_pmc5_unless_it_is_as_written);
 	tcase_add_test(tests, what_others_hold_is_planned_around);
 	tcase_add_test(tests, a_pinned_event_stays_alone_and_takes_a_counter);

@@ -23,7 +23,7 @@ static void add_armv8(const struct rules *rules, struct description *description
 	uint64_t config1 = description->counter->encoding.config[1];
 	uint64_t event = way.code & 0xffff;
 
-	way.pair = config1 & LONG_BIT;
+	way.pair = (config1 & LONG_BIT) && rules->family != &arm_long_family;
 	way.places =
 		way.pair ? rules->general & (rules->general >> 1) & 0x55555555 : rules->general;
 	if (event == CPU_CYCLES && !(config1 & THRESHOLD_BITS))
@@ -68,6 +68,15 @@ static void describe(const struct rules *rules, struct description *description)
 static const char *const fixed_names[] = { "cycle counter", "instruction counter" };
 
 const struct family arm_family = {
+	.describe = describe,
+	.general_prefix = "counter ",
+	.fixed_names = fixed_names,
+	.cycle_place = CYCLE_PLACE,
+	.instruction_codes = { INST_RETIRED },
+};
+
+/* From PMUv3p5 on, every counter has 64 bits. */
+const struct family arm_long_family = {
 	.describe = describe,
 	.general_prefix = "counter ",
 	.fixed_names = fixed_names,

@@ -1,4 +1,4 @@
-/* POWER9 and POWER10: an event's code names its PMC, and sets selectors that PMC1-4 share. */
+/* POWER8 to POWER10: an event's code names its PMC, and sets selectors that PMC1-4 share. */
 #include <linux/perf_event.h>
 
 #include "plan/rules/rules.h"
@@ -7,6 +7,7 @@
 
 /* Event-based branches and their branch history: Linux's own bits. */
 #define LINUX_BITS BITS(60, 4)
+#define POWER8_VALID_BITS ((BITS(0, 50) & ~BITS(9, 2)) | LINUX_BITS)
 #define POWER9_VALID_BITS ((BITS(0, 52) & ~BITS(9, 1)) | LINUX_BITS)
 
 /* Where each shared field lies in a way's selector. */
@@ -17,6 +18,7 @@
 #define THRESHOLD BITS(16, 22)
 #define EBB BITS(38, 1)
 #define BRANCH_FILTER BITS(39, 2)
+#define FABRIC_MATCH BITS(41, 8)
 
 enum {
 	PMC5_PLACE = FIRST_FIXED,
@@ -36,12 +38,25 @@ typedef uint32_t code_pair[2];
 /* PMC6 has no such twin: on POWER10 it counts idle cycles too, which PMC2's event leaves out. */
 static const code_pair run_events[] = { { PMC4_INSTRUCTIONS, PMC5_INSTRUCTIONS }, { 0 } };
 
-/* The driver swaps these by itself: POWER10's always, and POWER9's when it counts a task. */
+/* The driver swaps these by itself: POWER10's always, the others' when they count a task. */
 static const code_pair task_swaps[] = { { ANY_INSTRUCTIONS, PMC5_INSTRUCTIONS },
 					{ ANY_CYCLES, PMC6_CYCLES },
 					{ 0 } };
 static const code_pair power9_swaps[] = { { 0x20036, 0x40036 },
 					  { 0x200f2, 0x300f2 },
+					  { 0x3e054, 0x400f0 },
+					  { PMC2_CYCLES, PMC6_CYCLES },
+					  { PMC4_INSTRUCTIONS, PMC5_INSTRUCTIONS },
+					  { 0 } };
+
+static const code_pair power8_swaps[] = { { 0x10134, 0x301e2 },
+					  { 0x10138, 0x40138 },
+					  { 0x18082, 0x3e05e },
+					  { 0x1d14e, 0x401e8 },
+					  { 0x1e054, 0x4000a },
+					  { 0x20036, 0x40036 },
+					  { 0x200f2, 0x300f2 },
+					  { 0x2013c, 0x3012e },
 					  { 0x3e054, 0x400f0 },
 					  { PMC2_CYCLES, PMC6_CYCLES },
 					  { PMC4_INSTRUCTIONS, PMC5_INSTRUCTIONS },
@@ -71,9 +86,36 @@ static bool is_power10(const struct rules *rules)
 	return rules->family == &power10_family;
 }
 
+static bool is_power8(const struct rules *rules)
+{
+	return rules->family == &power8_family;
+}
+
+/* On POWER8, two events keep a value to match in the threshold's start and stop. */
+static bool matches_fabric(uint64_t code)
+{
+	return (code & 0xff0fe) == 0x30056 || (code & 0xff0fe) == 0x4f052;
+}
+
+static bool has_bad_threshold(uint64_t code)
+{
+	return field(code, 47, 3) && !field(code, 45, 2);
+}
+
 static bool is_l2_or_l3(uint64_t code)
 {
 	return field(code, 12, 4) >= 6 && field(code, 12, 4) <= 9;
+}
+
+static const char *why_invalid_on_power8(uint64_t code)
+{
+	if (code & ~POWER8_VALID_BITS)
+		return "its code sets reserved bits";
+	if (is_l2_or_l3(code) && field(code, 20, 3))
+		return "its cache_sel is one that only the hypervisor can set";
+	if (!matches_fabric(code) && has_bad_threshold(code))
+		return "its thresh_cmp is not a valid number";
+	return NULL;
 }
 
 static const char *why_invalid(const struct rules *rules, uint64_t code)
@@ -86,18 +128,20 @@ static const char *why_invalid(const struct rules *rules, uint64_t code)
 		return "its code names a PMC that does not exist";
 	if (pmc >= 5 && event != PMC5_INSTRUCTIONS && event != PMC6_CYCLES)
 		return "PMC5 counts only 0x500fa, and PMC6 only 0x600f4";
+	if (field(code, 62, 1) > field(code, 63, 1) || (field(code, 63, 1) && !pmc))
+		return "its event-based branch bits are not valid";
+	if (is_power8(rules))
+		return why_invalid_on_power8(code);
 	if ((mode & 3) == 3 || (reserved_modes >> mode & 1) ||
 	    mode == (is_power10(rules) ? 0x10 : 0xc))
 		return "its sample_mode is a reserved value";
 	if (field(code, 32, 4) == 0xf || field(code, 36, 4) == 0xf)
 		return "its thresh_start or thresh_stop is a reserved value";
-	if (field(code, 62, 1) > field(code, 63, 1) || (field(code, 63, 1) && !pmc))
-		return "its event-based branch bits are not valid";
 	if (is_power10(rules))
 		return NULL;
 	if (code & ~POWER9_VALID_BITS)
 		return "its code sets reserved bits";
-	if (field(code, 29, 3) && field(code, 47, 3) && !field(code, 45, 2))
+	if (field(code, 29, 3) && has_bad_threshold(code))
 		return "its thresh_cmp is not a valid number";
 	return NULL;
 }
@@ -112,6 +156,20 @@ static uint64_t encode_threshold(uint64_t value)
 	for (; value > 0xff; value >>= 2)
 		exponent++;
 	return exponent << 8 | value;
+}
+
+static void select_shared_on_power8(struct way *way)
+{
+	uint64_t code = way->code;
+
+	if (!is_l2_or_l3(code) && field(code, 22, 1))
+		select_field(way, CACHE_SEL, field(code, 20, 2));
+	if (field(code, 8, 1))
+		select_field(way, SAMPLE_MODE, field(code, 24, 5));
+	if (matches_fabric(code))
+		select_field(way, FABRIC_MATCH, field(code, 32, 8));
+	else
+		select_field(way, THRESHOLD, field(code, 29, 21));
 }
 
 static void select_shared(const struct rules *rules, uint64_t config1, struct way *way)
@@ -148,7 +206,10 @@ static bool place(const struct rules *rules, struct description *description, st
 		way->places = PLACE(PMC5_PLACE + pmc - 5);
 	} else {
 		way->places = pmc ? PLACE(pmc - 1) : BITS(0, 4);
-		select_shared(rules, description->counter->encoding.config[1], way);
+		if (is_power8(rules))
+			select_shared_on_power8(way);
+		else
+			select_shared(rules, description->counter->encoding.config[1], way);
 	}
 	select_field(way, EBB, field(way->code, 63, 1));
 	if (field(way->code, 62, 1))
@@ -179,7 +240,9 @@ static void add_swap(const struct rules *rules, struct description *description,
 
 static void add_swaps(const struct rules *rules, struct description *description, uint64_t own)
 {
-	uint64_t other = is_power10(rules) ? 0 : partner(power9_swaps, own);
+	uint64_t other = is_power10(rules)
+				 ? 0
+				 : partner(is_power8(rules) ? power8_swaps : power9_swaps, own);
 
 	add_swap(rules, description, own, other);
 	if (is_power10(rules) || description->freedom == CODE_AS_GROUPED) {
@@ -226,7 +289,7 @@ static void describe(const struct rules *rules, struct description *description)
 	prefer_fixed(description);
 
 	/* On POWER9, PMC4's event selects the L2 or L3 bank for the other three. */
-	if (!is_power10(rules) && is_l2_or_l3(own))
+	if (rules->family == &power9_family && is_l2_or_l3(own))
 		description->role = field(own, 16, 4) == 4 ? ROLE_COMPANION : ROLE_DEPENDANT;
 }
 
@@ -237,9 +300,19 @@ static const struct selector selectors[] = {
 	{ "l2l3_sel", L2L3_SEL },
 	{ "radix_scope", RADIX_SCOPE },
 	{ "sample_mode", SAMPLE_MODE },
-	{ "the threshold fields", THRESHOLD },
+	{ "the threshold fields", THRESHOLD | FABRIC_MATCH },
 	{ "the event-based branch fields", EBB | BRANCH_FILTER },
 	{ 0 },
+};
+
+const struct family power8_family = {
+	.describe = describe,
+	.general_prefix = "PMC",
+	.general_base = 1,
+	.fixed_names = fixed_names,
+	.cycle_place = PMC6_PLACE,
+	.selectors = selectors,
+	.instruction_codes = { PMC5_INSTRUCTIONS, PMC4_INSTRUCTIONS, ANY_INSTRUCTIONS },
 };
 
 const struct family power9_family = {

@@ -11,9 +11,10 @@ static const struct family *find_family(const char *name)
 		const char *name;
 		const struct family *family;
 	} families[] = {
-		{ "amd", &amd_family },		{ "arm", &arm_family },
-		{ "intel", &intel_family },	{ "power9", &power9_family },
-		{ "power10", &power10_family },
+		{ "amd", &amd_family },		  { "arm", &arm_family },
+		{ "intel", &intel_family },	  { "power9", &power9_family },
+		{ "power10", &power10_family },	  { "power8", &power8_family },
+		{ "arm-long", &arm_long_family },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
@@ -81,6 +82,7 @@ void rules_init(struct rules *rules, const struct selection *selection, const in
 
 		rules->family = supply->general ? find_family(supply->family) : NULL;
 		rules->fixed_count = supply->fixed;
+		rules->supply = supply;
 		set_general(rules, supply->general);
 	}
 	if (!options)
@@ -101,6 +103,7 @@ void rules_idle(const struct rules *rules, struct rules *idle)
 	*idle = (struct rules){ .family = rules->family,
 				.general = rules->general,
 				.fixed_count = rules->fixed_count,
+				.supply = rules->supply,
 				.general_free = (unsigned)__builtin_popcountll(rules->general) };
 }
 

@@ -85,14 +85,15 @@ struct family {
 	bool companion_leads;		  /* and counts in the same modes as its dependants */
 	uint64_t instruction_codes[4];	  /* 0 ends the list */
 };
-extern const struct family amd_family, arm_family, intel_family, power9_family, power10_family,
-	uncore_family, plain_family;
+extern const struct family amd_family, arm_family, arm_long_family, intel_family, power8_family,
+	power9_family, power10_family, uncore_family, plain_family;
 
 /* One PMU as one core type has it. */
 struct rules {
 	const struct family *family; /* NULL where the rules are not known */
 	uint64_t general;	     /* the places that exist */
 	unsigned fixed_count;
+	const struct counter_supply *supply; /* NULL but for a core PMU */
 
 	/* What others have taken. */
 	unsigned general_free;
