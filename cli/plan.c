@@ -110,6 +110,7 @@ static int run(struct plan_command *command, struct buffer *out, struct pmustat_
 	struct plan_options *options = &command->what.plan;
 	struct selection *selection = NULL;
 	struct plan *plan;
+	double smt;
 	int error = platform_open(arena, &command->shared.platform, &platform, diag);
 
 	if (!error)
@@ -120,6 +121,8 @@ static int run(struct plan_command *command, struct buffer *out, struct pmustat_
 		if (!notes_add(arena, &selection->notes, "%s", *note))
 			return diag_no_memory(diag);
 	plan_options_from_machine(platform_machine(platform), options);
+	if (platform_given_literal(platform, "smt_on", &smt))
+		options->smt = smt != 0;
 	if (command->watchdog_given)
 		options->watchdog = command->watchdog;
 	error = plan_make(arena, selection, options, &plan, diag);

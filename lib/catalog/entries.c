@@ -56,6 +56,8 @@ bool catalog_core(const struct catalog_model *model, struct catalog_core *out)
 		.family = row[MODEL_FAMILY],
 		.counters = count_or_zero(row[MODEL_COUNTERS]),
 		.fixed_counters = count_or_zero(row[MODEL_FIXED_COUNTERS]),
+		.counters_without_smt = count_or_zero(row[MODEL_COUNTERS_WITHOUT_SMT]),
+		.counter_limits = row[MODEL_COUNTER_LIMITS],
 		.slots = count_or_zero(row[MODEL_SLOTS]),
 		.pmu_name = row[MODEL_PMU_NAME],
 		.pmu_names = row[MODEL_PMU_NAMES],

@@ -28,7 +28,8 @@ struct catalog_core {
 	const char *name, *aliases, *description, *file;
 	const char *cpu_id_aliases, *example_cpu_id, *unit;
 	const char *family;
-	unsigned counters, fixed_counters, slots; /* 0 where not known */
+	unsigned counters, counters_without_smt, fixed_counters, slots; /* 0 where not known */
+	const char *counter_limits; /* "0x2e=0-7;0x01-0x8f=0-3" */
 	const char *pmu_name, *pmu_names;
 	const char *pmu_formats;    /* "event=config:0-7,32-35;umask=config:8-15" */
 	const char *generic_events; /* "cycles=CPU_CYCLES;instructions=INST_RETIRED" */

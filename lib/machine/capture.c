@@ -111,7 +111,7 @@ static void copy_topology(struct capture *capture)
 	string_list cpus = names_in(capture, CPU_DIR), nodes = names_in(capture, NODE_DIR);
 	double has_pmem;
 
-	COPY(capture, CPU_DIR, "online", "present", "smt/active");
+	COPY(capture, CPU_DIR, "online", "present", "smt/active", "smt/control");
 	vector_for_each(cpu, &cpus)
 		if (is_numbered(*cpu, "cpu"))
 			COPY(capture, joined(capture, CPU_DIR, *cpu), "online",

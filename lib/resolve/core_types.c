@@ -118,6 +118,30 @@ static void take_vendor_supply(struct platform *platform, int index)
 	}
 }
 
+/* A thread gets its sibling's counters only where the firmware, not Linux, has switched SMT off. */
+static bool firmware_disabled_smt(struct platform *platform)
+{
+	struct machine *machine = platform->machine;
+	double on = 1;
+
+	if (machine_is_offline(machine))
+		return platform_given_literal(platform, "smt_on", &on) && on == 0;
+	return text_equal(machine_read(machine, "/sys/devices/system/cpu/smt/control"),
+			  "notsupported") &&
+	       !machine_is_virtual(machine);
+}
+
+static void take_siblings_counters(struct platform *platform, int index)
+{
+	struct counter_supply *supply = &platform->types.items[index].supply;
+	unsigned more = platform_facts(platform, index)->core.counters_without_smt;
+
+	if (more && firmware_disabled_smt(platform)) {
+		supply->listed = supply->general;
+		supply->general = more;
+	}
+}
+
 int platform_add_type(struct platform *platform, const char *name, const char *cpu_id,
 		      const struct cpus *cpus, struct core_facts *facts, struct pmustat_diag *diag)
 {
@@ -127,7 +151,8 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 		.cpu_id = facts->parts.count ? NULL : cpu_id,
 		.pmu_name = facts->pmu ? pmu_name(facts->pmu) : NULL,
 		.cpus = cpus ? *cpus : (struct cpus){ 0 },
-		.supply = { facts->core.family, facts->core.counters, facts->core.fixed_counters },
+		.supply = { facts->core.family, facts->core.counters, facts->core.fixed_counters,
+			    .limits = facts->core.counter_limits },
 	};
 	int error, index = (int)platform->types.count;
 	uint32_t midr;
@@ -146,6 +171,7 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 	if (error)
 		return error;
 	take_vendor_supply(platform, index);
+	take_siblings_counters(platform, index);
 	return name_type(platform, index, name) ? 0 : diag_no_memory(diag);
 }
 

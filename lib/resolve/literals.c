@@ -11,7 +11,7 @@ static const struct literal machine_literals[] = {
 	{ "has_pmem", 0 },  { "system_tsc_freq", 2e9 },
 };
 
-static bool find_given(const struct platform *platform, const char *name, double *value)
+bool platform_given_literal(const struct platform *platform, const char *name, double *value)
 {
 	bool found = false;
 
@@ -72,7 +72,7 @@ static int find_slots(struct platform *platform, int core_type, double *value)
 
 static int find_known(struct platform *platform, int core_type, const char *name, double *value)
 {
-	if (find_given(platform, name, value))
+	if (platform_given_literal(platform, name, value))
 		return 0;
 	if (name_equal(name, "slots"))
 		return find_slots(platform, core_type, value);
@@ -113,7 +113,7 @@ int platform_literals(struct platform *platform, literal_list *out, struct pmust
 						   ? machine_literals[i].name
 						   : "slots" };
 
-		if (!find_given(platform, literal.name, &literal.value) &&
+		if (!platform_given_literal(platform, literal.name, &literal.value) &&
 		    !find_known(platform, NONE, literal.name, &literal.value) &&
 		    !vector_push(platform->arena, out, literal))
 			return diag_no_memory(diag);

@@ -66,6 +66,9 @@ bool platform_offers(struct platform *platform, int core_type, const char *pmu, 
 /* As formula_env's `literal`: --literal first, then #slots and the machine's. */
 int platform_literal(struct platform *platform, int core_type, const char *name, double *value);
 
+/* Whether --literal has set it. */
+bool platform_given_literal(const struct platform *platform, const char *name, double *value);
+
 /* Every literal that is known here, for a recording. */
 int platform_literals(struct platform *platform, literal_list *out, struct pmustat_diag *diag);
 

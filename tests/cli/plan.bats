@@ -65,6 +65,28 @@ import_linux() {
 	plan --machine amdzen4 -e r1,r2,r4,r5,r6,r7 --watchdog | holds '(.groups | length) == 2'
 }
 
+@test "Intel's raw codes keep to the counters that the driver allows them" {
+	run -2 pmustat plan --machine sapphirerapids -e '{r1d1,r2d1,r4d1,r8d1,r10d1}'
+	[[ $output == *"need 5 counters"* ]]
+	pmustat plan --machine sapphirerapids -e '{r1d1,r2d1,r4d1,r8d1,r412e,rc4,rc5,r1b1,r13c}'
+	run -2 pmustat plan --machine icelakex -e '{r1a3,r2a3,r5a3,r6a3,r8a3}'
+	pmustat plan --machine icelakex -e '{r1a3,r2a3,r5a3,r6a3,r4a3}'
+}
+
+@test "Skylake has eight counters with SMT off, but memory events keep to four" {
+	local five='{branches,branch-misses,cache-misses,cache-references,uops_issued.any}'
+	run -2 pmustat plan --machine skylake -e "$five"
+	pmustat plan --machine skylakex --literal smt_on=0 -e "$five"
+	run -2 pmustat plan --machine skylakex --literal smt_on=0 -e '{r1d1,r2d1,r4d1,r8d1,r10d1}'
+}
+
+@test "a long event takes a chained pair only before PMUv3p5" {
+	local four='{cpu/r1,long/,cpu/r2,long/,cpu/r3,long/,cpu/r4,long/}'
+	run -2 pmustat plan --machine neoverse-n1 -e "$four"
+	[[ $output == *"need 8 counters"* ]]
+	pmustat plan --machine neoverse-v2 -e "$four"
+}
+
 @test "each core type has its own groups" {
 	plan --machine cortex-a53+cortex-a73 -e '{cycles,instructions}' |
 		holds '[.groups[].core_type] == ["cortex-a53", "cortex-a73"]'

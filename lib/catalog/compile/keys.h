@@ -72,6 +72,8 @@
 	KEY(Family, TEXT, MINOR)                 \
 	KEY(Counters, COUNT, MINOR)              \
 	KEY(FixedCounters, COUNT, MINOR)         \
+	KEY(CountersWithoutSmt, COUNT, MINOR)    \
+	KEY(CounterLimits, PAIRS, MINOR)         \
 	KEY(Slots, COUNT, MINOR)                 \
 	KEY(PmuName, TEXT, MINOR)                \
 	KEY(PmuFormats, PAIRS, MINOR)            \

@@ -119,6 +119,9 @@ static void extend(struct draft_model *model, const struct draft_model *parent)
 	for (unsigned column = MODEL_FAMILY; column <= MODEL_GENERIC_EVENTS; column++)
 		if (!own[column])
 			own[column] = parent->about.field[column];
+	for (unsigned column = MODEL_COUNTERS_WITHOUT_SMT; column <= MODEL_COUNTER_LIMITS; column++)
+		if (!own[column])
+			own[column] = parent->about.field[column];
 	if (!own[MODEL_ARCH])
 		own[MODEL_ARCH] = parent->about.field[MODEL_ARCH];
 }

@@ -201,6 +201,8 @@ static void add_core(const struct object *object)
 		{ KEY_Family, MODEL_FAMILY },
 		{ KEY_Counters, MODEL_COUNTERS },
 		{ KEY_FixedCounters, MODEL_FIXED_COUNTERS },
+		{ KEY_CountersWithoutSmt, MODEL_COUNTERS_WITHOUT_SMT },
+		{ KEY_CounterLimits, MODEL_COUNTER_LIMITS },
 		{ KEY_Slots, MODEL_SLOTS },
 		{ KEY_PmuName, MODEL_PMU_NAME },
 		{ KEY_PmuNames, MODEL_PMU_NAMES },

@@ -1,7 +1,9 @@
 /* Intel: fixed counters, general ones by `Counter`, extra registers and the slots leader. */
 #include <linux/perf_event.h>
+#include <stdlib.h>
 
 #include "plan/rules/rules.h"
+#include "resolve/lists.h"
 
 /* Edge, invert, counter mask and the two TSX filters: no fixed counter has them. */
 #define FILTER_BITS UINT64_C(0x3ff840000)
@@ -13,6 +15,7 @@ enum {
 	SLOTS = 0x0400,
 	FIRST_METRIC = 0x8000,
 	LAST_METRIC = 0x8700,
+	FIXED_LIMIT = FIRST_VIRTUAL - FIRST_FIXED,
 
 	/* A core with this many has fixed counters 4 to 6 for top-down, and none for slots. */
 	TOPDOWN_FIXED_COUNT = 6,
@@ -39,7 +42,7 @@ static uint64_t fixed_places(const struct rules *rules, uint64_t code)
 		return 0;
 	/* Event 0 names a fixed counter by its unit mask. */
 	if (!(event & 0xff) && umask)
-		return umask <= FIRST_VIRTUAL - FIRST_FIXED && has_fixed(rules, umask - 1)
+		return umask <= FIXED_LIMIT && has_fixed(rules, umask - 1)
 			       ? PLACE(FIRST_FIXED + umask - 1)
 			       : 0;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
@@ -82,10 +85,52 @@ static void add_metric(const struct rules *rules, struct description *descriptio
 	add_way(description, way);
 }
 
+/* An entry names one event with its unit mask, or a range of event codes under any mask. */
+static bool limit_covers(const char *codes, unsigned event)
+{
+	char *end;
+	unsigned long first = strtoul(codes, &end, 0);
+	unsigned long last = *end == '-' ? strtoul(end + 1, NULL, 0) : first;
+	unsigned code = first > 0xff ? event : event & 0xff;
+
+	return code >= first && code <= last;
+}
+
+/* The driver's own table, of which the first match holds. */
+static uint64_t driver_places(const struct rules *rules, uint64_t code)
+{
+	struct list_reader limits = { .rest = rules->supply->limits };
+
+	while (list_next(&limits)) {
+		uint64_t fixed, listed = listed_places(limits.value) & rules->general;
+
+		if (!limit_covers(limits.name, code & 0xffff))
+			continue;
+		if (!text_starts_with(limits.value, "fixed "))
+			return listed ? listed : rules->general;
+		if (!(code & FILTER_BITS) && text_to_u64(limits.value + strlen("fixed "), &fixed) &&
+		    fixed < rules->fixed_count)
+			return rules->general | PLACE(FIRST_FIXED + fixed % FIXED_LIMIT);
+	}
+	return rules->general;
+}
+
+/* What both the driver and the event's `Counter` allow; in a dispute, what the driver does. */
+static uint64_t allowed_places(const struct rules *rules, const struct counter *counter,
+			       uint64_t code)
+{
+	uint64_t listed = listed_places(counter->allowed_counters);
+	uint64_t places = driver_places(rules, code);
+
+	/* A list of all the counters that its author knew of restricts nothing. */
+	if (!(listed & places) || listed == PLACE(rules->supply->listed % FIRST_FIXED) - 1)
+		return places;
+	return places & (listed | ~GENERAL_PLACES);
+}
+
 static void add(const struct rules *rules, struct description *description, struct way way)
 {
 	const struct counter *counter = description->counter;
-	uint64_t listed = listed_places(counter->allowed_counters) & rules->general;
 	unsigned event = way.code & 0xffff;
 	bool pseudo = event && !(event & 0xff);
 
@@ -97,7 +142,8 @@ static void add(const struct rules *rules, struct description *description, stru
 		description->role = ROLE_COMPANION;
 	way.places = fixed_places(rules, way.code);
 	if (!pseudo || (way.code & FILTER_BITS))
-		way.places |= listed ? listed : rules->general;
+		way.places |=
+			way.places ? rules->general : allowed_places(rules, counter, way.code);
 
 	/* For a generic cache event the driver supplies the register's value, one for each. */
 	way.shared_value =
