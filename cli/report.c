@@ -31,6 +31,7 @@ static const struct option_spec specs[] = {
 	{ 'M', "metrics", "LIST", "compute these metrics and groups" },
 	{ 'o', "output", "FILE", "write the report to FILE" },
 	{ DECIMAL_MARK, "decimal-mark", "MARK", "'.' or ',': how to read a number such as 1,234" },
+	{ 'a', "all-cpus", NULL, "perf counted machine-wide, which -x, -j and -I do not say" },
 	{ MERGE, "merge", NULL, "add up the recordings of an MPI job's ranks" },
 	{ 0 },
 };
@@ -45,6 +46,10 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 			       : diag_no_memory(diag);
 	if (id == MERGE) {
 		report->merge = true;
+		return 0;
+	}
+	if (id == 'a') {
+		report->source.machine_wide = true;
 		return 0;
 	}
 	if (id == 'o') {

@@ -29,6 +29,9 @@ were counted, it splits their change into instructions and top-down categories.
 *--topdown*
 	Compare level 1 of the top-down tree too.
 
+*-a*, *--all-cpus*
+	perf counted machine-wide; see *pmustat-report*(1).
+
 *--decimal-mark* *.*|*,*
 	Settle how the numbers in perf's output are written.
 

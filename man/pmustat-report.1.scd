@@ -42,6 +42,10 @@ The CPU that *report* runs on plays no part.
 *--decimal-mark* _MARK_
 	*.* or *,* to settle a number such as 1,234 where nothing else in the file does.
 
+*-a*, *--all-cpus*
+	perf counted machine-wide, which its *-x*, *-j* and *-I* layouts do not say. This settles how
+	the counts of mixed cores add up.
+
 *--merge*
 	Add up the recordings of an MPI job's ranks. This gives the job's totals; each metric from the
 	summed counts of each CPU model and revision, with its minimum, mean, maximum and outlying

@@ -27,6 +27,7 @@ static const struct option_spec specs[] = {
 	  "exit 1 on a change that is past a limit and beyond noise, as in 'task-clock > +5%'" },
 	{ TOPDOWN, "topdown", NULL, "compare level 1 of the top-down tree too" },
 	{ DECIMAL_MARK, "decimal-mark", ".|,", "settle how perf's numbers are written" },
+	{ 'a', "all-cpus", NULL, "perf counted machine-wide, which -x, -j and -I do not say" },
 	{ RUN, "run", NULL, "the operands are shell commands to measure, not files" },
 	{ 'r', "repeat", "N", "with --run: measure each command N times" },
 	{ TIME_BUDGET, "time-budget", "SECONDS",
@@ -42,7 +43,7 @@ struct compare_options {
 	struct race race;
 	gate_list gates;
 	char decimal_mark;
-	bool run, needs_run;
+	bool run, needs_run, machine_wide;
 };
 
 static int take_budget(struct race *race, const char *value, struct pmustat_diag *diag)
@@ -75,6 +76,9 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 	switch (id) {
 	case RUN:
 		options->run = true;
+		return 0;
+	case 'a':
+		options->machine_wide = true;
 		return 0;
 	case FAIL_IF:
 		return take_gate(options, value, diag);
@@ -117,6 +121,9 @@ static int settle(struct compare_options *options, int operands, struct pmustat_
 		return diag_fail(
 			diag, -EINVAL, "leave the option out",
 			"--run counts on this machine, so it cannot take --machine or --sysroot");
+	if (options->run && options->machine_wide)
+		return diag_fail(diag, -EINVAL, "leave the option out",
+				 "-a describes perf's output, and --run counts only its commands");
 	if (!options->race.rounds && !options->race.budget_ns)
 		options->race.budget_ns = DEFAULT_BUDGET_SECONDS * NS_PER_SECOND;
 	return request_settle(&options->what, true, diag);
@@ -150,7 +157,7 @@ static int gather(struct compare_options *options, struct side *sides, size_t co
 		  struct pmustat_diag *diag)
 {
 	struct source_options reading = { options->shared.platform, options->what.request,
-					  options->decimal_mark };
+					  options->decimal_mark, options->machine_wide };
 	int error = 0;
 
 	for (size_t i = 0; !options->run && !error && i < count; i++)

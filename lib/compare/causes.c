@@ -17,17 +17,28 @@ static struct pair means(const struct change *change)
 	return (struct pair){ change->before.mean, change->after.mean };
 }
 
+static bool is_total(const struct change *change)
+{
+	return change->quantity->scope_kind == SCOPE_TOTAL && change->before.mean > 0 &&
+	       change->trust < TRUST_SUSPECT;
+}
+
+/* The kernel's instructions do not explain user mode's cycles. `total` may be NULL. */
+static bool goes_with(const struct change *change, const struct change *total)
+{
+	return !total || text_equal(change->quantity->modifiers, total->quantity->modifiers);
+}
+
 static void find_totals(const struct contrast *contrast, const struct change **cycles,
 			const struct change **instructions)
 {
-	vector_for_each(change, &contrast->changes) {
-		if (change->quantity->scope_kind != SCOPE_TOTAL || !(change->before.mean > 0))
-			continue;
-		if (change->quantity->is_cycles && !*cycles)
+	vector_for_each(change, &contrast->changes)
+		if (is_total(change) && change->quantity->is_cycles && !*cycles)
 			*cycles = change;
-		if (change->quantity->is_instructions && !*instructions)
+	vector_for_each(change, &contrast->changes)
+		if (is_total(change) && change->quantity->is_instructions && !*instructions &&
+		    goes_with(change, *cycles))
 			*instructions = change;
-	}
 }
 
 /* With no top-down tree, the generic stall shares stand in for its first level. */
@@ -99,7 +110,8 @@ static bool split(struct arena *arena, struct contrast *contrast, const struct c
 		struct pair cost = category_cycles(change, cycles, instructions);
 
 		if (!is_category(change->quantity, has_tree) || isnan(cost.before) ||
-		    change->trust >= TRUST_SUSPECT)
+		    change->trust >= TRUST_SUSPECT ||
+		    !goes_with(change, cycle_row ? cycle_row : instruction_row))
 			continue;
 		if (!add_cause(arena, contrast, change->quantity->name,
 			       cost.after - cost.before * growth))

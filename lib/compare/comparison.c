@@ -54,7 +54,8 @@ static bool warn_of_unmatched(struct arena *arena, struct comparison *comparison
 	vector_for_each(quantity, &side->quantities)
 		if (!side_match(other, quantity))
 			sample_name(&sample, quantity);
-	return warn_of(arena, comparison, side, "left out, since another side lacks them", &sample);
+	return warn_of(arena, comparison, side,
+		       "left out, since another side lacks them or counts other modes", &sample);
 }
 
 /* Small counts, and CPU times in whole ticks, jump about by their nature. */
@@ -103,6 +104,11 @@ static bool warn_of_side(struct arena *arena, struct comparison *comparison,
 	if (side_run_count(side) < 2 &&
 	    !notes_add(arena, &comparison->warnings,
 		       "%s: one sample cannot tell a change from noise; measure with -r",
+		       side->label))
+		return false;
+	if (side->has_other_targets &&
+	    !notes_add(arena, &comparison->warnings,
+		       "%s: its runs are of different commands, and are pooled; keep one to a file",
 		       side->label))
 		return false;
 	vector_for_each(note, &side->notes)

@@ -5,6 +5,12 @@
 #include "base/notes.h"
 #include "base/text.h"
 
+/* The kernel splits CPU time into user and system by its ticks, most often of this many seconds. */
+static const double CPU_TIME_STEP = 0.004;
+
+/* perf prints its clocks and its spreads with two decimals. */
+static const double PRINTED_STEP = 0.01;
+
 static const char *copy(struct arena *arena, const char *text)
 {
 	return arena_strdup(arena, text ? text : "");
@@ -16,18 +22,28 @@ static struct quantity *keep(struct side *side, struct quantity model, const cha
 	int index = (int)side->quantities.count;
 
 	model.id = copy(arena, id);
-	model.name = copy(arena, model.name);
+	model.name = model.cgroup ? arena_printf(arena, "%s in %s", model.name, model.cgroup)
+				  : copy(arena, model.name);
+	model.modifiers = copy(arena, model.modifiers);
 	model.unit = copy(arena, model.unit);
 	model.description = copy(arena, model.description);
 	model.scope = copy(arena, model.scope);
-	if (!model.id || !model.name || !model.unit || !model.description || !model.scope)
+	if (!model.id || !model.name || !model.unit || !model.description || !model.scope ||
+	    !model.modifiers)
 		return NULL;
 	if (model.key) {
-		model.key = arena_printf(arena, "key\n%s\n%s", model.scope, model.key);
-		if (!model.key || (names_find(&side->index, model.key) == NONE &&
-				   !names_put(arena, &side->index, model.key, index)))
+		model.key = arena_printf(arena, "key\n%s\n%s\n%s\n%s", model.scope, model.key,
+					 model.modifiers, model.cgroup ? model.cgroup : "");
+		if (!model.key)
+			return NULL;
+		/* A total comes before its parts, such as cpu_atom/cycles/, which must not pass for
+		 * it. */
+		if (names_find(&side->index, model.key) != NONE)
+			model.key = NULL;
+		else if (!names_put(arena, &side->index, model.key, index))
 			return NULL;
 	}
+	model.cgroup = NULL;
 	if (!names_put(arena, &side->index, model.id, index) ||
 	    !vector_push(arena, &side->quantities, model))
 		return NULL;
@@ -42,7 +58,8 @@ static bool add_value(struct side *side, struct quantity model, double value)
 
 	if (!isfinite(value))
 		return true;
-	buffer_printf(&id, "%d\n%s\n%s", model.kind, model.scope, model.name);
+	buffer_printf(&id, "%d\n%s\n%s\n%s", model.kind, model.scope, model.name,
+		      model.cgroup ? model.cgroup : "");
 	index = names_find(&side->index, buffer_text(&id));
 	quantity = index == NONE ? keep(side, model, buffer_text(&id))
 				 : &side->quantities.items[index];
@@ -67,22 +84,37 @@ static bool add_times(struct side *side, const struct results *results)
 		time.printed = (struct summary){ runs, results->elapsed, error * error * runs };
 	added = add_value(side, time, results->elapsed);
 	time.printed = (struct summary){ 0 };
+	time.step = CPU_TIME_STEP;
 	time.name = "user";
 	added = added && add_value(side, time, results->user);
 	time.name = "sys";
 	return added && add_value(side, time, results->system);
 }
 
+/* The clocks run in every mode, whatever their modifiers. */
+static const char *modifiers_of(const struct event *event)
+{
+	return event->source != EVENT_COUNTED ||
+			       name_in_list(event->key, "task-clock;cpu-clock", ';')
+		       ? NULL
+		       : event->modifiers;
+}
+
 static bool add_event(struct side *side, const struct results *results, size_t scope, size_t index)
 {
-	CLEANUP(buffer_release) struct buffer key = { 0 };
 	const struct event *event = &results->layout->selection->events.items[index];
 	const struct event_row *row = results_event(results, scope, index);
-	double runs = results->layout->repeats, error = row->spread_pct / 100 * row->value;
+	double runs = results->layout->repeats;
+	double error =
+		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
 	struct quantity model = {
 		QUANTITY_EVENT,
 		event->name,
 		event->unit,
+		.key = event->key,
+		.modifiers = modifiers_of(event),
+		.cgroup = event->cgroup,
+		.step = *event->unit ? PRINTED_STEP : 1,
 		.scope_kind = results->scopes[scope].kind,
 		.scope = results->scopes[scope].name,
 		.is_cycles = text_equal(event->key, "cycles"),
@@ -92,10 +124,6 @@ static bool add_event(struct side *side, const struct results *results, size_t s
 
 	if (!row->present || event->source != EVENT_COUNTED)
 		return true;
-	if (event->key) {
-		buffer_printf(&key, "%s:%s", event->key, event->modifiers ? event->modifiers : "");
-		model.key = buffer_text(&key);
-	}
 	if (runs > 1 && isfinite(error)) {
 		model.printed = (struct summary){ runs, row->value, error * error * runs };
 		side->printed_runs = results->layout->repeats;
@@ -107,22 +135,32 @@ static bool add_metric(struct side *side, const struct results *results, size_t 
 {
 	const struct metric *metric = &results->layout->selection->metrics.items[index];
 	const struct metric_row *row = results_metric(results, scope, index);
+	const struct metric_variant *variant;
+	struct quantity model = {
+		QUANTITY_METRIC,
+		metric->name,
+		metric->unit,
+		metric->description,
+		.scope_kind = results->scopes[scope].kind,
+		.scope = results->scopes[scope].name,
+		.is_category = text_equal(metric->parent, "root"),
+		.trust = row->trust,
+	};
 
-	return !row->present || add_value(side,
-					  (struct quantity){
-						  QUANTITY_METRIC,
-						  metric->name,
-						  metric->unit,
-						  metric->description,
-						  .scope_kind = results->scopes[scope].kind,
-						  .scope = results->scopes[scope].name,
-						  .is_category = text_equal(metric->parent, "root"),
-						  .trust = row->trust,
-					  },
-					  row->value);
+	if (!row->present || row->trust == TRUST_UNAVAILABLE)
+		return true;
+	variant = &metric->variants.items[row->variant];
+	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
+		const struct event *input =
+			&results->layout->selection->events.items[variant->inputs[i]];
+
+		model.modifiers = model.modifiers ? model.modifiers : modifiers_of(input);
+		model.cgroup = model.cgroup ? model.cgroup : input->cgroup;
+	}
+	return add_value(side, model, row->value);
 }
 
-static bool describe_machine(struct side *side, const struct layout *layout)
+static bool describe_origin(struct side *side, const struct layout *layout)
 {
 	CLEANUP(buffer_release) struct buffer cores = { 0 };
 
@@ -132,6 +170,9 @@ static bool describe_machine(struct side *side, const struct layout *layout)
 				      type->revision ? " " : "",
 				      type->revision ? type->revision : "");
 	if (cores.length && !side->cores && !(side->cores = copy(side->arena, buffer_text(&cores))))
+		return false;
+	side->has_other_targets |= side->target && !text_equal(side->target, layout->target);
+	if (layout->target && !side->target && !(side->target = copy(side->arena, layout->target)))
 		return false;
 	return !layout->host || side->host || (side->host = copy(side->arena, layout->host));
 }
@@ -149,7 +190,7 @@ int side_add_run(struct side *side, const struct results *results, struct pmusta
 	bool added;
 
 	side->runs++;
-	added = describe_machine(side, results->layout) && add_times(side, results);
+	added = describe_origin(side, results->layout) && add_times(side, results);
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		if (!is_comparable(results->scopes[scope].kind))
 			continue;
@@ -174,7 +215,8 @@ const struct quantity *side_match(const struct side *side, const struct quantity
 
 	if (index == NONE && other->key)
 		index = names_find(&side->index, other->key);
-	if (index == NONE || !text_equal(side->quantities.items[index].unit, other->unit))
+	if (index == NONE || !text_equal(side->quantities.items[index].unit, other->unit) ||
+	    !text_equal(side->quantities.items[index].modifiers, other->modifiers))
 		return NULL;
 	return &side->quantities.items[index];
 }
@@ -186,8 +228,8 @@ struct summary quantity_summary(const struct quantity *quantity)
 			? quantity->printed
 			: summarise(quantity->values.items, quantity->values.count);
 
-	/* A few equal small counts are luck, not certainty: a whole number is only good to ±0.5. */
-	if (quantity->kind == QUANTITY_EVENT && !*quantity->unit && summary.variance < 1.0 / 12)
-		summary.variance = 1.0 / 12;
+	/* A few equal values are luck, not certainty: each is only good to half a step. */
+	if (summary.variance < quantity->step * quantity->step / 12)
+		summary.variance = quantity->step * quantity->step / 12;
 	return summary;
 }

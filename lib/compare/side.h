@@ -14,8 +14,10 @@ enum quantity_kind {
 struct quantity {
 	enum quantity_kind kind;
 	const char *name, *unit, *description;
-	const char *id;	 /* its kind, scope and name, by which sides are matched */
-	const char *key; /* for an event: the same, but by what it counts; else NULL */
+	const char *id;	       /* its kind, scope and name, by which sides are matched */
+	const char *key;       /* for an event: the same, but by what it counts; else NULL */
+	const char *modifiers; /* that narrow the count, or a metric's inputs; "" for none */
+	const char *cgroup;    /* its own, from -G; or NULL */
 	enum scope_kind scope_kind;
 	const char *scope;
 	bool is_cycles, is_instructions;
@@ -23,6 +25,8 @@ struct quantity {
 	enum trust trust; /* the worst of its runs */
 	VECTOR(double) values;
 	unsigned last_run;
+
+	double step; /* its values are whole multiples of this; or 0 */
 
 	/* Where perf printed only the mean of its repeats, with a spread; else a count of 0. */
 	struct summary printed;
@@ -33,6 +37,8 @@ struct side {
 	struct arena *arena;
 	const char *label;
 	const char *cores, *host; /* NULL where not known */
+	const char *target;	  /* of the first run */
+	bool has_other_targets;
 	unsigned runs;
 	unsigned printed_runs; /* behind perf's means; else 0 */
 	VECTOR(struct quantity) quantities;

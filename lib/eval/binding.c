@@ -49,6 +49,35 @@ static bool are_twins(const struct selection *selection, const struct event *one
 	return true;
 }
 
+/* `cycles` in one group and `CPU_CYCLES` in another are twins too. */
+static const char *twin_label(const struct binder *binder, const struct event *event)
+{
+	const struct counter *counters = binder->selection->counters.items;
+	const char *pmu = event->counter_count ? counters[event->first_counter].pmu_name : NULL;
+
+	return arena_printf(binder->arena, "%s\n%s\n%s\n%s\n%d",
+			    event->key && *event->key ? event->key : event->name,
+			    event->modifiers ? event->modifiers : "",
+			    event->cgroup ? event->cgroup : "", pmu ? pmu : "",
+			    event->counter_count);
+}
+
+/* A group that never ran is offered only where no twin did. */
+static void list_offers(struct binder *binder, bool ran)
+{
+	const struct plan *plan = binder->plan;
+
+	for (int slot = (int)plan->slots.count - 1; slot >= 0; slot--) {
+		int twin = binder->first_twin[plan->slots.items[slot].counter];
+
+		if (ran ? plan->groups.items[plan->slots.items[slot].group].expected_share > 0
+			: binder->first_offer[twin] == NONE) {
+			binder->next_offer[slot] = binder->first_offer[twin];
+			binder->first_offer[twin] = slot;
+		}
+	}
+}
+
 static bool find_twins(struct binder *binder)
 {
 	const struct selection *selection = binder->selection;
@@ -58,11 +87,12 @@ static bool find_twins(struct binder *binder)
 		binder->first_twin[i] = (int)i;
 	for (size_t i = 0; i < selection->events.count; i++) {
 		const struct event *event = &selection->events.items[i];
-		int first = names_find(&seen, event->name);
+		const char *label = twin_label(binder, event);
+		int first = label ? names_find(&seen, label) : NONE;
 
 		if (first == NONE ||
 		    !are_twins(selection, event, &selection->events.items[first])) {
-			if (!names_put(binder->arena, &seen, event->name, (int)i))
+			if (!label || !names_put(binder->arena, &seen, label, (int)i))
 				return false;
 			continue;
 		}
@@ -70,12 +100,8 @@ static bool find_twins(struct binder *binder)
 			binder->first_twin[event->first_counter + k] =
 				selection->events.items[first].first_counter + k;
 	}
-	for (int slot = (int)binder->plan->slots.count - 1; slot >= 0; slot--) {
-		int twin = binder->first_twin[binder->plan->slots.items[slot].counter];
-
-		binder->next_offer[slot] = binder->first_offer[twin];
-		binder->first_offer[twin] = slot;
-	}
+	list_offers(binder, true);
+	list_offers(binder, false);
 	return true;
 }
 

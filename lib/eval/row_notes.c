@@ -205,11 +205,12 @@ static void say_verdict(const struct listener *to, const struct results *results
 		const struct event *input = &selection->events.items[variant->inputs[i]];
 
 		/* The software clocks run in every mode, whatever their modifiers. */
-		if (text_equal(input->modifiers, "u") && !text_equal(input->key, "task-clock") &&
-		    !text_equal(input->key, "cpu-clock")) {
-			to->take(to->context, "from counts of user mode only");
-			break;
-		}
+		if (!input->modifiers || !name_in_list(input->modifiers, "u;k", ';') ||
+		    name_in_list(input->key, "task-clock;cpu-clock", ';'))
+			continue;
+		say(to, "from counts of %s mode only",
+		    *input->modifiers == 'u' ? "user" : "kernel");
+		break;
 	}
 }
 

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/escape.h"
@@ -12,6 +14,7 @@ struct recorder {
 	int fd;
 	int error; /* once a write has failed, more lines would only bury the broken one */
 	struct buffer text;
+	time_t started;
 	bool has_header;
 	size_t site_count; /* that the file has */
 };
@@ -34,6 +37,7 @@ int recorder_open(const char *path, struct recorder **out, struct pmustat_diag *
 		return diag_fail(diag, -error, "give --record a path that you can write",
 				 "cannot create the recording %s: %s", path, strerror(error));
 	}
+	recorder->started = time(NULL);
 	*out = recorder;
 	return 0;
 }
@@ -49,12 +53,20 @@ void recorder_close(struct recorder *recorder)
 	free(recorder);
 }
 
-static void put_header(struct buffer *text, const struct layout *layout)
+static void put_header(struct buffer *text, time_t started, const struct layout *layout)
 {
 	const struct setup setup = { *layout->selection, *layout->plan, layout->literals };
+	struct utsname system;
 
 	buffer_printf(text, "{\"format\":\"%s\",\"version\":%d,\"writer\":\"pmustat %s\"",
 		      RECORDING_FORMAT, RECORDING_VERSION, PMUSTAT_VERSION);
+	/* No report needs these two, but a later erratum or reader may, and cannot add them then.
+	 */
+	buffer_printf(text, ",\"started\":%lld", (long long)started);
+	if (!uname(&system)) {
+		buffer_puts(text, ",\"kernel\":");
+		escape_json(text, system.release);
+	}
 	schema_write(text, layout_fields, layout);
 	buffer_puts(text, RECORDING_SETUP_KEY "{");
 	schema_write(text, setup_fields, &setup);
@@ -82,13 +94,8 @@ static void put_sample(struct buffer *text, const struct sample *sample)
 {
 	const uint64_t counts[] = { sample->slot,	sample->site,	    sample->raw,
 				    sample->enabled_ns, sample->running_ns, sample->flags };
-	const double numbers[] = { sample->estimate, sample->share, sample->spread };
 
 	put_counts(text, counts, ARRAY_SIZE(counts) - !sample->flags);
-	for (size_t i = 0; sample->flags & SAMPLE_ESTIMATE && i < ARRAY_SIZE(numbers); i++) {
-		buffer_putc(text, ',');
-		escape_json_number(text, numbers[i]);
-	}
 	buffer_putc(text, ']');
 }
 
@@ -140,7 +147,7 @@ int recorder_add(struct recorder *recorder, const struct layout *layout, const s
 		 struct pmustat_diag *diag)
 {
 	if (!recorder->has_header) {
-		put_header(&recorder->text, layout);
+		put_header(&recorder->text, recorder->started, layout);
 		recorder->site_count = layout->sites.count;
 		recorder->has_header = true;
 	}

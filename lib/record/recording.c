@@ -1,7 +1,6 @@
 #include "record/recording.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/bounds.h"
@@ -10,6 +9,11 @@
 #include "record/setup_cache.h"
 
 #define DAMAGE_REMEDY "keep the lines above it, as 'head' does, to report what they hold"
+
+enum {
+	RECORDED_FLAGS =
+		SAMPLE_NOT_COUNTED | SAMPLE_NOT_SUPPORTED | SAMPLE_DISABLED | SAMPLE_INCOMPLETE
+};
 
 struct recording {
 	struct lines *lines;
@@ -122,6 +126,11 @@ static int read_ahead(struct recording *recording, struct pmustat_diag *diag)
 			return result;
 		type = json_string_value(json_object_get(json, "type"));
 		recording->cut_off = !json;
+		if (json && !text_equal(type, "frame") &&
+		    (!type || json_object_get(json, "samples"))) {
+			diag_set(diag, DAMAGE_REMEDY, "the recording is damaged: expected a frame");
+			return fail_at(recording, recording->lines->number, -EINVAL, diag);
+		}
 		if (text_equal(type, "frame")) {
 			recording->next = json_incref(json);
 			recording->next_line = recording->lines->number;
@@ -250,23 +259,17 @@ int recording_next_layout(struct recording *recording, const struct layout **lay
 static bool read_sample(const json_t *json, const struct layout *layout, struct sample *sample)
 {
 	uint64_t counts[6] = { 0 };
-	double numbers[3];
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
 		if ((i < 5 || i < json_array_size(json)) &&
 		    !schema_read_count(json_array_get(json, i), &counts[i]))
 			return false;
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		numbers[i] = json_number_value(json_array_get(json, ARRAY_SIZE(counts) + i));
 	*sample = (struct sample){ .slot = (uint32_t)counts[0],
 				   .site = (uint32_t)counts[1],
 				   .raw = counts[2],
 				   .enabled_ns = counts[3],
 				   .running_ns = counts[4],
-				   .flags = (uint32_t)counts[5],
-				   .estimate = numbers[0],
-				   .share = fmin(fmax(numbers[1], 0), 1),
-				   .spread = (float)fmin(fmax(numbers[2], 0), 1e9) };
+				   .flags = (uint32_t)counts[5] & RECORDED_FLAGS };
 	return counts[0] < layout->plan->slots.count && counts[1] < layout->sites.count;
 }
 

@@ -19,6 +19,7 @@ struct source_options {
 	struct request
 		request;   /* -M and --topdown; with neither, a recording keeps its own metrics */
 	char decimal_mark; /* '.' or ',' where the user settled it; else 0 */
+	bool machine_wide; /* the user says that perf had -a */
 	bool advise;	   /* note the events that would give more metrics from perf's output */
 	struct setup_cache *cache; /* may be NULL */
 };

@@ -89,6 +89,34 @@ n2_counts() {
 	[[ $output == *"different machines"* ]]
 }
 
+@test "counts of other modes are not set against each other, nor taken for causes" {
+	printf '%s,,%s,10,100.00,,\n' 5 faults 100 cycles 100 instructions >all
+	printf '%s,,%s,10,100.00,,\n' 5 faults 50 cycles:u 100 instructions:u >user
+	run -0 pmustat compare --format json all user
+	[ "$(jq -c '[.events[].name, .metrics[].name]' <<<"$output")" = '["faults"]' ]
+	[[ $output == *'other modes'* ]]
+	printf '%s,,%s,10,100.00,,\n' 100 cycles:u 7 instructions:k 100 instructions:u >a
+	printf '%s,,%s,10,100.00,,\n' 150 cycles:u 70 instructions:k 110 instructions:u >b
+	run -0 pmustat compare --format json a b
+	near "$(jq '.why[] | select(.name == "instructions").cycles' <<<"$output")" 10 1e-9
+}
+
+@test "equal values that perf rounded are no proof of a change" {
+	runs a 0.50 0.50
+	runs b 0.51 0.51
+	run -0 pmustat compare --format json a b
+	[ "$(field events task-clock beyond_noise <<<"$output")" = false ]
+}
+
+@test "an event in two cgroups is two rows, and runs of two commands in a file are named" {
+	printf '%s,,%s,%s,10,100.00,,\n' 100 cycles x 900 cycles y 5 faults x >a
+	run -0 pmustat compare --format json a a
+	[ "$(jq -c '[.events[] | select(.name | startswith("cycles")).value]' <<<"$output")" = '[100,900]' ]
+	printf "Performance counter stats for '%s':\n5 faults\n" ls cat >b
+	run -0 pmustat compare b b
+	[[ $output == *'different commands'* ]]
+}
+
 @test "--run finds 10% more work, and passes a program against itself" {
 	local work=$build/tests/programs/known-work
 	run -1 pmustat compare --run -r 5 --fail-if 'page-faults > +5%' "$work 3000" "$work 3300"

@@ -143,7 +143,8 @@ same_report() {
 		run -2 pmustat report damaged.jsonl
 		[[ $output == *'line 1: the header is damaged'* ]]
 	done
-	for change in 's/"samples":\[\[0,0/"samples":[[9,0/' 's/"samples":\[\[0,0/"samples":[[0,9/' 's/}$//'; do
+	for change in 's/"samples":\[\[0,0/"samples":[[9,0/' 's/"samples":\[\[0,0/"samples":[[0,9/' 's/}$//' \
+		's/"frame"/"fraem"/'; do
 		sed "2$change" "$sample" >damaged.jsonl
 		run -2 pmustat report damaged.jsonl
 		[[ $output == *'line 2'* ]]
@@ -152,4 +153,10 @@ same_report() {
 
 @test "recordings that were joined are a measurement each" {
 	cat "$sample" "$sample" | pmustat report --format json - | jq -e '.measurements | length == 2'
+}
+
+@test "a recording amid other text is not taken for perf's output" {
+	{ echo 'Here is my run:'; cat "$sample"; } >pasted
+	run -2 pmustat report pasted
+	[[ $output == *'line 2'*'must start its file'* ]]
 }

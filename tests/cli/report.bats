@@ -1,20 +1,10 @@
 # `report` on what perf printed. Each expected value is worked out from the sample above it.
 load common
+load report
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
-
-# read_counts [OPTION]... reads stdin, and keeps the report for the functions below.
-read_counts() {
-	cat >counts
-	pmustat report --format json "$@" counts >report.json
-}
-
-event() { field events "$1" "${2:-value}" "${3:-total}" <report.json; }
-metric() { field metrics "$1" "${2:-value}" "${3:-total}" <report.json; }
-query() { jq -c "$1" report.json; }
-has_note() { jq -e --arg text "$1" '[.. | .notes? // empty | .[]] | any(contains($text))' report.json; }
 
 plain_text() {
 	cat <<-'END'
@@ -60,7 +50,8 @@ n2_counts() {
 	local change
 	for change in 's/^/> > /' 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/  */\t/g' 's/  */ /g; s/^ //' \
 		's/ /\xc2\xa0/g' 's/1\.50/\x1b[31m&\x1b[m/; s/6,000,000,000/\x1b[1m&\x1b[0m/' G \
-		's/ *(50.00%)/\n(50.00%)/'; do
+		's/ *(50.00%)/\n(50.00%)/' 's/^/2026-01-05T10:00:07.25Z /' 's|^|// |' 's/^/[rank 3] /' \
+		's/ /\&nbsp;/g; s/</\&lt;/; s/>/\&gt;/' 's/^.\{75\}/&=\n/' 's/# */#\n/' 's/insn per /&\n/'; do
 		echo "$change"
 		plain_text | sed "$change" | read_counts
 		check_plain
@@ -124,6 +115,8 @@ n2_counts() {
 	[[ $(event task-clock) == 2.5 && $(metric ipc) == 0.25 ]]
 	printf '800,,cycles\n200,,instructions\n3,,my_event\n' | read_counts
 	[[ $(metric ipc) == 0.25 && $(event my_event) == 3 ]]
+	printf '%s\n' '800  cycles' '12  raw 0x1a8' | read_counts
+	[[ $(event 'raw 0x1a8') == 12 ]]
 }
 
 @test "a clock with no unit and no fraction is in nanoseconds" {
@@ -184,7 +177,8 @@ n2_counts() {
 @test "a count that cannot be read is named, never passed over in silence" {
 	local line
 	for line in 'S0,2,2x0,,instructions,10' 'S0,2,#DIV/0!,msec,task-clock,10' 'S0,2,,msec,task-clock,10' \
-		'S0,2,n/a,msec,task-clock,10' 'S0,2,5,,instructions,NaN'; do
+		'S0,2,n/a,msec,task-clock,10' 'S0,2,5,,instructions,NaN' \
+		'S0,2,5,,instructions,NaN,50.00'; do
 		printf '%s,100.00,,\n' S0,2,800,,cycles,10 "$line" | read_counts
 		has_note 'line 2 of counts'
 		[[ $(query '[.events[].name] | unique') == '["cycles"]' ]]
@@ -199,6 +193,12 @@ n2_counts() {
 	printf '%s %s (50.00%%)\n' 7 branches 1000 instructions 9 branch-misses 3000 instructions |
 		read_counts
 	[[ $(metric branch_mpki) == 3 ]]
+	printf '%s,,%s,%s,%s,,\n' '<not counted>' cycles 0 0.00 '<not counted>' instructions 0 0.00 \
+		200 cycles 600 60.00 300 instructions 400 40.00 | read_counts
+	[[ $(metric ipc) == 1.5 ]]
+	printf '%s,,%s,%s,%s,,\n' 100 cycles 400 40.00 7 branches 400 40.00 \
+		200 CPU_CYCLES 600 60.00 300 instructions 600 60.00 | read_counts --machine cortex-a55
+	[[ $(metric ipc) == 1.5 ]]
 }
 
 @test "intervals add up, and their summary is not counted again" {

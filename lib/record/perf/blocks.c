@@ -87,6 +87,8 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 	row->value = line->value.value;
 	row->share = isnan(line->share) ? 1 : line->share;
 	row->spread = line->spread;
+	row->rate = line->rate;
+	row->rate_step = line->rate_step;
 	row->run_ns = line->run_ns;
 	row->line_number = blocks->scanner.count_line;
 	row->status = line->status;
@@ -114,9 +116,10 @@ static void take_continuation(struct blocks *blocks, const struct line *line)
 {
 	struct row *row = &blocks->rows.items[blocks->rows.count - 1];
 
-	if (!isnan(line->share))
+	/* Newer versions go on with the metrics of events that they hide. */
+	if (!isnan(line->share) && row->share == 1)
 		row->share = line->share;
-	if (!isnan(line->spread))
+	if (isnan(row->spread))
 		row->spread = line->spread;
 }
 

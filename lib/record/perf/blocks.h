@@ -7,8 +7,9 @@
 struct row {
 	const char *event, *unit, *scope, *cgroup;
 	double value;
-	double share;  /* 1 where perf printed none */
-	double spread; /* or NaN */
+	double share;	       /* 1 where perf printed none */
+	double spread;	       /* or NaN */
+	float rate, rate_step; /* as in struct line */
 	uint64_t run_ns;
 	uint64_t line_number;
 	enum count_status status;

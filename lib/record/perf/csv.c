@@ -142,6 +142,9 @@ static bool take_times(struct fields *fields, size_t at, struct line *line)
 
 	if (at + 1 >= fields->count || !number_parse(fields->at[at], &run) || run.value >= 1e19)
 		return false;
+	/* Where the run time is no number, the share and the metric would pass for these two. */
+	if (run.has_fraction && run.value > 0 && run.value <= 100)
+		return false;
 	broken = is_broken_share(fields, at + 1);
 	if (!line_take_share(line, join(fields, at + 1, at + 1 + broken)))
 		return false;

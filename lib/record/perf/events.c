@@ -21,6 +21,14 @@ static int find_pmu(const string_list *pmus, const char *pmu)
 	return NONE;
 }
 
+static enum event_source source_of(const char *name)
+{
+	return name_equal(name, "duration_time") ? EVENT_DURATION_TIME
+	       : name_equal(name, "user_time")	 ? EVENT_USER_TIME
+	       : name_equal(name, "system_time") ? EVENT_SYSTEM_TIME
+						 : EVENT_COUNTED;
+}
+
 static bool read_name(struct measurement *measurement, struct listing *listing)
 {
 	struct arena *arena = measurement->arena;
@@ -41,6 +49,9 @@ static bool read_name(struct measurement *measurement, struct listing *listing)
 	listing->pmu_in_brackets = parts.pmu_in_brackets;
 	listing->is_clock =
 		name_equal(parts.base, "task-clock") || name_equal(parts.base, "cpu-clock");
+	listing->everywhere = (!parts.pmu[0] || name_in_list(parts.pmu, "software;cpu", ';')) &&
+			      !parts.has_terms && source_of(parts.base) == EVENT_COUNTED &&
+			      name_is_event(measurement->catalog, name);
 	if (!listing->base || !listing->modifiers || (parts.pmu[0] && !listing->pmu))
 		return false;
 	return !name_is_core_pmu(parts.pmu) ||
@@ -136,14 +147,6 @@ static bool find_totals(struct measurement *measurement, total_list *totals)
 	}
 	measurement->total_count = totals->count;
 	return true;
-}
-
-static enum event_source source_of(const char *name)
-{
-	return name_equal(name, "duration_time") ? EVENT_DURATION_TIME
-	       : name_equal(name, "user_time")	 ? EVENT_USER_TIME
-	       : name_equal(name, "system_time") ? EVENT_SYSTEM_TIME
-						 : EVENT_COUNTED;
 }
 
 static bool add_event(struct measurement *measurement, const char *name,

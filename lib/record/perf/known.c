@@ -80,7 +80,7 @@ bool name_is_event(const struct catalog *catalog, const char *name)
 
 	name_split(name, &parts);
 	if (name_is_core_pmu(parts.pmu) || name_is_generic(parts.base) || is_raw_code(parts.base) ||
-	    text_ends_with(parts.base, "-clock-msecs"))
+	    text_starts_with(parts.base, "raw 0x") || text_ends_with(parts.base, "-clock-msecs"))
 		return true;
 	if (parts.pmu[0] && !parts.pmu_in_brackets)
 		return !strchr(parts.base, '/') && !strchr(parts.pmu, '.') &&

@@ -17,17 +17,19 @@ enum line_kind {
 };
 
 struct line {
-	uint64_t time_ns; /* TIME_UNKNOWN outside intervals */
-	uint64_t run_ns;  /* TIME_UNKNOWN where not printed */
-	double share;	  /* from 0 to 1; NaN where not printed, as for `spread` */
-	double spread;	  /* in percent */
+	uint64_t time_ns;      /* TIME_UNKNOWN outside intervals */
+	uint64_t run_ns;       /* TIME_UNKNOWN where not printed */
+	double share;	       /* from 0 to 1; NaN where not printed, as for `spread` */
+	double spread;	       /* in percent */
+	float rate, rate_step; /* perf's own figure for each second and its last digit; or 0 */
 	struct number value;
 	enum count_status status;
 	enum scope_kind scope_kind;
 	unsigned cpu_count;
 	unsigned repeats; /* of a title */
 	struct slice scope, value_text, unit, event, cgroup;
-	char mark; /* a decimal mark that the rest of the line proves, or 0 */
+	struct slice margin; /* what stands before a title */
+	char mark;	     /* a decimal mark that the rest of the line proves, or 0 */
 	bool summary;
 	bool certain; /* no program's own output would look like this by chance */
 	bool padded;  /* the count is aligned as perf aligns it */

@@ -140,6 +140,58 @@ static bool link_parts(struct measurement *measurement)
 	return true;
 }
 
+static bool add_gap(struct measurement *measurement, int listing, const bool *wanted)
+{
+	for (size_t site = 0; site < measurement->layout.sites.count; site++) {
+		int *visit = pairs_at(measurement->arena, &measurement->visits, (uintptr_t)listing,
+				      site);
+
+		if (!visit)
+			return false;
+		if (wanted[site] && *visit == NONE)
+			return vector_push(
+				measurement->arena, &measurement->gaps,
+				(struct sample){
+					(uint32_t)measurement->listings.items[listing].slot,
+					(uint32_t)site,
+					.flags = SAMPLE_NOT_COUNTED | SAMPLE_NO_RAW |
+						 SAMPLE_NO_TIMES });
+	}
+	return true;
+}
+
+/* A paste that was cut short has some events for fewer CPUs, and their totals are too low. */
+static bool find_gaps(struct measurement *measurement)
+{
+	CLEANUP(arena_cleanup) struct arena *scratch = NULL;
+	size_t sites = measurement->layout.sites.count;
+	bool *wanted;
+
+	measurement->gaps.count = 0;
+	if (sites < 2 || measurement->layout.breakdown == SCOPE_THREAD)
+		return true;
+	scratch = arena_new();
+	wanted = scratch ? arena_array(scratch, bool, sites) : NULL;
+	if (!wanted)
+		return false;
+	pairs_clear(&measurement->visits);
+	vector_for_each(place, &measurement->places) {
+		int *visit = pairs_at(measurement->arena, &measurement->visits,
+				      (uintptr_t)place->listing, (uintptr_t)place->site);
+
+		if (!visit)
+			return false;
+		*visit = 0;
+		wanted[place->site] |= measurement->listings.items[place->listing].everywhere;
+	}
+	for (size_t i = 0; i < measurement->listings.count; i++)
+		if (measurement->listings.items[i].everywhere &&
+		    measurement->listings.items[i].slot != NONE &&
+		    !add_gap(measurement, (int)i, wanted))
+			return false;
+	return true;
+}
+
 static int place_rows(struct measurement *measurement, const struct block *block, bool may_add)
 {
 	measurement->places.count = measurement->listings_placed = 0;
@@ -161,7 +213,7 @@ static int place_rows(struct measurement *measurement, const struct block *block
 			      0))
 			return -ENOMEM;
 	measurement->listings_placed = measurement->visits.count;
-	return link_parts(measurement) ? 0 : -ENOMEM;
+	return link_parts(measurement) && find_gaps(measurement) ? 0 : -ENOMEM;
 }
 
 int measurement_list(struct measurement *measurement, const struct block *block,

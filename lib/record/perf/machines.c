@@ -106,9 +106,10 @@ static bool add_machine(struct measurement *measurement, const struct catalog_co
 	return name && vector_push(measurement->arena, machines, name);
 }
 
-int measurement_guess_machines(struct measurement *measurement, const struct catalog *catalog,
-			       string_list *machines, struct pmustat_diag *diag)
+int measurement_guess_machines(struct measurement *measurement, string_list *machines,
+			       struct pmustat_diag *diag)
 {
+	const struct catalog *catalog = measurement->catalog;
 	struct catalog_model model;
 	struct catalog_core core;
 	clue_list clues = { 0 };

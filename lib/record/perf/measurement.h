@@ -5,6 +5,9 @@
 #include "record/perf/pairs.h"
 #include "record/source.h"
 
+/* -x cuts shares down to whole percents, so each may be this much too low. */
+#define SHARE_STEP 0.01
+
 /* An event as perf listed it. One that is in three groups is listed three times. */
 struct listing {
 	struct row first; /* its first row */
@@ -14,7 +17,8 @@ struct listing {
 	const char *name;		    /* for the report */
 	const char *pmu, *base, *modifiers; /* of its name; the PMU may be NULL */
 	bool has_terms, pmu_in_brackets, is_clock;
-	int core_pmu; /* its place in `core_pmus` where those are several; else NONE */
+	bool everywhere; /* a core's or the kernel's event, which every CPU counts */
+	int core_pmu;	 /* its place in `core_pmus` where those are several; else NONE */
 
 	int event, slot;       /* the slot is NONE for duration_time and its like */
 	int total, total_slot; /* where it adds to a total over PMUs; else NONE */
@@ -36,17 +40,22 @@ struct measurement {
 	struct selection selection;
 	struct plan plan;
 	struct platform *platform;
+	const struct catalog *catalog; /* the built-in one */
 
 	VECTOR(struct listing) listings;
 	string_list core_pmus;
-	int *core_types; /* for each of `core_pmus` where those are several */
+	int *core_types;		  /* for each of `core_pmus` where those are several */
+	const struct row *last_whole_row; /* while the plan is made: one that ran all the time */
 	size_t total_count;
-	bool cgroups_are_sites, has_elapsed;
-	bool named_by_pmus; /* the CPU was told from its PMUs, and not from its events */
-	bool follows_tasks; /* so that time on another core type looks like multiplexing */
+	bool cgroups_are_sites, has_elapsed, has_noted_gaps;
+	bool named_by_pmus;  /* the CPU was told from its PMUs, and not from its events */
+	bool follows_tasks;  /* so that time on another core type looks like multiplexing */
+	bool lacks_shares;   /* of the core types, which a task's counts should have */
+	bool shows_last_run; /* of several, so that the spreads belong to other values */
 
 	VECTOR(struct place) places;
 	size_t listings_placed;
+	VECTOR(struct sample) gaps; /* one for each event that lacks a CPU that others have */
 	struct pairs site_index, listing_index, visits;
 
 	struct sample *samples;
@@ -66,16 +75,21 @@ int measurement_place(struct measurement *measurement, const struct block *block
 /* events.c. Makes the events, counters and totals, without their keys. */
 int measurement_make_events(struct measurement *measurement, struct pmustat_diag *diag);
 
+/* unsaid.c. Both may add a note, and give false when memory has run out. */
+bool measurement_settle_target(struct measurement *measurement, const struct block *block,
+			       bool machine_wide);
+bool measurement_check_means(struct measurement *measurement, const struct block *block);
+
 /* groups.c. Works out which events were counted together, and makes the plan. */
 int measurement_make_plan(struct measurement *measurement, struct pmustat_diag *diag);
 
 /* machines.c. The values of --machine that the names fit; none where they say nothing. */
-int measurement_guess_machines(struct measurement *measurement, const struct catalog *catalog,
-			       string_list *machines, struct pmustat_diag *diag);
+int measurement_guess_machines(struct measurement *measurement, string_list *machines,
+			       struct pmustat_diag *diag);
 
 /* metrics.c. Settles the CPU, then the events' keys and the metrics. */
-int measurement_make_metrics(struct measurement *measurement, const struct catalog *catalog,
-			     const struct source_options *options, struct pmustat_diag *diag);
+int measurement_make_metrics(struct measurement *measurement, const struct source_options *options,
+			     struct pmustat_diag *diag);
 
 /* missing.c. Notes the events that would have given more metrics. */
 int note_missing_events(struct arena *arena, struct platform *platform, struct selection *selection,
@@ -84,6 +98,8 @@ int note_missing_events(struct arena *arena, struct platform *platform, struct s
 /* samples.c. Fills the samples and times of a frame from the block that was last placed. */
 int measurement_sample(struct measurement *measurement, const struct block *block,
 		       struct frame *frame, struct pmustat_diag *diag);
+
+double row_clock_ns(const struct row *row);
 
 static inline bool measurement_is_mixed(const struct measurement *measurement)
 {

@@ -183,6 +183,13 @@ static int adopt(const struct job *job, struct selection *resolved)
 		if (error)
 			return error;
 		event.source = selection->events.items[listing->event].source;
+		if (measurement->follows_tasks && listing->core_pmu != NONE &&
+		    listing->first.share < 1 &&
+		    !notes_add(
+			    measurement->arena, &event.notes,
+			    "as perf printed it, as if the whole run had been on this core type: "
+			    "do not add it to the others"))
+			return diag_no_memory(job->diag);
 		listing->event = (int)resolved->events.count;
 		if (listing->slot != NONE)
 			selection->counters.items[listing->slot].event = listing->event;
@@ -410,8 +417,8 @@ static bool finish(const struct job *job, const string_list *machines, bool type
 	return measurement->core_type_ns;
 }
 
-int measurement_make_metrics(struct measurement *measurement, const struct catalog *catalog,
-			     const struct source_options *options, struct pmustat_diag *diag)
+int measurement_make_metrics(struct measurement *measurement, const struct source_options *options,
+			     struct pmustat_diag *diag)
 {
 	struct job job = { measurement, options, options->request, .diag = diag };
 	size_t pmus = measurement->core_pmus.count;
@@ -428,7 +435,7 @@ int measurement_make_metrics(struct measurement *measurement, const struct catal
 	if (!measurement->core_types || !measurement->type_shares)
 		return diag_no_memory(diag);
 	if (!options->platform.machine && !options->platform.sysroot)
-		error = measurement_guess_machines(measurement, catalog, &machines, diag);
+		error = measurement_guess_machines(measurement, &machines, diag);
 	typed = error ? error : resolve_for_all(&job, &machines, &resolved);
 	if (typed < 0)
 		return typed;

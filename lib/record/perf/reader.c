@@ -79,6 +79,10 @@ static int read_ahead(struct perf_reader *reader, struct pmustat_diag *diag)
 
 static int refuse_empty(const struct scanner *scanner, struct pmustat_diag *diag)
 {
+	if (scanner->recording_line)
+		return diag_fail(diag, -EINVAL, "remove what was put around it",
+				 "%s, line %" PRIu64 ": a recording must start its file",
+				 scanner->lines->name, scanner->recording_line);
 	diag_set(diag,
 		 "give a recording from 'pmustat stat --record', or what 'perf stat' printed, as "
 		 "text, -x or -j and without --metric-only; perf prints on standard error, so save "
@@ -88,14 +92,6 @@ static int refuse_empty(const struct scanner *scanner, struct pmustat_diag *diag
 	if (scanner->skipped)
 		diag_prefix(diag, "line %" PRIu64 " could not be read", scanner->first_skipped);
 	return -ENODATA;
-}
-
-static bool is_machine_wide(const struct block *block)
-{
-	return (block->breakdown != SCOPE_TOTAL && block->breakdown != SCOPE_THREAD) ||
-	       block->rows[0].cgroup ||
-	       (block->title && (text_equal(block->title, "system wide") ||
-				 text_starts_with(block->title, "CPU(s) ")));
 }
 
 static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *diag)
@@ -122,14 +118,17 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 	};
 	if (!layout->target)
 		return diag_no_memory(diag);
-	measurement->follows_tasks = !is_machine_wide(block);
+	measurement->catalog = reader->catalog;
 	measurement->has_elapsed = layout->has_intervals || block->elapsed_ns != TIME_UNKNOWN;
 	error = measurement_list(measurement, block, diag);
 	if (!error)
 		error = measurement_make_events(measurement, diag);
+	if (!error &&
+	    (!measurement_settle_target(measurement, block, reader->options->machine_wide) ||
+	     !measurement_check_means(measurement, block)))
+		error = diag_no_memory(diag);
 	if (!error)
-		error = measurement_make_metrics(measurement, reader->catalog, reader->options,
-						 diag);
+		error = measurement_make_metrics(measurement, reader->options, diag);
 	if (!error)
 		error = measurement_make_plan(measurement, diag);
 	if (!error)

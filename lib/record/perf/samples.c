@@ -1,10 +1,8 @@
 /* Turns rows into samples, and undoes perf's scaling where core types are added up. */
 #include <math.h>
 
+#include "base/notes.h"
 #include "record/perf/measurement.h"
-
-/* -x cuts shares down to whole percents, so each may be this much too low. */
-static const double SHARE_STEP = 0.01;
 
 /* What the parts of one total say together, at one site. */
 struct coverage {
@@ -19,7 +17,7 @@ static const struct listing *listing_of(const struct measurement *measurement, i
 }
 
 /* Old versions print the clocks in milliseconds with no unit, and some new ones in nanoseconds. */
-static double clock_ns(const struct row *row)
+double row_clock_ns(const struct row *row)
 {
 	bool fits_run_time = row->run_ns != TIME_UNKNOWN && row->value < (double)row->run_ns / 1e3;
 	bool in_ms = row->unit ? row->unit[0] != 'n' : row->has_fraction || fits_run_time;
@@ -37,7 +35,7 @@ static struct sample sample_of(const struct measurement *measurement, const stru
 		.slot = (uint32_t)listing->slot,
 		.site = (uint32_t)measurement->places.items[index].site,
 		.flags = SAMPLE_ESTIMATE | SAMPLE_NO_RAW | SAMPLE_NO_TIMES,
-		.estimate = listing->is_clock ? clock_ns(row) : row->value / scale,
+		.estimate = listing->is_clock ? row_clock_ns(row) : row->value / scale,
 		.share = row->share,
 	};
 
@@ -55,7 +53,7 @@ static struct sample sample_of(const struct measurement *measurement, const stru
 	}
 	if (row->rounded)
 		sample.flags |= SAMPLE_ROUNDED;
-	if (!isnan(row->spread)) {
+	if (!isnan(row->spread) && !measurement->shows_last_run) {
 		sample.flags |= SAMPLE_SPREAD;
 		sample.spread = (float)row->spread;
 	}
@@ -98,8 +96,8 @@ static double type_share(const struct row *row, const struct coverage *coverage)
 				   : row->share / coverage->shares;
 }
 
-/* The total that ran longest knows best how the time was split. Gives false where none does. */
-static bool split_time(struct measurement *measurement, const struct block *block)
+/* The total that ran longest knows best how the time was split. Gives its shares' sum, or 0. */
+static double split_time(struct measurement *measurement, const struct block *block)
 {
 	struct coverage best = { 0 };
 	int first = NONE;
@@ -129,7 +127,7 @@ static bool split_time(struct measurement *measurement, const struct block *bloc
 		measurement->core_type_ns[measurement->core_types[pmu]] =
 			(uint64_t)(measurement->type_shares[pmu] * time);
 	}
-	return first != NONE;
+	return first == NONE ? 0 : fmax(best.shares, SHARE_STEP);
 }
 
 /* `on_type` is the share of the time on the sample's core type; `ran` is how much of that it ran.
@@ -150,10 +148,15 @@ static void undo_scaling(struct sample *sample, double on_type, double ran, doub
 }
 
 static struct sample *add_total(const struct measurement *measurement, const struct block *block,
-				int first, bool time_is_split, struct sample *sample)
+				int first, double best_shares, struct sample *sample)
 {
 	struct coverage coverage = cover(measurement, block, first);
 	double step = coverage.has_times ? SHARE_STEP : SHARE_STEP / 10;
+	double slack = step * (double)coverage.parts;
+
+	/* One core type may have been multiplexed more than another, which skews its own shares. */
+	bool own_split = is_complete(measurement, &coverage) &&
+			 coverage.shares + slack >= fmin(best_shares, 1);
 
 	for (int i = first; i != NONE; i = measurement->places.items[i].next_part) {
 		const struct listing *listing = listing_of(measurement, i);
@@ -164,10 +167,11 @@ static struct sample *add_total(const struct measurement *measurement, const str
 			continue;
 		*sample = sample_of(measurement, block, i);
 		sample->slot = (uint32_t)listing->total_slot;
-		if (pmu != NONE && is_complete(measurement, &coverage))
-			undo_scaling(sample, type_share(row, &coverage), coverage.shares,
-				     step * (double)coverage.parts);
-		else if (pmu != NONE && time_is_split)
+		if (pmu != NONE && measurement->lacks_shares)
+			sample->flags |= SAMPLE_UNSCALED;
+		else if (pmu != NONE && own_split)
+			undo_scaling(sample, type_share(row, &coverage), coverage.shares, slack);
+		else if (pmu != NONE && best_shares > 0)
 			undo_scaling(sample, measurement->type_shares[pmu],
 				     row->share / fmax(measurement->type_shares[pmu], 1e-9),
 				     2 * step);
@@ -191,12 +195,14 @@ static void take_time(const struct event *event, const struct row *row, struct f
 int measurement_sample(struct measurement *measurement, const struct block *block,
 		       struct frame *frame, struct pmustat_diag *diag)
 {
-	bool time_is_split = measurement_is_mixed(measurement) && measurement->follows_tasks &&
-			     split_time(measurement, block);
+	double best_shares = measurement_is_mixed(measurement) && measurement->follows_tasks
+				     ? split_time(measurement, block)
+				     : 0;
+	size_t most = 2 * block->row_count + measurement->gaps.count;
 	struct sample *sample;
 
-	if (measurement->sample_capacity < 2 * block->row_count) {
-		measurement->sample_capacity = 3 * block->row_count;
+	if (measurement->sample_capacity < most) {
+		measurement->sample_capacity = most + most / 2;
 		measurement->samples = arena_array(measurement->arena, struct sample,
 						   measurement->sample_capacity);
 	}
@@ -214,10 +220,18 @@ int measurement_sample(struct measurement *measurement, const struct block *bloc
 		else
 			*sample++ = sample_of(measurement, block, i);
 		if (place->first_part)
-			sample = add_total(measurement, block, i, time_is_split, sample);
+			sample = add_total(measurement, block, i, best_shares, sample);
 	}
+	vector_for_each(gap, &measurement->gaps)
+		*sample++ = *gap;
+	if (measurement->gaps.count && !measurement->has_noted_gaps &&
+	    !notes_add(measurement->arena, &frame->notes,
+		       "some events are listed for fewer CPUs than others, as when a paste is cut "
+		       "short, so their totals are too low"))
+		return diag_no_memory(diag);
+	measurement->has_noted_gaps |= measurement->gaps.count;
 	frame->samples = measurement->samples;
 	frame->sample_count = (size_t)(sample - measurement->samples);
-	frame->core_type_ns = time_is_split ? measurement->core_type_ns : NULL;
+	frame->core_type_ns = best_shares > 0 ? measurement->core_type_ns : NULL;
 	return 0;
 }

@@ -1,10 +1,14 @@
 #include "record/perf/scanner.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "record/perf/known.h"
+#include "record/recording.h"
 
 void scanner_release(struct scanner *scanner)
 {
+	paste_release(&scanner->paste);
 	buffer_release(&scanner->scratch);
 	buffer_release(&scanner->object);
 }
@@ -33,41 +37,6 @@ static bool is_event(void *context, struct slice name)
 		judged->is_event = name_is_event(scanner->catalog, copy);
 	}
 	return judged->is_event;
-}
-
-/* Drops a terminal's colours, and turns the no-break spaces of web pages back into spaces. */
-static struct slice clean(struct slice text)
-{
-	char *start = (char *)text.text, *out = start;
-
-	for (const char *at = start; *at; at++) {
-		if (at[0] == '\033' && at[1] == '[') {
-			at += 1 + strspn(at + 2, "0123456789;?");
-			at += at[1] != '\0';
-		} else if (at[0] == '\xc2' && at[1] == '\xa0') {
-			*out++ = ' ';
-			at++;
-		} else if (at[0] == '\xef' && at[1] == '\xbb' && at[2] == '\xbf') {
-			at += 2; /* the byte order mark of a file that was joined on */
-		} else {
-			*out++ = *at;
-		}
-	}
-	*out = '\0';
-	return slice_between(start, out);
-}
-
-static struct slice unquote_mail(struct slice text)
-{
-	for (;;) {
-		struct slice rest = { text.text + strspn(text.text, " \t"), 0 };
-
-		rest = slice_between(rest.text, slice_end(text));
-		if (!slice_skip(&rest, ">"))
-			return text;
-		slice_skip(&rest, " ");
-		text = rest;
-	}
 }
 
 void scanner_skip(struct scanner *scanner, uint64_t line_number)
@@ -148,6 +117,34 @@ static enum line_kind parse_json(struct scanner *scanner, struct slice text, str
 	return line_parse_json(text, scanner->scratch.bytes, line);
 }
 
+/* The rest of a count's line, after an editor broke it in the metric. */
+static bool is_wrapped(const struct scanner *scanner, struct slice text, const struct line *line)
+{
+	size_t number;
+
+	text = slice_trim(text);
+	number = number_length(text);
+	if (!scanner->unfinished || !text.length || isnan(line->share) || holds_any(text, "#"))
+		return false;
+	return number ? scanner->ended_in_hash || text.text[number] == '%' : text.text[0] != '<';
+}
+
+/* A known event after a figure, with more around them than perf would print. */
+static bool mentions_count(struct scanner *scanner, struct slice text)
+{
+	bool after_figure = false;
+
+	for (const char *at = text.text; *(at += strspn(at, " \t")) && *at != '#';) {
+		struct slice word = { at, strcspn(at, " \t") };
+
+		if (after_figure && is_event(scanner, word))
+			return true;
+		at = slice_end(word);
+		after_figure = is_digit(at[-1]) || (after_figure && is_usual_unit(word));
+	}
+	return false;
+}
+
 static enum line_kind classify(struct scanner *scanner, struct slice text, struct line *line)
 {
 	enum line_kind kind = parse_json(scanner, text, line), csv;
@@ -158,6 +155,7 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 	kind = line_parse_frame(text, line);
 	if (kind != LINE_OTHER) {
 		scanner->in_title = kind == LINE_TITLE;
+		paste_set_margin(&scanner->paste, line->margin);
 		scanner->has_frames |= scanner->in_title;
 		scanner->full_csv = scanner->padded = false;
 		return kind;
@@ -166,6 +164,8 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 	if (csv == LINE_COUNT && line->certain)
 		return accept(scanner, LAYOUT_CSV, line);
 	kind = line_parse_text(text, is_event, scanner, line);
+	if (is_wrapped(scanner, text, line))
+		return LINE_CONTINUATION;
 	if (kind == LINE_COUNT && is_credible(scanner, LAYOUT_TEXT, line))
 		return accept(scanner, LAYOUT_TEXT, line);
 	if (kind == LINE_CONTINUATION)
@@ -180,7 +180,31 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 		if (is_event(scanner, line->event) || (near_counts && !scanner->lines->terminated))
 			return LINE_DAMAGED;
 	}
-	return kind == LINE_DAMAGED || csv == LINE_DAMAGED ? LINE_DAMAGED : LINE_OTHER;
+	if (kind == LINE_DAMAGED || csv == LINE_DAMAGED)
+		return LINE_DAMAGED;
+	return (scanner->in_title || near_counts || line->certain) && mentions_count(scanner, text)
+		       ? LINE_DAMAGED
+		       : LINE_OTHER;
+}
+
+static int classify_pasted(struct scanner *scanner, struct slice text, enum line_kind *kind,
+			   struct line *line, struct pmustat_diag *diag)
+{
+	int error = paste_restore(&scanner->paste, scanner->lines, &text, diag);
+
+	if (error)
+		return error;
+	*kind = classify(scanner, text, line);
+	if (!scanner->recording_line && is_recording_header(text.text))
+		scanner->recording_line = scanner->lines->number;
+	text = slice_trim(text);
+	if (!text.length && scanner->unfinished)
+		*kind = LINE_CONTINUATION;
+	scanner->unfinished =
+		scanner->layout == LAYOUT_TEXT && isnan(line->share) &&
+		(*kind == LINE_COUNT || (*kind == LINE_CONTINUATION && scanner->unfinished));
+	scanner->ended_in_hash = text.length && *(slice_end(text) - 1) == '#';
+	return 0;
 }
 
 int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *line,
@@ -205,7 +229,9 @@ int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *lin
 				  line_parse_same_csv(text, &scanner->dialect, line)))
 		*kind = accept(scanner, LAYOUT_CSV, line);
 	else
-		*kind = classify(scanner, unquote_mail(clean(text)), line);
+		result = classify_pasted(scanner, text, kind, line, diag);
+	if (result < 0)
+		return result;
 	if (*kind == LINE_DAMAGED) {
 		scanner_skip(scanner, scanner->lines->number);
 		*kind = LINE_OTHER;

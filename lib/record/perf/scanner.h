@@ -3,7 +3,7 @@
 
 #include "base/names.h"
 #include "catalog/catalog.h"
-#include "record/perf/line.h"
+#include "record/perf/paste.h"
 
 enum perf_layout {
 	LAYOUT_NONE,
@@ -21,12 +21,15 @@ struct scanner {
 	uint64_t count_line;	 /* its number */
 	bool in_title;		 /* between a title and its elapsed time */
 	bool timed, full_csv;	 /* the last count had a time, or a run time after separators */
+	bool unfinished;	 /* the last line was a count, or more of one, with no share yet */
+	bool ended_in_hash;	 /* and it broke off where its metric should start */
 	bool padded;		 /* the counts of this run are aligned */
 	bool has_frames; /* titles, times or run times have marked perf's lines in this file */
 	char mark;	 /* the last decimal mark that was proved, or 0 */
 
 	/* Lines that may have been counts: how many, and the first. */
 	uint64_t skipped, first_skipped;
+	uint64_t recording_line; /* where a recording of ours begins amid other text; or 0 */
 
 	/* Asking every core about a name is slow, and the same few names keep coming. */
 	struct judged_name {
@@ -34,6 +37,7 @@ struct scanner {
 		bool is_event;
 	} judged[256];
 
+	struct paste paste;
 	struct csv_dialect dialect;
 	struct buffer scratch, object;
 	struct line held;

@@ -93,7 +93,19 @@ static struct slice take_trailers(struct slice text, struct line *line)
 	}
 }
 
-/* Cuts off perf's own metric, which is never used: it may be wrong. */
+static void take_rate(double figure, struct slice unit, struct line *line)
+{
+	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (!slice_is(unit, units[i]))
+			continue;
+		line->rate = (float)(figure * pow(1000, (double)i));
+		line->rate_step = (float)pow(1000, (double)i - 1);
+	}
+}
+
+/* Cuts off perf's own metric, which is never shown: it may be wrong. */
 static struct slice take_comment(struct slice text, struct line *line, bool *has_comment)
 {
 	for (size_t i = 0; i < text.length; i++) {
@@ -108,6 +120,7 @@ static struct slice take_comment(struct slice text, struct line *line, bool *has
 		if (number_parse_plain(figure, &number) && number.mark) {
 			line->mark = number.mark;
 			line->certain = true;
+			take_rate(number.value, slice_trim(comment), line);
 		}
 		*has_comment = true;
 		return slice_trim((struct slice){ text.text, i });
@@ -177,7 +190,9 @@ static bool take_names(struct slice rest, event_test *is_event, void *context, s
 		second = next_word(&after);
 	}
 	line->event = first;
-	if (is_enclosed(second, "[]"))
+	/* Linux 2.6 printed a raw event as "raw 0x1a8". */
+	if (is_enclosed(second, "[]") ||
+	    (slice_is(first, "raw") && second.length > 2 && !memcmp(second.text, "0x", 2)))
 		line->event = slice_between(first.text, slice_end(second));
 	else if (is_enclosed(second, "()"))
 		line->unit = (struct slice){ second.text + 1, second.length - 2 };
@@ -269,8 +284,10 @@ enum line_kind line_parse_frame(struct slice text, struct line *line)
 	/* The program's last line may lack its line break. */
 	for (size_t i = 0; i < text.length; i++) {
 		rest = slice_between(text.text + i, slice_end(text));
-		if (text.text[i] == 'P' && skip_phrase(&rest, "Performance counter stats for"))
-			return take_title(rest, line);
+		if (text.text[i] != 'P' || !skip_phrase(&rest, "Performance counter stats for"))
+			continue;
+		line->margin = (struct slice){ text.text, i };
+		return take_title(rest, line);
 	}
 	return take_seconds(text, line);
 }
