@@ -66,6 +66,16 @@ size_t terminal_width(int fd)
 	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col >= 40 ? size.ws_col : 80;
 }
 
+/* A `command` stays whole where a line can hold it, so that it can be pasted. */
+static size_t word_length(const char *word, size_t room)
+{
+	size_t length = strcspn(word, " ");
+	const char *open = memchr(word, '`', length), *close = open ? strchr(open + 1, '`') : NULL;
+	size_t whole = close ? (size_t)(close - word) + strcspn(close, " ") : length;
+
+	return whole <= room ? whole : length;
+}
+
 void put_wrapped(struct buffer *buffer, const char *text, size_t column, size_t indent,
 		 size_t width)
 {
@@ -75,7 +85,8 @@ void put_wrapped(struct buffer *buffer, const char *text, size_t column, size_t 
 	escape_terminal(&safe, text);
 	buffer->failed |= safe.failed;
 	for (const char *word = buffer_text(&safe); *(word += strspn(word, " ")); first = false) {
-		size_t length = strcspn(word, " "), characters = 0;
+		size_t length = word_length(word, width > indent ? width - indent : 0);
+		size_t characters = 0;
 
 		for (size_t i = 0; i < length; i++)
 			characters += (word[i] & 0xc0) != 0x80;
