@@ -1,5 +1,6 @@
 #include "base/suggest.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -42,11 +43,15 @@ static size_t edit_distance(const char *left, const char *right)
 
 void suggest_offer(struct suggestions *suggestions, const char *name)
 {
-	size_t length = strlen(suggestions->typed);
-	size_t distance = edit_distance(suggestions->typed, name);
+	size_t length = strlen(suggestions->typed), other = strlen(name), distance;
 	bool is_part = length >= 3 && strcasestr(name, suggestions->typed);
+	size_t farthest = is_part ? SIZE_MAX : length / 3 + 1;
 
-	if (distance > length / 3 + 1 && !is_part)
+	/* Lengths alone rule out most names, at no cost. */
+	if (MAX(length, other) - MIN(length, other) > farthest)
+		return;
+	distance = edit_distance(suggestions->typed, name);
+	if (distance > farthest)
 		return;
 	for (size_t i = 0; i < SUGGESTION_COUNT; i++)
 		if (name_equal(suggestions->names[i], name))

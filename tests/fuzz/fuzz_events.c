@@ -21,19 +21,29 @@ static void check(const struct selection *selection)
 		abort();
 }
 
-static void resolve_on(struct arena *arena, const char *machine, const char *text)
+/* Opening a platform costs far more than resolving a name, so each is opened once. */
+static struct platform *platform_of(size_t which)
+{
+	static const char *const machines[] = { "cortex-a53+cortex-a73", "alderlake" };
+	static struct platform *platforms[ARRAY_SIZE(machines)];
+
+	setenv("XDG_DATA_HOME", "/nonexistent", 1);
+	if (!platforms[which] &&
+	    platform_open(arena_new(), &(struct platform_options){ .machine = machines[which] },
+			  &platforms[which], NULL))
+		abort();
+	return platforms[which];
+}
+
+static void resolve_on(struct arena *arena, struct platform *platform, const char *text)
 {
 	struct request requests[] = { { .events = { &text, 1 }, .no_merge = strlen(text) & 1 },
 				      { .metrics = { &text, 1 } } };
-	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	struct event saved = { .name = text, .unit = "" };
 	struct selection *selection;
 	struct pmustat_diag diag;
 	int core_type;
 
-	if (platform_open(arena, &(struct platform_options){ .machine = machine }, &platform,
-			  &diag))
-		abort();
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
 		if (!resolve_request(arena, platform, &requests[i], &selection, &diag))
 			check(selection);
@@ -48,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 
-	resolve_on(arena, size & 2 ? "cortex-a53+cortex-a73" : "alderlake",
+	resolve_on(arena, platform_of(size >> 1 & 1),
 		   arena_strndup(arena, (const char *)data, size));
 	return 0;
 }
