@@ -168,6 +168,9 @@ void plan_put_text(struct buffer *out, const struct selection *selection, const 
 			if (metric->requested && variant->unavailable)
 				put_absent(&page, &unavailable, metric->name, variant->core_type,
 					   variant->unavailable);
+	vector_for_each(event, &selection->events)
+		vector_for_each(note, &event->notes)
+			put_absent(&page, &notes, event->name, NONE, *note);
 	put_notes(&page, &notes, &selection->notes);
 	put_notes(&page, &notes, &plan->notes);
 	buffer_release(&page.line);

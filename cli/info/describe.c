@@ -134,7 +134,8 @@ static int put_core_type(const struct description *description, int index,
 	field_number(fields, "slots", slots > 0 ? slots : NAN);
 	put_errata(description, index, type->revision != NULL);
 	error = put_catalogs(description, index, diag);
-	field_command(fields, "import", unknown ? PLATFORM_IMPORT_COMMAND : NULL);
+	field_command(fields, "import",
+		      unknown ? platform_import_command(description->platform) : NULL);
 	fields_close(fields, '}');
 	return error;
 }

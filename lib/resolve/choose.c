@@ -246,8 +246,7 @@ static const char *import_advice(struct resolver *resolver, const char *otherwis
 {
 	for (size_t type = 0; type < resolver->platform->types.count; type++)
 		if (platform_lacks_model(resolver->platform, (int)type))
-			return "no catalogue has this CPU's own metrics; "
-			       "run: " PLATFORM_IMPORT_COMMAND;
+			return platform_import_advice(resolver->platform);
 	return resolver->platform->types.count ? otherwise
 					       : "the CPU is not known; name it with --machine";
 }

@@ -229,6 +229,8 @@ static int encode(struct attempt *attempt)
 		take_entry(attempt, &meaning->entry);
 	if (meaning->kind == MEANING_CATALOG)
 		note_if_undeclared(attempt);
+	else if (meaning->reason)
+		attempt->result.note = meaning->reason;
 	return 0;
 }
 

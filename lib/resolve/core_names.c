@@ -237,6 +237,21 @@ static bool find_in_sysfs(const struct core_facts *facts, const char *name, stru
 	return out->sysfs;
 }
 
+/* The kernels that list a vendor's aliases do so on every core. */
+static int doubt_alias(struct resolver *resolver, int core_type, const char *name,
+		       struct meaning *out)
+{
+	struct catalog_event foreign;
+
+	if (find_on_any_core(resolver, name, &foreign) && !name_equal(foreign.name, name))
+		out->reason = resolver_text(
+			resolver,
+			"%s is a name for %s of %s; on %s its code may count something else", name,
+			foreign.name, model_short_name(&foreign.model),
+			resolver_type_name(resolver, core_type));
+	return 0;
+}
+
 int core_meaning(struct resolver *resolver, const struct origin *origin, int core_type,
 		 const char *name, bool after_pmu, struct meaning *out)
 {
@@ -257,7 +272,7 @@ int core_meaning(struct resolver *resolver, const struct origin *origin, int cor
 	if (find_in_first_models(resolver, origin, core_type, name, out))
 		found = 1;
 	else if (find_in_sysfs(facts, name, out))
-		return 0;
+		return doubt_alias(resolver, core_type, name, out);
 	else if (!facts->core.complete_events || !find_on_any_core(resolver, name, &foreign))
 		found = find_in_all_models(resolver, core_type, name, out);
 	if (found > 0)

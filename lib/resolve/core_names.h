@@ -18,7 +18,7 @@ struct meaning {
 	bool has_entry, stand_in; /* a generic event has an entry where the catalogue maps it */
 	struct catalog_event entry;
 	const struct pmu_event *sysfs;
-	const char *reason; /* why it is lacking */
+	const char *reason; /* why it is lacking, or why sysfs is not to be believed */
 };
 
 /* `after_pmu` is true of PMU/name/, where sysfs goes before perf's generic names. */

@@ -8,6 +8,27 @@
 #include "machine/cpu_id.h"
 #include "resolve/lists.h"
 
+#define IMPORT_COMMAND "pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux"
+
+const char *platform_import_command(struct platform *platform)
+{
+	struct catalog *catalog;
+
+	for (size_t i = 0; platform_catalog_at(platform, i, &catalog, NULL) > 0; i++)
+		if (name_equal(catalog_name(catalog), "linux"))
+			return NULL;
+	return IMPORT_COMMAND;
+}
+
+const char *platform_import_advice(struct platform *platform)
+{
+	return platform_import_command(platform)
+		       ? "to get this CPU's own, install Debian's linux-source-6.12 "
+			 "and run `" IMPORT_COMMAND "`"
+		       : "the catalogue linux lacks this CPU too; `pmustat catalog import` also "
+			 "takes a later Linux, and Arm's and Intel's own files";
+}
+
 static bool find_core(struct platform *platform, const char *arch, const char *cpu_id,
 		      struct core_facts *facts)
 {
@@ -91,11 +112,11 @@ static bool name_type(struct platform *platform, int index, const char *name)
 		name = facts->core.name;
 	if (!name && find_vendor_model(platform, index, &model))
 		name = arena_strdup(platform->arena, model_short_name(&model));
-	if (!name && type->cpu_id && type->pmu_name &&
+	if (!name && type->cpu_id &&
 	    !notes_add(platform->arena, &platform->notes,
 		       "no catalogue knows the CPU %s, so it has only the common events and "
-		       "metrics; for its own, run: " PLATFORM_IMPORT_COMMAND,
-		       type->cpu_id))
+		       "metrics; %s",
+		       type->cpu_id, platform_import_advice(platform)))
 		return false;
 	if (!name)
 		name = type->cpu_id ? type->cpu_id : type->pmu_name ? type->pmu_name : "cpu";

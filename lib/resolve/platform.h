@@ -6,10 +6,6 @@
 #include "machine/machine.h"
 #include "resolve/selection.h"
 
-/* What to run where platform_lacks_model. */
-#define PLATFORM_IMPORT_COMMAND \
-	"pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux"
-
 struct platform;
 
 struct platform_options {
@@ -42,6 +38,9 @@ bool platform_core(struct platform *platform, int core_type, struct catalog_mode
 
 /* Whether only a generic core matches the type, and no imported catalogue has it either. */
 bool platform_lacks_model(struct platform *platform, int core_type);
+
+/* What to run where platform_lacks_model; NULL once that has been run. */
+const char *platform_import_command(struct platform *platform);
 
 /* The nth erratum that this type's revision has. */
 bool platform_erratum_at(struct platform *platform, int core_type, size_t nth,

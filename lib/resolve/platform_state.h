@@ -70,6 +70,9 @@ void core_facts_identify(struct platform *platform, const char *arch, const char
 int platform_add_type(struct platform *platform, const char *name, const char *cpu_id,
 		      const struct cpus *cpus, struct core_facts *facts, struct pmustat_diag *diag);
 
+/* How to get the events and metrics of a CPU that no catalogue has. */
+const char *platform_import_advice(struct platform *platform);
+
 /* Builds the offline machine and the core types that --machine names. */
 int platform_build_offline(struct platform *platform, struct pmustat_diag *diag);
 

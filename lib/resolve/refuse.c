@@ -38,8 +38,7 @@ static const char *offer_events(struct resolver *resolver, struct suggestions *s
 		for (size_t i = 0; platform_model_at(platform, type, i, &model, NULL) > 0; i++)
 			offer_model(resolver, &model, suggestions);
 		if (platform_lacks_model(platform, type))
-			advice = "no catalogue has this CPU's own events; "
-				 "run: " PLATFORM_IMPORT_COMMAND;
+			advice = platform_import_advice(platform);
 	}
 	vector_for_each(pmu, pmus)
 		vector_for_each(name, pmu_event_names(*pmu))

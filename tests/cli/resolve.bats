@@ -104,6 +104,71 @@ metric() {
 	[[ $output == *ScaleUnit* ]]
 }
 
+@test "a group's metrics keep the order of their catalogue" {
+	local own=$BATS_TEST_TMPDIR/own.json
+	echo '[{"MetricName": "z", "MetricGroup": "G", "MetricExpr": "cycles"},
+		{"ArchStdEvent": "ipc", "MetricGroup": "G"},
+		{"MetricName": "a", "MetricGroup": "G", "MetricExpr": "cycles"}]' >"$own"
+	run -0 pmustat report --format json --catalog "$own" --machine v2 -M G,TopdownL1 "$root/examples/n2-counts.csv"
+	[[ $(jq -r '[.metrics[].name] | join(" ")' <<<"$output") == 'z ipc a frontend_bound backend_bound bad_speculation retiring' ]]
+}
+
+@test "saved counts of uncore boxes add up, and one box does not pass for all" {
+	local own=$BATS_TEST_TMPDIR/own.json
+	echo '[{"EventName": "READS", "EventCode": "4", "Unit": "iMC"},
+		{"MetricName": "all_boxes", "MetricExpr": "READS"},
+		{"MetricName": "first_box", "MetricExpr": "imc_0@READS@"},
+		{"MetricName": "by_code", "MetricExpr": "imc@event\\=4@"}]' >"$own"
+	local options=(-- --catalog "$own" --machine icelakex)
+	[[ $(metric all_boxes value '1 uncore_imc_0/reads/' '2 uncore_imc_1/reads/' "${options[@]}") == 3 ]]
+	[[ $(metric all_boxes value '1 READS [uncore_imc_0]' '2 READS [uncore_imc_1]' "${options[@]}") == 3 ]]
+	[[ $(metric all_boxes notes '1 READS [uncore_imc_1]' "${options[@]}") == *'only uncore_imc_1'* ]]
+	[[ $(metric first_box value '1 uncore_imc_0/reads/' "${options[@]}") == 1 ]]
+	[[ $(metric first_box value '3 READS' "${options[@]}") == null ]]
+	[[ $(metric by_code value '5 cpu/event=4/' "${options[@]}") == null ]]
+}
+
+@test "a saved count under a name that the core lacks does not pass for that event" {
+	local counts=$BATS_TEST_TMPDIR/counts.csv alias=armv8_pmuv3/a5x_stall_frontend_cache/
+	printf '%s,1000,100.00,,\n' 1000,,cycles "300,,$alias" 500,,stalled-cycles-frontend >"$counts"
+	run -0 pmustat report --format json --machine cortex-a73 "$counts"
+	[[ $(field events $alias status <<<"$output") == not-supported ]]
+	[[ $(field events $alias notes <<<"$output") == *MMU_PTW_ST1* ]]
+	[[ $(field metrics frontend_stalled_cycles trust <<<"$output") == suspect ]]
+	run -0 pmustat report --format json --machine cortex-a53+cortex-a73 "$counts"
+	[[ $(field events $alias notes <<<"$output") == *MMU_PTW_ST1*'not this event'* ]]
+	run -0 pmustat report --format json --machine cortex-a55 "$counts"
+	[[ $(field metrics frontend_cache_stalls value <<<"$output") == 30 ]]
+	[[ $(field metrics frontend_stalled_cycles trust <<<"$output") == exact ]]
+}
+
+@test "on an unknown core, a vendor's alias in sysfs opens with a warning" {
+	local board=$BATS_TEST_TMPDIR/board
+	cp -r "$machines/a53" "$board"
+	put "$board/sys/devices/system/cpu/cpu0/regs/identification/midr_el1" 0x00000000410fd040
+	put "$board/sys/bus/event_source/devices/armv8_pmuv3/events/a55_stall_backend_ld_tlb" event=0xea
+	run -0 pmustat plan --sysroot "$board" -e a55_stall_backend_ld_tlb
+	[[ $(tr -s '\n ' ' ' <<<"$output") == *0xea*'may count something else'* ]]
+}
+
+@test "the term percore is not dropped in silence" {
+	run -0 pmustat stat -e cs/percore/ true
+	[[ $output == *--per-core* ]]
+	run -0 pmustat stat -e cs/percore=0/ true
+	[[ $output != *--per-core* ]]
+}
+
+@test "stat gives an unknown CPU's import command on one line, until it has been run" {
+	local board=$BATS_TEST_TMPDIR/board command='pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux'
+	cp -r "$machines/zen5-vm" "$board"
+	sed -i 's/^cpu family.*/cpu family\t: 99/' "$board/proc/cpuinfo"
+	run -0 pmustat stat --sysroot "$board" true
+	[[ $output == *"$command"* ]]
+	use_linux
+	run -0 pmustat stat --sysroot "$board" true
+	[[ $output != *"$command"* && $output == *AuthenticAMD-99* ]]
+}
+
 @test "a model directory of several parts needs a CPU id where they differ" {
 	use_linux
 	local counts=('1000 CPU_CYCLES' '4000 STALL_SLOT_BACKEND' '0 BR_MIS_PRED' '500 INST_RETIRED')
