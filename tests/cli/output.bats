@@ -92,7 +92,7 @@ says() {
 	n2_counts 10 70 60 >in
 	run -0 pmustat report "${n2[@]}" --topdown in
 	[[ $output != *unavailable* ]]
-	says 'the tree leaves out frontend_bandwidth_bound: the counts lack STALL_FRONTEND'
+	says 'the tree leaves out frontend_latency_bound: the counts lack STALL_FRONTEND'
 }
 
 @test "there is no verdict from suspect or missing values, and no bottleneck in useful work" {

@@ -35,6 +35,7 @@ all_counts() {
 	counts "$@"
 	# shellcheck disable=SC2086 # the options are words
 	pmustat plan --topdown --format json $options | jq -r '[.groups[].events[].name] | unique[]' |
+		sed 's/^cycles$/cpu_cycles/; s/^instructions$/inst_retired/; s/^stalled-cycles-/stall_/' |
 		while read -r name; do
 			[[ " ${*,,}" == *" ${name,,}="* ]] || echo "1,,$name,1000000000,100.00,,"
 		done
