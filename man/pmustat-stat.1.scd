@@ -254,8 +254,8 @@ When the kernel refuses, the message names the cause and the command that fixes 
 says so once, and marks each event with :u. It raises its own soft descriptor limit as needed.
 
 The kernel stops counting a task that runs a set-user-ID program such as *sudo*, one with file
-capabilities, or one that you may not read. Where that leaves out much of the command's CPU time,
-the counts are *suspect*. A small part goes unnoticed, as does any with *-i*, *-D*, *-p* or *-t*.
+capabilities, or one that you may not read. Where that is the command, or leaves out much of its CPU
+time, the counts are *suspect*. A small part goes unnoticed, as does any with *-D*, *-p* or *-t*.
 
 # LIMITS
 

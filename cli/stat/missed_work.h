@@ -5,12 +5,16 @@
 #pragma once
 
 #include "eval/readings.h"
+#include "stat/workload.h"
+
+bool frame_follows_task(const struct layout *layout, const struct frame *frame);
 
 /* The CPU time that the frame's counters were there for. */
 uint64_t frame_counted_ns(const struct layout *layout, const struct frame *frame);
 
-/* Compares that, summed over a command's whole life, with the times that wait4 gave. */
-bool work_was_missed(uint64_t counted_ns, uint64_t user_ns, uint64_t system_ns);
+/* Holds that, summed over an ended command's life, against its CPU times. Gives a note, or NULL. */
+const char *explain_missed_work(const struct workload *workload, uint64_t counted_ns,
+				bool counts_children);
 
 /* Gives the frame a copy of its samples that says so; false when memory has run out. */
-bool frame_mark_incomplete(struct arena *arena, struct frame *frame);
+bool frame_mark_incomplete(struct arena *arena, const struct layout *layout, struct frame *frame);

@@ -38,7 +38,7 @@ struct run {
 	uint64_t delay_due_ns, tick_due_ns, timeout_due_ns;
 	uint64_t ticks;
 
-	bool covers_command; /* all of its life and all of its children, so far */
+	bool covers_command; /* all of its life, so far */
 	uint64_t counted_ns; /* of the command's CPU time */
 };
 
@@ -89,6 +89,22 @@ static void start_clock(struct run *run)
 		run->timeout_due_ns = run->origin_ns + schedule->timeout_ns;
 }
 
+static int check_coverage(struct run *run, struct frame *frame, struct pmustat_diag *diag)
+{
+	const struct layout *layout = run->request->layout;
+	const char *missed;
+
+	run->counted_ns += frame_counted_ns(layout, frame);
+	if (run->workload.pid || !frame_follows_task(layout, frame))
+		return 0;
+	missed = explain_missed_work(&run->workload, run->counted_ns,
+				     !run->request->count->target.no_inherit);
+	if (missed && (!frame_mark_incomplete(run->scratch, layout, frame) ||
+		       !notes_add(run->scratch, &run->notes, "%s", missed)))
+		return diag_no_memory(diag);
+	return 0;
+}
+
 static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag *diag)
 {
 	int error = count_read(run->count, frame, diag);
@@ -96,14 +112,7 @@ static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag 
 	frame->end_ns = run->mark_ns - run->origin_ns;
 	frame->elapsed_ns = run->enabled_ns;
 	run->enabled_ns = 0;
-	if (error || !run->covers_command || !frame->sample_count)
-		return error;
-	run->counted_ns += frame_counted_ns(run->request->layout, frame);
-	if (!run->workload.pid &&
-	    work_was_missed(run->counted_ns, run->workload.user_ns, run->workload.system_ns) &&
-	    !frame_mark_incomplete(run->scratch, frame))
-		return diag_no_memory(diag);
-	return 0;
+	return error || !run->covers_command ? error : check_coverage(run, frame, diag);
 }
 
 static int give_interval(struct run *run, struct pmustat_diag *diag)
@@ -222,7 +231,7 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 	bool at_once = !schedule->start_disabled && !schedule->delay_ns;
 	int error;
 
-	run->covers_command = run->counts_command && at_once && !request->count->target.no_inherit;
+	run->covers_command = run->counts_command && at_once;
 	/* The exec would undo a "disable" that came before it. */
 	run->workload.awaits_exec = run->counts_command && at_once && schedule->control;
 	error = request->command ? workload_start(&run->workload, diag) : 0;

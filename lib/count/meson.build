@@ -4,6 +4,7 @@ count_sources = files(
   'binding.c',
   'cgroups.c',
   'core_times.c',
+  'cpu_watch.c',
   'diagnose.c',
   'kernel.c',
   'open.c',

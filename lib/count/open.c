@@ -173,6 +173,7 @@ static int note_doubts(struct opening *opening)
 		return error;
 	vector_for_each(thread, &now)
 		born += !threads_hold(&count->threads, thread->tid);
+	count->misses_work = born && count->options.target.processes.count;
 	if (born && !notes_add(count->arena, &count->notes,
 			       "%zu thread%s in doubt: started during the attach, and perhaps not "
 			       "counted",
@@ -259,6 +260,8 @@ int count_open(struct arena *arena, const struct count_options *options, struct 
 		return error;
 	if (!allocate_frame(count))
 		return diag_no_memory(diag);
+	if (!options->in_library)
+		watch_for_new_cpus(count);
 	*out = count;
 	count = NULL;
 	return 0;

@@ -86,12 +86,15 @@ static void gather_split_group(const struct count *count, const struct reading *
 						    : binding->last->values[i];
 }
 
-static void reopen(struct count *count, const struct reading *reading, struct binding *binding)
+static void reopen(struct count *count, struct reading *reading, struct binding *binding)
 {
 	const struct kernel *kernel = count->options.kernel;
 	struct attempt failed;
 
-	if (binding_open(count, reading, binding, &failed) == 0 && count->enabled)
+	if (binding_open(count, reading, binding, &failed))
+		return;
+	reading->was_absent = count->was_enabled;
+	if (count->enabled)
 		kernel->ioctl(kernel->context, binding->fds[0], PERF_EVENT_IOC_ENABLE, 0);
 }
 
@@ -150,7 +153,7 @@ void reading_clear(struct reading *reading, struct sample *samples)
 {
 	reading->samples = samples;
 	reading->enabled_ns = reading->running_ns = 0;
-	reading->lost = false;
+	reading->lost = reading->was_absent = false;
 	for (int i = 0; i < reading->slot_count; i++)
 		samples[i] = (struct sample){ .slot = (uint32_t)(reading->first_slot + i),
 					      .site = (uint32_t)reading->site };
@@ -192,6 +195,8 @@ void reading_publish(struct count *count, const struct reading *reading)
 		sample->running_ns = reading->running_ns;
 		if (!count->was_enabled && !reading->enabled_ns)
 			sample->flags = SAMPLE_DISABLED;
+		else if (count->misses_work || reading->was_absent)
+			sample->flags = SAMPLE_INCOMPLETE;
 		count->sample_count++;
 	}
 }
@@ -234,8 +239,15 @@ void frame_begin(struct count *count)
 int count_read(struct count *count, struct frame *frame, struct pmustat_diag *diag)
 {
 	struct reading *readings = count->readings.items;
+	int new_cpu = count->misses_work ? NONE : find_new_cpu(count);
 
 	frame_begin(count);
+	if (new_cpu != NONE) {
+		note(count,
+		     "CPU %d came online after counting began, and is not counted: start again",
+		     new_cpu);
+		count->misses_work = true;
+	}
 	for (size_t first = 0, end = 0; first < count->readings.count; first = end) {
 		int error;
 

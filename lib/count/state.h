@@ -35,11 +35,21 @@ struct reading {
 	uint64_t total_enabled_ns; /* since it opened */
 	uint64_t longest_run_ns;   /* a clock's: the most that a group ran on its core type */
 	bool lost;
+	bool was_absent; /* its CPU was online for a while before it opened again */
 };
 
 enum {
 	LIVE_NOTE_LIMIT = 8,
 	LIVE_NOTE_SIZE = 200,
+	CPU_LIST_SIZE = 1024,
+};
+
+/* A CPU that comes online later has none of the groups that were opened for each CPU. */
+struct cpu_watch {
+	const char *path; /* NULL where that does not matter */
+	const struct cpus *known;
+	time_t last_look;
+	char last_list[CPU_LIST_SIZE];
 };
 
 struct count {
@@ -53,6 +63,8 @@ struct count {
 	thread_list threads;
 	bool awaits_exec, enabled;
 	bool was_enabled; /* at some time since the last read */
+	bool misses_work; /* some CPU or thread of the target is not counted, from now on */
+	struct cpu_watch cpu_watch;
 
 	struct group_values *scratch;
 	struct sample *samples;
@@ -95,6 +107,10 @@ int binding_open(const struct count *count, const struct reading *reading, struc
 		 struct attempt *failed);
 void binding_close(const struct count *count, const struct reading *reading,
 		   struct binding *binding);
+
+/* The second gives a CPU that has come online since the machine was first read, or NONE. */
+void watch_for_new_cpus(struct count *count);
+int find_new_cpu(struct count *count);
 
 /* A frame is built by clearing each reading, adding to it, and publishing it. */
 void frame_begin(struct count *count);

@@ -64,7 +64,7 @@ enum sample_flag {
 	SAMPLE_ROUNDED = 1 << 7, /* a spreadsheet cut it down to a few digits */
 	/* Counting was off all the time, which is not a count of 0. */
 	SAMPLE_DISABLED = 1 << 8,
-	SAMPLE_INCOMPLETE = 1 << 9, /* the kernel took the counters off a part of the work */
+	SAMPLE_INCOMPLETE = 1 << 9, /* work went uncounted that its times do not show */
 };
 
 /*

@@ -48,9 +48,7 @@ static void say_counting_reasons(const struct listener *to, uint32_t reasons, do
 		  "it never ran on a core type, CPU or interval where work was done: count fewer "
 		  "events at once, run for longer, or use --rerun" },
 		{ REASON_WORK_MISSED,
-		  "much of the command's CPU time was not counted: the kernel stops counting at a "
-		  "program that is set-user-ID, has capabilities or is unreadable; run pmustat as "
-		  "the user that it runs as, or count with -a" },
+		  "some of the work went uncounted, as the notes on the run explain" },
 		{ REASON_NOT_SCALED, "multiplexed, and not scaled up because of --no-scale" },
 		{ REASON_SOURCES_UNKNOWN, "the formula needs the number of PMUs behind a count, "
 					  "which perf's output leaves out: 1 was taken" },

@@ -82,6 +82,7 @@ static inline struct sample fixture_sum(const struct fixture *fixture, int event
 		    (scope && !text_equal(fixture->layout.sites.items[sample->site].scope, scope)))
 			continue;
 		sum.raw += sample->raw;
+		sum.flags |= sample->flags;
 		sum.enabled_ns += sample->enabled_ns;
 		sum.running_ns += sample->running_ns;
 	}

@@ -53,6 +53,11 @@ static uint64_t raw(int event, const char *scope)
 	return fixture_sum(&fixture, event, scope).raw;
 }
 
+static uint32_t flags(const char *scope)
+{
+	return fixture_sum(&fixture, 0, scope).flags;
+}
+
 START_TEST(rows_have_perfs_labels)
 {
 	static const struct {
@@ -129,18 +134,39 @@ START_TEST(an_offline_cpu_keeps_its_counts_and_is_counted_again_when_it_is_back)
 	fixture_read(&fixture);
 	ck_assert_uint_eq(raw(last, "CPU1"), 10);
 	assert_contains(joined(&fixture.frame.notes), "CPU 1 went offline");
+	ck_assert_uint_eq(flags(NULL), 0);
 
 	script.judge = NULL;
 	advance_all(5);
 	fixture_read(&fixture);
 	ck_assert(raw(last, "CPU0") == 5 && raw(last, "CPU1") == 0);
-	ck_assert_uint_eq(fixture.frame.notes.count, 0);
+	ck_assert(flags("CPU0") == 0 && flags("CPU1") == SAMPLE_INCOMPLETE);
 
 	for_each_open_event(event, &script)
 		ck_assert(script.events[event->leader].enabled);
 	advance_all(3);
 	fixture_read(&fixture);
 	ck_assert_uint_eq(raw(last, "CPU1"), 3);
+	ck_assert_uint_eq(flags(NULL), 0);
+}
+END_TEST
+
+/* The whole machine, a task behind a shared PMU, and then CPUs that were named. */
+START_TEST(a_cpu_that_comes_online_later_leaves_the_counts_incomplete)
+{
+	start_on("w400");
+	fixture.options.target.all_cpus = _i == 0;
+	ck_assert(_i < 2 || cpus_add(test_arena, &fixture.options.target.cpus, 1));
+	fixture_count(&fixture, "instructions");
+	advance_all(10);
+	fixture_read(&fixture);
+	ck_assert_uint_eq(flags(NULL), 0);
+
+	put_file(root, "/sys/devices/system/cpu/online", "0-3");
+	assert_ok(count_disable(fixture.count, test_diag));
+	fixture_read(&fixture);
+	ck_assert_uint_eq(flags(NULL), _i < 2 ? SAMPLE_INCOMPLETE : 0);
+	ck_assert_int_eq(text_holds(joined(&fixture.frame.notes), "CPU 3 came online"), _i < 2);
 }
 END_TEST
 
@@ -184,6 +210,7 @@ START_TEST(a_thread_that_forks_too_fast_for_a_group_gets_single_events)
 	fixture_read(&fixture);
 	ck_assert(raw(0, NULL) == 10 && raw(1, NULL) == 10 && raw(2, NULL) == 10);
 	assert_contains(joined(&fixture.frame.notes), "1 thread is in doubt");
+	ck_assert_uint_eq(flags(NULL), SAMPLE_INCOMPLETE);
 }
 END_TEST
 
@@ -352,6 +379,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_per_package_event_counts_on_one_cpu_of_each_package, 0, 2);
 	tcase_add_loop_test(
 		tests, an_offline_cpu_keeps_its_counts_and_is_counted_again_when_it_is_back, 0, 2);
+	tcase_add_loop_test(tests, a_cpu_that_comes_online_later_leaves_the_counts_incomplete, 0,
+			    3);
 	tcase_add_test(tests, a_read_waits_for_an_exiting_child);
 	tcase_add_test(tests, a_thread_that_forks_too_fast_for_a_group_gets_single_events);
 	tcase_add_test(tests, a_thread_is_not_given_up_because_its_child_exited_during_the_attach);
