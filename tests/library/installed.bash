@@ -18,3 +18,26 @@ compile() {
 	read -ra found <<<"$(pkg-config --cflags --libs "$linking" pmustat)"
 	"$compiler" -Wall -Werror -pthread "$@" -o "$output" "$source" -x none "${found[@]}"
 }
+
+# build_for_guest SOURCE...: against the installed arm64 library. Sets `programs` to boot's options.
+build_for_guest() {
+	local build source jansson
+	build=$(board_build a53)
+	install_library "$build" devel
+	jansson=$(sed -n "s/^pkg_config_libdir = '\(.*\)\/pkgconfig'/\1/p" "$build/cross.ini")
+	programs=()
+	for source; do
+		programs+=(--file "$BATS_FILE_TMPDIR/$(basename "$source" .c)")
+		compile aarch64-linux-gnu-gcc "$source" "${programs[-1]}" -O2 -D_GNU_SOURCE -static \
+			-L"$jansson"
+	done
+}
+
+# assert_row NAME EXPECTED PERCENT TRUST: in the output of region-loop.
+assert_row() {
+	local value trust
+	# shellcheck disable=SC2154 # bats sets it
+	read -r _ value trust < <(grep "^$1 " <<<"$output")
+	near "$value" "$2" $(($2 * $3 / 100))
+	[[ $trust == "$4" ]]
+}

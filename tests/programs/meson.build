@@ -9,6 +9,9 @@ test_programs = [
 ]
 
 test_program_targets += [pmustat]
+if host_machine.cpu_family() == 'aarch64' # its guests run programs built against the library
+  test_program_targets += library_archive
+endif
 foreach name : test_programs
   test_program_targets += executable(name, name + '.c', dependencies: [core, dependency('threads')],
     build_by_default: false)
