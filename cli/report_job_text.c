@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "base/escape.h"
+#include "base/notes.h"
 #include "base/text.h"
 #include "output/fields.h"
 #include "report_job.h"
@@ -45,6 +46,9 @@ static void take_note(void *context, const char *text)
 	struct arena *arena = page->job->arena;
 	struct row_note fresh = { 0 };
 
+	vector_for_each(note, &page->job->notes)
+		if (text_equal(*note, text))
+			return;
 	vector_for_each(note, &page->notes) {
 		if (!text_equal(note->text, text))
 			continue;
@@ -183,11 +187,7 @@ static void put_notes(struct page *page)
 		put_line(page, "  - ", 4);
 	}
 	vector_for_each(note, &page->notes) {
-		for (size_t i = 0; i < note->subjects.count && i < SUBJECTS_NAMED; i++)
-			buffer_printf(&page->line, "%s%s", i ? ", " : "", note->subjects.items[i]);
-		if (note->subjects.count > SUBJECTS_NAMED)
-			buffer_printf(&page->line, " and %zu more",
-				      note->subjects.count - SUBJECTS_NAMED);
+		notes_put_names(&page->line, &note->subjects, SUBJECTS_NAMED);
 		buffer_printf(&page->line, ": %s", note->text);
 		put_line(page, "  - ", 4);
 	}

@@ -72,14 +72,21 @@ static void take_note(void *context, const char *text)
 	remark->on_whole_run |= !row->name;
 	if (remark->on_whole_run)
 		return;
-	remark->alarming =
-		row->trust == TRUST_SUSPECT && (remark->alarming || !remark->subject_count);
 	if (is_named(remark, row->name))
 		return;
 	remark->last_subject = row->name;
 	if (remark->subject_count++ < SUBJECTS_NAMED &&
 	    !vector_push(row->view->arena, &remark->subjects, subject_of(row)))
 		row->view->out.failed = true;
+}
+
+static void take_alarm(void *context, const char *text)
+{
+	struct remarks *remarks = context;
+	int index = names_find(&remarks->by_text, text);
+
+	if (index != NONE)
+		remarks->list.items[index].alarming = true;
 }
 
 static void add_reason(void *context, const char *text)
@@ -143,16 +150,20 @@ void remarks_gather(struct view *view, struct remarks *remarks, const struct tre
 		row.name = selection->events.items[i].name;
 		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
 			row.trust = results_event(results, row.scope, i)->trust;
-			if (is_wanted(&row) && event_is_listed(view, results, row.scope, i))
-				event_row_notes(results, row.scope, i, take_note, &row);
+			if (!is_wanted(&row) || !event_is_listed(view, results, row.scope, i))
+				continue;
+			event_row_notes(results, row.scope, i, take_note, &row);
+			event_row_alarms(results, row.scope, i, take_alarm, remarks);
 		}
 	}
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		row.name = selection->metrics.items[i].name;
 		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
 			row.trust = results_metric(results, row.scope, i)->trust;
-			if (is_wanted(&row) && is_on_page(&row, tree, i))
-				metric_row_notes(results, row.scope, i, take_note, &row);
+			if (!is_wanted(&row) || !is_on_page(&row, tree, i))
+				continue;
+			metric_row_notes(results, row.scope, i, take_note, &row);
+			metric_row_alarms(results, row.scope, i, take_alarm, remarks);
 		}
 	}
 	if (isnan(results->time))

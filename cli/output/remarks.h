@@ -10,7 +10,7 @@ struct remark {
 	size_t subject_count;
 	const void *last_subject;
 	bool on_whole_run; /* so it needs no subjects */
-	bool alarming;	   /* all its rows are suspect */
+	bool alarming;	   /* it is why some row is suspect */
 };
 
 /* Empty when zeroed. */

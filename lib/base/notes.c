@@ -17,3 +17,11 @@ bool notes_add(struct arena *arena, string_list *notes, const char *format, ...)
 			return true;
 	return vector_push(arena, notes, text);
 }
+
+void notes_put_names(struct buffer *text, const string_list *names, size_t limit)
+{
+	for (size_t i = 0; i < names->count && i < limit; i++)
+		buffer_printf(text, "%s%s", i ? ", " : "", names->items[i]);
+	if (names->count > limit)
+		buffer_printf(text, " and %zu more", names->count - limit);
+}

@@ -93,3 +93,9 @@ void event_row_notes(const struct results *results, size_t scope, size_t event, 
 		     void *context);
 void metric_row_notes(const struct results *results, size_t scope, size_t metric, note_taker *take,
 		      void *context);
+
+/* Only those of a row's notes that make it suspect. */
+void event_row_alarms(const struct results *results, size_t scope, size_t event, note_taker *take,
+		      void *context);
+void metric_row_alarms(const struct results *results, size_t scope, size_t metric, note_taker *take,
+		       void *context);

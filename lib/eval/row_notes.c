@@ -175,10 +175,9 @@ static void say_identity(const struct listener *to, const struct results *result
 	    identity->name, sum, at_most ? "not exceed" : "make", whole);
 }
 
-static void say_verdict(const struct listener *to, const struct results *results, size_t scope,
-			const struct metric *metric, const struct metric_row *row)
+static void say_doubts(const struct listener *to, const struct results *results, size_t scope,
+		       const struct metric *metric, const struct metric_row *row)
 {
-	const struct selection *selection = results->layout->selection;
 	const struct metric_variant *variant = &metric->variants.items[row->variant];
 	int core_type = results->scopes[scope].core_type;
 
@@ -194,6 +193,15 @@ static void say_verdict(const struct listener *to, const struct results *results
 		if (metric->variants.items[i].doubt &&
 		    ((int)i == row->variant || core_type == NONE))
 			to->take(to->context, metric->variants.items[i].doubt);
+}
+
+static void say_verdict(const struct listener *to, const struct results *results, size_t scope,
+			const struct metric *metric, const struct metric_row *row)
+{
+	const struct selection *selection = results->layout->selection;
+	const struct metric_variant *variant = &metric->variants.items[row->variant];
+
+	say_doubts(to, results, scope, metric, row);
 	say_counting_reasons(to, row->reasons, row->covered_pct);
 	if (row->reasons & REASON_DEFINED_DIFFERENTLY)
 		to->take(to->context,
@@ -232,4 +240,31 @@ void metric_row_notes(const struct results *results, size_t scope, size_t metric
 		take(context, "its formula divides by zero for these counts");
 	else
 		say_verdict(&to, results, scope, about, row);
+}
+
+static uint32_t grave_reasons(uint32_t reasons)
+{
+	return reasons & ~(uint32_t)(REASON_HARDLY_RAN - 1);
+}
+
+void event_row_alarms(const struct results *results, size_t scope, size_t event, note_taker *take,
+		      void *context)
+{
+	const struct event_row *row = results_event(results, scope, event);
+
+	if (row->trust == TRUST_SUSPECT)
+		say_counting_reasons(&(struct listener){ take, context },
+				     grave_reasons(row->reasons), NAN);
+}
+
+void metric_row_alarms(const struct results *results, size_t scope, size_t metric, note_taker *take,
+		       void *context)
+{
+	const struct metric_row *row = results_metric(results, scope, metric);
+	const struct listener to = { take, context };
+
+	if (row->trust != TRUST_SUSPECT)
+		return;
+	say_doubts(&to, results, scope, &results->layout->selection->metrics.items[metric], row);
+	say_counting_reasons(&to, grave_reasons(row->reasons), NAN);
 }

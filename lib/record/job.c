@@ -4,10 +4,12 @@
 
 #include "base/notes.h"
 #include "base/text.h"
+#include "record/recording.h"
 #include "record/setup_cache.h"
 
 enum {
-	COHORT_LIMIT = 256
+	COHORT_LIMIT = 256,
+	RANK_NOTE_LIMIT = 32,
 };
 
 int job_new(const struct source_options *options, struct job **out, struct pmustat_diag *diag)
@@ -195,6 +197,33 @@ static bool keep_values(struct job *job, struct cohort *cohort, const struct res
 	return vector_push(job->arena, &cohort->ranks, job->ranks.count);
 }
 
+static bool keep_note(struct job *job, const char *text)
+{
+	struct rank_note fresh = { NULL, job->ranks.count, 1 };
+
+	vector_for_each(note, &job->rank_notes) {
+		if (!text_equal(note->text, text))
+			continue;
+		note->rank_count++;
+		return true;
+	}
+	if (job->rank_notes.count == RANK_NOTE_LIMIT) {
+		job->has_more_rank_notes = true;
+		return true;
+	}
+	fresh.text = arena_strdup(job->arena, text);
+	return fresh.text && vector_push(job->arena, &job->rank_notes, fresh);
+}
+
+/* The ranks that were cut off have a list of their own. */
+static bool keep_notes(struct job *job, const struct results *results)
+{
+	vector_for_each(note, &results->notes)
+		if (!text_starts_with(*note, RECORDING_CUT_OFF_NOTE) && !keep_note(job, *note))
+			return false;
+	return true;
+}
+
 static bool keep_rank(struct job *job, const char *path, const struct layout *layout, bool cut_off)
 {
 	struct rank rank = { layout->rank, path, NULL, cut_off };
@@ -238,7 +267,7 @@ static int add_rank(struct job *job, const char *path, struct source *source,
 		return result;
 	}
 	results = evaluator_results(own, SPAN_ALL);
-	return results && keep_values(job, cohort, results) &&
+	return results && keep_values(job, cohort, results) && keep_notes(job, results) &&
 			       keep_rank(job, path, layout, source_was_cut_off(source))
 		       ? 0
 		       : diag_no_memory(diag);

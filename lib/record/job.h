@@ -48,6 +48,12 @@ struct rank_range {
 	int first, last;
 };
 
+/* What the reports of some ranks say of their whole run. */
+struct rank_note {
+	const char *text;
+	size_t first_rank, rank_count;
+};
+
 struct job {
 	VECTOR(struct rank) ranks;
 	VECTOR(struct cohort *) cohorts;
@@ -62,6 +68,8 @@ struct job {
 	struct arena *arena;
 	struct source_options options;
 	VECTOR(struct sample) samples;
+	VECTOR(struct rank_note) rank_notes;
+	bool has_more_rank_notes;
 };
 
 /* The options are copied, but what they point to must outlive the job, as must each path. */

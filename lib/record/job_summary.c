@@ -143,9 +143,6 @@ static bool sum_up(struct job *job, struct cohort *cohort)
 		if (!find_variation(job, cohort, i, scratch, &cohort->events[i]) ||
 		    (i < events && !add_to_totals(job, cohort, i)))
 			return false;
-	vector_for_each(note, &cohort->results->notes)
-		if (!notes_add(job->arena, &job->notes, "%s", *note))
-			return false;
 	return true;
 }
 
@@ -222,6 +219,26 @@ static bool note_gaps(struct job *job)
 	return note_list(job, &list, "empty, or cut off before any readings");
 }
 
+static bool repeat_rank_notes(struct job *job)
+{
+	CLEANUP(buffer_release) struct buffer who = { 0 };
+
+	vector_for_each(note, &job->rank_notes) {
+		bool is_common = note->rank_count == job->ranks.count;
+
+		who.length = 0;
+		if (!is_common)
+			job_put_rank(job, note->first_rank, &who);
+		if (!is_common && note->rank_count > 1)
+			buffer_printf(&who, " and %zu more", note->rank_count - 1);
+		buffer_printf(&who, "%s%s", is_common ? "" : ": ", note->text);
+		if (who.failed || !notes_add(job->arena, &job->notes, "%s", buffer_text(&who)))
+			return false;
+	}
+	return !job->has_more_rank_notes ||
+	       notes_add(job->arena, &job->notes, "the ranks' own reports have more notes");
+}
+
 int job_finish(struct job *job, struct pmustat_diag *diag)
 {
 	int error;
@@ -233,7 +250,7 @@ int job_finish(struct job *job, struct pmustat_diag *diag)
 	error = find_missing(job, diag);
 	if (error)
 		return error;
-	if (!note_gaps(job))
+	if (!note_gaps(job) || !repeat_rank_notes(job))
 		return diag_no_memory(diag);
 	vector_for_each(cohort, &job->cohorts)
 		if (!sum_up(job, *cohort))

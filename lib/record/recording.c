@@ -356,7 +356,8 @@ int recording_next_frame(struct recording *recording, struct frame *frame,
 		return error;
 	if (recording->cut_off &&
 	    !notes_add(recording->arena, &frame->notes,
-		       "the recording was cut off after line %" PRIu64
+		       RECORDING_CUT_OFF_NOTE
+		       " after line %" PRIu64
 		       ": it is incomplete, and the totals cover only what came before",
 		       line))
 		return diag_no_memory(diag);

@@ -4,6 +4,9 @@
 #include "record/lines.h"
 #include "record/source.h"
 
+/* How the note on the last frame of such a file begins. */
+#define RECORDING_CUT_OFF_NOTE "the recording was cut off"
+
 struct recording;
 
 bool is_recording_header(const char *line);

@@ -398,12 +398,6 @@ static int select_candidate(struct resolver *resolver, const struct choices *cho
 		struct metric_variant variant = variants[column];
 		int error = 0;
 
-		if (variant.unavailable && !choice->requested)
-			resolver_note(
-				resolver, &resolver->selection->notes,
-				resolver_text(resolver,
-					      "a metric that these counts allow has no value: %s",
-					      variant.unavailable));
 		if (variant.unavailable)
 			make_unavailable(&variant, variant.unavailable);
 		else if (variant.formula)

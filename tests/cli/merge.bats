@@ -61,6 +61,17 @@ metric() { field metrics "$@" <report.json; }
 	jq -e '.job | (.missing | map(.first)) == [1, 3] and .cut_off[0].rank == 2' report.json
 }
 
+@test "every rank's notes are given, with the ranks that have them" {
+	local number
+	for number in 0 1 2; do
+		rank $number 100 200
+		sed -i '2s/{/{"notes":["all say this"],/' run.$number.jsonl
+	done
+	sed -i '2s/"all say this"/&,"CPU 3 went offline"/' run.[12].jsonl
+	run -0 pmustat report --merge run.*.jsonl
+	[[ $output == *'- all say this'*'- rank 1 on node1 and 1 more: CPU 3 went offline'* ]]
+}
+
 @test "what cannot be merged is refused" {
 	rank 0 100 200
 	run -2 pmustat report --merge run.0.jsonl run.0.jsonl

@@ -88,6 +88,13 @@ says() {
 	[ "$(jq -c '.topdown[0].bottleneck' <<<"$output")" = '["backend_bound"]' ]
 }
 
+@test "only the notes that say why a row is suspect are alarms" {
+	RAN=1.00 counts 100 cycles >in
+	run -0 pmustat report in
+	says '! cycles: it hardly ran'
+	says '- cycles: multiplexed'
+}
+
 @test "nodes with no value fold into one note" {
 	n2_counts 10 70 60 >in
 	run -0 pmustat report "${n2[@]}" --topdown in

@@ -334,6 +334,14 @@ n2_counts() {
 	n2_counts | read_counts
 	[[ $(metric backend_bound) == null ]]
 	has_note 'several CPUs'
+	local options
+	for options in '' --topdown '-M TopdownL1' '--machine neoverse-n2'; do
+		# shellcheck disable=SC2086 # the options are words
+		pmustat report $options counts | tr -s '\n ' ' ' >text
+		[[ $(grep -o -e --machine text | wc -l) == 1 ]]
+		grep 'frontend_bound[^-]*: no value' text
+		run ! grep unavailable text
+	done
 }
 
 @test "POWER10 is known by its events" {

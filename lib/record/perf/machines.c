@@ -1,7 +1,15 @@
 /* Which CPUs could have printed these names. */
+#include "base/notes.h"
 #include "base/text.h"
 #include "record/perf/known.h"
 #include "record/perf/measurement.h"
+
+enum {
+	NAMES_IN_A_NOTE = 4
+};
+
+const char unsettled_cpu[] = "its formula depends on the CPU, which these counts do not settle: "
+			     "name it with --machine";
 
 static const char *core_with_pmu(const struct catalog *catalog, const char *pmu)
 {
@@ -129,4 +137,67 @@ int measurement_guess_machines(struct measurement *measurement, string_list *mac
 			    !add_machine(measurement, &core, machines))
 				return diag_no_memory(diag);
 	return 0;
+}
+
+static const char *some_of(struct arena *arena, const string_list *names)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	notes_put_names(&text, names, NAMES_IN_A_NOTE);
+	return text.failed ? NULL : arena_strdup(arena, buffer_text(&text));
+}
+
+/* Why a metric that is not shown has no value, though the counts allow it; or NULL. */
+static const char *held_back_by(const struct metric *metric)
+{
+	vector_for_each(variant, &metric->variants)
+		if (variant->unavailable && !metric->requested)
+			return variant->unavailable;
+	return NULL;
+}
+
+static bool note_held_back(struct measurement *measurement, const struct selection *resolved,
+			   const char *reason, const char *wording)
+{
+	string_list names = { 0 };
+	const char *listed;
+
+	vector_for_each(metric, &resolved->metrics)
+		if (text_equal(held_back_by(metric), reason) &&
+		    !vector_push(measurement->arena, &names, metric->name))
+			return false;
+	listed = some_of(measurement->arena, &names);
+	return listed && wording &&
+	       notes_add(measurement->arena, &measurement->selection.notes, "%s%s%s", listed,
+			 names.count ? ": no value, since " : "", wording);
+}
+
+bool measurement_note_cpu(struct measurement *measurement, const string_list *machines,
+			  const struct selection *resolved)
+{
+	const char *fitting = some_of(measurement->arena, machines);
+
+	if (!fitting)
+		return false;
+	if (machines->count == 1 &&
+	    !notes_add(measurement->arena, &measurement->selection.notes,
+		       "the CPU was taken to be %s from the names of its %s; if it was "
+		       "another, name it with --machine",
+		       fitting, measurement->named_by_pmus ? "PMUs" : "events"))
+		return false;
+	if (machines->count > 1 &&
+	    !note_held_back(
+		    measurement, resolved, unsettled_cpu,
+		    arena_printf(measurement->arena,
+				 "the events fit several CPUs (%s); name the CPU with --machine",
+				 fitting)))
+		return false;
+	vector_for_each(metric, &resolved->metrics) {
+		const char *reason = held_back_by(metric);
+
+		if (reason && reason != unsettled_cpu &&
+		    !note_held_back(measurement, resolved, reason, reason))
+			return false;
+	}
+	return true;
 }

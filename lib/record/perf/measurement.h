@@ -87,6 +87,13 @@ int measurement_make_plan(struct measurement *measurement, struct pmustat_diag *
 int measurement_guess_machines(struct measurement *measurement, string_list *machines,
 			       struct pmustat_diag *diag);
 
+/* Why a metric has no value where the machines that fit disagree on it. */
+extern const char unsettled_cpu[];
+
+/* Says which CPU was taken, and which metrics wait for --machine. False when memory has run out. */
+bool measurement_note_cpu(struct measurement *measurement, const string_list *machines,
+			  const struct selection *resolved);
+
 /* metrics.c. Settles the CPU, then the events' keys and the metrics. */
 int measurement_make_metrics(struct measurement *measurement, const struct source_options *options,
 			     struct pmustat_diag *diag);

@@ -3,10 +3,6 @@
 #include "base/text.h"
 #include "record/perf/measurement.h"
 
-enum {
-	NAMED_MACHINES = 4
-};
-
 struct job {
 	struct measurement *measurement;
 	const struct source_options *options;
@@ -310,13 +306,11 @@ static void keep_agreed(struct selection *ours, const struct selection *theirs)
 				other = each;
 		if (other && agree(ours, metric, theirs, other)) {
 			keep_shared_notes(metric, other);
-
 		} else if (metric->variants.count) {
 			metric->variants.count = 1;
-			metric->variants.items[0] = (struct metric_variant){
-				NONE, "its formula depends on the CPU, which these counts do not "
-				      "settle: name it with --machine"
-			};
+			metric->variants.items[0] = (struct metric_variant){ NONE, unsettled_cpu };
+			/* One note asks for the CPU, in place of a row for each. */
+			metric->requested = false;
 		}
 	}
 }
@@ -336,30 +330,6 @@ static int consult(const struct job *job, const char *machine, struct selection 
 		return error == -ENOENT ? 0 : error;
 	keep_agreed(resolved, &theirs);
 	return 1;
-}
-
-static bool note_guess(struct measurement *measurement, const string_list *machines)
-{
-	CLEANUP(buffer_release) struct buffer names = { 0 };
-
-	if (!machines->count)
-		return true;
-	if (machines->count == 1)
-		return notes_add(measurement->arena, &measurement->selection.notes,
-				 "the CPU was taken to be %s from the names of its %s; if it was "
-				 "another, name it with --machine",
-				 machines->items[0],
-				 measurement->named_by_pmus ? "PMUs" : "events");
-	for (size_t i = 0; i < machines->count && i < NAMED_MACHINES; i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "", machines->items[i]);
-	if (machines->count > NAMED_MACHINES)
-		buffer_printf(&names, " and %zu more", machines->count - NAMED_MACHINES);
-	return !names.failed &&
-	       notes_add(
-		       measurement->arena, &measurement->selection.notes,
-		       "the events fit several CPUs (%s), so only the metrics on which they agree "
-		       "have values; name the CPU with --machine",
-		       buffer_text(&names));
 }
 
 /* Gives what settle_platform does. */
@@ -444,8 +414,9 @@ int measurement_make_metrics(struct measurement *measurement, const struct sourc
 		error = note_missing_events(measurement->arena, measurement->platform, &resolved,
 					    diag);
 	if (!error)
-		error = note_guess(measurement, &machines) ? adopt(&job, &resolved)
-							   : diag_no_memory(diag);
+		error = measurement_note_cpu(measurement, &machines, &resolved)
+				? adopt(&job, &resolved)
+				: diag_no_memory(diag);
 	if (error)
 		return error;
 	return finish(&job, &machines, typed) ? 0 : diag_no_memory(diag);

@@ -45,14 +45,6 @@ static struct wish *best_wish(const wish_list *wishes)
 	return best;
 }
 
-static void put_names(struct buffer *text, const string_list *names, size_t limit)
-{
-	for (size_t i = 0; i < names->count && i < limit; i++)
-		buffer_printf(text, "%s%s", i ? ", " : "", names->items[i]);
-	if (names->count > limit)
-		buffer_printf(text, " and %zu more", names->count - limit);
-}
-
 static const string_list *fewest_missing(const struct metric *metric)
 {
 	const string_list *fewest = NULL;
@@ -92,9 +84,9 @@ int note_missing_events(struct arena *arena, struct platform *platform, struct s
 	}
 	for (int i = 0; i < WISHES_NAMED && (wish = best_wish(&wishes)); i++) {
 		buffer_puts(&text, i ? "; " : "");
-		put_names(&text, wish->events, WISHES_NAMED);
+		notes_put_names(&text, wish->events, WISHES_NAMED);
 		buffer_puts(&text, " for ");
-		put_names(&text, &wish->metrics, METRICS_NAMED);
+		notes_put_names(&text, &wish->metrics, METRICS_NAMED);
 		wish->metrics.count = 0;
 	}
 	if (text.length && !notes_add(arena, &selection->notes,
