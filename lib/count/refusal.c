@@ -155,14 +155,21 @@ int test_access(const struct count_options *options, enum access access, int cpu
 	return explain_access(machine, access, least_error != 0, error, diag);
 }
 
-static int explain_refused_event(const struct attempt *attempt, const char *name, int error,
-				 struct pmustat_diag *diag)
+static int explain_refused_event(struct machine *machine, const struct attempt *attempt,
+				 const char *name, int error, struct pmustat_diag *diag)
 {
+	struct privileges have = read_privileges(machine);
+
 	if (error == -EACCES && attempt->pid > 0 && !attempt->in_cgroup)
 		return diag_fail(diag, error, "run pmustat as that process's user, or with sudo",
 				 "no ptrace access to process %d: it is another user's, or it is "
 				 "privileged or not dumpable",
 				 (int)attempt->pid);
+	if (have.sys_admin && !have.in_user_namespace)
+		return diag_fail(
+			diag, error,
+			"leave it out; `sudo dmesg` may name a lockdown or a security module",
+			"the kernel refuses %s even to a privileged user", name);
 	return diag_fail(diag, error, "run pmustat with sudo",
 			 "the kernel keeps %s for privileged users", name);
 }
@@ -173,7 +180,7 @@ int explain_failed_open(struct machine *machine, const struct attempt *attempt, 
 	const char *name = attempt->name ? attempt->name : "a software clock";
 
 	if (is_refusal(error))
-		return explain_refused_event(attempt, name, error, diag);
+		return explain_refused_event(machine, attempt, name, error, diag);
 	if (error == -ESRCH || (error == -ENODEV && attempt->pid > 0 && !attempt->in_cgroup))
 		return explain_no_task(attempt->pid, diag);
 	if (error == -ENODEV && attempt->cpu != ANY_CPU)

@@ -145,6 +145,24 @@ START_TEST(another_users_process_is_a_matter_of_ptrace_access)
 }
 END_TEST
 
+static int refuse_faults(const struct scripted_event *event)
+{
+	return event->attr.config == PERF_COUNT_SW_PAGE_FAULTS ? -EPERM : 0;
+}
+
+START_TEST(sudo_is_offered_only_to_a_user_who_would_gain_by_it)
+{
+	int error;
+
+	start_on("a53");
+	put_file(root, "/proc/self/status", _i ? ALL_CAPABILITIES : NO_CAPABILITIES);
+	script.judge = refuse_faults;
+	error = fixture_prepare(&fixture, "faults");
+	ck_assert_int_eq(error ? error : fixture_open(&fixture, (struct count_run){ 0 }), -EPERM);
+	ck_assert(text_holds(test_diag->remedy, "with sudo") == !_i);
+}
+END_TEST
+
 START_TEST(an_offline_cpu_is_told_from_one_that_does_not_exist)
 {
 	start_on("a53");
@@ -357,6 +375,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, kernel_mode_that_was_asked_for_is_refused, 0, 2);
 	tcase_add_test(tests, whole_cpus_need_level_0);
 	tcase_add_test(tests, another_users_process_is_a_matter_of_ptrace_access);
+	tcase_add_loop_test(tests, sudo_is_offered_only_to_a_user_who_would_gain_by_it, 0, 2);
 	tcase_add_loop_test(tests, an_offline_cpu_is_told_from_one_that_does_not_exist, 0, 2);
 	tcase_add_test(tests, with_no_pmu_one_line_says_so_and_gives_no_permission_advice);
 	tcase_add_test(tests, software_events_cost_one_test_open);
