@@ -44,7 +44,8 @@ events of that set and says why the rest are missing.
 	means no cgroup. A lone name serves every event before it. Needs *-a* or *-C*.
 
 *--all-user*, *--all-kernel*
-	Count every event in user space only, or in the kernel only.
+	Count every event in user space only, or in the kernel only. An event with its own :u or :k
+	keeps that. The kernel runs task-clock and cpu-clock in both modes regardless, and a note says so.
 
 *--no-merge*
 	Give an event a row for each PMU that counts it. With *-a* or *-C* and no other breakdown, this
@@ -118,8 +119,9 @@ events of that set and says why the rest are missing.
 
 *-r*, *--repeat* _N_
 	Run _N_ times, and give each mean with its standard error. A terminal shows a progress bar. An
-	interrupted run is left out of the means, unless it was the first. With 0, repeat until
-	interrupted: text, *-x*, *-j* and jsonl report each run, and the other formats the means.
+	interrupted run, or one in which a task of *-p* or *-t* ends, is the last. It is left out of the
+	means, unless it was the first. With 0, repeat until interrupted: text, *-x*, *-j* and jsonl
+	report each run, and the other formats the means.
 
 *--pre* _SCRIPT_, *--post* _SCRIPT_
 	Run a shell command, uncounted, before or after each run. If it fails, no more runs follow.
@@ -305,7 +307,9 @@ This table compares with perf 6.12. A refused option is an error that names it.
 |  *-A*
 :  Adds no " [software]" to an event's name.
 |  user_time, system_time
-:  Are the command's, even with *-a*. Not counted with *-p* or *-t*, or for one interval.
+:  Are the whole command's, even with *-a*, *-D* or *--control*. Not counted with *-p* or *-t*, or for one interval.
+|  *--all-user*, *--all-kernel*
+:  Do not override an event's own :u or :k.
 |  Locale
 :  Never changes the output.
 |  Mixed cores
@@ -325,7 +329,7 @@ This table compares with perf 6.12. A refused option is an error that names it.
 |  *--post*
 :  Runs after a failed command too.
 |  *-r*
-:  Stops at a signal, and may be used with *--metric-only*.
+:  Stops at a signal or when a target ends, and may be used with *--metric-only*.
 |  *--per-*\*
 :  Two different breakdowns are an error.
 |  *--no-merge*

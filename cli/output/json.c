@@ -276,7 +276,7 @@ static void put_summary(struct view *view, struct buffer *out, const struct resu
 	const struct layout *layout = view->layout;
 
 	put_text(out, "\"target\": ", layout->target);
-	put_count(out, ", \"runs\": ", true, results->runs > 1 ? results->runs : layout->repeats);
+	put_count(out, ", \"runs\": ", true, results_mean_of(results));
 	put_real(out, ", \"elapsed\": ", results->elapsed);
 	put_real(out, ", \"elapsed_error\": ", results->elapsed_error);
 	put_real(out, ", \"user\": ", results->user);

@@ -241,8 +241,8 @@ static void put_times(struct view *view, const struct results *results)
 		buffer_printf(out, " ± %.6f s", results->elapsed_error);
 	if (!isnan(results->user) && !isnan(results->system))
 		buffer_printf(out, ", user %.6f s, system %.6f s", results->user, results->system);
-	if (results->runs > 1)
-		buffer_printf(out, " (mean of %u runs)", results->runs);
+	if (results_mean_of(results) > 1)
+		buffer_printf(out, " (mean of %u runs)", results_mean_of(results));
 	buffer_puts(out, ".\n");
 	if (!view->options->table || results->runs < 2 || !results->run_elapsed)
 		return;

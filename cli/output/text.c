@@ -49,7 +49,7 @@ static void put_title(struct view *view, const struct results *results)
 {
 	const struct layout *layout = view->layout;
 	const char *machine = machine_title(view);
-	unsigned runs = results->runs > 1 ? results->runs : layout->repeats;
+	unsigned runs = results_mean_of(results);
 	struct buffer *title = &view->scratch;
 
 	buffer_puts(title, view->intervals ? "Totals" : "Counts");

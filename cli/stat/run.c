@@ -32,6 +32,7 @@ struct run {
 	const char *refused_control;
 
 	bool enabled, count_is_over;
+	bool was_paused;     /* by a delay or --control */
 	uint64_t origin_ns;  /* what frames and intervals count from */
 	uint64_t enabled_ns; /* since the last frame, up to `mark_ns` */
 	uint64_t mark_ns;
@@ -71,8 +72,9 @@ static int switch_counting(struct run *run, bool enable, struct pmustat_diag *di
 	return enable ? count_enable(run->count, diag) : error;
 }
 
-static void announce(const struct run *run)
+static void announce(struct run *run)
 {
+	run->was_paused |= !run->enabled;
 	if (run->request->announce)
 		run->request->announce(run->request->context, run->enabled);
 }
@@ -298,6 +300,10 @@ static bool add_closing_notes(struct run *run, string_list *notes)
 			notes_add(run->scratch, &run->notes,
 				  "user_time and system_time are known only for a command, not for "
 				  "the target of -a, -C, -p or -t");
+	else if (run->was_paused && asks_for_cpu_times(run))
+		added &= notes_add(run->scratch, &run->notes,
+				   "user_time and system_time cover the whole command, including "
+				   "the time when counting was off");
 	if (run->ending == TIMED_OUT && run->request->command)
 		added &= notes_add(run->scratch, &run->notes, "--timeout ended the command");
 	else if (signal)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "stat/task_watch.h"
 #include "terminal.h"
 
 struct series {
@@ -28,13 +29,26 @@ static void add_note(struct series *series, const char *note)
 						      .notes = { &note, 1, 1 } });
 }
 
+/* A run that was cut short would pull the means down. Gives the note that says so, or NULL. */
+static const char *why_left_out(const struct series *series, const struct frame *frame)
+{
+	if (frame->run == 0 || series->options->schedule.interval_ns ||
+	    outputs_report_each_run(series->outputs))
+		return NULL;
+	if (series->request->supervisor->stop_signal)
+		return "the run that was interrupted is left out of the means";
+	if (target_has_lost_task(&series->request->count->target))
+		return "the run in which a target ended is left out of the means";
+	return NULL;
+}
+
 static bool take_frame(void *context, const struct frame *frame)
 {
 	struct series *series = context;
+	const char *note = why_left_out(series, frame);
 
-	if (series->request->supervisor->stop_signal && frame->run > 0 &&
-	    !series->options->schedule.interval_ns && !outputs_report_each_run(series->outputs)) {
-		add_note(series, "the run that was interrupted is left out of the means");
+	if (note) {
+		add_note(series, note);
 		return true;
 	}
 	if (series->options->repeats == 0)
@@ -102,6 +116,20 @@ static bool goes_on(const struct series *series)
 	return !series->request->supervisor->stop_signal && !outputs_are_lost(series->outputs);
 }
 
+static bool has_next_run(struct series *series)
+{
+	const struct run_request *request = series->request;
+
+	if (!goes_on(series) ||
+	    (series->options->repeats && request->run == series->options->repeats))
+		return false;
+	if (request->run == 0 || !target_has_lost_task(&request->count->target))
+		return true;
+	if (!outputs_report_each_run(series->outputs))
+		add_note(series, "a target has ended, so no more runs followed");
+	return false;
+}
+
 int run_series(const struct stat_options *options, struct run_request *request,
 	       struct outputs *outputs)
 {
@@ -113,9 +141,7 @@ int run_series(const struct stat_options *options, struct run_request *request,
 	request->take_frame = take_frame;
 	request->announce = announce;
 	request->context = &series;
-	for (request->run = 0;
-	     !error && goes_on(&series) && (!options->repeats || request->run < options->repeats);
-	     request->run++) {
+	for (request->run = 0; !error && has_next_run(&series); request->run++) {
 		for (request->pass = 0; !error && goes_on(&series) && request->pass < passes;
 		     request->pass++)
 			error = run_pass(&series, &diag);

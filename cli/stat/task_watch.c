@@ -50,3 +50,14 @@ bool task_watch_is_over(struct task_watch *watch, bool readable)
 	}
 	return true;
 }
+
+bool target_has_lost_task(const struct target *target)
+{
+	vector_for_each(process, &target->processes)
+		if (!task_is_running(*process, true))
+			return true;
+	vector_for_each(thread, &target->threads)
+		if (!task_is_running(*thread, false))
+			return true;
+	return false;
+}

@@ -14,3 +14,6 @@ void task_watch_close(struct task_watch *watch);
 
 /* `readable` says whether `pidfd` was. */
 bool task_watch_is_over(struct task_watch *watch, bool readable);
+
+/* Whether any task of -p or -t has ended. */
+bool target_has_lost_task(const struct target *target);

@@ -91,10 +91,10 @@ static int fall_back_to_user_mode(struct check *check)
 		if (error)
 			return error;
 	}
-	if (!notes_add(
-		    check->arena, &check->selection->notes,
-		    "counting user mode only (:u), so what happens in the kernel reads 0: %s; %s",
-		    check->why_user_only.cause, check->why_user_only.remedy))
+	if (!notes_add(check->arena, &check->selection->notes,
+		       "counting user mode only (:u), so what happens in the kernel reads 0, "
+		       "except on the clocks: %s; %s",
+		       check->why_user_only.cause, check->why_user_only.remedy))
 		return diag_no_memory(check->diag);
 	return 0;
 }

@@ -47,6 +47,7 @@ struct layout {
 	uint64_t interval_ns; /* 0 where there are no intervals, or their length is not known */
 	bool has_intervals;
 	unsigned repeats;	   /* -r, or the runs behind perf's means; else 1 */
+	bool holds_means;	   /* a frame is perf's mean of `repeats` runs, not one run */
 	double elapsed_spread_pct; /* perf's +- on the mean time of its repeats; else 0 */
 	bool no_scale;		   /* --no-scale */
 };

@@ -75,6 +75,13 @@ struct results {
 	string_list notes; /* for a whole run: the selection's, the plan's and the frames' */
 };
 
+/* How many runs the values are the means of. A series that was cut short has fewer than -r. */
+static inline unsigned results_mean_of(const struct results *results)
+{
+	return results->runs == 1 && results->layout->holds_means ? results->layout->repeats
+								  : results->runs;
+}
+
 static inline struct event_row *results_event(const struct results *results, size_t scope,
 					      size_t event)
 {

@@ -265,6 +265,13 @@ static struct modifiers settle_modifiers(const struct resolver *resolver, const 
 	return modifiers;
 }
 
+static const char *clock_note(const struct event *event, const struct encoding *encoding)
+{
+	return generic_is_clock(event->key) && (encoding->exclude_user || encoding->exclude_kernel)
+		       ? "the kernel's clocks ignore :u and :k, so this is the time in both modes"
+		       : NULL;
+}
+
 static void note_percore(struct resolver *resolver, const struct event_spec *spec,
 			 struct event *event)
 {
@@ -304,6 +311,8 @@ int draft_event(struct resolver *resolver, const struct origin *origin,
 		if (modifiers.flags & MODIFIER_RETIRE_LATENCY)
 			each->counter.unsupported =
 				"a retirement latency (:R) is sampled, not counted";
+		if (!each->note && !resolver->saved)
+			each->note = clock_note(event, &each->counter.encoding);
 		if (!each->key)
 			each->key = event->key;
 	}

@@ -135,6 +135,31 @@ eval "$control_script"
 	[[ $output == *"[#"*"]  50%"* ]]
 }
 
+@test "a series that is cut short claims only the runs that it made" {
+	run -125 pmustat stat -r 5 -e cs --record run.jsonl --pre 'mkdir once' -- true
+	[[ $output == *"Counts for"* && $output != *"mean of"* ]]
+	[[ $(pmustat report --format json run.jsonl | jq .runs) == 1 ]]
+}
+
+@test "repeats stop when the target ends, and leave that run out" {
+	start_threads idle 1
+	run -0 pmustat stat -r 5 -e cs -p "$target" -- sh -c 'echo >>runs
+		[ "$(wc -l <runs)" = 3 ] && kill -KILL $0 || exit 0
+		while grep -q "^State:.[^Z]" /proc/$0/task/*/status; do sleep 0.01; done' "$target"
+	[[ $output == *"mean of 2 runs"*"no more runs"* && $(wc -l <runs) == 3 ]]
+}
+
+@test "a time that a modifier or a delay does not narrow says so" {
+	pmustat stat -e task-clock:u,faults:u --format json -o report -- true
+	[[ $(field events task-clock:u notes <report) == *"both modes"* ]]
+	[[ $(field metrics cpus_utilized notes <report) == *"both modes"* ]]
+	[[ $(field events faults:u notes <report) == "[]" ]]
+	run -0 pmustat stat -D -1 -e user_time -- true
+	[[ $output == *"whole command"* ]]
+	run -0 pmustat stat -e user_time,task-clock -- true
+	[[ $output != *"whole command"* && $output != *"both modes"* ]]
+}
+
 @test "-p counts each of 5,000 threads once, and keeps the counts of a target that ends" {
 	(($(ulimit -Hn) > 5100)) || skip "needs 5,100 descriptors"
 	mkfifo control ack

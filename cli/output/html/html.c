@@ -40,8 +40,8 @@ static void put_header(struct view *view, const struct results *results)
 	if (!isnan(results->user) && !isnan(results->system))
 		buffer_printf(out, "%s%.4g s user · %.4g s system", gap, results->user,
 			      results->system);
-	if (results->runs > 1)
-		buffer_printf(out, "%smean of %u runs", gap, results->runs);
+	if (results_mean_of(results) > 1)
+		buffer_printf(out, "%smean of %u runs", gap, results_mean_of(results));
 	buffer_puts(out, "</p>\n");
 }
 

@@ -114,6 +114,7 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 			     label_has_cpu_count(block->breakdown),
 		.has_intervals = block->time_ns != TIME_UNKNOWN,
 		.repeats = block->repeats,
+		.holds_means = true,
 		.elapsed_spread_pct = block->elapsed_spread,
 	};
 	if (!layout->target)
