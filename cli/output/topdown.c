@@ -150,20 +150,27 @@ bool tree_stands_for(const struct tree *tree, const struct results *results, siz
 		tree_is_drawn(tree, results, scope));
 }
 
+/* NaN where a node has no value: the rest would look larger than they are. */
+static double level_one_sum(const struct tree *tree, const struct results *results, size_t scope)
+{
+	double sum = 0;
+
+	for (size_t top = 0; top < tree->nodes.count; top = tree->nodes.items[top].end) {
+		double value = results_metric(results, scope, tree->nodes.items[top].metric)->value;
+
+		if (tree_shows(tree, results, scope, top))
+			sum += value < 0 ? 0 : value;
+	}
+	return sum;
+}
+
 double tree_bar(const struct tree *tree, const struct results *results, size_t scope, size_t node)
 {
 	size_t metric = tree->nodes.items[node].metric;
 	double whole = 100, share;
 
-	if (!metric_is_percentage(&results->layout->selection->metrics.items[metric])) {
-		whole = 0;
-		for (size_t top = 0; top < tree->nodes.count; top = tree->nodes.items[top].end)
-			if (tree_shows(tree, results, scope, top))
-				whole += fmax(results_metric(results, scope,
-							     tree->nodes.items[top].metric)
-						      ->value,
-					      0);
-	}
+	if (!metric_is_percentage(&results->layout->selection->metrics.items[metric]))
+		whole = level_one_sum(tree, results, scope);
 	share = results_metric(results, scope, metric)->value / whole;
 	return share > 0 ? fmin(share, 1) : 0;
 }

@@ -102,15 +102,20 @@ static double loss_of(const struct reading *reading, int node)
 /* Noise makes a share near 0 impossible. That does not put a far larger one in doubt. */
 static bool is_negligible(const struct reading *reading, int node, double largest)
 {
-	const uint32_t of_value =
-		REASON_OUT_OF_RANGE | REASON_BROKEN_IDENTITY | REASON_IMPOSSIBLE_SIBLING;
 	const struct metric_row *row = row_at(reading, node);
 	double children = 0;
 
 	children_for_each(child, reading, node)
 		children += fmax(row_at(reading, child)->value, 0);
-	return trust_for(row->reasons & ~of_value) < TRUST_SUSPECT &&
+	return trust_for(row->reasons & ~(uint32_t)REASONS_OF_VALUE) < TRUST_SUSPECT &&
 	       fmax(fabs(row->value), children) < NEGLIGIBLE_SHARE * largest;
+}
+
+/* An impossible value says more of the cause than those that merely add up with it. */
+static bool is_better_witness(const struct reading *reading, int node, int than)
+{
+	return than == NONE || (row_at(reading, node)->reasons & ~row_at(reading, than)->reasons &
+				REASON_OUT_OF_RANGE);
 }
 
 static struct level read_level(const struct reading *reading, int parent)
@@ -138,7 +143,8 @@ static struct level read_level(const struct reading *reading, int parent)
 			level.largest_useful = node;
 	}
 	children_for_each(node, reading, parent)
-		if (row_at(reading, node)->trust == TRUST_SUSPECT && level.suspect == NONE &&
+		if (row_at(reading, node)->trust == TRUST_SUSPECT &&
+		    is_better_witness(reading, node, level.suspect) &&
 		    !is_negligible(reading, node, level.worst == NONE ? largest : level.worst_loss))
 			level.suspect = node;
 	return level;
@@ -330,7 +336,7 @@ void verdict_reach(struct view *view, const struct tree *tree, const struct resu
 
 	*verdict = (struct verdict){ 0 };
 	if (top.suspect != NONE)
-		buffer_printf(text, "No verdict: %s is suspect.",
+		buffer_printf(text, "No verdict: %s is suspect; the notes say why.",
 			      metric_at(&reading, top.suspect)->name);
 	else if (top.missing != NONE)
 		buffer_printf(text, "No verdict: %s has no value.",

@@ -25,14 +25,20 @@ enum reason {
 	REASON_OUT_OF_RANGE = 1 << 14,
 	REASON_BROKEN_IDENTITY = 1 << 15,
 	REASON_IMPOSSIBLE_SIBLING = 1 << 16,
-	REASON_REVISION_IN_DOUBT = 1 << 17,
-	REASON_WORK_MISSED = 1 << 18,
+	REASON_SUSPECT_WHOLE = 1 << 17,
+	REASON_REVISION_IN_DOUBT = 1 << 18,
+	REASON_WORK_MISSED = 1 << 19,
 
-	REASON_NO_FORMULA = 1 << 19,
-	REASON_MISSING_INPUT = 1 << 20,
-	REASON_FORMULAS_DIFFER = 1 << 21,
-	REASON_UNDEFINED = 1 << 22,
+	REASON_NO_FORMULA = 1 << 20,
+	REASON_MISSING_INPUT = 1 << 21,
+	REASON_FORMULAS_DIFFER = 1 << 22,
+	REASON_UNDEFINED = 1 << 23,
 };
+
+/* Those that the values show, however well they were counted. */
+#define REASONS_OF_VALUE                                                            \
+	(REASON_OUT_OF_RANGE | REASON_BROKEN_IDENTITY | REASON_IMPOSSIBLE_SIBLING | \
+	 REASON_SUSPECT_WHOLE)
 
 /* The reasons are listed from the mildest up, so the highest bit decides. */
 static inline enum trust trust_for(uint32_t reasons)

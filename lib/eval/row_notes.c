@@ -158,6 +158,11 @@ static void say_identity(const struct listener *to, const struct results *result
 	double sum = 0, whole = identity->constant;
 	bool at_most = identity->at_most;
 
+	if (row->reasons & REASON_SUSPECT_WHOLE) {
+		say(to, "it is a part of %s, which is suspect, so it may be as wrong",
+		    results->layout->selection->metrics.items[identity->whole].name);
+		return;
+	}
 	if (!(row->reasons & REASON_BROKEN_IDENTITY)) {
 		say(to, "it adds up with an impossible value (%s), so it may be as wrong",
 		    identity->name);

@@ -153,6 +153,32 @@ static void check_identity(const struct workbench *bench, size_t scope,
 		accuse(bench, scope, identity, REASON_IMPOSSIBLE_SIBLING, worst_explained);
 }
 
+/* Parts that add up to a wrong whole are wrong too. Gives whether it has found any. */
+static bool accuse_parts(const struct workbench *bench, size_t scope,
+			 const struct identity *identity)
+{
+	const struct metric_row *whole;
+	bool found = false;
+
+	if (identity->whole == NONE || identity->at_most || !applies(bench, scope, identity))
+		return false;
+	whole = results_metric(bench->results, scope, (size_t)identity->whole);
+	/* Where a revision is in doubt, it is known which values depend on it. */
+	if (!(whole->reasons & REASONS_OF_VALUE) || (whole->reasons & REASON_OTHER_REVISION_FITS))
+		return false;
+	vector_for_each(part, &identity->parts) {
+		struct metric_row *row = results_metric(bench->results, scope, (size_t)*part);
+
+		if (!joins_identities(bench->results, scope, (size_t)*part) ||
+		    (row->reasons & REASONS_OF_VALUE))
+			continue;
+		row->reasons |= REASON_SUSPECT_WHOLE;
+		row->identity = (int)(identity - bench->selection->identities.items);
+		found = true;
+	}
+	return found;
+}
+
 static bool is_over_threshold(const struct workbench *bench, size_t scope, size_t index,
 			      int variant)
 {
@@ -184,6 +210,11 @@ void judge_metric_rows(const struct workbench *bench, size_t scope)
 	vector_for_each(identity, &selection->identities)
 		if (applies(bench, scope, identity))
 			check_identity(bench, scope, identity, other_fits);
+	for (bool found = true; found;) {
+		found = false;
+		vector_for_each(identity, &selection->identities)
+			found |= accuse_parts(bench, scope, identity);
+	}
 	spread_doubt(bench, scope);
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		struct metric_row *row = results_metric(bench->results, scope, i);

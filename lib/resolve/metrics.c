@@ -38,10 +38,26 @@ bool variants_agree(const struct choices *choices, const struct metric_variant *
 	return count == choices->width;
 }
 
+/*
+ * Vendors give no ranges. What they subtract is always a remainder, whereas a user's own formula
+ * may be any difference. Outside a tree, "%" may be a rate that passes 100.
+ */
+static void imply_range(struct metric *metric, bool of_a_cpu)
+{
+	bool percentage = metric_is_percentage(metric);
+
+	if (percentage || of_a_cpu)
+		metric->low = 0;
+	if (percentage && (metric->parent || name_starts_with(metric->unit, "percent of") ||
+			   (of_a_cpu && text_ends_with(metric->name, "_ratio"))))
+		metric->high = 100;
+}
+
 static struct metric describe(const struct choice *choice)
 {
 	const struct definition *definition = choice->definitions;
 	const struct catalog_metric *entry;
+	struct catalog_core core;
 	struct metric metric;
 
 	while (!definition->present)
@@ -58,12 +74,9 @@ static struct metric describe(const struct choice *choice)
 		.useful = entry->useful,
 	};
 	metric.scale = catalog_scale(entry->scale_unit, &metric.unit);
-	/* Vendors give no ranges. Outside a tree, their "%" may be a rate that passes 100. */
-	if (metric_is_percentage(&metric) && isinf(metric.low) && isinf(metric.high)) {
-		metric.low = 0;
-		if (metric.parent || name_starts_with(metric.unit, "percent of"))
-			metric.high = 100;
-	}
+	if (isinf(metric.low) && isinf(metric.high))
+		imply_range(&metric,
+			    definition->model.cpu_ids && !catalog_core(&definition->model, &core));
 	return metric;
 }
 
@@ -141,6 +154,19 @@ struct members {
 	struct names by_name;
 };
 
+/* Parts that are shown without their whole must still fit in the most that it can be. */
+static bool bound_by_range(const struct members *members, const char *name,
+			   struct identity *identity)
+{
+	struct catalog_metric whole;
+
+	if (!catalog_find_metric(members->model, name, 0, &whole) || !isfinite(whole.high))
+		return false;
+	identity->constant = whole.high;
+	identity->at_most = true;
+	return true;
+}
+
 static void try_identity(const struct members *members, const struct catalog_identity *entry,
 			 int core_type)
 {
@@ -158,7 +184,7 @@ static void try_identity(const struct members *members, const struct catalog_ide
 		return;
 	if (!text_to_double(entry->whole, &identity.constant)) {
 		identity.whole = names_find(&members->by_name, entry->whole);
-		if (identity.whole == NONE)
+		if (identity.whole == NONE && !bound_by_range(members, entry->whole, &identity))
 			return;
 	}
 	while (list_next(&parts)) {

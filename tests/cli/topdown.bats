@@ -150,6 +150,30 @@ neoverse() {
 	} | topdown neoverse-n3 | trusts suspect '["backend_bound", "backend_memory_bound"]'
 }
 
+@test "the parts of an impossible whole are suspect, whether or not it is shown" {
+	local parts='"backend_l2_miss_bound", "backend_other_bound"'
+	counts cpu_cycles=1000 stall_slot_backend=9600 stall_backend_mem=600 >"$BATS_TEST_TMPDIR/counts"
+	topdown neoverse-v2 <"$BATS_TEST_TMPDIR/counts" | trusts suspect "[\"backend_bound\", $parts]"
+	pmustat report --machine neoverse-v2 -M backend_l2_miss_bound,backend_other_bound --format json \
+		"$BATS_TEST_TMPDIR/counts" | trusts suspect "[$parts]"
+}
+
+@test "a refused verdict names the impossible value" {
+	neoverse 800 9600 | topdown neoverse-v2 --td-level 1 |
+		holds '.topdown[0].verdict | test("No verdict: backend_bound is suspect")'
+}
+
+@test "no core runs 90 instructions a cycle, or more loads than instructions" {
+	counts cpu_cycles=10 inst_retired=900 inst_spec=300 ld_spec=400 st_spec=100 |
+		pmustat report --machine neoverse-v2 -M ipc,cpi,load_share,store_share --format json - |
+		trusts suspect '["cpi", "ipc", "load_share"]'
+}
+
+@test "a bar that is a share of level 1 needs all of level 1" {
+	run -0 pmustat report --topdown --machine power10 <(counts pm_run_inst_cmpl=1000 pm_issue_stall=9)
+	[[ $output == *"ISSUE_STALL_CPI "*0.01* && $output != *█* ]]
+}
+
 @test "stall counts that are all 0 give no verdict" {
 	counts cpu_cycles=1000 stall_frontend=0 stall_backend=0 | topdown neoverse-n1 |
 		holds '.topdown[0] | (.verdict | test("No verdict.*emulator")) and .record_command == null'
@@ -218,6 +242,18 @@ icelake_counts() {
 	sed '/,stall_slot,/s/^3500/1500/' "$BATS_TEST_TMPDIR/counts" |
 		topdown neoverse-n2-r0p3 --catalog linux |
 		holds '[.metrics[] | select(.parent).trust] | length == 4 and all(. == "suspect")'
+}
+
+@test "a vendor's remainder cannot be negative, but a user's difference can" {
+	import_linux
+	counts ll_cache_rd=10 ll_cache_miss_rd=30 >"$BATS_TEST_TMPDIR/counts"
+	echo '[{"MetricName": "gap", "MetricExpr": "LL_CACHE_RD - LL_CACHE_MISS_RD"}]' >"$BATS_TEST_TMPDIR/mine.json"
+	pmustat report --machine neoverse-v2 --catalog "$BATS_TEST_TMPDIR/mine.json" --format json \
+		-M gap,ll_cache_read_hit_ratio "$BATS_TEST_TMPDIR/counts" |
+		trusts suspect '["ll_cache_read_hit_ratio"]'
+	counts ex_ret_brn=10 ex_ret_brn_misp=30 |
+		pmustat report --machine zen4 --catalog linux -M branch_misprediction_ratio --format json - |
+		trusts suspect '["branch_misprediction_ratio"]'
 }
 
 @test "a hybrid's core types keep their own parents" {
