@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 
 #include "base/escape.h"
@@ -8,6 +9,7 @@
 enum {
 	INDENT = 2,
 	GAP = 2,
+	CODE_SIZE = sizeof("0x") + 16,
 	NAME_WIDTH_LIMIT = 40, /* a longer name has a line to itself */
 };
 
@@ -34,11 +36,24 @@ static void flush_line(struct page *page, size_t indent, size_t later_indent)
 	page->line.length = 0;
 }
 
+/* The number of a generic event is not the PMU's code for it, which only the driver may know. */
+static size_t spell_code(const struct page *page, const struct slot *slot, char text[CODE_SIZE])
+{
+	const struct counter *counter = &page->selection->counters.items[slot->counter];
+	uint32_t type = slot->encoding.type;
+
+	if ((type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE) && !counter->code_known &&
+	    slot->code == slot->encoding.config[0])
+		return (size_t)snprintf(text, CODE_SIZE, "generic");
+	return (size_t)snprintf(text, CODE_SIZE, "0x%" PRIx64, slot->code);
+}
+
 static void measure_columns(struct page *page)
 {
 	vector_for_each(slot, &page->plan->slots) {
 		size_t name = strlen(event_of(page, slot->counter)->name);
-		size_t code = (size_t)snprintf(NULL, 0, "0x%" PRIx64, slot->code);
+		char text[CODE_SIZE];
+		size_t code = spell_code(page, slot, text);
 
 		if (name > page->name_width && name <= NAME_WIDTH_LIMIT)
 			page->name_width = name;
@@ -51,6 +66,7 @@ static void put_slot(struct page *page, const struct slot *slot)
 {
 	const struct counter *counter = &page->selection->counters.items[slot->counter];
 	struct buffer *out = page->out;
+	char code[CODE_SIZE];
 	size_t length;
 
 	buffer_repeat(out, ' ', INDENT);
@@ -61,8 +77,8 @@ static void put_slot(struct page *page, const struct slot *slot)
 		length = 0;
 	}
 	buffer_repeat(out, ' ', page->name_width - length + GAP);
-	buffer_printf(out, "0x%-*" PRIx64, slot->placement ? (int)page->code_width - 2 + GAP : 0,
-		      slot->code);
+	spell_code(page, slot, code);
+	buffer_printf(out, "%-*s", slot->placement ? (int)page->code_width + GAP : 0, code);
 	if (slot->placement)
 		buffer_puts(out, slot->placement);
 	buffer_putc(out, '\n');

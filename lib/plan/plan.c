@@ -14,6 +14,8 @@ static bool add_slot(struct planner *planner, const struct partition *partition,
 			     .encoding = counter->encoding,
 			     .code = way ? way->code : counter->code };
 
+	if (!slot.code && !counter->code_known)
+		slot.code = counter->encoding.config[0];
 	if (way && way->recoded) {
 		slot.encoding.type = counter->pmu ? pmu_type(counter->pmu) : PERF_TYPE_RAW;
 		slot.encoding.config[0] = way->code;

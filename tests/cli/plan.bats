@@ -87,6 +87,12 @@ import_linux() {
 	pmustat plan --machine neoverse-v2 -e "$four"
 }
 
+@test "a generic event whose code only the driver knows is given no other" {
+	run -0 pmustat plan --machine power8-generic -e cycles,branches
+	[[ $output =~ cycles\ +0x1e && $output =~ branches\ +generic ]]
+	plan --machine power8-generic -e branches | holds '.groups[0].events[0].config == "0x4"'
+}
+
 @test "each core type has its own groups" {
 	plan --machine cortex-a53+cortex-a73 -e '{cycles,instructions}' |
 		holds '[.groups[].core_type] == ["cortex-a53", "cortex-a73"]'
