@@ -19,6 +19,10 @@ cores, each core type has its own events and metrics.
 	cannot count is left out, unless _PATTERN_ is its exact name: then the
 	reason is given.
 
+*hw*, *sw*, *tracepoint*
+	As in *perf list*: only the generic hardware events, only the software
+	events, or only the tracepoints.
+
 *metrics*, *groups*
 	Names for *-M*.
 

@@ -33,13 +33,18 @@ static const char *with_hex_codes(struct listing *listing, const char *terms)
 	return terms;
 }
 
+static bool is_wanted(const struct listing *listing, const char *kind)
+{
+	return !listing->event_kind || text_equal(kind, listing->event_kind);
+}
+
 static void put_event(struct listing *listing, const struct event_entry *event)
 {
 	const struct catalog_event *found = &event->from_catalog;
 	struct fields *fields = &listing->fields;
 	string_list alternatives;
 
-	if (!entry_begin(listing, &event->entry))
+	if (!is_wanted(listing, event->kind) || !entry_begin(listing, &event->entry))
 		return;
 	alternatives = listing_split(listing, found->alternative_codes);
 	if (fields->json) {
@@ -394,11 +399,12 @@ int list_events(struct listing *listing, struct pmustat_diag *diag)
 	int error = 0;
 
 	list_software(listing);
-	for (size_t i = 0; !error && i < listing->types->count; i++)
+	for (size_t i = 0; !error && is_wanted(listing, "hardware") && i < listing->types->count;
+	     i++)
 		error = list_core_type(listing, (int)i, diag);
 	if (!error)
 		error = list_other_pmus(listing, diag);
-	if (!error)
+	if (!error && is_wanted(listing, "tracepoint"))
 		list_tracepoints(listing);
 	return error;
 }

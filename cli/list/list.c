@@ -12,12 +12,16 @@ static const struct kind {
 	const char *other_names; /* the singular, and perf's */
 	int (*list)(struct listing *listing, struct pmustat_diag *diag);
 	bool by_default;
+	const char *event_kind; /* for perf's words that ask for a part of the events */
 } kinds[] = {
 	{ "events", "event", list_events, true },
 	{ "metrics", "metric", list_metrics, true },
 	{ "groups", "group;metricgroup;metricgroups", list_groups, true },
 	{ "pmus", "pmu", list_pmus, false },
 	{ "machines", "machine", list_machines, false },
+	{ "events", "hw;hardware", list_events, false, "hardware" },
+	{ "events", "sw;software", list_events, false, "software" },
+	{ "events", "tracepoint;tracepoints", list_events, false, "tracepoint" },
 };
 
 enum {
@@ -70,6 +74,7 @@ static int parse(int argc, char **argv, struct listing *listing, struct shared_o
 		return error;
 	*kind = next < argc ? find_kind(argv[next]) : NULL;
 	next += *kind != NULL;
+	listing->event_kind = *kind ? (*kind)->event_kind : NULL;
 	if (argc - next > 1)
 		return diag_fail(
 			diag, -EINVAL,

@@ -10,7 +10,8 @@ struct listing {
 	struct arena *arena;
 	struct platform *platform;
 	const core_type_list *types;
-	const char *pattern; /* or NULL */
+	const char *pattern;	/* or NULL */
+	const char *event_kind; /* "hardware", "software" or "tracepoint"; NULL for all */
 	bool verbose, names_only;
 
 	struct fields fields;

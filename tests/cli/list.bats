@@ -27,6 +27,18 @@ has_line() {
 	done
 }
 
+@test "perf's words for a kind of event are kinds, not patterns" {
+	local board=$BATS_TEST_TMPDIR/board
+	cp -r "$machines/a53" "$board"
+	mkdir -p "$board/sys/kernel/tracing/events/sched/sched_switch"
+	for words in hw=hardware sw=software tracepoint=tracepoint; do
+		run -0 pmustat list "${words%=*}" --sysroot "$board" --format json
+		[[ $(jq -c '[.events[].kind] | unique' <<<"$output") == "[\"${words#*=}\"]" ]]
+	done
+	run -0 pmustat list --names sw switch --sysroot "$board"
+	[[ $output == *context-switches* && $output != *sched_switch* ]]
+}
+
 @test "a pattern is a part of a name or a glob, in any letter case" {
 	run -0 pmustat list --names events 1i_cache_REF --machine cortex-a53
 	[[ $output == L1I_CACHE_REFILL ]]
