@@ -194,6 +194,10 @@ int explain_failed_open(struct machine *machine, const struct attempt *attempt, 
 		return diag_fail(diag, error,
 				 "count fewer breakpoints at once, and detach any debugger",
 				 "no breakpoint slot is left for %s: most CPUs have four", name);
+	if (error == -E2BIG && attempt->member)
+		return diag_fail(diag, error, "split the group, or leave out its braces",
+				 "the group of %s has more events than the kernel can read at once",
+				 name);
 	if (error == -EBUSY)
 		return diag_fail(diag, error, "stop the other profiler or tracer",
 				 "another user has reserved the PMU that counts %s", name);

@@ -23,7 +23,8 @@ const char *platform_import_command(struct platform *platform)
 const char *platform_import_advice(struct platform *platform)
 {
 	return platform_import_command(platform)
-		       ? "to get this CPU's own, install Debian's linux-source-6.12 "
+		       ? "for this CPU's own events and metrics, install Debian's "
+			 "linux-source-6.12 "
 			 "and run `" IMPORT_COMMAND "`"
 		       : "the catalogue linux lacks this CPU too; `pmustat catalog import` also "
 			 "takes a later Linux, and Arm's and Intel's own files";
@@ -113,9 +114,7 @@ static bool name_type(struct platform *platform, int index, const char *name)
 	if (!name && find_vendor_model(platform, index, &model))
 		name = arena_strdup(platform->arena, model_short_name(&model));
 	if (!name && type->cpu_id &&
-	    !notes_add(platform->arena, &platform->notes,
-		       "no catalogue knows the CPU %s, so it has only the common events and "
-		       "metrics; %s",
+	    !notes_add(platform->arena, &platform->notes, "no catalogue knows the CPU %s; %s",
 		       type->cpu_id, platform_import_advice(platform)))
 		return false;
 	if (!name)

@@ -137,6 +137,12 @@ for row in csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=Tr
 	refuses '{' -e "$(printf '{%.0s' {1..100000})"
 }
 
+@test "a group too large for one read is named as the cause" {
+	(($(ulimit -Hn) > 2200)) || skip "needs 2,200 descriptors"
+	run -125 pmustat stat -e "{$(printf 'cs,%.0s' {1..2099})cs}" -- touch ran
+	[[ $output == *"split the group"* && ! -e ran ]]
+}
+
 @test "10,000 events all count" {
 	(($(ulimit -Hn) > 10100)) || skip "needs 10,100 descriptors"
 	pmustat stat -e "$(printf 'faults,%.0s' {1..9999})faults" -x, -o report -- true
