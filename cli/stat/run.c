@@ -32,9 +32,9 @@ struct run {
 	const char *refused_control;
 
 	bool enabled, count_is_over;
-	bool was_paused;     /* by a delay or --control */
-	uint64_t origin_ns;  /* what frames and intervals count from */
-	uint64_t enabled_ns; /* since the last frame, up to `mark_ns` */
+	bool was_enabled, was_paused; /* at some time; a delay and --control pause it */
+	uint64_t origin_ns;	      /* what frames and intervals count from */
+	uint64_t enabled_ns;	      /* since the last frame, up to `mark_ns` */
 	uint64_t mark_ns;
 	uint64_t delay_due_ns, tick_due_ns, timeout_due_ns;
 	uint64_t ticks;
@@ -69,6 +69,7 @@ static int switch_counting(struct run *run, bool enable, struct pmustat_diag *di
 		error = count_disable(run->count, diag);
 	advance_clock(run);
 	run->enabled = enable;
+	run->was_enabled |= enable;
 	return enable ? count_enable(run->count, diag) : error;
 }
 
@@ -295,6 +296,10 @@ static bool add_closing_notes(struct run *run, string_list *notes)
 	if (run->delay_due_ns != NO_DEADLINE)
 		added &= notes_add(run->scratch, &run->notes,
 				   "nothing was counted: the run ended before the delay did");
+	else if (!run->was_enabled)
+		added &= notes_add(run->scratch, &run->notes,
+				   "nothing was counted: -D -1 waits for 'enable' from --control, "
+				   "and none came");
 	if (!run->counts_command && asks_for_cpu_times(run))
 		added &=
 			notes_add(run->scratch, &run->notes,

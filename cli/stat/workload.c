@@ -1,6 +1,7 @@
 #include "stat/workload.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -267,14 +268,22 @@ void workload_end_orphans(struct workload *workload)
 	workload->adopts_orphans = false;
 }
 
+static const char *exec_remedy(const char *program, int error)
+{
+	if (error != ENOENT)
+		return "check that it is a program, and that you may run it";
+	return strchr(program, '/') && access(program, F_OK) == 0
+		       ? "it exists, so its interpreter is missing: check its #! line, or its "
+			 "loader with 'file'"
+		       : "check its spelling and PATH; a program in this folder needs ./";
+}
+
 int workload_check_exec(const struct workload *workload, struct pmustat_diag *diag)
 {
 	if (!workload->exec_error)
 		return 0;
 	return diag_fail(diag, -workload->exec_error,
-			 workload->exec_error == ENOENT
-				 ? "check its spelling and PATH; a program in this folder needs ./"
-				 : "check that it is a program, and that you may run it",
+			 exec_remedy(workload->command[0], workload->exec_error),
 			 "cannot run '%.256s': %s", workload->command[0],
 			 strerror(workload->exec_error));
 }

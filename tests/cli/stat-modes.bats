@@ -84,6 +84,8 @@ eval "$control_script"
 	grep -Eq "^ *77 +$writes" report
 	run -0 pmustat stat -D 60000 -e "$writes" -- known-work 9
 	[[ $output == *"not counted"* && $output == *"before the delay"* ]]
+	run -0 pmustat stat -D -1 -e "$writes" -- known-work 9
+	[[ $output == *"not counted"* && $output == *"'enable'"* ]]
 }
 
 @test "--control counts between enable and disable, and acknowledges as perf does" {

@@ -32,6 +32,10 @@ load stat
 @test "a command that cannot start gives 126 or 127, and no report" {
 	run -127 pmustat stat -r 3 -e task-clock -- ./nonesuch
 	[[ $output == *"cannot run './nonesuch'"* && $output != *task-clock* ]]
+	echo '#!/nonesuch' >script
+	chmod +x script
+	run -127 pmustat stat -e task-clock -- ./script
+	[[ $output == *interpreter* ]]
 	touch plain
 	run -126 pmustat stat -e task-clock -- ./plain
 	[[ $output == *"Permission denied"* && $output != *task-clock* ]]
