@@ -20,6 +20,8 @@ static void format_change(char *text, size_t size, double value, bool in_percent
 {
 	if (!in_percent)
 		format_amount(text, size, value, true);
+	else if (fabs(value) < 0.05)
+		snprintf(text, size, "0.0%%");
 	else
 		snprintf(text, size, fabs(value) < 100 ? "%+.1f%%" : "%+.4g%%", value);
 }
@@ -72,6 +74,6 @@ void put_run_count(struct buffer *out, const struct side *side)
 void put_method(struct buffer *out, const struct comparison *comparison)
 {
 	if (comparison->tested)
-		buffer_printf(out, "by Welch's test at 5%%, allowing for the %zu rows tested",
-			      comparison->tested);
+		buffer_printf(out, "by Welch's test at 5%%, allowing for the %zu row%s tested",
+			      comparison->tested, comparison->tested == 1 ? "" : "s");
 }

@@ -120,7 +120,8 @@ void show_text(const struct findings *findings, bool color, size_t width, struct
 	sheet.scratch.length = 0;
 	put_method(&sheet.scratch, comparison);
 	if (comparison->tested)
-		put_remark(&sheet, "0", any_beyond ? "* beyond noise," : "All is within noise,",
+		put_remark(&sheet, "0",
+			   any_beyond ? "* beyond noise," : "Every tested row is within noise,",
 			   buffer_text(&sheet.scratch));
 	vector_for_each(note, &comparison->notes)
 		put_remark(&sheet, "0", "note:", *note);

@@ -21,6 +21,33 @@ static void sample_name(struct name_sample *sample, const struct quantity *quant
 	buffer_printf(&sample->text, "%s%s", sample->count > 1 ? ", " : "", quantity->name);
 }
 
+/* What holds for several sides is said once. */
+static bool warn(struct arena *arena, struct comparison *comparison, const struct side *side,
+		 const char *text)
+{
+	struct side_warning fresh = { text };
+
+	vector_for_each(warning, &comparison->side_warnings)
+		if (text_equal(warning->text, text))
+			return notes_add(arena, &warning->labels, "%s", side->label);
+	return text && vector_push(arena, &fresh.labels, side->label) &&
+	       vector_push(arena, &comparison->side_warnings, fresh);
+}
+
+static bool word_warnings(struct arena *arena, struct comparison *comparison)
+{
+	CLEANUP(buffer_release) struct buffer labels = { 0 };
+
+	vector_for_each(warning, &comparison->side_warnings) {
+		labels.length = 0;
+		notes_put_names(&labels, &warning->labels, NAMES_SHOWN);
+		if (labels.failed || !notes_add(arena, &comparison->warnings, "%s: %s",
+						buffer_text(&labels), warning->text))
+			return false;
+	}
+	return true;
+}
+
 static bool warn_of(struct arena *arena, struct comparison *comparison, const struct side *side,
 		    const char *what, struct name_sample *sample)
 {
@@ -29,8 +56,8 @@ static bool warn_of(struct arena *arena, struct comparison *comparison, const st
 	if (sample->count > NAMES_SHOWN)
 		buffer_printf(&sample->text, " and %zu more", sample->count - NAMES_SHOWN);
 	if (sample->count)
-		added = notes_add(arena, &comparison->warnings, "%s: %s: %s", side->label, what,
-				  buffer_text(&sample->text));
+		added = warn(arena, comparison, side,
+			     arena_printf(arena, "%s: %s", what, buffer_text(&sample->text)));
 	buffer_release(&sample->text);
 	return added;
 }
@@ -89,10 +116,27 @@ static bool differ(const char *left, const char *right)
 	return left && right && !text_equal(left, right);
 }
 
+static const char *sampling_doubt(const struct side *side)
+{
+	if (side->runs > 1)
+		return NULL;
+	if (side->printed_runs && side->has_spreads)
+		return "the events' intervals take perf's counts for means, but some versions, "
+		       "such "
+		       "as 6.1, print their last run; if in doubt, save each run with --append";
+	if (side->printed_runs)
+		return "only the elapsed time is a mean of several runs, so only it is tested";
+	if (side->has_spreads)
+		return "-x and -j do not say how many runs perf made, so this is one sample; save "
+		       "each run with --append";
+	return "one sample cannot tell a change from noise; measure with -r";
+}
+
 static bool warn_of_side(struct arena *arena, struct comparison *comparison,
 			 const struct side *side)
 {
 	const struct side *baseline = comparison->baseline;
+	const char *sampling = sampling_doubt(side);
 	bool other_cores = differ(baseline->cores, side->cores);
 
 	if ((other_cores || differ(baseline->host, side->host)) &&
@@ -101,15 +145,11 @@ static bool warn_of_side(struct arena *arena, struct comparison *comparison,
 		       other_cores ? baseline->cores : baseline->host, side->label,
 		       other_cores ? side->cores : side->host))
 		return false;
-	if (side_run_count(side) < 2 &&
-	    !notes_add(arena, &comparison->warnings,
-		       "%s: one sample cannot tell a change from noise; measure with -r",
-		       side->label))
+	if (sampling && !warn(arena, comparison, side, sampling))
 		return false;
 	if (side->has_other_targets &&
-	    !notes_add(arena, &comparison->warnings,
-		       "%s: its runs are of different commands, and are pooled; keep one to a file",
-		       side->label))
+	    !warn(arena, comparison, side,
+		  "runs of different commands are pooled; keep one command to a file"))
 		return false;
 	vector_for_each(note, &side->notes)
 		if (!notes_add(arena, &comparison->notes, "%s", *note))
@@ -182,7 +222,7 @@ int comparison_make(struct arena *arena, const struct side *sides, size_t count,
 		       warn_of_unmatched(arena, &comparison, sides, side) &&
 		       warn_of_unmatched(arena, &comparison, side, sides);
 	}
-	if (!made || !pass_verdicts(arena, &comparison))
+	if (!made || !word_warnings(arena, &comparison) || !pass_verdicts(arena, &comparison))
 		return diag_no_memory(diag);
 	*out = comparison;
 	return 0;

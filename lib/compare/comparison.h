@@ -33,11 +33,17 @@ struct contrast {
 	struct cause whole;
 };
 
+struct side_warning {
+	const char *text;
+	string_list labels; /* of the sides that it is about */
+};
+
 struct comparison {
 	const struct side *baseline;
 	VECTOR(struct contrast) contrasts;
 	size_t tested; /* the rows that the verdicts allow for */
 	string_list warnings, notes;
+	VECTOR(struct side_warning) side_warnings; /* `warnings` has these in words */
 };
 
 /* Sides with nothing in common are -ENODATA. */

@@ -80,8 +80,10 @@ static bool add_times(struct side *side, const struct results *results)
 	double runs = results->layout->repeats, error = results->elapsed_error;
 	bool added;
 
-	if (runs > 1 && isfinite(error))
+	if (runs > 1 && isfinite(error)) {
 		time.printed = (struct summary){ runs, results->elapsed, error * error * runs };
+		side->printed_runs = results->layout->repeats;
+	}
 	added = add_value(side, time, results->elapsed);
 	time.printed = (struct summary){ 0 };
 	time.step = CPU_TIME_STEP;
@@ -124,6 +126,7 @@ static bool add_event(struct side *side, const struct results *results, size_t s
 
 	if (!row->present || event->source != EVENT_COUNTED)
 		return true;
+	side->has_spreads |= isfinite(error);
 	if (runs > 1 && isfinite(error)) {
 		model.printed = (struct summary){ runs, row->value, error * error * runs };
 		side->printed_runs = results->layout->repeats;

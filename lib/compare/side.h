@@ -39,6 +39,7 @@ struct side {
 	const char *cores, *host; /* NULL where not known */
 	const char *target;	  /* of the first run */
 	bool has_other_targets;
+	bool has_spreads; /* perf printed a +- for some event */
 	unsigned runs;
 	unsigned printed_runs; /* behind perf's means; else 0 */
 	VECTOR(struct quantity) quantities;

@@ -66,6 +66,20 @@ n2_counts() {
 	[ "$(field events task-clock runs <<<"$output")" = 10 ]
 	# 10 - t(17.84) * sqrt(0.5^2 + 0.55^2), with t = 2.1023
 	near "$(field events task-clock change_low <<<"$output")" 8.437 0.001
+	[[ $output == *'"100, 110: '*'last run'* ]]
+	echo '100.00,msec,task-clock,0.50%,1000000,100.00,,' >csv
+	run -0 pmustat compare --format json csv csv
+	[[ $output == *'how many runs'* ]]
+}
+
+@test "perf stat --null gives the elapsed time to compare" {
+	for seconds in 1.000 1.100; do
+		printf '%s\n' "Performance counter stats for 'x' (10 runs):" \
+			"$seconds +- 0.005 seconds time elapsed  ( +- 0.50% )" >$seconds
+	done
+	run -1 pmustat compare --fail-if 'elapsed > +5%' --format json 1.000 1.100
+	# 0.1 - t(18) * 0.005 * sqrt(2), with t = 2.1009
+	near "$(field times elapsed change_low <<<"$output")" 0.085144 1e-5
 }
 
 @test "the change in cycles is split into its causes, largest first" {

@@ -36,6 +36,8 @@ half_and_half() {
 	[[ $(event instructions trust) != exact && $(metric ipc trust) != exact ]]
 	[[ $(event cycles trust) == exact && $(metric ipc trust CPU0) == exact ]]
 	has_note 'fewer CPUs'
+	printf '%s\n' "Performance counter stats for 'system wide':" 'CPU0 100 cycles' | read_counts
+	has_note 'too low'
 }
 
 @test "events that ran all the time, for different times, are from separate runs" {
@@ -54,6 +56,11 @@ half_and_half() {
 	repeats 45.000 | read_counts
 	[[ $(event page-faults spread_pct) == null ]]
 	has_note 'last of the 5 runs'
+	repeats 50.000 | sed '$a 3,000,000,000 cycles  # 2.900 GHz  ( +- 1.00% )' | read_counts
+	has_note 'last of the 5 runs'
+	# A mean that was printed as 50 was at most 50.5.
+	repeats 50.700 | sed 's|50,000|50|; s|K/sec|/sec|' | read_counts
+	has_note 'last of the 5 runs'
 }
 
 @test "the metrics of hidden events do not lend their share to the count above" {
@@ -64,4 +71,11 @@ half_and_half() {
 @test "a metric says which mode its counts are of" {
 	printf '%s,,%s,10,100.00,,\n' 100 cycles:k 50 instructions:k | read_counts
 	has_note 'kernel mode only'
+}
+
+@test "a spread that is no number, or is over intervals, is not shown" {
+	echo '0,,faults,-nan%,10,100.00,,' | read_counts
+	[[ $(event faults) == 0 && $(event faults cgroup) == null ]]
+	echo '1.000000000,5,,faults,900.00%,10,100.00,,' | read_counts
+	[[ $(query '[.events[].spread_pct] | unique') == '[null]' ]]
 }

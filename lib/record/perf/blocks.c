@@ -159,6 +159,21 @@ static void drop_lookalikes(struct blocks *blocks, enum line_kind kind, const st
 	blocks->rows.count = 0;
 }
 
+/* perf stat --null prints only times, and the elapsed one then stands as the run's one count. */
+static int add_elapsed_row(struct blocks *blocks, const struct line *elapsed,
+			   struct pmustat_diag *diag)
+{
+	static const char event[] = "duration_time", unit[] = "ns";
+	struct line line;
+
+	line_reset(&line);
+	line.event = (struct slice){ event, sizeof(event) - 1 };
+	line.unit = (struct slice){ unit, sizeof(unit) - 1 };
+	line.value = (struct number){ .value = (double)elapsed->time_ns };
+	line.status = STATUS_COUNTED;
+	return add_row(blocks, &line, diag);
+}
+
 /* Gives 1 where the line belongs to the next block. */
 static int take_line(struct blocks *blocks, enum line_kind kind, const struct line *line,
 		     struct pmustat_diag *diag)
@@ -181,6 +196,13 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 		if (!has_rows)
 			open_run(blocks, kind, line);
 		return has_rows;
+	}
+	if (!has_rows && kind == LINE_ELAPSED && block->title && !blocks->scanner.skipped) {
+		int error = add_elapsed_row(blocks, line, diag);
+
+		if (error)
+			return error;
+		has_rows = blocks->sure = true;
 	}
 	if (!has_rows || block->time_ns != TIME_UNKNOWN)
 		return 0;

@@ -124,6 +124,8 @@ static size_t take_spread(struct fields *fields, size_t at, struct line *line)
 {
 	size_t count = is_percent(fields->at[at]);
 
+	if (slice_is(fields->at[at], "nan%") || slice_is(fields->at[at], "-nan%"))
+		return 1;
 	if (fields->commas && is_whole(fields->at[at]) && fields->at[at].length <= 3 &&
 	    is_percent(fields->at[at + 1]) &&
 	    is_whole((struct slice){ fields->at[at + 1].text, 2 }) &&
@@ -280,7 +282,10 @@ static enum line_kind parse_with(struct slice text, const char *separator,
 		if (event > unit)
 			line->unit = fields.at[unit];
 		end = take_tail(&fields, event, line);
-		if (take_event(&fields, event, end, line) &&
+		/* Where the count is no number, a time and a label pass for a count and its unit.
+		 */
+		if (!(line->unit.length && label_kind(line->unit)) &&
+		    take_event(&fields, event, end, line) &&
 		    take_head(&fields, dialect, unit, line))
 			return LINE_COUNT;
 	}

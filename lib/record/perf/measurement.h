@@ -75,9 +75,10 @@ int measurement_place(struct measurement *measurement, const struct block *block
 /* events.c. Makes the events, counters and totals, without their keys. */
 int measurement_make_events(struct measurement *measurement, struct pmustat_diag *diag);
 
-/* unsaid.c. Both may add a note, and give false when memory has run out. */
+/* unsaid.c. Each may add a note, and gives false when memory has run out. */
 bool measurement_settle_target(struct measurement *measurement, const struct block *block,
 			       bool machine_wide);
+bool measurement_check_ending(struct measurement *measurement, const struct block *block);
 bool measurement_check_means(struct measurement *measurement, const struct block *block);
 
 /* groups.c. Works out which events were counted together, and makes the plan. */

@@ -126,7 +126,8 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 		error = measurement_make_events(measurement, diag);
 	if (!error &&
 	    (!measurement_settle_target(measurement, block, reader->options->machine_wide) ||
-	     !measurement_check_means(measurement, block)))
+	     !measurement_check_means(measurement, block) ||
+	     !measurement_check_ending(measurement, block)))
 		error = diag_no_memory(diag);
 	if (!error)
 		error = measurement_make_metrics(measurement, reader->options, diag);

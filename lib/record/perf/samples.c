@@ -53,7 +53,9 @@ static struct sample sample_of(const struct measurement *measurement, const stru
 	}
 	if (row->rounded)
 		sample.flags |= SAMPLE_ROUNDED;
-	if (!isnan(row->spread) && !measurement->shows_last_run) {
+	/* With -I, perf's spread mixes the intervals of all the runs so far. */
+	if (!isnan(row->spread) && !measurement->shows_last_run &&
+	    !measurement->layout.has_intervals) {
 		sample.flags |= SAMPLE_SPREAD;
 		sample.spread = (float)row->spread;
 	}

@@ -129,15 +129,16 @@ static bool is_wrapped(const struct scanner *scanner, struct slice text, const s
 	return number ? scanner->ended_in_hash || text.text[number] == '%' : text.text[0] != '<';
 }
 
-/* A known event after a figure, with more around them than perf would print. */
+/* A known event after a figure or before perf's metric, in a line that perf would not print. */
 static bool mentions_count(struct scanner *scanner, struct slice text)
 {
-	bool after_figure = false;
+	const char *gaps = scanner->layout == LAYOUT_CSV ? " \t,;|" : " \t";
+	bool after_figure = false, has_metric = strstr(text.text, "  # ");
 
-	for (const char *at = text.text; *(at += strspn(at, " \t")) && *at != '#';) {
-		struct slice word = { at, strcspn(at, " \t") };
+	for (const char *at = text.text; *(at += strspn(at, gaps)) && *at != '#';) {
+		struct slice word = { at, strcspn(at, gaps) };
 
-		if (after_figure && is_event(scanner, word))
+		if ((after_figure || has_metric) && is_event(scanner, word))
 			return true;
 		at = slice_end(word);
 		after_figure = is_digit(at[-1]) || (after_figure && is_usual_unit(word));

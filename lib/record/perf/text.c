@@ -93,12 +93,13 @@ static struct slice take_trailers(struct slice text, struct line *line)
 	}
 }
 
+/* `figure` has three decimals. */
 static void take_rate(double figure, struct slice unit, struct line *line)
 {
 	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (!slice_is(unit, units[i]))
+		if (!slice_is(unit, units[i]) && !(i == 3 && slice_is(unit, "GHz")))
 			continue;
 		line->rate = (float)(figure * pow(1000, (double)i));
 		line->rate_step = (float)pow(1000, (double)i - 1);
@@ -120,7 +121,8 @@ static struct slice take_comment(struct slice text, struct line *line, bool *has
 		if (number_parse_plain(figure, &number) && number.mark) {
 			line->mark = number.mark;
 			line->certain = true;
-			take_rate(number.value, slice_trim(comment), line);
+			if (figure.length > 4 && *(slice_end(figure) - 4) == number.mark)
+				take_rate(number.value, slice_trim(comment), line);
 		}
 		*has_comment = true;
 		return slice_trim((struct slice){ text.text, i });

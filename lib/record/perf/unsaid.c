@@ -160,7 +160,7 @@ bool measurement_check_means(struct measurement *measurement, const struct block
 		return true;
 	vector_for_each(listing, &measurement->listings) {
 		const struct row *row = &listing->first;
-		double rounding = row->rate_step / row->rate + 1 / row->value + 1e4 / clock_ns;
+		double rounding = row->rate_step / row->rate + 0.5 / row->value + 5e3 / clock_ns;
 		double miss = fabs(row->value / row->rate * 1e9 / clock_ns - 1);
 
 		/* No run lies further from the mean; a figure that is further out was edited. */
@@ -174,4 +174,14 @@ bool measurement_check_means(struct measurement *measurement, const struct block
 			 "the counts are those of the last of the %u runs, which this version of "
 			 "perf prints in place of their mean; only the elapsed time is a mean",
 			 block->repeats);
+}
+
+bool measurement_check_ending(struct measurement *measurement, const struct block *block)
+{
+	if (!block->title || measurement->has_elapsed || block->breakdown == SCOPE_TOTAL)
+		return true;
+	return notes_add(
+		measurement->arena, &measurement->selection.notes,
+		"perf's last line, with the elapsed time, is missing; if rows were cut off "
+		"with it, the totals are too low");
 }
