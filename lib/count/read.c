@@ -10,6 +10,7 @@ enum {
 	EAGER_RETRIES = 16,
 	PATIENT_RETRIES = 5000,
 	PATIENT_WAIT_NS = 100 * 1000,
+	SWITCHED_SKEW_DIVISOR = 20, /* where ioctls, not the exec, start the groups one by one */
 };
 
 static void note(struct count *count, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -98,14 +99,19 @@ static void reopen(struct count *count, struct reading *reading, struct binding 
 		kernel->ioctl(kernel->context, binding->fds[0], PERF_EVENT_IOC_ENABLE, 0);
 }
 
+static void lose_pinned(struct count *count, struct reading *reading)
+{
+	note(count, "the pinned event %s could not keep a counter: drop its modifier D",
+	     event_in_slot(count->layout, reading->first_slot)->name);
+	reading->lost = true;
+}
+
 /* A pinned group that lost its counters stays off until it is enabled, and its clock stops too. */
 static void restart_pinned(struct count *count, struct reading *reading, struct binding *binding)
 {
 	const struct kernel *kernel = count->options.kernel;
 
-	note(count, "the pinned event %s could not keep a counter: drop its modifier D",
-	     event_in_slot(count->layout, reading->first_slot)->name);
-	reading->lost = true;
+	lose_pinned(count, reading);
 	if (count->enabled &&
 	    kernel->ioctl(kernel->context, binding->fds[0], PERF_EVENT_IOC_ENABLE, 0) == 0 &&
 	    read_group(count, binding->fds[0], count->scratch, reading->members) > 0)
@@ -201,23 +207,62 @@ void reading_publish(struct count *count, const struct reading *reading)
 	}
 }
 
+static bool is_pinned_to_task(const struct count *count, const struct reading *reading)
+{
+	return reading->pid != EVERY_TASK && !is_clock(reading) &&
+	       counter_in_slot(count->layout, reading->first_slot)->encoding.pinned;
+}
+
+/*
+ * A read hides that a pinned group lost its counters in a child, or in a task that has since ended.
+ * Only its clock tells: it is behind those of the groups that were read before it.
+ */
+static int take_pinned_readings(struct count *count, struct reading *readings, size_t reading_count,
+				uint64_t due_ns, struct pmustat_diag *diag)
+{
+	for (struct reading *reading = readings; reading < readings + reading_count; reading++) {
+		uint64_t skew_ns =
+			due_ns / (reading->on_exec ? SKEW_DIVISOR : SWITCHED_SKEW_DIVISOR);
+		int error;
+
+		if (!is_pinned_to_task(count, reading))
+			continue;
+		error = take_reading(count, reading, diag);
+		if (error)
+			return error;
+		if (reading->total_enabled_ns + skew_ns < due_ns)
+			lose_pinned(count, reading);
+		due_ns = MAX(due_ns, reading->total_enabled_ns);
+		if (reading->lost)
+			reading->total_enabled_ns = due_ns;
+	}
+	return 0;
+}
+
 static int read_site(struct count *count, struct reading *readings, size_t reading_count,
 		     struct pmustat_diag *diag)
 {
 	struct sample *samples = &count->samples[count->sample_count];
-	bool lost = false;
+	uint64_t longest_ns = 0;
+	bool lost = false, has_pinned = false;
+	int error = 0;
 
-	for (size_t i = 0; i < reading_count; i++) {
-		int error;
-
+	for (size_t i = 0; !error && i < reading_count; i++) {
 		reading_clear(&readings[i], samples);
-		error = take_reading(count, &readings[i], diag);
-		if (error)
-			return error;
 		samples += readings[i].slot_count;
+		if (is_pinned_to_task(count, &readings[i])) {
+			has_pinned = true;
+			continue;
+		}
+		error = take_reading(count, &readings[i], diag);
+		longest_ns = MAX(longest_ns, readings[i].total_enabled_ns);
 		lost |= readings[i].lost;
 	}
-	if (lost)
+	if (!error && has_pinned)
+		error = take_pinned_readings(count, readings, reading_count, longest_ns, diag);
+	if (error)
+		return error;
+	if (lost || has_pinned)
 		time_lost_readings(readings, reading_count);
 	if (count->core_type_ns)
 		settle_core_times(count, readings, reading_count);

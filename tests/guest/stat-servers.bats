@@ -11,6 +11,7 @@ setup_file() {
 		events=$(seq 12 | sed 's/.*/r08:u/' | xargs | tr ' ' ,)
 		step multiplexed pmustat stat --format json -e $events counted-loop 50000000
 		step rerun pmustat stat --rerun --format json -e $events sh -c 'echo run; exec counted-loop 5000000'
+		step pinned pmustat stat --format json -e r8:D,r8:D,r8:D,r8:D,r8:D,r8:D,r8:D counted-loop 1000000
 		for level in 2 3 4; do
 			sysctl -qw kernel.perf_event_paranoid=$level
 			step paranoid$level su user -c 'pmustat stat -e instructions,cycles counted-loop 1000000'
@@ -60,6 +61,11 @@ setup_file() {
 	result n2-r0p0 rerun
 	((${#lines[@]} > 1))
 	jq -e '.events[:12] | length == 12 and all(.running_pct == 100 and (.value / 1e7 - 1 | fabs) < 0.02)' <<<"$stderr"
+}
+
+@test "a seventh pinned event on six counters is not counted, and never 0" {
+	result n2-r0p0 pinned
+	jq -e '[.events[].value] | (.[:6] | all(. > 2e6)) and .[6] == null' <<<"$stderr"
 }
 
 @test "at paranoid level 2 a user counts user space, and is told" {
