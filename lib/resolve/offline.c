@@ -28,6 +28,10 @@ struct description {
 
 static int add_core(struct description *description, const struct described_core *core)
 {
+	const char *only_unit = description->platform->options.only_unit;
+
+	if (only_unit && !text_equal(core->facts.unit, only_unit))
+		return 1;
 	if (description->count == CORE_TYPE_LIMIT)
 		return diag_fail(description->diag, -E2BIG, "name each core type once",
 				 "--machine has more than %d core types", CORE_TYPE_LIMIT);
@@ -39,12 +43,21 @@ static int add_core(struct description *description, const struct described_core
 	return 1;
 }
 
-static bool has_hybrid_events(const struct catalog_model *model)
+static bool is_hybrid_unit(const char *pmu)
 {
+	return text_equal(pmu, "cpu_core") || text_equal(pmu, "cpu_atom");
+}
+
+static bool has_hybrid_entries(const struct catalog_model *model)
+{
+	struct catalog_metric metric;
 	struct catalog_event event;
 
 	for (size_t i = 0; catalog_event_at(model, i, &event); i++)
-		if (text_equal(event.pmu, "cpu_atom"))
+		if (is_hybrid_unit(event.pmu))
+			return true;
+	for (size_t i = 0; catalog_metric_at(model, i, &metric); i++)
+		if (is_hybrid_unit(metric.pmu))
 			return true;
 	return false;
 }
@@ -62,11 +75,11 @@ static bool is_hybrid(struct platform *platform, const struct described_core *co
 	if (!atom.core.generic || !plain.core.generic)
 		return !atom.core.generic && atom.core.unit;
 	if (core->facts.has_directory)
-		return has_hybrid_events(&core->facts.directory);
+		return has_hybrid_entries(&core->facts.directory);
 	for (size_t i = 0; platform_catalog_at(platform, i, &catalog, NULL) > 0; i++)
 		if (catalog != platform->builtin &&
 		    catalog_model_for_cpu(catalog, core->arch, core->cpu_id, NULL, &model))
-			return has_hybrid_events(&model);
+			return has_hybrid_entries(&model);
 	return false;
 }
 
@@ -128,6 +141,30 @@ static int take_parts(struct description *description, const struct catalog_mode
 	return 0;
 }
 
+/* One built-in core may serve several products that a vendor's catalogue tells apart by id. */
+static const char *id_of_product(struct platform *platform, const char *name,
+				 const struct described_core *core)
+{
+	struct catalog_model model;
+	struct catalog *catalog;
+	char id[128];
+
+	for (size_t i = 0; core->cpu_id && platform_catalog_at(platform, i, &catalog, NULL) > 0;
+	     i++) {
+		struct list_reader patterns = { 0 };
+
+		if (catalog == platform->builtin || !catalog_find_model(catalog, name, 0, &model))
+			continue;
+		patterns.rest = model.cpu_ids;
+		if (!catalog_model_serves(&model, core->cpu_id) && list_next(&patterns) &&
+		    catalog_example_id(&model, patterns.name, id, sizeof(id)) &&
+		    catalog_model_serves(&core->facts.model, id))
+			return arena_strdup(platform->arena, id);
+		break;
+	}
+	return core->cpu_id;
+}
+
 static int describe_builtin(struct description *description, const char *name,
 			    const unsigned *revision)
 {
@@ -146,6 +183,8 @@ static int describe_builtin(struct description *description, const char *name,
 		core.facts.unit = core.facts.core.unit;
 		/* A generic core's example id is only one of many. */
 		core.cpu_id = core.facts.core.generic ? NULL : core.facts.core.example_cpu_id;
+		if (!name_equal(name, core.name))
+			core.cpu_id = id_of_product(description->platform, name, &core);
 		added = take_parts(description, &model, revision, true, &core);
 		if (!added)
 			added = add_core(description, &core);

@@ -20,6 +20,7 @@ struct platform_options {
 	/* Offline, take usual values for literals that were not given, and note it. For planning.
 	 */
 	bool assume_literals;
+	const char *only_unit; /* of a hybrid `machine`, the PMU of the one core type to keep */
 };
 
 /* The platform's memory is the arena's, but its catalogues need platform_close. */

@@ -119,6 +119,8 @@ START_TEST(perfmon_events_get_the_kernels_terms)
 			 "event=0xb7,umask=1,offcore_rsp=0x10001");
 	ck_assert_str_eq(event_of(model, "UNC_CHA_MISSES").terms,
 			 "event=0x35,umask=0x21,config1=0x4043300000000");
+	/* As intel_skt_event_constraints has it. */
+	ck_assert_str_eq(event_of(model, "TOPDOWN_FE_BOUND.ALL").terms, "event=0x9c,umask=1");
 	ck_assert_str_eq(event_of(model, "UNC_U_CLOCKTICKS").terms, "event=0xff");
 	ck_assert_ptr_null(
 		event_of(model_for(catalog, "GenuineIntel-6-E1-1", NULL), "UOPS.LATE").pmu);
@@ -145,6 +147,9 @@ START_TEST(perfmon_metrics_become_perfs_formulas)
 	ck_assert_str_eq(metric.threshold, "( Fetch > 10 ) & ( Frontend_Bound > 15 )");
 	ck_assert_str_eq(metric.parent, "Frontend_Bound");
 	ck_assert_str_eq(metric.locate, "UOPS.LATE");
+	metric = metric_of(model, "Late_Fetch");
+	ck_assert_str_eq(metric.formula, "UOPS.LATE * UOPS.LATE:R");
+	ck_assert_str_eq(metric.parent, "Fetch");
 	metric = metric_of(model, "Info_Misses");
 	ck_assert_str_eq(metric.formula,
 			 "uncore_cha@UNC_CHA_MISSES\\,config1\\=0x3300000000@ / 1e3 "

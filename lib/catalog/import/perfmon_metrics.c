@@ -8,12 +8,17 @@
 #define WORD_START "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define WORD_BYTES WORD_START "0123456789."
 
+enum {
+	LEVEL_LIMIT = 16
+};
+
 struct conversion {
 	struct origin origin;
 	const char *unit;
 	json_t *metric;
 	string_list *names;		    /* of the file's metrics */
 	const struct names *by_legacy_name; /* indexes `names` */
+	const char *last_node[LEVEL_LIMIT]; /* at each level of the tree, in the file's order */
 	const char *obstacle;		    /* what cannot be converted, or NULL */
 };
 
@@ -23,6 +28,12 @@ static const char *look_up(const char *const (*pairs)[2], size_t count, const ch
 		if (name_equal(pairs[i][0], name))
 			return pairs[i][1];
 	return NULL;
+}
+
+static bool is_tma(const struct conversion *conversion)
+{
+	return name_equal(member_text(conversion->origin.draft, conversion->metric, "Category"),
+			  "TMA");
 }
 
 static void put_escaped(struct buffer *formula, const char *name)
@@ -105,6 +116,8 @@ static void put_event(struct conversion *conversion, struct buffer *formula, con
 			modifier = "k";
 		else if (name_equal(parts.items[i], "USER"))
 			modifier = "u";
+		else if (name_equal(parts.items[i], "retire_latency"))
+			modifier = "R";
 		else if (name_equal(parts.items[i], "one_unit"))
 			one_unit = true;
 		else if (!name_equal(parts.items[i], "perf_metrics") &&
@@ -170,6 +183,10 @@ static void put_constant(struct conversion *conversion, struct buffer *formula, 
 	const char *known = look_up(pairs, ARRAY_SIZE(pairs), name);
 	double number;
 
+	/* TMA's formulas mean by it the ticks of the whole run; the others mean those of a second.
+	 */
+	if (is_tma(conversion) && name_equal(name, "SYSTEM_TSC_FREQ"))
+		known = "(#system_tsc_freq * duration_time)";
 	if (known || text_to_double(name, &number))
 		buffer_puts(formula, known ? known : name);
 	else if (!name_equal(name, "CHAS_PER_SOCKET") || !put_slice_count(conversion, formula))
@@ -180,8 +197,8 @@ static void put_constant(struct conversion *conversion, struct buffer *formula, 
  * A retire latency is sampled, and we only count. Where the formula has a default for that case,
  * behind "ALIAS > = 0", the default is taken. Gives the length of that test.
  */
-static size_t put_missing_latency(struct conversion *conversion, struct buffer *formula,
-				  const char *alias, const char *rest)
+static size_t put_latency(struct conversion *conversion, struct buffer *formula, const char *event,
+			  const char *alias, const char *rest)
 {
 	static const char test[] = " > = 0 ";
 	struct draft *draft = conversion->origin.draft;
@@ -190,9 +207,10 @@ static size_t put_missing_latency(struct conversion *conversion, struct buffer *
 		buffer_puts(formula, "0 ");
 		return strlen(test);
 	}
-	if (!strstr(rest, draft_printf(draft, " %s%s", alias, test)))
-		conversion->obstacle = "a sampled retire latency";
-	buffer_puts(formula, "NaN");
+	if (strstr(rest, draft_printf(draft, " %s%s", alias, test)))
+		buffer_puts(formula, "NaN");
+	else
+		put_event(conversion, formula, event);
 	return 0;
 }
 
@@ -207,7 +225,7 @@ static size_t put_word(struct conversion *conversion, struct buffer *formula, co
 	bool is_keyword = name_in_list(word, "if;else;min;max", ';');
 
 	if (event && !is_keyword && text_ends_with(event, ":retire_latency"))
-		return put_missing_latency(conversion, formula, word, rest);
+		return put_latency(conversion, formula, event, word, rest);
 	if (is_keyword)
 		buffer_puts(formula, word);
 	else if (event)
@@ -281,21 +299,38 @@ static const char *convert(struct conversion *conversion, const char *text,
 	return draft_take(draft, &formula);
 }
 
-static void describe_place(const struct conversion *conversion, json_t *object)
+/* The file lists the tree depth first, so a node that names no parent still has its place. */
+static const char *parent_in_tree(struct conversion *conversion, const char *level_text)
 {
-	struct draft *draft = conversion->origin.draft;
-	json_t *metric = conversion->metric;
-	const char *parent = member_text(draft, metric, "ParentCategory");
-	const char *groups = member_text(draft, metric, "MetricGroup");
-	const char *level = member_text(draft, metric, "Level"), *name = conversion->origin.name;
-	string_list locators = draft_split(draft, member_text(draft, metric, "LocateWith"), ";");
+	const char *parent =
+		member_text(conversion->origin.draft, conversion->metric, "ParentCategory");
+	const char *name = conversion->origin.name;
+	uint64_t level;
 
 	/* The ratios and the summaries of bottlenecks have level 1 too, but are outside the tree.
 	 */
-	if (!parent && name_equal(member_text(draft, metric, "Category"), "TMA") &&
-	    !name_starts_with(name, "Info_") && !name_starts_with(name, "Bottleneck_") &&
-	    text_equal(level, "1"))
-		parent = "root";
+	if (!is_tma(conversion) || name_starts_with(name, "Info_") ||
+	    name_starts_with(name, "Bottleneck_") || !level_text ||
+	    !text_to_u64(level_text, &level) || !level || level >= LEVEL_LIMIT)
+		return parent;
+	conversion->last_node[level] = name;
+	if (parent || level == 1)
+		return parent ? parent : "root";
+	draft_flag(&conversion->origin, "missing-key", "add ParentCategory",
+		   "it has level %s but no parent, so the file's order gives its place",
+		   level_text);
+	return conversion->last_node[level - 1];
+}
+
+static void describe_place(struct conversion *conversion, json_t *object)
+{
+	struct draft *draft = conversion->origin.draft;
+	json_t *metric = conversion->metric;
+	const char *groups = member_text(draft, metric, "MetricGroup");
+	const char *level = member_text(draft, metric, "Level"), *name = conversion->origin.name;
+	const char *parent = parent_in_tree(conversion, level);
+	string_list locators = draft_split(draft, member_text(draft, metric, "LocateWith"), ";");
+
 	if (parent && level)
 		groups = draft_join(draft, groups, draft_printf(draft, "TopdownL%s", level));
 	if (parent && !text_equal(parent, "root"))
@@ -306,7 +341,7 @@ static void describe_place(const struct conversion *conversion, json_t *object)
 		set_member(draft, object, "TopdownUseful", "1");
 	if (locators.count && *locators.items[0] != '#')
 		set_member(draft, object, "Locate", locators.items[0]);
-	if (name_equal(member_text(draft, metric, "Category"), "TMA"))
+	if (is_tma(conversion))
 		set_member(draft, object, "Aliases", draft_printf(draft, "tma_%s", name));
 }
 

@@ -12,7 +12,7 @@ struct job {
 };
 
 static int open_platform(struct arena *arena, const struct job *job, const char *machine,
-			 struct platform **platform)
+			 const char *only_unit, struct platform **platform)
 {
 	struct platform_options *options = arena_array(arena, struct platform_options, 1);
 
@@ -20,18 +20,20 @@ static int open_platform(struct arena *arena, const struct job *job, const char 
 		return diag_no_memory(job->diag);
 	*options = job->options->platform;
 	options->machine = machine;
+	options->only_unit = only_unit;
 	options->offline = !options->sysroot;
 	return platform_open(arena, options, platform, job->diag);
 }
 
-static int reopen(const struct job *job, const char *machine, const core_type_list **types)
+static int reopen(const struct job *job, const char *machine, const char *only_unit,
+		  const core_type_list **types)
 {
 	struct measurement *measurement = job->measurement;
 	int error;
 
 	platform_close(measurement->platform);
 	measurement->platform = NULL;
-	error = open_platform(measurement->arena, job, machine, &measurement->platform);
+	error = open_platform(measurement->arena, job, machine, only_unit, &measurement->platform);
 	return error ? error : platform_core_types(measurement->platform, types, job->diag);
 }
 
@@ -64,7 +66,7 @@ static int settle_platform(const struct job *job, const char *machine)
 {
 	struct measurement *measurement = job->measurement;
 	const core_type_list *types;
-	int result = reopen(job, machine, &types);
+	int result = reopen(job, machine, NULL, &types);
 
 	if (!result)
 		result = match_pmus(job);
@@ -77,14 +79,18 @@ static int settle_platform(const struct job *job, const char *machine)
 			       "the metrics that every CPU has are given",
 			       measurement->core_pmus.items[0], measurement->core_pmus.items[1]))
 			return diag_no_memory(job->diag);
-		return job->options->platform.sysroot ? 0 : reopen(job, NULL, &types);
+		return job->options->platform.sysroot ? 0 : reopen(job, NULL, NULL, &types);
 	}
 	/* The counts of one core type of several. */
 	if (result && measurement->core_pmus.count == 1 && types->count > 1 && machine) {
 		const struct core_type *type = &types->items[measurement->core_types[0]];
 		bool by_id = type->cpu_id && (type->revision || !type->model);
 
-		result = reopen(job, by_id ? type->cpu_id : type->model, &types);
+		/* The types of an x86 hybrid share an id, which also chooses the vendor's model. */
+		if (name_in_list(type->pmu_name, "cpu_core;cpu_atom", ';'))
+			result = reopen(job, machine, type->pmu_name, &types);
+		else
+			result = reopen(job, by_id ? type->cpu_id : type->model, NULL, &types);
 		if (result)
 			return result;
 	}
@@ -321,8 +327,8 @@ static int consult(const struct job *job, const char *machine, struct selection 
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	struct selection theirs;
-	int error =
-		arena ? open_platform(arena, job, machine, &platform) : diag_no_memory(job->diag);
+	int error = arena ? open_platform(arena, job, machine, NULL, &platform)
+			  : diag_no_memory(job->diag);
 
 	if (!error)
 		error = resolve_copy(arena, job, platform, &theirs);
