@@ -105,6 +105,7 @@ static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 	const struct platform_options *platform = &inspection->shared.platform;
 	struct check_options options = { platform->machine, platform->literals };
 	const char *name = inspection->source_name;
+	const string_list *omissions;
 	bool builtin = !name || (text_equal(name, "built-in") && access(name, F_OK));
 	int error = builtin ? catalog_open_builtin(&inspection->source, diag)
 			    : catalog_open(name, &inspection->source, diag);
@@ -117,8 +118,14 @@ static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 	vector_for_each(other, &inspection->others)
 		if (!vector_push(inspection->arena, &options.others, *other))
 			return diag_no_memory(diag);
-	return check_catalog(inspection->arena, inspection->source, &options, &inspection->report,
-			     diag);
+	error = check_catalog(inspection->arena, inspection->source, &options, &inspection->report,
+			      diag);
+	omissions = catalog_omissions(inspection->source);
+	if (!error && !inspection->report.findings.count && omissions->count &&
+	    !measure_catalog(inspection->source).models)
+		return diag_fail(diag, -ENODATA, "give JSON files of events and metrics",
+				 "there is nothing to check: %s", omissions->items[0]);
+	return error;
 }
 
 static void put_text(struct buffer *out, const struct inspection *inspection)

@@ -119,6 +119,7 @@ int check_catalog(struct arena *arena, const struct catalog *source,
 		if (!is_asked_for(&check, &model))
 			continue;
 		take_defects(&check, &model);
+		check_core(&check, &model);
 		check_duplicate_ids(&check, &model);
 		check_spelling(&check, &model);
 		for_each_subject(&check, &model, examine);

@@ -73,6 +73,17 @@ const struct coded *builtin_event_by_code(const struct subject *subject,
 	return found;
 }
 
+bool core_lacks_code(const struct subject *subject, uint64_t code)
+{
+	struct catalog_core known;
+
+	vector_for_each(event, &subject->builtin_events)
+		if (has_code(event, code))
+			return false;
+	return subject->is_known && catalog_core(&subject->builtin, &known) &&
+	       known.complete_events;
+}
+
 /* The terms without the sampling period. */
 static const char *code_of(struct subject *subject, const char *terms)
 {

@@ -76,7 +76,7 @@ int fold(struct folding *folding, const char *text, struct formula **out)
 	const char *cpu_id = folding->cpu_id ? folding->cpu_id : subject->cpu.id;
 	struct formula_env env = {
 		folding,   folding->metric->name, cpu_id ? cpu_id : "", find_literal,
-		has_event, find_reference
+		has_event, find_reference,	  generic_exists
 	};
 	int error = formula_compile(subject->arena, text, &env, out, &folding->diag);
 

@@ -59,23 +59,31 @@ static void check_name(const struct reading *reading, const char *name)
 			   metric->pmu, input->other_unit, name);
 }
 
+static void check_cpu_id(const struct reading *reading, const char *id)
+{
+	if (!could_match_cpu(reading->subject->model.arch, id))
+		flag_entry(reading->subject, "bad-value", reading->metric, CPU_ID_FIX,
+			   "%s: no CPU can match the id %s", reading->key, id);
+}
+
 /* Folding drops the branches that are not taken, so this goes by the text. */
 static void check_names(const struct reading *reading)
 {
 	struct token token = token_scan(reading->text);
-	bool is_query = false;
+	struct token previous = token; /* the last word */
 
 	for (; token.kind != TOKEN_END; token = token_scan(token.start + token.length)) {
-		if (token_is_name(&token) && !is_query) {
+		if (token_is_name(&token) && !token_is(&previous, "has_event")) {
 			const char *name = token_name(reading->subject->arena, &token);
 
 			reading->subject->check->failed |= !name;
-			if (name)
+			if (name && token_is(&previous, "strcmp_cpuid_str"))
+				check_cpu_id(reading, name);
+			else if (name)
 				check_name(reading, name);
 		}
 		if (token.kind == TOKEN_WORD)
-			is_query = token_is(&token, "has_event") ||
-				   token_is(&token, "strcmp_cpuid_str");
+			previous = token;
 	}
 }
 

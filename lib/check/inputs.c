@@ -185,6 +185,12 @@ static void encode_input(struct subject *subject, const char *fields, struct inp
 		return;
 	}
 	input->fault = *fields ? encode_terms(subject, fields + 1, config, &input->rule) : NULL;
+	if (!input->fault && !input->has_entry && !input->is_generic &&
+	    core_lacks_code(subject, config[0])) {
+		input->rule = "wrong-code";
+		input->fault = subject_text(subject, "%s has no event with the code 0x%" PRIx64,
+					    subject->label, config[0]);
+	}
 	if (input->fault) {
 		input->fault = subject_text(subject, "in %.200s, %s", input->name, input->fault);
 		input->fix = "correct the term";

@@ -1,6 +1,7 @@
 check_sources = files(
   'check.c',
   'codes.c',
+  'cores.c',
   'counters.c',
   'duplicates.c',
   'folding.c',

@@ -1,6 +1,7 @@
 /* Events that no counter takes, and metrics whose events can never be counted together. */
 #include "base/notes.h"
 #include "check/subject.h"
+#include "plan/rules/rules.h"
 
 static const char *conflict_alone(struct subject *subject, const struct input *input)
 {
@@ -10,6 +11,26 @@ static const char *conflict_alone(struct subject *subject, const struct input *i
 	return counters_conflict(&counters);
 }
 
+/* The planner ignores a `Counter` that it cannot use. Intel numbers fixed counters from 32. */
+static void check_counter_list(struct subject *subject, const struct catalog_event *event)
+{
+	unsigned count = subject->core.counters_without_smt ? subject->core.counters_without_smt
+							    : subject->supply.general;
+	uint64_t listed = listed_places(event->counters), number;
+
+	if (!event->counters || !name_equal(subject->supply.family, "intel") ||
+	    name_starts_with(event->counters, "fixed") ||
+	    (text_to_u64(event->counters, &number) && number >= 32))
+		return;
+	if (!listed)
+		flag_entry(subject, "bad-value", event, "write a list such as 0,1,2,3",
+			   "Counter '%.80s' is not understood", event->counters);
+	else if ((unsigned)__builtin_ctzll(listed) >= count)
+		flag_entry(subject, "unschedulable", event, "correct its Counter",
+			   "it needs counter %.80s, but %s has counters 0 to %u", event->counters,
+			   subject->label, count - 1);
+}
+
 static void check_event(struct subject *subject, const struct coded *event)
 {
 	struct input input = { event->entry.name, .key = "",	     .on_core = true,
@@ -17,6 +38,7 @@ static void check_event(struct subject *subject, const struct coded *event)
 			       .coded = *event };
 	const char *conflict = conflict_alone(subject, &input);
 
+	check_counter_list(subject, &event->entry);
 	if (conflict)
 		flag_entry(subject, "unschedulable", &event->entry,
 			   "correct its code or its Counter", "%s", conflict);

@@ -108,8 +108,13 @@ const char *suggest_name(struct subject *subject, const char *name);
 /* codes.c. Encoding gives NULL, or the fault with its rule. */
 const char *encode_terms(struct subject *subject, const char *terms, uint64_t config[CONFIG_WORDS],
 			 const char **rule);
+bool core_lacks_code(const struct subject *subject, uint64_t code);
 const struct coded *builtin_event_by_code(const struct subject *subject,
 					  const uint64_t config[CONFIG_WORDS]);
+
+/* cores.c. `arch` may be NULL. */
+#define CPU_ID_FIX "write it as 'pmustat info' shows it, such as 0x410fd490 or GenuineIntel-6-8F"
+bool could_match_cpu(const char *arch, const char *pattern);
 
 /* folding.c. A setting has a bit for each literal that is on or off. */
 enum {
@@ -151,5 +156,6 @@ void check_multiplexing(struct subject *subject);
 void check_scheduling(struct subject *subject);
 void check_duplicate_codes(struct subject *subject);
 void check_links(struct subject *subject);
+void check_core(struct check *check, const struct catalog_model *model);
 void check_duplicate_ids(struct check *check, const struct catalog_model *model);
 void check_spelling(struct check *check, const struct catalog_model *model);

@@ -60,6 +60,9 @@ struct formula_env {
 
 	/* The formula of the metric with this name, or NULL where the name is an event. */
 	const char *(*metric)(void *context, const char *name);
+
+	/* Whether "a-b" is one event's name, and so no subtraction. */
+	bool (*is_one_name)(const char *text);
 };
 
 /*

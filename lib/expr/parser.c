@@ -1,5 +1,6 @@
 /* Recursive descent. Each parse function gives a node's index, or -errno. */
 #include <math.h>
+#include <stdio.h>
 
 #include "base/bounds.h"
 #include "base/text.h"
@@ -145,12 +146,41 @@ static int refuse_cycle(struct parser *parser, const char *name)
 			 "metrics form a cycle: %s%s", buffer_text(&chain), name);
 }
 
+/* Without its backslash, branch-instructions would be the difference of two events. */
+static int refuse_bare_hyphen(struct parser *parser)
+{
+	const struct formula_env *env = parser->all->env;
+	const char *start = parser->token.start, *end = start + parser->token.length;
+	char name[NAME_LIMIT];
+
+	while (env->is_one_name && *end == '-' && end - start < NAME_LIMIT) {
+		struct token part = token_scan(end + 1);
+
+		if (part.kind != TOKEN_WORD || part.start != end + 1)
+			break;
+		end = part.start + part.length;
+		snprintf(name, sizeof(name), "%.*s", (int)(end - start), start);
+		name[strcspn(name, ":")] = '\0';
+		if (strchr(name, '-') && env->is_one_name(name))
+			return point_at_token(
+				parser,
+				diag_fail(
+					parser->builder->diag, -EINVAL,
+					"write each - of an event's name as \\-, or \\\\- in JSON; "
+					"to subtract, put spaces around it",
+					"%s would be read as a subtraction", name));
+	}
+	return 0;
+}
+
 static int parse_name(struct parser *parser)
 {
 	struct compilation *all = parser->all;
 	const char *name, *text;
 	int node = token_text(parser, &name);
 
+	if (!node)
+		node = refuse_bare_hyphen(parser);
 	if (node)
 		return node;
 	advance(parser);

@@ -135,3 +135,13 @@ bool pattern_matches(const char *pattern, const char *text)
 	regfree(&regex);
 	return matches;
 }
+
+bool pattern_is_valid(const char *pattern)
+{
+	regex_t regex;
+
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE))
+		return false;
+	regfree(&regex);
+	return true;
+}

@@ -4,3 +4,4 @@
 
 /* Whether an extended regular expression matches the whole text, in any letter case. */
 bool pattern_matches(const char *pattern, const char *text);
+bool pattern_is_valid(const char *pattern);

@@ -127,8 +127,8 @@ int compile_definition(struct resolver *resolver, struct arena *arena,
 {
 	const struct catalog_metric *entry = &definition->entry;
 	struct folding folding = { resolver, definition };
-	struct formula_env env = { &folding,	 entry->name, cpu_id,
-				   find_literal, has_event,   find_reference };
+	struct formula_env env = { &folding,  entry->name,    cpu_id,	     find_literal,
+				   has_event, find_reference, generic_exists };
 	struct formula *formula = NULL;
 	struct pmustat_diag diag;
 	int error =

@@ -182,6 +182,13 @@ bool generic_find(const char *name, struct generic *out)
 	return find_cache_event(name, out);
 }
 
+bool generic_exists(const char *name)
+{
+	struct generic generic;
+
+	return generic_find(name, &generic);
+}
+
 bool generic_find_software(uint64_t config, struct generic *out)
 {
 	return find_config(PERF_TYPE_SOFTWARE, config, out);

@@ -55,6 +55,53 @@ events_in() {
 	[[ $(pmustat catalog import vendor --name vendor --format json | jq '.omissions | length') == 3 ]]
 }
 
+@test "Arm's repository is searched for its files, and no folder is passed over in silence" {
+	mkdir -p repository/data/pmu/cpu/specifications/neoverse deep/1/2/3/4
+	cp "$samples/arm/r0p3.json" repository/data/pmu/cpu/specifications/neoverse
+	echo '{"0x41d49": {"name": "n2"}, "0x41d4f": {"name": "v2"}}' >repository/data/pmu/cpu/mapping.json
+	run -0 pmustat catalog import repository --name arm
+	[[ $output == *"mapping.json: it is in no format"*"1 thing was left out"* && $(events_in arm) == 4 ]]
+	run -0 pmustat catalog check repository
+	run -2 pmustat catalog check repository/data/pmu/cpu/mapping.json
+	cp "$samples/arm/r0p3.json" deep/1/2/3/4
+	run -2 pmustat catalog import deep --name deep
+	[[ $output == *"1/2/3/4: it lies 4 folders down"* ]]
+}
+
+@test "perfmon's metrics over the TSC do not grow with the length of the run" {
+	# Two CPUs are busy for 10 s at 3 GHz, where the TSC ticks at 2 GHz.
+	printf '%s,1000,100.00,,\n' 60000000000,,cpu_core/CPU_CLK_UNHALTED.THREAD/ \
+		40000000000,,cpu_core/CPU_CLK_UNHALTED.REF_TSC/ 10000000000,ns,duration_time |
+		pmustat report - --catalog "$samples/perfmon" --machine GenuineIntel-6-E0 --format json \
+			--literal system_tsc_freq=2e9 -M Info_CPUs_Utilized,frequency >report.json
+	near "$(field metrics Info_CPUs_Utilized value <report.json)" 2 1e-9
+	near "$(field metrics frequency value <report.json)" 3 1e-9
+}
+
+@test "products that share a built-in core each get their own model" {
+	local model machine
+	for model in lunarlake:BD:2 arrowlake:C6:3; do
+		mkdir -p "x86/${model%%:*}"
+		echo "GenuineIntel-6-${model: -4:2},v1,${model%%:*},core" >>x86/mapfile.csv
+		jq -n --arg factor "${model: -1}" '[{MetricName: "m", MetricExpr: "cycles * \($factor)",
+			Unit: "cpu_core"}]' >"x86/${model%%:*}/metrics.json"
+	done
+	for machine in lunarlake:200 arrowlake:300 GenuineIntel-6-C6-2:300; do
+		[[ $(pmustat report - --catalog x86 --machine "${machine%:*}" -M m --format json \
+			<<<'100,,cpu_core/cycles/,1000,100.00,,' | field metrics m value) == "${machine#*:}" ]]
+	done
+}
+
+@test "a hyphen without its backslash is never read as a subtraction" {
+	echo '[{"MetricName": "m", "MetricExpr": "branch-instructions:u / cycles"},
+		{"MetricName": "n", "MetricExpr": "cycles-instructions"}]' >mine.json
+	run -2 pmustat plan --catalog mine.json --machine neoverse-n1 -M m
+	[[ $output == *"branch-instructions would be read as a subtraction"* ]]
+	run -0 pmustat plan --catalog mine.json --machine neoverse-n1 -M n
+	run -1 pmustat catalog check mine.json
+	[[ $output == *"m: MetricExpr: branch-instructions would be"*"1 finding"* ]]
+}
+
 @test "a source with nothing usable leaves the old catalogue" {
 	pmustat catalog import "$samples/linux" --name mine
 	echo '{"name": "a package", "version": "1"}' >package.json

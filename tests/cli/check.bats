@@ -225,6 +225,26 @@ gated() {
 	[[ $(found duplicate x86) == *"mapfile.csv: twin: the CPU id GenuineIntel-6-5[CF] selects goldmont first"* ]]
 }
 
+@test "what perf would ignore, and what can never apply" {
+	cat >core.json <<-'END'
+		[{"CoreName": "rocket", "CpuIds": ["0x630f0010", "0x630f002"], "Family": "armm"},
+		 {"EventName": "A", "Eventcode": 192},
+		 {"MetricName": "short", "MetricExpr": "A if strcmp_cpuid_str(0x630f001) else 2 * A"},
+		 {"ErratumName": "never", "FirstRevision": "r1p0", "FixedRevision": "r0p1", "Distorts": {"A": "2 * A"}}]
+	END
+	[[ $(found bad-value core.json | cut -d: -f2 | xargs) == "never rocket short" ]]
+	[[ $(found unknown-name core.json) == *"rocket: Family"* ]]
+	[[ $(found misspelt-key core.json) == *"A: 'Eventcode' is in the wrong letter case"* ]]
+	mkdir -p x86/new
+	echo 'GenuineIntel-6-(F0,v1,new,core' >x86/mapfile.csv
+	echo '[{"EventName": "A", "EventCode": 1, "Counter": "0,7"}, {"EventName": "B", "EventCode": 2, "Counter": "8,9"},
+		{"EventName": "C", "EventCode": 3, "Counter": "any"}]' >x86/new/events.json
+	[[ $(found bad-value x86) == "mapfile.csv: new: no CPU can match the id"* ]]
+	rm x86/mapfile.csv
+	[[ $(found unschedulable x86/new/events.json --machine icelake) == *"B: it needs counter 8,9, but icelake has counters 0 to 7; correct its Counter" ]]
+	[[ $(found bad-value x86/new/events.json --machine icelake | cut -d: -f2) == " C" ]]
+}
+
 @test "links outside formulas" {
 	cat >mine.json <<-'END'
 		[{"MetricName": "a", "MetricExpr": "cycles", "TopdownParent": "b", "NextGroups": "Nowhere"},
@@ -246,6 +266,9 @@ gated() {
 	run -0 pmustat catalog check mine.json --machine cortex-a53
 	run -1 pmustat catalog check mine.json --machine cortex-a53+neoverse-n1-r3p1
 	[[ $output == *"no event or metric LD_DEP_STALL"* && $output == *"neoverse-n1 has no event with"* ]]
+	echo '[{"MetricName": "m", "MetricExpr": "r23 / r11"}]' >raw.json
+	run -0 pmustat catalog check raw.json --machine cortex-a55
+	[[ $(found wrong-code raw.json --machine cortex-a73) == *"cortex-a73 has no event with the code 0x23"* ]]
 }
 
 @test "an error is not a finding, and a name stays text" {

@@ -106,6 +106,22 @@ static void add_array(const struct origin *origin, json_t *array)
 	}
 }
 
+/* Such as the JSON Schemas and indexes that vendors keep beside their data. */
+static bool is_foreign(json_t *json)
+{
+	const char *key;
+	json_t *item;
+	size_t index;
+
+	json_array_foreach(json, index, item)
+		if (!is_foreign(item))
+			return false;
+	json_object_foreach(json, key, item)
+		if (is_telling_key(key) || !is_foreign(item))
+			return false;
+	return true;
+}
+
 void add_document(const struct origin *origin, json_t *document)
 {
 	if (json_is_array(document) && !is_perfmon_document(document))
@@ -116,6 +132,9 @@ void add_document(const struct origin *origin, json_t *document)
 		add_perfmon_document(origin, document);
 	else if (text_ends_with(origin->file, "metricgroups.json"))
 		add_group_descriptions(origin, document);
+	else if (json_object_size(document) && is_foreign(document))
+		draft_omit(origin, NULL, "nothing is needed, unless it was meant for a catalogue",
+			   "it is in no format of catalogue that is known, and is left out");
 	else
 		add_object(origin, document);
 }

@@ -32,6 +32,14 @@ const char *key_spelling(enum key key)
 	return specs[key].spelling;
 }
 
+bool is_telling_key(const char *spelling)
+{
+	for (enum key key = KEY_EventName; key <= KEY_ArchStdEvent; key++)
+		if (name_equal(spelling, specs[key].spelling))
+			return true;
+	return name_in_list(spelling, "EventCode;MetricExpr", ';');
+}
+
 static int find_key(struct draft *draft, const char *spelling)
 {
 	if (!draft->keys.count)
@@ -154,7 +162,7 @@ bool object_read(struct object *object, json_t *json)
 		if (key != NONE)
 			wrong[key] =
 				!read_value(draft, value, specs[key].type, &object->value[key]);
-		tidy &= key != NONE && !wrong[key];
+		tidy &= key != NONE && !wrong[key] && text_equal(spelling, specs[key].spelling);
 	}
 	for (int key = KEY_ArchStdEvent; key >= KEY_EventName; key--)
 		if (object->value[key])
@@ -174,6 +182,11 @@ bool object_read(struct object *object, json_t *json)
 			usable &= survives_unknown_key(object, spelling);
 		else if (key != NONE && wrong[key])
 			usable &= survives_wrong_type(object, key);
+		else if (key != NONE && !text_equal(spelling, specs[key].spelling))
+			draft_flag(&object->origin, "misspelt-key",
+				   draft_printf(draft, "write %s", specs[key].spelling),
+				   "'%s' is in the wrong letter case, so perf ignores it",
+				   spelling);
 	}
 	return usable;
 }

@@ -102,6 +102,7 @@ struct object {
 };
 
 const char *key_spelling(enum key key);
+bool is_telling_key(const char *spelling); /* one that only a catalogue would have */
 
 /* Set object->origin first. Gives false, after recording why, where the entry must be left out. */
 bool object_read(struct object *object, json_t *json);

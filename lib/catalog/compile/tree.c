@@ -192,10 +192,19 @@ static void read_models(const struct arch_folder *folder, const char *path, cons
 	    !about[MODEL_CORE_NAME])
 		draft_flag(&origin, "mapfile", "add a row for it to mapfile.csv",
 			   "no CPU id selects this folder");
-	vector_for_each(child, &names)
-		if (depth < FOLDER_DEPTH_LIMIT && is_folder(join(draft, path, *child)))
-			read_models(folder, join(draft, path, *child), join(draft, shown, *child),
+	vector_for_each(child, &names) {
+		if (!is_folder(join(draft, path, *child)))
+			continue;
+		origin = (struct origin){ draft, model, join(draft, shown, *child) };
+		if (depth < FOLDER_DEPTH_LIMIT) {
+			read_models(folder, join(draft, path, *child), origin.file,
 				    join(draft, name, *child), depth + 1);
+			continue;
+		}
+		draft_omit(&origin, NULL, "give a folder nearer to it",
+			   "it lies %d folders down, and is left out", depth);
+		model->hidden = false;
+	}
 }
 
 /* Reads the mapfile and the standard entries. The folder may have been given any name. */
@@ -349,10 +358,11 @@ static int read_lone_file(struct draft *draft, const char *path, struct pmustat_
 	return 0;
 }
 
-/* Where a source tree, or the upper part of one, keeps the events. */
+/* Where Linux's tree, the upper part of it, or Arm's repository keeps the events. */
 static const char *events_folder(struct draft *draft, const char *path)
 {
 	static const char place[] = "/tools/perf/pmu-events/arch";
+	const char *arm = join(draft, path, "data/pmu/cpu");
 
 	for (const char *tail = place; tail; tail = strchr(tail + 1, '/')) {
 		const char *inside = join(draft, path, tail + 1);
@@ -360,7 +370,7 @@ static const char *events_folder(struct draft *draft, const char *path)
 		if (is_folder(inside) && holds_arch_folders(draft, inside))
 			return inside;
 	}
-	return path;
+	return is_folder(arm) ? arm : path;
 }
 
 int read_source(struct draft *draft, const char *path, struct pmustat_diag *diag)

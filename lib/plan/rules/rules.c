@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-static const struct family *find_family(const char *name)
+const struct family *find_family(const char *name)
 {
 	static const struct {
 		const char *name;

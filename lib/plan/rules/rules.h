@@ -121,7 +121,8 @@ bool rules_counts_instructions(const struct rules *rules, const struct counter *
 void add_way(struct description *description, struct way way); /* unless its code is there */
 bool is_generic(const struct counter *counter);
 bool is_generic_event(const struct counter *counter, unsigned id);
-uint64_t listed_places(const char *list); /* from "0,1,2,3"; 0 where it is no such list */
+const struct family *find_family(const char *name); /* by the catalogue's `Family`, or NULL */
+uint64_t listed_places(const char *list);	    /* from "0,1,2,3"; 0 where it is no such list */
 uint64_t uncore_places(const struct counter *counter);
 
 /* Calls `add` for the counter's own code, then for each alternative that it is free to use. */
