@@ -22,6 +22,8 @@ static void format_change(char *text, size_t size, double value, bool in_percent
 		format_amount(text, size, value, true);
 	else if (fabs(value) < 0.05)
 		snprintf(text, size, "0.0%%");
+	else if (fabs(value) >= 1000 && fabs(value) < 1e7)
+		snprintf(text, size, "%+.0f%%", value);
 	else
 		snprintf(text, size, fabs(value) < 100 ? "%+.1f%%" : "%+.4g%%", value);
 }

@@ -80,7 +80,8 @@ static const struct change *find_change(const struct contrast *contrast, const c
 	const struct change *found = NULL;
 
 	vector_for_each(change, &contrast->changes)
-		if (is_named(change->quantity, name) &&
+		if ((is_named(change->quantity, name) ||
+		     is_named(side_match(contrast->side, change->quantity), name)) &&
 		    (!found || name_equal(change->quantity->name, name)))
 			found = change;
 	return found;
@@ -108,12 +109,14 @@ static bool judge(struct arena *arena, const struct gate *gate, const struct sid
 int gate_apply(struct arena *arena, const struct gate *gate, struct comparison *comparison,
 	       string_list *failures, struct pmustat_diag *diag)
 {
-	int error = gate_check_name(gate, comparison->baseline, diag);
+	int error = 0;
 
 	for (size_t i = 0; !error && i < comparison->contrasts.count; i++) {
 		const struct contrast *contrast = &comparison->contrasts.items[i];
 		const struct change *change = find_change(contrast, gate->name);
 
+		if (!change && gate_check_name(gate, comparison->baseline, diag))
+			return -ENOENT;
 		if (!change)
 			return diag_fail(diag, -ENOENT, "count it on every side",
 					 "--fail-if names '%.100s', but %s has no such value",

@@ -70,7 +70,7 @@ static void take_note(void *context, const char *text)
 	if (!remark)
 		return;
 	remark->on_whole_run |= !row->name;
-	if (remark->on_whole_run)
+	if (!row->name || remark->on_whole_run)
 		return;
 	if (is_named(remark, row->name))
 		return;

@@ -11,6 +11,10 @@ static const double CPU_TIME_STEP = 0.004;
 /* perf prints its clocks and its spreads with two decimals. */
 static const double PRINTED_STEP = 0.01;
 
+enum {
+	NOTE_LIMIT = 32
+};
+
 static const char *copy(struct arena *arena, const char *text)
 {
 	return arena_strdup(arena, text ? text : "");
@@ -187,6 +191,18 @@ static bool is_comparable(enum scope_kind kind)
 	       kind == SCOPE_REGION;
 }
 
+/* Each run of --rerun says afresh how alike its passes were, and the first speaks for them all. */
+static bool keep_notes(struct side *side, const struct results *results)
+{
+	if (side->runs > 1 && results->layout->plan->passes > 1)
+		return true;
+	vector_for_each(note, &results->notes)
+		if (side->notes.count < NOTE_LIMIT &&
+		    !notes_add(side->arena, &side->notes, "%s", *note))
+			return false;
+	return true;
+}
+
 int side_add_run(struct side *side, const struct results *results, struct pmustat_diag *diag)
 {
 	const struct selection *selection = results->layout->selection;
@@ -202,9 +218,7 @@ int side_add_run(struct side *side, const struct results *results, struct pmusta
 		for (size_t i = 0; added && i < selection->metrics.count; i++)
 			added = add_metric(side, results, scope, i);
 	}
-	for (size_t i = 0; added && side->runs == 1 && i < results->notes.count; i++)
-		added = notes_add(side->arena, &side->notes, "%s", results->notes.items[i]);
-	return added ? 0 : diag_no_memory(diag);
+	return added && keep_notes(side, results) ? 0 : diag_no_memory(diag);
 }
 
 unsigned side_run_count(const struct side *side)

@@ -45,6 +45,20 @@ n2_counts() {
 	run -0 pmustat compare --fail-if 'task-clock > +5%' a noisy
 }
 
+@test "--fail-if takes either side's spelling of an event" {
+	printf '%s,,cycles,%s,100.00,,\n' 1000 10 1001 20 1002 30 >a
+	printf '%s,,cpu-cycles,%s,100.00,,\n' 1500 10 1501 20 1502 30 >b
+	run -1 pmustat compare --fail-if 'cycles > 5%' a b
+	run -1 pmustat compare --fail-if 'cpu-cycles > 5%' a b
+}
+
+@test "a line that cannot be read is named, whichever run it is in" {
+	runs a 1.00 2.00 3.00
+	{ cat a; echo '#DIV/0!,msec,task-clock,1000000,100.00,,'; } >b
+	run -0 pmustat compare --format json a b
+	[[ $output == *'line 13 of b'* ]]
+}
+
 @test "one sample a side shows the change and claims nothing" {
 	runs a 100.00
 	runs b 200.00

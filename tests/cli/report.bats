@@ -186,6 +186,8 @@ n2_counts() {
 	printf '0.100000000,CPU%s,msec,cpu-clock,10,100.00,,\n' 0,NaN 1,2.50 | read_counts
 	has_note 'line 1 of counts'
 	[[ $(query '[.events[].name] | unique') == '["cpu-clock"]' ]]
+	printf '%s,100.00,,\n' '#N/A,,cycles,10' 5,,faults,10 | read_counts
+	has_note 'line 1 of counts'
 	printf '%s\n' a-1,5,,faults,10,100.00,, a-2,5,,faults,10,NaN,, | read_counts
 	has_note 'line 2 of counts'
 	printf '%s faults  # 1.000 K/sec\n' 'a-1 5' 'a-2 n/a' | read_counts

@@ -169,8 +169,9 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 		return LINE_CONTINUATION;
 	if (kind == LINE_COUNT && is_credible(scanner, LAYOUT_TEXT, line))
 		return accept(scanner, LAYOUT_TEXT, line);
+	/* A spreadsheet's errors, such as #N/A, begin as perf's comments do. */
 	if (kind == LINE_CONTINUATION)
-		return kind;
+		return csv == LINE_DAMAGED && scanner->layout != LAYOUT_TEXT ? LINE_DAMAGED : kind;
 	if (kind == LINE_COUNT &&
 	    ((scanner->layout == LAYOUT_TEXT && near_counts) || is_event(scanner, line->event)))
 		return LINE_DAMAGED;

@@ -156,7 +156,7 @@ bool measurement_check_means(struct measurement *measurement, const struct block
 	const struct listing *clock = block->repeats > 1 ? only_clock(measurement) : NULL;
 	double clock_ns = clock ? row_clock_ns(&clock->first) : 0;
 
-	if (!(clock_ns > 0) || !clock->first.unit || block->breakdown != SCOPE_TOTAL)
+	if (!clock || clock_ns <= 0 || !clock->first.unit || block->breakdown != SCOPE_TOTAL)
 		return true;
 	vector_for_each(listing, &measurement->listings) {
 		const struct row *row = &listing->first;
