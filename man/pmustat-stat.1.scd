@@ -259,6 +259,12 @@ The kernel stops counting a task that runs a set-user-ID program such as *sudo*,
 capabilities, or one that you may not read. Where that is the command, or leaves out much of its CPU
 time, the counts are *suspect*. A small part goes unnoticed, as does any with *-D*, *-p* or *-t*.
 
+# CPU HOTPLUG
+
+A CPU that goes offline keeps its counts. One that comes online is not counted until pmustat starts
+again or, if it was counted before, until the next interval. With *-a*, and on mixed cores where the
+task ran there, the counts are then *suspect*.
+
 # LIMITS
 
 A request may have 16,384 events, names of 1,024 bytes, formulas nested 256 deep, and CPU numbers up

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include "resolve/resolve.h"
 
@@ -43,14 +42,6 @@ int handle_check(const struct pmustat *stat, struct pmustat_diag *diag)
 	return 0;
 }
 
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* A program built against a later header works here, unless it uses what this version lacks. */
 static int take_options(const struct pmustat_options *given, struct pmustat_options *options,
 			struct pmustat_diag *diag)
@@ -82,6 +73,28 @@ static void rule_out_machine_wide_events(struct selection *selection)
 		if (counter->kind == PMU_UNCORE || selection->events.items[counter->event].snapshot)
 			counter->unsupported = "it is about the whole machine, not one thread's "
 					       "region; `pmustat stat` can count it";
+}
+
+/* Without a counter of their own, these would be unavailable and not say why. */
+static bool rule_out_command_times(struct arena *arena, struct selection *selection)
+{
+	struct counter counter = { .core_type = NONE,
+				   .pmu_name = "tool",
+				   .unsupported =
+					   "it is known only for a whole command; task-clock "
+					   "gives a region's CPU time" };
+
+	vector_for_each(event, &selection->events) {
+		if (event->source != EVENT_USER_TIME && event->source != EVENT_SYSTEM_TIME)
+			continue;
+		counter.event = (int)(event - selection->events.items);
+		event->source = EVENT_COUNTED;
+		event->first_counter = (int)selection->counters.count;
+		event->counter_count = 1;
+		if (!vector_push(arena, &selection->counters, counter))
+			return false;
+	}
+	return true;
 }
 
 static int select_events(struct pmustat *stat, const struct pmustat_options *options,
@@ -152,7 +165,7 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 	if (!stat->plan)
 		return diag_no_memory(diag);
 	*stat->plan = *stat->counting.plan;
-	if (!add_wall_slot(stat, selection))
+	if (!add_wall_slot(stat, selection) || !rule_out_command_times(stat->arena, selection))
 		return diag_no_memory(diag);
 	stat->opened_ns = monotonic_ns();
 	stat->opener = thread_add(stat, &error, diag);

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/bounds.h"
+#include "base/clock.h"
 #include "base/names.h"
 #include "count/snapshot.h"
 
@@ -95,8 +96,6 @@ void handle_leave(const struct visit *visit);
 /* Holds the lock, in the C locale and safe from cancellation, to the end of the block. */
 #define HOLD_HANDLE(stat) \
 	CLEANUP(handle_leave) __attribute__((unused)) struct visit visit = handle_enter(stat)
-
-uint64_t monotonic_ns(void);
 
 /* These need the lock. A thread that cannot count still gets a state, and `why` says why not. */
 struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat_diag *why);

@@ -87,11 +87,12 @@ static void add_scope(struct pmustat_results *results, const struct results *val
 	}
 	row.is_metric = true;
 	for (size_t i = 0; i < selection->metrics.count; i++) {
-		size_t from = results_metric(values, scope, i)->present ? scope : 0;
+		const struct metric_row *own = results_metric(values, scope, i);
+		size_t from = own->present || own->variant == NONE ? scope : 0;
 
 		row.name = selection->metrics.items[i].name;
 		row.unit = selection->metrics.items[i].unit;
-		row.value = from == scope ? results_metric(values, scope, i)->value : NAN;
+		row.value = from == scope ? own->value : NAN;
 		if (add_row(results, row, results_metric(values, from, i)->trust))
 			metric_row_notes(values, from, i, note_last_row, results);
 	}

@@ -44,6 +44,9 @@ static bool add_sample(struct summing *summing, struct sample sample, const uint
 	uint64_t calls = totals[WORD_CALLS], missed = totals[WORD_MISSED_CALLS];
 
 	sample.site = (uint32_t)summing->summary->layout.sites.count - 1;
+	if ((sample.flags & SAMPLE_INCOMPLETE) &&
+	    !notes_add(summing->arena, &summing->summary->frame.notes, STRAY_NOTE))
+		return false;
 	if (missed)
 		sample.enabled_ns += missed * (calls ? sample.enabled_ns / calls : 1);
 	return vector_push(summing->arena, &summing->samples, sample);

@@ -6,6 +6,7 @@
  */
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "count/state.h"
 
 /* Both were enabled for the task's whole time, so any difference there is skew. */
@@ -69,13 +70,40 @@ static void add_cpu_time(struct count *count, const struct reading *readings, si
 			count->core_type_ns[type] += longest_ns;
 }
 
-void settle_core_times(struct count *count, struct reading *readings, size_t reading_count)
+/* Whether the task has, since the last read, run for longer than its clocks account for. */
+static bool has_strayed(struct reading *clocks, size_t type_count)
+{
+	/* Clocks that no exec starts are started one by one, while the task may move. */
+	uint64_t slack_ns = clocks->on_exec ? STRAY_SLACK_NS : NS_PER_MS;
+	uint64_t enabled_ns = UINT64_MAX, known_ns = clocks->stray_ns;
+
+	for (const struct reading *clock = clocks; clock < clocks + type_count; clock++) {
+		for (size_t i = 0; i < clock->binding_count; i++) {
+			enabled_ns = MIN(enabled_ns, clock->bindings[i].last->enabled_ns);
+			known_ns += clock->bindings[i].last->running_ns;
+		}
+	}
+	if (enabled_ns <= known_ns)
+		return false;
+	clocks->stray_ns += enabled_ns - known_ns;
+	return enabled_ns - known_ns > slack_ns + clocks->enabled_ns / SKEW_DIVISOR;
+}
+
+bool settle_core_times(struct count *count, struct reading *readings, size_t reading_count)
 {
 	size_t type_count = count->layout->selection->core_types.count;
 
-	/* A thread that ended during the attach may lack clocks, and has counted nothing. */
-	if (readings->pid == EVERY_TASK)
+	if (readings->pid == EVERY_TASK) {
 		add_cpu_time(count, readings, reading_count);
-	else if (reading_count >= type_count && is_clock(&readings[type_count - 1]))
-		settle_task(count, readings, reading_count);
+		return true;
+	}
+	/* A thread that ended during the attach may lack clocks, and has counted nothing. */
+	if (reading_count < type_count || !is_clock(&readings[type_count - 1]))
+		return true;
+	settle_task(count, readings, reading_count);
+	if (!has_strayed(readings, type_count))
+		return true;
+	for (size_t i = type_count; i < reading_count; i++)
+		readings[i].incomplete = readings[i].core_type != NONE;
+	return false;
 }

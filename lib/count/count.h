@@ -42,6 +42,9 @@ struct count_options {
 int count_prepare(struct arena *arena, const struct count_options *options,
 		  struct selection *selection, struct layout *layout, struct pmustat_diag *diag);
 
+/* Explains SAMPLE_INCOMPLETE on a task's counts. */
+#define STRAY_NOTE "some work ran on a CPU that came online after counting began: start again"
+
 struct count;
 
 struct count_run {

@@ -9,7 +9,7 @@
 
 static bool is_bound_to_cpus(const struct count *count, const struct reading *reading)
 {
-	return !is_clock(reading) && reading->bindings[0].cpu != ANY_CPU &&
+	return reading->pid == EVERY_TASK &&
 	       counter_in_slot(count->layout, reading->first_slot)->kind != PMU_UNCORE;
 }
 
@@ -45,7 +45,7 @@ static bool is_time_to_look(struct count *count)
 {
 	struct timespec now;
 
-	if (!count->enabled || !target_is_cpus(&count->options.target))
+	if (!count->enabled || count->run.start_on_exec)
 		return true;
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 	if (now.tv_sec == count->cpu_watch.last_look)

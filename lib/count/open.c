@@ -260,8 +260,7 @@ int count_open(struct arena *arena, const struct count_options *options, struct 
 		return error;
 	if (!allocate_frame(count))
 		return diag_no_memory(diag);
-	if (!options->in_library)
-		watch_for_new_cpus(count);
+	watch_for_new_cpus(count);
 	*out = count;
 	count = NULL;
 	return 0;

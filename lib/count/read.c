@@ -94,7 +94,7 @@ static void reopen(struct count *count, struct reading *reading, struct binding 
 
 	if (binding_open(count, reading, binding, &failed))
 		return;
-	reading->was_absent = count->was_enabled;
+	reading->incomplete = count->was_enabled;
 	if (count->enabled)
 		kernel->ioctl(kernel->context, binding->fds[0], PERF_EVENT_IOC_ENABLE, 0);
 }
@@ -159,7 +159,7 @@ void reading_clear(struct reading *reading, struct sample *samples)
 {
 	reading->samples = samples;
 	reading->enabled_ns = reading->running_ns = 0;
-	reading->lost = reading->was_absent = false;
+	reading->lost = reading->incomplete = false;
 	for (int i = 0; i < reading->slot_count; i++)
 		samples[i] = (struct sample){ .slot = (uint32_t)(reading->first_slot + i),
 					      .site = (uint32_t)reading->site };
@@ -201,7 +201,7 @@ void reading_publish(struct count *count, const struct reading *reading)
 		sample->running_ns = reading->running_ns;
 		if (!count->was_enabled && !reading->enabled_ns)
 			sample->flags = SAMPLE_DISABLED;
-		else if (count->misses_work || reading->was_absent)
+		else if (count->misses_work || reading->incomplete)
 			sample->flags = SAMPLE_INCOMPLETE;
 		count->sample_count++;
 	}
@@ -264,8 +264,8 @@ static int read_site(struct count *count, struct reading *readings, size_t readi
 		return error;
 	if (lost || has_pinned)
 		time_lost_readings(readings, reading_count);
-	if (count->core_type_ns)
-		settle_core_times(count, readings, reading_count);
+	if (count->core_type_ns && !settle_core_times(count, readings, reading_count))
+		note(count, STRAY_NOTE);
 	for (size_t i = 0; i < reading_count; i++)
 		reading_publish(count, &readings[i]);
 	return 0;

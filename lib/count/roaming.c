@@ -28,6 +28,8 @@ struct roaming {
 	struct track *clocks, *groups, *end;
 	struct track *home_clock; /* NULL before the first survey */
 	uint64_t survey_ns;	  /* how long the last one took */
+	uint64_t clocked_ns;	  /* on all clocks, at that time */
+	uint64_t stray_ns;	  /* on CPUs that came online later, and have no taps */
 };
 
 struct roaming *roaming_new(const struct count *count, const tap_list *taps)
@@ -151,6 +153,18 @@ static uint64_t drift_bound(const struct roaming *roaming, const struct track *g
 	return MIN(drift_ns + roaming->survey_ns + survey_ns, running_gain(group) / SKEW_DIVISOR);
 }
 
+static void find_stray_time(struct roaming *roaming, const struct track *home)
+{
+	uint64_t clocked_ns = 0, explained_ns;
+
+	for (const struct track *clock = roaming->clocks; clock < roaming->groups; clock++)
+		clocked_ns += clock->fresh->running_ns;
+	explained_ns = clocked_ns - roaming->clocked_ns + roaming->survey_ns;
+	if (roaming->home_clock && enabled_since_survey(home) > explained_ns + STRAY_SLACK_NS)
+		roaming->stray_ns += enabled_since_survey(home) - explained_ns;
+	roaming->clocked_ns = clocked_ns;
+}
+
 static bool survey(struct roaming *roaming)
 {
 	struct track *home = NULL;
@@ -160,6 +174,7 @@ static bool survey(struct roaming *roaming)
 		home = read_all(roaming, &took_ns);
 	if (!home)
 		return false;
+	find_stray_time(roaming, home);
 	for (struct track *group = roaming->groups; group < roaming->end; group++) {
 		uint64_t due_ns = time_on_cpus(roaming, group->tap);
 
@@ -183,6 +198,7 @@ bool roaming_read(struct roaming *roaming, uint64_t *snapshot)
 {
 	if (!(roaming->home_clock && read_at_home(roaming)) && !survey(roaming))
 		return false;
+	snapshot[ROAMING_STRAY_WORD] = roaming->stray_ns;
 	for (const struct track *track = roaming->clocks; track < roaming->end; track++) {
 		struct group_values *out = tap_values(track->tap, snapshot);
 

@@ -3,6 +3,11 @@
 
 #include "count/tap.h"
 
+/* On mixed cores a snapshot starts with the time on CPUs that have no taps. */
+enum {
+	ROAMING_STRAY_WORD
+};
+
 struct roaming;
 
 /* `taps` are a clock for each CPU, and then the groups that belong to a core type. */

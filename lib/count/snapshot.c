@@ -57,6 +57,7 @@ static bool add_taps(struct snapshots *snapshots, struct reading *reading)
 
 static bool add_all_taps(struct snapshots *snapshots)
 {
+	snapshots->word_count = snapshots->count->core_type_ns ? ROAMING_STRAY_WORD + 1 : 0;
 	for (int software = 0; software < 2; software++)
 		vector_for_each(reading, &snapshots->count->readings)
 			if ((reading->core_type == NONE) == software &&
@@ -145,6 +146,8 @@ void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences
 	frame_begin(count);
 	vector_for_each(reading, &count->readings) {
 		reading_clear(reading, samples);
+		reading->incomplete = snapshots->roaming && reading->core_type != NONE &&
+				      differences[ROAMING_STRAY_WORD];
 		samples += reading->slot_count;
 	}
 	add_differences(count, &snapshots->taps, differences);

@@ -34,8 +34,9 @@ struct reading {
 	uint64_t enabled_ns, running_ns;
 	uint64_t total_enabled_ns; /* since it opened */
 	uint64_t longest_run_ns;   /* a clock's: the most that a group ran on its core type */
+	uint64_t stray_ns; /* a task's first clock's: the time on CPUs without a clock, so far */
 	bool lost;
-	bool was_absent; /* its CPU was online for a while before it opened again */
+	bool incomplete; /* there was work that neither its counts nor its times show */
 };
 
 enum {
@@ -44,7 +45,7 @@ enum {
 	CPU_LIST_SIZE = 1024,
 };
 
-/* A CPU that comes online later has none of the groups that were opened for each CPU. */
+/* With -a, a CPU that comes online later has none of the groups. */
 struct cpu_watch {
 	const char *path; /* NULL where that does not matter */
 	const struct cpus *known;
@@ -119,7 +120,8 @@ void reading_publish(struct count *count, const struct reading *reading);
 
 /* Skew between a group and a clock that must be inferred is believed up to this fraction. */
 enum {
-	SKEW_DIVISOR = 200
+	SKEW_DIVISOR = 200,
+	STRAY_SLACK_NS = 20 * 1000, /* a task's time that no clock need account for */
 };
 
 static inline uint64_t distance(uint64_t left, uint64_t right)
@@ -127,5 +129,8 @@ static inline uint64_t distance(uint64_t left, uint64_t right)
 	return left > right ? left - right : right - left;
 }
 
-/* Replaces the times of one site's readings by the time spent on their own core types. */
-void settle_core_times(struct count *count, struct reading *readings, size_t reading_count);
+/*
+ * Replaces the times of one site's readings by the time spent on their own core types. It gives
+ * false, and marks them, where a task has been on a CPU that has no clock.
+ */
+bool settle_core_times(struct count *count, struct reading *readings, size_t reading_count);

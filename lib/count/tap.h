@@ -25,6 +25,8 @@ static inline bool tap_read(const struct kernel *kernel, const struct tap *tap,
 {
 	size_t size = group_values_size(tap->members);
 
+	/* A program that closes every descriptor may have one of its own files here by now. */
 	return (tap->pages && user_read_group(tap->pages, tap->members, out)) ||
-	       kernel->read(kernel->context, tap->fd, out, size) == (ssize_t)size;
+	       (kernel->read(kernel->context, tap->fd, out, size) == (ssize_t)size &&
+		out->count == tap->members);
 }

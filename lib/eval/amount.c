@@ -164,9 +164,46 @@ bool is_defined_differently(const struct selection *selection, const struct even
 	return false;
 }
 
+/* A thread, region or cgroup has no clocks of its own, but its samples carry their times. */
+static double measure_core_times(const struct workbench *bench, size_t scope, double *times_ns)
+{
+	double all_ns = 0;
+
+	for (size_t slot = 0; slot < bench->plan->slots.count; slot++) {
+		const struct tally *tally = ledger_tally(bench->ledger, scope, slot);
+		int counter = bench->plan->slots.items[slot].counter;
+		int type = bench->selection->counters.items[counter].core_type;
+
+		if (type != NONE && (tally->flags & TALLY_SEEN) && !(tally->flags & TALLY_PRINTED))
+			times_ns[type] = fmax(times_ns[type],
+					      tally->eligible / bench->ledger->slot_trials[slot]);
+	}
+	for (size_t type = 0; type < bench->selection->core_types.count; type++)
+		all_ns += times_ns[type];
+	return all_ns;
+}
+
+void find_core_type_shares(const struct workbench *bench, size_t scope)
+{
+	const double *of_run = bench->results->core_type_share;
+	size_t type_count = bench->selection->core_types.count;
+	bool is_part = scope >= bench->scopes->first_of_breakdown;
+	double all_ns;
+
+	for (size_t type = 0; type < type_count; type++)
+		bench->shares[type] =
+			!of_run || (is_part && of_run[type] != 0) ? NAN : of_run[type];
+	if (!of_run || !is_part)
+		return;
+	all_ns = measure_core_times(bench, scope, bench->shares);
+	for (size_t type = 0; type < type_count; type++)
+		if (bench->shares[type] != 0 || all_ns == 0)
+			bench->shares[type] = of_run[type] == 0 ? 0 : bench->shares[type] / all_ns;
+}
+
 double core_type_share(const struct workbench *bench, int core_type)
 {
-	return bench->results->core_type_share ? bench->results->core_type_share[core_type] : NAN;
+	return bench->shares[core_type];
 }
 
 bool scope_visits(const struct workbench *bench, size_t scope, int core_type)

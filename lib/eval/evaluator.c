@@ -105,12 +105,13 @@ static bool set_up(struct evaluator *evaluator)
 			arena_array(arena, struct whole_count, layout->selection->events.count),
 		.chosen_variants = arena_array(arena, int, types),
 		.seen_groups = arena_array(arena, int, types + 1),
+		.shares = arena_array(arena, double, types),
 	};
 	evaluator->shares = arena_array(arena, double, types);
 	evaluator->anchor_counts = arena_array(arena, double, layout->plan->passes);
 	evaluator->results.layout = layout;
 	return bench->inputs && bench->sources && bench->nodes && bench->whole_counts &&
-	       bench->chosen_variants && bench->seen_groups && evaluator->shares &&
+	       bench->chosen_variants && bench->seen_groups && bench->shares && evaluator->shares &&
 	       evaluator->anchor_counts && take_new_sites(evaluator);
 }
 
@@ -206,6 +207,7 @@ static void fill_rows(struct evaluator *evaluator, enum span span)
 	evaluator->bench.ledger = ledger;
 	evaluator->bench.runs_differ = anchor_difference(evaluator, ledger) > ALIKE_RUNS_LIMIT;
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
+		find_core_type_shares(&evaluator->bench, scope);
 		fill_event_rows(&evaluator->bench, scope);
 		fill_metric_rows(&evaluator->bench, scope);
 		judge_metric_rows(&evaluator->bench, scope);

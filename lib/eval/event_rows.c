@@ -58,7 +58,7 @@ static void note_mixed_cores(const struct workbench *bench, size_t scope, const 
 		else if (scope_visits(bench, scope, type))
 			row->reasons |= REASON_SOME_CORE_TYPES;
 	}
-	if ((row->reasons & REASON_SOME_CORE_TYPES) && scope == 0)
+	if (row->reasons & REASON_SOME_CORE_TYPES)
 		row->covered_pct = 100 * covered;
 	if (is_defined_differently(bench->selection, event))
 		row->reasons |= REASON_DEFINED_DIFFERENTLY;

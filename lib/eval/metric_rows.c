@@ -45,6 +45,11 @@ static int usable_variant(struct job *job, int core_type)
 	return NONE;
 }
 
+static bool is_of_core_type(const struct job *job)
+{
+	return job->scope > 0 && job->scope < job->bench->scopes->first_of_breakdown;
+}
+
 /* Counts add up over the core types that were visited and share one formula. */
 static void choose_core_types(struct job *job)
 {
@@ -76,10 +81,9 @@ static void choose_core_types(struct job *job)
 	row->culprit = NONE;
 	if (row->reasons & REASON_FORMULAS_DIFFER)
 		row->reasons = REASON_FORMULAS_DIFFER;
-	else if ((row->reasons & REASON_SOME_CORE_TYPES) && job->scope == 0)
+	else if (row->reasons & REASON_SOME_CORE_TYPES)
 		row->covered_pct = 100 * job->share;
-	job->narrowed = job->scope < bench->scopes->first_of_breakdown &&
-			(job->scope > 0 || (row->reasons & REASON_SOME_CORE_TYPES));
+	job->narrowed = is_of_core_type(job) || (row->reasons & REASON_SOME_CORE_TYPES);
 }
 
 static void add_input(const struct job *job, int variant_index, bool other, size_t input,
@@ -103,7 +107,7 @@ static double counted_input(struct job *job, const struct event *event, bool oth
 		/* Of the events that belong to no core type, only time can be split among them. */
 		if (is_cpu_time(event))
 			amount->sum.estimate *= job->share;
-		else if (job->scope > 0)
+		else if (is_of_core_type(job))
 			job->row->present = false;
 	}
 	for (int type = 0; job->mixed && type < (int)bench->selection->core_types.count; type++)

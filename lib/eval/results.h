@@ -36,7 +36,7 @@ struct event_row {
 	double running_pct;
 	double spread_pct;  /* over repeats: the standard error as a share of the mean, as perf's +-
 			     */
-	double covered_pct; /* where only some core types count it: their share of the run */
+	double covered_pct; /* where only some core types count it: their share of its time */
 	bool has_raw, has_times;
 	uint64_t raw, enabled_ns, running_ns;
 	const char *pmu_name; /* NULL where it has none, or adds up several */

@@ -27,7 +27,20 @@ static void say_all(const struct listener *to, const string_list *notes)
 		to->take(to->context, *note);
 }
 
-static void say_counting_reasons(const struct listener *to, uint32_t reasons, double covered_pct)
+static void say_coverage(const struct listener *to, const struct scope *scope, double covered_pct)
+{
+	/* A note for each thread's own share would drown the rest. */
+	if (isnan(covered_pct) || (scope->kind != SCOPE_TOTAL && scope->kind != SCOPE_REGION))
+		to->take(to->context,
+			 "it covers only the core types that have it, and is not scaled up");
+	else
+		say(to,
+		    "it covers %.1f%% of the %s: only some core types have it, and it is not "
+		    "scaled up",
+		    covered_pct, scope->kind == SCOPE_TOTAL ? "run" : "region");
+}
+
+static void say_counting_reasons(const struct listener *to, uint32_t reasons)
 {
 	static const struct {
 		enum reason reason;
@@ -59,14 +72,6 @@ static void say_counting_reasons(const struct listener *to, uint32_t reasons, do
 	for (size_t i = 0; reasons && i < ARRAY_SIZE(texts); i++)
 		if (reasons & texts[i].reason)
 			to->take(to->context, texts[i].text);
-	if ((reasons & REASON_SOME_CORE_TYPES) && isnan(covered_pct))
-		to->take(to->context,
-			 "it covers only the core types that have it, and is not scaled up");
-	else if (reasons & REASON_SOME_CORE_TYPES)
-		say(to,
-		    "it covers %.1f%% of the run: only some core types have it, and it is not "
-		    "scaled up",
-		    covered_pct);
 }
 
 static void say_definitions(const struct listener *to, const struct selection *selection,
@@ -118,7 +123,9 @@ void event_row_notes(const struct results *results, size_t scope, size_t event, 
 			      "or use --rerun");
 	if (row->status != STATUS_COUNTED)
 		return;
-	say_counting_reasons(&to, row->reasons, row->covered_pct);
+	say_counting_reasons(&to, row->reasons);
+	if (row->reasons & REASON_SOME_CORE_TYPES)
+		say_coverage(&to, &results->scopes[scope], row->covered_pct);
 	if (row->reasons & REASON_DEFINED_DIFFERENTLY)
 		say_definitions(&to, selection, about);
 	say_all(&to, &about->notes);
@@ -207,7 +214,9 @@ static void say_verdict(const struct listener *to, const struct results *results
 	const struct metric_variant *variant = &metric->variants.items[row->variant];
 
 	say_doubts(to, results, scope, metric, row);
-	say_counting_reasons(to, row->reasons, row->covered_pct);
+	say_counting_reasons(to, row->reasons);
+	if (row->reasons & REASON_SOME_CORE_TYPES)
+		say_coverage(to, &results->scopes[scope], row->covered_pct);
 	if (row->reasons & REASON_DEFINED_DIFFERENTLY)
 		to->take(to->context,
 			 "the total adds core types that define one of its inputs differently");
@@ -259,7 +268,7 @@ void event_row_alarms(const struct results *results, size_t scope, size_t event,
 
 	if (row->trust == TRUST_SUSPECT)
 		say_counting_reasons(&(struct listener){ take, context },
-				     grave_reasons(row->reasons), NAN);
+				     grave_reasons(row->reasons));
 }
 
 void metric_row_alarms(const struct results *results, size_t scope, size_t metric, note_taker *take,
@@ -271,5 +280,5 @@ void metric_row_alarms(const struct results *results, size_t scope, size_t metri
 	if (row->trust != TRUST_SUSPECT)
 		return;
 	say_doubts(&to, results, scope, &results->layout->selection->metrics.items[metric], row);
-	say_counting_reasons(&to, grave_reasons(row->reasons), NAN);
+	say_counting_reasons(&to, grave_reasons(row->reasons));
 }

@@ -26,6 +26,7 @@ struct workbench {
 	struct whole_count *whole_counts; /* for each event, in the scope in hand */
 	int *chosen_variants;		  /* for each core type */
 	int *seen_groups;		  /* for each core type, and one for no type */
+	double *shares;			  /* for each core type, in the scope in hand */
 };
 
 /* A sum of tallies on its way to a row. */
@@ -62,7 +63,8 @@ bool is_unsupported(const struct selection *selection, const struct event *event
 bool lacks_core_type(const struct selection *selection, const struct event *event, int core_type);
 bool is_defined_differently(const struct selection *selection, const struct event *event);
 
-/* A core type's share of the time; NaN where that is not known. */
+/* Comes before a scope's rows. A core type's share of its time is NaN where that is not known. */
+void find_core_type_shares(const struct workbench *bench, size_t scope);
 double core_type_share(const struct workbench *bench, int core_type);
 bool scope_visits(const struct workbench *bench, size_t scope, int core_type);
 

@@ -39,6 +39,12 @@ setup_file() {
 			step region-multiplexed region-loop "$two" 4 0 0 10000000 $big 30000000
 			step region-short taskset -c $big region-loop "$two" 2000 10000
 
+			if [ $big = 2 ]; then
+				spare=/sys/devices/system/cpu/cpu1/online
+				echo 0 >$spare
+				stat straying -e instructions:u sh -c "echo 1 >$spare; counted-loop 0 1 3000000; echo 0 >$spare"
+				step region-straying "(sleep 1; echo 1 >$spare) & region-loop instructions:u 1 0 0 1000000 1 3000000 0 0"
+			fi
 			stat offline -a -e '{instructions:u,cycles:u}' sh -c "counted-loop 0 $big 30000000; echo 0 >$online"
 			stat arriving -a -e instructions:u sh -c "echo 1 >$online; counted-loop 0 $big 1000000"
 			stat returning -a -e instructions:u sh -c "echo 0 >$online; echo 1 >$online"
@@ -57,7 +63,7 @@ assert_counts() {
 }
 
 assert_never_multiplexed() {
-	jq -e '[.events[] | select(.running_pct != null and .running_pct != 100)] == []' <<<"$output"
+	jq -e 'all(.events[]; (.running_pct // 100) == 100 and .trust != "suspect")' <<<"$output"
 }
 
 @test "2 million instructions on one core type and 6 on the other make 8, exactly counted" {
@@ -138,6 +144,15 @@ assert_never_multiplexed() {
 			result "$guest" $name
 			[[ $(field events instructions:u trust <<<"$output") == suspect ]]
 		done
+	done
+}
+
+@test "so does a task's visit to such a CPU, though it is gone again or the region has left it" {
+	for guest in w400@6.12 w400@6.1; do
+		result $guest straying
+		[[ $(field events instructions:u trust <<<"$output") == suspect && $output == *'came online'* ]]
+		result $guest region-straying
+		assert_row instructions:u 2000000 5 suspect
 	done
 }
 

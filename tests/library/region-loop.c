@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void loop(unsigned long turns)
 {
@@ -26,8 +27,11 @@ static void move_to(int cpu)
 
 	CPU_ZERO(&cpus);
 	CPU_SET(cpu, &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		err(2, "CPU %d", cpu);
+	for (int tries = 0; sched_setaffinity(0, sizeof(cpus), &cpus); tries++) {
+		if (tries == 100)
+			err(2, "CPU %d", cpu);
+		usleep(100000); /* for it to come online */
+	}
 }
 
 static void call_region(struct pmustat *stat, unsigned long turns, char **moves)

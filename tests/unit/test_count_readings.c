@@ -151,12 +151,12 @@ START_TEST(an_offline_cpu_keeps_its_counts_and_is_counted_again_when_it_is_back)
 }
 END_TEST
 
-/* The whole machine, a task behind a shared PMU, and then CPUs that were named. */
+/* The whole machine, and then CPUs that were named. */
 START_TEST(a_cpu_that_comes_online_later_leaves_the_counts_incomplete)
 {
 	start_on("w400");
 	fixture.options.target.all_cpus = _i == 0;
-	ck_assert(_i < 2 || cpus_add(test_arena, &fixture.options.target.cpus, 1));
+	ck_assert(_i == 0 || cpus_add(test_arena, &fixture.options.target.cpus, 1));
 	fixture_count(&fixture, "instructions");
 	advance_all(10);
 	fixture_read(&fixture);
@@ -165,8 +165,8 @@ START_TEST(a_cpu_that_comes_online_later_leaves_the_counts_incomplete)
 	put_file(root, "/sys/devices/system/cpu/online", "0-3");
 	assert_ok(count_disable(fixture.count, test_diag));
 	fixture_read(&fixture);
-	ck_assert_uint_eq(flags(NULL), _i < 2 ? SAMPLE_INCOMPLETE : 0);
-	ck_assert_int_eq(text_holds(joined(&fixture.frame.notes), "CPU 3 came online"), _i < 2);
+	ck_assert_uint_eq(flags(NULL), _i == 0 ? SAMPLE_INCOMPLETE : 0);
+	ck_assert_int_eq(text_holds(joined(&fixture.frame.notes), "CPU 3 came online"), _i == 0);
 }
 END_TEST
 
@@ -372,6 +372,21 @@ START_TEST(on_mixed_cores_only_real_multiplexing_leaves_a_gap)
 }
 END_TEST
 
+START_TEST(time_that_no_clock_saw_leaves_that_interval_incomplete)
+{
+	start_on(_i ? "w400" : "biglittle");
+	fixture_count(&fixture, "instructions");
+	for_each_open_event(event, &script)
+		advance(event, 0, 2 * (uint64_t)MS, 0);
+	visit_cores((struct visit){ 2 * MS, 6 * MS });
+	ck_assert_uint_eq(flags(NULL), SAMPLE_INCOMPLETE);
+	assert_contains(joined(&fixture.frame.notes), "came online");
+
+	visit_cores((struct visit){ 2 * MS, 6 * MS });
+	ck_assert_uint_eq(flags(NULL), 0);
+}
+END_TEST
+
 START_TEST(an_event_of_one_core_type_opens_only_on_its_cpus)
 {
 	int opened = 0;
@@ -402,7 +417,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(
 		tests, an_offline_cpu_keeps_its_counts_and_is_counted_again_when_it_is_back, 0, 2);
 	tcase_add_loop_test(tests, a_cpu_that_comes_online_later_leaves_the_counts_incomplete, 0,
-			    3);
+			    2);
+	tcase_add_loop_test(tests, time_that_no_clock_saw_leaves_that_interval_incomplete, 0, 2);
 	tcase_add_test(tests, a_read_waits_for_an_exiting_child);
 	tcase_add_test(tests, a_thread_that_forks_too_fast_for_a_group_gets_single_events);
 	tcase_add_test(tests, a_thread_is_not_given_up_because_its_child_exited_during_the_attach);

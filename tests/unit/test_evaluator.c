@@ -199,6 +199,40 @@ START_TEST(core_types_add_up_without_scaling)
 }
 END_TEST
 
+START_TEST(a_region_is_judged_by_the_core_types_that_it_visited_itself)
+{
+	enum {
+		ON_LITTLE = 3,
+		ON_BIG,
+		ON_BOTH
+	};
+
+	set_up_two_core_types();
+	add_plain_event("task-clock", 2);
+	add_metric("both / 2", INFINITY)->core_type = 0;
+	add_variant(1, "both / 4");
+	add_metric("one / task\\-clock", INFINITY);
+	layout.breakdown = SCOPE_REGION;
+	add_site("on little");
+	add_site("on big");
+	add_site("on both");
+	add_frame((struct frame){ SAMPLES({ 0, 0, 200, 20, 20 }, { 1, 0 }, { 2, 0, 50, 20, 20 },
+					  { 3, 0, 20, 20, 20 }, { 0, 1 }, { 1, 1, 600, 30, 30 },
+					  { 2, 1 }, { 3, 1, 30, 30, 30 }, { 0, 2, 10, 10, 10 },
+					  { 1, 2, 40, 40, 40 }, { 2, 2, 70, 10, 10 },
+					  { 3, 2, 50, 50, 50 }),
+				  .core_type_ns = (uint64_t[]){ 30, 70 } });
+	ck_assert_int_eq(event_at(ON_LITTLE, 1)->trust, TRUST_EXACT);
+	ck_assert_double_eq(event_at(ON_BIG, 1)->covered_pct, 0);
+	ck_assert_double_eq(event_at(ON_BOTH, 1)->covered_pct, 20);
+	ck_assert_double_eq(metric_at(ON_LITTLE, 0)->value, 100);
+	ck_assert_double_eq(metric_at(ON_BIG, 0)->value, 150);
+	ck_assert_int_eq(metric_at(ON_BOTH, 0)->trust, TRUST_UNAVAILABLE);
+	ck_assert_int_eq(metric_at(ON_BIG, 1)->trust, TRUST_UNAVAILABLE);
+	ck_assert_double_eq(metric_at(ON_BOTH, 1)->value, 7);
+}
+END_TEST
+
 START_TEST(an_unvisited_type_adds_zero_but_a_starved_one_casts_doubt)
 {
 	set_up_two_core_types();
@@ -308,6 +342,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_group_that_never_ran_gives_no_value_but_a_sleeper_gives_zero);
 	tcase_add_test(tests, a_metric_takes_a_repeated_event_from_its_own_group);
 	tcase_add_test(tests, core_types_add_up_without_scaling);
+	tcase_add_test(tests, a_region_is_judged_by_the_core_types_that_it_visited_itself);
 	tcase_add_test(tests, an_unvisited_type_adds_zero_but_a_starved_one_casts_doubt);
 	tcase_add_test(tests, an_impossible_share_is_kept_and_blames_the_revision_that_fits);
 	tcase_add_test(tests, shares_that_do_not_add_up_are_suspect);

@@ -1,5 +1,6 @@
 /* The public API, on the running kernel. A breakpoint makes the counts exact. */
 #include <dirent.h>
+#include <fcntl.h>
 #include <math.h>
 #include <pmustat.h>
 #include <pthread.h>
@@ -365,13 +366,32 @@ START_TEST(an_event_that_cannot_count_says_why_in_each_region)
 {
 	const struct pmustat_row *row;
 
-	assert_ok(open_events("software/config=99/,faults"));
+	assert_ok(open_events("software/config=99/,faults,user_time"));
 	write_in("work", 1);
 	read_results();
 	row = first_row("work");
 	ck_assert(isnan(pmustat_row_value(row)));
 	ck_assert_int_eq(pmustat_row_trust(row), PMUSTAT_UNAVAILABLE);
 	assert_contains(pmustat_row_note(row, 0), "no such event");
+	assert_contains(pmustat_row_note(pmustat_results_find(results, "work", "user_time"), 0),
+			"whole command");
+}
+END_TEST
+
+START_TEST(a_file_that_took_a_counters_descriptor_is_not_read_as_counts)
+{
+	int counter = dup(STDERR_FILENO); /* the lowest that is free, which the counter gets next */
+
+	close(counter);
+	count_writes();
+	write_in("work", 3);
+	pmustat_begin(handle, "work");
+	ck_assert_int_eq(close(counter), 0);
+	ck_assert_int_eq(open("/proc/self/exe", O_RDONLY | O_CLOEXEC), counter);
+	ck_assert_int_eq(pmustat_end(handle, "work"), -EIO);
+	read_results();
+	ck_assert_double_eq_tol(pmustat_row_value(first_row("work")), 6, 1e-9);
+	ck_assert_int_eq(pmustat_row_trust(first_row("work")), PMUSTAT_ESTIMATED);
 }
 END_TEST
 
@@ -458,6 +478,7 @@ void add_tests(TCase *tests)
 	};
 
 	tcase_add_checked_fixture(tests, NULL, end);
+	tcase_add_test(tests, a_file_that_took_a_counters_descriptor_is_not_read_as_counts);
 	tcase_add_test(tests, after_a_failed_open_every_call_does_nothing);
 	if (host_allows(COUNTING_TASKS))
 		for (size_t i = 0; i < ARRAY_SIZE(all); i++)
