@@ -115,7 +115,7 @@ metric() {
 
 @test "saved counts of uncore boxes add up, and one box does not pass for all" {
 	local own=$BATS_TEST_TMPDIR/own.json
-	echo '[{"EventName": "READS", "EventCode": "4", "Unit": "iMC"},
+	printf '%s\n' '[{"EventName": "READS", "EventCode": "4", "Unit": "iMC"},
 		{"MetricName": "all_boxes", "MetricExpr": "READS"},
 		{"MetricName": "first_box", "MetricExpr": "imc_0@READS@"},
 		{"MetricName": "by_code", "MetricExpr": "imc@event\\=4@"}]' >"$own"
@@ -129,15 +129,15 @@ metric() {
 }
 
 @test "a saved count under a name that the core lacks does not pass for that event" {
-	local counts=$BATS_TEST_TMPDIR/counts.csv alias=armv8_pmuv3/a5x_stall_frontend_cache/
-	printf '%s,1000,100.00,,\n' 1000,,cycles "300,,$alias" 500,,stalled-cycles-frontend >"$counts"
-	run -0 pmustat report --format json --machine cortex-a73 "$counts"
+	local file=$BATS_TEST_TMPDIR/counts.csv alias=armv8_pmuv3/a5x_stall_frontend_cache/
+	printf '%s,1000,100.00,,\n' 1000,,cycles "300,,$alias" 500,,stalled-cycles-frontend >"$file"
+	run -0 pmustat report --format json --machine cortex-a73 "$file"
 	[[ $(field events $alias status <<<"$output") == not-supported ]]
 	[[ $(field events $alias notes <<<"$output") == *MMU_PTW_ST1* ]]
 	[[ $(field metrics frontend_stalled_cycles trust <<<"$output") == suspect ]]
-	run -0 pmustat report --format json --machine cortex-a53+cortex-a73 "$counts"
+	run -0 pmustat report --format json --machine cortex-a53+cortex-a73 "$file"
 	[[ $(field events $alias notes <<<"$output") == *MMU_PTW_ST1*'not this event'* ]]
-	run -0 pmustat report --format json --machine cortex-a55 "$counts"
+	run -0 pmustat report --format json --machine cortex-a55 "$file"
 	[[ $(field metrics frontend_cache_stalls value <<<"$output") == 30 ]]
 	[[ $(field metrics frontend_stalled_cycles trust <<<"$output") == exact ]]
 }

@@ -228,7 +228,7 @@ eval "$control_script"
 	for mode in '' -n -ddd '-r 3' '-I 5 --summary' '-r 2 -I 5' '-D 5' '-D -1' '--timeout 5' --rerun \
 		--no-scale '-a -A -I 5' '-C 0 --per-core -r 2' '-a --for-each-cgroup / --per-socket' \
 		'-a -e cs,faults -G /,' "-p $target --per-thread" '-a --per-thread' '-a -A -e cycles'; do
-		for layout in -x, --format=json; do
+		for layout in "-x," --format=json; do
 			# shellcheck disable=SC2086 # each is a list of words
 			pmustat stat $mode $layout --log-fd 9 --record run.jsonl -- sleep 0.012 9>live 2>log ||
 				[[ $mode == --timeout* ]]

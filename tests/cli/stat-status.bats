@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Exit statuses, signals, and what a workload inherits.
-# shellcheck disable=SC2016,SC2154 # inner shells expand; stat.bash and bats set the variables
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # inner shells expand; stat.bash and bats keep the variables
 load stat
 
 @test "exit 7 gives 7 a thousand times" {
