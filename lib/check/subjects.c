@@ -159,12 +159,13 @@ static void settle_supply(struct subject *subject)
 	struct counter_supply *supply = &subject->supply;
 	unsigned listed;
 
-	*supply = (struct counter_supply){ core->family, core->counters, core->fixed_counters };
+	*supply = (struct counter_supply){ core->family, core->counters, core->fixed_counters,
+					   .limits = core->counter_limits };
 	if (!core->generic ||
 	    catalog_counters(&subject->model, subject->cpu.unit, &supply->general, &supply->fixed))
 		return;
 	listed = counters_listed(subject);
-	if (listed || !name_equal(core->family, "amd"))
+	if (listed || !(name_equal(core->family, "amd") || name_equal(core->family, "power8")))
 		supply->general = listed;
 }
 

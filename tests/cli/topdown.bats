@@ -256,6 +256,14 @@ icelake_counts() {
 		trusts suspect '["branch_misprediction_ratio"]'
 }
 
+@test "a hybrid's saved counts serve formulas that refine an event" {
+	import_linux
+	counts cpu_core/INST_DECODED.DECODERS,cmask={1/=300,2/=100} \
+		cpu_core/CPU_CLK_UNHALTED.THREAD/=1000 cpu_atom/CPU_CLK_UNHALTED.CORE/=1000 |
+		pmustat report - --machine alderlake -M tma_decoder0_alone --literal smt_on=0 --format json |
+		holds '.metrics[] | select(.scope == "alderlake-p") | .value == 10'
+}
+
 @test "a hybrid's core types keep their own parents" {
 	import_linux
 	local options=(alderlake --catalog linux --td-level 3 --literal smt_on=0)

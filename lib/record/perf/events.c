@@ -78,10 +78,23 @@ static const char *name_without_brackets(struct arena *arena, const struct listi
 	return arena_strndup(arena, listing->name, (size_t)(end - listing->name));
 }
 
+/* The terms after the name in cpu_core/NAME,cmask=1/; NULL where the event is given by its code. */
+static const char *refinement_of(const struct listing *listing)
+{
+	const char *end = listing->base + strcspn(listing->base, ",=");
+
+	return *end == ',' && !strstr(end, "event=") && !strstr(end, "config=") ? end + 1 : NULL;
+}
+
 static const char *name_of_total(struct arena *arena, const struct listing *listing)
 {
+	const char *terms = refinement_of(listing);
+
 	if (listing->pmu_in_brackets)
 		return name_without_brackets(arena, listing);
+	if (listing->core_pmu != NONE && terms)
+		return arena_printf(arena, "%.*s/%s/%s", (int)(terms - 1 - listing->base),
+				    listing->base, terms, listing->modifiers);
 	if (listing->core_pmu != NONE)
 		return arena_printf(arena, "%s%s%s", listing->base, *listing->modifiers ? ":" : "",
 				    listing->modifiers);
@@ -131,7 +144,8 @@ static bool find_totals(struct measurement *measurement, total_list *totals)
 					    : NONE;
 		/* One code can mean different things on two core types. */
 		listing->part_only = listing->core_pmu != NONE;
-		if (listing->pmu && !(listing->part_only && listing->has_terms) &&
+		if (listing->pmu &&
+		    !(listing->part_only && listing->has_terms && !refinement_of(listing)) &&
 		    !join_total(measurement, totals, &index, (int)i))
 			return false;
 	}

@@ -87,7 +87,7 @@ static int settle_platform(const struct job *job, const char *machine)
 		bool by_id = type->cpu_id && (type->revision || !type->model);
 
 		/* The types of an x86 hybrid share an id, which also chooses the vendor's model. */
-		if (name_in_list(type->pmu_name, "cpu_core;cpu_atom", ';'))
+		if (type->pmu_name && name_in_list(type->pmu_name, "cpu_core;cpu_atom", ';'))
 			result = reopen(job, machine, type->pmu_name, &types);
 		else
 			result = reopen(job, by_id ? type->cpu_id : type->model, NULL, &types);
