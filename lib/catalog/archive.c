@@ -36,7 +36,7 @@ bool archive_has_magic(const char *start, size_t length)
 }
 
 /* Gives tar's wait status, or -errno. */
-static int run_tar(const char *archive, const char *folder, const char *log)
+static int run_tar(const char *archive, const char *folder, const char *log, const sigset_t *mask)
 {
 	/* One pattern for .json and .csv, since tar fails on each that matches nothing. */
 	const char *arguments[] = { "tar",	   "--extract",	      "--force-local",
@@ -45,16 +45,21 @@ static int run_tar(const char *archive, const char *folder, const char *log)
 				    "--wildcards", "*.[jc]s[ov]*",    NULL };
 	posix_spawn_file_actions_t actions;
 	int status, error = posix_spawn_file_actions_init(&actions);
+	posix_spawnattr_t attributes;
 	pid_t child;
 
 	if (error)
 		return -error;
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, mask);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log,
 						 O_WRONLY | O_CREAT | O_EXCL, 0600);
 	if (!error)
-		error = posix_spawnp(&child, "tar", &actions, NULL, (char *const *)arguments,
+		error = posix_spawnp(&child, "tar", &actions, &attributes, (char *const *)arguments,
 				     environ);
 	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
 	if (error)
 		return -error;
 	while (waitpid(child, &status, 0) < 0)
@@ -84,6 +89,7 @@ int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
 	const char *temporary = secure_getenv("TMPDIR"), *log, *complaint = "";
 	char *scratch = arena_printf(arena, "%s/pmustat-XXXXXX",
 				     temporary && *temporary ? temporary : "/tmp");
+	sigset_t from_terminal;
 	int status;
 
 	if (!scratch)
@@ -93,8 +99,12 @@ int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
 		return diag_fail(diag, status, "set TMPDIR to a folder that you can write to",
 				 "cannot make %s: %s", scratch, strerror(-status));
 	out->scratch = scratch;
+	sigemptyset(&from_terminal);
+	sigaddset(&from_terminal, SIGINT);
+	sigaddset(&from_terminal, SIGHUP);
+	sigprocmask(SIG_BLOCK, &from_terminal, &out->old_mask);
 	log = arena_printf(arena, "%s/.tar-messages", scratch);
-	status = log ? run_tar(path, scratch, log) : -ENOMEM;
+	status = log ? run_tar(path, scratch, log, &out->old_mask) : -ENOMEM;
 	if (status < 0)
 		return diag_fail(diag, status, "install GNU tar, or " UNPACK_IT,
 				 "cannot run tar: %s", strerror(-status));
@@ -119,6 +129,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 void archive_remove(struct unpacked *unpacked)
 {
-	if (unpacked->scratch)
-		nftw(unpacked->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	if (!unpacked->scratch)
+		return;
+	nftw(unpacked->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	sigprocmask(SIG_SETMASK, &unpacked->old_mask, NULL);
 }

@@ -197,6 +197,12 @@ bool catalog_counters(const struct catalog_model *model, const char *pmu, unsign
 {
 	const char *row[WIDEST_ROW];
 
+	image_row(model->catalog, model->catalog->models, model->index, row);
+	if (!pmu && !row[MODEL_CORE_NAME] && row[MODEL_COUNTERS]) {
+		*general = count_or_zero(row[MODEL_COUNTERS]);
+		*fixed = count_or_zero(row[MODEL_FIXED_COUNTERS]);
+		return true;
+	}
 	for (size_t i = 0; read_row(model, TABLE_COUNTERS, i, row); i++)
 		if (name_equal(row[ROW_PMU], pmu)) {
 			*general = count_or_zero(row[COUNTERS_GENERAL]);

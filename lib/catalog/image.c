@@ -223,10 +223,13 @@ struct table image_table(const struct catalog *catalog, size_t model, enum table
 {
 	struct table table;
 
-	if (kind >= catalog->table_count || !image_model_is_intact(catalog, model))
+	if (kind >= catalog->table_count || model >= catalog->models.count)
 		return (struct table){ 0 };
 	table = model_table(catalog, model, kind);
-	return table_fits(catalog, table) ? table : (struct table){ 0 };
+	/* The directory alone vouches for an empty table. */
+	if (!table.count || !image_model_is_intact(catalog, model) || !table_fits(catalog, table))
+		return (struct table){ 0 };
+	return table;
 }
 
 bool image_row(const struct catalog *catalog, struct table table, size_t row,

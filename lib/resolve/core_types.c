@@ -72,14 +72,6 @@ static const char *canonical_id(struct arena *arena, const char *cpu_id,
 	return cpu_id;
 }
 
-static bool find_vendor_model(struct platform *platform, int core_type, struct catalog_model *out)
-{
-	for (size_t i = 0; platform_model_at(platform, core_type, i, out, NULL) > 0; i++)
-		if (out->cpu_ids && out->catalog != platform->builtin)
-			return true;
-	return false;
-}
-
 static bool is_taken(const struct platform *platform, const char *name)
 {
 	vector_for_each(type, &platform->types)
@@ -111,7 +103,7 @@ static bool name_type(struct platform *platform, int index, const char *name)
 
 	if (!name && facts->has_core && !facts->core.generic)
 		name = facts->core.name;
-	if (!name && find_vendor_model(platform, index, &model))
+	if (!name && platform_vendor_model(platform, index, &model))
 		name = arena_strdup(platform->arena, model_short_name(&model));
 	if (!name && type->cpu_id &&
 	    !notes_add(platform->arena, &platform->notes, "no catalogue knows the CPU %s; %s",
@@ -131,7 +123,7 @@ static void take_vendor_supply(struct platform *platform, int index)
 	struct catalog_model model;
 	unsigned general, fixed;
 
-	if (facts->core.generic && facts->pmu && find_vendor_model(platform, index, &model) &&
+	if (facts->core.generic && facts->pmu && platform_vendor_model(platform, index, &model) &&
 	    catalog_counters(&model, facts->core.unit, &general, &fixed) && general) {
 		supply->general = general;
 		supply->fixed = fixed;
@@ -259,7 +251,7 @@ bool platform_lacks_model(struct platform *platform, int core_type)
 		return false;
 	facts = platform_facts(platform, core_type);
 	return (!facts->has_core || facts->core.generic) && !facts->has_directory &&
-	       !find_vendor_model(platform, core_type, &model);
+	       !platform_vendor_model(platform, core_type, &model);
 }
 
 bool erratum_covers(const struct catalog_erratum *erratum, unsigned revision)

@@ -167,6 +167,17 @@ static bool find_own_model(struct platform *platform, int core_type, const struc
 		catalog_model_for_cpu(catalog, arch, chip_id, facts->unit, out));
 }
 
+bool platform_vendor_model(struct platform *platform, int core_type, struct catalog_model *out)
+{
+	struct catalog *catalog;
+
+	for (size_t i = 0; platform_catalog_at(platform, i, &catalog, NULL) > 0; i++)
+		if (catalog != platform->builtin &&
+		    find_own_model(platform, core_type, catalog, out) && out->cpu_ids)
+			return true;
+	return false;
+}
+
 static int add_model(struct platform *platform, struct core_facts *facts,
 		     const struct catalog_model *model, struct pmustat_diag *diag)
 {

@@ -58,6 +58,9 @@ static inline struct core_facts *platform_facts(struct platform *platform, int c
 /* Lists a core type's models in the --catalog ones and the built-in one. Call it once. */
 int platform_load_first_models(struct platform *platform, int core_type, struct pmustat_diag *diag);
 
+/* The model that another catalogue has for the core. Its entries are not read, or yet verified. */
+bool platform_vendor_model(struct platform *platform, int core_type, struct catalog_model *out);
+
 /* As platform_model_at, but it stops before the imported catalogues that were not asked for. */
 bool platform_first_model_at(struct platform *platform, int core_type, size_t nth,
 			     struct catalog_model *out);

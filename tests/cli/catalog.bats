@@ -42,6 +42,17 @@ events_in() {
 	[[ ! -e $stored/cut.catalog ]]
 }
 
+@test "an import that is interrupted while it unpacks leaves nothing behind" {
+	mkdir bin scratch
+	tar czf whole.tar.gz -C "$samples" linux
+	# shellcheck disable=SC2016 # this stand-in for tar takes Ctrl-C along with its parent
+	printf '#!/bin/sh\nkill -INT $PPID $$\n' >bin/tar
+	chmod +x bin/tar
+	run -130 env --default-signal=INT PATH="$PWD/bin:$PATH" TMPDIR="$PWD/scratch" \
+		pmustat catalog import whole.tar.gz --name cut
+	[[ -z $(ls -A scratch) && ! -e $stored/cut.catalog ]]
+}
+
 @test "each thing left out is reported with its file and name" {
 	cp -r "$samples/linux/x86" vendor
 	echo '[{"EventName": "BAD.CODE", "EventCode": "zz"}]' >vendor/oldlake/more.json

@@ -158,6 +158,18 @@ static void index_aliases(struct draft *draft, struct draft_model *model, enum t
 	sort_rows(&model->tables[alias_kind], alias_kind);
 }
 
+/* Every run asks for these. In the directory, they cost no checksum over the whole model. */
+static void lift_counters(struct draft_model *model)
+{
+	const char **about = model->about.field;
+
+	vector_for_each(row, &model->tables[TABLE_COUNTERS])
+		if (!about[MODEL_CORE_NAME] && !(*row)->field[ROW_PMU]) {
+			about[MODEL_COUNTERS] = (*row)->field[COUNTERS_GENERAL];
+			about[MODEL_FIXED_COUNTERS] = (*row)->field[COUNTERS_FIXED];
+		}
+}
+
 static bool is_included(enum table_kind kind)
 {
 	return kind != TABLE_ALIASES && kind != TABLE_METRIC_ALIASES && kind != TABLE_DEFECTS;
@@ -186,6 +198,7 @@ static void link_model(struct draft *draft, struct draft_model *model, int depth
 	index_aliases(draft, model, TABLE_EVENTS, EVENT_ALIASES, TABLE_ALIASES);
 	index_aliases(draft, model, TABLE_METRICS, METRIC_ALIASES, TABLE_METRIC_ALIASES);
 	derive_topdown(draft, model);
+	lift_counters(model);
 	model->linking = false;
 	model->linked = true;
 }
