@@ -24,7 +24,7 @@ static int diagnose_core_type(const struct count_options *options, const core_ty
 		return explain_failed_open(machine, &cycles, error, diag);
 	if (probe_free_counters(&probe, types, index, &cycles.encoding, &spare) &&
 	    spare.held_by_others)
-		return explain_held_counters(machine, diag);
+		return explain_held_counters(machine, !spare.several_held, diag);
 	return 0;
 }
 

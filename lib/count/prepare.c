@@ -93,13 +93,16 @@ static int place_probe(const struct settling *settling, struct suspects *suspect
 	return !cpus || suspects->probe.cpu != NONE;
 }
 
-static void explain_verdict(const struct settling *settling, bool held, struct pmustat_diag *why)
+static void explain_starvation(const struct settling *settling, const struct suspects *suspects,
+			       struct pmustat_diag *why)
 {
-	if (held)
-		explain_held_counters(settling->machine, why);
-	else
-		diag_set(why, "in a virtual machine, a larger or bare-metal instance has more",
-			 "the kernel offers fewer counters than planned for");
+	int core_type = suspects->group->core_type;
+	struct free_counters spare = { 0 };
+
+	if (core_type != NONE)
+		probe_free_counters(&suspects->probe, &settling->selection->core_types, core_type,
+				    suspects->encodings, &spare);
+	explain_held_counters(settling->machine, core_type != NONE && !spare.several_held, why);
 }
 
 static int refuse_user_group(const struct settling *settling, const struct suspects *suspects)
@@ -111,7 +114,7 @@ static int refuse_user_group(const struct settling *settling, const struct suspe
 		buffer_printf(&names, "%s%s", i ? "," : "",
 			      event_of(settling, suspect(settling, suspects, i))->name);
 	if (suspects->verdict == GROUP_STARVED)
-		explain_held_counters(settling->machine, &why);
+		explain_starvation(settling, suspects, &why);
 	diag_set(settling->diag, NULL, "the group {%s} can never run: %s", buffer_text(&names),
 		 why.cause);
 	diag_remedy(settling->diag, "%s%smake the group smaller, or drop its braces", why.remedy,
@@ -124,7 +127,11 @@ static bool note_limit(struct settling *settling, const struct core_type *type,
 {
 	struct pmustat_diag why;
 
-	explain_verdict(settling, spare->held_by_others, &why);
+	if (spare->held_by_others)
+		explain_held_counters(settling->machine, !spare->several_held, &why);
+	else
+		diag_set(&why, "in a virtual machine, a larger or bare-metal instance has more",
+			 "the kernel offers fewer counters than planned for");
 	return notes_add(settling->arena, &settling->notes,
 			 "%s, so the plan uses the %u general counter%s free on %s%s; %s",
 			 why.cause, spare->general, spare->general == 1 ? " that is" : "s that are",
@@ -205,7 +212,7 @@ static bool handle_lone_suspect(struct settling *settling, const struct suspects
 		settling->changed = true;
 		return true;
 	}
-	explain_held_counters(settling->machine, &why);
+	explain_starvation(settling, suspects, &why);
 	return notes_add(settling->arena, &settling->notes,
 			 "some events may never get a counter: %s; %s", why.cause, why.remedy);
 }
@@ -225,7 +232,7 @@ static bool add_veto(struct settling *settling, const struct suspects *suspects)
 		return notes_add(settling->arena, &settling->notes,
 				 "the kernel refused a group on %s, so it was planned again",
 				 suspects->group->pmu_name);
-	explain_held_counters(settling->machine, &why);
+	explain_starvation(settling, suspects, &why);
 	return notes_add(settling->arena, &settling->notes,
 			 "%s, so a group on %s was planned again; %s", why.cause,
 			 suspects->group->pmu_name, why.remedy);

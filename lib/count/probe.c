@@ -155,6 +155,10 @@ bool probe_free_counters(const struct probe *probe, const core_type_list *types,
 	if (verdict <= GROUP_RUNS || (verdict == GROUP_REFUSED && count == 1))
 		return false;
 	*out = (struct free_counters){ count - 1, .held_by_others = verdict == GROUP_STARVED };
+	if (out->held_by_others && count < PROBE_MEMBER_LIMIT) {
+		members[count] = filler;
+		out->several_held = probe_group(probe, members, count + 1) == GROUP_STARVED;
+	}
 	if (types->items[core_type].supply.fixed) {
 		members[count - 1] = with_modes_of(cycles, like);
 		verdict = probe_group(probe, members, count);

@@ -27,6 +27,7 @@ struct free_counters {
 	unsigned general;
 	bool cycle_counter_held;
 	bool held_by_others; /* else the kernel offers no more than these */
+	bool several_held;   /* which the NMI watchdog, a single event, cannot explain */
 };
 
 /*

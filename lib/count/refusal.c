@@ -261,16 +261,16 @@ int explain_descriptor_limit(size_t missing, struct pmustat_diag *diag)
 	return -EMFILE;
 }
 
-bool watchdog_is_on(struct machine *machine)
+static bool watchdog_is_on(struct machine *machine)
 {
 	long setting;
 
 	return machine_read_long(machine, "/proc/sys/kernel/nmi_watchdog", &setting) && setting;
 }
 
-int explain_held_counters(struct machine *machine, struct pmustat_diag *diag)
+int explain_held_counters(struct machine *machine, bool may_be_watchdog, struct pmustat_diag *diag)
 {
-	if (watchdog_is_on(machine))
+	if (may_be_watchdog && watchdog_is_on(machine))
 		return diag_fail(diag, -EBUSY, "`sudo sysctl kernel.nmi_watchdog=0` frees it",
 				 "the NMI watchdog holds a counter");
 	return diag_fail(diag, -EBUSY, "stop other profilers and monitoring agents",

@@ -29,5 +29,4 @@ int explain_no_task(pid_t pid, struct pmustat_diag *diag);
 int explain_descriptor_limit(size_t missing, struct pmustat_diag *diag);
 
 /* Who keeps a group that opens from running. */
-int explain_held_counters(struct machine *machine, struct pmustat_diag *diag);
-bool watchdog_is_on(struct machine *machine);
+int explain_held_counters(struct machine *machine, bool may_be_watchdog, struct pmustat_diag *diag);

@@ -293,7 +293,8 @@ static const struct {
 	const char *watchdog, *note;
 } shortages[] = {
 	{ 6, 1, "1", "the NMI watchdog holds a counter" },
-	{ 6, 2, "0", "another user of the PMU" },
+	{ 6, 1, "0", "another user of the PMU" },
+	{ 6, 2, "1", "another user of the PMU" },
 	{ 3, 0, "1", "the kernel offers fewer counters" },
 	{ 6, 0, "1", NULL },
 };
