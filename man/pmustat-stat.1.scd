@@ -59,7 +59,8 @@ events of that set and says why the rest are missing.
 
 *--rerun*
 	Run the command once for each group, so that nothing is multiplexed. Every run counts
-	instructions too, and runs that differ are reported. Not with *-I*.
+	instructions too, and the counts of runs that differ by over 2% are *suspect*.
+	Not with *-I*.
 
 ## Where to count
 

@@ -27,14 +27,14 @@ struct evaluator {
 	struct results results;
 	size_t scope_capacity;
 	struct history *histories; /* for each scope: its events, then its metrics */
-	double *shares, *anchor_counts;
+	double *shares;
 
 	unsigned trial, run, pass;
 	uint64_t end_ns;
 	VECTOR(double) run_elapsed;
 	string_list frame_notes, notes;
 	size_t older_frame_notes;
-	char anchor_note[160];
+	char anchor_note[200];
 };
 
 static size_t rows_per_scope(const struct evaluator *evaluator)
@@ -108,11 +108,10 @@ static bool set_up(struct evaluator *evaluator)
 		.shares = arena_array(arena, double, types),
 	};
 	evaluator->shares = arena_array(arena, double, types);
-	evaluator->anchor_counts = arena_array(arena, double, layout->plan->passes);
 	evaluator->results.layout = layout;
 	return bench->inputs && bench->sources && bench->nodes && bench->whole_counts &&
 	       bench->chosen_variants && bench->seen_groups && bench->shares && evaluator->shares &&
-	       evaluator->anchor_counts && take_new_sites(evaluator);
+	       take_new_sites(evaluator);
 }
 
 int evaluator_new(const struct layout *layout, struct evaluator **out, struct pmustat_diag *diag)
@@ -165,32 +164,54 @@ static const double *core_type_shares(struct evaluator *evaluator, const struct 
 	return evaluator->shares;
 }
 
-/* How far the passes of --rerun differ in their anchor, as a share of its largest count; or NaN. */
-static double anchor_difference(struct evaluator *evaluator, const struct ledger *ledger)
+/* The anchor's count in one pass of --rerun, on one core type or on ANY_CORE_TYPE. */
+static double anchor_count(const struct layout *layout, const struct ledger *ledger, unsigned pass,
+			   int core_type)
 {
-	const struct plan *plan = evaluator->layout->plan;
-	const struct selection *selection = evaluator->layout->selection;
-	double lowest = INFINITY, highest = 0;
+	const struct plan *plan = layout->plan;
+	double count = 0;
 
-	if (plan->passes < 2 || plan->anchor == NONE)
-		return NAN;
-	memset(evaluator->anchor_counts, 0, plan->passes * sizeof(double));
 	for (size_t i = 0; i < plan->slots.count; i++) {
 		const struct slot *slot = &plan->slots.items[i];
-		unsigned pass = (unsigned)plan->groups.items[slot->group].pass;
+		const struct counter *counter = &layout->selection->counters.items[slot->counter];
 
-		if (selection->counters.items[slot->counter].event == plan->anchor &&
-		    pass < plan->passes && ledger->slot_trials[i])
-			evaluator->anchor_counts[pass] +=
-				ledger_tally(ledger, 0, i)->estimate / ledger->slot_trials[i];
+		if (counter->event == plan->anchor && ledger->slot_trials[i] &&
+		    plan->groups.items[slot->group].pass == (int)pass &&
+		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
+			count += ledger_tally(ledger, 0, i)->estimate / ledger->slot_trials[i];
 	}
-	for (unsigned pass = 0; pass < plan->passes; pass++) {
-		if (evaluator->anchor_counts[pass] > 0) {
-			lowest = fmin(lowest, evaluator->anchor_counts[pass]);
-			highest = fmax(highest, evaluator->anchor_counts[pass]);
+	return count;
+}
+
+/* How far the passes differ in that count, as a share of the largest total; or NaN. */
+static double difference_on(const struct layout *layout, const struct ledger *ledger, int core_type)
+{
+	double lowest = INFINITY, highest = 0, largest_total = 0;
+
+	for (unsigned pass = 0; pass < layout->plan->passes; pass++) {
+		double total = anchor_count(layout, ledger, pass, ANY_CORE_TYPE);
+		double count = anchor_count(layout, ledger, pass, core_type);
+
+		if (total > 0) {
+			lowest = fmin(lowest, count);
+			highest = fmax(highest, count);
+			largest_total = fmax(largest_total, total);
 		}
 	}
-	return highest > 0 ? (highest - lowest) / highest : NAN;
+	return largest_total > 0 ? (highest - lowest) / largest_total : NAN;
+}
+
+/* The same work is not the same run where another core type did it. */
+static double anchor_difference(const struct layout *layout, const struct ledger *ledger)
+{
+	double difference;
+
+	if (layout->plan->passes < 2 || layout->plan->anchor == NONE)
+		return NAN;
+	difference = difference_on(layout, ledger, ANY_CORE_TYPE);
+	for (size_t type = 0; type < layout->selection->core_types.count; type++)
+		difference = fmax(difference, difference_on(layout, ledger, (int)type));
+	return difference;
 }
 
 static void fill_rows(struct evaluator *evaluator, enum span span)
@@ -205,7 +226,8 @@ static void fill_rows(struct evaluator *evaluator, enum span span)
 	results->user = ledger_mean_ns(ledger, &ledger->user) / 1e9;
 	results->system = ledger_mean_ns(ledger, &ledger->system) / 1e9;
 	evaluator->bench.ledger = ledger;
-	evaluator->bench.runs_differ = anchor_difference(evaluator, ledger) > ALIKE_RUNS_LIMIT;
+	evaluator->bench.runs_differ =
+		anchor_difference(evaluator->layout, ledger) > ALIKE_RUNS_LIMIT;
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		find_core_type_shares(&evaluator->bench, scope);
 		fill_event_rows(&evaluator->bench, scope);
@@ -366,7 +388,7 @@ static void gather(struct evaluator *evaluator, const string_list *notes)
 static string_list whole_run_notes(struct evaluator *evaluator)
 {
 	const struct layout *layout = evaluator->layout;
-	double difference = anchor_difference(evaluator, evaluator->bench.ledger);
+	double difference = anchor_difference(layout, evaluator->bench.ledger);
 	const char *anchor_note = evaluator->anchor_note;
 
 	evaluator->notes.count = 0;
@@ -375,11 +397,14 @@ static string_list whole_run_notes(struct evaluator *evaluator)
 	gather(evaluator, &evaluator->frame_notes);
 	if (!isnan(difference)) {
 		snprintf(evaluator->anchor_note, sizeof(evaluator->anchor_note),
-			 "the %u runs were %s: their counts of %.64s differ by %.2f%%",
+			 "the %u runs were %s: their counts of %.64s differ by %.2f%%%s",
 			 layout->plan->passes,
 			 difference > ALIKE_RUNS_LIMIT ? "not alike" : "alike",
 			 layout->selection->events.items[layout->plan->anchor].name,
-			 100 * difference);
+			 100 * difference,
+			 difference > ALIKE_RUNS_LIMIT && has_mixed_cores(layout->selection)
+				 ? "; taskset keeps them on one core type"
+				 : "");
 		gather(evaluator, &(string_list){ &anchor_note, 1, 1 });
 	}
 	return evaluator->notes;

@@ -152,6 +152,9 @@ void fill_event_rows(const struct workbench *bench, size_t scope)
 		else
 			fill_tool_row(bench, scope, event, row);
 		row->reasons &= ~(uint32_t)REASON_SEPARATE_GROUPS;
+		/* Rows side by side invite a comparison, which unlike runs do not allow. */
+		if (bench->runs_differ && row->status == STATUS_COUNTED)
+			row->reasons |= REASON_RUNS_DIFFER;
 		row->trust =
 			row->status == STATUS_COUNTED ? trust_for(row->reasons) : TRUST_UNAVAILABLE;
 	}

@@ -227,6 +227,22 @@ START_TEST(multiplexing_is_scaled_within_each_core_type)
 }
 END_TEST
 
+START_TEST(the_same_work_on_another_core_type_is_an_unlike_run)
+{
+	struct trial trial = trial_on("biglittle");
+
+	push(&trial.request.events, "r1,r2,r3,r4,r5,r9,ra,rb");
+	trial.plan.rerun = trial.request.anchor = true;
+	trial.workload = (struct workload){ { { 0, 10, 1 } }, 1 };
+	trial.later = &(struct workload){ { { _i, 10, 1 } }, 1 };
+	run(&trial);
+	assert_contains(all_notes(&trial), _i ? "were not alike" : "were alike");
+	ck_assert_int_eq(results_event(trial.results, 0, 0)->trust,
+			 _i ? TRUST_SUSPECT : TRUST_EXACT);
+	finish(&trial);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, whatever_is_marked_exact_is_the_truth, 0,
@@ -234,4 +250,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, three_counters_still_give_top_down_and_say_how);
 	tcase_add_test(tests, a_counter_that_the_watchdog_holds_is_planned_around);
 	tcase_add_loop_test(tests, multiplexing_is_scaled_within_each_core_type, 0, 2);
+	tcase_add_loop_test(tests, the_same_work_on_another_core_type_is_an_unlike_run, 0, 2);
 }

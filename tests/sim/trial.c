@@ -99,18 +99,19 @@ static int run_pass(struct trial *trial, unsigned pass, bool in_intervals,
 	CLEANUP(count_cleanup) struct count *count = NULL;
 	struct count_run run = { SIM_TASK, true, 0, pass };
 	int error = count_open(trial->arena, &trial->counting, &trial->layout, &run, &count, diag);
+	const struct workload *workload = pass && trial->later ? trial->later : &trial->workload;
 	uint64_t unread_ns = 0;
 
 	error = error ? error : count_enable(count, diag);
 	sim_exec(trial->sim);
-	for (size_t i = 0; !error && i < trial->workload.phase_count; i++) {
-		const struct phase *phase = &trial->workload.phases[i];
+	for (size_t i = 0; !error && i < workload->phase_count; i++) {
+		const struct phase *phase = &workload->phases[i];
 		struct frame frame;
 
 		sim_run(trial->sim, phase->cpu, phase->ticks, phase_rate,
 			&(struct running_phase){ trial->board.family, phase });
 		unread_ns += (uint64_t)phase->ticks * SIM_TICK_NS;
-		if (!in_intervals && i + 1 < trial->workload.phase_count)
+		if (!in_intervals && i + 1 < workload->phase_count)
 			continue;
 		error = count_read(count, &frame, diag);
 		frame.elapsed_ns = unread_ns;

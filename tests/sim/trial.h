@@ -25,13 +25,14 @@ struct workload {
 struct workload random_workload(unsigned short seed[3], const struct sim_board *board,
 				size_t phase_limit, unsigned tick_limit);
 
-/* Set the first five, and zero the rest. */
+/* Set the first six, and zero the rest. */
 struct trial {
 	struct sim_board board;
 	struct platform *platform;
 	struct request request;
 	struct plan_options plan;
 	struct workload workload;
+	const struct workload *later; /* what the later passes of --rerun do instead; may be NULL */
 
 	struct arena *arena;
 	struct sim *sim;

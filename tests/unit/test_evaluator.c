@@ -332,6 +332,7 @@ START_TEST(unlike_passes_make_a_split_metric_suspect)
 	ck_assert_double_eq(metric_at(0, 0)->value, 0.25);
 	ck_assert_int_eq(metric_at(0, 0)->trust, TRUST_EXACT);
 	ck_assert_int_eq(metric_at(0, 1)->trust, TRUST_SUSPECT);
+	ck_assert_int_eq(event_at(0, 1)->trust, TRUST_SUSPECT);
 	assert_contains(evaluator_results(evaluator, SPAN_ALL)->notes.items[0], "not alike");
 }
 END_TEST
