@@ -21,11 +21,12 @@ setup_file() {
 	END
 }
 
-@test "every node is counted, and stalls that read 0 give no verdict" {
-	for board in a55 power10; do
-		result $board tree
-		jq -e '([.metrics[] | select(.parent)] | length > 15 and all(.value != null))
-			and (.topdown[0].verdict | test("No verdict.*emulator"))' <<<"$stderr"
+# On POWER10 it takes three stall events for cycles, so those exceed their parents.
+@test "every node is counted, and an emulator's stalls give no verdict" {
+	for board in a55:emulator power10:suspect; do
+		result "${board%:*}" tree
+		jq -e --arg why "${board#*:}" '([.metrics[] | select(.parent)] | length > 15 and all(.value != null))
+			and (.topdown[0].verdict | test("No verdict.*" + $why))' <<<"$stderr"
 	done
 }
 
