@@ -169,7 +169,7 @@ static bool find_own_model(struct platform *platform, int core_type, const struc
 
 bool platform_vendor_model(struct platform *platform, int core_type, struct catalog_model *out)
 {
-	struct catalog *catalog;
+	struct catalog *catalog = NULL;
 
 	for (size_t i = 0; platform_catalog_at(platform, i, &catalog, NULL) > 0; i++)
 		if (catalog != platform->builtin &&
