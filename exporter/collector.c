@@ -7,9 +7,7 @@
 
 size_t collector_type_count(const struct collector *collector)
 {
-	size_t count = collector->layout.selection->core_types.count;
-
-	return count ? count : 1;
+	return collector->layout.selection->core_types.count;
 }
 
 static void note_failure(struct collector *collector, const struct pmustat_diag *diag)

@@ -183,12 +183,15 @@ static int serve(struct exporter *exporter, struct pmustat_diag *diag)
 	struct arena *arena = exporter->shared.arena;
 	struct server_options serving = { exporter->address, write_metrics, exporter };
 	struct selection *selection;
+	const core_type_list *types;
 	int signal_fd = open_stop_signals(), error;
 
 	if (signal_fd < 0)
 		return diag_fail(diag, -errno, NULL, "cannot wait for signals: %s",
 				 strerror(errno));
 	error = platform_open(arena, &exporter->shared.platform, &platform, diag);
+	/* Labels name the core types, which software events alone would not load. */
+	error = error ? error : platform_core_types(platform, &types, diag);
 	error = error ? error
 		      : resolve_request(arena, platform, &exporter->what.request, &selection, diag);
 	collector->options = (struct count_options){ &linux_kernel, platform, exporter->what.target,
