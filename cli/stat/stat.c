@@ -92,6 +92,15 @@ static int describe_measurement(struct arena *arena, const struct stat_options *
 	return error ? error : platform_literals(platform, &layout->literals, diag);
 }
 
+/* Software events need no core type, but a recording says which CPU it is from. */
+static void name_lone_core_type(struct platform *platform, struct selection *selection)
+{
+	const core_type_list *types;
+
+	if (!platform_core_types(platform, &types, NULL) && types->count == 1)
+		selection->core_types = *types;
+}
+
 static int prepare(struct arena *arena, struct stat_options *options, struct count_options *count,
 		   struct layout *layout, struct pmustat_diag *diag)
 {
@@ -103,6 +112,8 @@ static int prepare(struct arena *arena, struct stat_options *options, struct cou
 		error = request_settle_for_events(&options->what, selection, diag);
 	if (error)
 		return error;
+	if (options->record && !selection->core_types.count)
+		name_lone_core_type(count->platform, selection);
 	count->target = options->what.target;
 	vector_for_each(note, &options->what.notes)
 		if (!notes_add(arena, &selection->notes, "%s", *note))

@@ -29,6 +29,14 @@ same_report() {
 	same_report --table -r 3 -- true
 }
 
+@test "a recording of software events names its CPU" {
+	pmustat info --format json >info.json
+	[[ $(jq '.core_types | length' info.json) == 1 ]] || skip "the cores are mixed"
+	pmustat stat -e page-faults --record run.jsonl -o /dev/null -- true
+	[[ $(head -n 1 run.jsonl | jq .setup.selection.core_types[0].cpu_id) == \
+		"$(jq -e .core_types[0].cpu_id info.json)" ]]
+}
+
 @test "a recording gives what the live run printed, in every mode for a command" {
 	local shown
 	for shown in '' '--format json'; do
