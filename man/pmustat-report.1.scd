@@ -54,8 +54,8 @@ The CPU that *report* runs on plays no part.
 *-o*, *--output* _FILE_
 	Write the report to _FILE_.
 
-*--format*, *-x*, *-j*, *--metric-only*, *--no-big-num*, *--table*, *--summary*, *--no-csv-summary*,
-*--topdown*, *--td-level* and *--explain* are as in *pmustat-stat*(1).
+*--format*, *-x*, *-j*, *--metric-only*, *--big-num*, *--no-big-num*, *--table*, *--summary*,
+*--no-csv-summary*, *--interval-clear*, *--topdown*, *--td-level* and *--explain* are as in *pmustat-stat*(1).
 
 # EXIT STATUS
 

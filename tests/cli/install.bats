@@ -26,12 +26,16 @@ setup_file() {
 	[[ $output == *task-clock* ]]
 }
 
+plain() { sed 's/\\f.//g; s/\\[&]//g; s/\\-/-/g' "$@"; }
+
 @test "each command has a manual page that names each of its options" {
 	grep -q '^\.TH "pmustat" "1"' "$prefix/share/man/man1/pmustat.1"
 	commands=$(pmustat --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' | grep -vx help)
 	[[ $commands == *list*info* ]]
 	for command in $commands; do
-		page=$(sed 's/\\f.//g; s/\\[&]//g; s/\\-/-/g' "$prefix/share/man/man1/pmustat"{"-$command",}.1)
+		page=$(plain "$prefix/share/man/man1/pmustat"{"-$command",}.1)
+		# These pages refer to stat's for the options that they share with it.
+		[[ ! $command =~ ^(plan|report|compare)$ ]] || page+=$(plain "$prefix/share/man/man1/pmustat-stat.1")
 		for option in $(pmustat "$command" --help | sed -n 's/^ \{2,6\}\(-., \)\?\(--[a-z][a-z0-9-]*\).*/\2/p'); do
 			[[ $page == *"$option"* ]] || { echo "pmustat-$command(1) lacks $option"; false; }
 		done

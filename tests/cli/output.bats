@@ -115,7 +115,7 @@ says() {
 }
 
 @test "the suggested command gives a shell the workload's own words" {
-	echo '[{"MetricName": "busy", "MetricExpr": "task\\-clock / task\\-clock", "ScaleUnit": "100%",
+	printf '%s\n' '[{"MetricName": "busy", "MetricExpr": "task\\-clock / task\\-clock", "ScaleUnit": "100%",
 		"TopdownParent": "root", "Locate": "a;b"}]' >own.json
 	# shellcheck disable=SC2016 # the words must reach the workload as they are
 	words=(true 'two words' '$(touch marker)' "it's" same same)

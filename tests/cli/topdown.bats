@@ -18,6 +18,7 @@ topdown() { pmustat report --topdown --format json --machine "$@" -; }
 holds() { tee /dev/stderr | jq -e "$@" >/dev/null; }
 
 # blames PATH: the bottleneck's nodes, joined by '>'.
+# shellcheck disable=SC2016 # jq expands this
 blames() { holds --arg path "$1" '.topdown[0].bottleneck | join(">") == $path'; }
 
 trusts() { holds "[.metrics[] | select(.scope == \"total\" and .trust == \"$1\").name] | sort == $2"; }
