@@ -65,6 +65,14 @@ static void put_title(struct view *view, const struct results *results)
 	put_heading(view, view_take_label(view).bytes);
 }
 
+static bool knows_time_by_type(const struct view *view, const struct results *results)
+{
+	for (size_t i = 0; results->core_type_share && i < view->selection->core_types.count; i++)
+		if (!isnan(results->core_type_share[i]))
+			return true;
+	return false;
+}
+
 static void put_core_types(struct view *view, const struct results *results)
 {
 	const core_type_list *types = &view->selection->core_types;
@@ -222,7 +230,7 @@ static void total(struct view *view, const struct results *results)
 {
 	tree_prune(&((struct text_state *)view->state)->tree, results);
 	put_title(view, results);
-	if (results->core_type_share)
+	if (knows_time_by_type(view, results))
 		put_core_types(view, results);
 	text_put_totals(view, results);
 	if (view->options->topdown)

@@ -7,11 +7,16 @@
 
 static const struct origin saved_origin = { .lenient = true, .quiet = true };
 
+/* For such units as Joules. Any fraction makes reports keep the decimals, and this one is exact. */
+static const double UNKNOWN_SCALE = 0.5;
+
 static double scale_of_unit(const struct event *known, const char *unit)
 {
 	if (generic_is_clock(known->key) || known->source != EVENT_COUNTED)
 		return name_in_list(unit, "msec;ms", ';') ? 1e-6 : 1;
-	return *unit && name_equal(unit, known->unit) && known->scale > 0 ? known->scale : 1;
+	if (!*unit)
+		return 1;
+	return name_equal(unit, known->unit) && known->scale > 0 ? known->scale : UNKNOWN_SCALE;
 }
 
 int resolve_saved_event(struct arena *arena, struct platform *platform, struct event *event,

@@ -299,6 +299,10 @@ n2_counts() {
 		read_counts
 	[[ $(event cycles) == 900 && $(event cycles running_pct) == 100 ]]
 	has_note 'cortex-a53+cortex-a57'
+	[[ $(event armv8_cortex_a53/cycles/ status) == not-counted ]]
+	printf '%s.000000000,%s,,cpu_%s/cycles/,%s,%s,,\n' 1 100 core 5 50.00 1 100 atom 5 50.00 \
+		2 400 core 10 100.00 2 '<not counted>' atom 0 0.00 | read_counts
+	[[ $(event cycles) == 500 && $(event cpu_atom/cycles/ trust) == estimated ]]
 }
 
 @test "multiplexing on mixed cores does not shrink the total" {
@@ -308,6 +312,13 @@ n2_counts() {
 	printf '%s\n' "Performance counter stats for 'system wide':" \
 		'1000 cpu_atom/cycles/ (50.00%)' '3000 cpu_core/cycles/ (50.00%)' | read_counts
 	[[ $(event cycles) == 4000 ]]
+}
+
+@test "a count with a unit keeps its decimals" {
+	echo '0.43,Joules,power/energy-pkg/,10,100.00,,' | read_counts
+	[[ $(event power/energy-pkg/) == 0.43 ]]
+	pmustat report counts | grep -F '0.43 Joules'
+	pmustat report --machine neoverse-v2 -x, counts | grep '^0.43,Joules'
 }
 
 @test "the boxes of an uncore PMU add up" {

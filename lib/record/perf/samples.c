@@ -182,6 +182,14 @@ static struct sample *add_total(const struct measurement *measurement, const str
 	return sample;
 }
 
+/* A task that kept off a core type for an interval left no gap in the count there. */
+static bool stayed_away(const struct measurement *measurement, const struct listing *listing,
+			const struct row *row)
+{
+	return measurement->layout.has_intervals && row->status == STATUS_NOT_COUNTED &&
+	       listing->core_pmu != NONE && measurement->type_shares[listing->core_pmu] == 0;
+}
+
 static void take_time(const struct event *event, const struct row *row, struct frame *frame)
 {
 	double ns = row->value / event->scale;
@@ -219,6 +227,10 @@ int measurement_sample(struct measurement *measurement, const struct block *bloc
 		if (listing->slot == NONE)
 			take_time(&measurement->selection.events.items[listing->event],
 				  &block->rows[i], frame);
+		else if (best_shares > 0 && stayed_away(measurement, listing, &block->rows[i]))
+			*sample++ = (struct sample){ (uint32_t)listing->slot, (uint32_t)place->site,
+						     .flags = SAMPLE_NOT_COUNTED | SAMPLE_NO_RAW,
+						     .share = 1 };
 		else
 			*sample++ = sample_of(measurement, block, i);
 		if (place->first_part)
