@@ -160,7 +160,11 @@ static bool add_metric(struct side *side, const struct results *results, size_t 
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
 		const struct event *input =
 			&results->layout->selection->events.items[variant->inputs[i]];
+		double count = results_event(results, scope, (size_t)variant->inputs[i])->value;
 
+		/* A metric is as coarse as its smallest count. */
+		if (!*input->unit && count >= 1)
+			model.step = fmax(model.step, fabs(row->value) / count);
 		model.modifiers = model.modifiers ? model.modifiers : modifiers_of(input);
 		model.cgroup = model.cgroup ? model.cgroup : input->cgroup;
 	}

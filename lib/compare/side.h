@@ -26,7 +26,7 @@ struct quantity {
 	VECTOR(double) values;
 	unsigned last_run;
 
-	double step; /* its values are whole multiples of this; or 0 */
+	double step; /* the least that a value can change by; or 0 */
 
 	/* Where perf printed only the mean of its repeats, with a spread; else a count of 0. */
 	struct summary printed;

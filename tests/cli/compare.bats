@@ -134,6 +134,10 @@ n2_counts() {
 	runs b 0.51 0.51
 	run -0 pmustat compare --format json a b
 	[ "$(field events task-clock beyond_noise <<<"$output")" = false ]
+	printf '%s,,%s,%s,100.00,,\n' 1000 branches 10 2 branch-misses 10 1000 branches 20 2 branch-misses 20 >a
+	sed 's/^2,/3,/' a >b
+	run -0 pmustat compare --format json a b
+	[ "$(field metrics branch_miss_rate beyond_noise <<<"$output")" = false ]
 }
 
 @test "an event in two cgroups is two rows, and runs of two commands in a file are named" {

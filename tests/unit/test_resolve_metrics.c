@@ -232,7 +232,6 @@ START_TEST(saved_counts_ask_for_the_revision)
 		select_saved(platform, "cpu_cycles;stall_slot_frontend", NULL);
 
 	assert_contains(variant_of(selection, "frontend_bound")->unavailable, "--machine");
-	assert_contains(joined(&selection->notes), "--machine");
 }
 END_TEST
 

@@ -111,7 +111,7 @@ static struct side draw_side(struct arena *arena, unsigned short seed[3], unsign
 	for (int row = 0; row < 10; row++) {
 		const char *name = arena_printf(arena, "row%d", row);
 		struct quantity quantity = { QUANTITY_EVENT, name, row % 2 ? "" : "msec",
-					     .id = name };
+					     .id = name, .step = row % 2 ? 1 : 0.01 };
 
 		for (unsigned run = 0; run < runs; run++)
 			built &= vector_push(arena, &quantity.values,
