@@ -189,6 +189,13 @@ neoverse() {
 			and (.topdown[1].record_command | test("-e [a-z0-9_]+/config=0x24,name=STALL_BACKEND/"))'
 }
 
+@test "events that each have one core type are not left scaled to the whole run" {
+	printf '%s,,\n' 1000,,cpu_core/slots/,750,75.00 200,,cpu_core/topdown-retiring/,750,75.00 \
+		4000,,cpu_atom/topdown_retiring.all/,250,25.00 | topdown alderlake |
+		holds '[.events[] | select(.scope == "total" and (.name | test("/") | not)).value] == [750, 150, 1000]
+			and any(.metrics[]; .name == "retiring" and .scope == "alderlake-p" and .value == 20)'
+}
+
 icelake=(icelakex --td-level 0 --literal smt_on=0 --literal has_pmem=0)
 
 # Intel's shares are in 5000 slots of 1000 cycles.

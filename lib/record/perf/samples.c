@@ -149,6 +149,21 @@ static void undo_scaling(struct sample *sample, double on_type, double ran, doub
 	sample->flags |= SAMPLE_UNSCALED | SAMPLE_NO_RAW;
 }
 
+/* With no event on every core type, the time on one is at least that of its longest count. */
+static void undo_by_longest(const struct measurement *measurement, const struct block *block,
+			    int index, double step, struct sample *sample)
+{
+	int pmu = listing_of(measurement, index)->core_pmu;
+	double own = block->rows[index].share, longest = own;
+
+	for (int i = 0; measurement->layout.sites.count == 1 && i < (int)block->row_count; i++)
+		if (listing_of(measurement, i)->core_pmu == pmu &&
+		    block->rows[i].status == STATUS_COUNTED)
+			longest = fmax(longest, block->rows[i].share);
+	if (longest > 0 && longest < 1)
+		undo_scaling(sample, longest, own / longest, step);
+}
+
 static struct sample *add_total(const struct measurement *measurement, const struct block *block,
 				int first, double best_shares, struct sample *sample)
 {
@@ -177,6 +192,9 @@ static struct sample *add_total(const struct measurement *measurement, const str
 			undo_scaling(sample, measurement->type_shares[pmu],
 				     row->share / fmax(measurement->type_shares[pmu], 1e-9),
 				     2 * step);
+		else if (pmu != NONE && measurement_is_mixed(measurement) &&
+			 row->status == STATUS_COUNTED)
+			undo_by_longest(measurement, block, i, 2 * step, sample);
 		sample++;
 	}
 	return sample;
