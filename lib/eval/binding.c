@@ -62,6 +62,11 @@ static const char *twin_label(const struct binder *binder, const struct event *e
 			    event->counter_count);
 }
 
+static bool has_run(const struct plan *plan, int slot)
+{
+	return slot != NONE && plan->groups.items[plan->slots.items[slot].group].expected_share > 0;
+}
+
 /* A group that never ran is offered only where no twin did. */
 static void list_offers(struct binder *binder, bool ran)
 {
@@ -70,8 +75,7 @@ static void list_offers(struct binder *binder, bool ran)
 	for (int slot = (int)plan->slots.count - 1; slot >= 0; slot--) {
 		int twin = binder->first_twin[plan->slots.items[slot].counter];
 
-		if (ran ? plan->groups.items[plan->slots.items[slot].group].expected_share > 0
-			: binder->first_offer[twin] == NONE) {
+		if (ran ? has_run(plan, slot) : !has_run(plan, binder->first_offer[twin])) {
 			binder->next_offer[slot] = binder->first_offer[twin];
 			binder->first_offer[twin] = slot;
 		}
