@@ -117,7 +117,7 @@ bool tree_is_drawn(const struct tree *tree, const struct results *results, size_
 static bool has_value(const struct results *results, const struct tree_node *node)
 {
 	const struct metric_row *row =
-		results_metric(results, (size_t)(node->core_type + 1), node->metric);
+		results_metric(results, (size_t)node->core_type + 1, node->metric);
 
 	return row->present && row->trust != TRUST_UNAVAILABLE;
 }

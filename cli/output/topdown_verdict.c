@@ -55,7 +55,7 @@ static int shown_from(const struct reading *reading, size_t node)
 
 static int first_child(const struct reading *reading, int parent)
 {
-	return shown_from(reading, (size_t)(parent + 1));
+	return shown_from(reading, (size_t)parent + 1);
 }
 
 static int next_sibling(const struct reading *reading, int node)
