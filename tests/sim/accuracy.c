@@ -55,8 +55,8 @@ static void add_group(const struct trial *trial, struct plan *plan, const int *c
 		      size_t count)
 {
 	const struct counter *all = trial->selection->counters.items;
-	struct group group = { (int)plan->slots.count, (int)count, all[*counters].pmu_name,
-			       all[*counters].core_type, NONE };
+	struct group group = { (int)plan->slots.count,	 (int)count, all[*counters].pmu_name,
+			       all[*counters].core_type, NONE,	     .expected_share = 1 };
 
 	for (size_t i = 0; i < count; i++)
 		if (!vector_push(trial->arena, &plan->slots,
