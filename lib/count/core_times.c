@@ -9,6 +9,21 @@
 #include "base/clock.h"
 #include "count/state.h"
 
+/* Before Linux 6.2 a lead can be drift too, which must not pile up and hide later multiplexing. */
+enum {
+	LEAD_LIMIT_NS = 500 * 1000
+};
+
+/* The clock is read first, so it shows only now some time that the group had in the last read. */
+static uint64_t take_time_due(struct reading *group, const struct reading *clock)
+{
+	uint64_t repaid_ns = MIN(group->lead_ns, clock->running_ns);
+	uint64_t due_ns = MAX(clock->running_ns - repaid_ns, group->running_ns);
+
+	group->lead_ns = MIN(group->lead_ns + due_ns - clock->running_ns, LEAD_LIMIT_NS);
+	return due_ns;
+}
+
 /* Both were enabled for the task's whole time, so any difference there is skew. */
 static uint64_t skew_bound(const struct reading *group, const struct reading *clock)
 {
@@ -42,16 +57,17 @@ static void settle_task(struct count *count, struct reading *readings, size_t re
 	     group++) {
 		const struct reading *clock;
 		bool accounted_for, within_skew;
+		uint64_t due_ns;
 
 		if (group->core_type == NONE)
 			continue;
 		clock = &readings[group->core_type];
+		due_ns = take_time_due(group, clock);
 		accounted_for = group->running_ns + seen_running_ns - clock->longest_run_ns >=
 				group->enabled_ns;
-		within_skew = group->running_ns + skew_bound(group, clock) >= clock->running_ns;
-		group->enabled_ns = !group->lost && (accounted_for || within_skew)
-					    ? group->running_ns
-					    : MAX(clock->running_ns, group->running_ns);
+		within_skew = group->running_ns + skew_bound(group, clock) >= due_ns;
+		group->enabled_ns =
+			!group->lost && (accounted_for || within_skew) ? group->running_ns : due_ns;
 	}
 }
 

@@ -34,6 +34,7 @@ struct reading {
 	uint64_t enabled_ns, running_ns;
 	uint64_t total_enabled_ns; /* since it opened */
 	uint64_t longest_run_ns;   /* a clock's: the most that a group ran on its core type */
+	uint64_t lead_ns;	   /* a group's: what it ran after its clock was read */
 	uint64_t stray_ns; /* a task's first clock's: the time on CPUs without a clock, so far */
 	bool lost;
 	bool incomplete; /* there was work that neither its counts nor its times show */

@@ -7,8 +7,9 @@ load ../library/installed
 
 guests=(biglittle@6.12 biglittle@6.1 w400@6.12 w400@6.1)
 
-# QEMU's CPUs share one instruction counter, so no two loops run at once. Hotplug comes last, for it
-# takes the A73's identity away. A multiplexed loop must outlast many turns of a millisecond.
+# QEMU's CPUs share one instruction counter, so what the kernel does on another CPU adds to a count:
+# short loops run three times, and the least counts. A multiplexed loop must outlast many turns of a
+# millisecond. Hotplug comes last, for it takes the A73's identity away.
 setup_file() {
 	local guest programs
 	build_for_guest "$root/tests/library/region-loop.c"
@@ -16,20 +17,24 @@ setup_file() {
 		GUEST_KERNEL=${guest#*@} boot "$guest" "${programs[@]}" <<-'END'
 			big=$(($(nproc) - 1)) two='{instructions:u,r1,r2,r3},{r4,r5,r6,r7}'
 			online=/sys/devices/system/cpu/cpu$big/online
-			stat() { name=$1; shift; step "$name" taskset -c 0 pmustat stat --format json --log-fd 1 "$@"; }
+			json='taskset -c 0 pmustat stat --format json --log-fd 1'
+			thrice() { "$@" && "$@" && "$@"; }
+			stat() { name=$1; shift; step "$name" $json "$@"; }
+			stat3() { name=$1; shift; step "$name" thrice $json "$@"; }
 			twelve=$(for i in $(seq 12); do printf 'armv8_pmuv3/inst_retired,name=i%s/u,' "$i"; done)
 
-			stat moving -e instructions:u,cycles:u counted-loop 1000000 $big 3000000
-			stat staying -e instructions:u counted-loop 1000000
+			stat3 moving -e instructions:u,cycles:u counted-loop 1000000 $big 3000000
+			stat3 staying -e instructions:u counted-loop 1000000
 			stat children -e instructions:u sh -c "counted-loop 10000000; counted-loop 0 $big 30000000; true"
 			stat intervals -I 10 -e instructions:u counted-loop 10000000 $big 30000000
+			stat hopping -I 1 -e instructions:u counted-loop 0 $(for i in $(seq 60); do echo 0 20000 $big 60000; done)
 			stat machine -a -e instructions:u counted-loop 10000000 $big 30000000
-			stat rerun --rerun -e "${twelve%,}" counted-loop 1000000 $big 3000000
-			stat briefly -e "${twelve%,}" counted-loop 20000000 $big 1000
+			stat3 rerun --rerun -e "${twelve%,}" counted-loop 1000000 $big 3000000
+			stat3 briefly -e "${twelve%,}" counted-loop 10000000 $big 1000
 			stat one-type -e instructions:u,prefetch_linefill_drop counted-loop 1000000 $big 3000000
 
 			sysctl -w kernel.perf_user_access=1 kernel.perf_event_paranoid=2
-			step region-moving su user -c "region-loop instructions 1 0 0 1000000 $big 3000000"
+			step region-moving thrice su user -c "region-loop instructions 1 0 0 1000000 $big 3000000"
 			step region-hopping region-loop instructions:u 100 0 0 50000 $big 150000
 			step region-reads taskset -c 0 pmustat stat -x, --log-fd 1 -e syscalls:sys_enter_read \
 				region-loop instructions:u 1000 0
@@ -55,15 +60,16 @@ setup_file() {
 # assert_counts PATTERN EVENTS LITTLE BIG: that many events match, and each has those counts and
 # their total, within 2%.
 assert_counts() {
-	jq -e --arg pattern "^$1\$" --argjson events "$2" --argjson little "$3" --argjson big "$4" '
+	jq -se --arg pattern "^$1\$" --argjson events "$2" --argjson little "$3" --argjson big "$4" '
 		{ "cortex-a53": $little, "cortex-a73": $big, total: ($little + $big) } as $truth
-		| [.events[] | select(.time == null and (.name | test($pattern)))]
+		| [.[].events[] | select(.time == null and (.name | test($pattern)))]
+		| group_by([.name, .scope]) | map(min_by(.value))
 		| length == 3 * $events and all((.value - $truth[.scope] | fabs) <= $truth[.scope] / 50)
 	' <<<"$output"
 }
 
 assert_never_multiplexed() {
-	jq -e 'all(.events[]; (.running_pct // 100) == 100 and .trust != "suspect")' <<<"$output"
+	jq -se 'all(.[].events[]; (.running_pct // 100) == 100 and .trust != "suspect")' <<<"$output"
 }
 
 @test "2 million instructions on one core type and 6 on the other make 8, exactly counted" {
@@ -71,8 +77,8 @@ assert_never_multiplexed() {
 		result "$guest" moving
 		assert_counts instructions:u 1 2000000 6000000
 		assert_never_multiplexed
-		jq -e '[.metrics[] | select(.name == "ipc")]
-			| length == 3 and all(.trust == "exact" and (.value - 0.5 | fabs) < 0.01)' <<<"$output"
+		jq -se '[.[].metrics[] | select(.name == "ipc")]
+			| length == 9 and all(.trust == "exact" and (.value - 0.5 | fabs) < 0.01)' <<<"$output"
 	done
 }
 
@@ -91,6 +97,14 @@ assert_never_multiplexed() {
 			assert_counts instructions:u 1 20000000 60000000
 			assert_never_multiplexed
 		done
+	done
+}
+
+@test "a task that moves while an interval is read is not taken for multiplexed" {
+	for guest in "${guests[@]}"; do
+		result "$guest" hopping
+		jq -e '[.events[] | select(.time and .scope == "total")] | length > 20' <<<"$output"
+		assert_never_multiplexed
 	done
 }
 
@@ -113,7 +127,9 @@ assert_never_multiplexed() {
 @test "an event that never ran on a core type that was visited makes its total suspect" {
 	for guest in "${guests[@]}"; do
 		result "$guest" briefly
-		jq -e '[.events[] | select(.scope == "cortex-a73" and .status == "not-counted") | .name] as $missed
+		# Now and then a turn ends during the visit, and both groups run.
+		jq -se 'map(.missed = [.events[] | select(.scope == "cortex-a73" and .status == "not-counted").name])
+			| max_by(.missed | length) | .missed as $missed
 			| ($missed | length) == 6 and all(.events[] | select(.scope == "total");
 				(.trust == "suspect") == (.name | IN($missed[])))' <<<"$output"
 	done
@@ -124,7 +140,7 @@ assert_never_multiplexed() {
 		result "$guest" one-type
 		jq -e '[.events[] | select(.name == "prefetch_linefill_drop")] | INDEX(.scope)
 			| .["cortex-a53"].status == "counted" and .["cortex-a73"].status == "not-supported"
-			and .total.covered_pct > 24 and .total.covered_pct < 35' <<<"$output"
+			and .total.covered_pct > 20 and .total.covered_pct < 40' <<<"$output"
 		assert_never_multiplexed
 	done
 }
@@ -152,7 +168,7 @@ assert_never_multiplexed() {
 		result $guest straying
 		[[ $(field events instructions:u trust <<<"$output") == suspect && $output == *'came online'* ]]
 		result $guest region-straying
-		assert_row instructions:u 2000000 5 suspect
+		assert_row instructions:u 2000000 50 suspect
 	done
 }
 

@@ -33,11 +33,11 @@ build_for_guest() {
 	done
 }
 
-# assert_row NAME EXPECTED PERCENT TRUST: in the output of region-loop.
+# assert_row NAME EXPECTED PERCENT TRUST: in the output of region-loop, the least of that name.
 assert_row() {
 	local value trust
 	# shellcheck disable=SC2154 # bats sets it
-	read -r _ value trust < <(grep "^$1 " <<<"$output")
+	read -r _ value trust < <(grep "^$1 " <<<"$output" | sort -nk2)
 	near "$value" "$2" $(($2 * $3 / 100))
 	[[ $trust == "$4" ]]
 }

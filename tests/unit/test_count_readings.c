@@ -303,6 +303,7 @@ struct visit {
 	uint64_t little_ns, big_ns;
 	uint64_t lost_ns; /* of the big core's time, which hardware events spend rotated out */
 	uint64_t skew_ns; /* of the big core's time, which only software's clock sees */
+	int lead_ns[2];	  /* for each type: how much further hardware is ahead of the clocks */
 };
 
 static void visit_cores(struct visit visit)
@@ -321,7 +322,9 @@ static void visit_cores(struct visit visit)
 
 		if (is_hardware(&event->attr)) {
 			here_ns -= on_big ? visit.lost_ns : 0;
-			advance(event, here_ns, whole_ns, here_ns);
+			here_ns += on_big || event->cpu <= 0 ? visit.lead_ns[on_big] : 0;
+			advance(event, here_ns, whole_ns + visit.lead_ns[0] + visit.lead_ns[1],
+				here_ns);
 		} else {
 			advance(event, 0, whole_ns + visit.skew_ns,
 				here_ns + (on_big ? visit.skew_ns : 0));
@@ -372,6 +375,20 @@ START_TEST(on_mixed_cores_only_real_multiplexing_leaves_a_gap)
 }
 END_TEST
 
+/* The task runs on while it is read: on the little core the first time, and then on the big one. */
+START_TEST(a_task_that_moves_between_two_reads_is_not_taken_for_multiplexed)
+{
+	start_on(_i ? "w400" : "biglittle");
+	fixture_count(&fixture, "instructions");
+	visit_cores((struct visit){ MS, MS, .lead_ns = { 100000, 0 } });
+	visit_cores((struct visit){ MS, MS, .lead_ns = { -100000, 100000 } });
+	assert_times(0, 900000, 900000);
+	assert_times(1, 1100000, 1100000);
+	visit_cores((struct visit){ MS, MS, .lost_ns = 500000, .lead_ns = { 0, -100000 } });
+	assert_times(1, 900000, 400000);
+}
+END_TEST
+
 START_TEST(time_that_no_clock_saw_leaves_that_interval_incomplete)
 {
 	start_on(_i ? "w400" : "biglittle");
@@ -418,6 +435,8 @@ void add_tests(TCase *tests)
 		tests, an_offline_cpu_keeps_its_counts_and_is_counted_again_when_it_is_back, 0, 2);
 	tcase_add_loop_test(tests, a_cpu_that_comes_online_later_leaves_the_counts_incomplete, 0,
 			    2);
+	tcase_add_loop_test(tests, a_task_that_moves_between_two_reads_is_not_taken_for_multiplexed,
+			    0, 2);
 	tcase_add_loop_test(tests, time_that_no_clock_saw_leaves_that_interval_incomplete, 0, 2);
 	tcase_add_test(tests, a_read_waits_for_an_exiting_child);
 	tcase_add_test(tests, a_thread_that_forks_too_fast_for_a_group_gets_single_events);
