@@ -42,7 +42,8 @@ _catalog_
 
 An event that this machine cannot count is not an error: its rows are
 unavailable, and say why. Where only user mode may be counted, events gain the
-modifier *:u* and the results have a note. On a machine with mixed cores, the
+modifier *:u*, the results have a note, and context switches and migrations,
+which happen in the kernel, are unavailable. On a machine with mixed cores, the
 calling thread visits each core type, and then gets its CPU affinity back.
 
 *pmustat_close*() frees the handle and every thread's counters. No other thread

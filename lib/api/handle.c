@@ -75,6 +75,22 @@ static void rule_out_machine_wide_events(struct selection *selection)
 					       "region; `pmustat stat` can count it";
 }
 
+/* A program that asked for these by their plain names would take their constant 0 for a count. */
+static void rule_out_unseen_switches(struct selection *selection, const struct plan *plan)
+{
+	vector_for_each(slot, &plan->slots) {
+		const struct encoding *encoding = &slot->encoding;
+		uint64_t config = encoding->config[0];
+
+		if (encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
+		    (config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		     config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		     config == PERF_COUNT_SW_CGROUP_SWITCHES))
+			selection->counters.items[slot->counter].unsupported =
+				"it happens only in the kernel, and only user mode is counted";
+	}
+}
+
 /* Without a counter of their own, these would be unavailable and not say why. */
 static bool rule_out_command_times(struct arena *arena, struct selection *selection)
 {
@@ -165,6 +181,7 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 	if (!stat->plan)
 		return diag_no_memory(diag);
 	*stat->plan = *stat->counting.plan;
+	rule_out_unseen_switches(selection, stat->plan);
 	if (!add_wall_slot(stat, selection) || !rule_out_command_times(stat->arena, selection))
 		return diag_no_memory(diag);
 	stat->opened_ns = monotonic_ns();

@@ -366,7 +366,7 @@ START_TEST(an_event_that_cannot_count_says_why_in_each_region)
 {
 	const struct pmustat_row *row;
 
-	assert_ok(open_events("software/config=99/,faults,user_time"));
+	assert_ok(open_events("software/config=99/,faults,user_time,cs:u"));
 	write_in("work", 1);
 	read_results();
 	row = first_row("work");
@@ -375,6 +375,9 @@ START_TEST(an_event_that_cannot_count_says_why_in_each_region)
 	assert_contains(pmustat_row_note(row, 0), "no such event");
 	assert_contains(pmustat_row_note(pmustat_results_find(results, "work", "user_time"), 0),
 			"whole command");
+	row = pmustat_results_find(results, "work", "cs");
+	ck_assert(isnan(pmustat_row_value(row)));
+	assert_contains(pmustat_row_note(row, 0), "only in the kernel");
 }
 END_TEST
 
