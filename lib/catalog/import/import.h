@@ -4,13 +4,13 @@
 #include "catalog/compile/sources.h"
 
 bool is_arm_specification(json_t *document);
-void add_arm_specification(const struct origin *origin, json_t *document);
+void add_arm_specification(const struct origin *file, json_t *document);
 
 /* Shares a part's revisions out among its specifications, once all are read. */
 void settle_arm_revisions(struct draft *draft);
 
 bool is_perfmon_document(json_t *document);
-void add_perfmon_document(const struct origin *origin, json_t *document);
+void add_perfmon_document(const struct origin *file, json_t *document);
 
 /* `unit` is the PMU of a hybrid machine's core type, or NULL. */
 void add_perfmon_metrics(const struct origin *origin, json_t *metrics, const char *unit);

@@ -341,7 +341,7 @@ void read_perfmon_tree(struct draft *draft, const char *root, const csv_rows *ma
 			draft_index(draft, &by_id, id, cpus.count);
 			draft_push(draft, &cpus, (struct perfmon_cpu){ id });
 		}
-		if (draft->failed)
+		if (draft->failed || !cpus.items)
 			return;
 		draft_push(draft, &cpus.items[index].rows, row);
 	}

@@ -249,7 +249,7 @@ static size_t put_threshold_word(struct conversion *conversion, struct buffer *f
 		legacy =
 			draft_printf(conversion->origin.draft, "%s%s", word, is_share ? "(%)" : "");
 	index = names_find(conversion->by_legacy_name, legacy);
-	if (index == NONE)
+	if (index == NONE || !conversion->names->items)
 		conversion->obstacle = legacy;
 	else
 		buffer_printf(formula, is_share ? "(%s / 100)" : "%s",
