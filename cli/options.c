@@ -37,7 +37,9 @@ static void build_tables(const struct command_line *line, struct getopt_tables *
 	char *letter = stpcpy(tables->shorts, line->stop_at_operand ? "+:h" : ":h");
 
 	tables->count = 0;
-	for (const struct option_set *set = line->sets; set < line->sets + line->set_count; set++) {
+	for (size_t nth = 0; nth < line->set_count; nth++) {
+		const struct option_set *set = &line->sets[nth];
+
 		for (const struct option_spec *spec = set->specs;
 		     spec->name && tables->count < OPTION_CAPACITY; spec++) {
 			int index = tables->count++;
@@ -95,7 +97,9 @@ static int print_help(const struct command_line *line, struct pmustat_diag *diag
 	buffer_printf(&text, "Usage: %s\n\n", line->usage);
 	put_wrapped(&text, line->summary, 0, 0, 80);
 	buffer_putc(&text, '\n');
-	for (const struct option_set *set = line->sets; set < line->sets + line->set_count; set++) {
+	for (size_t nth = 0; nth < line->set_count; nth++) {
+		const struct option_set *set = &line->sets[nth];
+
 		if (set->title)
 			buffer_printf(&text, "\n%s:\n", set->title);
 		for (const struct option_spec *spec = set->specs; spec->name; spec++)
