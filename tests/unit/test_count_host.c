@@ -57,7 +57,7 @@ static pid_t hold_child(void (*work)(void), int *gate)
 	child = fork();
 	if (child == 0) {
 		close(ends[1]);
-		if (read(ends[0], &go, 1) == 1)
+		if (read(ends[0], &go, 1) == 1 && work)
 			work();
 		_exit(0);
 	}
