@@ -5,11 +5,16 @@
 #include "base/text.h"
 #include "catalog/compile/draft.h"
 
+struct extent {
+	size_t offset, size;
+};
+
 struct writer {
 	struct draft *draft;
 	struct buffer *image;
 	struct buffer strings;
 	struct names offsets;
+	VECTOR(struct extent) tables;
 };
 
 static void put_word(struct buffer *image, size_t value)
@@ -42,15 +47,47 @@ static size_t string_offset(struct writer *writer, const char *text)
 	return offset;
 }
 
+/* A reader takes the columns that a table lacks as empty, so the last unused ones need no room. */
+static unsigned used_width(const row_list *rows, unsigned width)
+{
+	for (; width > 1; width--)
+		vector_for_each(row, rows)
+			if ((*row)->field[width - 1])
+				return width;
+	return width;
+}
+
+/* Related cores have many tables in common. Gives the offset of the first with the same bytes. */
+static size_t share_table(struct writer *writer, size_t offset)
+{
+	struct buffer *image = writer->image;
+	struct extent table = { offset, image->length - offset };
+
+	if (!table.size)
+		return offset;
+	vector_for_each(earlier, &writer->tables) {
+		if (earlier->size == table.size &&
+		    !memcmp(image->bytes + earlier->offset, image->bytes + offset, table.size)) {
+			image->length = offset;
+			return earlier->offset;
+		}
+	}
+	draft_push(writer->draft, &writer->tables, table);
+	return offset;
+}
+
 /* `place` is the word at which the table is described. */
 static void put_table(struct writer *writer, size_t place, const row_list *rows, unsigned width)
 {
-	set_word(writer->image, place, writer->image->length);
-	set_word(writer->image, place + 1, rows->count);
-	set_word(writer->image, place + 2, width);
+	size_t offset = writer->image->length;
+
+	width = used_width(rows, width);
 	vector_for_each(row, rows)
 		for (unsigned column = 0; column < width; column++)
 			put_word(writer->image, string_offset(writer, (*row)->field[column]));
+	set_word(writer->image, place, share_table(writer, offset));
+	set_word(writer->image, place + 1, rows->count);
+	set_word(writer->image, place + 2, width);
 }
 
 static int compare_texts(const char *left, const char *right)
