@@ -37,6 +37,9 @@ def memory() -> Rows:
     contenders = {**every_tool(*STAT_TRUE), "floor": floor_true()}
     peaks = column(rounds(15, contenders, time_and_memory), 1)
     yield against_bound("its peak memory", peaks, 2, "MB")
+    static: dict[str, Command] = {"pmustat": [built("x86_64"), *STAT_TRUE]}
+    yield against_bound("the same, static build", column(rounds(15, static, time_and_memory), 1), 2,
+                        "MB")
 
 
 def repeat() -> Rows:

@@ -21,15 +21,14 @@ compile() {
 
 # build_for_guest SOURCE...: against the installed arm64 library. Sets `programs` to boot's options.
 build_for_guest() {
-	local build source jansson
+	local build source compiler
 	build=$(board_build a53)
 	install_library "$build" devel
-	jansson=$(sed -n "s/^pkg_config_libdir = '\(.*\)\/pkgconfig'/\1/p" "$build/cross.ini")
+	compiler=$(sed -n "s/^sys_root = '\(.*\)'/\1/p" "$build/cross.ini")/musl-gcc
 	programs=()
 	for source; do
 		programs+=(--file "$BATS_FILE_TMPDIR/$(basename "$source" .c)")
-		compile aarch64-linux-gnu-gcc "$source" "${programs[-1]}" -O2 -D_GNU_SOURCE -static \
-			-L"$jansson"
+		compile "$compiler" "$source" "${programs[-1]}" -O2 -D_GNU_SOURCE -static
 	done
 }
 
