@@ -22,9 +22,11 @@ def floor_true() -> Command:
 
 def start_static() -> Rows:
     static: Command = [built("x86_64"), *STAT_TRUE]
-    contenders = {"pmustat": static, "floor": floor_true()}
+    on_musl: Command = [built("x86_64", "bench/floor"), *floor_true()[1:]]
+    contenders = {"pmustat": static, "floor": floor_true(), "floor on musl": on_musl}
     times = rounds(41, contenders, wall_time(40))
     yield against_peer("`stat` of `true`, 3 events, static build", times, "floor", "ms", 1.2)
+    yield against_peer("the same", times, "floor on musl", "ms")
 
 
 def start() -> Rows:

@@ -1,5 +1,5 @@
 # bench/run builds these as it needs them.
-executable('floor', 'floor.c', build_by_default: false)
+executable('floor', 'floor.c', link_args: '-static', build_by_default: false)
 executable('floor-instructions', 'floor.c', c_args: '-DCOUNT_INSTRUCTIONS', build_by_default: false)
 executable('tick-cost', 'tick-cost.c', dependencies: cli, build_by_default: false)
 

@@ -29,7 +29,7 @@ def pmustat() -> Path:
 
 
 def floor() -> Path:
-    return built("x86_64", "bench/floor")
+    return built("native", "bench/floor")
 
 
 @functools.cache
