@@ -97,6 +97,11 @@ n2_counts() {
 	[[ $(event task-clock) == 1.234 ]]
 }
 
+@test "a number with very many decimals is read" {
+	printf '12.5%055d,msec,task-clock,1000,100.00,,\n' 0 | read_counts
+	[[ $(event task-clock) == 12.5 ]]
+}
+
 @test "the layouts of old versions" {
 	read_counts <<-'END'
 		 Performance counter stats for 'ls' (5 runs):

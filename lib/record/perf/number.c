@@ -1,6 +1,7 @@
 #include "record/perf/number.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/text.h"
 
@@ -132,13 +133,11 @@ static bool is_grouped(const struct parts *parts, size_t count)
 
 static double value_of(struct parts *parts, size_t decimals)
 {
-	struct buffer text = { parts->digits, parts->digit_count, sizeof(parts->digits) };
-	int exponent = parts->exponent - (int)decimals;
 	const char *end;
 
-	buffer_puts(&text, exponent < 0 ? "e-" : "e");
-	buffer_put_u64(&text, (uint64_t)(exponent < 0 ? -exponent : exponent));
-	return text_scan_double(buffer_text(&text), &end);
+	snprintf(parts->digits + parts->digit_count, sizeof(parts->digits) - parts->digit_count,
+		 "e%d", parts->exponent - (int)decimals);
+	return text_scan_double(parts->digits, &end);
 }
 
 static bool parse_slowly(struct slice text, bool may_group, struct number *out)
