@@ -91,7 +91,7 @@ static void put_totals(struct page *page)
 									      : "<not supported>");
 		put_name(page, total->event->name, total->event->unit, total->row.trust);
 		if (total->rank_count && total->rank_count < job->ranks.count)
-			buffer_printf(page->out, " from %zu of the ranks", total->rank_count);
+			buffer_printf(page->out, " counted on %zu of the ranks", total->rank_count);
 		buffer_putc(page->out, '\n');
 	}
 	if (isnan(job->longest_elapsed))

@@ -22,9 +22,11 @@ int job_new(const struct source_options *options, struct job **out, struct pmust
 		arena_free(arena);
 		return diag_no_memory(diag);
 	}
-	*job = (struct job){
-		.expected_ranks = NONE, .longest_elapsed = NAN, .arena = arena, .options = *options
-	};
+	*job = (struct job){ .expected_ranks = NONE,
+			     .longest_elapsed = NAN,
+			     .arena = arena,
+			     .options = *options,
+			     .paths.exact_case = true };
 	job->options.cache = cache;
 	*out = job;
 	return 0;
@@ -232,9 +234,57 @@ static bool keep_rank(struct job *job, const char *path, const struct layout *la
 		rank.host = arena_strdup(job->arena, layout->host);
 	if (!job->target && layout->target)
 		job->target = arena_strdup(job->arena, layout->target);
-	if (layout->rank_count > job->expected_ranks)
-		job->expected_ranks = layout->rank_count;
 	return vector_push(job->arena, &job->ranks, rank);
+}
+
+/* A job that follows a larger one overwrites only some of its recordings. */
+static int take_job_size(struct job *job, const char *path, const struct layout *layout,
+			 struct pmustat_diag *diag)
+{
+	if (layout->rank_count == NONE || layout->rank_count == job->expected_ranks)
+		return 0;
+	if (job->sized_by)
+		return diag_fail(diag, -EINVAL, "leave out the recordings of the earlier job",
+				 "it is from a job of %d ranks, and %s from one of %d",
+				 layout->rank_count, job->sized_by, job->expected_ranks);
+	job->expected_ranks = layout->rank_count;
+	job->sized_by = path;
+	return 0;
+}
+
+static bool counts_whole_cpus(const struct layout *layout)
+{
+	vector_for_each(site, &layout->sites)
+		if (site->cgroup)
+			return false;
+	vector_for_each(event, &layout->selection->events)
+		if (event->cgroup)
+			return false;
+	return text_equal(layout->target, "system wide") ||
+	       (layout->target && text_starts_with(layout->target, "CPU(s) "));
+}
+
+/* With -a or -C, each rank of a host counts the work of them all. */
+static int claim_cpus(struct job *job, const struct layout *layout, struct pmustat_diag *diag)
+{
+	const char *place;
+	int other;
+
+	if (!layout->host || !counts_whole_cpus(layout))
+		return 0;
+	place = arena_printf(job->arena, "%s\n%s", layout->host, layout->target);
+	if (!place)
+		return diag_no_memory(diag);
+	other = names_find(&job->watched_cpus, place);
+	if (other != NONE)
+		return diag_fail(
+			diag, -EINVAL,
+			"record without -a and -C, or merge one recording for each host",
+			"it counts the same CPUs of %s as %s, so a sum would count work twice",
+			layout->host, job->ranks.items[other].file);
+	return names_put(job->arena, &job->watched_cpus, place, (int)job->ranks.count)
+		       ? 0
+		       : diag_no_memory(diag);
 }
 
 static int add_rank(struct job *job, const char *path, struct source *source,
@@ -250,8 +300,9 @@ static int add_rank(struct job *job, const char *path, struct source *source,
 					 "run each rank under 'pmustat stat --record run.%r.jsonl'",
 					 "it is perf's output, and --merge takes recordings");
 
-	if (!result)
-		result = evaluator_new(layout, &own, diag);
+	result = result ? result : take_job_size(job, path, layout, diag);
+	result = result ? result : claim_cpus(job, layout, diag);
+	result = result ? result : evaluator_new(layout, &own, diag);
 	while (!result) {
 		result = source_next_frame(source, &frame, diag);
 		if (result < 0)
@@ -277,8 +328,14 @@ int job_add_file(struct job *job, const char *path, struct pmustat_diag *diag)
 {
 	CLEANUP(source_cleanup) struct source *source = NULL;
 	const struct layout *layout;
-	int result = source_open(path, &job->options, &source, diag);
+	int result;
 
+	if (names_find(&job->paths, path) != NONE)
+		return diag_fail(diag, -EINVAL, "name each recording once", "%s is given twice",
+				 path);
+	if (!names_put(job->arena, &job->paths, path, 0))
+		return diag_no_memory(diag);
+	result = source_open(path, &job->options, &source, diag);
 	while (!result && (result = source_next_layout(source, &layout, diag)) > 0)
 		result = add_rank(job, path, source, layout, diag);
 	if (result != -ENODATA)

@@ -1,6 +1,7 @@
 /* The recordings of an MPI job's ranks, added up. */
 #pragma once
 
+#include "base/names.h"
 #include "eval/evaluator.h"
 #include "record/source.h"
 
@@ -70,6 +71,9 @@ struct job {
 	VECTOR(struct sample) samples;
 	VECTOR(struct rank_note) rank_notes;
 	bool has_more_rank_notes;
+	struct names paths;
+	struct names watched_cpus; /* a host and its CPUs that were counted whole, to the rank */
+	const char *sized_by;	   /* the file that gave `expected_ranks` */
 };
 
 /* The options are copied, but what they point to must outlive the job, as must each path. */

@@ -128,6 +128,19 @@ static bool add_to_totals(struct job *job, const struct cohort *cohort, size_t i
 	return vector_push(job->arena, &job->events, fresh);
 }
 
+/* The cohort's evaluator treats such a rank as it does any stretch in which a group never ran. */
+static bool note_silent_ranks(struct job *job, const struct cohort *cohort, size_t index)
+{
+	const struct event *event = &cohort->layout.selection->events.items[index];
+	size_t counted = cohort->events[index].count;
+
+	return event->hidden || !counted || counted == cohort->ranks.count ||
+	       notes_add(job->arena, &job->notes,
+			 "%s has no count on %zu of the ranks on %s: where it was due to count, "
+			 "its total is scaled up from the others",
+			 event->name, cohort->ranks.count - counted, cohort->name);
+}
+
 static bool sum_up(struct job *job, struct cohort *cohort)
 {
 	const struct selection *selection = cohort->layout.selection;
@@ -141,7 +154,8 @@ static bool sum_up(struct job *job, struct cohort *cohort)
 	cohort->metrics = cohort->events + events;
 	for (size_t i = 0; i < rows; i++)
 		if (!find_variation(job, cohort, i, scratch, &cohort->events[i]) ||
-		    (i < events && !add_to_totals(job, cohort, i)))
+		    (i < events &&
+		     !(add_to_totals(job, cohort, i) && note_silent_ranks(job, cohort, i))))
 			return false;
 	return true;
 }

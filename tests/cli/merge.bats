@@ -74,12 +74,41 @@ metric() { field metrics "$@" <report.json; }
 
 @test "what cannot be merged is refused" {
 	rank 0 100 200
-	run -2 pmustat report --merge run.0.jsonl run.0.jsonl
+	cp run.0.jsonl copy.jsonl
+	run -2 pmustat report --merge run.0.jsonl copy.jsonl
 	[[ $output == *'both rank 0'* ]]
+	sed -i 's/"rank":0,"rank_count":4,//' copy.jsonl
+	run -2 pmustat report --merge copy.jsonl copy.jsonl
+	[[ $output == *'copy.jsonl is given twice'* ]]
+	rank 5 100 200 's/"rank_count":4/"rank_count":8/'
+	run -2 pmustat report --merge run.0.jsonl run.5.jsonl
+	[[ $output == *'run.5.jsonl: it is from a job of 8 ranks, and run.0.jsonl from one of 4'* ]]
 	echo '800,,cycles,10,100.00,,' >perf.csv
 	run -2 pmustat report --merge perf.csv
 	[[ $output == *'takes recordings'* ]]
 	run -2 pmustat report --merge -x, run.0.jsonl
+}
+
+@test "CPUs that were counted whole are added up once" {
+	rank 0 100 200 's|./app|system wide|'
+	rank 1 100 200 's|./app|system wide|'
+	rank 2 100 200 's|./app|CPU(s) 0|; s/node2/shared/'
+	rank 3 100 200 's|./app|CPU(s) 1|; s/node3/shared/'
+	merge
+	[[ $(field events cycles value <report.json) == 400 ]]
+	sed -i 's/node1/node0/' run.1.jsonl
+	run -2 pmustat report --merge run.*.jsonl
+	[[ $output == *'run.1.jsonl: it counts the same CPUs of node0 as run.0.jsonl'* ]]
+}
+
+@test "a total says so where it stands in for a rank that never counted" {
+	rank 0 100 200
+	rank 1 100 200
+	rank 2 0 0
+	sed -i 's/,0,9,9/,0,9,0/g' run.2.jsonl
+	run -0 pmustat report --merge run.*.jsonl
+	[[ $output =~ 300\ +cycles\ \[[a-z]+\]\ counted\ on\ 2\ of ]]
+	[[ $output == *'cycles has no count on 1 of the ranks'* ]]
 }
 
 @test "10,000 recordings merge in bounded memory" {
@@ -87,7 +116,7 @@ metric() { field metrics "$@" <report.json; }
 		for (rank = 0; rank < 10000; rank++) {
 			file = "run." rank ".jsonl"
 			header = lines[1]
-			sub(/"rank":0/, "\"rank\":" rank, header)
+			sub(/"rank":0,"rank_count":4/, "\"rank\":" rank ",\"rank_count\":10000", header)
 			print header "\n" lines[2] "\n" lines[4] >file
 			close(file)
 		}
