@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "commands.h"
 #include "exposition.h"
 #include "rules.h"
@@ -15,6 +16,7 @@ enum {
 	TICK_MS = 1000,		 /* scaling short stretches follows a workload's phases */
 	FRESH_ENOUGH_MS = 10,	 /* so that a flood of scrapes cannot keep interrupting every CPU */
 	GONE_CGROUP_MS = 120000, /* how long its last counts wait for a scrape */
+	COUNTING_OPTIONS = 7,
 };
 
 enum {
@@ -65,11 +67,27 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 	return 0;
 }
 
+/* Those of stat's options that make sense with no command and no report. */
+static struct option_set counting_option_set(struct exporter *exporter, struct option_spec *kept)
+{
+	static const char names[] =
+		"event;metrics;detailed;all-user;all-kernel;metric-no-group;metric-no-merge";
+	struct option_set set = request_option_set(&exporter->what);
+	size_t count = 0;
+
+	for (; set.specs->name && count < COUNTING_OPTIONS; set.specs++)
+		if (name_in_list(set.specs->name, names, ';'))
+			kept[count++] = *set.specs;
+	set.specs = kept;
+	return set;
+}
+
 static int parse(struct exporter *exporter, int argc, char **argv, struct pmustat_diag *diag)
 {
+	struct option_spec counting_specs[COUNTING_OPTIONS + 1] = { 0 };
 	const struct option_set sets[] = {
 		{ "Serving", specs, take, exporter },
-		request_option_set(&exporter->what),
+		counting_option_set(exporter, counting_specs),
 		shared_option_set(&exporter->shared),
 	};
 	const struct command_line line = {
@@ -88,9 +106,6 @@ static int parse(struct exporter *exporter, int argc, char **argv, struct pmusta
 	if (first < argc)
 		return diag_fail(diag, -EINVAL, "--help lists the options",
 				 "'%.64s' is not an option", argv[first]);
-	if (exporter->what.plan.rerun || exporter->what.request.cgroups.count)
-		return diag_fail(diag, -EINVAL, "for cgroups, use --cgroup",
-				 "--rerun and -G are for pmustat stat");
 	if (!exporter->rules && (platform->machine || platform->sysroot))
 		return diag_fail(
 			diag, -EINVAL, "add --rules, or leave the option out",

@@ -24,6 +24,10 @@ struct book {
 	struct platform *at_revision[REVISION_COUNT];
 	struct names records;
 	bool names_machine;
+
+	/* Where `model` is a generic core, which other chips share: the chip that has the formulas.
+	 */
+	const char *chip;
 };
 
 /* One formula, and the revisions that use it. */
@@ -128,6 +132,8 @@ static void put_matchers(const struct book *book, const edition_list *editions,
 	const char *joint = ",revision!~\"";
 
 	put_label(out, "model", book->model);
+	if (book->chip)
+		put_label(out, ",core_type", book->chip);
 	if (book->revision)
 		put_label(out, ",revision", book->revision);
 	if (editions->count < 2)
@@ -182,6 +188,10 @@ static void put_rule(const struct book *book, const char *record, const char *na
 		      "      - record: pmustat:%s:rate%s\n        labels: {model: ", record,
 		      book->window);
 	escape_json(book->out, book->model);
+	if (book->chip) {
+		buffer_puts(book->out, ", core_type: ");
+		escape_json(book->out, book->chip);
+	}
 	if (book->revision)
 		buffer_printf(book->out, ", revision: %s", book->revision);
 	buffer_printf(book->out, "}\n        expr: |-\n          %s\n", buffer_text(&expression));
@@ -216,16 +226,22 @@ static int add_rule(struct book *book, const char *name)
 	return error;
 }
 
-static int write_book(struct book *book)
+/* Two clusters of one core share a book: Prometheus refuses a title that is repeated. */
+static int write_book(struct book *book, struct names *titles)
 {
+	const char *title =
+		arena_printf(book->arena, "pmustat-%s%s%s", book->chip ? book->chip : book->model,
+			     book->revision ? "-" : "", book->revision ? book->revision : "");
 	struct catalog_metric metric;
 	struct catalog_model model;
 	int result = 0;
 
+	if (title && names_find(titles, title) != NONE)
+		return 0;
+	if (!title || !names_put(book->arena, titles, title, 0))
+		return diag_no_memory(book->diag);
 	buffer_puts(book->out, "  - name: ");
-	escape_json(book->out,
-		    arena_printf(book->arena, "pmustat-%s%s%s", book->model,
-				 book->revision ? "-" : "", book->revision ? book->revision : ""));
+	escape_json(book->out, title);
 	buffer_puts(book->out, "\n    rules:\n");
 	for (size_t nth = 0; !result && (result = platform_model_at(book->platform, book->core_type,
 								    nth, &model, book->diag)) > 0;
@@ -246,19 +262,42 @@ static int write_book(struct book *book)
 	return result;
 }
 
+static bool is_known_only_by_import(struct platform *platform, int core_type)
+{
+	struct catalog_model model;
+	struct catalog_core core;
+
+	return platform_core(platform, core_type, &model, &core) && core.generic &&
+	       !platform_lacks_model(platform, core_type);
+}
+
 static int write_machine(const struct platform_options *options, bool named, const char *window,
 			 struct buffer *out, struct pmustat_diag *diag)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	const core_type_list *types;
+	struct names titles = { 0 };
 	int error = arena ? platform_open(arena, options, &platform, diag) : diag_no_memory(diag);
 
 	error = error ? error : platform_core_types(platform, &types, diag);
-	for (size_t i = 0; !error && i < types->count; i++)
-		error = write_book(&(struct book){ arena, *options, model_label(&types->items[i]),
-						   types->items[i].revision, window, out, diag,
-						   platform, (int)i, .names_machine = named });
+	for (int i = 0; !error && i < (int)types->count; i++) {
+		const struct core_type *type = &types->items[i];
+		struct book book = { arena,
+				     *options,
+				     model_label(type),
+				     type->revision,
+				     window,
+				     out,
+				     diag,
+				     platform,
+				     i,
+				     .names_machine = named };
+
+		if (named && is_known_only_by_import(platform, i))
+			book.chip = type->name;
+		error = write_book(&book, &titles);
+	}
 	return error;
 }
 

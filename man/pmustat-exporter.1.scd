@@ -30,12 +30,15 @@ _/etc/default/pmustat-exporter_.
 	Count these cgroups too, as they come and go. It may be repeated, and up to
 	1,024 cgroups may match.
 
-*-e* _events_, *-M* _metrics_
-	What to count, as for *pmustat-stat*(1), whose default set applies.
+*-e*, *--event* _events_; *-M*, *--metrics* _metrics_
+	What to count, as for *pmustat-stat*(1), whose default set applies. So are
+	*-d* (*--detailed*), *--all-user*, *--all-kernel*, *--metric-no-group* and
+	*--metric-no-merge*. Rules do not match counts of user space or the kernel alone.
 
 *--rules*
 	Print recording rules for every built-in core, or for that of *--machine* or
-	*--sysroot*. A comment names each formula that is left out, and why.
+	*--sysroot*. A comment names each formula that is left out, and why. They
+	cover every metric, whatever *-e* and *-M* say.
 
 *--window* _duration_
 	The range of the rules' rates. The default is 5m.

@@ -1,6 +1,11 @@
 #!/usr/bin/env bats
 load common
 
+setup_file() {
+	export all_rules=$BATS_FILE_TMPDIR/rules.yml
+	pmustat-exporter --rules >"$all_rules"
+}
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	started=() cgroups=()
@@ -112,10 +117,9 @@ n2_series() {
 
 @test "promtool accepts the rules of the whole catalogue, and what is left out is named" {
 	needs promtool
-	pmustat-exporter --rules >rules.yml
-	promtool check rules --lint-fatal rules.yml
-	grep -q 'name: "pmustat-power10"' rules.yml
-	grep -q '# left out: .*--literal smt_on' rules.yml
+	promtool check rules --lint-fatal "$all_rules"
+	grep -q 'name: "pmustat-power10"' "$all_rules"
+	grep -q '# left out: .*--literal smt_on' "$all_rules"
 	run -0 pmustat-exporter --rules --machine cortex-a55
 	[[ $output == *pmustat:ipc:rate5m* && $output != *neoverse* ]]
 }
@@ -131,12 +135,51 @@ n2_series() {
 	done
 }
 
+@test "an imported chip's formulas do not reach other chips with its generic model" {
+	needs promtool
+	mkdir -p vendor/x86/{old,older}
+	printf '%s\n' Family-model,Version,Filename,EventType GenuineIntel-6-3F,v1,old,core \
+		GenuineIntel-6-2D,v1,older,core >vendor/x86/mapfile.csv
+	echo '[{"MetricName": "wide", "MetricExpr": "4 * cycles"}]' >vendor/x86/old/metrics.json
+	echo '[{"MetricName": "wide", "MetricExpr": "2 * cycles"}]' >vendor/x86/older/metrics.json
+	pmustat catalog import vendor --name vendor
+	{
+		printf '%s\n' 'rule_files: [old.yml, older.yml]' 'evaluation_interval: 5m' 'tests:' \
+			'  - interval: 1m' '    input_series:'
+		for chip in old older; do
+			pmustat-exporter --rules --machine $chip >$chip.yml
+			n2_series $chip '' 0 cycles=60 | sed "s/neoverse-n2/intel-generic/; s/instance/core_type/"
+		done
+		cat <<-'END'
+			    promql_expr_test:
+			      - expr: sum by (core_type) (pmustat:wide:rate5m)
+			        eval_time: 5m
+			        exp_samples: [{labels: '{core_type="old"}', value: 4}, {labels: '{core_type="older"}', value: 2}]
+		END
+	} >test.yml
+	promtool test rules test.yml
+}
+
+@test "two cores that the rules cannot tell apart share one group of them" {
+	needs promtool
+	pmustat-exporter --rules --machine 0x410fd040+0x410fd0a0 >rules.yml
+	promtool check rules --lint-fatal rules.yml
+}
+
+@test "its help offers each option once, and none that only stat takes" {
+	run -0 pmustat-exporter --help
+	[[ $(grep -c -e '--cgroup [A-Z]' <<<"$output") == 1 && $output == *--metric-no-merge* ]]
+	[[ $output != *--rerun* ]]
+	run -2 pmustat-exporter --rules --rerun
+}
+
 @test "an N2 r0p0 and an r0p3 in one fleet each get the values that report gives" {
 	needs promtool
 	counts=(cycles=60000 stall_slot=240000 stall_slot_frontend=150000 stall_slot_backend=90000
 		op_spec=90000 op_retired=72000)
 	for pair in "${counts[@]}"; do echo "${pair#*=},,${pair%=*},1000,100.00,,"; done >counts.csv
-	pmustat-exporter --rules >rules.yml
+	# Evaluating every other core's rules too takes seconds.
+	awk '/^  - name:/ { other = !/neoverse-[nv]2|arm64-generic/ } !other' "$all_rules" >rules.yml
 	{
 		printf '%s\n' 'rule_files: [rules.yml]' 'evaluation_interval: 5m' 'tests:' \
 			'  - interval: 1m' '    input_series:'
@@ -178,7 +221,13 @@ n2_series() {
 	resident_kib() { awk '/^RssAnon/ { print $2 }' "/proc/$exporter/status"; }
 	curl -sSf --noproxy '*' "$url?[1-1000]" >/dev/null
 	before=$(resident_kib)
-	[ "$(curl -sSf --noproxy '*' "$url?[1-100000]" | grep -c '^pmustat_failures_total 0')" = 100000 ]
+	# The requests do not wait for their answers, which is several times faster.
+	exec {client}<>"/dev/tcp/127.0.0.1/$port"
+	awk 'BEGIN {
+		for (left = 100000; left--;)
+			printf "GET /metrics HTTP/1.1\r\nHost: test\r\n%s\r\n", left ? "" : "Connection: close\r\n"
+	}' >&"$client" 3>&- &
+	[ "$(grep -c '^pmustat_failures_total 0' <&"$client")" = 100000 ]
 	(($(resident_kib) - before < 64))
 }
 
