@@ -32,7 +32,9 @@ _pmustat_commands() {
 }
 
 _pmustat_options() {
-	_pmustat_help "${words[1]}" | sed -n 's/^ \{2,6\}\(-., \)\{0,1\}\(--[a-z][a-z0-9-]*\).*/\2/p'
+	local command=("${words[1]}")
+	[[ ${words[1]} != catalog || ${#words[@]} -lt 4 ]] || command+=("${words[2]}")
+	_pmustat_help "${command[@]}" | sed -n 's/^ \{2,6\}\(-., \)\{0,1\}\(--[a-z][a-z0-9-]*\).*/\2/p'
 }
 
 # Offers the lines on stdin that start as the word does after its first $1 characters.
@@ -54,7 +56,10 @@ _pmustat_value() {
 	case $option in
 	-e | --event) _pmustat_offer "$list" < <(_pmustat_names events) ;;
 	-M | --metrics) _pmustat_offer "$list" < <(_pmustat_names groups; _pmustat_names metrics) ;;
-	--machine) _pmustat_offer "$start" < <(_pmustat_names machines) ;;
+	--machine)
+		[[ $word != *+* ]] || { start=${word%+*} && start=$((${#start} + 1)); }
+		_pmustat_offer "$start" < <(_pmustat_names machines)
+		;;
 	--format) _pmustat_offer "$start" < <(printf '%s\n' text json jsonl csv markdown html) ;;
 	*) return 1 ;;
 	esac

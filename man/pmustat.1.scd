@@ -87,7 +87,15 @@ exit 0, 1 for a finding, and 2 for an error.
 # ENVIRONMENT
 
 *NO_COLOR*
-	Turns colour off.
+	Turns colour off, as does *TERM=dumb*.
+
+*TMPDIR*
+	Where temporary files go. The default is _/tmp_.
+
+*OMPI_COMM_WORLD_RANK*, *PMI_RANK*, *SLURM_PROCID*
+	The first that is set gives a recording its rank. The job's size is that
+	launcher's *OMPI_COMM_WORLD_SIZE*, *PMI_SIZE*, or *SLURM_STEP_NUM_TASKS* or else
+	*SLURM_NTASKS*.
 
 *XDG_DATA_HOME*
 	Imported catalogues are in its folder _pmustat_. The default is
