@@ -4,6 +4,8 @@ load common
 setup_file() {
 	local source=$BATS_FILE_TMPDIR/source unpacked=$BATS_FILE_TMPDIR/unpacked
 	export prefix="$BATS_FILE_TMPDIR/any prefix"
+	# CI starts with an empty cache, and filling it makes this build half as slow again.
+	[[ -z ${CI-} ]] || export CCACHE_DISABLE=1
 	"$root/scripts/copy-source" "$source"
 	git -C "$source" init -q
 	git -C "$source" add .
