@@ -297,6 +297,8 @@ static int read_new_sites(struct recording *recording, const json_t *sites,
 	struct layout *layout = &recording->layout;
 	size_t first = layout->sites.count;
 
+	if (sites && !json_is_array(sites))
+		return diag_fail(diag, -EINVAL, NULL, "new_sites: expected an array");
 	for (size_t i = 0; i < json_array_size(sites); i++) {
 		struct site site = { 0 };
 		int error = schema_read(recording->arena, json_array_get(sites, i), site_fields,

@@ -216,8 +216,7 @@ int schema_read(struct arena *arena, const json_t *json, const struct field *fie
 		return refuse("an object", diag);
 	for (const struct field *field = fields; field->key; field++) {
 		const json_t *value = json_object_get(json, field->key);
-		int error =
-			read_field(arena, json_is_null(value) ? NULL : value, field, object, diag);
+		int error = read_field(arena, value, field, object, diag);
 
 		if (error) {
 			diag_prefix(diag, "%s", field->key);

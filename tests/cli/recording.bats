@@ -146,13 +146,15 @@ same_report() {
 	for change in '.setup.selection.counters[0].event = 99' '.setup.plan.slots[0].group = 99' \
 		'.setup.selection.metrics[0].variants[0].formula.events = {}' \
 		'.setup.selection.metrics[0].variants[0].formula.text = "1 +"' \
-		'.setup.selection.events[0].counter_count = 99' '.setup.selection.events[0].name = 1'; do
+		'.setup.selection.events[0].counter_count = 99' '.setup.selection.events[0].name = 1' \
+		'.setup.selection.events[0].scale = null' '.setup.selection.metrics[0].scale = null' \
+		'.setup.selection.metrics[0].high = null' '.setup.selection.metrics = null'; do
 		{ head -n 1 "$sample" | jq -c "$change"; tail -n +2 "$sample"; } >damaged.jsonl
 		run -2 pmustat report damaged.jsonl
 		[[ $output == *'line 1: the header is damaged'* ]]
 	done
 	for change in 's/"samples":\[\[0,0/"samples":[[9,0/' 's/"samples":\[\[0,0/"samples":[[0,9/' 's/}$//' \
-		's/"frame"/"fraem"/'; do
+		's/"frame"/"fraem"/' 's/"elapsed_ns":[0-9]*/"elapsed_ns":null/' 's/}$/,"new_sites":null}/'; do
 		sed "2$change" "$sample" >damaged.jsonl
 		run -2 pmustat report damaged.jsonl
 		[[ $output == *'line 2'* ]]

@@ -31,8 +31,9 @@ struct line {
 	struct slice margin; /* what stands before a title */
 	char mark;	     /* a decimal mark that the rest of the line proves, or 0 */
 	bool summary;
-	bool certain; /* no program's own output would look like this by chance */
-	bool padded;  /* the count is aligned as perf aligns it */
+	bool bad_share; /* it ends as if in a share, which cannot be read */
+	bool certain;	/* no program's own output would look like this by chance */
+	bool padded;	/* the count is aligned as perf aligns it */
 };
 
 /* What the earlier lines of -x output have shown. */

@@ -6,6 +6,10 @@
 #include "record/perf/known.h"
 #include "record/recording.h"
 
+enum {
+	EVENT_COLUMN = 14, /* perf's names have always stood further right than this */
+};
+
 void scanner_release(struct scanner *scanner)
 {
 	paste_release(&scanner->paste);
@@ -129,7 +133,7 @@ static bool is_wrapped(const struct scanner *scanner, struct slice text, const s
 	return number ? scanner->ended_in_hash || text.text[number] == '%' : text.text[0] != '<';
 }
 
-/* A known event after a figure or before perf's metric, in a line that perf would not print. */
+/* A known event after a figure, in its column or before a metric, in a line that is not perf's. */
 static bool mentions_count(struct scanner *scanner, struct slice text)
 {
 	const char *gaps = scanner->layout == LAYOUT_CSV ? " \t,;|" : " \t";
@@ -137,11 +141,13 @@ static bool mentions_count(struct scanner *scanner, struct slice text)
 
 	for (const char *at = text.text; *(at += strspn(at, gaps)) && *at != '#';) {
 		struct slice word = { at, strcspn(at, gaps) };
+		bool in_column =
+			at - text.text > EVENT_COLUMN && is_blank(at[-1]) && is_blank(at[-2]);
 
-		if ((after_figure || has_metric) && is_event(scanner, word))
+		if ((after_figure || in_column || has_metric) && is_event(scanner, word))
 			return true;
 		at = slice_end(word);
-		after_figure = is_digit(at[-1]) || (after_figure && is_usual_unit(word));
+		after_figure = is_digit(at[-1]) || is_usual_unit(word) || slice_is(word, "nan");
 	}
 	return false;
 }

@@ -85,8 +85,12 @@ static struct slice take_trailers(struct slice text, struct line *line)
 			line_take_spread(line, inside);
 		} else {
 			skip_phrase(&inside, "scaled from");
-			if (!line_take_share(line, inside))
+			if (!line_take_share(line, inside)) {
+				/* A metric's unit may be "(%)" or "(in %)". */
+				line->bad_share = isnan(line->share) && inside.length > 1 &&
+						  !last_of(inside, " \t");
 				return text;
+			}
 		}
 		line->certain = true;
 		text = slice_between(text.text, open);
@@ -140,8 +144,8 @@ static void take_time(struct slice *rest, struct line *line)
 		*rest = after;
 }
 
-/* A thread's name may hold spaces, and may even start with a number. */
-static void take_label(struct slice *rest, struct line *line)
+/* Gives whether it has a number of CPUs. A thread's name may hold spaces, or start with a digit. */
+static bool take_label(struct slice *rest, struct line *line)
 {
 	struct slice after = skip_blanks(*rest), label = after;
 
@@ -162,12 +166,13 @@ static void take_label(struct slice *rest, struct line *line)
 		if (!label_has_cpu_count(kind) || word.length > 5 ||
 		    number_length(word) != word.length ||
 		    (next.length && !is_digit(next.text[0]) && next.text[0] != '<'))
-			return;
+			return false;
 		for (size_t i = 0; i < word.length; i++)
 			line->cpu_count = line->cpu_count * 10 + (unsigned)(word.text[i] - '0');
 		*rest = after;
-		return;
+		return true;
 	}
+	return false;
 }
 
 static bool is_enclosed(struct slice word, const char *brackets)
@@ -208,14 +213,16 @@ enum line_kind line_parse_text(struct slice text, event_test *is_event, void *co
 			       struct line *line)
 {
 	struct slice rest, value;
-	bool has_comment = false;
+	bool has_comment = false, has_cpu_count;
 	const char *start;
 
 	line_reset(line);
 	rest = take_comment(take_trailers(text, line), line, &has_comment);
 	take_time(&rest, line);
 	start = line->time_ns == TIME_UNKNOWN ? text.text : rest.text;
-	take_label(&rest, line);
+	has_cpu_count = take_label(&rest, line);
+	if (!skip_blanks(rest).length && has_comment && line->bad_share)
+		return LINE_DAMAGED;
 	if (!skip_blanks(rest).length)
 		return has_comment || line->certain ? LINE_CONTINUATION : LINE_OTHER;
 	value = take_number(&rest);
@@ -223,6 +230,9 @@ enum line_kind line_parse_text(struct slice text, event_test *is_event, void *co
 		return value.length && line->certain ? LINE_DAMAGED : LINE_OTHER;
 	if (!line_take_value(line, value) || !take_names(rest, is_event, context, line))
 		return line->certain ? LINE_DAMAGED : LINE_OTHER;
+	/* Where the count is damaged or gone, the number of CPUs would pass for it. */
+	if (line->bad_share || (label_has_cpu_count(line->scope_kind) && !has_cpu_count))
+		return line->certain || is_event(context, line->event) ? LINE_DAMAGED : LINE_OTHER;
 	line->certain |= line->status != STATUS_COUNTED;
 	line->padded = slice_end(value) - start >= ALIGNED_WIDTH && value.text - start > 1;
 	return LINE_COUNT;
