@@ -73,7 +73,8 @@ Names of events, metrics, groups and machines match in any letter case.
 	They were multiplexed, or come from separate runs.
 
 *suspect*
-	The value is impossible or breaks an identity, or its inputs hardly ran.
+	The value is impossible or breaks an identity, or its inputs hardly ran. Or it rests on
+	an event that happens only in the kernel, counted in user mode, such as *context-switches:u*.
 
 *unavailable*
 	An input is missing.

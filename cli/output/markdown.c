@@ -97,7 +97,7 @@ static bool event_cells(const struct view *view, const struct results *results, 
 	const struct event *event = &view->selection->events.items[index];
 	const struct event_row *row = results_event(results, scope, index);
 
-	if (view->options->metric_only || !event_is_listed(view, results, scope, index))
+	if (view->options->metric_only || !event_is_worth_showing(view, results, scope, index))
 		return false;
 	*cells = (struct cells){ event->name,	   event->cgroup,
 				 event->unit,	   absences[row->status],

@@ -226,10 +226,11 @@ static void close_line(struct place *place)
 static void close_without_figure(struct place *place, const struct event_row *row)
 {
 	bool json = place->state->json, counted = row->status == STATUS_COUNTED;
-	bool marked = row->trust == TRUST_SUSPECT || (counted && !(row->running_pct < 100));
+	enum trust trust = event_row_counting_trust(row);
+	bool marked = trust == TRUST_SUSPECT || (counted && !(row->running_pct < 100));
 
 	put_figure(place, &(struct figure){ json ? 0 : NAN, 0, json && counted ? "(null)" : "",
-					    marked ? row->trust : TRUST_EXACT });
+					    marked ? trust : TRUST_EXACT });
 	close_line(place);
 }
 

@@ -151,8 +151,8 @@ static double take_count(struct figure *figure, const struct results *results, s
 	row = results_event(results, scope, (size_t)event);
 	if (!row->present || row->status != STATUS_COUNTED)
 		return NAN;
-	if (row->trust > figure->trust)
-		figure->trust = row->trust;
+	if (event_row_counting_trust(row) > figure->trust)
+		figure->trust = event_row_counting_trust(row);
 	return row->value / results->layout->selection->events.items[event].scale;
 }
 

@@ -150,7 +150,8 @@ void remarks_gather(struct view *view, struct remarks *remarks, const struct tre
 		row.name = selection->events.items[i].name;
 		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
 			row.trust = results_event(results, row.scope, i)->trust;
-			if (!is_wanted(&row) || !event_is_listed(view, results, row.scope, i))
+			if (!is_wanted(&row) ||
+			    !event_is_worth_showing(view, results, row.scope, i))
 				continue;
 			event_row_notes(results, row.scope, i, take_note, &row);
 			event_row_alarms(results, row.scope, i, take_alarm, remarks);

@@ -289,7 +289,6 @@ static void put_metric(struct line *line, size_t metric)
 	buffer_putc(&line->view->out, '\n');
 }
 
-/* What can never count is said once, in the total. */
 /* Nearly all the threads of a whole machine sleep, and would bury the others. */
 static bool is_idle_bystander(const struct line *line)
 {
@@ -307,7 +306,8 @@ static bool shows_event(const struct line *line, size_t event)
 {
 	const struct results *results = line->results;
 
-	if (!event_is_listed(line->view, results, line->scope, event) || is_idle_bystander(line))
+	if (!event_is_worth_showing(line->view, results, line->scope, event) ||
+	    is_idle_bystander(line))
 		return false;
 	/* Of the intervals, only the first says that an event is not supported. */
 	return results_event(results, 0, event)->status != STATUS_NOT_SUPPORTED ||

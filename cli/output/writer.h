@@ -67,6 +67,15 @@ static inline bool event_is_listed(const struct view *view, const struct results
 	       !view->selection->events.items[event].hidden;
 }
 
+/* For people: a core type has no row for another's events. The total says what it covers. */
+static inline bool event_is_worth_showing(const struct view *view, const struct results *results,
+					  size_t scope, size_t event)
+{
+	return event_is_listed(view, results, scope, event) &&
+	       (results->scopes[scope].core_type == NONE ||
+		results_event(results, scope, event)->status != STATUS_NOT_SUPPORTED);
+}
+
 /* For people: a metric that nobody asked for is not worth a line that says it has no value. */
 static inline bool metric_is_worth_showing(const struct view *view, const struct results *results,
 					   size_t scope, size_t metric)

@@ -68,6 +68,8 @@ static void add_slot(const struct workbench *bench, size_t scope, int slot, int 
 		amount->reasons |= REASON_ROUNDED;
 	if (tally.flags & TALLY_INCOMPLETE)
 		amount->reasons |= REASON_WORK_MISSED;
+	if (tally.flags & TALLY_MAYBE_AWAY)
+		amount->reasons |= REASON_MAYBE_AWAY;
 	if (trials > 1) {
 		tally.estimate /= trials;
 		tally.spread /= trials;
@@ -79,6 +81,26 @@ static void add_slot(const struct workbench *bench, size_t scope, int slot, int 
 		amount_note_pass(bench, amount, bench->plan->groups.items[group].pass);
 	tally_add(&amount->sum, &tally);
 	amount->sources++;
+}
+
+/* System calls and probes in a program are the tracepoints that fire with user mode's registers. */
+static bool is_kernel_tracepoint(const char *key)
+{
+	static const char *const others[] = { "syscalls:", "probe_",	   "sdt_",
+					      "uprobes:",  "user_events:", "mem:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (text_starts_with(key, others[i]))
+			return false;
+	return key[strcspn(key, ":/")] == ':';
+}
+
+static bool cannot_fire(const struct event *event)
+{
+	return event->modifiers && strpbrk(event->modifiers, "uh") &&
+	       !strchr(event->modifiers, 'k') &&
+	       (name_in_list(event->key, "context-switches;cpu-migrations;cgroup-switches", ';') ||
+		is_kernel_tracepoint(event->key));
 }
 
 void amount_add_event(const struct workbench *bench, size_t scope, const struct event *event,
@@ -95,6 +117,8 @@ void amount_add_event(const struct workbench *bench, size_t scope, const struct 
 		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
 			add_slot(bench, scope, slots[k], counter->core_type, amount);
 	}
+	if (amount->sum.estimate == 0 && cannot_fire(event))
+		amount->reasons |= REASON_KERNEL_UNSEEN;
 }
 
 enum count_status amount_status(const struct amount *amount)
@@ -122,6 +146,15 @@ double tool_event_ns(const struct workbench *bench, const struct event *event)
 bool is_cpu_time(const struct event *event)
 {
 	return text_equal(event->key, "task-clock") || text_equal(event->key, "cpu-clock");
+}
+
+uint32_t time_split_reasons(const struct workbench *bench, const struct event *clock, double share)
+{
+	int slot = clock->counter_count ? bench->bindings->first_slots[clock->first_counter] : NONE;
+	bool printed = slot != NONE &&
+		       (ledger_tally(bench->ledger, 0, (size_t)slot)->flags & TALLY_PRINTED);
+
+	return printed && share > 0 && share < 1 ? REASON_TIME_SPLIT : 0;
 }
 
 bool is_unsupported(const struct selection *selection, const struct event *event)

@@ -16,6 +16,7 @@ static void take_amount(const struct event *event, const struct amount *amount,
 		row->running_pct = sum->ran >= sum->eligible ? 100 : 100 * sum->ran / sum->eligible;
 	else if (amount->sources && row->status != STATUS_NOT_SUPPORTED)
 		row->running_pct = sum->flags & TALLY_GAP ? 0 : 100;
+	row->reasons = amount->reasons & REASON_MAYBE_AWAY;
 	if (row->status != STATUS_COUNTED)
 		return;
 	row->reasons = amount->reasons;
@@ -74,6 +75,7 @@ static void split_cpu_time(const struct workbench *bench, size_t event, int core
 	if (!total->has_raw || isnan(share))
 		return;
 	*row = *total;
+	row->reasons |= time_split_reasons(bench, &bench->selection->events.items[event], share);
 	row->value *= share;
 	row->raw = (uint64_t)((double)row->raw * share);
 	row->enabled_ns = (uint64_t)((double)row->enabled_ns * share);
@@ -130,6 +132,13 @@ static void fill_counted_row(const struct workbench *bench, size_t scope, size_t
 					      amount.sum.flags, amount.sum.estimate };
 	if (row->status == STATUS_COUNTED && has_mixed_cores(selection) && place->core_type == NONE)
 		note_mixed_cores(bench, scope, event, row);
+}
+
+enum trust event_row_counting_trust(const struct event_row *row)
+{
+	return row->reasons & REASON_KERNEL_UNSEEN
+		       ? trust_for(row->reasons & ~(uint32_t)REASON_KERNEL_UNSEEN)
+		       : row->trust;
 }
 
 void fill_event_rows(const struct workbench *bench, size_t scope)

@@ -105,10 +105,12 @@ static double counted_input(struct job *job, const struct event *event, bool oth
 	add_input(job, job->row->variant, other, input, job->mixed ? NONE : ANY_CORE_TYPE, amount);
 	if (job->narrowed && amount->sources) {
 		/* Of the events that belong to no core type, only time can be split among them. */
-		if (is_cpu_time(event))
+		if (is_cpu_time(event)) {
 			amount->sum.estimate *= job->share;
-		else if (is_of_core_type(job))
+			amount->reasons |= time_split_reasons(bench, event, job->share);
+		} else if (is_of_core_type(job)) {
 			job->row->present = false;
+		}
 	}
 	for (int type = 0; job->mixed && type < (int)bench->selection->core_types.count; type++)
 		if (bench->chosen_variants[type] != NONE)

@@ -66,6 +66,8 @@ enum sample_flag {
 	/* Counting was off all the time, which is not a count of 0. */
 	SAMPLE_DISABLED = 1 << 8,
 	SAMPLE_INCOMPLETE = 1 << 9, /* work went uncounted that its times do not show */
+	/* perf's share does not tell multiplexing from time on another core type. */
+	SAMPLE_MAYBE_AWAY = 1 << 10,
 };
 
 /*

@@ -94,6 +94,9 @@ static inline struct metric_row *results_metric(const struct results *results, s
 	return &results->metrics[scope * results->layout->selection->metrics.count + metric];
 }
 
+/* How well it was counted, whether or not it could happen in the modes that were counted. */
+enum trust event_row_counting_trust(const struct event_row *row);
+
 /* Calls `take` with each reason and remark of a row. The text lasts only for the call. */
 typedef void note_taker(void *context, const char *text);
 void event_row_notes(const struct results *results, size_t scope, size_t event, note_taker *take,

@@ -40,6 +40,25 @@ static void say_coverage(const struct listener *to, const struct scope *scope, d
 		    covered_pct, scope->kind == SCOPE_TOTAL ? "run" : "region");
 }
 
+/* Gives the reasons that are left to say. */
+static uint32_t say_missed_time(const struct listener *to, uint32_t reasons)
+{
+	if (!(reasons & REASON_MAYBE_AWAY)) {
+		if ((reasons & REASON_MULTIPLEXED) && !(reasons & REASON_NOT_SCALED))
+			to->take(to->context, "multiplexed: scaled up from part of the time");
+		return reasons;
+	}
+	if (reasons & REASON_MULTIPLEXED)
+		to->take(to->context, "perf scaled it up from part of the time; for the rest, the "
+				      "task was on another core type or the event had no counter");
+	if (reasons & REASON_HARDLY_RAN)
+		to->take(to->context, "perf scaled it up from under 2% of the time");
+	if (reasons & REASON_PART_NEVER_RAN)
+		to->take(to->context, "some of it was not counted: the task was on another core "
+				      "type, or the event had no counter");
+	return reasons & ~(uint32_t)(REASON_HARDLY_RAN | REASON_PART_NEVER_RAN);
+}
+
 static void say_counting_reasons(const struct listener *to, uint32_t reasons)
 {
 	static const struct {
@@ -53,6 +72,8 @@ static void say_counting_reasons(const struct listener *to, uint32_t reasons)
 		{ REASON_SCALING_UNDONE,
 		  "perf's scaling was undone to add up the core types, by the "
 		  "shares of time that it printed" },
+		{ REASON_TIME_SPLIT,
+		  "the time on each core type is worked out from the shares that perf printed" },
 		{ REASON_ROUNDED, "a spreadsheet rounded a count to a few digits, as in 1.23E+09: "
 				  "use the file that perf wrote" },
 		{ REASON_HARDLY_RAN, "it hardly ran, under 2% of the time: count fewer events at "
@@ -62,13 +83,14 @@ static void say_counting_reasons(const struct listener *to, uint32_t reasons)
 		  "events at once, run for longer, or use --rerun" },
 		{ REASON_WORK_MISSED,
 		  "some of the work went uncounted, as the notes on the run explain" },
+		{ REASON_KERNEL_UNSEEN, "an event that happens only in the kernel always reads 0 "
+					"unless kernel mode is counted" },
 		{ REASON_NOT_SCALED, "multiplexed, and not scaled up because of --no-scale" },
 		{ REASON_SOURCES_UNKNOWN, "the formula needs the number of PMUs behind a count, "
 					  "which perf's output leaves out: 1 was taken" },
 	};
 
-	if ((reasons & REASON_MULTIPLEXED) && !(reasons & REASON_NOT_SCALED))
-		to->take(to->context, "multiplexed: scaled up from part of the time");
+	reasons = say_missed_time(to, reasons);
 	for (size_t i = 0; reasons && i < ARRAY_SIZE(texts); i++)
 		if (reasons & texts[i].reason)
 			to->take(to->context, texts[i].text);
@@ -119,8 +141,12 @@ void event_row_notes(const struct results *results, size_t scope, size_t event, 
 	if (row->status == STATUS_NOT_SUPPORTED || (row->reasons & REASON_SOME_CORE_TYPES))
 		say_unsupported(&to, selection, about, results->scopes[scope].core_type);
 	if (row->status == STATUS_NOT_COUNTED && row->running_pct == 0)
-		take(context, "it never got a counter: count fewer events at once, run for longer, "
-			      "or use --rerun");
+		take(context, row->reasons & REASON_MAYBE_AWAY
+				      ? "the task never ran on this core type, or the event had no "
+					"counter there"
+				      : "it never got a counter: count fewer events at once, run "
+					"for longer, "
+					"or use --rerun");
 	if (row->status != STATUS_COUNTED)
 		return;
 	say_counting_reasons(&to, row->reasons);
@@ -258,7 +284,7 @@ void metric_row_notes(const struct results *results, size_t scope, size_t metric
 
 static uint32_t grave_reasons(uint32_t reasons)
 {
-	return reasons & ~(uint32_t)(REASON_HARDLY_RAN - 1);
+	return reasons & (~(uint32_t)(REASON_HARDLY_RAN - 1) | REASON_MAYBE_AWAY);
 }
 
 void event_row_alarms(const struct results *results, size_t scope, size_t event, note_taker *take,

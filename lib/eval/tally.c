@@ -2,7 +2,7 @@
 
 static void take_printed(struct tally *tally, const struct sample *sample)
 {
-	tally->flags |= TALLY_PRINTED;
+	tally->flags |= TALLY_PRINTED | (sample->flags & SAMPLE_MAYBE_AWAY ? TALLY_MAYBE_AWAY : 0);
 	if (sample->flags & SAMPLE_NOT_SUPPORTED) {
 		tally->flags |= TALLY_NOT_SUPPORTED;
 		return;

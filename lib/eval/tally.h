@@ -17,6 +17,7 @@ enum tally_flag {
 	TALLY_SPREAD = 1 << 10,
 	TALLY_ROUNDED = 1 << 11,
 	TALLY_INCOMPLETE = 1 << 12,
+	TALLY_MAYBE_AWAY = 1 << 13,
 };
 
 struct tally {

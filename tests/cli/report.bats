@@ -199,6 +199,22 @@ n2_counts() {
 	has_note 'line 2 of counts'
 }
 
+@test "in text, a damaged count is not replaced by the number of CPUs, nor a damaged share by 100%" {
+	local line
+	for line in 'NaN      cycles' 'n/a      cycles' '-5      cycles' '      cycles' 'NaN msec task-clock' \
+		'500      cycles    (NaN%)' '500      cycles    # 1.000 GHz    (412.00%)'; do
+		printf '%s\n' " Performance counter stats for 'system wide':" \
+			'S0-D0-C0           2          800      cycles' "S0-D0-C1           2          $line" | read_counts
+		has_note 'line 3 of counts'
+		[[ $(event cycles) == 800 && $(query '[.events[].name] | unique') == '["cycles"]' ]]
+	done
+	for line in NaN inf ''; do
+		printf '%18s      %s\n' 800 'cycles    # 1.0 misses (%)' "$line" instructions | read_counts
+		has_note 'line 2 of counts'
+		[[ $(event cycles) == 800 ]]
+	done
+}
+
 @test "a metric takes its inputs from one group" {
 	printf '%s,,%s,%s,%s,,\n' 100 cycles 400 40.00 7 branches 400 40.00 \
 		200 cycles 600 60.00 300 instructions 600 60.00 | read_counts
@@ -317,6 +333,73 @@ n2_counts() {
 	printf '%s\n' "Performance counter stats for 'system wide':" \
 		'1000 cpu_atom/cycles/ (50.00%)' '3000 cpu_core/cycles/ (50.00%)' | read_counts
 	[[ $(event cycles) == 4000 ]]
+}
+
+@test "time that may have been spent on another core type is not called multiplexing" {
+	local counts
+	for counts in '1000 cpu_atom/cycles/ (1.00%),3000 cpu_core/cycles/ (99.00%)' \
+		'<not counted> cpu_atom/cycles/ (0.00%),3000 cpu_core/cycles/' \
+		'<not counted> cpu_atom/cycles/ (0.00%),3000 cpu_core/instructions/' \
+		'900 armv8_cortex_a73/cycles/ (40.00%),800 armv8_cortex_a73/instructions/ (40.00%)'; do
+		tr , '\n' <<<"$counts" | read_counts
+		has_note 'core type'
+		run ! grep -E 'multiplexed|never got a counter|fewer events' report.json
+	done
+	printf '%s\n' '1000 cpu_atom/cycles/ (10.00%)' '3000 cpu_core/cycles/ (40.00%)' | read_counts
+	[[ $(event cycles notes) == *multiplexed* && $(event cpu_core/cycles/ notes) != *multiplexed* ]]
+	echo '3000 cpu_core/cycles/ (40.00%)' | read_counts -a
+	has_note multiplexed
+}
+
+@test "a clock is split by perf's shares only roughly, and not at all where they overlap" {
+	printf '%s\n' '100.00 msec task-clock' '1000 cpu_atom/cycles/ (10.00%)' \
+		'3000 cpu_core/cycles/ (40.00%)' | read_counts
+	near "$(event task-clock value cpu_core)" 80 1e-9
+	[[ $(event task-clock trust cpu_core) == estimated && $(event task-clock trust) == exact ]]
+	printf '%s\n' '100.00 msec task-clock' '1000 cpu_atom/cycles/ (90.00%)' '3000 cpu_core/cycles/' |
+		read_counts
+	[[ $(event cycles) == 3900 ]]
+	[[ $(query '[.metrics[] | select(.name == "ghz" and .value) | .scope]') == '["total"]' ]]
+}
+
+@test "a total's metric does not divide both core types' counts by one type's" {
+	local counts=('1000 armv8_cortex_a53/cycles/ (30.00%)' '2000 armv8_cortex_a73/cycles/ (70.00%)'
+		'100 armv8_cortex_a53/branch-misses/ (30.00%)' '200 armv8_cortex_a73/branch-misses/ (70.00%)'
+		'1000 armv8_cortex_a53/branches/ (30.00%)')
+	printf '%s\n' "${counts[@]}" '<not supported> armv8_cortex_a73/branches/' | read_counts
+	near "$(metric branch_miss_rate)" 10 1e-9
+	near "$(event branches covered_pct)" 30 1e-6
+	printf '%s\n' "${counts[@]}" '<not supported> armv8_cortex_a73/branches/' | sed 's/ (.*//' |
+		read_counts -a
+	near "$(metric branch_miss_rate)" 10 1e-9
+	printf '%s\n' "${counts[@]}" '<not counted> armv8_cortex_a73/branches/' | read_counts
+	[[ $(metric branch_miss_rate trust) == suspect ]]
+}
+
+@test "for people, a core type has no rows for the events of another" {
+	local format
+	printf '%s\n' '1000 cpu_atom/cycles/ (25.00%)' '3000 cpu_core/cycles/ (75.00%)' \
+		'18000 cpu_core/slots/ (75.00%)' | read_counts
+	[[ $(event slots status cpu_atom) == not-supported ]]
+	for format in text markdown; do
+		run -0 pmustat report --format $format counts
+		[[ $output == *'covers 75.0%'* && $output != *'not supported'* ]]
+	done
+}
+
+@test "the 0 of a kernel's event in user mode is suspect, and so is a metric over it" {
+	echo '[{"MetricName": "switch_rate", "MetricExpr": "cs / faults"}]' >own.json
+	printf '%s\n' '0 context-switches:u' '0 cpu-migrations:u' '0 sched:sched_switch:u' '50 page-faults:u' \
+		'0 major-faults:u' '0 syscalls:sys_enter_read:u' '0 cgroup-switches:uk' | sed 's/ /,,/; s/$/,10,100.00,,/' |
+		read_counts --catalog own.json -M switch_rate
+	[[ $(query '[.events[].trust[:1]] | add') == '"ssseeee"' && $(metric switch_rate trust) == suspect ]]
+	pmustat stat --all-user -e cs,task-clock --record run.jsonl --format json -o report.json -- sleep 0.001
+	[[ $(query '[.events[].trust]') == '["suspect","exact"]' ]]
+	has_note 'only in the kernel'
+	run -0 pmustat stat -x, -e cs:u,task-clock:u -- true
+	[[ ${lines[0]} == 0,,cs:u,*,/sec ]]
+	run -0 pmustat stat -j -e cs:u -- true
+	[[ $output != *trust* ]]
 }
 
 @test "a count with a unit keeps its decimals" {

@@ -186,14 +186,19 @@ static bool add_counter(struct measurement *measurement, const struct listing *l
 {
 	struct selection *selection = &measurement->selection;
 	int event = (int)selection->events.count - 1;
+	bool lacking = slot == &listing->total_slot && listing->core_pmu != NONE &&
+		       listing->first.status == STATUS_NOT_SUPPORTED;
 
 	*slot = NONE;
 	if (selection->events.items[event].source != EVENT_COUNTED)
 		return true;
 	*slot = (int)selection->counters.count;
 	selection->events.items[event].counter_count++;
-	return vector_push(measurement->arena, &selection->counters,
-			   (struct counter){ event, NONE, listing->pmu });
+	return vector_push(
+		measurement->arena, &selection->counters,
+		(struct counter){ event, NONE, listing->pmu,
+				  lacking ? "perf printed <not supported> for a core type"
+					  : NULL });
 }
 
 static bool add_listed(struct measurement *measurement, struct listing *listing)

@@ -65,6 +65,13 @@ bool name_is_core_pmu(const char *pmu)
 	       (name_starts_with(pmu, "apple_") && text_ends_with(pmu, "_pmu"));
 }
 
+bool name_is_core_type_pmu(const char *pmu)
+{
+	return name_is_core_pmu(pmu) &&
+	       (!name_starts_with(pmu, "armv") || strstr(pmu, "_cortex_")) &&
+	       !name_equal(pmu, "cpu");
+}
+
 static bool is_raw_code(const char *base)
 {
 	size_t digits = base[0] == 'r' ? strspn(base + 1, "0123456789abcdefABCDEF") : 0;

@@ -16,6 +16,7 @@ void name_split(const char *name, struct name_parts *parts);
 
 bool name_is_generic(const char *base);
 bool name_is_core_pmu(const char *pmu);
+bool name_is_core_type_pmu(const char *pmu); /* one that machines with mixed cores have */
 
 /* Whether perf or some built-in core has an event of this name, or only an event would have it. */
 bool name_is_event(const struct catalog *catalog, const char *name);

@@ -23,6 +23,7 @@ struct listing {
 	int event, slot;       /* the slot is NONE for duration_time and its like */
 	int total, total_slot; /* where it adds to a total over PMUs; else NONE */
 	bool part_only;	       /* no metric may use it, as it is one PMU's part of a whole */
+	bool may_be_away;      /* it counts on one core type, which its task may have left */
 	double run_sum;	       /* of this run's intervals, to know their summary by */
 };
 

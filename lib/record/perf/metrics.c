@@ -1,6 +1,7 @@
 /* Gives a measurement its metrics: those of its CPU, or those on which all that may be it agree. */
 #include "base/notes.h"
 #include "base/text.h"
+#include "record/perf/known.h"
 #include "record/perf/measurement.h"
 
 struct job {
@@ -375,11 +376,21 @@ static int resolve_for_all(const struct job *job, string_list *machines, struct 
 	return typed;
 }
 
+static bool may_be_of_one_type(const struct measurement *measurement, const struct listing *listing)
+{
+	if (!listing->pmu)
+		return measurement->selection.core_types.count > 1;
+	return listing->core_pmu != NONE || name_is_core_type_pmu(listing->pmu);
+}
+
 static bool finish(const struct job *job, const string_list *machines, bool typed)
 {
 	struct measurement *measurement = job->measurement;
 	struct selection *selection = &measurement->selection;
 
+	vector_for_each(listing, &measurement->listings)
+		listing->may_be_away =
+			measurement->follows_tasks && may_be_of_one_type(measurement, listing);
 	if (!measurement->has_elapsed)
 		drop_timeless_metrics(selection);
 	if (!drop_unnamed_metrics(measurement->arena, selection) ||

@@ -51,6 +51,8 @@ static struct sample sample_of(const struct measurement *measurement, const stru
 		sample.flags &= ~(uint32_t)SAMPLE_NO_RAW;
 		sample.raw = (uint64_t)sample.estimate;
 	}
+	if (row->share < 1 && listing->may_be_away)
+		sample.flags |= SAMPLE_MAYBE_AWAY;
 	if (row->rounded)
 		sample.flags |= SAMPLE_ROUNDED;
 	/* With -I, perf's spread mixes the intervals of all the runs so far. */
@@ -136,14 +138,18 @@ static double split_time(struct measurement *measurement, const struct block *bl
  */
 static void undo_scaling(struct sample *sample, double on_type, double ran, double step)
 {
-	if (sample->flags & SAMPLE_NOT_SUPPORTED || (sample->share == 1 && on_type == 1))
+	if (sample->flags & SAMPLE_NOT_SUPPORTED)
 		return;
+	sample->flags &= ~(uint32_t)SAMPLE_MAYBE_AWAY;
 	if (sample->flags & SAMPLE_NOT_COUNTED) {
+		sample->share = 0;
 		if (on_type == 0)
 			*sample = (struct sample){ sample->slot, sample->site,
 						   .flags = SAMPLE_ESTIMATE, .share = 1 };
 		return;
 	}
+	if (sample->share == 1 && on_type == 1)
+		return;
 	sample->estimate = round(sample->estimate * on_type);
 	sample->share = ran + step >= 1 ? 1 : ran;
 	sample->flags |= SAMPLE_UNSCALED | SAMPLE_NO_RAW;
@@ -264,6 +270,9 @@ int measurement_sample(struct measurement *measurement, const struct block *bloc
 	measurement->has_noted_gaps |= measurement->gaps.count;
 	frame->samples = measurement->samples;
 	frame->sample_count = (size_t)(sample - measurement->samples);
-	frame->core_type_ns = best_shares > 0 ? measurement->core_type_ns : NULL;
+	/* Shares that overlap do not say how the clock's time was split. */
+	frame->core_type_ns = best_shares > 0 && best_shares < 1 + 2 * SHARE_STEP
+				      ? measurement->core_type_ns
+				      : NULL;
 	return 0;
 }
