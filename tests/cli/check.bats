@@ -225,6 +225,24 @@ gated() {
 	[[ $(found duplicate x86) == *"mapfile.csv: twin: the CPU id GenuineIntel-6-5[CF] selects goldmont first"* ]]
 }
 
+@test "an Intel core that is newer than the built-in ones may have wider fields and new registers" {
+	local cpu id kind
+	mkdir -p perfmon/NEW/events
+	jq -n '{Header: {}, Events: [{EventName: "WIDE", UMaskExt: "0x80", Equal: "1"},
+		{EventName: "WIDER", UMaskExt: "0x100"}, {EventName: "REMOTE", MSRIndex: "0x3E0", MSRValue: "1"}]
+		| map({EventCode: "0xc4", UMask: "0x01"} + .)}' >perfmon/NEW/events/new_core.json
+	for cpu in 6-DD/core,,, 19-1/core,,, 6-CC/hybridcore,0x40,4,Core 18-1/hybridcore,0x20,5,Atom; do
+		id=GenuineIntel-${cpu%/*} kind=${cpu#*/}
+		head -1 "$root/tests/catalogs/perfmon/mapfile.csv" >perfmon/mapfile.csv
+		echo "$id,V1,/NEW/events/new_core.json,$kind" >>perfmon/mapfile.csv
+		run -1 pmustat catalog check perfmon --format json
+		jq -e '[.findings[] | .name, .rule] == ["WIDER", "too-wide"]
+			and any(.notes[]; test("register 0x3E0"))' <<<"$output"
+		run -0 pmustat plan --catalog perfmon --machine "$id-0" -e WIDE
+		[[ $output == *" 0x8010000001c4 "* ]]
+	done
+}
+
 @test "what perf would ignore, and what can never apply" {
 	cat >core.json <<-'END'
 		[{"CoreName": "rocket", "CpuIds": ["0x630f0010", "0x630f002"], "Family": "armm"},

@@ -41,6 +41,10 @@ static const struct {
 	{ "GenuineIntel-6-97-2", "cpu_atom", "alderlake-e" },
 	{ "GenuineIntel-6-97-2", "cpu_core", "alderlake-p" },
 	{ "GenuineIntel-6-3F-2", NULL, "intel-generic" },
+	{ "GenuineIntel-6-F-6", NULL, "intel-generic" },
+	{ "GenuineIntel-15-4-1", NULL, "intel-generic" },
+	{ "GenuineIntel-6-DD-0", NULL, "intel-recent-generic" },
+	{ "GenuineIntel-19-1-0", NULL, "intel-recent-generic" },
 };
 
 START_TEST(an_id_chooses_its_core)

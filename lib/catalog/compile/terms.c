@@ -122,8 +122,9 @@ static bool put_register(struct buffer *terms, const struct object *object, cons
 		put_inherited(terms, standard, "ldlat");
 		put_inherited(terms, standard, "frontend");
 	} else if (!register_term(index)) {
+		/* Intel's own files name registers that are newer than any term. */
 		draft_omit(
-			&object->origin, "bad-value",
+			&object->origin, object->origin.model->perfmon_files ? NULL : "bad-value",
 			"give an MSRIndex of 0x1A6, 0x1A7, 0x3F6 or 0x3F7, or the term in Filter",
 			"no term sets register 0x%" PRIX64 ": the event is left out", index);
 		return false;
