@@ -399,6 +399,58 @@ static void choose_wholes(struct search search)
 	}
 }
 
+/* The level that a vendor's groups give a metric; 2 where they give it none; 0 outside the tree. */
+static uint64_t stated_level(const struct catalog_metric *entry)
+{
+	struct list_reader groups = { .rest = entry->groups };
+	uint64_t level, guess = entry->parent ? 2 : 0;
+
+	while (list_next(&groups)) {
+		if (text_starts_with(groups.name, "TopdownL") &&
+		    text_to_u64(groups.name + strlen("TopdownL"), &level))
+			return level;
+		if (text_starts_with(groups.name, "Topdown_"))
+			guess = 2;
+	}
+	return guess;
+}
+
+static void mark_branch(const struct family *families, int node, unsigned depth, bool *reached)
+{
+	reached[node] = true;
+	for (int i = families[node].child; depth > 1 && i != NONE; i = families[i].sibling)
+		mark_branch(families, i, depth - 1, reached);
+}
+
+/* A catalogue may give a node a parent that it lacks, or none. */
+static void note_strays(struct resolver *resolver, const entry_list *entries, unsigned depth)
+{
+	const struct family *families = relate(resolver, entries);
+	bool *reached = arena_array(resolver->arena, bool, entries->count);
+	const char *names = NULL;
+
+	resolver->out_of_memory |= !reached;
+	if (!families || !reached)
+		return;
+	for (size_t i = 0; i < entries->count; i++)
+		if (name_equal(entries->items[i].parent, "root"))
+			mark_branch(families, (int)i, NESTING_LIMIT, reached);
+	for (size_t i = 0; i < entries->count; i++) {
+		const struct catalog_metric *entry = &entries->items[i];
+		uint64_t level = reached[i] ? 0 : stated_level(entry);
+
+		if (level && level <= depth)
+			names = names ? resolver_text(resolver, "%s,%s", names, entry->name)
+				      : entry->name;
+	}
+	if (names)
+		resolver_note(resolver, &resolver->selection->notes,
+			      resolver_text(resolver,
+					    "the tree leaves out what its catalogue links to no "
+					    "level-1 share; add -M %s",
+					    names));
+}
+
 static int choose_tree(struct resolver *resolver, struct choices *choices, unsigned depth)
 {
 	bool found = false;
@@ -414,6 +466,7 @@ static int choose_tree(struct resolver *resolver, struct choices *choices, unsig
 
 			choose_entries(&search, &entries, depth);
 			choose_wholes(search);
+			note_strays(resolver, &entries, depth);
 		}
 		if (!more && choices->width > 1)
 			resolver_note(

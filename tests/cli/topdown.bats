@@ -219,6 +219,26 @@ icelake_counts() {
 	[[ $output == *"pmustat stat --catalog linux -M tma_memory_bound_group -- COMMAND"* ]]
 }
 
+@test "a node that has no way to the root is named, where its level was asked for" {
+	local stray='[.notes[] | capture("leaves out.*-M (?<names>.*)").names]'
+	import_linux
+	plan_tree() { pmustat plan --format json --literal smt_on=0 "$@"; }
+	plan_tree --machine sandybridge --td-level 4 | holds "$stray == [\"tma_dtlb_load\"]"
+	plan_tree --machine sandybridge --td-level 3 | holds "$stray == []"
+	plan_tree --machine ivybridge --td-level 0 | holds "$stray == []"
+
+	jq '.groups.metrics.Topdown_Backend.metrics = ["opc"]' "$root/tests/catalogs/arm/r0p3.json" \
+		>"$BATS_TEST_TMPDIR/arm.json"
+	plan_tree --catalog "$BATS_TEST_TMPDIR/arm.json" --machine neoverse-n2-r0p3 --topdown |
+		holds "$stray == [\"opc\"]"
+
+	jq -n '{top: "root", leaf: "top", lost: "absent", a: "b", b: "a"} | to_entries |
+		map({MetricName: .key, TopdownParent: .value, MetricExpr: "cycles"})' \
+		>"$BATS_TEST_TMPDIR/mine.json"
+	counts cycles=1 | topdown cortex-a73 --catalog "$BATS_TEST_TMPDIR/mine.json" |
+		holds "$stray == [\"lost,a,b\"]"
+}
+
 @test "a share under Intel's threshold is no bottleneck, and microcode is no useful work" {
 	import_linux
 	local shares=(topdown-retiring=3700 topdown-fe-bound=400 topdown-be-bound=900
