@@ -70,6 +70,17 @@ static bool opens_by_code(const struct attempt *attempt)
 		text_equal(machine_arch(platform->machine), "arm64"));
 }
 
+/* With no kernel to ask, a built-in core's generic events are those that its driver maps. */
+static bool driver_lacks_generic(const struct attempt *attempt)
+{
+	const struct resolver *resolver = attempt->resolver;
+	const struct core_facts *facts = attempt->facts;
+
+	return !attempt->meaning.has_entry && !resolver->saved &&
+	       machine_is_offline(resolver->platform->machine) && facts->core.generic_events &&
+	       !facts->core.generic && catalog_is_builtin(facts->model.catalog);
+}
+
 static void encode_generic(struct attempt *attempt)
 {
 	struct resolver *resolver = attempt->resolver;
@@ -85,7 +96,7 @@ static void encode_generic(struct attempt *attempt)
 			resolver_text(resolver, "%s stands in for %s on %s", meaning->entry.name,
 				      meaning->generic.about.name, core);
 	counter->code = encoding->config[0];
-	if (!opens_by_code(attempt)) {
+	if (!opens_by_code(attempt) && !driver_lacks_generic(attempt)) {
 		counter->unsupported = NULL;
 		*encoding = (struct encoding){ meaning->generic.type, { meaning->generic.config } };
 		if (has_several_pmus(resolver->platform))

@@ -93,6 +93,20 @@ import_linux() {
 	plan --machine power8-generic -e branches | holds '.groups[0].events[0].config == "0x4"'
 }
 
+# power10_generic_events, power9_cache_events, amd_zen4_perfmon_event_map and their like in Linux.
+@test "a generic event that the driver lacks takes no counter" {
+	local case lacking
+	for case in power10=ref-cycles,bus-cycles,stalled-cycles-frontend,dTLB-loads,node-loads \
+		power9=ref-cycles,LLC-stores,L1-dcache-stores zen4=bus-cycles,LLC-loads \
+		skylake=stalled-cycles-backend,L1-icache-loads neoverse-n3=ref-cycles,node-loads; do
+		lacking=${case#*=}
+		plan --machine "${case%=*}" -e "branch-loads,$lacking" | holds "
+			[.groups[].events[].name] == [\"branch-loads\"]
+			and ([.unsupported[].name] | join(\",\")) == \"$lacking\""
+	done
+	plan --machine power9 -e stalled-cycles-frontend | holds '.groups[0].events[0].config == "0x100f8"'
+}
+
 @test "each core type has its own groups" {
 	plan --machine cortex-a53+cortex-a73 -e '{cycles,instructions}' |
 		holds '[.groups[].core_type] == ["cortex-a53", "cortex-a73"]'
