@@ -19,9 +19,10 @@ cores, each core type has its own events and metrics.
 	cannot count is left out, unless _PATTERN_ is its exact name: then the
 	reason is given.
 
-*hw*, *sw*, *tracepoint*
-	As in *perf list*: only the generic hardware events, only the software
-	events, or only the tracepoints.
+*hw*, *cache*, *sw*, *tracepoint*
+	As in *perf list*: only the generic hardware events, the generic cache
+	events, the software events or the tracepoints. After a kind, these words
+	are patterns: *list events cache*.
 
 *metrics*, *groups*
 	Names for *-M*.

@@ -10,6 +10,7 @@ struct event_entry {
 	struct entry entry;
 	const char *kind; /* hardware, software, core, uncore or tracepoint */
 	int core_type;
+	bool is_cache; /* one of the hardware events, which perf lists apart */
 	const char *pmu, *code, *counts;
 	double scale;
 	const char *unit;
@@ -44,7 +45,8 @@ static void put_event(struct listing *listing, const struct event_entry *event)
 	struct fields *fields = &listing->fields;
 	string_list alternatives;
 
-	if (!is_wanted(listing, event->kind) || !entry_begin(listing, &event->entry))
+	if (!is_wanted(listing, event->is_cache ? "cache" : event->kind) ||
+	    !entry_begin(listing, &event->entry))
 		return;
 	alternatives = listing_split(listing, found->alternative_codes);
 	if (fields->json) {
@@ -165,8 +167,11 @@ static void list_generic(struct listing *listing, struct core_walk *walk)
 
 	listing->section = listing_printf(listing, "Generic events on %s", walk->type->name);
 	for (size_t i = 0; generic_event_at(i, &generic); i++) {
-		struct event_entry event = { generic_entry(listing, &generic), "hardware",
-					     walk->index, .pmu = walk->type->pmu_name,
+		struct event_entry event = { generic_entry(listing, &generic),
+					     "hardware",
+					     walk->index,
+					     generic_is_cache(generic.name),
+					     .pmu = walk->type->pmu_name,
 					     .counts = value_in(&meanings, generic.name) };
 
 		mark_seen(listing, &walk->seen, &event.entry);
@@ -396,11 +401,11 @@ static void list_tracepoints(struct listing *listing)
 
 int list_events(struct listing *listing, struct pmustat_diag *diag)
 {
+	bool wants_cores = is_wanted(listing, "hardware") || is_wanted(listing, "cache");
 	int error = 0;
 
 	list_software(listing);
-	for (size_t i = 0; !error && is_wanted(listing, "hardware") && i < listing->types->count;
-	     i++)
+	for (size_t i = 0; !error && wants_cores && i < listing->types->count; i++)
 		error = list_core_type(listing, (int)i, diag);
 	if (!error)
 		error = list_other_pmus(listing, diag);

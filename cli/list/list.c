@@ -20,6 +20,7 @@ static const struct kind {
 	{ "pmus", "pmu", list_pmus, false },
 	{ "machines", "machine", list_machines, false },
 	{ "events", "hw;hardware", list_events, false, "hardware" },
+	{ "events", "cache;hwcache", list_events, false, "cache" },
 	{ "events", "sw;software", list_events, false, "software" },
 	{ "events", "tracepoint;tracepoints", list_events, false, "tracepoint" },
 };

@@ -11,7 +11,7 @@ struct listing {
 	struct platform *platform;
 	const core_type_list *types;
 	const char *pattern;	/* or NULL */
-	const char *event_kind; /* "hardware", "software" or "tracepoint"; NULL for all */
+	const char *event_kind; /* "hardware", "cache", "software" or "tracepoint"; NULL for all */
 	bool verbose, names_only;
 
 	struct fields fields;

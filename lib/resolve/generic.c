@@ -194,6 +194,13 @@ bool generic_find_software(uint64_t config, struct generic *out)
 	return find_config(PERF_TYPE_SOFTWARE, config, out);
 }
 
+bool generic_is_cache(const char *name)
+{
+	struct generic generic;
+
+	return generic_find(name, &generic) && generic.type == PERF_TYPE_HW_CACHE;
+}
+
 bool generic_is_clock(const char *key)
 {
 	return text_equal(key, "task-clock") || text_equal(key, "cpu-clock");

@@ -53,3 +53,4 @@ struct generic_event {
 	enum pmu_kind kind;
 };
 bool generic_event_at(size_t index, struct generic_event *out);
+bool generic_is_cache(const char *name);

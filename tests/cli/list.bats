@@ -39,6 +39,18 @@ has_line() {
 	[[ $output == *context-switches* && $output != *sched_switch* ]]
 }
 
+@test "cache is perf's generic cache events, and a pattern only after a kind" {
+	for word in cache hwcache; do
+		run -0 pmustat list --names "$word" --machine power10
+		[[ $output == *L1-dcache-loads*dTLB-load-misses*branch-loads* ]]
+		[[ $output != *cache-misses* && $output != *PM_* && $output != *node-* ]]
+	done
+	run -0 pmustat list --names hw --machine power10
+	[[ $output == *cache-misses* && $output != *-load* ]]
+	run -0 pmustat list --names events cache --machine power10
+	[[ $output == *cache-misses*PM_L1_ICACHE_MISS* && $output != *dTLB* ]]
+}
+
 @test "a pattern is a part of a name or a glob, in any letter case" {
 	run -0 pmustat list --names events 1i_cache_REF --machine cortex-a53
 	[[ $output == L1I_CACHE_REFILL ]]
