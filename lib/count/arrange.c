@@ -134,6 +134,27 @@ static const struct cpus *share_of_pmu(const core_type_list *types, int index)
 	return NULL;
 }
 
+/* A pinned group's time stops when it loses its counters, so only another's can show the loss. */
+static bool needs_witness(const struct arrangement *work)
+{
+	const struct plan *plan = work->layout->plan;
+	bool can_lose = false;
+
+	for (size_t i = 0; i < plan->groups.count; i++) {
+		const struct counter *leader =
+			counter_in_slot(work->layout, plan->groups.items[i].first_slot);
+
+		if (!work->groups[i].active || work->groups[i].on_cpus)
+			continue;
+		if (!leader->encoding.pinned)
+			return false;
+		can_lose |= leader->kind != PMU_SOFTWARE;
+	}
+	/* Mixed cores have their clocks, and a thread that reads itself is told by the kernel. */
+	return can_lose && work->layout->selection->core_types.count < 2 &&
+	       !work->count->options.in_library;
+}
+
 static bool add_task(struct arrangement *work, pid_t pid, const char *label, bool on_exec)
 {
 	const core_type_list *types = &work->layout->selection->core_types;
@@ -141,11 +162,13 @@ static bool add_task(struct arrangement *work, pid_t pid, const char *label, boo
 	struct reading place = { .site = find_site(work, (struct site){ label, .cpu = NONE }),
 				 .pid = pid,
 				 .on_exec = on_exec };
+	struct reading clock = place;
 
+	clock.members = 1;
+	clock.core_type = NONE;
+	if (needs_witness(work) && !add_reading(work, clock, NULL, ANY_CPU))
+		return false;
 	for (size_t type = 0; types->count > 1 && type < types->count; type++) {
-		struct reading clock = place;
-
-		clock.members = 1;
 		clock.core_type = (int)type;
 		if (!add_reading(work, clock, &types->items[type].cpus, ANY_CPU))
 			return false;

@@ -13,7 +13,8 @@ struct binding {
 
 /*
  * What gives one sample for each of its slots: a group at a site. It has several bindings where a
- * task is counted on the CPUs of one core type only. With no slots it is a task's clock for a type.
+ * task is counted on the CPUs of one core type only. With no slots it is a task's clock: for a
+ * type, or beside groups that are all pinned.
  */
 struct reading {
 	int first_slot, slot_count;

@@ -12,6 +12,8 @@ setup_file() {
 		step multiplexed pmustat stat --format json -e $events counted-loop 50000000
 		step rerun pmustat stat --rerun --format json -e $events sh -c 'echo run; exec counted-loop 5000000'
 		step pinned pmustat stat --format json -e r8:D,r8:D,r8:D,r8:D,r8:D,r8:D,r8:D counted-loop 1000000
+		step evicted pmustat stat --format json -e r8:D \
+			pmustat stat -o /dev/null -a -e r1:D,r2:D,r3:D,r4:D,r5:D,r6:D counted-loop 2000000
 		step crowded pmustat stat -o /dev/null -a -e r1:D,r2:D,r3:D,r4:D \
 			pmustat stat --format json -e r5,r9,r08:u counted-loop 20000000
 		for level in 2 3 4; do
@@ -68,6 +70,12 @@ setup_file() {
 @test "a seventh pinned event on six counters is not counted, and never 0" {
 	result n2-r0p0 pinned
 	jq -e '[.events[].value] | (.[:6] | all(. > 2e6)) and .[6] == null' <<<"$stderr"
+}
+
+@test "a lone pinned event that loses its counter is not exact, and its modifier is blamed" {
+	result n2-r0p0 evicted
+	jq -e '.events[0].trust != "exact" and any(.notes[]; test("r8:D could not keep a counter"))
+		and all(.notes[]; test("set-user-ID") | not)' <<<"$stderr"
 }
 
 @test "counters that another user holds are planned around, and not blamed on the watchdog" {

@@ -260,11 +260,11 @@ END_TEST
 /* Once its task has ended, the kernel reads it as any other group whose clock stopped. */
 START_TEST(a_pinned_event_whose_clock_fell_behind_did_not_run_all_the_time)
 {
-	uint64_t ran_ns = (uint64_t)_i * MS / 2;
+	uint64_t ran_ns = (uint64_t)(_i % 3) * MS / 2;
 	struct sample pinned;
 
 	start_on("a53");
-	fixture_count(&fixture, "r8:D,cs");
+	fixture_count(&fixture, _i < 3 ? "r8:D,cs" : "r8:D");
 	for_each_open_event(event, &script)
 		advance(event, 10, event->attr.pinned ? ran_ns : MS,
 			event->attr.pinned ? ran_ns : MS);
@@ -443,7 +443,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_thread_is_not_given_up_because_its_child_exited_during_the_attach);
 	tcase_add_test(tests, a_pinned_event_that_lost_its_counter_did_not_run);
 	tcase_add_loop_test(tests, a_pinned_event_whose_clock_fell_behind_did_not_run_all_the_time,
-			    0, 3);
+			    0, 6);
 	tcase_add_test(tests, each_pass_of_a_rerun_opens_only_its_own_groups);
 	tcase_add_loop_test(tests, on_mixed_cores_only_real_multiplexing_leaves_a_gap, 0, 2);
 	tcase_add_loop_test(tests, an_event_of_one_core_type_opens_only_on_its_cpus, 0, 2);
