@@ -231,7 +231,7 @@ gated() {
 	jq -n '{Header: {}, Events: [{EventName: "WIDE", UMaskExt: "0x80", Equal: "1"},
 		{EventName: "WIDER", UMaskExt: "0x100"}, {EventName: "REMOTE", MSRIndex: "0x3E0", MSRValue: "1"}]
 		| map({EventCode: "0xc4", UMask: "0x01"} + .)}' >perfmon/NEW/events/new_core.json
-	for cpu in 6-DD/core,,, 19-1/core,,, 6-CC/hybridcore,0x40,4,Core 18-1/hybridcore,0x20,5,Atom; do
+	for cpu in '6-DD/core,,,' '19-1/core,,,' 6-CC/hybridcore,0x40,4,Core 18-1/hybridcore,0x20,5,Atom; do
 		id=GenuineIntel-${cpu%/*} kind=${cpu#*/}
 		head -1 "$root/tests/catalogs/perfmon/mapfile.csv" >perfmon/mapfile.csv
 		echo "$id,V1,/NEW/events/new_core.json,$kind" >>perfmon/mapfile.csv
