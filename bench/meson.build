@@ -5,7 +5,7 @@ executable('tick-cost', 'tick-cost.c', dependencies: cli, build_by_default: fals
 
 # Both libraries are shared ones, as a program would find them installed.
 papi = cc.find_library('papi', required: false)
-if papi.found() and is_variable('libpmustat')
-  executable('region-cost', 'region-cost.c', include_directories: public_includes,
-    link_with: libpmustat, dependencies: papi, build_by_default: false)
+if papi.found() and cc.has_header('perfmon/pfmlib.h') and is_variable('libpmustat')
+  executable('region-cost', 'region-cost.c', 'papi_any_cpu.c', include_directories: public_includes,
+    link_with: libpmustat, dependencies: papi, export_dynamic: true, build_by_default: false)
 endif
