@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "expr/operators.h"
 #include "labels.h"
+#include "resolve/generic.h"
 
 static const struct event *input_event(const struct selection *selection,
 				       const struct metric_variant *variant, size_t input)
@@ -19,7 +20,7 @@ static const struct event *input_event(const struct selection *selection,
 /* A group's enabled time is the CPU time of the machine or cgroup, and is in the right group. */
 static bool is_clock(const struct event *event)
 {
-	return text_equal(event->key, "task-clock") || text_equal(event->key, "cpu-clock");
+	return generic_is_clock(event->key);
 }
 
 static bool is_translatable(const struct formula_node *node)

@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
+#include "resolve/generic.h"
 
 enum figure_kind {
 	FIGURE_UTILISATION,
@@ -67,7 +68,7 @@ static const char *generic_name(struct view *view, const struct event *event)
 {
 	const char *name = event->name + pmu_prefix_length(event->name);
 
-	if (text_equal(event->key, CLOCK) || text_equal(event->key, "cpu-clock"))
+	if (generic_is_clock(event->key))
 		return CLOCK;
 	buffer_append(&view->scratch, name, strcspn(name, "/:"));
 	name = view_take_label(view).bytes;

@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "base/text.h"
+#include "resolve/generic.h"
 
 /* The kernel splits CPU time into user and system by its ticks, most often of this many seconds. */
 static const double CPU_TIME_STEP = 0.004;
@@ -100,10 +101,8 @@ static bool add_times(struct side *side, const struct results *results)
 /* The clocks run in every mode, whatever their modifiers. */
 static const char *modifiers_of(const struct event *event)
 {
-	return event->source != EVENT_COUNTED ||
-			       name_in_list(event->key, "task-clock;cpu-clock", ';')
-		       ? NULL
-		       : event->modifiers;
+	return event->source != EVENT_COUNTED || generic_is_clock(event->key) ? NULL
+									      : event->modifiers;
 }
 
 static bool add_event(struct side *side, const struct results *results, size_t scope, size_t index)

@@ -143,11 +143,6 @@ double tool_event_ns(const struct workbench *bench, const struct event *event)
 									   : &ledger->system);
 }
 
-bool is_cpu_time(const struct event *event)
-{
-	return text_equal(event->key, "task-clock") || text_equal(event->key, "cpu-clock");
-}
-
 uint32_t time_split_reasons(const struct workbench *bench, const struct event *clock, double share)
 {
 	int slot = clock->counter_count ? bench->bindings->first_slots[clock->first_counter] : NONE;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "eval/rows.h"
+#include "resolve/generic.h"
 
 static void take_amount(const struct event *event, const struct amount *amount,
 			struct event_row *row)
@@ -115,7 +116,7 @@ static void fill_counted_row(const struct workbench *bench, size_t scope, size_t
 			       text_equal(event->cgroup, place->cgroup);
 		return;
 	}
-	if (of_type && is_cpu_time(event)) {
+	if (of_type && generic_is_clock(event->key)) {
 		split_cpu_time(bench, index, place->core_type, row);
 		return;
 	}

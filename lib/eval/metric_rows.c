@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "eval/rows.h"
+#include "resolve/generic.h"
 
 /* One metric in one scope. On mixed cores, bench->chosen_variants has the types that it adds up. */
 struct job {
@@ -105,7 +106,7 @@ static double counted_input(struct job *job, const struct event *event, bool oth
 	add_input(job, job->row->variant, other, input, job->mixed ? NONE : ANY_CORE_TYPE, amount);
 	if (job->narrowed && amount->sources) {
 		/* Of the events that belong to no core type, only time can be split among them. */
-		if (is_cpu_time(event)) {
+		if (generic_is_clock(event->key)) {
 			amount->sum.estimate *= job->share;
 			amount->reasons |= time_split_reasons(bench, event, job->share);
 		} else if (is_of_core_type(job)) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "eval/reasons.h"
+#include "resolve/generic.h"
 
 struct listener {
 	note_taker *take;
@@ -252,7 +253,7 @@ static void say_verdict(const struct listener *to, const struct results *results
 
 		/* The software clocks run in every mode, whatever their modifiers. */
 		if (!input->modifiers || !name_in_list(input->modifiers, "u;k", ';') ||
-		    name_in_list(input->key, "task-clock;cpu-clock", ';'))
+		    generic_is_clock(input->key))
 			continue;
 		say(to, "from counts of %s mode only",
 		    *input->modifiers == 'u' ? "user" : "kernel");

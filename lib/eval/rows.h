@@ -56,7 +56,6 @@ void amount_note_pass(const struct workbench *bench, struct amount *amount, int 
 enum count_status amount_status(const struct amount *amount);
 
 double tool_event_ns(const struct workbench *bench, const struct event *event);
-bool is_cpu_time(const struct event *event);
 
 /* For a clock's part on some core types, which perf's output gives only roughly. */
 uint32_t time_split_reasons(const struct workbench *bench, const struct event *clock, double share);
