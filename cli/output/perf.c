@@ -491,8 +491,8 @@ static bool begin(struct view *view)
 	state->separator = state->json ? ", " : view->options->separator;
 	state->separator_length = strlen(state->separator);
 	state->separator_in_numbers = strpbrk(state->separator, "0123456789.-%") != NULL;
-	state->skips_zeros = view->layout->breakdown == SCOPE_THREAD &&
-			     text_equal(view->layout->target, "system wide");
+	state->skips_zeros =
+		view->layout->breakdown == SCOPE_THREAD && title_is_machine(view->layout->target);
 	state->events = arena_array(view->arena, struct perf_event, selection->events.count + 1);
 	state->metrics = arena_array(view->arena, struct perf_metric, selection->metrics.count);
 	state->recipes = figure_recipes(view);

@@ -1,6 +1,5 @@
 /* Rows of events and metrics: the time, the scope, the value, its unit, the name, then marks. */
 #include "base/escape.h"
-#include "base/text.h"
 #include "output/fields.h"
 #include "output/text.h"
 
@@ -293,7 +292,7 @@ static void put_metric(struct line *line, size_t metric)
 static bool is_idle_bystander(const struct line *line)
 {
 	if (line->results->scopes[line->scope].kind != SCOPE_THREAD ||
-	    !text_equal(line->view->layout->target, "system wide"))
+	    !title_is_machine(line->view->layout->target))
 		return false;
 	for (size_t i = 0; i < line->view->selection->events.count; i++)
 		if (line->view->selection->events.items[i].source == EVENT_COUNTED &&

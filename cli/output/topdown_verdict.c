@@ -216,7 +216,7 @@ static void put_target(struct buffer *text, const struct layout *layout, const s
 {
 	bool attached = layout->target && put_attachment(text, layout->target);
 
-	if (only && text_equal(layout->target, "system wide")) {
+	if (only && title_is_machine(layout->target)) {
 		buffer_puts(text, " -C ");
 		cpus_print(only, text);
 	}

@@ -52,6 +52,10 @@ struct layout {
 	bool no_scale;		   /* --no-scale */
 };
 
+/* What a target's title says: that -a was given, and that -a or -C was. It may be NULL. */
+bool title_is_machine(const char *title);
+bool title_is_cpus(const char *title);
+
 enum sample_flag {
 	SAMPLE_ESTIMATE =
 		1 << 0,		/* `estimate` and `share` hold what perf printed, already scaled */

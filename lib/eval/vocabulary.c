@@ -40,3 +40,13 @@ const char *trust_name(enum trust trust)
 
 	return names[trust];
 }
+
+bool title_is_machine(const char *title)
+{
+	return text_equal(title, "system wide");
+}
+
+bool title_is_cpus(const char *title)
+{
+	return title_is_machine(title) || (title && text_starts_with(title, "CPU(s) "));
+}

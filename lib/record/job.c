@@ -260,8 +260,7 @@ static bool counts_whole_cpus(const struct layout *layout)
 	vector_for_each(event, &layout->selection->events)
 		if (event->cgroup)
 			return false;
-	return text_equal(layout->target, "system wide") ||
-	       (layout->target && text_starts_with(layout->target, "CPU(s) "));
+	return title_is_cpus(layout->target);
 }
 
 /* With -a or -C, each rank of a host counts the work of them all. */

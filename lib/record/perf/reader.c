@@ -110,8 +110,8 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 		.target = measurement->arena ? arena_strdup(measurement->arena, target) : NULL,
 		.rank = NONE,
 		.rank_count = NONE,
-		.core_wide = text_equal(block->title, "system wide") ||
-			     label_has_cpu_count(block->breakdown),
+		.core_wide =
+			title_is_machine(block->title) || label_has_cpu_count(block->breakdown),
 		.has_intervals = block->time_ns != TIME_UNKNOWN,
 		.repeats = block->repeats,
 		.holds_means = true,

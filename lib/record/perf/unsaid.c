@@ -98,9 +98,7 @@ static enum target find_target(const struct measurement *measurement, const stru
 
 	if (block->breakdown == SCOPE_THREAD)
 		return TARGET_TASKS;
-	if (block->breakdown != SCOPE_TOTAL || block->rows[0].cgroup ||
-	    text_equal(block->title, "system wide") ||
-	    (block->title && text_starts_with(block->title, "CPU(s) ")))
+	if (block->breakdown != SCOPE_TOTAL || block->rows[0].cgroup || title_is_cpus(block->title))
 		return TARGET_MACHINE;
 	if (block->title || !measurement_is_mixed(measurement))
 		return TARGET_TASKS;
