@@ -82,8 +82,7 @@ static void note_models(struct check *check, const string_list *models, const ch
 {
 	CLEANUP(buffer_release) struct buffer names = { 0 };
 
-	vector_for_each(model, models)
-		buffer_printf(&names, "%s%s", names.length ? ", " : "", *model);
+	notes_put_names(&names, models, models->count);
 	if (models->count)
 		check->failed |= names.failed || !notes_add(check->arena, &check->report.notes,
 							    "%s: %s", buffer_text(&names), limit);

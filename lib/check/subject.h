@@ -118,7 +118,6 @@ bool could_match_cpu(const char *arch, const char *pattern);
 
 /* folding.c. A setting has a bit for each literal that is on or off. */
 enum {
-	USUAL_SETTING = 0,
 	SETTING_COUNT = 8,
 };
 struct folding {

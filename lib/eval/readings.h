@@ -19,7 +19,6 @@ enum scope_kind {
 };
 
 const char *scope_kind_name(enum scope_kind kind); /* "total", "core-type", "cpu" … */
-bool scope_kind_parse(const char *name, enum scope_kind *kind);
 
 /* A place where groups are open: a thread, a CPU, a cgroup on a CPU. */
 struct site {

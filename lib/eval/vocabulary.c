@@ -16,17 +16,6 @@ const char *scope_kind_name(enum scope_kind kind)
 	return scope_kinds[kind];
 }
 
-bool scope_kind_parse(const char *name, enum scope_kind *kind)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(scope_kinds); i++) {
-		if (name_equal(name, scope_kinds[i])) {
-			*kind = (enum scope_kind)i;
-			return true;
-		}
-	}
-	return false;
-}
-
 const char *status_name(enum count_status status)
 {
 	static const char *const names[] = { "counted", "not-counted", "not-supported" };

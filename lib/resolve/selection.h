@@ -39,10 +39,10 @@ struct encoding {
 	bool pinned, exclusive;
 };
 
-/* One event on one PMU and core type. */
 /* A reason in `unsupported` and `unavailable`, which counting replaces with its diagnosis. */
 #define NO_CORE_PMU "this machine has no hardware PMU, as is usual in a virtual machine"
 
+/* One event on one PMU and core type. */
 struct counter {
 	int event;
 	int core_type;	      /* NONE for what is not a core PMU's event */

@@ -305,33 +305,22 @@ static const struct selector selectors[] = {
 	{ 0 },
 };
 
+#define EVERY_POWER_FAMILY                                                \
+	.describe = describe, .general_prefix = "PMC", .general_base = 1, \
+	.fixed_names = fixed_names, .cycle_place = PMC6_PLACE, .selectors = selectors
+
 const struct family power8_family = {
-	.describe = describe,
-	.general_prefix = "PMC",
-	.general_base = 1,
-	.fixed_names = fixed_names,
-	.cycle_place = PMC6_PLACE,
-	.selectors = selectors,
+	EVERY_POWER_FAMILY,
 	.instruction_codes = { PMC5_INSTRUCTIONS, PMC4_INSTRUCTIONS, ANY_INSTRUCTIONS },
 };
 
 const struct family power9_family = {
-	.describe = describe,
-	.general_prefix = "PMC",
-	.general_base = 1,
-	.fixed_names = fixed_names,
-	.cycle_place = PMC6_PLACE,
-	.selectors = selectors,
+	EVERY_POWER_FAMILY,
 	.companion = "the PMC4 event of the same L2 or L3 bank earlier in its group",
 	.instruction_codes = { PMC5_INSTRUCTIONS, PMC4_INSTRUCTIONS, ANY_INSTRUCTIONS },
 };
 
 const struct family power10_family = {
-	.describe = describe,
-	.general_prefix = "PMC",
-	.general_base = 1,
-	.fixed_names = fixed_names,
-	.cycle_place = PMC6_PLACE,
-	.selectors = selectors,
+	EVERY_POWER_FAMILY,
 	.instruction_codes = { PMC5_INSTRUCTIONS, PMC4_INSTRUCTIONS, ANY_INSTRUCTIONS, 0x100fe },
 };
