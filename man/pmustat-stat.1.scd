@@ -117,6 +117,8 @@ events of that set and says why the rest are missing.
 	done, write "ack", a line break and a NUL to _ACK_. With *-I*, each switch ends an interval.
 	The command inherits descriptors given with fd:, so it can mark its own phases. Standard error
 	gets perf's "Events enabled" and "Events disabled", unless a report for programs goes there.
+	With this option or *-D*, the events of tasks stay on in the kernel, and what they count while
+	disabled is left out: the kernel's own switch can miss a child that is just being forked.
 
 *-r*, *--repeat* _N_
 	Run _N_ times, and give each mean with its standard error. A terminal shows a progress bar. An

@@ -235,8 +235,6 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 	int error;
 
 	run->covers_command = run->counts_command && at_once;
-	/* The exec would undo a "disable" that came before it. */
-	run->workload.awaits_exec = run->counts_command && at_once && schedule->control;
 	error = request->command ? workload_start(&run->workload, diag) : 0;
 	if (run->watches_tasks)
 		task_watch_open(&run->watch, &request->count->target);
@@ -247,6 +245,7 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 					   .start_on_exec = run->counts_command && at_once,
 					   .run = request->run,
 					   .pass = request->pass,
+					   .may_pause = !at_once || schedule->control,
 				   },
 				   &run->count, diag);
 	if (error)

@@ -53,12 +53,6 @@ static void close_pipe_end(int *fd)
 	*fd = NONE;
 }
 
-static void close_gate(struct workload *workload)
-{
-	close_pipe_end(&workload->gate);
-	close_pipe_end(&workload->exec_watch);
-}
-
 /* From the start, since Ctrl-C may end the workload before we hear of it. */
 static void adopt_orphans(struct workload *workload)
 {
@@ -72,12 +66,11 @@ static void adopt_orphans(struct workload *workload)
 
 int workload_start(struct workload *workload, struct pmustat_diag *diag)
 {
-	int gate[2] = { NONE, NONE }, watch[2] = { NONE, NONE }, error;
-	bool has_pipes =
-		pipe(gate) == 0 && (!workload->awaits_exec || pipe2(watch, O_CLOEXEC) == 0);
+	int gate[2] = { NONE, NONE }, error;
+	bool has_pipe = pipe(gate) == 0;
 	pid_t child = -1;
 
-	if (has_pipes) {
+	if (has_pipe) {
 		adopt_orphans(workload);
 		child = fork();
 	}
@@ -85,14 +78,12 @@ int workload_start(struct workload *workload, struct pmustat_diag *diag)
 		run_child(workload, gate);
 	error = errno;
 	close_pipe_end(&gate[0]);
-	close_pipe_end(&watch[1]);
 	workload->gate = gate[1];
-	workload->exec_watch = watch[0];
 	if (child < 0) {
-		close_gate(workload);
+		close_pipe_end(&workload->gate);
 		return diag_fail(diag, -EAGAIN,
-				 has_pipes ? "check the process limit with 'ulimit -u'"
-					   : "raise the descriptor limit with 'ulimit -n'",
+				 has_pipe ? "check the process limit with 'ulimit -u'"
+					  : "raise the descriptor limit with 'ulimit -n'",
 				 "cannot start '%.256s': %s", workload->command[0],
 				 strerror(error));
 	}
@@ -102,14 +93,10 @@ int workload_start(struct workload *workload, struct pmustat_diag *diag)
 
 void workload_release(struct workload *workload)
 {
-	char nothing;
-
 	/* This fails only where the child has died, which the next wait reports. */
 	if (write(workload->gate, "", 1) != 1)
 		kill(workload->pid, SIGKILL);
-	while (workload->exec_watch != NONE && read(workload->exec_watch, &nothing, 1) > 0)
-		continue;
-	close_gate(workload);
+	close_pipe_end(&workload->gate);
 }
 
 static uint64_t timeval_ns(struct timeval time)
@@ -224,7 +211,7 @@ void workload_stop(struct workload *workload)
 		kill(workload->pid, SIGCONT);
 		wait_until(workload, monotonic_ns() + GRACE_NS);
 	}
-	close_gate(workload);
+	close_pipe_end(&workload->gate);
 	if (workload->pid) {
 		kill(workload->pid, SIGKILL);
 		reap(workload, 0);

@@ -10,10 +10,9 @@ struct workload {
 	struct arena *arena;
 	const char *const *command; /* ends with NULL */
 	bool discard_output;	    /* its standard output goes to /dev/null */
-	bool awaits_exec;	    /* workload_release returns only after the exec */
 
 	pid_t pid; /* 0 before its start and after its end */
-	int gate, exec_watch;
+	int gate;
 	uint64_t first_signal_ns; /* when it was first asked to end, or 0 */
 	bool adopts_orphans;
 	pid_list strangers; /* children of ours that do not end with it */

@@ -51,6 +51,7 @@ struct count_run {
 	pid_t task;	    /* the workload, held before its exec; 0 for the calling thread */
 	bool start_on_exec; /* else nothing counts before count_enable */
 	unsigned run, pass;
+	bool may_pause; /* counting starts late, or is switched, while the tasks run */
 };
 
 /*

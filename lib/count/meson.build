@@ -16,5 +16,6 @@ count_sources = files(
   'roaming.c',
   'snapshot.c',
   'support.c',
+  'switch.c',
   'user_read.c',
 )

@@ -260,6 +260,9 @@ int count_open(struct arena *arena, const struct count_options *options, struct 
 		return error;
 	if (!allocate_frame(count))
 		return diag_no_memory(diag);
+	error = start_pausable_groups(count, diag);
+	if (error)
+		return error;
 	watch_for_new_cpus(count);
 	*out = count;
 	count = NULL;
@@ -278,50 +281,4 @@ void count_close(struct count *count)
 void count_cleanup(struct count **count)
 {
 	count_close(*count);
-}
-
-static int switch_reading(const struct count *count, const struct reading *reading,
-			  unsigned long request, struct pmustat_diag *diag)
-{
-	const struct kernel *kernel = count->options.kernel;
-
-	for (size_t i = 0; i < reading->binding_count; i++) {
-		const struct binding *binding = &reading->bindings[i];
-		int error = is_open(binding)
-				    ? kernel->ioctl(kernel->context, binding->fds[0], request, 0)
-				    : 0;
-
-		if (error)
-			return diag_fail(diag, error, NULL, "cannot start or stop the counters: %s",
-					 strerror(-error));
-	}
-	return 0;
-}
-
-/* A site's clocks start last and stop first, so that they never outrun a group that kept running.
- */
-int count_enable(struct count *count, struct pmustat_diag *diag)
-{
-	int error = 0;
-
-	for (size_t i = count->readings.count; !error && i-- > 0;) {
-		const struct reading *reading = &count->readings.items[i];
-
-		if (!count->awaits_exec || !reading->on_exec)
-			error = switch_reading(count, reading, PERF_EVENT_IOC_ENABLE, diag);
-	}
-	count->awaits_exec = false;
-	count->enabled = count->was_enabled = true;
-	return error;
-}
-
-int count_disable(struct count *count, struct pmustat_diag *diag)
-{
-	int error = 0;
-
-	for (size_t i = 0; !error && i < count->readings.count; i++)
-		error = switch_reading(count, &count->readings.items[i], PERF_EVENT_IOC_DISABLE,
-				       diag);
-	count->awaits_exec = count->enabled = false;
-	return error;
 }

@@ -13,9 +13,7 @@ enum {
 	SWITCHED_SKEW_DIVISOR = 20, /* where ioctls, not the exec, start the groups one by one */
 };
 
-static void note(struct count *count, const char *format, ...) PRINTF_LIKE(2, 3);
-
-static void note(struct count *count, const char *format, ...)
+void live_note(struct count *count, const char *format, ...)
 {
 	va_list arguments;
 	char *text;
@@ -34,7 +32,7 @@ static void note(struct count *count, const char *format, ...)
 }
 
 /* An exiting child takes its copy of a group apart bit by bit, and reads fail meanwhile. */
-static ssize_t read_group(const struct count *count, int fd, void *into, int members)
+ssize_t read_group(const struct count *count, int fd, void *into, int members)
 {
 	const struct kernel *kernel = count->options.kernel;
 	size_t size = group_values_size((size_t)members);
@@ -58,7 +56,7 @@ static uint64_t advance(uint64_t *last, uint64_t now)
 
 static void add_gains(const struct count *count, struct reading *reading, struct binding *binding)
 {
-	const struct group_values *now = count->scratch;
+	const struct group_values *now = reading->paused ? binding->at_pause : count->scratch;
 	struct group_values *last = binding->last;
 	uint64_t enabled_ns = advance(&last->enabled_ns, now->enabled_ns);
 
@@ -101,8 +99,8 @@ static void reopen(struct count *count, struct reading *reading, struct binding 
 
 static void lose_pinned(struct count *count, struct reading *reading)
 {
-	note(count, "the pinned event %s could not keep a counter: drop its modifier D",
-	     event_in_slot(count->layout, reading->first_slot)->name);
+	live_note(count, "the pinned event %s could not keep a counter: drop its modifier D",
+		  event_in_slot(count->layout, reading->first_slot)->name);
 	reading->lost = true;
 }
 
@@ -127,6 +125,10 @@ static int read_binding(struct count *count, struct reading *reading, struct bin
 		reopen(count, reading, binding);
 		return 0;
 	}
+	if (reading->paused) {
+		add_gains(count, reading, binding);
+		return 0;
+	}
 	got = read_group(count, binding->fds[0], count->scratch, reading->members);
 	if (got == (ssize_t)group_values_size((size_t)reading->members)) {
 		add_gains(count, reading, binding);
@@ -134,19 +136,19 @@ static int read_binding(struct count *count, struct reading *reading, struct bin
 		gather_split_group(count, reading, binding);
 		add_gains(count, reading, binding);
 		if (reading->pid == EVERY_TASK) {
-			note(count,
-			     "CPU %d went offline: its counts up to then are kept, and it is "
-			     "counted "
-			     "again from the first interval that finds it online",
-			     binding->cpu);
+			live_note(count,
+				  "CPU %d went offline: its counts up to then are kept, and it is "
+				  "counted "
+				  "again from the first interval that finds it online",
+				  binding->cpu);
 			binding_close(count, reading, binding);
 			reopen(count, reading, binding);
 		}
 	} else if (got == 0 && !is_clock(reading)) {
 		restart_pinned(count, reading, binding);
 	} else if (got == -ECHILD) {
-		note(count,
-		     "a group could not be read, because a child task holds only part of it");
+		live_note(count,
+			  "a group could not be read, because a child task holds only part of it");
 		reading->lost = true;
 	} else {
 		return diag_fail(diag, got ? (int)got : -EIO, NULL, "cannot read the counters: %s",
@@ -265,7 +267,7 @@ static int read_site(struct count *count, struct reading *readings, size_t readi
 	if (lost || has_pinned)
 		time_lost_readings(readings, reading_count);
 	if (count->core_type_ns && !settle_core_times(count, readings, reading_count))
-		note(count, STRAY_NOTE);
+		live_note(count, STRAY_NOTE);
 	for (size_t i = 0; i < reading_count; i++)
 		reading_publish(count, &readings[i]);
 	return 0;
@@ -288,9 +290,10 @@ int count_read(struct count *count, struct frame *frame, struct pmustat_diag *di
 
 	frame_begin(count);
 	if (new_cpu != NONE) {
-		note(count,
-		     "CPU %d came online after counting began, and is not counted: start again",
-		     new_cpu);
+		live_note(
+			count,
+			"CPU %d came online after counting began, and is not counted: start again",
+			new_cpu);
 		count->misses_work = true;
 	}
 	for (size_t first = 0, end = 0; first < count->readings.count; first = end) {

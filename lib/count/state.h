@@ -9,6 +9,7 @@ struct binding {
 	int cpu;
 	int *fds; /* the leader first; NULL until it opens, and NONE in it while it is closed */
 	struct group_values *last;
+	struct group_values *at_pause; /* stands in for the kernel's values while paused */
 };
 
 /*
@@ -24,6 +25,7 @@ struct reading {
 	pid_t pid;
 	const struct cgroup *cgroup;
 	bool on_exec;
+	bool paused;	      /* it still counts in the kernel */
 	bool in_user_space;   /* it may be read there */
 	bool has_levels;      /* some of its events are snapshots */
 	bool repeats_package; /* another CPU speaks for the events of this one's package */
@@ -110,6 +112,11 @@ int binding_open(const struct count *count, const struct reading *reading, struc
 		 struct attempt *failed);
 void binding_close(const struct count *count, const struct reading *reading,
 		   struct binding *binding);
+
+int start_pausable_groups(struct count *count, struct pmustat_diag *diag);
+
+ssize_t read_group(const struct count *count, int fd, void *into, int members);
+void live_note(struct count *count, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The second gives a CPU that has come online since the machine was first read, or NONE. */
 void watch_for_new_cpus(struct count *count);

@@ -99,6 +99,13 @@ eval "$control_script"
 	cmp acks <(printf 'ack\n\0%.0s' {1..8})
 }
 
+@test "--control loses no switch to a fork that comes at the same moment" {
+	mkfifo control ack
+	pmustat stat -D -1 --control fifo:control,ack -e "$writes" -x, -o report -- sh -c "$control_script
+		for i in \$(seq 40); do send enable; known-work 1; send disable; known-work 100; done" 2>log
+	[[ $(count_of "$writes" report) == 40 ]]
+}
+
 @test "--control can switch off a count that began at the exec, and names an unknown command" {
 	mkfifo control ack
 	pmustat stat --control fifo:control,ack -e "$writes" -o report -- \

@@ -29,6 +29,10 @@ setup_file() {
 			stat intervals -I 10 -e instructions:u counted-loop 10000000 $big 30000000
 			stat hopping -I 1 -e instructions:u counted-loop 0 $(for i in $(seq 60); do echo 0 20000 $big 60000; done)
 			stat machine -a -e instructions:u counted-loop 10000000 $big 30000000
+			mkfifo control ack
+			loop="counted-loop 10000000 $big 30000000" send='send() { echo $1 >control; head -c 5 ack >/dev/null; }'
+			stat paused -D -1 --control fifo:control,ack -e instructions:u \
+				sh -c "$send; $loop; send enable; $loop; send disable; $loop; true"
 			stat3 rerun --rerun -e "${twelve%,}" counted-loop 1000000 $big 3000000
 			stat3 briefly -e "${twelve%,}" counted-loop 10000000 $big 1000
 			stat one-type -e instructions:u,prefetch_linefill_drop counted-loop 1000000 $big 3000000
@@ -90,9 +94,9 @@ assert_never_multiplexed() {
 	done
 }
 
-@test "children, intervals and the whole machine add up in the same way" {
+@test "children, intervals, the whole machine and a run with pauses add up in the same way" {
 	for guest in "${guests[@]}"; do
-		for name in children intervals machine; do
+		for name in children intervals machine paused; do
 			result "$guest" $name
 			assert_counts instructions:u 1 20000000 60000000
 			assert_never_multiplexed
