@@ -167,12 +167,24 @@ void reading_clear(struct reading *reading, struct sample *samples)
 					      .site = (uint32_t)reading->site };
 }
 
+static bool needs_no_counter(const struct count *count, const struct reading *reading)
+{
+	for (int i = 0; i < reading->slot_count; i++)
+		if (counter_in_slot(count->layout, reading->first_slot + i)->kind != PMU_SOFTWARE)
+			return false;
+	return true;
+}
+
 static int take_reading(struct count *count, struct reading *reading, struct pmustat_diag *diag)
 {
 	int error = 0;
 
 	for (size_t i = 0; !error && i < reading->binding_count; i++)
 		error = read_binding(count, reading, &reading->bindings[i], diag);
+	/* Beside others' events, a cgroup's group can start a moment after its clock does. */
+	if (reading->cgroup && reading->running_ns && reading->running_ns < reading->enabled_ns &&
+	    needs_no_counter(count, reading))
+		reading->enabled_ns = reading->running_ns;
 	reading->total_enabled_ns += reading->enabled_ns;
 	return error;
 }

@@ -208,6 +208,13 @@ eval "$control_script"
 	[[ $output == *pmustat-* && $output != *sleeper-$target* ]]
 }
 
+@test "a cgroup's software events are not multiplexed by another process that counts" {
+	needs_root
+	spawn pmustat stat -q -r 0 -e cs -- true
+	pmustat stat -r 50 -a --for-each-cgroup / -e cpu-clock,faults --format json -o report -- sleep 0.002
+	jq -e '.events | length > 0 and all(.trust == "exact")' report
+}
+
 @test "uncore events alone imply -a" {
 	needs_root
 	mkdir -p root/sys/bus/event_source/devices/uncore_x
