@@ -1,6 +1,7 @@
 subdir('info')
 subdir('list')
 subdir('compare')
+subdir('merge')
 subdir('output')
 subdir('stat')
 
@@ -29,9 +30,7 @@ command_sources = files(
   'plan_json.c',
   'plan_text.c',
   'report.c',
-  'report_job_json.c',
-  'report_job_text.c',
 )
-command_sources += [info_sources, list_sources]
+command_sources += [info_sources, list_sources, merge_sources]
 command_sources += compare_command_sources
 command_sources += stat_sources

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "commands.h"
+#include "merge/write.h"
 #include "output/presenter.h"
-#include "report_job.h"
 #include "terminal.h"
 
 enum {
@@ -61,9 +61,10 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 
 static int check_merge(const struct presentation *presentation, struct pmustat_diag *diag)
 {
-	if (presentation->format != FORMAT_TEXT && presentation->format != FORMAT_JSON)
-		return diag_fail(diag, -EINVAL, "use --format text or --format json",
-				 "--merge cannot write this format");
+	if (presentation->format == FORMAT_PERF_CSV || presentation->format == FORMAT_PERF_JSON)
+		return diag_fail(
+			diag, -EINVAL, "use --format csv or --format json",
+			"perf's layouts, -x and -j, have no room for the ranks of --merge");
 	if (presentation->metric_only || presentation->table || presentation->explain)
 		return diag_fail(diag, -EINVAL, "leave it out, or report on one rank's recording",
 				 "--merge does not take --metric-only, --table or --explain");
@@ -186,6 +187,24 @@ static int refuse_write(int error, const char *destination, struct pmustat_diag 
 			 destination, strerror(-error));
 }
 
+static void put_job(const struct job *job, const struct presentation *presentation, int fd,
+		    struct buffer *out)
+{
+	enum format format = presentation->format;
+	bool grouped = !presentation->no_big_num;
+
+	if (format == FORMAT_JSON || format == FORMAT_JSONL)
+		job_put_json(job, format == FORMAT_JSONL, out);
+	else if (format == FORMAT_CSV)
+		job_put_csv(job, isatty(fd), out);
+	else if (format == FORMAT_MARKDOWN)
+		job_put_markdown(job, grouped, out);
+	else if (format == FORMAT_HTML)
+		job_put_html(job, grouped, out);
+	else
+		job_put_text(job, terminal_width(fd), grouped, out);
+}
+
 static int merge(const struct report *report, int fd, const char *destination,
 		 struct pmustat_diag *diag)
 {
@@ -204,10 +223,7 @@ static int merge(const struct report *report, int fd, const char *destination,
 		error = job_finish(job, diag);
 	if (error)
 		return error;
-	if (report->presentation.format == FORMAT_JSON)
-		job_put_json(job, &text);
-	else
-		job_put_text(job, terminal_width(fd), !report->presentation.no_big_num, &text);
+	put_job(job, &report->presentation, fd, &text);
 	error = buffer_flush(&text, fd);
 	return error ? refuse_write(error, destination, diag) : 0;
 }

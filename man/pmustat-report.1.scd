@@ -49,7 +49,7 @@ The CPU that *report* runs on plays no part.
 *--merge*
 	Add up the recordings of an MPI job's ranks. This gives the job's totals; each metric from the
 	summed counts of each CPU model and revision, with its minimum, mean, maximum and outlying
-	ranks; and the ranks that are missing or cut off. It writes text or JSON.
+	ranks; and the ranks that are missing or cut off. It takes every *--format*, but not *-x* or *-j*.
 
 *-o*, *--output* _FILE_
 	Write the report to _FILE_.

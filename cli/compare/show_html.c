@@ -10,10 +10,8 @@ static void put_sentences(struct buffer *out, const char *heading, const string_
 {
 	if (!sentences->count)
 		return;
-	buffer_printf(out, "%s\n<div class=\"card\"><ul>\n", heading);
-	vector_for_each(sentence, sentences)
-		page_put(out, "<li>", *sentence, "</li>\n");
-	buffer_puts(out, "</ul></div>\n");
+	buffer_printf(out, "%s\n", heading);
+	page_put_list(out, sentences);
 }
 
 static void put_side(struct buffer *out, const char *role, const struct side *side)

@@ -1,10 +1,8 @@
 /* --format csv: one table with a header, and a row for each value. */
+#include "output/csv.h"
+
 #include "output/fields.h"
 #include "output/writer.h"
-
-#define HEADER                                                                        \
-	"measurement,time,scope_kind,scope,cgroup,kind,name,value,unit,status,trust," \
-	"running_pct,spread_pct,notes\n"
 
 struct csv_state {
 	struct row_labels {
@@ -21,6 +19,21 @@ struct values {
 	enum trust trust;
 	double running_pct, spread_pct;
 };
+
+void csv_put_real(struct buffer *out, double value)
+{
+	if (isfinite(value))
+		buffer_put_double(out, value);
+}
+
+void csv_add_item(void *list, const char *text)
+{
+	struct buffer *items = list;
+
+	if (items->length)
+		buffer_puts(items, " | ");
+	buffer_puts(items, text);
+}
 
 static struct row_labels row_labels(struct view *view, const char *kind, const char *name,
 				    const char *unit, const char *cgroup)
@@ -65,12 +78,6 @@ static bool begin(struct view *view)
 	return true;
 }
 
-static void put_real(struct buffer *out, double value)
-{
-	if (isfinite(value))
-		buffer_put_double(out, value);
-}
-
 /* Leaves in the scratch buffer the fields that all the rows of a scope start with. */
 static void prepare_scope(struct view *view, const struct results *results,
 			  const struct scope *scope)
@@ -80,7 +87,7 @@ static void prepare_scope(struct view *view, const struct results *results,
 	text->length = 0;
 	buffer_put_u64(text, view->measurement);
 	buffer_putc(text, ',');
-	put_real(text, results->time);
+	csv_put_real(text, results->time);
 	buffer_putc(text, ',');
 	buffer_puts(text, scope_kind_name(scope->kind));
 	buffer_putc(text, ',');
@@ -98,15 +105,6 @@ static void start_row(struct view *view, const struct row_labels *labels, const 
 	put_label(&view->out, labels->name);
 }
 
-static void add_note(void *context, const char *text)
-{
-	struct buffer *notes = context;
-
-	if (notes->length)
-		buffer_puts(notes, " | ");
-	buffer_puts(notes, text);
-}
-
 static void end_row(struct view *view, const struct row_labels *labels, const struct values *values)
 {
 	struct buffer *out = &view->out, *notes = &((struct csv_document *)view->document)->notes;
@@ -116,9 +114,9 @@ static void end_row(struct view *view, const struct row_labels *labels, const st
 	buffer_putc(out, ',');
 	buffer_puts(out, trust_name(values->trust));
 	buffer_putc(out, ',');
-	put_real(out, values->running_pct);
+	csv_put_real(out, values->running_pct);
 	buffer_putc(out, ',');
-	put_real(out, values->spread_pct);
+	csv_put_real(out, values->spread_pct);
 	buffer_putc(out, ',');
 	if (notes->length)
 		put_spreadsheet_field(out, buffer_text(notes), view->on_terminal);
@@ -142,8 +140,8 @@ static void put_scope(struct view *view, const struct results *results, size_t s
 		if (value_is_raw_count(row))
 			buffer_put_u64(&view->out, row->raw);
 		else
-			put_real(&view->out, row->value);
-		event_row_notes(results, scope, i, add_note, notes);
+			csv_put_real(&view->out, row->value);
+		event_row_notes(results, scope, i, csv_add_item, notes);
 		end_row(view, &state->events[i],
 			&(struct values){ status_name(row->status), row->trust, row->running_pct,
 					  row->spread_pct });
@@ -154,8 +152,8 @@ static void put_scope(struct view *view, const struct results *results, size_t s
 		if (!row->present)
 			continue;
 		start_row(view, &state->metrics[i], &results->scopes[scope]);
-		put_real(&view->out, row->value);
-		metric_row_notes(results, scope, i, add_note, notes);
+		csv_put_real(&view->out, row->value);
+		metric_row_notes(results, scope, i, csv_add_item, notes);
 		end_row(view, &state->metrics[i],
 			&(struct values){ "", row->trust, row->running_pct, row->spread_pct });
 	}
@@ -165,7 +163,7 @@ static void put_scope(struct view *view, const struct results *results, size_t s
 static void put_rows(struct view *view, const struct results *results)
 {
 	if (!view->measurement && !view->intervals)
-		buffer_puts(&view->out, HEADER);
+		buffer_puts(&view->out, CSV_COLUMNS "\n");
 	for (size_t scope = 0; scope < results->scope_count; scope++)
 		put_scope(view, results, scope);
 }
@@ -175,9 +173,9 @@ static void put_time(struct view *view, const char *name, double seconds, double
 	if (isnan(seconds))
 		return;
 	buffer_printf(&view->out, "%u,,total,total,,time,%s,", view->measurement, name);
-	put_real(&view->out, seconds);
+	csv_put_real(&view->out, seconds);
 	buffer_puts(&view->out, ",s,,,,");
-	put_real(&view->out, 100 * error / seconds);
+	csv_put_real(&view->out, 100 * error / seconds);
 	buffer_puts(&view->out, ",\n");
 }
 

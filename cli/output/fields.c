@@ -160,3 +160,10 @@ void escape_markdown(struct buffer *buffer, const char *text)
 		at += put_character(buffer, at);
 	}
 }
+
+void markdown_put(struct buffer *buffer, const char *before, const char *text, const char *after)
+{
+	buffer_puts(buffer, before);
+	escape_markdown(buffer, text);
+	buffer_puts(buffer, after);
+}

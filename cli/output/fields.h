@@ -33,3 +33,6 @@ void put_spreadsheet_field(struct buffer *buffer, const char *text, bool on_term
 
 /* Safe in a paragraph and in a table's cell. */
 void escape_markdown(struct buffer *buffer, const char *text);
+
+/* `before` and `after` are markup; `text` is escaped. */
+void markdown_put(struct buffer *buffer, const char *before, const char *text, const char *after);

@@ -27,9 +27,7 @@ struct cells {
 
 static void put_text(struct view *view, const char *before, const char *text, const char *after)
 {
-	buffer_puts(&view->out, before);
-	escape_markdown(&view->out, text);
-	buffer_puts(&view->out, after);
+	markdown_put(&view->out, before, text, after);
 }
 
 /* No text can close an indented block, as it could a fence. */

@@ -20,11 +20,16 @@ rank() {
 merge() { pmustat report --merge --format json run.*.jsonl >report.json; }
 metric() { field metrics "$@" <report.json; }
 
+# frontend_bound is 20, 21, 80 and 19 on the ranks, and 62 from their sums.
+job_with_an_outlier() {
+	rank 0 100 200 "${1-}"
+	rank 1 100 205 "${1-}"
+	rank 2 700 3500 "${1-}"
+	rank 3 100 195 "${1-}"
+}
+
 @test "metrics come from summed counts, beside their minimum, mean, maximum and outliers" {
-	rank 0 100 200
-	rank 1 100 205
-	rank 2 700 3500
-	rank 3 100 195
+	job_with_an_outlier
 	merge
 	[[ $(field events cycles value <report.json) == 1000 ]]
 	near "$(metric frontend_bound value)" 62 1e-9
@@ -36,6 +41,51 @@ metric() { field metrics "$@" <report.json; }
 	run -0 pmustat report --merge run.*.jsonl
 	[[ $output =~ 62.00\ +19.00\ +35.00\ +80.00\ +frontend_bound ]]
 	[[ $output == *'frontend_bound: rank 2 on node2 (80.00)'* && $output != *missing* ]]
+}
+
+@test "JSON Lines give the JSON document on one line" {
+	job_with_an_outlier
+	merge
+	run -0 pmustat report --merge --format jsonl run.*.jsonl
+	[[ ${#lines[@]} == 1 && $(jq -S . <<<"$output") == "$(jq -S . report.json)" ]]
+}
+
+@test "CSV has the usual columns, then those of the ranks" {
+	job_with_an_outlier
+	sed -i '2s/{/{"notes":["=1+1, and more"],/' run.*.jsonl
+	pmustat report --merge --format csv run.*.jsonl >report.csv
+	[[ $(head -n 1 report.csv) == "$(pmustat report --format csv run.0.jsonl | head -n 1)",ranks,* ]]
+	python3 - <<-'EOF'
+		import csv
+		rows = list(csv.DictReader(open("report.csv")))
+		assert all(None not in row and None not in row.values() for row in rows), rows
+		named = {row["name"]: row for row in rows}
+		bound = named["frontend_bound"]
+		assert [round(float(bound[key]), 9) for key in ("value", "min", "mean", "max")] == [62, 19, 35, 80]
+		assert [bound[key] for key in ("ranks", "min_rank", "max_rank", "outliers")] == ["4", "3", "2", "rank 2 on node2"]
+		assert (named["cycles"]["value"], named["cycles"]["status"]) == ("1000", "counted")
+		assert float(named["longest_elapsed"]["value"]) == 35e-9
+		assert "'=1+1, and more" in [row["notes"] for row in rows if row["kind"] == "note"]
+	EOF
+}
+
+@test "Markdown and HTML have the tables of the text, and a host's name stays text" {
+	job_with_an_outlier 's/"node2"/"<b>|x"/'
+	run -0 pmustat report --merge --format markdown run.*.jsonl
+	[[ $output == *'| cycles | 1,000 | exact |'* ]]
+	[[ $output == *'| frontend_bound (%) | 62.00 | 19.00 | 35.00 | 80.00 | exact |'* ]]
+	[[ $output == *'- frontend_bound: rank 2 on &lt;b\>\|x (80.00)'* ]]
+	pmustat report --merge --format html run.*.jsonl >page.html
+	grep '<td>frontend_bound (%)</td>.*>62.00<.*>19.00<.*>35.00<.*>80.00<' page.html
+	grep '<li>frontend_bound: rank 2 on &#60;b&#62;|x (80.00)</li>' page.html
+}
+
+@test "a suspect metric is marked in every format" {
+	local format
+	rank 0 100 50
+	for format in text json jsonl csv markdown html; do
+		pmustat report --merge --format $format run.0.jsonl | grep 'frontend_bound.*suspect'
+	done
 }
 
 @test "each CPU revision has its own metrics, and the events one total" {

@@ -29,6 +29,14 @@ void page_put(struct buffer *page, const char *before, const char *text, const c
 	buffer_puts(page, after);
 }
 
+void page_put_list(struct buffer *page, const string_list *sentences)
+{
+	buffer_puts(page, "<div class=\"card\"><ul>\n");
+	vector_for_each(sentence, sentences)
+		page_put(page, "<li>", *sentence, "</li>\n");
+	buffer_puts(page, "</ul></div>\n");
+}
+
 void page_put_trust(struct buffer *page, enum trust trust)
 {
 	if (trust != TRUST_EXACT)

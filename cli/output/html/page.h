@@ -20,6 +20,8 @@ void page_end(struct buffer *page);
 /* `before` and `after` are markup; `text` is escaped. */
 void page_put(struct buffer *page, const char *before, const char *text, const char *after);
 
+void page_put_list(struct buffer *page, const string_list *sentences);
+
 /* A badge, or nothing for an exact value. */
 void page_put_trust(struct buffer *page, enum trust trust);
 

@@ -1,0 +1,9 @@
+merge_sources = files(
+  'csv.c',
+  'html.c',
+  'json.c',
+  'markdown.c',
+  'outline.c',
+  'rows.c',
+  'text.c',
+)
