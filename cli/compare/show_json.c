@@ -1,17 +1,6 @@
 #include "base/escape.h"
 #include "compare/show.h"
-
-static void put_string(struct buffer *out, const char *key, const char *value)
-{
-	buffer_printf(out, ", \"%s\": ", key);
-	escape_json(out, value);
-}
-
-static void put_number(struct buffer *out, const char *key, double value)
-{
-	buffer_printf(out, ", \"%s\": ", key);
-	escape_json_number(out, value);
-}
+#include "output/fields.h"
 
 static void open_object(struct buffer *out, size_t *count, const char *name)
 {
@@ -25,23 +14,23 @@ static void put_change(struct buffer *out, const struct contrast *contrast,
 	static const char *const beyond_noise[] = { "null", "false", "true" };
 	const struct difference *difference = &change->difference;
 
-	put_string(out, "side", contrast->side->label);
-	put_string(out, "scope_kind", scope_kind_name(change->quantity->scope_kind));
-	put_string(out, "scope", change->quantity->scope);
-	put_string(out, "time", NULL);
-	put_string(out, "unit", change->quantity->unit);
-	put_number(out, "baseline", change->before.mean);
-	put_number(out, "value", change->after.mean);
-	put_number(out, "baseline_runs", change->before.count);
-	put_number(out, "runs", change->after.count);
-	put_number(out, "change", difference->change);
-	put_number(out, "change_low", difference->low);
-	put_number(out, "change_high", difference->high);
-	put_number(out, "change_pct", difference->pct);
-	put_number(out, "change_pct_low", difference->pct_low);
-	put_number(out, "change_pct_high", difference->pct_high);
-	put_number(out, "p_value", difference->p_value);
-	put_string(out, "trust", trust_name(change->trust));
+	json_put_text(out, "side", contrast->side->label);
+	json_put_text(out, "scope_kind", scope_kind_name(change->quantity->scope_kind));
+	json_put_text(out, "scope", change->quantity->scope);
+	json_put_text(out, "time", NULL);
+	json_put_text(out, "unit", change->quantity->unit);
+	json_put_real(out, "baseline", change->before.mean);
+	json_put_real(out, "value", change->after.mean);
+	json_put_real(out, "baseline_runs", change->before.count);
+	json_put_real(out, "runs", change->after.count);
+	json_put_real(out, "change", difference->change);
+	json_put_real(out, "change_low", difference->low);
+	json_put_real(out, "change_high", difference->high);
+	json_put_real(out, "change_pct", difference->pct);
+	json_put_real(out, "change_pct_low", difference->pct_low);
+	json_put_real(out, "change_pct_high", difference->pct_high);
+	json_put_real(out, "p_value", difference->p_value);
+	json_put_text(out, "trust", trust_name(change->trust));
 	buffer_printf(out, ", \"beyond_noise\": %s}", beyond_noise[change->verdict]);
 }
 
@@ -70,9 +59,9 @@ static void put_causes(struct buffer *out, const struct comparison *comparison)
 	vector_for_each(contrast, &comparison->contrasts) {
 		vector_for_each(cause, &contrast->causes) {
 			open_object(out, &count, cause->name);
-			put_string(out, "side", contrast->side->label);
-			put_number(out, "cycles", cause->cycles);
-			put_number(out, "change_pct", cause->pct);
+			json_put_text(out, "side", contrast->side->label);
+			json_put_real(out, "cycles", cause->cycles);
+			json_put_real(out, "change_pct", cause->pct);
 			buffer_putc(out, '}');
 		}
 	}
@@ -89,9 +78,9 @@ static void put_sides(struct buffer *out, const struct comparison *comparison)
 			count ? comparison->contrasts.items[count - 1].side : comparison->baseline;
 
 		open_object(out, &count, side->label);
-		put_number(out, "runs", side_run_count(side));
-		put_string(out, "cores", side->cores);
-		put_string(out, "host", side->host);
+		json_put_real(out, "runs", side_run_count(side));
+		json_put_text(out, "cores", side->cores);
+		json_put_text(out, "host", side->host);
 		buffer_putc(out, '}');
 	}
 	buffer_putc(out, ']');

@@ -1,6 +1,7 @@
 #include "base/escape.h"
 #include "merge/rows.h"
 #include "merge/write.h"
+#include "output/fields.h"
 #include "output/writer.h"
 
 struct document {
@@ -8,18 +9,6 @@ struct document {
 	struct buffer *out;
 	const char *row_gap;
 };
-
-static void put_text(struct buffer *out, const char *key, const char *text)
-{
-	buffer_printf(out, ", \"%s\": ", key);
-	escape_json(out, text);
-}
-
-static void put_real(struct buffer *out, const char *key, double value)
-{
-	buffer_printf(out, ", \"%s\": ", key);
-	escape_json_number(out, value);
-}
 
 static void put_count(struct buffer *out, const char *key, bool known, uint64_t value)
 {
@@ -49,7 +38,7 @@ static void put_rank(struct buffer *out, const struct rank *rank)
 	buffer_puts(out, "{\"file\": ");
 	escape_json(out, rank->file);
 	put_count(out, "rank", rank->number != NONE, (uint64_t)rank->number);
-	put_text(out, "host", rank->host);
+	json_put_text(out, "host", rank->host);
 }
 
 static void put_variation(struct buffer *out, const struct job *job,
@@ -57,16 +46,16 @@ static void put_variation(struct buffer *out, const struct job *job,
 {
 	int lowest = lowest_rank(job, variation), highest = highest_rank(job, variation);
 
-	put_real(out, "min", variation->min);
-	put_real(out, "mean", variation->mean);
-	put_real(out, "max", variation->max);
+	json_put_real(out, "min", variation->min);
+	json_put_real(out, "mean", variation->mean);
+	json_put_real(out, "max", variation->max);
 	put_count(out, "min_rank", lowest != NONE, (uint64_t)lowest);
 	put_count(out, "max_rank", highest != NONE, (uint64_t)highest);
 	buffer_puts(out, ", \"outliers\": [");
 	vector_for_each(outlier, &variation->outliers) {
 		start_element(out, "");
 		put_rank(out, &job->ranks.items[outlier->rank]);
-		put_real(out, "value", outlier->value);
+		json_put_real(out, "value", outlier->value);
 		buffer_putc(out, '}');
 	}
 	buffer_putc(out, ']');
@@ -74,10 +63,10 @@ static void put_variation(struct buffer *out, const struct job *job,
 
 static void put_counting(struct buffer *out, const struct event_row *row)
 {
-	put_text(out, "pmu", row->pmu_name);
+	json_put_text(out, "pmu", row->pmu_name);
 	put_count(out, "group", row->group != NONE, (uint64_t)row->group);
-	put_text(out, "status", status_name(row->status));
-	put_real(out, "running_pct", row->running_pct);
+	json_put_text(out, "status", status_name(row->status));
+	json_put_real(out, "running_pct", row->running_pct);
 	put_count(out, "raw", row->has_raw, row->raw);
 	put_count(out, "enabled_ns", row->has_times, row->enabled_ns);
 	put_count(out, "running_ns", row->has_times, row->running_ns);
@@ -91,17 +80,17 @@ static void put_row(void *context, const struct job_row *row)
 	start_element(out, document->row_gap);
 	buffer_puts(out, "{\"name\": ");
 	escape_json(out, row->name);
-	put_text(out, "scope_kind", row->scope_kind);
-	put_text(out, "scope", row->scope);
-	put_real(out, "time", NAN);
+	json_put_text(out, "scope_kind", row->scope_kind);
+	json_put_text(out, "scope", row->scope);
+	json_put_real(out, "time", NAN);
 	if (row->cgroup)
-		put_text(out, "cgroup", row->cgroup);
+		json_put_text(out, "cgroup", row->cgroup);
 	if (row->counted && value_is_raw_count(row->counted))
 		put_count(out, "value", true, row->counted->raw);
 	else
-		put_real(out, "value", row->value);
-	put_text(out, "unit", row->unit);
-	put_text(out, "trust", trust_name(row->trust));
+		json_put_real(out, "value", row->value);
+	json_put_text(out, "unit", row->unit);
+	json_put_text(out, "trust", trust_name(row->trust));
 	if (row->counted)
 		put_counting(out, row->counted);
 	put_count(out, "ranks", row->counted || row->cohort, row->rank_count);
@@ -117,7 +106,7 @@ static void put_ranks(struct buffer *out, const struct job *job)
 	buffer_printf(out, "{\"ranks\": %zu", job->ranks.count);
 	put_count(out, "expected_ranks", job->expected_ranks != NONE,
 		  (uint64_t)job->expected_ranks);
-	put_real(out, "longest_elapsed", job->longest_elapsed);
+	json_put_real(out, "longest_elapsed", job->longest_elapsed);
 	buffer_puts(out, ", \"missing\": [");
 	vector_for_each(range, &job->missing) {
 		start_element(out, "");
@@ -148,7 +137,7 @@ void job_put_json(const struct job *job, bool on_one_line, struct buffer *out)
 	job_metric_rows(job, put_row, &document);
 	buffer_printf(out, "],%s\"job\": ", gap);
 	put_ranks(out, job);
-	put_text(out, "target", job->target);
+	json_put_text(out, "target", job->target);
 	buffer_printf(out, ",%s\"notes\": [", gap);
 	vector_for_each(note, &job->notes)
 		put_note(out, *note);

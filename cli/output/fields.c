@@ -167,3 +167,15 @@ void markdown_put(struct buffer *buffer, const char *before, const char *text, c
 	escape_markdown(buffer, text);
 	buffer_puts(buffer, after);
 }
+
+void json_put_text(struct buffer *buffer, const char *key, const char *text)
+{
+	buffer_printf(buffer, ", \"%s\": ", key);
+	escape_json(buffer, text);
+}
+
+void json_put_real(struct buffer *buffer, const char *key, double value)
+{
+	buffer_printf(buffer, ", \"%s\": ", key);
+	escape_json_number(buffer, value);
+}

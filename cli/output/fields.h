@@ -36,3 +36,7 @@ void escape_markdown(struct buffer *buffer, const char *text);
 
 /* `before` and `after` are markup; `text` is escaped. */
 void markdown_put(struct buffer *buffer, const char *before, const char *text, const char *after);
+
+/* A JSON object's member, after its first. `key` is not escaped. */
+void json_put_text(struct buffer *buffer, const char *key, const char *text);
+void json_put_real(struct buffer *buffer, const char *key, double value);
