@@ -1,6 +1,7 @@
 #include "merge/outline.h"
 #include "merge/write.h"
 #include "output/fields.h"
+#include "output/writer.h"
 
 static void put_table(struct buffer *out, const struct section *section)
 {
@@ -15,8 +16,7 @@ static void put_table(struct buffer *out, const struct section *section)
 		markdown_put(out, "| ", entry->label, " | ");
 		for (size_t i = 0; i < section->column_count; i++)
 			markdown_put(out, "", entry->figures[i], " | ");
-		buffer_puts(out, entry->trust == TRUST_SUSPECT ? "**suspect**"
-							       : trust_name(entry->trust));
+		buffer_puts(out, markdown_trust(entry->trust));
 		if (entry->remark)
 			buffer_printf(out, ", %s", entry->remark);
 		buffer_puts(out, " |\n");

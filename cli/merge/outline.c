@@ -120,9 +120,7 @@ static void outline_totals(struct outliner *outliner)
 			entry.figures[0] =
 				figure(outliner, total->row.value, event_decimals(event->scale));
 		else
-			entry.figures[0] = total->row.status == STATUS_NOT_COUNTED
-						   ? "<not counted>"
-						   : "<not supported>";
+			entry.figures[0] = absence_mark(total->row.status);
 		if (total->rank_count && total->rank_count < job->ranks.count) {
 			buffer_printf(&outliner->line, "counted on %zu of the ranks",
 				      total->rank_count);

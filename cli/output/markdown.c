@@ -60,7 +60,7 @@ static void put_value_cells(struct view *view, const struct cells *cells)
 	if (!cells->absence && !isnan(cells->spread_pct))
 		buffer_printf(out, " ± %.2f%%", cells->spread_pct);
 	put_text(view, " | ", cells->unit, " | ");
-	buffer_puts(out, cells->trust == TRUST_SUSPECT ? "**suspect**" : trust_name(cells->trust));
+	buffer_puts(out, markdown_trust(cells->trust));
 	if (!cells->absence && cells->running_pct < 100)
 		buffer_printf(out, ", ran %.2f%%", cells->running_pct);
 	if (!cells->absence && cells->covered_pct < 100)

@@ -101,13 +101,12 @@ void perf_start_line(struct view *view, const struct scope *scope)
 
 static void put_count(struct view *view, const struct event_row *row, int decimals)
 {
-	static const char *const absences[] = { NULL, "<not counted>", "<not supported>" };
 	bool json = ((const struct perf_state *)view->state)->json;
 	struct buffer *out = &view->out;
 	size_t start = out->length;
 
 	if (row->status != STATUS_COUNTED) {
-		perf_put_text(view, "counter-value", absences[row->status]);
+		perf_put_text(view, "counter-value", absence_mark(row->status));
 		return;
 	}
 	if (json)

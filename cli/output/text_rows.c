@@ -255,9 +255,6 @@ static void put_marks(struct line *line, const struct marks *marks, size_t mark_
 
 static void put_event(struct line *line, size_t event)
 {
-	static const char *const absences[] = {
-		[STATUS_NOT_COUNTED] = "<not counted>", [STATUS_NOT_SUPPORTED] = "<not supported>"
-	};
 	const struct event_row *row = results_event(line->results, line->scope, event);
 	const struct block *block = &line->state->events;
 	struct marks marks = { row->trust, row->spread_pct, row->running_pct, row->covered_pct };
@@ -265,7 +262,7 @@ static void put_event(struct line *line, size_t event)
 
 	put_lead(line);
 	put_value(line, row->value, block->captions[event].decimals, row->trust,
-		  absences[row->status]);
+		  absence_mark(row->status));
 	mark_column = put_caption(line, block, event);
 	if (row->status == STATUS_COUNTED)
 		put_marks(line, &marks, mark_column);

@@ -106,3 +106,18 @@ const char *metric_own_cgroup(const struct selection *selection, const struct me
 
 /* Whether any core type can compute it. */
 bool metric_has_formula(const struct metric *metric);
+
+/* What perf prints in place of a count; NULL for an event that has one. */
+static inline const char *absence_mark(enum count_status status)
+{
+	static const char *const marks[] = {
+		[STATUS_NOT_COUNTED] = "<not counted>", [STATUS_NOT_SUPPORTED] = "<not supported>"
+	};
+
+	return marks[status];
+}
+
+static inline const char *markdown_trust(enum trust trust)
+{
+	return trust == TRUST_SUSPECT ? "**suspect**" : trust_name(trust);
+}
