@@ -8,7 +8,7 @@
 #include "count/roaming.h"
 
 #include <sched.h>
-#include <sys/param.h>
+#include <string.h>
 
 enum {
 	SURVEY_TRIES = 8
@@ -25,6 +25,9 @@ struct track {
 struct roaming {
 	const struct kernel *kernel;
 	const core_type_list *types;
+	const struct reading *readings;
+	size_t reading_count;
+	uint64_t *drift_ns; /* for each reading */
 	struct track *clocks, *groups, *end;
 	struct track *home_clock; /* NULL before the first survey */
 	uint64_t survey_ns;	  /* how long the last one took */
@@ -36,11 +39,18 @@ struct roaming *roaming_new(const struct count *count, const tap_list *taps)
 {
 	struct roaming *roaming = arena_array(count->arena, struct roaming, 1);
 	struct track *track = arena_array(count->arena, struct track, taps->count);
+	uint64_t *drift_ns = arena_array(count->arena, uint64_t, count->readings.count);
 
-	if (!roaming || !track)
+	if (!roaming || !track || !drift_ns)
 		return NULL;
-	*roaming = (struct roaming){ count->options.kernel, &count->layout->selection->core_types,
-				     track, track, track + taps->count };
+	*roaming = (struct roaming){ .kernel = count->options.kernel,
+				     .types = &count->layout->selection->core_types,
+				     .readings = count->readings.items,
+				     .reading_count = count->readings.count,
+				     .drift_ns = drift_ns,
+				     .clocks = track,
+				     .groups = track,
+				     .end = track + taps->count };
 	vector_for_each(tap, taps) {
 		track->tap = tap;
 		track->fresh = arena_alloc(count->arena, 1, group_values_size(tap->members));
@@ -147,10 +157,8 @@ static uint64_t enabled_since_survey(const struct track *track)
 static uint64_t drift_bound(const struct roaming *roaming, const struct track *group,
 			    uint64_t survey_ns)
 {
-	uint64_t drift_ns =
-		distance(enabled_since_survey(group), enabled_since_survey(roaming->clocks));
-
-	return MIN(drift_ns + roaming->survey_ns + survey_ns, running_gain(group) / SKEW_DIVISOR);
+	return distance(enabled_since_survey(group), enabled_since_survey(roaming->clocks)) +
+	       roaming->survey_ns + survey_ns;
 }
 
 static void find_stray_time(struct roaming *roaming, const struct track *home)
@@ -176,13 +184,16 @@ static bool survey(struct roaming *roaming)
 		return false;
 	find_stray_time(roaming, home);
 	for (struct track *group = roaming->groups; group < roaming->end; group++) {
-		uint64_t due_ns = time_on_cpus(roaming, group->tap);
+		uint64_t due_ns = time_on_cpus(roaming, group->tap), missed_ns;
 
 		/* The clock at home went on while the survey read the others. */
 		group->is_home = counts_on(roaming, group->tap, home->tap->cpu);
 		due_ns -= group->is_home ? took_ns : 0;
-		if (due_ns <= running_gain(group) + drift_bound(roaming, group, took_ns))
+		missed_ns = due_ns > running_gain(group) ? due_ns - running_gain(group) : 0;
+		if (missed_ns <= drift_bound(roaming, group, took_ns)) {
+			roaming->drift_ns[group->tap->reading - roaming->readings] += missed_ns;
 			due_ns = running_gain(group);
+		}
 		accept(group, due_ns);
 	}
 	for (struct track *clock = roaming->clocks; clock < roaming->groups; clock++)
@@ -199,6 +210,8 @@ bool roaming_read(struct roaming *roaming, uint64_t *snapshot)
 	if (!(roaming->home_clock && read_at_home(roaming)) && !survey(roaming))
 		return false;
 	snapshot[ROAMING_STRAY_WORD] = roaming->stray_ns;
+	memcpy(&snapshot[ROAMING_DRIFT_WORDS], roaming->drift_ns,
+	       roaming->reading_count * sizeof(*snapshot));
 	for (const struct track *track = roaming->clocks; track < roaming->end; track++) {
 		struct group_values *out = tap_values(track->tap, snapshot);
 

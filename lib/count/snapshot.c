@@ -57,7 +57,8 @@ static bool add_taps(struct snapshots *snapshots, struct reading *reading)
 
 static bool add_all_taps(struct snapshots *snapshots)
 {
-	snapshots->word_count = snapshots->count->core_type_ns ? ROAMING_STRAY_WORD + 1 : 0;
+	if (snapshots->count->core_type_ns)
+		snapshots->word_count = ROAMING_DRIFT_WORDS + snapshots->count->readings.count;
 	for (int software = 0; software < 2; software++)
 		vector_for_each(reading, &snapshots->count->readings)
 			if ((reading->core_type == NONE) == software &&
@@ -137,6 +138,17 @@ static void add_differences(struct count *count, const tap_list *taps, const uin
 	}
 }
 
+/* Drift is judged over all the calls, for one context switch can outweigh a short visit. */
+static void charge_excess_drift(struct count *count, const uint64_t *drift_ns)
+{
+	for (size_t i = 0; i < count->readings.count; i++) {
+		struct reading *reading = &count->readings.items[i];
+
+		if (drift_ns[i] > reading->running_ns / SKEW_DIVISOR)
+			reading->enabled_ns += drift_ns[i];
+	}
+}
+
 void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences,
 			struct frame *frame)
 {
@@ -152,6 +164,8 @@ void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences
 	}
 	add_differences(count, &snapshots->taps, differences);
 	add_differences(count, &snapshots->roaming_taps, differences);
+	if (snapshots->roaming)
+		charge_excess_drift(count, &differences[ROAMING_DRIFT_WORDS]);
 	vector_for_each(reading, &count->readings)
 		reading_publish(count, reading);
 	frame->samples = count->samples;

@@ -1,4 +1,7 @@
 /* Where groups open and what reads give, in states that a test cannot bring about on its host. */
+#include <sched.h>
+
+#include "count/snapshot.h"
 #include "scripted_kernel.h"
 
 #define UNCORE "/sys/bus/event_source/devices/fabric"
@@ -306,7 +309,7 @@ struct visit {
 	int lead_ns[2];	  /* for each type: how much further hardware is ahead of the clocks */
 };
 
-static void visit_cores(struct visit visit)
+static void advance_by_visit(struct visit visit)
 {
 	const struct core_type *big = &fixture.selection->core_types.items[1];
 	struct pmu *big_pmu =
@@ -330,6 +333,11 @@ static void visit_cores(struct visit visit)
 				here_ns + (on_big ? visit.skew_ns : 0));
 		}
 	}
+}
+
+static void visit_cores(struct visit visit)
+{
+	advance_by_visit(visit);
 	fixture_read(&fixture);
 }
 
@@ -389,6 +397,55 @@ START_TEST(a_task_that_moves_between_two_reads_is_not_taken_for_multiplexed)
 }
 END_TEST
 
+/* Takes the place of libc's, for the host's CPUs are not those of the scripted machine. */
+int sched_getcpu(void)
+{
+	return 0;
+}
+
+/* Makes the frame of a region that is called once for each visit. */
+static void call_region(struct snapshots *snapshots, const struct visit *visits, size_t calls)
+{
+	size_t words = snapshot_words(snapshots);
+	uint64_t *before = arena_array(test_arena, uint64_t, words);
+	uint64_t *after = arena_array(test_arena, uint64_t, words);
+	uint64_t *sums = arena_array(test_arena, uint64_t, words);
+
+	for (size_t call = 0; call < calls; call++) {
+		ck_assert(snapshot_before(snapshots, before));
+		advance_by_visit(visits[call]);
+		ck_assert(snapshot_after(snapshots, after));
+		for (size_t i = 0; i < words; i++)
+			sums[i] += after[i] - before[i];
+	}
+	snapshots_to_frame(snapshots, sums, &fixture.frame);
+}
+
+/* The drift is 3% of the first call's time on the big core, and 0.05% of both calls'. */
+START_TEST(drift_is_excused_only_where_it_is_a_small_part_of_the_whole_region)
+{
+	struct visit visits[] = { { MS, 100000, .skew_ns = 3000 }, { MS, 6 * MS } };
+	struct snapshots *snapshots;
+
+	start_on(_i ? "w400" : "biglittle");
+	fixture_count(&fixture, "instructions");
+	assert_ok(snapshots_open(fixture.count, &snapshots, test_diag));
+
+	call_region(snapshots, visits, 2);
+	assert_times(0, 2 * MS, 2 * MS);
+	assert_times(1, 6100000, 6100000);
+
+	call_region(snapshots, visits, 1);
+	assert_times(0, MS, MS);
+	assert_times(1, 103000, 100000);
+
+	visits[1].lost_ns = 1000;
+	call_region(snapshots, visits, 2);
+	assert_times(1, 6100000, 6099000);
+	snapshots_close(snapshots);
+}
+END_TEST
+
 START_TEST(time_that_no_clock_saw_leaves_that_interval_incomplete)
 {
 	start_on(_i ? "w400" : "biglittle");
@@ -437,6 +494,8 @@ void add_tests(TCase *tests)
 			    2);
 	tcase_add_loop_test(tests, a_task_that_moves_between_two_reads_is_not_taken_for_multiplexed,
 			    0, 2);
+	tcase_add_loop_test(
+		tests, drift_is_excused_only_where_it_is_a_small_part_of_the_whole_region, 0, 2);
 	tcase_add_loop_test(tests, time_that_no_clock_saw_leaves_that_interval_incomplete, 0, 2);
 	tcase_add_test(tests, a_read_waits_for_an_exiting_child);
 	tcase_add_test(tests, a_thread_that_forks_too_fast_for_a_group_gets_single_events);
