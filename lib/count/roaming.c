@@ -23,10 +23,7 @@ struct track {
 };
 
 struct roaming {
-	const struct kernel *kernel;
-	const core_type_list *types;
-	const struct reading *readings;
-	size_t reading_count;
+	const struct count *count;
 	uint64_t *drift_ns; /* for each reading */
 	struct track *clocks, *groups, *end;
 	struct track *home_clock; /* NULL before the first survey */
@@ -43,14 +40,7 @@ struct roaming *roaming_new(const struct count *count, const tap_list *taps)
 
 	if (!roaming || !track || !drift_ns)
 		return NULL;
-	*roaming = (struct roaming){ .kernel = count->options.kernel,
-				     .types = &count->layout->selection->core_types,
-				     .readings = count->readings.items,
-				     .reading_count = count->readings.count,
-				     .drift_ns = drift_ns,
-				     .clocks = track,
-				     .groups = track,
-				     .end = track + taps->count };
+	*roaming = (struct roaming){ count, drift_ns, track, track, track + taps->count };
 	vector_for_each(tap, taps) {
 		track->tap = tap;
 		track->fresh = arena_alloc(count->arena, 1, group_values_size(tap->members));
@@ -65,7 +55,7 @@ struct roaming *roaming_new(const struct count *count, const tap_list *taps)
 
 static bool refresh(const struct roaming *roaming, const struct track *track)
 {
-	return tap_read(roaming->kernel, track->tap, track->fresh);
+	return tap_read(roaming->count->options.kernel, track->tap, track->fresh);
 }
 
 static uint64_t enabled_gain(const struct track *track)
@@ -133,9 +123,10 @@ static struct track *read_all(const struct roaming *roaming, uint64_t *took_ns)
 
 static bool counts_on(const struct roaming *roaming, const struct tap *tap, int cpu)
 {
-	return tap->cpu == ANY_CPU
-		       ? cpus_has(&roaming->types->items[tap->reading->core_type].cpus, cpu)
-		       : tap->cpu == cpu;
+	const core_type_list *types = &roaming->count->layout->selection->core_types;
+
+	return tap->cpu == ANY_CPU ? cpus_has(&types->items[tap->reading->core_type].cpus, cpu)
+				   : tap->cpu == cpu;
 }
 
 static uint64_t time_on_cpus(const struct roaming *roaming, const struct tap *tap)
@@ -175,6 +166,7 @@ static void find_stray_time(struct roaming *roaming, const struct track *home)
 
 static bool survey(struct roaming *roaming)
 {
+	const struct reading *readings = roaming->count->readings.items;
 	struct track *home = NULL;
 	uint64_t took_ns = 0;
 
@@ -191,7 +183,7 @@ static bool survey(struct roaming *roaming)
 		due_ns -= group->is_home ? took_ns : 0;
 		missed_ns = due_ns > running_gain(group) ? due_ns - running_gain(group) : 0;
 		if (missed_ns <= drift_bound(roaming, group, took_ns)) {
-			roaming->drift_ns[group->tap->reading - roaming->readings] += missed_ns;
+			roaming->drift_ns[group->tap->reading - readings] += missed_ns;
 			due_ns = running_gain(group);
 		}
 		accept(group, due_ns);
@@ -211,7 +203,7 @@ bool roaming_read(struct roaming *roaming, uint64_t *snapshot)
 		return false;
 	snapshot[ROAMING_STRAY_WORD] = roaming->stray_ns;
 	memcpy(&snapshot[ROAMING_DRIFT_WORDS], roaming->drift_ns,
-	       roaming->reading_count * sizeof(*snapshot));
+	       roaming->count->readings.count * sizeof(*snapshot));
 	for (const struct track *track = roaming->clocks; track < roaming->end; track++) {
 		struct group_values *out = tap_values(track->tap, snapshot);
 
