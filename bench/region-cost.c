@@ -78,6 +78,9 @@ static double time_papi(int pairs)
 	int set = PAPI_NULL;
 	double start_ns;
 
+	/* PAPI refuses two core PMUs, so leave it only the one that papi_any_cpu.c makes. */
+	if (setenv("LIBPFM_FORCE_PMU", "perf", 1))
+		err(2, "setenv");
 	must_papi(PAPI_library_init(PAPI_VER_CURRENT));
 	must_papi(PAPI_create_eventset(&set));
 	for (int i = 0; i < EVENT_COUNT; i++)
