@@ -77,7 +77,7 @@ static void must(int error, const struct pmustat_diag *diag)
 	}
 }
 
-static double time_ticks(struct steady_kernel *kernel, struct count *count,
+static double time_ticks(struct steady_kernel *kernel, struct counting *count,
 			 struct presenter *presenter, int ticks)
 {
 	struct pmustat_diag diag;
@@ -90,7 +90,7 @@ static double time_ticks(struct steady_kernel *kernel, struct count *count,
 		if (tick == 1)
 			start = cpu_ns();
 		kernel->now_ns += TICK_NS;
-		must(count_read(count, &frame, &diag), &diag);
+		must(counting_read(count, &frame, &diag), &diag);
 		frame.end_ns = kernel->now_ns;
 		frame.elapsed_ns = TICK_NS;
 		must(presenter_frame(presenter, &frame, &diag), &diag);
@@ -118,11 +118,11 @@ int main(int argc, char **argv)
 				 .interval_ns = TICK_NS,
 				 .has_intervals = true,
 				 .repeats = 1 };
-	struct count_options options = { &kernel };
+	struct counting_options options = { &kernel };
 	struct pmustat_diag diag;
 	struct selection *selection;
 	struct presenter *presenter;
-	struct count *count;
+	struct counting *count;
 	int operand;
 
 	if (!arena || !steady.members)
@@ -131,15 +131,16 @@ int main(int argc, char **argv)
 	if (operand == argc || atoi(argv[operand]) < 1)
 		must(diag_fail(&diag, -EINVAL, line.usage, "the number of ticks is missing"),
 		     &diag);
-	must(request_settle(&what, false, &diag), &diag);
-	must(presentation_settle(&presentation, shared.format, &diag), &diag);
+	must(request_validate(&what, false, &diag), &diag);
+	must(presentation_validate(&presentation, shared.format, &diag), &diag);
 	must(platform_open(arena, &shared.platform, &options.platform, &diag), &diag);
 	must(resolve_request(arena, options.platform, &what.request, &selection, &diag), &diag);
 	options.target = what.target;
 	options.plan = what.plan;
-	must(count_prepare(arena, &options, selection, &layout, &diag), &diag);
-	must(count_open(arena, &options, &layout, &(struct count_run){ 0 }, &count, &diag), &diag);
-	must(count_enable(count, &diag), &diag);
+	must(counting_prepare(arena, &options, selection, &layout, &diag), &diag);
+	must(counting_open(arena, &options, &layout, &(struct counting_run){ 0 }, &count, &diag),
+	     &diag);
+	must(counting_enable(count, &diag), &diag);
 	must(presenter_new(&presentation, open("/dev/null", O_WRONLY), "/dev/null", &presenter,
 			   &diag),
 	     &diag);

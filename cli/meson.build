@@ -31,6 +31,6 @@ command_sources = files(
   'plan_text.c',
   'report.c',
 )
-command_sources += [info_sources, list_sources, merge_sources]
+command_sources += [info_sources, list_sources, merge_command_sources]
 command_sources += compare_command_sources
 command_sources += stat_sources

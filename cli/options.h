@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/format.h"
-#include "resolve/platform.h"
+#include "platform/platform.h"
 
 enum {
 	OPTIONS_HELP_SHOWN = 1

@@ -95,12 +95,12 @@ static int parse(int argc, char **argv, struct plan_command *command, struct pmu
 		error = require_format(command->shared.format,
 				       1U << FORMAT_TEXT | 1U << FORMAT_JSON, diag);
 	if (!error)
-		error = presentation_settle(&command->presentation, FORMAT_TEXT, diag);
+		error = presentation_validate(&command->presentation, FORMAT_TEXT, diag);
 	if (error)
 		return error;
 	command->what.request.topdown_level = command->presentation.topdown_level;
 	command->shared.platform.assume_literals = true;
-	return request_settle(&command->what, true, diag);
+	return request_validate(&command->what, true, diag);
 }
 
 static int run(struct plan_command *command, struct buffer *out, struct pmustat_diag *diag)

@@ -18,18 +18,18 @@ static void field_code(struct fields *fields, const char *key, uint64_t code)
 	field_text(fields, key, text);
 }
 
-static void put_slot(struct fields *fields, const struct selection *selection,
-		     const struct slot *slot)
+static void put_member(struct fields *fields, const struct selection *selection,
+		       const struct member *member)
 {
-	const struct counter *counter = &selection->counters.items[slot->counter];
+	const struct counter *counter = &selection->counters.items[member->counter];
 	const struct event *event = &selection->events.items[counter->event];
 
 	fields_open(fields, NULL, '{');
 	field_text(fields, "name", event->name);
-	field_code(fields, "config", slot->code);
-	field_code(fields, "config1", slot->encoding.config[1]);
-	field_code(fields, "config2", slot->encoding.config[2]);
-	field_text(fields, "counter", slot->placement);
+	field_code(fields, "config", member->code);
+	field_code(fields, "config1", member->encoding.config[1]);
+	field_code(fields, "config2", member->encoding.config[2]);
+	field_text(fields, "counter", member->placement);
 	field_text(fields, "cgroup", event->cgroup);
 	fields_close(fields, '}');
 }
@@ -44,8 +44,8 @@ static void put_group(struct fields *fields, const struct selection *selection,
 	field_number(fields, "pass", group->pass == NONE ? NAN : (double)group->pass);
 	field_text(fields, "reason", group->reason);
 	fields_open(fields, "events", '[');
-	for (int i = 0; i < group->slot_count; i++)
-		put_slot(fields, selection, &plan->slots.items[group->first_slot + i]);
+	for (int i = 0; i < group->member_count; i++)
+		put_member(fields, selection, &plan->members.items[group->first_member + i]);
 	fields_close(fields, ']');
 	fields_close(fields, '}');
 }

@@ -37,23 +37,23 @@ static void flush_line(struct page *page, size_t indent, size_t later_indent)
 }
 
 /* The number of a generic event is not the PMU's code for it, which only the driver may know. */
-static size_t spell_code(const struct page *page, const struct slot *slot, char text[CODE_SIZE])
+static size_t spell_code(const struct page *page, const struct member *member, char text[CODE_SIZE])
 {
-	const struct counter *counter = &page->selection->counters.items[slot->counter];
-	uint32_t type = slot->encoding.type;
+	const struct counter *counter = &page->selection->counters.items[member->counter];
+	uint32_t type = member->encoding.type;
 
 	if ((type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE) && !counter->code_known &&
-	    slot->code == slot->encoding.config[0])
+	    member->code == member->encoding.config[0])
 		return (size_t)snprintf(text, CODE_SIZE, "generic");
-	return (size_t)snprintf(text, CODE_SIZE, "0x%" PRIx64, slot->code);
+	return (size_t)snprintf(text, CODE_SIZE, "0x%" PRIx64, member->code);
 }
 
 static void measure_columns(struct page *page)
 {
-	vector_for_each(slot, &page->plan->slots) {
-		size_t name = strlen(event_of(page, slot->counter)->name);
+	vector_for_each(member, &page->plan->members) {
+		size_t name = strlen(event_of(page, member->counter)->name);
 		char text[CODE_SIZE];
-		size_t code = spell_code(page, slot, text);
+		size_t code = spell_code(page, member, text);
 
 		if (name > page->name_width && name <= NAME_WIDTH_LIMIT)
 			page->name_width = name;
@@ -62,27 +62,27 @@ static void measure_columns(struct page *page)
 	}
 }
 
-static void put_slot(struct page *page, const struct slot *slot)
+static void put_member(struct page *page, const struct member *member)
 {
-	const struct counter *counter = &page->selection->counters.items[slot->counter];
+	const struct counter *counter = &page->selection->counters.items[member->counter];
 	struct buffer *out = page->out;
 	char code[CODE_SIZE];
 	size_t length;
 
 	buffer_repeat(out, ' ', INDENT);
-	length = escape_terminal(out, event_of(page, slot->counter)->name);
+	length = escape_terminal(out, event_of(page, member->counter)->name);
 	if (length > page->name_width) {
 		buffer_putc(out, '\n');
 		buffer_repeat(out, ' ', INDENT);
 		length = 0;
 	}
 	buffer_repeat(out, ' ', page->name_width - length + GAP);
-	spell_code(page, slot, code);
-	buffer_printf(out, "%-*s", slot->placement ? (int)page->code_width + GAP : 0, code);
-	if (slot->placement)
-		buffer_puts(out, slot->placement);
+	spell_code(page, member, code);
+	buffer_printf(out, "%-*s", member->placement ? (int)page->code_width + GAP : 0, code);
+	if (member->placement)
+		buffer_puts(out, member->placement);
 	buffer_putc(out, '\n');
-	if (slot->encoding.config[0] != counter->encoding.config[0]) {
+	if (member->encoding.config[0] != counter->encoding.config[0]) {
 		buffer_printf(&page->line, "in place of 0x%" PRIx64 ", which counts the same",
 			      counter->code);
 		flush_line(page, 2 * INDENT, 2 * INDENT);
@@ -99,10 +99,10 @@ static void put_core_type(struct page *page, int core_type)
 
 static void put_group(struct page *page, const struct group *group)
 {
-	const struct slot *slots = &page->plan->slots.items[group->first_slot];
-	const char *cgroup = event_of(page, slots->counter)->cgroup;
+	const struct member *members = &page->plan->members.items[group->first_member];
+	const char *cgroup = event_of(page, members->counter)->cgroup;
 
-	buffer_printf(&page->line, "Group %d on %s", slots->group, group->pmu_name);
+	buffer_printf(&page->line, "Group %d on %s", members->group, group->pmu_name);
 	put_core_type(page, group->core_type);
 	if (cgroup)
 		buffer_printf(&page->line, " in cgroup %s", cgroup);
@@ -113,8 +113,8 @@ static void put_group(struct page *page, const struct group *group)
 	buffer_printf(&page->line, ": %s", group->reason);
 	buffer_putc(page->out, '\n');
 	flush_line(page, 0, 2 * INDENT);
-	for (int i = 0; i < group->slot_count; i++)
-		put_slot(page, &slots[i]);
+	for (int i = 0; i < group->member_count; i++)
+		put_member(page, &members[i]);
 }
 
 static void put_summary(struct page *page)

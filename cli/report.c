@@ -20,7 +20,7 @@ enum {
 struct report {
 	struct shared_options shared;
 	struct presentation presentation;
-	struct source_options source;
+	struct reader_options source;
 	const char *output;
 	bool merge;
 	char **files;
@@ -92,7 +92,7 @@ static int parse(struct report *report, int argc, char **argv, struct pmustat_di
 	int first, result = options_parse(&line, argc, argv, &first, diag);
 
 	if (!result)
-		result = presentation_settle(&report->presentation, report->shared.format, diag);
+		result = presentation_validate(&report->presentation, report->shared.format, diag);
 	if (!result && report->merge)
 		result = check_merge(&report->presentation, diag);
 	if (result)
@@ -131,18 +131,18 @@ static int open_output(const struct report *report, int *fd, struct pmustat_diag
 				    "cannot create %s: %s", report->output, strerror(error));
 }
 
-static int present_measurement(struct presenter *presenter, struct source *source,
-			       const struct layout *layout, struct progress *progress,
+static int present_measurement(struct presenter *presenter, struct reader *source,
+			       const struct measurement *measurement, struct progress *progress,
 			       struct pmustat_diag *diag)
 {
-	int result = presenter_begin(presenter, layout, diag);
+	int result = presenter_begin(presenter, measurement, diag);
 	struct frame frame;
 
-	for (size_t count = 1; !result && (result = source_next_frame(source, &frame, diag)) > 0;
+	for (size_t count = 1; !result && (result = reader_next_frame(source, &frame, diag)) > 0;
 	     count++) {
 		result = presenter_frame(presenter, &frame, diag);
 		if (progress && count % PROGRESS_STEP == 0)
-			progress_show(progress, source_progress(source));
+			progress_show(progress, reader_progress(source));
 	}
 	if (progress)
 		progress_clear(progress);
@@ -152,17 +152,17 @@ static int present_measurement(struct presenter *presenter, struct source *sourc
 static int present_file(const struct report *report, struct presenter *presenter, int fd,
 			const char *file, struct pmustat_diag *diag)
 {
-	CLEANUP(source_cleanup) struct source *source = NULL;
+	CLEANUP(reader_cleanup) struct reader *source = NULL;
 	struct progress progress = { .label = "reading" };
-	const struct layout *layout;
-	int result = source_open(file, &report->source, &source, diag);
+	const struct measurement *measurement;
+	int result = reader_open(file, &report->source, &source, diag);
 
-	while (!result && (result = source_next_layout(source, &layout, diag)) > 0) {
+	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0) {
 		/* Intervals that scroll by on the same terminal would break the bar up. */
-		bool scrolls = layout->has_intervals && isatty(fd);
+		bool scrolls = measurement->has_intervals && isatty(fd);
 
-		result = present_measurement(presenter, source, layout, scrolls ? NULL : &progress,
-					     diag);
+		result = present_measurement(presenter, source, measurement,
+					     scrolls ? NULL : &progress, diag);
 	}
 	return result;
 }

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "count/places.h"
+#include "source/perf_event/places.h"
 
 size_t collector_type_count(const struct collector *collector)
 {
-	return collector->layout.selection->core_types.count;
+	return collector->measurement.selection->core_types.count;
 }
 
 static void note_failure(struct collector *collector, const struct pmustat_diag *diag)
@@ -18,44 +18,45 @@ static void note_failure(struct collector *collector, const struct pmustat_diag 
 	collector->last_failure = *diag;
 }
 
-static void subject_free(struct subject *subject)
+static void subject_free(struct watched_target *subject)
 {
-	count_close(subject->count);
+	counting_close(subject->count);
 	arena_free(subject->arena);
 }
 
-static int subject_start(const struct collector *collector, struct subject *subject,
+static int subject_start(const struct collector *collector, struct watched_target *subject,
 			 struct pmustat_diag *diag)
 {
-	const struct plan *plan = collector->layout.plan;
+	const struct plan *plan = collector->measurement.plan;
 	size_t types = collector_type_count(collector);
 	struct arena *arena = subject->arena;
 	int error;
 
 	subject->options = collector->options;
-	subject->layout = collector->layout;
+	subject->measurement = collector->measurement;
 	if (subject->cgroup)
 		subject->options.target.cgroups = (string_list){ &subject->cgroup, 1, 1 };
-	error = count_open(arena, &subject->options, &subject->layout, &(struct count_run){ 0 },
-			   &subject->count, diag);
+	error = counting_open(arena, &subject->options, &subject->measurement,
+			      &(struct counting_run){ 0 }, &subject->count, diag);
 	if (error)
 		return error;
-	subject->totals = arena_array(arena, double, plan->slots.count *types);
+	subject->totals = arena_array(arena, double, plan->members.count *types);
 	subject->times = arena_array(arena, struct group_time, plan->groups.count * types);
 	subject->seen = arena_array(arena, bool, plan->groups.count *types);
-	subject->owed_ns =
-		arena_array(arena, uint64_t, plan->slots.count * subject->layout.sites.count);
+	subject->owed_ns = arena_array(arena, uint64_t,
+				       plan->members.count * subject->measurement.sites.count);
 	if (!subject->totals || !subject->times || !subject->seen || !subject->owed_ns)
 		return diag_no_memory(diag);
-	return count_enable(subject->count, diag);
+	return counting_enable(subject->count, diag);
 }
 
 /* Adds the subject at `link`. */
 static int subject_open(const struct collector *collector, const char *cgroup, ino_t inode,
-			struct subject **link, struct pmustat_diag *diag)
+			struct watched_target **link, struct pmustat_diag *diag)
 {
 	struct arena *arena = arena_new();
-	struct subject *subject = arena ? arena_array(arena, struct subject, 1) : NULL;
+	struct watched_target *subject =
+		arena ? arena_array(arena, struct watched_target, 1) : NULL;
 	const char *name = subject && cgroup ? arena_strdup(arena, cgroup) : NULL;
 	int error;
 
@@ -63,7 +64,7 @@ static int subject_open(const struct collector *collector, const char *cgroup, i
 		arena_free(arena);
 		return diag_no_memory(diag);
 	}
-	*subject = (struct subject){ *link, arena, name, inode, .listed = true };
+	*subject = (struct watched_target){ *link, arena, name, inode, .listed = true };
 	error = subject_start(collector, subject, diag);
 	if (error)
 		subject_free(subject);
@@ -80,16 +81,18 @@ static size_t type_of_cpu(const struct selection *selection, int cpu)
 	return 0;
 }
 
-static void add_sample(struct subject *subject, size_t types, const struct sample *sample)
+static void add_sample(struct watched_target *subject, size_t types, const struct count *sample)
 {
-	const struct layout *layout = &subject->layout;
-	size_t type = type_of_cpu(layout->selection, layout->sites.items[sample->site].cpu);
-	size_t group = (size_t)layout->plan->slots.items[sample->slot].group;
-	uint64_t *owed_ns = &subject->owed_ns[sample->slot * layout->sites.count + sample->site];
+	const struct measurement *measurement = &subject->measurement;
+	size_t type =
+		type_of_cpu(measurement->selection, measurement->sites.items[sample->site].cpu);
+	size_t group = (size_t)measurement->plan->members.items[sample->member].group;
+	uint64_t *owed_ns =
+		&subject->owed_ns[sample->member * measurement->sites.count + sample->site];
 	double scale;
 
 	subject->seen[group * types + type] = true;
-	if ((int)sample->slot == layout->plan->groups.items[group].first_slot) {
+	if ((int)sample->member == measurement->plan->groups.items[group].first_member) {
 		subject->times[group * types + type].enabled_ns += sample->enabled_ns;
 		subject->times[group * types + type].running_ns += sample->running_ns;
 	}
@@ -100,23 +103,23 @@ static void add_sample(struct subject *subject, size_t types, const struct sampl
 	scale = sample->running_ns && sample->running_ns < *owed_ns
 			? (double)*owed_ns / (double)sample->running_ns
 			: 1;
-	subject->totals[sample->slot * types + type] += (double)sample->raw * scale;
+	subject->totals[sample->member * types + type] += (double)sample->raw * scale;
 	*owed_ns = 0;
 }
 
-static void subject_read(struct collector *collector, struct subject *subject)
+static void subject_read(struct collector *collector, struct watched_target *subject)
 {
 	struct pmustat_diag diag;
 	struct frame frame;
 
 	if (!subject->count)
 		return;
-	if (count_read(subject->count, &frame, &diag)) {
+	if (counting_read(subject->count, &frame, &diag)) {
 		note_failure(collector, &diag);
 		return;
 	}
-	for (size_t i = 0; i < frame.sample_count; i++)
-		add_sample(subject, collector_type_count(collector), &frame.samples[i]);
+	for (size_t i = 0; i < frame.length; i++)
+		add_sample(subject, collector_type_count(collector), &frame.counts[i]);
 	vector_for_each(note, &frame.notes) {
 		diag_set(&diag, NULL, "%s", *note);
 		collector->warn(&diag);
@@ -125,13 +128,13 @@ static void subject_read(struct collector *collector, struct subject *subject)
 
 void collector_read(struct collector *collector)
 {
-	for (struct subject *subject = collector->subjects; subject; subject = subject->next)
+	for (struct watched_target *subject = collector->subjects; subject; subject = subject->next)
 		subject_read(collector, subject);
 }
 
-static void unlink_subject(struct collector *collector, struct subject **link)
+static void unlink_subject(struct collector *collector, struct watched_target **link)
 {
-	struct subject *subject = *link;
+	struct watched_target *subject = *link;
 
 	*link = subject->next;
 	collector->cgroup_count -= subject->cgroup != NULL;
@@ -141,7 +144,7 @@ static void unlink_subject(struct collector *collector, struct subject **link)
 static int follow_cgroup(struct collector *collector, const struct cgroup *cgroup,
 			 struct pmustat_diag *diag)
 {
-	struct subject **link = &collector->subjects->next;
+	struct watched_target **link = &collector->subjects->next;
 	const char *below_root = cgroup->path + strlen(collector->cgroup_root);
 	const char *name = *below_root ? below_root + 1 : "/";
 	struct stat status;
@@ -196,7 +199,7 @@ static int follow_cgroups(struct collector *collector, struct pmustat_diag *diag
 void collector_rescan(struct collector *collector, uint64_t now_ns)
 {
 	struct pmustat_diag diag;
-	struct subject *subject;
+	struct watched_target *subject;
 
 	if (!collector->cgroup_patterns.count)
 		return;
@@ -208,7 +211,7 @@ void collector_rescan(struct collector *collector, uint64_t now_ns)
 		if (subject->listed || subject->gone_ns)
 			continue;
 		subject_read(collector, subject);
-		count_close(subject->count);
+		counting_close(subject->count);
 		subject->count = NULL;
 		subject->gone_ns = now_ns;
 	}
@@ -216,7 +219,7 @@ void collector_rescan(struct collector *collector, uint64_t now_ns)
 
 void collector_drop_gone(struct collector *collector, uint64_t gone_before_ns)
 {
-	for (struct subject **link = &collector->subjects; *link;) {
+	for (struct watched_target **link = &collector->subjects; *link;) {
 		if ((*link)->gone_ns && (*link)->gone_ns <= gone_before_ns)
 			unlink_subject(collector, link);
 		else
@@ -234,8 +237,9 @@ int collector_start(struct arena *arena, struct collector *collector, struct sel
 			return diag_fail(diag, -EINVAL, "leave it out",
 					 "%s is a level, and only counts can be exported",
 					 event->name);
-	error = count_prepare(arena, &collector->options, selection, &collector->layout, diag);
-	if (!error && !collector->layout.plan->slots.count)
+	error = counting_prepare(arena, &collector->options, selection, &collector->measurement,
+				 diag);
+	if (!error && !collector->measurement.plan->members.count)
 		return diag_fail(diag, -ENOENT, "'pmustat info' says what is in the way",
 				 "none of the events can be counted here");
 	error = error ? error : subject_open(collector, NULL, 0, &collector->subjects, diag);

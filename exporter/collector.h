@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "count/count.h"
+#include "source/perf_event/counting.h"
 
 enum {
 	CGROUP_LIMIT = 1024
@@ -12,33 +12,35 @@ struct group_time {
 	uint64_t enabled_ns, running_ns;
 };
 
-/* The machine, or one cgroup. Its arrays have an entry for each core type of each slot or group. */
-struct subject {
-	struct subject *next;
+/* The machine, or one cgroup. Its arrays have an entry for each core type of each member or group.
+ */
+struct watched_target {
+	struct watched_target *next;
 	struct arena *arena;
 	const char *cgroup; /* NULL for the machine */
 	ino_t inode;	    /* a cgroup made again under its old name is a new one */
-	struct count_options options;
-	struct layout layout;
-	struct count *count;
+	struct counting_options options;
+	struct measurement measurement;
+	struct counting *count;
 	double *totals;
 	struct group_time *times;
 	bool *seen;
 
-	uint64_t *owed_ns; /* for each slot and site: enabled time that no count has covered yet */
+	uint64_t
+		*owed_ns; /* for each member and site: enabled time that no count has covered yet */
 	bool listed;
 	uint64_t gone_ns; /* when the cgroup was found to be gone, or 0 */
 };
 
 /* Set the first three and zero the rest. */
 struct collector {
-	struct count_options options;
+	struct counting_options options;
 	string_list cgroup_patterns;
 	void (*warn)(const struct pmustat_diag *diag);
 
-	struct layout layout; /* the plan that every subject shares */
+	struct measurement measurement; /* the plan that every subject shares */
 	const char *cgroup_root;
-	struct subject *subjects; /* the machine is first */
+	struct watched_target *subjects; /* the machine is first */
 	size_t cgroup_count;
 	uint64_t failures;
 	struct pmustat_diag last_failure;

@@ -26,33 +26,34 @@ static void put_core_labels(struct buffer *out, const struct core_type *type)
 }
 
 /* `seen` has each event on each PMU and core type, with the last group that counts it. */
-static bool label_slot(struct arena *arena, const struct layout *layout, const struct slot *slot,
-		       struct names *seen, const char **labels)
+static bool label_member(struct arena *arena, const struct measurement *measurement,
+			 const struct member *member, struct names *seen, const char **labels)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
-	const struct counter *counter = &layout->selection->counters.items[slot->counter];
-	const struct event *event = &layout->selection->events.items[counter->event];
+	const struct counter *counter = &measurement->selection->counters.items[member->counter];
+	const struct event *event = &measurement->selection->events.items[counter->event];
 	const char *identity = arena_printf(arena, "%s\n%s\n%s\n%d", event->key, event->modifiers,
 					    counter->pmu_name, counter->core_type);
 	int last_group = identity ? names_find(seen, identity) : NONE;
 
-	if (last_group == slot->group)
+	if (last_group == member->group)
 		return true;
 	put_event_label(&text, event);
 	put_label(&text, ",name", event->name);
 	put_label(&text, ",primary", last_group == NONE ? "true" : "false");
 	*labels = keep(arena, &text);
-	return identity && *labels && names_put(arena, seen, identity, slot->group);
+	return identity && *labels && names_put(arena, seen, identity, member->group);
 }
 
-static bool label_groups(struct arena *arena, const struct layout *layout, const char **labels)
+static bool label_groups(struct arena *arena, const struct measurement *measurement,
+			 const char **labels)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
-	for (size_t group = 0; group < layout->plan->groups.count; group++) {
-		vector_for_each(type, &layout->selection->core_types) {
+	for (size_t group = 0; group < measurement->plan->groups.count; group++) {
+		vector_for_each(type, &measurement->selection->core_types) {
 			put_core_labels(&text, type);
-			put_label(&text, ",pmu", layout->plan->groups.items[group].pmu_name);
+			put_label(&text, ",pmu", measurement->plan->groups.items[group].pmu_name);
 			buffer_printf(&text, ",group=\"%zu\"", group);
 			*labels = keep(arena, &text);
 			if (!*labels++)
@@ -93,26 +94,26 @@ static const char *write_constant_series(struct arena *arena, const struct selec
 int exposition_prepare(struct arena *arena, const struct collector *collector,
 		       struct exposition *out, struct pmustat_diag *diag)
 {
-	const struct layout *layout = &collector->layout;
+	const struct measurement *measurement = &collector->measurement;
 	struct names seen = { 0 };
 	bool made;
 
 	*out = (struct exposition){
-		arena_array(arena, const char *, layout->plan->slots.count),
+		arena_array(arena, const char *, measurement->plan->members.count),
 		arena_array(arena, const char *,
-			    layout->plan->groups.count *collector_type_count(collector)),
-		write_constant_series(arena, layout->selection),
+			    measurement->plan->groups.count *collector_type_count(collector)),
+		write_constant_series(arena, measurement->selection),
 	};
-	made = out->slot_labels && out->group_labels && out->constant_series &&
-	       label_groups(arena, layout, out->group_labels);
-	for (size_t i = 0; made && i < layout->plan->slots.count; i++)
-		made = label_slot(arena, layout, &layout->plan->slots.items[i], &seen,
-				  &out->slot_labels[i]);
+	made = out->member_labels && out->group_labels && out->constant_series &&
+	       label_groups(arena, measurement, out->group_labels);
+	for (size_t i = 0; made && i < measurement->plan->members.count; i++)
+		made = label_member(arena, measurement, &measurement->plan->members.items[i], &seen,
+				    &out->member_labels[i]);
 	return made ? 0 : diag_no_memory(diag);
 }
 
-static void put_sample(struct buffer *out, const struct subject *subject, const char *group_labels,
-		       double value)
+static void put_sample(struct buffer *out, const struct watched_target *subject,
+		       const char *group_labels, double value)
 {
 	buffer_puts(out, group_labels);
 	if (subject->cgroup)
@@ -122,24 +123,24 @@ static void put_sample(struct buffer *out, const struct subject *subject, const 
 	buffer_putc(out, '\n');
 }
 
-static void put_counts(const struct exposition *exposition, const struct subject *subject,
+static void put_counts(const struct exposition *exposition, const struct watched_target *subject,
 		       size_t types, struct buffer *out)
 {
-	const struct plan *plan = subject->layout.plan;
+	const struct plan *plan = subject->measurement.plan;
 
-	for (size_t slot = 0; slot < plan->slots.count; slot++) {
-		for (size_t type = 0; exposition->slot_labels[slot] && type < types; type++) {
-			size_t at = (size_t)plan->slots.items[slot].group * types + type;
+	for (size_t member = 0; member < plan->members.count; member++) {
+		for (size_t type = 0; exposition->member_labels[member] && type < types; type++) {
+			size_t at = (size_t)plan->members.items[member].group * types + type;
 			const struct group_time *time = &subject->times[at];
 
 			/* A group that has never run has no count, which is not a count of 0. */
 			if (!subject->seen[at] || (time->enabled_ns && !time->running_ns))
 				continue;
 			buffer_puts(out, EVENT_SERIES "{");
-			buffer_puts(out, exposition->slot_labels[slot]);
+			buffer_puts(out, exposition->member_labels[member]);
 			buffer_putc(out, ',');
 			put_sample(out, subject, exposition->group_labels[at],
-				   floor(subject->totals[slot * types + type]));
+				   floor(subject->totals[member * types + type]));
 		}
 	}
 }
@@ -147,9 +148,9 @@ static void put_counts(const struct exposition *exposition, const struct subject
 static void put_times(const struct exposition *exposition, const struct collector *collector,
 		      bool running, struct buffer *out)
 {
-	size_t count = collector->layout.plan->groups.count * collector_type_count(collector);
+	size_t count = collector->measurement.plan->groups.count * collector_type_count(collector);
 
-	for (const struct subject *subject = collector->subjects; subject;
+	for (const struct watched_target *subject = collector->subjects; subject;
 	     subject = subject->next) {
 		for (size_t at = 0; at < count; at++) {
 			const struct group_time *time = &subject->times[at];
@@ -167,7 +168,8 @@ void exposition_write(const struct exposition *exposition, const struct collecto
 		      struct buffer *out)
 {
 	put_family(out, EVENT_SERIES, "counter", "Events, scaled for multiplexing on each CPU.");
-	for (const struct subject *subject = collector->subjects; subject; subject = subject->next)
+	for (const struct watched_target *subject = collector->subjects; subject;
+	     subject = subject->next)
 		put_counts(exposition, subject, collector_type_count(collector), out);
 	put_family(out, ENABLED_SERIES, "counter", "CPU time in which a group was due to count.");
 	put_times(exposition, collector, false, out);

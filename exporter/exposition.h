@@ -5,8 +5,8 @@
 
 /* The labels that never change, written once. */
 struct exposition {
-	const char **slot_labels;  /* NULL for a slot that repeats another of its group */
-	const char **group_labels; /* for each core type of each group */
+	const char **member_labels; /* NULL for a member that repeats another of its group */
+	const char **group_labels;  /* for each core type of each group */
 	const char *constant_series;
 };
 

@@ -1,7 +1,7 @@
 /* The names and label values that /metrics and the recording rules must agree on. */
 #pragma once
 
-#include "resolve/selection.h"
+#include "model/selection.h"
 
 #define EVENT_SERIES "pmustat_event_total"
 #define ENABLED_SERIES "pmustat_group_enabled_seconds_total"

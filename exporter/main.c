@@ -111,7 +111,7 @@ static int parse(struct exporter *exporter, int argc, char **argv, struct pmusta
 			diag, -EINVAL, "add --rules, or leave the option out",
 			"counting is on this machine, so it cannot take --machine or --sysroot");
 	result = require_format(exporter->shared.format, 1U << FORMAT_TEXT, diag);
-	return result ? result : request_settle(&exporter->what, false, diag);
+	return result ? result : request_validate(&exporter->what, false, diag);
 }
 
 static void say(const char *text)
@@ -122,14 +122,14 @@ static void say(const char *text)
 	print_failure(&line);
 }
 
-static void say_what_is_missing(const struct layout *layout)
+static void say_what_is_missing(const struct measurement *measurement)
 {
-	const struct selection *selection = layout->selection;
+	const struct selection *selection = measurement->selection;
 	struct pmustat_diag line;
 
 	vector_for_each(note, &selection->notes)
 		say(*note);
-	vector_for_each(note, &layout->plan->notes)
+	vector_for_each(note, &measurement->plan->notes)
 		say(*note);
 	vector_for_each(counter, &selection->counters) {
 		if (!counter->unsupported)
@@ -209,14 +209,15 @@ static int serve(struct exporter *exporter, struct pmustat_diag *diag)
 	error = error ? error : platform_core_types(platform, &types, diag);
 	error = error ? error
 		      : resolve_request(arena, platform, &exporter->what.request, &selection, diag);
-	collector->options = (struct count_options){ &linux_kernel, platform, exporter->what.target,
-						     exporter->what.plan };
+	collector->options =
+		(struct counting_options){ &linux_kernel, platform, exporter->what.target,
+					   exporter->what.plan };
 	collector->warn = print_failure;
 	error = error ? error : collector_start(arena, collector, selection, diag);
 	error = error ? error : exposition_prepare(arena, collector, &exporter->exposition, diag);
 	error = error ? error : server_open(&serving, &server, diag);
 	if (!error) {
-		say_what_is_missing(&collector->layout);
+		say_what_is_missing(&collector->measurement);
 		diag_set(diag, NULL, "serving %s", server_url(server));
 		print_failure(diag);
 		serve_until_signal(exporter, server, signal_fd);

@@ -7,9 +7,9 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "events/generic.h"
 #include "expr/operators.h"
 #include "labels.h"
-#include "resolve/generic.h"
 
 static const struct event *input_event(const struct selection *selection,
 				       const struct metric_variant *variant, size_t input)

@@ -1,7 +1,7 @@
 /* Translates a metric's formula into a PromQL expression over the exporter's series. */
 #pragma once
 
-#include "resolve/selection.h"
+#include "model/selection.h"
 
 struct translation {
 	const struct selection *selection;

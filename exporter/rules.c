@@ -4,8 +4,8 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "labels.h"
+#include "metrics/resolve.h"
 #include "promql.h"
-#include "resolve/resolve.h"
 
 enum {
 	REVISION_COUNT = 256

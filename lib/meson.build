@@ -2,18 +2,23 @@ subdir('base')
 subdir('expr')
 subdir('machine')
 subdir('catalog')
-subdir('resolve')
+subdir('platform')
+subdir('events')
+subdir('metrics')
 subdir('plan')
 subdir('check')
-subdir('count')
+subdir('source')
 subdir('eval')
 subdir('compare')
 subdir('record')
+subdir('read')
+subdir('merge')
 
 # Every module, for our own programs and tests. Users get only what include/pmustat.h declares.
 core_library = static_library('pmustat-core',
-  base_sources, expr_sources, machine_sources, catalog_sources, resolve_sources, plan_sources,
-  check_sources, count_sources, eval_sources, compare_sources, record_sources,
+  base_sources, expr_sources, machine_sources, catalog_sources, platform_sources,
+  events_sources, metrics_sources, plan_sources, check_sources, source_sources, eval_sources,
+  compare_sources, record_sources, read_sources, merge_sources,
   include_directories: includes,
   dependencies: jansson_headers,
   gnu_symbol_visibility: 'hidden',

@@ -4,14 +4,14 @@
 #include "catalog/store.h"
 #include "terminal.h"
 
-struct listing {
+struct stored_catalog {
 	const char *name, *path;
 	struct catalog_size size;
 	struct pmustat_diag fault;
 	bool damaged;
 };
 
-static void inspect(struct listing *listing)
+static void inspect(struct stored_catalog *listing)
 {
 	CLEANUP(catalog_cleanup) struct catalog *catalog = NULL;
 	int error = listing->path ? catalog_open(listing->name, &catalog, &listing->fault)
@@ -22,7 +22,7 @@ static void inspect(struct listing *listing)
 		listing->size = measure_catalog(catalog);
 }
 
-static void put_text(struct buffer *out, const struct listing *listing)
+static void put_text(struct buffer *out, const struct stored_catalog *listing)
 {
 	buffer_printf(out, "%-12s ", listing->name);
 	if (listing->damaged)
@@ -36,7 +36,7 @@ static void put_text(struct buffer *out, const struct listing *listing)
 	buffer_putc(out, '\n');
 }
 
-static void put_json(struct buffer *out, const struct listing *listing)
+static void put_json(struct buffer *out, const struct stored_catalog *listing)
 {
 	buffer_puts(out, listing->path ? ",\n  {\"name\": " : "\n  {\"name\": ");
 	escape_json(out, listing->name);
@@ -79,7 +79,7 @@ int catalog_list_action(struct arena *arena, int argc, char **argv)
 	if (shared.format == FORMAT_JSON)
 		buffer_puts(&out, "{\"schema\": 1, \"catalogs\": [");
 	for (size_t i = 0; i <= names.count; i++) {
-		struct listing listing = { .name = i ? names.items[i - 1] : "built-in" };
+		struct stored_catalog listing = { .name = i ? names.items[i - 1] : "built-in" };
 
 		listing.path = i ? store_find(arena, listing.name) : NULL;
 		if (i && !listing.path)

@@ -32,7 +32,7 @@ struct cells change_cells(const struct change *change)
 {
 	static const char *const verdicts[] = { "not tested", "within noise", "beyond noise" };
 	const struct difference *difference = &change->difference;
-	struct cells cells = { .verdict = verdicts[change->verdict] };
+	struct cells cells = { .significance = verdicts[change->significance] };
 
 	/* A percentage of what may be 0 has no bounds, so such a row keeps its own unit. */
 	bool in_percent =

@@ -100,7 +100,7 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 	}
 }
 
-static int settle(struct compare_options *options, int operands, struct pmustat_diag *diag)
+static int check_options(struct compare_options *options, int operands, struct pmustat_diag *diag)
 {
 	const struct platform_options *platform = &options->shared.platform;
 	int error = require_format(options->shared.format, ~(1U << FORMAT_JSONL | 1U << FORMAT_CSV),
@@ -126,7 +126,7 @@ static int settle(struct compare_options *options, int operands, struct pmustat_
 				 "-a describes perf's output, and --run counts only its commands");
 	if (!options->race.rounds && !options->race.budget_ns)
 		options->race.budget_ns = DEFAULT_BUDGET_SECONDS * NS_PER_SECOND;
-	return request_settle(&options->what, true, diag);
+	return request_validate(&options->what, true, diag);
 }
 
 static int parse(struct compare_options *options, int argc, char **argv, int *first,
@@ -150,13 +150,13 @@ static int parse(struct compare_options *options, int argc, char **argv, int *fi
 	};
 	int result = options_parse(&line, argc, argv, first, diag);
 
-	return result ? result : settle(options, argc - *first, diag);
+	return result ? result : check_options(options, argc - *first, diag);
 }
 
 static int gather(struct compare_options *options, struct side *sides, size_t count,
 		  struct pmustat_diag *diag)
 {
-	struct source_options reading = { options->shared.platform, options->what.request,
+	struct reader_options reading = { options->shared.platform, options->what.request,
 					  options->decimal_mark, options->machine_wide };
 	int error = 0;
 

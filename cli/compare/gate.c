@@ -95,10 +95,10 @@ static bool judge(struct arena *arena, const struct gate *gate, const struct sid
 
 	if (isnan(amount)) /* any change from 0 is past every percentage */
 		amount = copysign(INFINITY, difference->change);
-	if (change->verdict == VERDICT_UNTESTED)
+	if (change->significance == SIGNIFICANCE_UNTESTED)
 		return notes_add(arena, &comparison->warnings,
 				 "%s: --fail-if '%s' cannot be tested", side->label, gate->text);
-	if (change->verdict == VERDICT_WITHIN_NOISE ||
+	if (change->significance == SIGNIFICANCE_WITHIN_NOISE ||
 	    !(gate->above ? amount > gate->limit : amount < gate->limit))
 		return true;
 	return notes_add(arena, failures,

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "compare/gate.h"
-#include "record/source.h"
+#include "read/reader.h"
 #include "stat/request_options.h"
 
-int gather_file(const struct source_options *options, struct side *side, struct pmustat_diag *diag);
+int gather_file(const struct reader_options *options, struct side *side, struct pmustat_diag *diag);
 
 struct race {
 	struct request_options *what;

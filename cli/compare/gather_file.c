@@ -3,17 +3,17 @@
 #include "eval/evaluator.h"
 
 /* A run is one sample. Its intervals are not independent, so they are not. */
-static int gather_measurement(struct source *source, const struct layout *layout, struct side *side,
-			      struct pmustat_diag *diag)
+static int gather_measurement(struct reader *source, const struct measurement *measurement,
+			      struct side *side, struct pmustat_diag *diag)
 {
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
-	int error = evaluator_new(layout, &evaluator, diag);
+	int error = evaluator_new(measurement, &evaluator, diag);
 	bool in_run = false;
 	unsigned run = 0;
 
 	while (!error) {
 		struct frame frame;
-		int got = source_next_frame(source, &frame, diag);
+		int got = reader_next_frame(source, &frame, diag);
 
 		if (got < 0)
 			return got;
@@ -28,15 +28,15 @@ static int gather_measurement(struct source *source, const struct layout *layout
 	return error;
 }
 
-int gather_file(const struct source_options *options, struct side *side, struct pmustat_diag *diag)
+int gather_file(const struct reader_options *options, struct side *side, struct pmustat_diag *diag)
 {
-	CLEANUP(source_cleanup) struct source *source = NULL;
-	const struct layout *layout;
-	int result = source_open(side->label, options, &source, diag);
+	CLEANUP(reader_cleanup) struct reader *source = NULL;
+	const struct measurement *measurement;
+	int result = reader_open(side->label, options, &source, diag);
 
-	while (!result && (result = source_next_layout(source, &layout, diag)) > 0)
-		result = gather_measurement(source, layout, side, diag);
-	if (!result && source_was_cut_off(source) &&
+	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0)
+		result = gather_measurement(source, measurement, side, diag);
+	if (!result && reader_was_cut_off(source) &&
 	    !notes_add(side->arena, &side->notes, "%s was cut off, so its last run may be short",
 		       side->label))
 		return diag_no_memory(diag);

@@ -38,7 +38,7 @@ static int run_side(struct track *track, struct side *side, bool keep)
 	int status = 0, error = 0;
 
 	request.command = command;
-	for (; !error && request.pass < request.layout->plan->passes; request.pass++) {
+	for (; !error && request.pass < request.measurement->plan->passes; request.pass++) {
 		error = run_once(&request, &status, track->diag);
 		error = error ? error : track->frame_error;
 		if (request.supervisor->stop_signal)
@@ -123,12 +123,12 @@ int gather_runs(struct arena *arena, struct race *race, struct side *sides, size
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	CLEANUP(supervisor_close) struct supervisor supervisor;
-	struct count_options counting = { &linux_kernel, NULL, race->what->target,
-					  race->what->plan };
-	struct layout layout = { 0 };
+	struct counting_options counting = { &linux_kernel, NULL, race->what->target,
+					     race->what->plan };
+	struct measurement measurement = { 0 };
 	struct track track = {
 		race,
-		{ arena, &supervisor, &counting, &layout, .discard_output = true,
+		{ arena, &supervisor, &counting, &measurement, .discard_output = true,
 		  .take_frame = take_frame, .context = &track },
 		.diag = diag,
 		.shuffle_state = { 0x330e, (unsigned short)monotonic_ns() },
@@ -142,8 +142,8 @@ int gather_runs(struct arena *arena, struct race *race, struct side *sides, size
 	counting.platform = platform;
 	error = error ? error
 		      : resolve_request(arena, platform, &race->what->request, &selection, diag);
-	error = error ? error : count_prepare(arena, &counting, selection, &layout, diag);
-	error = error ? error : evaluator_new(&layout, &track.evaluator, diag);
+	error = error ? error : counting_prepare(arena, &counting, selection, &measurement, diag);
+	error = error ? error : evaluator_new(&measurement, &track.evaluator, diag);
 	error = error ? error : supervisor_open(&supervisor, diag);
 	error = error ? error : run_rounds(&track, sides, count);
 	evaluator_free(track.evaluator);

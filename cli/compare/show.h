@@ -16,7 +16,7 @@ void show_json(const struct findings *findings, struct buffer *out);
 /* A row in words, the same in each format that people read. */
 struct cells {
 	char before[24], after[24], change[24], interval[56];
-	const char *verdict;
+	const char *significance;
 };
 struct cells change_cells(const struct change *change);
 

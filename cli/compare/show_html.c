@@ -64,7 +64,7 @@ static void put_interval(struct buffer *out, const struct change *change, double
 	const struct difference *difference = &change->difference;
 	bool bounded = isfinite(difference->pct_low);
 
-	start_axis(out, change->verdict == VERDICT_BEYOND_NOISE ? "accent" : "muted");
+	start_axis(out, change->significance == SIGNIFICANCE_BEYOND_NOISE ? "accent" : "muted");
 	if (bounded)
 		buffer_printf(out, "<line x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"50%%\" y2=\"50%%\"/>",
 			      position(difference->pct_low, reach),
@@ -83,7 +83,7 @@ static void put_change(struct buffer *out, const struct change *change, double r
 {
 	CLEANUP(buffer_release) struct buffer title = { 0 };
 	struct cells cells = change_cells(change);
-	bool real = change->verdict == VERDICT_BEYOND_NOISE;
+	bool real = change->significance == SIGNIFICANCE_BEYOND_NOISE;
 
 	buffer_printf(out, "<div class=\"row change%s\">", real ? " on-path" : "");
 	page_put(out, "<span>", change_title(change, &title), "");
@@ -94,7 +94,7 @@ static void put_change(struct buffer *out, const struct change *change, double r
 		      cells.before, cells.after, cells.change);
 	put_interval(out, change, reach);
 	buffer_printf(out, "<span class=\"%s\">%s<small>%s</small></span></div>\n",
-		      real ? "accent" : "muted", cells.verdict, cells.interval);
+		      real ? "accent" : "muted", cells.significance, cells.interval);
 }
 
 static void put_changes(struct buffer *out, const struct contrast *contrast)

@@ -31,7 +31,7 @@ static void put_change(struct buffer *out, const struct contrast *contrast,
 	json_put_real(out, "change_pct_high", difference->pct_high);
 	json_put_real(out, "p_value", difference->p_value);
 	json_put_text(out, "trust", trust_name(change->trust));
-	buffer_printf(out, ", \"beyond_noise\": %s}", beyond_noise[change->verdict]);
+	buffer_printf(out, ", \"beyond_noise\": %s}", beyond_noise[change->significance]);
 }
 
 static void put_changes(struct buffer *out, const char *key, const struct comparison *comparison,

@@ -18,12 +18,13 @@ static void put_changes(struct buffer *out, const struct contrast *contrast)
 			 "| --- | ---: | ---: | ---: | ---: | --- |\n");
 	vector_for_each(change, &contrast->changes) {
 		struct cells cells = change_cells(change);
-		const char *bold = change->verdict == VERDICT_BEYOND_NOISE ? "**" : "";
+		const char *bold = change->significance == SIGNIFICANCE_BEYOND_NOISE ? "**" : "";
 
 		buffer_puts(out, "| ");
 		escape_markdown(out, change_title(change, &title));
 		buffer_printf(out, " | %s | %s | %s%s%s | %s | %s%s%s", cells.before, cells.after,
-			      bold, cells.change, bold, cells.interval, bold, cells.verdict, bold);
+			      bold, cells.change, bold, cells.interval, bold, cells.significance,
+			      bold);
 		if (change->trust != TRUST_EXACT)
 			buffer_printf(out, ", %s", trust_name(change->trust));
 		buffer_puts(out, " |\n");

@@ -47,7 +47,7 @@ static void put_side(struct sheet *sheet, char letter, const struct side *side)
 static void put_change(struct sheet *sheet, const struct change *change)
 {
 	struct cells cells = change_cells(change);
-	bool beyond = change->verdict == VERDICT_BEYOND_NOISE;
+	bool beyond = change->significance == SIGNIFICANCE_BEYOND_NOISE;
 
 	set_style(sheet, beyond ? "1" : "0");
 	put_name(sheet, change_title(change, &sheet->scratch));
@@ -114,7 +114,7 @@ void show_text(const struct findings *findings, bool color, size_t width, struct
 	for (size_t i = 0; i < comparison->contrasts.count; i++) {
 		put_contrast(&sheet, comparison, i);
 		vector_for_each(change, &comparison->contrasts.items[i].changes)
-			any_beyond |= change->verdict == VERDICT_BEYOND_NOISE;
+			any_beyond |= change->significance == SIGNIFICANCE_BEYOND_NOISE;
 	}
 	buffer_putc(out, '\n');
 	sheet.scratch.length = 0;

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 
-void outcome_set(struct outcome *outcome, enum verdict verdict, const char *format, ...)
+void outcome_set(struct outcome *outcome, enum check_result result, const char *format, ...)
 {
 	va_list arguments;
 
-	outcome->verdict = verdict;
+	outcome->result = result;
 	va_start(arguments, format);
 	vsnprintf(outcome->detail, sizeof(outcome->detail), format, arguments);
 	va_end(arguments);
@@ -77,7 +77,7 @@ static void judge_branch_bound(const struct observation *seen, const struct obse
 		    seen->name, seen->value, control->value);
 }
 
-static const struct check checks[] = {
+static const struct self_check checks[] = {
 	{ "instructions",
 	  { "instructions" },
 	  .exercise = COUNTED_LOOP,
@@ -110,7 +110,7 @@ static const struct check checks[] = {
 	  .judge = judge_branch_bound },
 };
 
-const struct check *check_at(size_t index)
+const struct self_check *check_at(size_t index)
 {
 	return index < ARRAY_SIZE(checks) ? &checks[index] : NULL;
 }

@@ -1,16 +1,16 @@
-/* What each exercise must do to the counters, and the verdict on what it did. */
+/* What each exercise must do to the counters, and the result on what it did. */
 #pragma once
 
 #include "info/exercises.h"
 
-enum verdict {
+enum check_result {
 	PASS,
 	FAIL,
 	SKIPPED
 };
 
 struct outcome {
-	enum verdict verdict;
+	enum check_result result;
 	char detail[1024];
 };
 
@@ -21,7 +21,7 @@ struct observation {
 	bool is_largest; /* of the top level of the top-down tree */
 };
 
-struct check {
+struct self_check {
 	const char *name;
 
 	/* What to observe: the first of these that the core type has. */
@@ -36,7 +36,7 @@ struct check {
 		      struct outcome *outcome);
 };
 
-const struct check *check_at(size_t index); /* NULL past the last */
+const struct self_check *check_at(size_t index); /* NULL past the last */
 
-void outcome_set(struct outcome *outcome, enum verdict verdict, const char *format, ...)
+void outcome_set(struct outcome *outcome, enum check_result result, const char *format, ...)
 	PRINTF_LIKE(3, 4);

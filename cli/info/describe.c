@@ -3,10 +3,10 @@
 
 #include "base/notes.h"
 #include "base/text.h"
-#include "count/count.h"
 #include "info/info.h"
+#include "source/perf_event/counting.h"
 
-struct description {
+struct machine_report {
 	struct arena *arena;
 	struct platform *platform;
 	struct machine *machine;
@@ -16,7 +16,7 @@ struct description {
 #define ADD(description, list, ...) \
 	((description)->fields->out->failed |= !notes_add((description)->arena, list, __VA_ARGS__))
 
-static double literal(const struct description *description, int core_type, const char *name)
+static double literal(const struct machine_report *description, int core_type, const char *name)
 {
 	double value;
 	int error = core_type == NONE
@@ -26,7 +26,7 @@ static double literal(const struct description *description, int core_type, cons
 	return error ? NAN : value;
 }
 
-static void put_machine(const struct description *description)
+static void put_machine(const struct machine_report *description)
 {
 	struct machine *machine = description->machine;
 	struct fields *fields = description->fields;
@@ -50,7 +50,7 @@ static void put_machine(const struct description *description)
 }
 
 /* Where no revision was given, any of the core's errata may apply. */
-static bool erratum_at(const struct description *description, int core_type, bool has_revision,
+static bool erratum_at(const struct machine_report *description, int core_type, bool has_revision,
 		       size_t nth, struct catalog_erratum *out)
 {
 	struct catalog_model model;
@@ -62,7 +62,7 @@ static bool erratum_at(const struct description *description, int core_type, boo
 	       catalog_erratum_at(&model, nth, out);
 }
 
-static void put_errata(const struct description *description, int core_type, bool has_revision)
+static void put_errata(const struct machine_report *description, int core_type, bool has_revision)
 {
 	struct fields *fields = description->fields;
 	struct catalog_erratum erratum;
@@ -90,7 +90,7 @@ static void put_errata(const struct description *description, int core_type, boo
 }
 
 /* The models that describe this very CPU, in search order. */
-static int put_catalogs(const struct description *description, int core_type,
+static int put_catalogs(const struct machine_report *description, int core_type,
 			struct pmustat_diag *diag)
 {
 	struct catalog_model model;
@@ -109,7 +109,7 @@ static int put_catalogs(const struct description *description, int core_type,
 	return more;
 }
 
-static int put_core_type(const struct description *description, int index,
+static int put_core_type(const struct machine_report *description, int index,
 			 const struct core_type *type, struct pmustat_diag *diag)
 {
 	bool unknown = platform_lacks_model(description->platform, index) && type->cpu_id;
@@ -140,7 +140,7 @@ static int put_core_type(const struct description *description, int index,
 	return error;
 }
 
-static void put_settings(const struct description *description)
+static void put_settings(const struct machine_report *description)
 {
 	static const char *const settings[] = {
 		"/proc/sys/kernel/perf_event_paranoid",
@@ -167,15 +167,15 @@ static void put_settings(const struct description *description)
 	fields_close(fields, '}');
 }
 
-static void put_diagnosis(const struct description *description)
+static void put_diagnosis(const struct machine_report *description)
 {
 	bool live = machine_is_live(description->machine);
 	bool offline = machine_is_offline(description->machine);
 	struct fields *fields = description->fields;
 	struct pmustat_diag why;
 	int error = offline ? 0
-		    : live  ? count_diagnose(&linux_kernel, description->platform, &why)
-			    : count_diagnose_capture(description->platform, &why);
+		    : live  ? counting_diagnose(&linux_kernel, description->platform, &why)
+			    : counting_diagnose_capture(description->platform, &why);
 
 	if (!offline)
 		fields_heading(fields,
@@ -192,8 +192,8 @@ static void put_diagnosis(const struct description *description)
 int info_describe(struct arena *arena, struct platform *platform, struct fields *fields,
 		  struct pmustat_diag *diag)
 {
-	const struct description description = { arena, platform, platform_machine(platform),
-						 fields };
+	const struct machine_report description = { arena, platform, platform_machine(platform),
+						    fields };
 	const core_type_list *types;
 	int error = platform_core_types(platform, &types, diag);
 

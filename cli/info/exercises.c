@@ -18,8 +18,8 @@ enum {
 	FAR_LINES = 1 << 17,
 };
 
-struct line {
-	struct line *next;
+struct cache_line {
+	struct cache_line *next;
 	char padding[LINE_BYTES - sizeof(void *)];
 };
 
@@ -31,9 +31,9 @@ static uint32_t xorshift(uint32_t state)
 }
 
 /* Sattolo's shuffle makes one cycle through every line, in an order that no prefetcher guesses. */
-static struct line *make_ring(struct arena *arena, uint32_t count)
+static struct cache_line *make_ring(struct arena *arena, uint32_t count)
 {
-	struct line *lines = arena_array(arena, struct line, count);
+	struct cache_line *lines = arena_array(arena, struct cache_line, count);
 	uint32_t random = 1;
 
 	if (!lines)
@@ -41,7 +41,7 @@ static struct line *make_ring(struct arena *arena, uint32_t count)
 	for (uint32_t i = 0; i < count; i++)
 		lines[i].next = &lines[i];
 	for (uint32_t i = count - 1; i > 0; i--) {
-		struct line *other, *next = lines[i].next;
+		struct cache_line *other, *next = lines[i].next;
 
 		random = xorshift(random);
 		other = &lines[random % i];
@@ -80,7 +80,7 @@ bool exercise_exists(enum exercise exercise)
 #endif
 }
 
-static void chase(const volatile struct line *line)
+static void chase(const volatile struct cache_line *line)
 {
 	for (unsigned step = 0; step < LOADS; step++)
 		line = line->next;

@@ -1,9 +1,9 @@
 /* The two reports of `pmustat info`. Each gives -errno on failure. */
 #pragma once
 
-#include "count/kernel.h"
 #include "fields.h"
-#include "resolve/platform.h"
+#include "platform/platform.h"
+#include "source/perf_event/kernel.h"
 
 int info_describe(struct arena *arena, struct platform *platform, struct fields *fields,
 		  struct pmustat_diag *diag);

@@ -2,20 +2,20 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "count/count.h"
 #include "eval/evaluator.h"
 #include "info/checks.h"
 #include "info/info.h"
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
+#include "source/perf_event/counting.h"
 #include "terminal.h"
 
 /* A step that gives false has set the outcome. */
 struct trial {
 	struct arena *arena;
-	struct count_options options;
+	struct counting_options options;
 	struct exercises exercises;
 	int core_type;
-	const struct check *check;
+	const struct self_check *check;
 	struct outcome outcome;
 };
 
@@ -26,12 +26,12 @@ static bool skip(struct trial *trial, const struct pmustat_diag *why)
 	return false;
 }
 
-static bool count_exercise(struct trial *trial, enum exercise exercise, struct layout *layout,
-			   struct evaluator **evaluator)
+static bool count_exercise(struct trial *trial, enum exercise exercise,
+			   struct measurement *measurement, struct evaluator **evaluator)
 {
 	const char *event = trial->check->candidates[0];
 	struct request request = { .all_user = true, .no_defaults = true };
-	CLEANUP(count_cleanup) struct count *count = NULL;
+	CLEANUP(counting_cleanup) struct counting *count = NULL;
 	struct selection *selection;
 	struct pmustat_diag why;
 	struct frame frame;
@@ -41,14 +41,14 @@ static bool count_exercise(struct trial *trial, enum exercise exercise, struct l
 	else
 		request.events = (string_list){ &event, 1, 1 };
 	if (resolve_request(trial->arena, trial->options.platform, &request, &selection, &why) ||
-	    count_prepare(trial->arena, &trial->options, selection, layout, &why) ||
-	    count_open(trial->arena, &trial->options, layout, &(struct count_run){ 0 }, &count,
-		       &why) ||
-	    count_enable(count, &why))
+	    counting_prepare(trial->arena, &trial->options, selection, measurement, &why) ||
+	    counting_open(trial->arena, &trial->options, measurement, &(struct counting_run){ 0 },
+			  &count, &why) ||
+	    counting_enable(count, &why))
 		return skip(trial, &why);
 	exercise_run(&trial->exercises, exercise);
-	if (count_disable(count, &why) || count_read(count, &frame, &why) ||
-	    evaluator_new(layout, evaluator, &why) || evaluator_add(*evaluator, &frame, &why))
+	if (counting_disable(count, &why) || counting_read(count, &frame, &why) ||
+	    evaluator_new(measurement, evaluator, &why) || evaluator_add(*evaluator, &frame, &why))
 		return skip(trial, &why);
 	return true;
 }
@@ -88,13 +88,13 @@ static bool observe_event(struct trial *trial, const struct results *results,
 
 static bool is_top_level(const struct results *results, size_t scope, size_t metric)
 {
-	return text_equal(results->layout->selection->metrics.items[metric].parent, "root") &&
+	return text_equal(results->measurement->selection->metrics.items[metric].parent, "root") &&
 	       results_metric(results, scope, metric)->present;
 }
 
 static int find_candidate(const struct trial *trial, const struct results *results, size_t scope)
 {
-	const struct selection *selection = results->layout->selection;
+	const struct selection *selection = results->measurement->selection;
 
 	for (const char *const *name = trial->check->candidates; *name; name++)
 		for (size_t i = 0; i < selection->metrics.count; i++)
@@ -116,7 +116,7 @@ static bool lacks_an_event(const struct results *results, size_t scope,
 static bool observe_metric(struct trial *trial, const struct results *results,
 			   struct observation *seen)
 {
-	const struct selection *selection = results->layout->selection;
+	const struct selection *selection = results->measurement->selection;
 	size_t scope = own_scope(trial, results);
 	int index = find_candidate(trial, results, scope);
 	const struct metric_row *row;
@@ -144,10 +144,10 @@ static bool observe_metric(struct trial *trial, const struct results *results,
 
 static bool observe(struct trial *trial, enum exercise exercise, struct observation *seen)
 {
-	struct layout layout = { 0 };
+	struct measurement measurement = { 0 };
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
 
-	return count_exercise(trial, exercise, &layout, &evaluator) &&
+	return count_exercise(trial, exercise, &measurement, &evaluator) &&
 	       (trial->check->top_down ? observe_metric : observe_event)(
 		       trial, evaluator_results(evaluator, SPAN_ALL), seen);
 }
@@ -155,7 +155,7 @@ static bool observe(struct trial *trial, enum exercise exercise, struct observat
 static int run_check(void *argument)
 {
 	struct trial *trial = argument;
-	const struct check *check = trial->check;
+	const struct self_check *check = trial->check;
 	struct observation seen, control = { 0 };
 
 	if (!exercise_exists(check->exercise))
@@ -190,7 +190,7 @@ static void put_outcome(struct fields *fields, const struct trial *trial,
 	const size_t column = 29;
 
 	if (!fields->json) {
-		buffer_printf(fields->out, "  %-9s%-18s", words[trial->outcome.verdict],
+		buffer_printf(fields->out, "  %-9s%-18s", words[trial->outcome.result],
 			      trial->check->name);
 		put_wrapped(fields->out, trial->outcome.detail, column, column, fields->width);
 		buffer_putc(fields->out, '\n');
@@ -199,7 +199,7 @@ static void put_outcome(struct fields *fields, const struct trial *trial,
 	fields_open(fields, NULL, '{');
 	field_text(fields, "name", trial->check->name);
 	field_text(fields, "core_type", type->name);
-	field_text(fields, "result", words[trial->outcome.verdict]);
+	field_text(fields, "result", words[trial->outcome.result]);
 	field_text(fields, "detail", trial->outcome.detail);
 	fields_close(fields, '}');
 }
@@ -208,7 +208,7 @@ static void put_totals(struct fields *fields, const struct trial *trial, const i
 {
 	struct pmustat_diag why;
 	bool hindered = !totals[PASS] &&
-			count_diagnose(trial->options.kernel, trial->options.platform, &why);
+			counting_diagnose(trial->options.kernel, trial->options.platform, &why);
 
 	if (hindered)
 		fields_heading(fields, "Nothing could be confirmed");
@@ -242,7 +242,7 @@ int info_self_test(struct arena *arena, struct platform *platform, const struct 
 		fields_heading(fields, type->name);
 		for (size_t i = 0; (trial.check = check_at(i)); i++) {
 			run_on_core_type(&trial, type);
-			totals[trial.outcome.verdict]++;
+			totals[trial.outcome.result]++;
 			put_outcome(fields, &trial, type);
 		}
 	}

@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "base/suggest.h"
 #include "fields.h"
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
 
 struct listing {
 	struct arena *arena;

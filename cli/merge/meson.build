@@ -1,4 +1,4 @@
-merge_sources = files(
+merge_command_sources = files(
   'csv.c',
   'html.c',
   'json.c',

@@ -1,7 +1,7 @@
 /* What a person is told of a job, ready to be laid out in any format. No text is escaped yet. */
 #pragma once
 
-#include "record/job.h"
+#include "merge/job.h"
 
 enum {
 	FIGURE_LIMIT = 4

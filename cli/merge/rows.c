@@ -45,7 +45,7 @@ void job_event_rows(const struct job *job, row_taker *take, void *context)
 		take(context, &row);
 	}
 	vector_for_each(cohort, &job->cohorts) {
-		const struct selection *selection = (*cohort)->layout.selection;
+		const struct selection *selection = (*cohort)->measurement.selection;
 
 		for (size_t i = 0; i < selection->events.count; i++) {
 			struct job_row row = event_row_of(&selection->events.items[i],
@@ -61,7 +61,7 @@ void job_event_rows(const struct job *job, row_taker *take, void *context)
 static bool earlier_cohort_has(const struct job *job, size_t cohort, const char *name)
 {
 	while (cohort--)
-		vector_for_each(metric, &job->cohorts.items[cohort]->layout.selection->metrics)
+		vector_for_each(metric, &job->cohorts.items[cohort]->measurement.selection->metrics)
 			if (name_equal(metric->name, name))
 				return true;
 	return false;
@@ -70,7 +70,7 @@ static bool earlier_cohort_has(const struct job *job, size_t cohort, const char 
 void job_metric_rows(const struct job *job, row_taker *take, void *context)
 {
 	for (size_t i = 0; job->cohorts.count > 1 && i < job->cohorts.count; i++) {
-		const struct selection *selection = job->cohorts.items[i]->layout.selection;
+		const struct selection *selection = job->cohorts.items[i]->measurement.selection;
 
 		vector_for_each(metric, &selection->metrics) {
 			struct job_row row = metric_row_of(selection, metric);
@@ -80,7 +80,7 @@ void job_metric_rows(const struct job *job, row_taker *take, void *context)
 		}
 	}
 	vector_for_each(cohort, &job->cohorts) {
-		const struct selection *selection = (*cohort)->layout.selection;
+		const struct selection *selection = (*cohort)->measurement.selection;
 
 		for (size_t i = 0; i < selection->metrics.count; i++) {
 			const struct metric_row *result = results_metric((*cohort)->results, 0, i);

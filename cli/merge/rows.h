@@ -1,7 +1,7 @@
 /* A job as rows, for the formats that programs read. */
 #pragma once
 
-#include "record/job.h"
+#include "merge/job.h"
 
 struct job_row {
 	const char *name, *unit, *cgroup;

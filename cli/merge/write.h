@@ -1,7 +1,7 @@
 /* The report of `report --merge`, in each format. Running out of memory fails `out`. */
 #pragma once
 
-#include "record/job.h"
+#include "merge/job.h"
 
 void job_put_json(const struct job *job, bool on_one_line, struct buffer *out);
 void job_put_csv(const struct job *job, bool on_terminal, struct buffer *out);

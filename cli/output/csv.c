@@ -85,7 +85,7 @@ static void prepare_scope(struct view *view, const struct results *results,
 	struct buffer *text = &view->scratch;
 
 	text->length = 0;
-	buffer_put_u64(text, view->measurement);
+	buffer_put_u64(text, view->measurement_index);
 	buffer_putc(text, ',');
 	csv_put_real(text, results->time);
 	buffer_putc(text, ',');
@@ -162,7 +162,7 @@ static void put_scope(struct view *view, const struct results *results, size_t s
 
 static void put_rows(struct view *view, const struct results *results)
 {
-	if (!view->measurement && !view->intervals)
+	if (!view->measurement_index && !view->intervals)
 		buffer_puts(&view->out, CSV_COLUMNS "\n");
 	for (size_t scope = 0; scope < results->scope_count; scope++)
 		put_scope(view, results, scope);
@@ -172,7 +172,7 @@ static void put_time(struct view *view, const char *name, double seconds, double
 {
 	if (isnan(seconds))
 		return;
-	buffer_printf(&view->out, "%u,,total,total,,time,%s,", view->measurement, name);
+	buffer_printf(&view->out, "%u,,total,total,,time,%s,", view->measurement_index, name);
 	csv_put_real(&view->out, seconds);
 	buffer_puts(&view->out, ",s,,,,");
 	csv_put_real(&view->out, 100 * error / seconds);
@@ -186,7 +186,7 @@ static void total(struct view *view, const struct results *results)
 	put_time(view, "user", results->user, NAN);
 	put_time(view, "system", results->system, NAN);
 	vector_for_each(note, &results->notes) {
-		buffer_printf(&view->out, "%u,,total,total,,note,,,,,,,,", view->measurement);
+		buffer_printf(&view->out, "%u,,total,total,,note,,,,,,,,", view->measurement_index);
 		put_spreadsheet_field(&view->out, *note, view->on_terminal);
 		buffer_putc(&view->out, '\n');
 	}

@@ -107,7 +107,7 @@ static void prepare_scope(struct view *view, const struct results *results, size
 	put_word(text, ", \"scope_kind\": ", scope_kind_name(results->scopes[scope].kind));
 	put_text(text, ", \"scope\": ", results->scopes[scope].name);
 	put_real(text, ", \"time\": ", results->time);
-	put_count(text, ", \"measurement\": ", true, view->measurement);
+	put_count(text, ", \"measurement\": ", true, view->measurement_index);
 }
 
 static void start_row(struct view *view, const struct rows *rows, const struct row_labels *labels,
@@ -164,7 +164,7 @@ static void put_event(struct view *view, const struct rows *rows, const struct r
 static void put_definition(struct buffer *out, const struct results *results, size_t scope,
 			   size_t index)
 {
-	const struct metric *metric = &results->layout->selection->metrics.items[index];
+	const struct metric *metric = &results->measurement->selection->metrics.items[index];
 	const struct metric_variant *variant = row_variant(results, scope, index);
 	const struct formula *formula = variant ? variant->formula : NULL;
 	CLEANUP(buffer_release) struct buffer text = { 0 };
@@ -227,10 +227,10 @@ static void put_rows(struct view *view, const struct results *results, const str
 
 static void put_machine(struct buffer *out, const struct results *results)
 {
-	const struct selection *selection = results->layout->selection;
+	const struct selection *selection = results->measurement->selection;
 
 	put_text(out, ", \"machine\": {\"arch\": ", selection->arch);
-	put_text(out, ", \"host\": ", results->layout->host);
+	put_text(out, ", \"host\": ", results->measurement->host);
 	buffer_puts(out, ", \"core_types\": [");
 	for (size_t i = 0; i < selection->core_types.count; i++) {
 		const struct core_type *type = &selection->core_types.items[i];
@@ -246,24 +246,24 @@ static void put_machine(struct buffer *out, const struct results *results)
 	buffer_puts(out, "]}");
 }
 
-static void put_verdicts(struct view *view, struct buffer *out, const struct results *results)
+static void put_bottlenecks(struct view *view, struct buffer *out, const struct results *results)
 {
 	const struct tree *tree = &((struct json_state *)view->state)->tree;
 	const char *start = "{\"scope\": ";
-	struct verdict verdict;
+	struct bottleneck bottleneck;
 
 	buffer_puts(out, ", \"topdown\": [");
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		if (!tree_is_drawn(tree, results, scope))
 			continue;
-		verdict_reach(view, tree, results, scope, &verdict);
+		bottleneck_find(view, tree, results, scope, &bottleneck);
 		put_text(out, start, results->scopes[scope].name);
 		buffer_puts(out, ", \"bottleneck\": [");
-		for (size_t i = 0; i < verdict.path_length; i++)
-			put_element(out, view->selection->metrics.items[verdict.path[i]].name);
-		put_text(out, "], \"verdict\": ", verdict.sentence);
-		put_text(out, ", \"next_metrics\": ", verdict.next_groups);
-		put_text(out, ", \"record_command\": ", verdict.record_command);
+		for (size_t i = 0; i < bottleneck.path_length; i++)
+			put_element(out, view->selection->metrics.items[bottleneck.path[i]].name);
+		put_text(out, "], \"verdict\": ", bottleneck.sentence);
+		put_text(out, ", \"next_metrics\": ", bottleneck.next_groups);
+		put_text(out, ", \"record_command\": ", bottleneck.record_command);
 		buffer_putc(out, '}');
 		start = ", {\"scope\": ";
 	}
@@ -273,9 +273,9 @@ static void put_verdicts(struct view *view, struct buffer *out, const struct res
 /* The keys that describe a whole measurement, without braces. */
 static void put_summary(struct view *view, struct buffer *out, const struct results *results)
 {
-	const struct layout *layout = view->layout;
+	const struct measurement *measurement = view->measurement;
 
-	put_text(out, "\"target\": ", layout->target);
+	put_text(out, "\"target\": ", measurement->target);
 	put_count(out, ", \"runs\": ", true, results_mean_of(results));
 	put_real(out, ", \"elapsed\": ", results->elapsed);
 	put_real(out, ", \"elapsed_error\": ", results->elapsed_error);
@@ -287,11 +287,11 @@ static void put_summary(struct view *view, struct buffer *out, const struct resu
 			put_real(out, run ? ", " : "", results->run_elapsed[run]);
 		buffer_putc(out, ']');
 	}
-	if (layout->rank != NONE && layout->rank_count > 0)
-		put_count(out, ", \"rank\": ", true, (uint64_t)layout->rank);
+	if (measurement->rank != NONE && measurement->rank_count > 0)
+		put_count(out, ", \"rank\": ", true, (uint64_t)measurement->rank);
 	put_machine(out, results);
 	if (view->options->topdown)
-		put_verdicts(view, out, results);
+		put_bottlenecks(view, out, results);
 	buffer_puts(out, ", \"notes\": [");
 	vector_for_each(note, &results->notes)
 		put_element(out, *note);
@@ -300,7 +300,7 @@ static void put_summary(struct view *view, struct buffer *out, const struct resu
 
 static void start_document(struct view *view)
 {
-	if (!view->measurement && !view->intervals)
+	if (!view->measurement_index && !view->intervals)
 		buffer_puts(&view->out, "{\"schema\": 1,\n \"events\": [");
 }
 
@@ -320,7 +320,7 @@ static void add_total(struct view *view, const struct results *results)
 	struct buffer *list = &document->measurements.text;
 
 	add_rows(view, results);
-	if (!view->measurement) {
+	if (!view->measurement_index) {
 		put_summary(view, &document->first_summary, results);
 		return;
 	}
@@ -350,7 +350,7 @@ static int finish(struct view *view, struct pmustat_diag *diag)
 		return error;
 	view->out.failed |= document->first_summary.failed;
 	buffer_printf(&view->out, "]%s%s", *summary ? ",\n " : "", summary);
-	if (view->measurement > 1) {
+	if (view->measurement_index > 1) {
 		buffer_printf(&view->out, ",\n \"measurements\": [\n  {%s}", summary);
 		error = spool_replay(&document->measurements, view, diag);
 		buffer_putc(&view->out, ']');

@@ -153,9 +153,9 @@ put_table(struct view *view, const struct results *results, const char *subject,
 
 static void put_title(struct view *view)
 {
-	const char *target = view->layout->target, *machine = machine_title(view);
+	const char *target = view->measurement->target, *machine = machine_title(view);
 
-	buffer_puts(&view->out, view->measurement ? "\n## Counts" : "## Counts");
+	buffer_puts(&view->out, view->measurement_index ? "\n## Counts" : "## Counts");
 	if (target && *target)
 		put_text(view, " for ", target, "");
 	if (*machine)
@@ -167,8 +167,8 @@ static bool begin(struct view *view)
 {
 	struct markdown_state *state = view->state;
 
-	state->has_scopes =
-		view->layout->breakdown != SCOPE_TOTAL || view->selection->core_types.count > 1;
+	state->has_scopes = view->measurement->breakdown != SCOPE_TOTAL ||
+			    view->selection->core_types.count > 1;
 	return !view->options->topdown || tree_build(view, &state->tree);
 }
 
@@ -189,16 +189,16 @@ static void interval(struct view *view, const struct results *results)
 static void put_tree(struct view *view, const struct results *results, size_t scope)
 {
 	const struct tree *tree = &((struct markdown_state *)view->state)->tree;
-	struct verdict verdict;
+	struct bottleneck bottleneck;
 	struct cells cells;
 
-	verdict_reach(view, tree, results, scope, &verdict);
+	bottleneck_find(view, tree, results, scope, &bottleneck);
 	put_text(view, scope ? "\n### Top-down on " : "\n### Top-down",
 		 scope ? results->scopes[scope].name : "",
 		 "\n\n| node | value | unit | trust | |\n| --- | ---: | --- | --- | --- |\n");
 	for (size_t i = 0; i < tree->nodes.count; i++) {
 		const struct tree_node *node = &tree->nodes.items[i];
-		bool on_path = verdict_passes_through(&verdict, node);
+		bool on_path = bottleneck_passes_through(&bottleneck, node);
 
 		if (!tree_shows(tree, results, scope, i) ||
 		    !metric_cells(view, results, scope, node->metric, &cells))
@@ -214,11 +214,11 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 			buffer_puts(&view->out, "█");
 		buffer_puts(&view->out, " |\n");
 	}
-	put_text(view, "\n", verdict.sentence, verdict.record_command ? " Next:\n\n" : "\n");
-	if (verdict.count_command)
-		put_code(view, "", verdict.count_command);
-	if (verdict.record_command)
-		put_code(view, "", verdict.record_command);
+	put_text(view, "\n", bottleneck.sentence, bottleneck.record_command ? " Next:\n\n" : "\n");
+	if (bottleneck.count_command)
+		put_code(view, "", bottleneck.count_command);
+	if (bottleneck.record_command)
+		put_code(view, "", bottleneck.record_command);
 }
 
 static void put_times(struct view *view, const struct results *results)

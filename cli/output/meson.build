@@ -20,7 +20,7 @@ output_sources = files(
   'text_rows.c',
   'text_topdown.c',
   'topdown.c',
-  'topdown_verdict.c',
+  'bottleneck.c',
   'writer.c',
 )
 

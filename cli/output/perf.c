@@ -340,7 +340,7 @@ static struct scope_range choose_scopes(struct view *view, const struct results 
 {
 	struct perf_state *state = view->state;
 	struct scope_range range = { 1, results->scope_count };
-	enum scope_kind kind = view->layout->breakdown;
+	enum scope_kind kind = view->measurement->breakdown;
 
 	while (range.first < range.end && results->scopes[range.first].kind == SCOPE_CORE_TYPE)
 		range.first++;
@@ -361,7 +361,7 @@ static void prepare_time(struct view *view, double time)
 	if (!isnan(time))
 		buffer_put_fixed(text, time, 9);
 	else if (!state->json && options->summary && !options->no_csv_summary &&
-		 (view->layout->has_intervals || !options->metric_only))
+		 (view->measurement->has_intervals || !options->metric_only))
 		buffer_puts(text, "summary");
 	if (state->separator_in_numbers)
 		quote_csv_tail(text, 0, state->separator);
@@ -385,8 +385,8 @@ static void put_frame(struct view *view, const struct results *results)
 	struct scope_range range = choose_scopes(view, results);
 	struct place place = { view, state, results };
 
-	state->has_spread =
-		view->layout->repeats > 1 || (isnan(results->time) && has_repeats(view, results));
+	state->has_spread = view->measurement->repeats > 1 ||
+			    (isnan(results->time) && has_repeats(view, results));
 	prepare_time(view, results->time);
 	if (view->options->metric_only) {
 		perf_put_metrics_only(view, results, range);
@@ -425,7 +425,7 @@ static void interval(struct view *view, const struct results *results)
 {
 	if (!view->intervals) {
 		tell_notes(view, &view->selection->notes);
-		tell_notes(view, &view->layout->plan->notes);
+		tell_notes(view, &view->measurement->plan->notes);
 	}
 	tell_notes(view, &results->notes);
 	put_frame(view, results);
@@ -490,8 +490,8 @@ static bool begin(struct view *view)
 	state->separator = state->json ? ", " : view->options->separator;
 	state->separator_length = strlen(state->separator);
 	state->separator_in_numbers = strpbrk(state->separator, "0123456789.-%") != NULL;
-	state->skips_zeros =
-		view->layout->breakdown == SCOPE_THREAD && title_is_machine(view->layout->target);
+	state->skips_zeros = view->measurement->breakdown == SCOPE_THREAD &&
+			     title_is_machine(view->measurement->target);
 	state->events = arena_array(view->arena, struct perf_event, selection->events.count + 1);
 	state->metrics = arena_array(view->arena, struct perf_metric, selection->metrics.count);
 	state->recipes = figure_recipes(view);

@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
-#include "resolve/generic.h"
+#include "events/generic.h"
 
 enum figure_kind {
 	FIGURE_UTILISATION,
@@ -154,7 +154,7 @@ static double take_count(struct figure *figure, const struct results *results, s
 		return NAN;
 	if (event_row_counting_trust(row) > figure->trust)
 		figure->trust = event_row_counting_trust(row);
-	return row->value / results->layout->selection->events.items[event].scale;
+	return row->value / results->measurement->selection->events.items[event].scale;
 }
 
 /* Two counts that cover different core types make no ratio. */

@@ -116,7 +116,7 @@ static void put_header(struct view *view, const struct results *results, size_t 
 	const struct scope *place = &results->scopes[scope];
 	const char *key = perf_scope_key(place->kind);
 
-	if (view->layout->has_intervals && !isnan(results->time))
+	if (view->measurement->has_intervals && !isnan(results->time))
 		perf_put_text(view, NULL, "time");
 	if (key)
 		perf_put_text(view, NULL, place->kind == SCOPE_THREAD ? "comm-pid" : key);

@@ -86,8 +86,8 @@ struct option_set presentation_option_set(struct presentation *presentation)
 	return (struct option_set){ "The report", specs, take, presentation };
 }
 
-int presentation_settle(struct presentation *presentation, enum format format,
-			struct pmustat_diag *diag)
+int presentation_validate(struct presentation *presentation, enum format format,
+			  struct pmustat_diag *diag)
 {
 	bool perf_json = presentation->format == FORMAT_PERF_JSON;
 	bool perf_csv = presentation->separator != NULL;

@@ -89,21 +89,21 @@ void presenter_batch_writes(struct presenter *presenter)
 	presenter->batch = true;
 }
 
-int presenter_begin(struct presenter *presenter, const struct layout *layout,
+int presenter_begin(struct presenter *presenter, const struct measurement *measurement,
 		    struct pmustat_diag *diag)
 {
 	const struct writer *writer = presenter->writer;
 	struct view *view = &presenter->view;
 
 	drop_measurement(presenter);
-	view->layout = layout;
-	view->selection = layout->selection;
+	view->measurement = measurement;
+	view->selection = measurement->selection;
 	view->intervals = 0;
 	view->arena = arena_new();
 	view->state = view->arena ? arena_alloc(view->arena, 1, writer->state_size) : NULL;
 	if (!view->state || (writer->begin && !writer->begin(view)))
 		return diag_no_memory(diag);
-	return evaluator_new(layout, &presenter->evaluator, diag);
+	return evaluator_new(measurement, &presenter->evaluator, diag);
 }
 
 static int send_text(struct presenter *presenter, struct pmustat_diag *diag)
@@ -132,7 +132,7 @@ int presenter_frame(struct presenter *presenter, const struct frame *frame,
 	int error = evaluator_add(presenter->evaluator, frame, diag);
 	const struct results *results;
 
-	if (error || !view->layout->has_intervals || frame->partial)
+	if (error || !view->measurement->has_intervals || frame->partial)
 		return error;
 	results = evaluator_results(presenter->evaluator, SPAN_FRAME);
 	if (!results)
@@ -151,7 +151,7 @@ int presenter_end(struct presenter *presenter, struct pmustat_diag *diag)
 	if (!results)
 		return diag_no_memory(diag);
 	presenter->writer->total(&presenter->view, results);
-	presenter->view.measurement++;
+	presenter->view.measurement_index++;
 	drop_measurement(presenter);
 	return send_text(presenter, diag);
 }

@@ -1,7 +1,7 @@
 /* Turns frames into a report. `stat` and `report` both go through it, so they print the same. */
 #pragma once
 
-#include "eval/readings.h"
+#include "model/measurement.h"
 #include "options.h"
 
 struct presentation {
@@ -22,8 +22,8 @@ struct presentation {
 struct option_set presentation_option_set(struct presentation *presentation);
 
 /* After parsing: takes in --format, refuses what conflicts, and sets the depth for --topdown. */
-int presentation_settle(struct presentation *presentation, enum format format,
-			struct pmustat_diag *diag);
+int presentation_validate(struct presentation *presentation, enum format format,
+			  struct pmustat_diag *diag);
 
 struct presenter;
 
@@ -37,7 +37,7 @@ void presenter_cleanup(struct presenter **presenter);
 void presenter_batch_writes(struct presenter *presenter);
 
 /* A report holds one or more measurements: begin, frames, end for each; then finish. */
-int presenter_begin(struct presenter *presenter, const struct layout *layout,
+int presenter_begin(struct presenter *presenter, const struct measurement *measurement,
 		    struct pmustat_diag *diag);
 int presenter_frame(struct presenter *presenter, const struct frame *frame,
 		    struct pmustat_diag *diag);

@@ -1,4 +1,5 @@
-/* The text report: a title, events, metrics, the tree, times, explanations, notes, the verdict. */
+/* The text report: a title, events, metrics, the tree, times, explanations, notes, the bottleneck.
+ */
 #include "output/text.h"
 
 #include "base/escape.h"
@@ -47,19 +48,19 @@ void put_heading(struct view *view, const char *heading)
 
 static void put_title(struct view *view, const struct results *results)
 {
-	const struct layout *layout = view->layout;
+	const struct measurement *measurement = view->measurement;
 	const char *machine = machine_title(view);
 	unsigned runs = results_mean_of(results);
 	struct buffer *title = &view->scratch;
 
 	buffer_puts(title, view->intervals ? "Totals" : "Counts");
-	if (layout->target && *layout->target)
-		buffer_printf(title, strchr(layout->target, '\'') ? " for %s" : " for '%s'",
-			      layout->target);
+	if (measurement->target && *measurement->target)
+		buffer_printf(title, strchr(measurement->target, '\'') ? " for %s" : " for '%s'",
+			      measurement->target);
 	if (*machine)
 		buffer_printf(title, " on %s", machine);
-	if (layout->rank != NONE && layout->rank_count > 0)
-		buffer_printf(title, ", rank %d of %d", layout->rank, layout->rank_count);
+	if (measurement->rank != NONE && measurement->rank_count > 0)
+		buffer_printf(title, ", rank %d of %d", measurement->rank, measurement->rank_count);
 	if (runs > 1)
 		buffer_printf(title, " (mean of %u runs)", runs);
 	put_heading(view, view_take_label(view).bytes);
@@ -242,7 +243,7 @@ static void total(struct view *view, const struct results *results)
 				put_explanation(view, results, scope, i);
 	put_notes(view, results);
 	if (view->options->topdown)
-		text_put_verdicts(view, results);
+		text_put_bottlenecks(view, results);
 	buffer_putc(&view->out, '\n');
 }
 

@@ -48,4 +48,4 @@ bool text_prepare_rows(struct view *view);
 void text_put_interval(struct view *view, const struct results *results);
 void text_put_totals(struct view *view, const struct results *results);
 void text_put_trees(struct view *view, const struct results *results);
-void text_put_verdicts(struct view *view, const struct results *results);
+void text_put_bottlenecks(struct view *view, const struct results *results);

@@ -127,7 +127,7 @@ static struct line start_lines(struct view *view, const struct results *results)
 		}
 	}
 	if (!isnan(results->time)) {
-		uint64_t period = view->layout->interval_ns;
+		uint64_t period = view->measurement->interval_ns;
 
 		put_number(&view->scratch, results->time, period && period < 1000000 ? 6 : 3, false,
 			   TIME_WIDTH);
@@ -289,7 +289,7 @@ static void put_metric(struct line *line, size_t metric)
 static bool is_idle_bystander(const struct line *line)
 {
 	if (line->results->scopes[line->scope].kind != SCOPE_THREAD ||
-	    !title_is_machine(line->view->layout->target))
+	    !title_is_machine(line->view->measurement->target))
 		return false;
 	for (size_t i = 0; i < line->view->selection->events.count; i++)
 		if (line->view->selection->events.items[i].source == EVENT_COUNTED &&

@@ -1,4 +1,4 @@
-/* The top-down tree and its verdict, as text. */
+/* The top-down tree and its bottleneck, as text. */
 #include "base/escape.h"
 #include "base/text.h"
 #include "output/fields.h"
@@ -19,7 +19,7 @@ struct drawing {
 	const struct tree *tree;
 	const struct results *results;
 	size_t scope;
-	struct verdict verdict;
+	struct bottleneck bottleneck;
 	const char *unit; /* of level 1 */
 	size_t name_width, bar_width;
 	bool continues[NESTING_LIMIT]; /* at each depth: whether a sibling is yet to come */
@@ -50,11 +50,11 @@ static size_t next_present(const struct drawing *drawing, size_t node)
 static void measure(struct drawing *drawing)
 {
 	const struct text_state *state = drawing->view->state;
-	const struct verdict *verdict = &drawing->verdict;
+	const struct bottleneck *bottleneck = &drawing->bottleneck;
 	size_t room = drawing->view->width - 2 - NUMBER_WIDTH - 3 - MARK_WIDTH;
 
-	for (size_t i = 0; i < verdict->path_length; i++) {
-		if (results_metric(drawing->results, drawing->scope, verdict->path[i])->trust !=
+	for (size_t i = 0; i < bottleneck->path_length; i++) {
+		if (results_metric(drawing->results, drawing->scope, bottleneck->path[i])->trust !=
 		    TRUST_EXACT) {
 			room -= TRUST_WIDTH;
 			break;
@@ -137,8 +137,8 @@ static void put_node(struct drawing *drawing, size_t node)
 	const struct tree_node *place = &drawing->tree->nodes.items[node];
 	const struct metric *metric = metric_of(drawing, node);
 	const struct metric_row *row = row_of(drawing, node);
-	bool on_path = verdict_passes_through(&drawing->verdict, place);
-	bool last = on_path && place->depth + 1 == drawing->verdict.path_length;
+	bool on_path = bottleneck_passes_through(&drawing->bottleneck, place);
+	bool last = on_path && place->depth + 1 == drawing->bottleneck.path_length;
 	struct view *view = drawing->view;
 
 	put_node_name(drawing, node, on_path ? STYLE_BOLD : NULL);
@@ -186,7 +186,7 @@ void text_put_trees(struct view *view, const struct results *results)
 
 		struct drawing drawing = { view, tree, results, scope };
 
-		verdict_reach(view, tree, results, scope, &drawing.verdict);
+		bottleneck_find(view, tree, results, scope, &drawing.bottleneck);
 		measure(&drawing);
 		put_scope_heading(view, results, scope, "Top-down", drawing.unit);
 		for (size_t node = next_present(&drawing, 0); node < tree->nodes.count;
@@ -207,23 +207,23 @@ static void put_command(struct view *view, const char *purpose, const char *comm
 	buffer_putc(&view->out, '\n');
 }
 
-void text_put_verdicts(struct view *view, const struct results *results)
+void text_put_bottlenecks(struct view *view, const struct results *results)
 {
 	const struct tree *tree = &((struct text_state *)view->state)->tree;
-	struct verdict verdict;
+	struct bottleneck bottleneck;
 	bool any = false;
 
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		if (!tree_is_drawn(tree, results, scope))
 			continue;
 		any = true;
-		verdict_reach(view, tree, results, scope, &verdict);
+		bottleneck_find(view, tree, results, scope, &bottleneck);
 		put_scope_heading(view, results, scope, "Verdict", "");
 		buffer_puts(&view->out, "  ");
-		put_wrapped(&view->out, verdict.sentence, 2, 2, view->width);
+		put_wrapped(&view->out, bottleneck.sentence, 2, 2, view->width);
 		buffer_putc(&view->out, '\n');
-		put_command(view, "To learn more:", verdict.count_command);
-		put_command(view, "To find where in the code:", verdict.record_command);
+		put_command(view, "To learn more:", bottleneck.count_command);
+		put_command(view, "To find where in the code:", bottleneck.record_command);
 	}
 	if (!any) {
 		put_heading(view, "Verdict");

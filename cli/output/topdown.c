@@ -3,7 +3,7 @@
 #include "base/names.h"
 
 /* One core type's nodes: each metric's children, as linked lists. The last entry is the root's. */
-struct family {
+struct tree_family {
 	int core_type;
 	int *first_child, *next_sibling;
 };
@@ -19,7 +19,7 @@ static const struct guidance *guidance_on(const struct metric *metric, int core_
 	return guidance && guidance->parent ? guidance : NULL;
 }
 
-static bool add_children(struct view *view, struct tree *tree, const struct family *family,
+static bool add_children(struct view *view, struct tree *tree, const struct tree_family *family,
 			 size_t parent, unsigned depth)
 {
 	unsigned limit =
@@ -48,8 +48,8 @@ static bool add_core_type(struct view *view, struct tree *tree, int core_type)
 {
 	const struct metric *metrics = view->selection->metrics.items;
 	size_t count = view->selection->metrics.count;
-	struct family family = { core_type, arena_array(view->arena, int, count + 1),
-				 arena_array(view->arena, int, count) };
+	struct tree_family family = { core_type, arena_array(view->arena, int, count + 1),
+				      arena_array(view->arena, int, count) };
 	struct names names = { 0 };
 
 	if (!family.first_child || !family.next_sibling)
@@ -169,7 +169,7 @@ double tree_bar(const struct tree *tree, const struct results *results, size_t s
 	size_t metric = tree->nodes.items[node].metric;
 	double whole = 100, share;
 
-	if (!metric_is_percentage(&results->layout->selection->metrics.items[metric]))
+	if (!metric_is_percentage(&results->measurement->selection->metrics.items[metric]))
 		whole = level_one_sum(tree, results, scope);
 	share = results_metric(results, scope, metric)->value / whole;
 	return share > 0 ? fmin(share, 1) : 0;

@@ -38,15 +38,15 @@ bool tree_stands_for(const struct tree *tree, const struct results *results, siz
 /* A node's bar, from 0 to 1: its percentage, or in other units its share of level 1. */
 double tree_bar(const struct tree *tree, const struct results *results, size_t scope, size_t node);
 
-struct verdict {
+struct bottleneck {
 	size_t path[NESTING_LIMIT]; /* metrics, from level 1 down to the bottleneck */
-	size_t path_length;	    /* 0 where nothing stands out, or the values allow no verdict */
+	size_t path_length; /* 0 where nothing stands out, or the values allow no bottleneck */
 	const char *sentence;
 	const char *next_groups;		    /* for -M; this and the next two may be NULL */
 	const char *count_command, *record_command; /* quoted for a shell */
 };
 
 /* Its texts are in the view's arena, and not yet escaped. */
-void verdict_reach(struct view *view, const struct tree *tree, const struct results *results,
-		   size_t scope, struct verdict *verdict);
-bool verdict_passes_through(const struct verdict *verdict, const struct tree_node *node);
+void bottleneck_find(struct view *view, const struct tree *tree, const struct results *results,
+		     size_t scope, struct bottleneck *bottleneck);
+bool bottleneck_passes_through(const struct bottleneck *bottleneck, const struct tree_node *node);

@@ -27,7 +27,7 @@ struct label view_take_label(struct view *view)
 
 const struct metric_variant *row_variant(const struct results *results, size_t scope, size_t metric)
 {
-	const struct metric *definition = &results->layout->selection->metrics.items[metric];
+	const struct metric *definition = &results->measurement->selection->metrics.items[metric];
 	int used = results_metric(results, scope, metric)->variant;
 	int core_type = results->scopes[scope].core_type;
 

@@ -18,12 +18,12 @@ struct view {
 	struct buffer scratch;
 
 	/* Of the measurement in hand. */
-	const struct layout *layout;
+	const struct measurement *measurement;
 	const struct selection *selection;
 	struct arena *arena;
-	unsigned measurement; /* from 0 */
-	uint64_t intervals;   /* shown before this one */
-	void *state;	      /* the writer's; zeroed in the arena before `begin` */
+	unsigned measurement_index; /* from 0 */
+	uint64_t intervals;	    /* shown before this one */
+	void *state;		    /* the writer's; zeroed in the arena before `begin` */
 
 	void *document; /* the writer's; zeroed once, and kept from one measurement to the next */
 };

@@ -25,40 +25,40 @@ static int environment_number(const char *name)
 	return text && text_to_u64(text, &number) && number <= INT_MAX ? (int)number : NONE;
 }
 
-int job_describe(struct arena *arena, struct layout *layout, struct pmustat_diag *diag)
+int job_describe(struct arena *arena, struct measurement *measurement, struct pmustat_diag *diag)
 {
 	const char *source = NULL;
 	struct utsname system;
 
-	layout->rank = layout->rank_count = NONE;
-	for (size_t i = 0; i < ARRAY_SIZE(launchers) && layout->rank_count == NONE; i++) {
+	measurement->rank = measurement->rank_count = NONE;
+	for (size_t i = 0; i < ARRAY_SIZE(launchers) && measurement->rank_count == NONE; i++) {
 		int rank = environment_number(launchers[i].rank);
 		int size = environment_number(launchers[i].size);
 
 		if (rank == NONE || (source && !text_equal(source, launchers[i].rank)))
 			continue;
 		source = launchers[i].rank;
-		layout->rank = rank;
-		layout->rank_count = size > rank ? size : NONE;
+		measurement->rank = rank;
+		measurement->rank_count = size > rank ? size : NONE;
 	}
-	layout->host = arena_strdup(arena, uname(&system) ? "unknown" : system.nodename);
-	return layout->host ? 0 : diag_no_memory(diag);
+	measurement->host = arena_strdup(arena, uname(&system) ? "unknown" : system.nodename);
+	return measurement->host ? 0 : diag_no_memory(diag);
 }
 
-static int put_field(struct buffer *path, const struct layout *layout, char field,
+static int put_field(struct buffer *path, const struct measurement *measurement, char field,
 		     struct pmustat_diag *diag)
 {
 	switch (field) {
 	case 'r':
-		if (layout->rank == NONE)
+		if (measurement->rank == NONE)
 			return diag_fail(
 				diag, -EINVAL,
 				"start pmustat with mpirun or srun, or use %h and %p",
 				"--record has %%r, but no launcher has given this process a rank");
-		buffer_put_u64(path, (uint64_t)layout->rank);
+		buffer_put_u64(path, (uint64_t)measurement->rank);
 		return 0;
 	case 'h':
-		for (const char *letter = layout->host; *letter; letter++)
+		for (const char *letter = measurement->host; *letter; letter++)
 			buffer_putc(path, *letter == '/' ? '_' : *letter);
 		return 0;
 	case 'p':
@@ -75,7 +75,7 @@ static int put_field(struct buffer *path, const struct layout *layout, char fiel
 	}
 }
 
-int job_expand_path(struct arena *arena, const struct layout *layout, const char *pattern,
+int job_expand_path(struct arena *arena, const struct measurement *measurement, const char *pattern,
 		    const char **path, struct pmustat_diag *diag)
 {
 	CLEANUP(buffer_release) struct buffer expanded = { 0 };
@@ -87,7 +87,7 @@ int job_expand_path(struct arena *arena, const struct layout *layout, const char
 			buffer_putc(&expanded, *cursor);
 			continue;
 		}
-		error = put_field(&expanded, layout, cursor[1], diag);
+		error = put_field(&expanded, measurement, cursor[1], diag);
 		if (error) {
 			diag_point(diag, pattern, (size_t)(cursor - pattern));
 			return error;

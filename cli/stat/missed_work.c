@@ -12,28 +12,28 @@
 #define REMEDY "count it with -a, or run pmustat as the user and group that it runs as"
 
 /* Uncore events count on a CPU, whatever becomes of the command. */
-static bool follows_task(const struct layout *layout, const struct sample *sample)
+static bool follows_task(const struct measurement *measurement, const struct count *count)
 {
-	return layout->sites.items[sample->site].cpu == NONE;
+	return measurement->sites.items[count->site].cpu == NONE;
 }
 
-bool frame_follows_task(const struct layout *layout, const struct frame *frame)
+bool frame_follows_task(const struct measurement *measurement, const struct frame *frame)
 {
-	for (size_t i = 0; i < frame->sample_count; i++)
-		if (follows_task(layout, &frame->samples[i]))
+	for (size_t i = 0; i < frame->length; i++)
+		if (follows_task(measurement, &frame->counts[i]))
 			return true;
 	return false;
 }
 
-uint64_t frame_counted_ns(const struct layout *layout, const struct frame *frame)
+uint64_t frame_counted_ns(const struct measurement *measurement, const struct frame *frame)
 {
 	uint64_t counted_ns = 0;
 
-	for (size_t i = 0; frame->core_type_ns && i < layout->selection->core_types.count; i++)
+	for (size_t i = 0; frame->core_type_ns && i < measurement->selection->core_types.count; i++)
 		counted_ns += frame->core_type_ns[i];
-	for (size_t i = 0; i < frame->sample_count; i++)
-		if (follows_task(layout, &frame->samples[i]))
-			counted_ns = MAX(counted_ns, frame->samples[i].enabled_ns);
+	for (size_t i = 0; i < frame->length; i++)
+		if (follows_task(measurement, &frame->counts[i]))
+			counted_ns = MAX(counted_ns, frame->counts[i].enabled_ns);
 	return counted_ns;
 }
 
@@ -90,17 +90,18 @@ const char *explain_missed_work(const struct workload *workload, uint64_t counte
 	return NULL;
 }
 
-bool frame_mark_incomplete(struct arena *arena, const struct layout *layout, struct frame *frame)
+bool frame_mark_incomplete(struct arena *arena, const struct measurement *measurement,
+			   struct frame *frame)
 {
-	struct sample *samples = arena_array(arena, struct sample, frame->sample_count);
+	struct count *counts = arena_array(arena, struct count, frame->length);
 
-	if (!samples)
+	if (!counts)
 		return false;
-	for (size_t i = 0; i < frame->sample_count; i++) {
-		samples[i] = frame->samples[i];
-		if (follows_task(layout, &samples[i]))
-			samples[i].flags |= SAMPLE_INCOMPLETE;
+	for (size_t i = 0; i < frame->length; i++) {
+		counts[i] = frame->counts[i];
+		if (follows_task(measurement, &counts[i]))
+			counts[i].flags |= COUNT_INCOMPLETE;
 	}
-	frame->samples = samples;
+	frame->counts = counts;
 	return true;
 }

@@ -46,15 +46,16 @@ static bool is_report(const struct outputs *outputs, const char *path)
 }
 
 int outputs_open(struct arena *arena, const struct stat_options *options,
-		 const struct layout *layout, struct outputs *outputs, struct pmustat_diag *diag)
+		 const struct measurement *measurement, struct outputs *outputs,
+		 struct pmustat_diag *diag)
 {
 	const char *path = NULL;
 	int error = 0;
 
-	*outputs = (struct outputs){ options, layout, .fd = STDERR_FILENO,
+	*outputs = (struct outputs){ options, measurement, .fd = STDERR_FILENO,
 				     .destination = "standard error" };
 	if (options->record)
-		error = job_expand_path(arena, layout, options->record, &path, diag);
+		error = job_expand_path(arena, measurement, options->record, &path, diag);
 	if (!error && !options->quiet)
 		error = open_report(arena, outputs, diag);
 	if (error || !path)
@@ -117,7 +118,7 @@ static int present(struct outputs *outputs, struct frame frame, struct pmustat_d
 	int error = outputs->has_report ? 0 : write_start_time(outputs, diag);
 
 	if (!error && !outputs->in_measurement)
-		error = presenter_begin(outputs->presenter, outputs->layout, diag);
+		error = presenter_begin(outputs->presenter, outputs->measurement, diag);
 	outputs->has_report = outputs->in_measurement = true;
 	if (outputs_report_each_run(outputs))
 		frame.run = 0;
@@ -133,7 +134,8 @@ bool outputs_add(struct outputs *outputs, const struct frame *frame)
 {
 	struct pmustat_diag diag;
 
-	if (outputs->recorder && recorder_add(outputs->recorder, outputs->layout, frame, &diag))
+	if (outputs->recorder &&
+	    recorder_add(outputs->recorder, outputs->measurement, frame, &diag))
 		give_up_recording(outputs, &diag);
 	outputs->has_recording = true;
 	if (outputs->presenter && present(outputs, *frame, &diag))

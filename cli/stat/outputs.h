@@ -8,7 +8,7 @@
 
 struct outputs {
 	const struct stat_options *options;
-	const struct layout *layout;
+	const struct measurement *measurement;
 	struct presenter *presenter; /* NULL with -q, and after it has failed */
 	struct recorder *recorder;
 	int fd;
@@ -20,7 +20,8 @@ struct outputs {
 
 /* Call outputs_close afterwards, whatever this gives. */
 int outputs_open(struct arena *arena, const struct stat_options *options,
-		 const struct layout *layout, struct outputs *outputs, struct pmustat_diag *diag);
+		 const struct measurement *measurement, struct outputs *outputs,
+		 struct pmustat_diag *diag);
 
 /* Gives false once all that was asked for has failed. */
 bool outputs_add(struct outputs *outputs, const struct frame *frame);

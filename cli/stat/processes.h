@@ -1,7 +1,7 @@
 /* What /proc says of other processes. */
 #pragma once
 
-#include "count/count.h"
+#include "source/perf_event/counting.h"
 
 bool task_is_running(pid_t task, bool with_its_threads); /* false for a zombie */
 bool task_ignores(pid_t task, int signal);

@@ -267,7 +267,7 @@ static int check_target(const struct request_options *options, struct pmustat_di
 	return 0;
 }
 
-int request_settle(struct request_options *options, bool has_command, struct pmustat_diag *diag)
+int request_validate(struct request_options *options, bool has_command, struct pmustat_diag *diag)
 {
 	struct target *target = &options->target;
 	int error = check_request(options, diag);
@@ -306,13 +306,13 @@ static bool counts_only_uncore(const struct selection *selection)
 	return selection->counters.count;
 }
 
-int request_settle_for_events(struct request_options *options, const struct selection *selection,
-			      struct pmustat_diag *diag)
+int request_complete_target(struct request_options *options, const struct selection *selection,
+			    struct pmustat_diag *diag)
 {
 	struct target *target = &options->target;
 
 	options->awaits_events = false;
 	if (!target_has_tasks(target) && !target_has_cpus(target))
 		target->all_cpus = counts_only_uncore(selection);
-	return request_settle(options, true, diag);
+	return request_validate(options, true, diag);
 }

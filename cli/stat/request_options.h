@@ -1,19 +1,19 @@
 /* The options that say what to count and where. Every command that plans or counts shares them. */
 #pragma once
 
-#include "count/count.h"
+#include "metrics/resolve.h"
 #include "options.h"
-#include "resolve/resolve.h"
+#include "source/perf_event/counting.h"
 
-/* Set `arena` and zero the rest; parse with either set or both; then call request_settle. */
+/* Set `arena` and zero the rest; parse with either set or both; then call request_validate. */
 struct request_options {
 	struct arena *arena;
 	struct request request;
 	struct plan_options plan;
 	struct target target;
-	bool awaits_events;	      /* the caller will call request_settle_for_events too */
+	bool awaits_events;	      /* the caller will call request_complete_target too */
 	const char *breakdown_option; /* the option that chose target.breakdown, for messages */
-	string_list notes;	      /* what request_settle set aside */
+	string_list notes;	      /* what request_validate set aside */
 };
 
 /*
@@ -29,11 +29,11 @@ struct option_set target_option_set(struct request_options *options);
  * Refuses what conflicts, and fills in what follows from the options. Where `has_command` is false
  * and no target was named, the target is every CPU.
  */
-int request_settle(struct request_options *options, bool has_command, struct pmustat_diag *diag);
+int request_validate(struct request_options *options, bool has_command, struct pmustat_diag *diag);
 
 /* As in perf, uncore events alone make the target every CPU, where none was named. */
-int request_settle_for_events(struct request_options *options, const struct selection *selection,
-			      struct pmustat_diag *diag);
+int request_complete_target(struct request_options *options, const struct selection *selection,
+			    struct pmustat_diag *diag);
 
 bool target_has_cpus(const struct target *target);  /* -a or -C */
 bool target_has_tasks(const struct target *target); /* -p or -t */

@@ -23,7 +23,7 @@ enum ending {
 struct run {
 	const struct run_request *request;
 	struct arena *scratch;
-	struct count *count;
+	struct counting *count;
 	struct workload workload;
 	struct task_watch watch;
 	bool watches_tasks, counts_command;
@@ -66,11 +66,11 @@ static int switch_counting(struct run *run, bool enable, struct pmustat_diag *di
 		return 0;
 	run->covers_command &= enable;
 	if (!enable)
-		error = count_disable(run->count, diag);
+		error = counting_disable(run->count, diag);
 	advance_clock(run);
 	run->enabled = enable;
 	run->was_enabled |= enable;
-	return enable ? count_enable(run->count, diag) : error;
+	return enable ? counting_enable(run->count, diag) : error;
 }
 
 static void announce(struct run *run)
@@ -94,15 +94,15 @@ static void start_clock(struct run *run)
 
 static int check_coverage(struct run *run, struct frame *frame, struct pmustat_diag *diag)
 {
-	const struct layout *layout = run->request->layout;
+	const struct measurement *measurement = run->request->measurement;
 	const char *missed;
 
-	run->counted_ns += frame_counted_ns(layout, frame);
-	if (run->workload.pid || !frame_follows_task(layout, frame))
+	run->counted_ns += frame_counted_ns(measurement, frame);
+	if (run->workload.pid || !frame_follows_task(measurement, frame))
 		return 0;
 	missed = explain_missed_work(&run->workload, run->counted_ns,
 				     !run->request->count->target.no_inherit);
-	if (missed && (!frame_mark_incomplete(run->scratch, layout, frame) ||
+	if (missed && (!frame_mark_incomplete(run->scratch, measurement, frame) ||
 		       !notes_add(run->scratch, &run->notes, "%s", missed)))
 		return diag_no_memory(diag);
 	return 0;
@@ -110,7 +110,7 @@ static int check_coverage(struct run *run, struct frame *frame, struct pmustat_d
 
 static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag *diag)
 {
-	int error = count_read(run->count, frame, diag);
+	int error = counting_read(run->count, frame, diag);
 
 	frame->end_ns = run->mark_ns - run->origin_ns;
 	frame->elapsed_ns = run->enabled_ns;
@@ -239,15 +239,15 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 	if (run->watches_tasks)
 		task_watch_open(&run->watch, &request->count->target);
 	if (!error)
-		error = count_open(request->arena, request->count, request->layout,
-				   &(struct count_run){
-					   .task = run->workload.pid,
-					   .start_on_exec = run->counts_command && at_once,
-					   .run = request->run,
-					   .pass = request->pass,
-					   .may_pause = !at_once || schedule->control,
-				   },
-				   &run->count, diag);
+		error = counting_open(request->arena, request->count, request->measurement,
+				      &(struct counting_run){
+					      .task = run->workload.pid,
+					      .start_on_exec = run->counts_command && at_once,
+					      .run = request->run,
+					      .pass = request->pass,
+					      .may_pause = !at_once || schedule->control,
+				      },
+				      &run->count, diag);
 	if (error)
 		return error;
 	if (request->command && supervisor_should_stop(request->supervisor)) {
@@ -271,7 +271,7 @@ static int begin(struct run *run, struct pmustat_diag *diag)
 
 static bool asks_for_cpu_times(const struct run *run)
 {
-	vector_for_each(event, &run->request->layout->selection->events)
+	vector_for_each(event, &run->request->measurement->selection->events)
 		if (event->source == EVENT_USER_TIME || event->source == EVENT_SYSTEM_TIME)
 			return true;
 	return false;
@@ -407,7 +407,7 @@ int run_once(const struct run_request *request, int *exit_status, struct pmustat
 	workload_stop(&run.workload);
 	workload_end_orphans(&run.workload);
 	task_watch_close(&run.watch);
-	count_close(run.count);
+	counting_close(run.count);
 
 	if (error && !run.workload.exec_error)
 		*exit_status = EXIT_STAT_FAILED;

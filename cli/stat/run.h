@@ -1,10 +1,10 @@
 /*
  * Counts one run of a command, or of a target without one, and hands over its frames. Before it:
- * supervisor_prepare, platform_open, resolve_request, count_prepare and supervisor_open.
+ * supervisor_prepare, platform_open, resolve_request, counting_prepare and supervisor_open.
  */
 #pragma once
 
-#include "count/count.h"
+#include "source/perf_event/counting.h"
 #include "stat/control.h"
 #include "stat/supervisor.h"
 
@@ -17,10 +17,10 @@ struct schedule {
 };
 
 struct run_request {
-	struct arena *arena; /* the layout's */
+	struct arena *arena; /* the measurement's */
 	struct supervisor *supervisor;
-	const struct count_options *count;
-	struct layout *layout;
+	const struct counting_options *count;
+	struct measurement *measurement;
 	const char *const *command; /* ends with NULL; NULL for no command */
 	bool discard_output;	    /* the command's standard output goes to /dev/null */
 	struct schedule schedule;

@@ -73,7 +73,7 @@ static void announce(void *context, bool enabled)
 static void show_progress(struct series *series)
 {
 	const struct stat_options *options = series->options;
-	double passes = series->request->layout->plan->passes;
+	double passes = series->request->measurement->plan->passes;
 	double total = passes * (options->repeats ? options->repeats : 1);
 	double done =
 		passes * (options->repeats ? series->request->run : 0) + series->request->pass;
@@ -134,7 +134,7 @@ int run_series(const struct stat_options *options, struct run_request *request,
 	       struct outputs *outputs)
 {
 	struct series series = { options, request, outputs, .progress.label = "Running" };
-	unsigned passes = request->layout->plan->passes;
+	unsigned passes = request->measurement->plan->passes;
 	struct pmustat_diag diag;
 	int error = 0;
 

@@ -69,27 +69,27 @@ static const char *describe_target(struct arena *arena, const struct stat_option
 }
 
 static int describe_measurement(struct arena *arena, const struct stat_options *options,
-				struct platform *platform, struct layout *layout,
+				struct platform *platform, struct measurement *measurement,
 				struct pmustat_diag *diag)
 {
 	int error;
 
-	layout->target = describe_target(arena, options);
-	layout->rank = layout->rank_count = NONE;
-	layout->core_wide = options->what.request.core_wide;
-	layout->interval_ns = options->schedule.interval_ns;
-	layout->has_intervals = layout->interval_ns != 0;
-	layout->repeats = options->repeats ? options->repeats : 1;
-	layout->no_scale = options->no_scale;
-	if (!layout->target)
+	measurement->target = describe_target(arena, options);
+	measurement->rank = measurement->rank_count = NONE;
+	measurement->core_wide = options->what.request.core_wide;
+	measurement->interval_ns = options->schedule.interval_ns;
+	measurement->has_intervals = measurement->interval_ns != 0;
+	measurement->repeats = options->repeats ? options->repeats : 1;
+	measurement->no_scale = options->no_scale;
+	if (!measurement->target)
 		return diag_no_memory(diag);
 	for (const char *const *word = options->command; word && *word; word++)
-		if (!vector_push(arena, &layout->command, *word))
+		if (!vector_push(arena, &measurement->command, *word))
 			return diag_no_memory(diag);
 	if (!options->record)
 		return 0;
-	error = job_describe(arena, layout, diag);
-	return error ? error : platform_literals(platform, &layout->literals, diag);
+	error = job_describe(arena, measurement, diag);
+	return error ? error : platform_literals(platform, &measurement->literals, diag);
 }
 
 /* Software events need no core type, but a recording says which CPU it is from. */
@@ -101,15 +101,16 @@ static void name_lone_core_type(struct platform *platform, struct selection *sel
 		selection->core_types = *types;
 }
 
-static int prepare(struct arena *arena, struct stat_options *options, struct count_options *count,
-		   struct layout *layout, struct pmustat_diag *diag)
+static int prepare(struct arena *arena, struct stat_options *options,
+		   struct counting_options *count, struct measurement *measurement,
+		   struct pmustat_diag *diag)
 {
 	struct selection *selection;
 	int error =
 		resolve_request(arena, count->platform, &options->what.request, &selection, diag);
 
 	if (!error)
-		error = request_settle_for_events(&options->what, selection, diag);
+		error = request_complete_target(&options->what, selection, diag);
 	if (error)
 		return error;
 	if (options->record && !selection->core_types.count)
@@ -121,8 +122,9 @@ static int prepare(struct arena *arena, struct stat_options *options, struct cou
 	if (options->shared.platform.sysroot)
 		error = guard_against_sysroot(arena, count->platform, selection, diag);
 	if (!error)
-		error = count_prepare(arena, count, selection, layout, diag);
-	return error ? error : describe_measurement(arena, options, count->platform, layout, diag);
+		error = counting_prepare(arena, count, selection, measurement, diag);
+	return error ? error
+		     : describe_measurement(arena, options, count->platform, measurement, diag);
 }
 
 static int fail(const struct pmustat_diag *diag)
@@ -134,23 +136,25 @@ static int fail(const struct pmustat_diag *diag)
 static int measure(struct arena *arena, struct stat_options *options, struct platform *platform,
 		   struct supervisor *supervisor)
 {
-	struct count_options count = {
+	struct counting_options count = {
 		.kernel = &linux_kernel,
 		.platform = platform,
 		.plan = options->what.plan,
 		.trace = options->verbose ? trace_open : NULL,
 	};
-	struct layout layout = { 0 };
-	struct run_request request = { arena,	supervisor,	  &count,
-				       &layout, options->command, .schedule = options->schedule };
+	struct measurement measurement = { 0 };
+	struct run_request request = {
+		arena,	      supervisor,	&count,
+		&measurement, options->command, .schedule = options->schedule
+	};
 	struct outputs outputs;
 	struct pmustat_diag diag;
 	int status;
 
 	/* In this order, a mistyped event leaves the files of an earlier run as they were. */
-	if (prepare(arena, options, &count, &layout, &diag))
+	if (prepare(arena, options, &count, &measurement, &diag))
 		return fail(&diag);
-	if (outputs_open(arena, options, &layout, &outputs, &diag) ||
+	if (outputs_open(arena, options, &measurement, &outputs, &diag) ||
 	    supervisor_open(supervisor, &diag))
 		status = fail(&diag);
 	else

@@ -199,10 +199,10 @@ int stat_options_parse(struct arena *arena, int argc, char **argv, struct stat_o
 	if (!error)
 		error = check_conflicts(options, diag);
 	if (!error)
-		error = presentation_settle(&options->presentation, options->shared.format, diag);
+		error = presentation_validate(&options->presentation, options->shared.format, diag);
 	if (error)
 		return error;
 	options->what.request.topdown_level = options->presentation.topdown_level;
 	options->what.awaits_events = true;
-	return request_settle(&options->what, options->command, diag);
+	return request_validate(&options->what, options->command, diag);
 }

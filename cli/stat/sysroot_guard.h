@@ -1,6 +1,6 @@
 #pragma once
 
-#include "resolve/platform.h"
+#include "platform/platform.h"
 
 /*
  * With --sysroot the events are encoded for one machine and counted on another. This marks each

@@ -1,7 +1,7 @@
 /* A command that we start, signal and wait for. It inherits nothing that we changed. */
 #pragma once
 
-#include "count/count.h"
+#include "source/perf_event/counting.h"
 #include "stat/supervisor.h"
 
 struct workload {

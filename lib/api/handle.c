@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
 
 #define FIRST_OPTIONS_SIZE (offsetof(struct pmustat_options, catalog) + sizeof(const char *))
 
@@ -78,15 +78,15 @@ static void rule_out_machine_wide_events(struct selection *selection)
 /* A program that asked for these by their plain names would take their constant 0 for a count. */
 static void rule_out_unseen_switches(struct selection *selection, const struct plan *plan)
 {
-	vector_for_each(slot, &plan->slots) {
-		const struct encoding *encoding = &slot->encoding;
+	vector_for_each(member, &plan->members) {
+		const struct encoding *encoding = &member->encoding;
 		uint64_t config = encoding->config[0];
 
 		if (encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
 		    (config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 		     config == PERF_COUNT_SW_CPU_MIGRATIONS ||
 		     config == PERF_COUNT_SW_CGROUP_SWITCHES))
-			selection->counters.items[slot->counter].unsupported =
+			selection->counters.items[member->counter].unsupported =
 				"it happens only in the kernel, and only user mode is counted";
 	}
 }
@@ -137,7 +137,7 @@ static int select_events(struct pmustat *stat, const struct pmustat_options *opt
  * A frame has one duration, but each region needs its own. So duration_time becomes an ordinary
  * event, in a group that no thread opens.
  */
-static bool add_wall_slot(struct pmustat *stat, struct selection *selection)
+static bool add_wall_member(struct pmustat *stat, struct selection *selection)
 {
 	struct plan *plan = stat->plan;
 	int group = (int)plan->groups.count;
@@ -147,22 +147,22 @@ static bool add_wall_slot(struct pmustat *stat, struct selection *selection)
 
 		if (event->source != EVENT_DURATION_TIME)
 			continue;
-		if (stat->wall_slot == NONE)
-			stat->wall_slot = (int)plan->slots.count;
+		if (stat->wall_member == NONE)
+			stat->wall_member = (int)plan->members.count;
 		event->source = EVENT_COUNTED;
 		event->first_counter = (int)selection->counters.count;
 		event->counter_count = 1;
 		if (!vector_push(stat->arena, &selection->counters,
 				 (struct counter){ (int)i, NONE, "tool" }) ||
-		    !vector_push(stat->arena, &plan->slots,
-				 (struct slot){ event->first_counter, group }))
+		    !vector_push(stat->arena, &plan->members,
+				 (struct member){ event->first_counter, group }))
 			return false;
 	}
-	return stat->wall_slot == NONE ||
+	return stat->wall_member == NONE ||
 	       vector_push(stat->arena, &plan->groups,
-			   (struct group){ stat->wall_slot,
-					   (int)plan->slots.count - stat->wall_slot, "tool", NONE,
-					   NONE, 1, "the time on the wall clock" });
+			   (struct group){ stat->wall_member,
+					   (int)plan->members.count - stat->wall_member, "tool",
+					   NONE, NONE, 1, "the time on the wall clock" });
 }
 
 static int set_up(struct pmustat *stat, const struct pmustat_options *options,
@@ -173,8 +173,8 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 	int error = select_events(stat, options, &selection, diag);
 
 	if (!error)
-		error = count_prepare(stat->arena, &stat->options, selection, &stat->counting,
-				      diag);
+		error = counting_prepare(stat->arena, &stat->options, selection, &stat->counting,
+					 diag);
 	if (error)
 		return error;
 	stat->plan = arena_array(stat->arena, struct plan, 1);
@@ -182,7 +182,7 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 		return diag_no_memory(diag);
 	*stat->plan = *stat->counting.plan;
 	rule_out_unseen_switches(selection, stat->plan);
-	if (!add_wall_slot(stat, selection) || !rule_out_command_times(stat->arena, selection))
+	if (!add_wall_member(stat, selection) || !rule_out_command_times(stat->arena, selection))
 		return diag_no_memory(diag);
 	stat->opened_ns = monotonic_ns();
 	stat->opener = thread_add(stat, &error, diag);
@@ -230,7 +230,7 @@ int pmustat_open(const struct pmustat_options *options, struct pmustat **out,
 	if (!stat)
 		return diag_no_memory(diag);
 	*stat = (struct pmustat){
-		.wall_slot = NONE,
+		.wall_member = NONE,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.options = { &linux_kernel, .target.no_inherit = true, .in_library = true },
 		.outermost.exact_case = true,

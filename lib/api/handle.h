@@ -9,7 +9,7 @@
 #include "base/bounds.h"
 #include "base/clock.h"
 #include "base/names.h"
-#include "count/snapshot.h"
+#include "source/perf_event/snapshot.h"
 
 /* A region's totals are these words, and then the differences between its snapshots. */
 enum {
@@ -45,7 +45,7 @@ struct thread_state {
 	struct thread_state *next;
 	struct arena *arena;
 	pid_t tid;
-	struct count *count;
+	struct counting *count;
 	struct snapshots *snapshots; /* NULL where this thread cannot count */
 	uint64_t *now;
 
@@ -62,15 +62,15 @@ struct pmustat {
 	volatile bool *is_own_process; /* on a page that a fork wipes */
 	size_t thread_descriptors;     /* for each thread that counts */
 	size_t word_count;	       /* of a region's totals */
-	int wall_slot;		       /* the slot of duration_time, or NONE */
+	int wall_member;	       /* the member of duration_time, or NONE */
 	locale_t c_locale;
 
 	/* The lock guards the rest. */
 	pthread_mutex_t lock;
 	struct arena *arena;
-	struct count_options options;
-	struct layout counting; /* what each thread opens */
-	struct plan *plan;	/* the same, and the slot of duration_time */
+	struct counting_options options;
+	struct measurement counting; /* what each thread opens */
+	struct plan *plan;	     /* the same, and the member of duration_time */
 	uint64_t opened_ns;
 
 	VECTOR(struct region) regions; /* a parent comes before its children */
@@ -106,15 +106,15 @@ void node_add_totals(const struct pmustat *stat, const struct node *node, uint64
 		     uint64_t *sums);
 
 /* Everything counted so far, as lib/eval and lib/record take it. */
-struct summary {
-	struct layout layout;
+struct region_summary {
+	struct measurement measurement;
 	struct frame frame;
 	uint64_t *calls; /* for each site */
 };
 
 /* Needs the lock. The summary is in `arena`, but refers to the handle's selection and names. */
-int summarise(struct arena *arena, struct pmustat *stat, struct summary *out,
-	      struct pmustat_diag *diag);
+int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out,
+		      struct pmustat_diag *diag);
 
 /* Gives -EBADF for a NULL handle, -ECHILD in a child of a fork, and otherwise 0. */
 int handle_check(const struct pmustat *stat, struct pmustat_diag *diag);

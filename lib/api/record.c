@@ -1,14 +1,14 @@
 #include "api/handle.h"
 #include "record/recorder.h"
 
-static int write_recording(const char *path, const struct summary *summary,
+static int write_recording(const char *path, const struct region_summary *summary,
 			   struct pmustat_diag *diag)
 {
 	struct recorder *recorder = NULL;
 	int error = recorder_open(path, &recorder, diag);
 
 	if (!error)
-		error = recorder_add(recorder, &summary->layout, &summary->frame, diag);
+		error = recorder_add(recorder, &summary->measurement, &summary->frame, diag);
 	if (!error)
 		error = recorder_finish(recorder, NONE, diag);
 	recorder_close(recorder);
@@ -19,14 +19,14 @@ static int record(struct pmustat *stat, const char *path, struct pmustat_diag *d
 {
 	HOLD_HANDLE(stat);
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct summary summary;
-	int error = arena ? summarise(arena, stat, &summary, diag) : diag_no_memory(diag);
+	struct region_summary summary;
+	int error = arena ? summarise_regions(arena, stat, &summary, diag) : diag_no_memory(diag);
 
 	if (!error && !stat->counting.literals.count)
 		error = platform_literals(stat->options.platform, &stat->counting.literals, diag);
 	if (error)
 		return error;
-	summary.layout.literals = stat->counting.literals;
+	summary.measurement.literals = stat->counting.literals;
 	return write_recording(path, &summary, diag);
 }
 

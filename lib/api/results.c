@@ -71,7 +71,7 @@ static bool add_row(struct pmustat_results *results, struct pmustat_row row, enu
 static void add_scope(struct pmustat_results *results, const struct results *values, size_t scope,
 		      struct pmustat_row row)
 {
-	const struct selection *selection = values->layout->selection;
+	const struct selection *selection = values->measurement->selection;
 
 	row.region = keep(results, row.region);
 	results->out_of_memory |= !names_put(results->arena, &results->first_rows, row.region,
@@ -99,7 +99,7 @@ static void add_scope(struct pmustat_results *results, const struct results *val
 }
 
 static int copy_out(struct pmustat_results *results, const struct results *values,
-		    const struct summary *summary)
+		    const struct region_summary *summary)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	uint64_t *calls = arena ? arena_array(arena, uint64_t, values->scope_count) : NULL;
@@ -111,8 +111,8 @@ static int copy_out(struct pmustat_results *results, const struct results *value
 			return -ENOMEM;
 	if (!calls)
 		return -ENOMEM;
-	for (size_t i = 0; i < summary->layout.sites.count; i++) {
-		const struct site *site = &summary->layout.sites.items[i];
+	for (size_t i = 0; i < summary->measurement.sites.count; i++) {
+		const struct site *site = &summary->measurement.sites.items[i];
 
 		calls[names_find(&scopes, site->scope)] += summary->calls[i];
 		calls[0] += site->nested ? 0 : summary->calls[i];
@@ -133,11 +133,11 @@ static int evaluate(struct pmustat *stat, struct pmustat_results *results,
 	HOLD_HANDLE(stat);
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
-	struct summary summary;
-	int error = arena ? summarise(arena, stat, &summary, diag) : diag_no_memory(diag);
+	struct region_summary summary;
+	int error = arena ? summarise_regions(arena, stat, &summary, diag) : diag_no_memory(diag);
 
 	if (!error)
-		error = evaluator_new(&summary.layout, &evaluator, diag);
+		error = evaluator_new(&summary.measurement, &evaluator, diag);
 	if (!error)
 		error = evaluator_add(evaluator, &summary.frame, diag);
 	if (!error && copy_out(results, evaluator_results(evaluator, SPAN_ALL), &summary))

@@ -5,9 +5,9 @@
 struct summing {
 	struct arena *arena;
 	struct pmustat *stat;
-	struct summary *summary;
+	struct region_summary *summary;
 	uint64_t *totals; /* of each region in turn */
-	VECTOR(struct sample) samples;
+	VECTOR(struct count) counts;
 	uint64_t *core_type_ns;
 };
 
@@ -39,34 +39,34 @@ static bool add_up_threads(struct summing *summing)
 }
 
 /* A call that was missed is time that the event was due but did not run, at the mean length. */
-static bool add_sample(struct summing *summing, struct sample sample, const uint64_t *totals)
+static bool add_count(struct summing *summing, struct count count, const uint64_t *totals)
 {
 	uint64_t calls = totals[WORD_CALLS], missed = totals[WORD_MISSED_CALLS];
 
-	sample.site = (uint32_t)summing->summary->layout.sites.count - 1;
-	if ((sample.flags & SAMPLE_INCOMPLETE) &&
+	count.site = (uint32_t)summing->summary->measurement.sites.count - 1;
+	if ((count.flags & COUNT_INCOMPLETE) &&
 	    !notes_add(summing->arena, &summing->summary->frame.notes, STRAY_NOTE))
 		return false;
 	if (missed)
-		sample.enabled_ns += missed * (calls ? sample.enabled_ns / calls : 1);
-	return vector_push(summing->arena, &summing->samples, sample);
+		count.enabled_ns += missed * (calls ? count.enabled_ns / calls : 1);
+	return vector_push(summing->arena, &summing->counts, count);
 }
 
-static bool add_samples(struct summing *summing, const uint64_t *totals, bool nested)
+static bool add_counts(struct summing *summing, const uint64_t *totals, bool nested)
 {
 	const struct pmustat *stat = summing->stat;
 	uint64_t wall_ns = totals[WORD_WALL_NS];
 	struct frame part;
 
 	snapshots_to_frame(stat->opener->snapshots, totals + WORD_SNAPSHOT, &part);
-	for (size_t i = 0; i < part.sample_count; i++)
-		if (!add_sample(summing, part.samples[i], totals))
+	for (size_t i = 0; i < part.length; i++)
+		if (!add_count(summing, part.counts[i], totals))
 			return false;
-	for (int slot = stat->wall_slot; slot != NONE && slot < (int)stat->plan->slots.count;
-	     slot++)
-		if (!add_sample(summing,
-				(struct sample){ (uint32_t)slot, 0, wall_ns, wall_ns, wall_ns },
-				totals))
+	for (int member = stat->wall_member;
+	     member != NONE && member < (int)stat->plan->members.count; member++)
+		if (!add_count(summing,
+			       (struct count){ (uint32_t)member, 0, wall_ns, wall_ns, wall_ns },
+			       totals))
 			return false;
 	if (part.core_type_ns && !nested)
 		for (size_t i = 0; i < stat->counting.selection->core_types.count; i++)
@@ -92,18 +92,18 @@ static bool is_inside_ended_region(const struct summing *summing, int region)
 
 static bool add_region(struct summing *summing, int region)
 {
-	struct summary *summary = summing->summary;
+	struct region_summary *summary = summing->summary;
 	struct site site = { summing->stat->regions.items[region].path, .cpu = NONE,
 			     .nested = is_inside_ended_region(summing, region) };
 
-	summary->calls[summary->layout.sites.count] = calls_of(summing, region);
+	summary->calls[summary->measurement.sites.count] = calls_of(summing, region);
 	if (totals_of(summing, region)[WORD_MISSED_CALLS] &&
 	    !notes_add(summing->arena, &summary->frame.notes,
 		       "some calls could not be counted, so their regions are scaled up from the "
 		       "rest"))
 		return false;
-	return vector_push(summing->arena, &summary->layout.sites, site) &&
-	       add_samples(summing, totals_of(summing, region), site.nested);
+	return vector_push(summing->arena, &summary->measurement.sites, site) &&
+	       add_counts(summing, totals_of(summing, region), site.nested);
 }
 
 static bool fill(struct summing *summing)
@@ -119,15 +119,15 @@ static bool fill(struct summing *summing)
 	for (int region = 0; region < (int)stat->regions.count; region++)
 		if (calls_of(summing, region) && !add_region(summing, region))
 			return false;
-	frame->samples = summing->samples.items;
-	frame->sample_count = summing->samples.count;
+	frame->counts = summing->counts.items;
+	frame->length = summing->counts.count;
 	if (stat->counting.selection->core_types.count > 1)
 		frame->core_type_ns = summing->core_type_ns;
 	return true;
 }
 
-int summarise(struct arena *arena, struct pmustat *stat, struct summary *out,
-	      struct pmustat_diag *diag)
+int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out,
+		      struct pmustat_diag *diag)
 {
 	const struct selection *selection = stat->counting.selection;
 	uint64_t elapsed_ns = monotonic_ns() - stat->opened_ns;
@@ -140,10 +140,10 @@ int summarise(struct arena *arena, struct pmustat *stat, struct summary *out,
 		.core_type_ns = arena_array(arena, uint64_t, selection->core_types.count),
 	};
 
-	*out = (struct summary){
-		.layout = { selection, stat->plan, SCOPE_REGION,
-			    .target = program_invocation_short_name, .rank = NONE,
-			    .rank_count = NONE, .repeats = 1 },
+	*out = (struct region_summary){
+		.measurement = { selection, stat->plan, SCOPE_REGION,
+				 .target = program_invocation_short_name, .rank = NONE,
+				 .rank_count = NONE, .repeats = 1 },
 		.frame = { .end_ns = elapsed_ns,
 			   .elapsed_ns = elapsed_ns,
 			   .user_ns = TIME_UNKNOWN,

@@ -10,7 +10,7 @@ void thread_free(const struct pmustat *stat, struct thread_state *thread)
 {
 	if (thread->snapshots && *stat->is_own_process)
 		snapshots_close(thread->snapshots);
-	count_close(thread->count);
+	counting_close(thread->count);
 	arena_free(thread->arena);
 }
 
@@ -90,15 +90,15 @@ static int make_room(struct pmustat *stat, struct pmustat_diag *why)
 static int start_counting(struct pmustat *stat, struct thread_state *thread,
 			  struct pmustat_diag *why)
 {
-	int error = count_open(stat->arena, &stat->options, &stat->counting,
-			       &(struct count_run){ 0 }, &thread->count, why);
+	int error = counting_open(stat->arena, &stat->options, &stat->counting,
+				  &(struct counting_run){ 0 }, &thread->count, why);
 
 	if (!error)
-		error = count_enable(thread->count, why);
+		error = counting_enable(thread->count, why);
 	if (!error)
 		error = snapshots_open(thread->count, &thread->snapshots, why);
 	if (error) {
-		count_close(thread->count);
+		counting_close(thread->count);
 		thread->count = NULL;
 	}
 	return error;

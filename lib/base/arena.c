@@ -28,13 +28,13 @@ enum {
 #endif
 };
 
-struct block {
-	struct block *next;
+struct arena_block {
+	struct arena_block *next;
 	alignas(max_align_t) char bytes[];
 };
 
 struct arena {
-	struct block *blocks;
+	struct arena_block *blocks;
 	char *free;
 	size_t room, block_size;
 };
@@ -47,7 +47,7 @@ struct arena *arena_new(void)
 void arena_free(struct arena *arena)
 {
 	while (arena && arena->blocks) {
-		struct block *block = arena->blocks;
+		struct arena_block *block = arena->blocks;
 
 		arena->blocks = block->next;
 		free(block);
@@ -60,7 +60,7 @@ void arena_cleanup(struct arena **arena)
 	arena_free(*arena);
 }
 
-static char *adopt(struct arena *arena, struct block *block)
+static char *adopt(struct arena *arena, struct arena_block *block)
 {
 	if (!block)
 		return NULL;
@@ -73,7 +73,7 @@ static char *adopt(struct arena *arena, struct block *block)
 static bool start_block(struct arena *arena, size_t needed)
 {
 	size_t size = MAX(MIN(2 * arena->block_size, LARGEST_BLOCK), FIRST_BLOCK + needed);
-	char *memory = adopt(arena, malloc(sizeof(struct block) + size));
+	char *memory = adopt(arena, malloc(sizeof(struct arena_block) + size));
 
 	if (!memory)
 		return false;
@@ -90,7 +90,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
 		return NULL;
 	if (bytes >= OWN_BLOCK_FROM)
-		return adopt(arena, calloc(1, sizeof(struct block) + bytes));
+		return adopt(arena, calloc(1, sizeof(struct arena_block) + bytes));
 
 	padded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (padded >= arena->room && !start_block(arena, padded))

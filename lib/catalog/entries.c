@@ -8,7 +8,7 @@
 
 #define DEFAULT_TOLERANCE 0.02
 
-static struct table table_of(const struct catalog_model *model, enum table_kind kind)
+static struct catalog_table table_of(const struct catalog_model *model, enum table_kind kind)
 {
 	return image_table(model->catalog, model->index, kind);
 }
@@ -227,7 +227,7 @@ static bool find_row(const struct catalog_model *model, enum table_kind kind,
 		     enum table_kind alias_kind, const char *name, size_t nth, size_t *index)
 {
 	const struct catalog *catalog = model->catalog;
-	struct table table = table_of(model, kind);
+	struct catalog_table table = table_of(model, kind);
 	size_t first, count = image_find(catalog, table, name, &first);
 	const char *alias[WIDEST_ROW];
 

@@ -7,7 +7,7 @@
 
 #define REIMPORT "import it again with 'pmustat catalog import'"
 
-enum verdict {
+enum integrity {
 	UNCHECKED,
 	INTACT,
 	DAMAGED,
@@ -44,13 +44,13 @@ static uint64_t checksum_at(const unsigned char *start)
 	return word_at(start, 0) | (uint64_t)word_at(start, 1) << 32;
 }
 
-static struct table table_at(const unsigned char *start, size_t index)
+static struct catalog_table table_at(const unsigned char *start, size_t index)
 {
-	return (struct table){ word_at(start, index), word_at(start, index + 1),
-			       word_at(start, index + 2) };
+	return (struct catalog_table){ word_at(start, index), word_at(start, index + 1),
+				       word_at(start, index + 2) };
 }
 
-static bool table_fits(const struct catalog *catalog, struct table table)
+static bool table_fits(const struct catalog *catalog, struct catalog_table table)
 {
 	return table.offset <= catalog->strings && (table.width || !table.count) &&
 	       (uint64_t)table.count * table.width <= (catalog->strings - table.offset) / WORD_SIZE;
@@ -66,14 +66,14 @@ static size_t entry_offset(const struct catalog *catalog, size_t model)
 	return HEADER_WORDS * WORD_SIZE + model * entry_size(catalog);
 }
 
-static struct table model_table(const struct catalog *catalog, size_t model, size_t kind)
+static struct catalog_table model_table(const struct catalog *catalog, size_t model, size_t kind)
 {
 	return table_at(catalog->bytes + entry_offset(catalog, model),
 			ENTRY_CHECKSUM_WORDS + kind * TABLE_WORDS);
 }
 
 /* The image ends in a NUL, so every offset inside it gives a terminated string. */
-const char *image_field(const struct catalog *catalog, struct table table, size_t row,
+const char *image_field(const struct catalog *catalog, struct catalog_table table, size_t row,
 			unsigned column)
 {
 	uint32_t offset;
@@ -109,7 +109,7 @@ static uint64_t sum_bytes(uint64_t sum, const void *start, size_t length)
 }
 
 /* Covers the rows and the strings that they use, which other models may share. */
-static uint64_t sum_table(const struct catalog *catalog, uint64_t sum, struct table table)
+static uint64_t sum_table(const struct catalog *catalog, uint64_t sum, struct catalog_table table)
 {
 	sum = sum_bytes(sum, catalog->bytes + table.offset,
 			(size_t)table.count * table.width * WORD_SIZE);
@@ -127,7 +127,7 @@ static bool sum_model(const struct catalog *catalog, size_t model, uint64_t *sum
 {
 	*sum = 1;
 	for (size_t kind = 0; kind < catalog->table_count; kind++) {
-		struct table table = model_table(catalog, model, kind);
+		struct catalog_table table = model_table(catalog, model, kind);
 
 		if (!table_fits(catalog, table))
 			return false;
@@ -178,9 +178,9 @@ int image_attach(struct catalog *catalog, bool verify, struct pmustat_diag *diag
 				 label);
 	if (!verify)
 		return 0;
-	catalog->verdicts =
-		arena_alloc(catalog->arena, catalog->models.count, sizeof(*catalog->verdicts));
-	return catalog->verdicts ? 0 : diag_no_memory(diag);
+	catalog->integrities =
+		arena_alloc(catalog->arena, catalog->models.count, sizeof(*catalog->integrities));
+	return catalog->integrities ? 0 : diag_no_memory(diag);
 }
 
 static void put_checksum(unsigned char *place, uint64_t sum)
@@ -208,31 +208,31 @@ bool image_model_is_intact(const struct catalog *catalog, size_t model)
 
 	if (model >= catalog->models.count)
 		return false;
-	if (!catalog->verdicts)
+	if (!catalog->integrities)
 		return true;
-	if (catalog->verdicts[model] == UNCHECKED) {
+	if (catalog->integrities[model] == UNCHECKED) {
 		bool intact = sum_model(catalog, model, &sum) &&
 			      sum == checksum_at(catalog->bytes + entry_offset(catalog, model));
 
-		catalog->verdicts[model] = intact ? INTACT : DAMAGED;
+		catalog->integrities[model] = intact ? INTACT : DAMAGED;
 	}
-	return catalog->verdicts[model] == INTACT;
+	return catalog->integrities[model] == INTACT;
 }
 
-struct table image_table(const struct catalog *catalog, size_t model, enum table_kind kind)
+struct catalog_table image_table(const struct catalog *catalog, size_t model, enum table_kind kind)
 {
-	struct table table;
+	struct catalog_table table;
 
 	if (kind >= catalog->table_count || model >= catalog->models.count)
-		return (struct table){ 0 };
+		return (struct catalog_table){ 0 };
 	table = model_table(catalog, model, kind);
 	/* The directory alone vouches for an empty table. */
 	if (!table.count || !image_model_is_intact(catalog, model) || !table_fits(catalog, table))
-		return (struct table){ 0 };
+		return (struct catalog_table){ 0 };
 	return table;
 }
 
-bool image_row(const struct catalog *catalog, struct table table, size_t row,
+bool image_row(const struct catalog *catalog, struct catalog_table table, size_t row,
 	       const char *fields[WIDEST_ROW])
 {
 	for (unsigned column = 0; column < WIDEST_ROW; column++)
@@ -242,7 +242,7 @@ bool image_row(const struct catalog *catalog, struct table table, size_t row,
 	return row < table.count;
 }
 
-static int compare_row(const struct catalog *catalog, struct table table, size_t row,
+static int compare_row(const struct catalog *catalog, struct catalog_table table, size_t row,
 		       const char *name)
 {
 	const char *own = image_field(catalog, table, row, ROW_NAME);
@@ -250,7 +250,7 @@ static int compare_row(const struct catalog *catalog, struct table table, size_t
 	return name_compare(own ? own : "", name);
 }
 
-size_t image_find(const struct catalog *catalog, struct table table, const char *name,
+size_t image_find(const struct catalog *catalog, struct catalog_table table, const char *name,
 		  size_t *first)
 {
 	size_t low = 0, high = table.count;

@@ -165,7 +165,7 @@ enum {
 	WIDEST_ROW = MODEL_WIDTH
 };
 
-struct table {
+struct catalog_table {
 	uint32_t offset, count, width;
 };
 
@@ -180,9 +180,9 @@ struct catalog {
 	string_list omissions;
 
 	uint32_t strings, table_count;
-	struct table models;
+	struct catalog_table models;
 	_Atomic unsigned char
-		*verdicts; /* for each model; NULL where nothing can have damaged it */
+		*integrities; /* for each model; NULL where nothing can have damaged it */
 };
 
 unsigned table_width(enum table_kind kind);
@@ -197,13 +197,13 @@ void image_seal(unsigned char *bytes, size_t size);
 bool image_model_is_intact(const struct catalog *catalog, size_t model);
 
 /* Empty where the model is damaged. */
-struct table image_table(const struct catalog *catalog, size_t model, enum table_kind kind);
+struct catalog_table image_table(const struct catalog *catalog, size_t model, enum table_kind kind);
 
-const char *image_field(const struct catalog *catalog, struct table table, size_t row,
+const char *image_field(const struct catalog *catalog, struct catalog_table table, size_t row,
 			unsigned column);
-bool image_row(const struct catalog *catalog, struct table table, size_t row,
+bool image_row(const struct catalog *catalog, struct catalog_table table, size_t row,
 	       const char *fields[WIDEST_ROW]);
 
 /* The run of rows with this name, in a table sorted by name. Gives its length. */
-size_t image_find(const struct catalog *catalog, struct table table, const char *name,
+size_t image_find(const struct catalog *catalog, struct catalog_table table, const char *name,
 		  size_t *first);

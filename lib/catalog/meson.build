@@ -1,7 +1,7 @@
 compiler_sources = files(
   'compile/compile.c',
   'compile/documents.c',
-  'compile/draft.c',
+  'compile/builder.c',
   'compile/keys.c',
   'compile/link.c',
   'compile/objects.c',

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "check/subject.h"
-#include "resolve/syntax.h"
+#include "events/syntax.h"
 
 static const char *store_term(struct subject *subject, const struct term *term,
 			      uint64_t config[CONFIG_WORDS], const char **rule)

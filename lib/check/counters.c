@@ -16,7 +16,8 @@ static void add_alternatives(struct subject *subject, const struct coded *event,
 			subject_push(subject, &counter->alternatives, code);
 }
 
-static struct counter counter_for(struct subject *subject, const struct input *input, int index)
+static struct counter counter_for(struct subject *subject, const struct checked_input *input,
+				  int index)
 {
 	const struct coded *known = builtin_event_by_code(subject, input->coded.config);
 	struct counter counter = {
@@ -40,7 +41,7 @@ static struct counter counter_for(struct subject *subject, const struct input *i
 	return counter;
 }
 
-void counters_add(struct counters *counters, const struct input *input)
+void counters_add(struct counters *counters, const struct checked_input *input)
 {
 	struct subject *subject = counters->subject;
 	struct selection *selection = &counters->selection;

@@ -2,13 +2,13 @@
 #include "check/subject.h"
 #include "expr/lexer.h"
 
-struct reading {
+struct formula_reading {
 	struct subject *subject;
 	const struct catalog_metric *metric;
 	const char *key, *text;
 };
 
-static bool parses(const struct reading *reading)
+static bool parses(const struct formula_reading *reading)
 {
 	struct folding folding = { reading->subject, reading->metric, .alone = true };
 	const struct pmustat_diag *diag = &folding.diag;
@@ -23,7 +23,7 @@ static bool parses(const struct reading *reading)
 }
 
 /* Whether has_event keeps the formula from ever needing this name. */
-static bool is_guarded(const struct reading *reading, const char *name)
+static bool is_guarded(const struct formula_reading *reading, const char *name)
 {
 	struct folding folding = { reading->subject, reading->metric, .alone = true };
 	struct formula *formula;
@@ -38,12 +38,12 @@ static bool is_guarded(const struct reading *reading, const char *name)
 	return true;
 }
 
-static void check_name(const struct reading *reading, const char *name)
+static void check_name(const struct formula_reading *reading, const char *name)
 {
 	struct subject *subject = reading->subject;
 	const struct catalog_metric *metric = reading->metric;
 	struct catalog_metric other;
-	const struct input *input;
+	const struct checked_input *input;
 
 	if (subject_find_metric(subject, metric, name, &other))
 		return;
@@ -59,7 +59,7 @@ static void check_name(const struct reading *reading, const char *name)
 			   metric->pmu, input->other_unit, name);
 }
 
-static void check_cpu_id(const struct reading *reading, const char *id)
+static void check_cpu_id(const struct formula_reading *reading, const char *id)
 {
 	if (!could_match_cpu(reading->subject->model.arch, id))
 		flag_entry(reading->subject, "bad-value", reading->metric, CPU_ID_FIX,
@@ -67,7 +67,7 @@ static void check_cpu_id(const struct reading *reading, const char *id)
 }
 
 /* Folding drops the branches that are not taken, so this goes by the text. */
-static void check_names(const struct reading *reading)
+static void check_names(const struct formula_reading *reading)
 {
 	struct token token = token_scan(reading->text);
 	struct token previous = token; /* the last word */
@@ -87,7 +87,7 @@ static void check_names(const struct reading *reading)
 	}
 }
 
-static bool check_text(const struct reading *reading)
+static bool check_text(const struct formula_reading *reading)
 {
 	if (!parses(reading))
 		return false;
@@ -123,9 +123,9 @@ void check_formulas(struct subject *subject)
 	const struct catalog_metric *metric = &examined.entry;
 
 	for (size_t i = 0; catalog_metric_at(&subject->model, i, &examined.entry); i++) {
-		struct reading formula = { subject, metric, "MetricExpr", metric->formula };
-		struct reading threshold = { subject, metric, "MetricThreshold",
-					     metric->threshold };
+		struct formula_reading formula = { subject, metric, "MetricExpr", metric->formula };
+		struct formula_reading threshold = { subject, metric, "MetricThreshold",
+						     metric->threshold };
 
 		if (!subject_owns(subject, metric->pmu))
 			continue;

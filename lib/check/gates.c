@@ -7,8 +7,8 @@
 
 #include "check/subject.h"
 #include "machine/cpu_id.h"
-#include "resolve/erratum_trial.h"
-#include "resolve/platform_state.h"
+#include "metrics/erratum_trial.h"
+#include "platform/platform_state.h"
 
 enum {
 	LAST_REVISION = 0xff,
@@ -16,14 +16,14 @@ enum {
 	ROUNDS = 48, /* enough to get past a min or a max that hides the difference in most */
 };
 
-struct distortion {
+struct trial_distortion {
 	const char *key;
 	const struct formula *formula;
 };
 
 struct known_erratum {
 	struct catalog_erratum entry;
-	VECTOR(struct distortion) distortions;
+	VECTOR(struct trial_distortion) distortions;
 	bool foreign; /* it is another core's */
 };
 
@@ -44,7 +44,7 @@ struct span {
 };
 typedef VECTOR(struct span) span_list;
 
-struct part {
+struct formula_part {
 	struct subject *subject;
 	uint32_t midr;
 	VECTOR(struct known_erratum) errata;
@@ -55,7 +55,7 @@ struct part {
 static const char *event_key(void *context, const char *name)
 {
 	struct subject *subject = context;
-	const struct input *input = subject_input(subject, name);
+	const struct checked_input *input = subject_input(subject, name);
 
 	vector_for_each(known, &subject->builtin_events)
 		if (input->unknown && name_equal(known->entry.name, name))
@@ -65,7 +65,7 @@ static const char *event_key(void *context, const char *name)
 	return input->key;
 }
 
-static void add_erratum(struct part *part, struct known_erratum erratum)
+static void add_erratum(struct formula_part *part, struct known_erratum erratum)
 {
 	struct list_reader pairs = { .rest = erratum.entry.distorts };
 	struct subject *subject = part->subject;
@@ -79,12 +79,12 @@ static void add_erratum(struct part *part, struct known_erratum erratum)
 				    &formula, NULL))
 			return; /* another rule reports it */
 		subject_push(subject, &erratum.distortions,
-			     (struct distortion){ event_key(subject, pairs.name), formula });
+			     (struct trial_distortion){ event_key(subject, pairs.name), formula });
 	}
 	subject_push(subject, &part->errata, erratum);
 }
 
-static void add_errata(struct part *part, const struct catalog_model *model, bool foreign)
+static void add_errata(struct formula_part *part, const struct catalog_model *model, bool foreign)
 {
 	struct known_erratum erratum = { .foreign = foreign };
 
@@ -95,7 +95,7 @@ static void add_errata(struct part *part, const struct catalog_model *model, boo
 }
 
 /* A core that we know has only the errata that we list, so it must not allow for another's. */
-static void load_errata(struct part *part)
+static void load_errata(struct formula_part *part)
 {
 	struct subject *subject = part->subject;
 	struct catalog_model model;
@@ -108,7 +108,7 @@ static void load_errata(struct part *part)
 		add_errata(part, &model, true);
 }
 
-static void load_ids(struct part *part)
+static void load_ids(struct formula_part *part)
 {
 	const struct catalog_model *own = &part->subject->model;
 	struct catalog_model chosen;
@@ -124,7 +124,7 @@ static void load_ids(struct part *part)
 	}
 }
 
-static bool is_read_by(const struct part *part, const struct known_erratum *erratum,
+static bool is_read_by(const struct formula_part *part, const struct known_erratum *erratum,
 		       const struct formula *formula)
 {
 	vector_for_each(distortion, &erratum->distortions)
@@ -135,7 +135,8 @@ static bool is_read_by(const struct part *part, const struct known_erratum *erra
 }
 
 /* Those of a revision that touch the formula's events. */
-static uint64_t errata_of(const struct part *part, unsigned revision, const struct formula *formula)
+static uint64_t errata_of(const struct formula_part *part, unsigned revision,
+			  const struct formula *formula)
 {
 	uint64_t errata = 0;
 
@@ -149,7 +150,7 @@ static uint64_t errata_of(const struct part *part, unsigned revision, const stru
 	return errata;
 }
 
-static span_list find_spans(const struct part *part, const struct examined *metric)
+static span_list find_spans(const struct formula_part *part, const struct examined *metric)
 {
 	struct folding folding = { part->subject, &metric->entry };
 	span_list spans = { 0 };
@@ -183,15 +184,15 @@ static double true_count(const char *key, unsigned round)
 	return pow(10, 6 + 3 * (mixed / 0x1p32));
 }
 
-struct sample {
-	const struct part *part;
+struct trial_point {
+	const struct formula_part *part;
 	unsigned round;
 };
 
-static double evaluate(struct sample sample, const struct formula *formula, uint64_t errata,
+static double evaluate(struct trial_point sample, const struct formula *formula, uint64_t errata,
 		       const char *only, double its_count);
 
-static double reported_count(struct sample sample, const char *key, uint64_t errata)
+static double reported_count(struct trial_point sample, const char *key, uint64_t errata)
 {
 	double count = true_count(key, sample.round);
 
@@ -204,7 +205,7 @@ static double reported_count(struct sample sample, const char *key, uint64_t err
 }
 
 /* The event `only` (or NULL) has `its_count`, so that errata of one event add up. */
-static double evaluate(struct sample sample, const struct formula *formula, uint64_t errata,
+static double evaluate(struct trial_point sample, const struct formula *formula, uint64_t errata,
 		       const char *only, double its_count)
 {
 	struct subject *subject = sample.part->subject;
@@ -222,9 +223,10 @@ static double evaluate(struct sample sample, const struct formula *formula, uint
 	return result;
 }
 
-static bool differ(const struct part *part, const struct span *left, const struct span *right)
+static bool differ(const struct formula_part *part, const struct span *left,
+		   const struct span *right)
 {
-	for (struct sample sample = { part }; sample.round < ROUNDS; sample.round++) {
+	for (struct trial_point sample = { part }; sample.round < ROUNDS; sample.round++) {
 		double a = evaluate(sample, left->formula, left->errata, NULL, 0);
 		double b = evaluate(sample, right->formula, right->errata, NULL, 0);
 
@@ -236,7 +238,7 @@ static bool differ(const struct part *part, const struct span *left, const struc
 }
 
 /* What one formula does about one erratum, whether or not the span has it. */
-static struct erratum_findings try_alone(const struct part *part, const struct span *span,
+static struct erratum_findings try_alone(const struct formula_part *part, const struct span *span,
 					 size_t index)
 {
 	struct erratum_trial trial = { &part->errata.items[index].entry, span->formula,
@@ -247,19 +249,20 @@ static struct erratum_findings try_alone(const struct part *part, const struct s
 	return findings;
 }
 
-static bool is_swayed(const struct part *part, const struct span *span, size_t index)
+static bool is_swayed(const struct formula_part *part, const struct span *span, size_t index)
 {
 	return differ(part, &(struct span){ .formula = span->formula },
 		      &(struct span){ .formula = span->formula, .errata = UINT64_C(1) << index });
 }
 
-static void blame(const struct part *part, struct span *span, enum fault fault, size_t index)
+static void blame(const struct formula_part *part, struct span *span, enum fault fault,
+		  size_t index)
 {
 	span->fault = fault;
 	span->culprit = &part->errata.items[index];
 }
 
-static void find_needless(const struct part *part, struct span *span)
+static void find_needless(const struct formula_part *part, struct span *span)
 {
 	/* A correction may be for an erratum that is there. */
 	for (size_t i = 0; !span->errata && !span->fault && i < part->errata.count; i++)
@@ -269,7 +272,7 @@ static void find_needless(const struct part *part, struct span *span)
 }
 
 /* With no revision to compare with, the formula itself must show the correction. */
-static void find_uncorrected(const struct part *part, struct span *span)
+static void find_uncorrected(const struct formula_part *part, struct span *span)
 {
 	for (size_t i = 0; !span->fault && i < part->errata.count; i++)
 		if (span->errata >> i & 1 && is_swayed(part, span, i) &&
@@ -278,7 +281,7 @@ static void find_uncorrected(const struct part *part, struct span *span)
 }
 
 /* Of several errata, the one without which the span would be right. */
-static void explain_difference(const struct part *part, struct span *span,
+static void explain_difference(const struct formula_part *part, struct span *span,
 			       const struct span *reference)
 {
 	span->fault = FAULT_UNEXPLAINED;
@@ -292,7 +295,7 @@ static void explain_difference(const struct part *part, struct span *span,
 	}
 }
 
-static const char *describe_span(const struct part *part, const struct span *span)
+static const char *describe_span(const struct formula_part *part, const struct span *span)
 {
 	const char *first =
 		subject_text(part->subject, "r%up%u", span->first >> 4, span->first & 15);
@@ -306,7 +309,7 @@ static const char *describe_span(const struct part *part, const struct span *spa
 }
 
 /* The latest revisions with no erratum and no needless correction give the true value. */
-static const struct span *find_reference(const struct part *part, span_list *spans)
+static const struct span *find_reference(const struct formula_part *part, span_list *spans)
 {
 	const struct span *reference = NULL;
 
@@ -325,7 +328,7 @@ static const struct span *find_reference(const struct part *part, span_list *spa
 	return reference;
 }
 
-static const char *fix_for(const struct part *part, const struct known_erratum *erratum)
+static const char *fix_for(const struct formula_part *part, const struct known_erratum *erratum)
 {
 	unsigned first = 0, fixed;
 	const char *gate;
@@ -342,7 +345,7 @@ static const char *fix_for(const struct part *part, const struct known_erratum *
 	return subject_text(part->subject, "write CORRECTED if %s else PLAIN", gate);
 }
 
-static void report(const struct part *part, const struct catalog_metric *metric,
+static void report(const struct formula_part *part, const struct catalog_metric *metric,
 		   const struct span *span, const struct span *reference)
 {
 	struct subject *subject = part->subject;
@@ -367,7 +370,7 @@ static void report(const struct part *part, const struct catalog_metric *metric,
 			   erratum->description ? erratum->description : "");
 }
 
-static void check_metric(const struct part *part, const struct examined *metric)
+static void check_metric(const struct formula_part *part, const struct examined *metric)
 {
 	span_list spans = find_spans(part, metric);
 	const struct span *reference = find_reference(part, &spans);
@@ -382,7 +385,7 @@ static void check_metric(const struct part *part, const struct examined *metric)
 
 void check_gates(struct subject *subject)
 {
-	struct part part = { subject };
+	struct formula_part part = { subject };
 
 	if (!subject->metrics.count || !midr_parse(subject->cpu.id, &part.midr))
 		return;

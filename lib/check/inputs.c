@@ -3,8 +3,8 @@
 
 #include "base/suggest.h"
 #include "check/subject.h"
-#include "resolve/platform_state.h"
-#include "resolve/syntax.h"
+#include "events/syntax.h"
+#include "platform/platform_state.h"
 
 /* What x86's driver lists in sysfs, and so no catalogue need hold (arch/x86/events/intel). */
 #define X86_KERNEL_EVENTS                                                                       \
@@ -50,14 +50,14 @@ const char *suggest_name(struct subject *subject, const char *name)
 	return subject_text(subject, "%s", diag.remedy);
 }
 
-static void refuse_name(struct subject *subject, const char *name, struct input *input)
+static void refuse_name(struct subject *subject, const char *name, struct checked_input *input)
 {
 	input->rule = "unknown-name";
 	input->unknown = name;
 	input->fault = subject_text(subject, "there is no event or metric %.100s", name);
 }
 
-static void read_generic(struct subject *subject, struct input *input)
+static void read_generic(struct subject *subject, struct checked_input *input)
 {
 	struct list_reader pairs;
 
@@ -76,7 +76,7 @@ static bool is_kernels(const struct subject *subject, const char *name)
 
 /* `unit` is the core type that a prefix names, or NULL. Gives false for an unknown name. */
 static bool read_name(struct subject *subject, const char *name, const char *unit,
-		      struct input *input)
+		      struct checked_input *input)
 {
 	struct catalog_event *entry = &input->coded.entry;
 
@@ -109,7 +109,7 @@ static bool is_alias(const struct subject *subject, const struct event_spec *spe
 
 /* Gives the terms that refine the event. */
 static const char *read_core_terms(struct subject *subject, const struct event_spec *spec,
-				   struct input *input)
+				   struct checked_input *input)
 {
 	const char *unit = names_core_type(spec->word) ? spec->word : NULL, *fields = "";
 
@@ -138,7 +138,7 @@ static bool lists_events_of(const struct subject *subject, const char *pmu)
 
 /* A driver that shares its PMU with a catalogue spells its own events in lower case. */
 static void read_uncore_terms(struct subject *subject, const struct event_spec *spec,
-			      struct input *input)
+			      struct checked_input *input)
 {
 	const struct term *first = spec->terms.items;
 	struct catalog_event entry;
@@ -150,7 +150,7 @@ static void read_uncore_terms(struct subject *subject, const struct event_spec *
 }
 
 static const char *read_spec(struct subject *subject, const struct event_spec *spec,
-			     struct input *input)
+			     struct checked_input *input)
 {
 	struct catalog_event entry;
 	const char *fields = "";
@@ -173,7 +173,7 @@ static const char *read_spec(struct subject *subject, const struct event_spec *s
 	return fields;
 }
 
-static void encode_input(struct subject *subject, const char *fields, struct input *input)
+static void encode_input(struct subject *subject, const char *fields, struct checked_input *input)
 {
 	uint64_t *config = input->coded.config;
 	const char *rule;
@@ -202,7 +202,7 @@ static void encode_input(struct subject *subject, const char *fields, struct inp
 					  config[1], config[2]);
 }
 
-static void read_input(struct subject *subject, struct input *input)
+static void read_input(struct subject *subject, struct checked_input *input)
 {
 	char *text = arena_strdup(subject->arena, input->name);
 	struct event_specs specs = { 0 };
@@ -223,15 +223,15 @@ static void read_input(struct subject *subject, struct input *input)
 	encode_input(subject, fields, input);
 }
 
-const struct input *subject_input(struct subject *subject, const char *name)
+const struct checked_input *subject_input(struct subject *subject, const char *name)
 {
-	static const struct input stand_in = { .name = "", .key = "", .modifiers = "" };
+	static const struct checked_input stand_in = { .name = "", .key = "", .modifiers = "" };
 	int index = names_find(&subject->input_names, name);
-	struct input *input;
+	struct checked_input *input;
 
 	if (index != NONE)
 		return subject->inputs.items[index];
-	input = arena_array(subject->arena, struct input, 1);
+	input = arena_array(subject->arena, struct checked_input, 1);
 	name = subject_text(subject, "%s", name);
 	if (!input || !vector_push(subject->arena, &subject->inputs, input) ||
 	    !names_put(subject->arena, &subject->input_names, name,
@@ -239,7 +239,7 @@ const struct input *subject_input(struct subject *subject, const char *name)
 		subject->check->failed = true;
 		return &stand_in;
 	}
-	*input = (struct input){ .name = name, .key = name, .modifiers = "" };
+	*input = (struct checked_input){ .name = name, .key = name, .modifiers = "" };
 	read_input(subject, input);
 	return input;
 }

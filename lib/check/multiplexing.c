@@ -3,7 +3,7 @@
 
 #include "check/subject.h"
 
-static bool offers_another_code(const struct input *input)
+static bool offers_another_code(const struct checked_input *input)
 {
 	struct list_reader codes = { .rest = input->has_entry ? input->coded.entry.alternative_codes
 							      : NULL };
@@ -53,7 +53,7 @@ static bool check_counters(struct counters *counters, const char *file, const ch
 	if (codes)
 		keep_needed_changes(counters, codes);
 	for (size_t i = 0; !subject->check->failed && i < counters->inputs.count; i++) {
-		const struct input *input = counters->inputs.items[i];
+		const struct checked_input *input = counters->inputs.items[i];
 		const char *joint = *changes ? " and " : "";
 
 		if (counters->selection.counters.items[i].as_written)
@@ -74,19 +74,19 @@ static bool check_counters(struct counters *counters, const char *file, const ch
 	return true;
 }
 
-struct metric_group {
+struct checked_group {
 	const char *name, *file;
 	struct counters counters;
 	bool flagged;
 };
 
-struct metric_groups {
-	VECTOR(struct metric_group) list;
+struct checked_groups {
+	VECTOR(struct checked_group) list;
 	struct names by_name;
 };
 
 static void join_groups(struct subject *subject, const struct examined *metric,
-			struct metric_groups *groups)
+			struct checked_groups *groups)
 {
 	struct list_reader names = { .rest = metric->entry.groups };
 
@@ -94,9 +94,9 @@ static void join_groups(struct subject *subject, const struct examined *metric,
 		int index = names_find(&groups->by_name, names.name);
 
 		if (index == NONE) {
-			struct metric_group group = { subject_text(subject, "%s", names.name),
-						      metric->entry.file,
-						      { subject } };
+			struct checked_group group = { subject_text(subject, "%s", names.name),
+						       metric->entry.file,
+						       { subject } };
 
 			index = (int)groups->list.count;
 			subject->check->failed |=
@@ -108,7 +108,7 @@ static void join_groups(struct subject *subject, const struct examined *metric,
 	}
 }
 
-static bool is_in_flagged_group(const struct examined *metric, const struct metric_groups *groups)
+static bool is_in_flagged_group(const struct examined *metric, const struct checked_groups *groups)
 {
 	vector_for_each(group, &groups->list)
 		if (group->flagged && name_in_list(group->name, metric->entry.groups, ';'))
@@ -118,7 +118,7 @@ static bool is_in_flagged_group(const struct examined *metric, const struct metr
 
 void check_multiplexing(struct subject *subject)
 {
-	struct metric_groups groups = { 0 };
+	struct checked_groups groups = { 0 };
 
 	vector_for_each(metric, &subject->metrics)
 		if (metric->formula)

@@ -3,7 +3,7 @@
 #include "check/subject.h"
 #include "plan/rules/rules.h"
 
-static const char *conflict_alone(struct subject *subject, const struct input *input)
+static const char *conflict_alone(struct subject *subject, const struct checked_input *input)
 {
 	struct counters counters = { subject };
 
@@ -33,9 +33,9 @@ static void check_counter_list(struct subject *subject, const struct catalog_eve
 
 static void check_event(struct subject *subject, const struct coded *event)
 {
-	struct input input = { event->entry.name, .key = "",	     .on_core = true,
-			       .has_code = true,  .has_entry = true, .as_written = true,
-			       .coded = *event };
+	struct checked_input input = { event->entry.name, .key = "",	     .on_core = true,
+				       .has_code = true,  .has_entry = true, .as_written = true,
+				       .coded = *event };
 	const char *conflict = conflict_alone(subject, &input);
 
 	check_counter_list(subject, &event->entry);
@@ -75,7 +75,7 @@ static bool is_meant_for(struct subject *subject, const struct formula *formula)
 	struct catalog_event known;
 
 	vector_for_each(name, &formula->inputs) {
-		const struct input *input = subject_input(subject, *name);
+		const struct checked_input *input = subject_input(subject, *name);
 
 		if (!input->on_core || input->is_generic)
 			continue;

@@ -6,9 +6,9 @@
 
 #include "base/names.h"
 #include "check/check.h"
+#include "events/generic.h"
 #include "machine/machine.h"
-#include "resolve/generic.h"
-#include "resolve/lists.h"
+#include "platform/lists.h"
 
 struct cpu {
 	const char *arch, *id;
@@ -35,7 +35,7 @@ struct coded {
 typedef VECTOR(struct coded) coded_list;
 
 /* What a name in a formula counts. */
-struct input {
+struct checked_input {
 	const char *name;
 	const char *rule, *fault, *fix; /* NULL where the name is good */
 	const char *unknown;		/* the part that names nothing; it leaves `fix` NULL */
@@ -74,7 +74,7 @@ struct subject {
 
 	VECTOR(struct catalog_model) scope; /* where names are looked up, in order */
 	struct names input_names;
-	VECTOR(const struct input *) inputs;
+	VECTOR(const struct checked_input *) inputs;
 	coded_list events; /* the model's own that could be encoded */
 	VECTOR(struct examined) metrics;
 };
@@ -100,7 +100,7 @@ bool names_core_type(const char *pmu);
 bool subject_owns(const struct subject *subject, const char *entry_pmu);
 
 /* inputs.c */
-const struct input *subject_input(struct subject *subject, const char *name);
+const struct checked_input *subject_input(struct subject *subject, const char *name);
 bool subject_find_event(const struct subject *subject, const char *name, const char *unit,
 			struct catalog_event *out);
 const char *suggest_name(struct subject *subject, const char *name);
@@ -139,10 +139,10 @@ bool subject_find_metric(const struct subject *subject, const struct catalog_met
 struct counters {
 	struct subject *subject;
 	struct selection selection;
-	VECTOR(const struct input *) inputs;
+	VECTOR(const struct checked_input *) inputs;
 	VECTOR(int) indices;
 };
-void counters_add(struct counters *counters, const struct input *input);
+void counters_add(struct counters *counters, const struct checked_input *input);
 void counters_add_formula(struct counters *counters, const struct formula *formula);
 bool counters_fit(const struct counters *counters, uint64_t *codes);
 const char *counters_conflict(const struct counters *counters); /* NULL where there is none */

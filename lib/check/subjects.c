@@ -3,7 +3,7 @@
 #include "check/subject.h"
 #include "machine/cpu_id.h"
 #include "plan/rules/rules.h"
-#include "resolve/platform_state.h"
+#include "platform/platform_state.h"
 
 bool names_core_type(const char *pmu)
 {
@@ -153,7 +153,7 @@ static unsigned counters_listed(const struct subject *subject)
 }
 
 /* A generic core only guesses at the counters, and a guess must not lead to a finding. */
-static void settle_supply(struct subject *subject)
+static void find_counter_supply(struct subject *subject)
 {
 	const struct catalog_core *core = &subject->core;
 	struct counter_supply *supply = &subject->supply;
@@ -184,7 +184,7 @@ static void identify(struct subject *subject)
 	if (catalog_core(&subject->model, &own) && (own.pmu_formats || own.family))
 		subject->core = own;
 	load_pmu(subject);
-	settle_supply(subject);
+	find_counter_supply(subject);
 	for (size_t i = 0; subject->is_known && subject->pmu &&
 			   catalog_event_at(&subject->builtin, i, &coded.entry);
 	     i++) {

@@ -8,13 +8,13 @@
 #include "base/text.h"
 #include "compare/comparison.h"
 
-struct pair {
+struct quantity_pair {
 	double before, after;
 };
 
-static struct pair means(const struct change *change)
+static struct quantity_pair means(const struct change *change)
 {
-	return (struct pair){ change->before.mean, change->after.mean };
+	return (struct quantity_pair){ change->before.mean, change->after.mean };
 }
 
 static bool is_total(const struct change *change)
@@ -51,16 +51,17 @@ static bool is_category(const struct quantity *quantity, bool has_tree)
 }
 
 /* A category is a percentage of the cycles, or else cycles per instruction. */
-static struct pair category_cycles(const struct change *category, struct pair cycles,
-				   struct pair instructions)
+static struct quantity_pair category_cycles(const struct change *category,
+					    struct quantity_pair cycles,
+					    struct quantity_pair instructions)
 {
-	struct pair value = means(category);
+	struct quantity_pair value = means(category);
 
 	if (strchr(category->quantity->unit, '%'))
-		return (struct pair){ value.before / 100 * cycles.before,
-				      value.after / 100 * cycles.after };
-	return (struct pair){ value.before * instructions.before,
-			      value.after * instructions.after };
+		return (struct quantity_pair){ value.before / 100 * cycles.before,
+					       value.after / 100 * cycles.after };
+	return (struct quantity_pair){ value.before * instructions.before,
+				       value.after * instructions.after };
 }
 
 static int larger_first(const void *left, const void *right)
@@ -77,7 +78,7 @@ static bool add_cause(struct arena *arena, struct contrast *contrast, const char
 	return vector_push(arena, &contrast->causes, (struct cause){ name, cycles });
 }
 
-static bool complete(struct arena *arena, struct contrast *contrast, struct pair cycles,
+static bool complete(struct arena *arena, struct contrast *contrast, struct quantity_pair cycles,
 		     const char *rest_name)
 {
 	double rest = contrast->whole.cycles = cycles.after - cycles.before;
@@ -96,18 +97,19 @@ static bool complete(struct arena *arena, struct contrast *contrast, struct pair
 static bool split(struct arena *arena, struct contrast *contrast, const struct change *cycle_row,
 		  const struct change *instruction_row)
 {
-	struct pair cycles = cycle_row ? means(cycle_row) : (struct pair){ NAN, NAN };
-	struct pair instructions =
-		instruction_row ? means(instruction_row) : (struct pair){ NAN, NAN };
+	struct quantity_pair cycles =
+		cycle_row ? means(cycle_row) : (struct quantity_pair){ NAN, NAN };
+	struct quantity_pair instructions =
+		instruction_row ? means(instruction_row) : (struct quantity_pair){ NAN, NAN };
 	double growth = instruction_row ? instructions.after / instructions.before : 1;
-	struct pair stalls = { 0 };
+	struct quantity_pair stalls = { 0 };
 	const char *rest_name = "cycles per instruction";
 	bool has_tree = false;
 
 	vector_for_each(change, &contrast->changes)
 		has_tree |= is_category(change->quantity, true);
 	vector_for_each(change, &contrast->changes) {
-		struct pair cost = category_cycles(change, cycles, instructions);
+		struct quantity_pair cost = category_cycles(change, cycles, instructions);
 
 		if (!is_category(change->quantity, has_tree) || isnan(cost.before) ||
 		    change->trust >= TRUST_SUSPECT ||

@@ -173,30 +173,30 @@ static bool add_changes(struct arena *arena, const struct side *baseline, enum q
 		change.difference = difference_of(change.before, change.after);
 		change.trust = quantity->trust > match->trust ? quantity->trust : match->trust;
 		if (!isnan(change.difference.p_value) && change.trust < TRUST_SUSPECT)
-			change.verdict = VERDICT_WITHIN_NOISE;
+			change.significance = SIGNIFICANCE_WITHIN_NOISE;
 		if (!vector_push(arena, &contrast->changes, change))
 			return false;
 	}
 	return true;
 }
 
-static bool pass_verdicts(struct arena *arena, struct comparison *comparison)
+static bool test_significance(struct arena *arena, struct comparison *comparison)
 {
 	VECTOR(double) p_values = { 0 };
 	double cutoff;
 
 	vector_for_each(contrast, &comparison->contrasts)
 		vector_for_each(change, &contrast->changes)
-			if (change->verdict != VERDICT_UNTESTED &&
+			if (change->significance != SIGNIFICANCE_UNTESTED &&
 			    !vector_push(arena, &p_values, change->difference.p_value))
 				return false;
 	comparison->tested = p_values.count;
 	cutoff = p_values.count ? holm_cutoff(p_values.items, p_values.count) : -1;
 	vector_for_each(contrast, &comparison->contrasts)
 		vector_for_each(change, &contrast->changes)
-			if (change->verdict != VERDICT_UNTESTED &&
+			if (change->significance != SIGNIFICANCE_UNTESTED &&
 			    change->difference.p_value <= cutoff)
-				change->verdict = VERDICT_BEYOND_NOISE;
+				change->significance = SIGNIFICANCE_BEYOND_NOISE;
 	return true;
 }
 
@@ -222,7 +222,7 @@ int comparison_make(struct arena *arena, const struct side *sides, size_t count,
 		       warn_of_unmatched(arena, &comparison, sides, side) &&
 		       warn_of_unmatched(arena, &comparison, side, sides);
 	}
-	if (!made || !word_warnings(arena, &comparison) || !pass_verdicts(arena, &comparison))
+	if (!made || !word_warnings(arena, &comparison) || !test_significance(arena, &comparison))
 		return diag_no_memory(diag);
 	*out = comparison;
 	return 0;

@@ -3,17 +3,17 @@
 
 #include "compare/side.h"
 
-enum verdict {
-	VERDICT_UNTESTED, /* a side has one sample, or the values are suspect */
-	VERDICT_WITHIN_NOISE,
-	VERDICT_BEYOND_NOISE,
+enum significance {
+	SIGNIFICANCE_UNTESTED, /* a side has one sample, or the values are suspect */
+	SIGNIFICANCE_WITHIN_NOISE,
+	SIGNIFICANCE_BEYOND_NOISE,
 };
 
 struct change {
 	const struct quantity *quantity; /* the baseline's */
 	struct summary before, after;
 	struct difference difference;
-	enum verdict verdict;
+	enum significance significance;
 	enum trust trust;
 };
 

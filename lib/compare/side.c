@@ -4,7 +4,7 @@
 
 #include "base/notes.h"
 #include "base/text.h"
-#include "resolve/generic.h"
+#include "events/generic.h"
 
 /* The kernel splits CPU time into user and system by its ticks, most often of this many seconds. */
 static const double CPU_TIME_STEP = 0.004;
@@ -82,12 +82,12 @@ static bool add_value(struct side *side, struct quantity model, double value)
 static bool add_times(struct side *side, const struct results *results)
 {
 	struct quantity time = { QUANTITY_TIME, "elapsed", "s", .scope = "total" };
-	double runs = results->layout->repeats, error = results->elapsed_error;
+	double runs = results->measurement->repeats, error = results->elapsed_error;
 	bool added;
 
 	if (runs > 1 && isfinite(error)) {
 		time.printed = (struct summary){ runs, results->elapsed, error * error * runs };
-		side->printed_runs = results->layout->repeats;
+		side->printed_runs = results->measurement->repeats;
 	}
 	added = add_value(side, time, results->elapsed);
 	time.printed = (struct summary){ 0 };
@@ -107,9 +107,9 @@ static const char *modifiers_of(const struct event *event)
 
 static bool add_event(struct side *side, const struct results *results, size_t scope, size_t index)
 {
-	const struct event *event = &results->layout->selection->events.items[index];
+	const struct event *event = &results->measurement->selection->events.items[index];
 	const struct event_row *row = results_event(results, scope, index);
-	double runs = results->layout->repeats;
+	double runs = results->measurement->repeats;
 	double error =
 		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
 	struct quantity model = {
@@ -132,14 +132,14 @@ static bool add_event(struct side *side, const struct results *results, size_t s
 	side->has_spreads |= isfinite(error);
 	if (runs > 1 && isfinite(error)) {
 		model.printed = (struct summary){ runs, row->value, error * error * runs };
-		side->printed_runs = results->layout->repeats;
+		side->printed_runs = results->measurement->repeats;
 	}
 	return add_value(side, model, row->value);
 }
 
 static bool add_metric(struct side *side, const struct results *results, size_t scope, size_t index)
 {
-	const struct metric *metric = &results->layout->selection->metrics.items[index];
+	const struct metric *metric = &results->measurement->selection->metrics.items[index];
 	const struct metric_row *row = results_metric(results, scope, index);
 	const struct metric_variant *variant;
 	struct quantity model = {
@@ -158,7 +158,7 @@ static bool add_metric(struct side *side, const struct results *results, size_t 
 	variant = &metric->variants.items[row->variant];
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
 		const struct event *input =
-			&results->layout->selection->events.items[variant->inputs[i]];
+			&results->measurement->selection->events.items[variant->inputs[i]];
 		double count = results_event(results, scope, (size_t)variant->inputs[i])->value;
 
 		/* A metric is as coarse as its smallest count. */
@@ -170,21 +170,23 @@ static bool add_metric(struct side *side, const struct results *results, size_t 
 	return add_value(side, model, row->value);
 }
 
-static bool describe_origin(struct side *side, const struct layout *layout)
+static bool describe_origin(struct side *side, const struct measurement *measurement)
 {
 	CLEANUP(buffer_release) struct buffer cores = { 0 };
 
-	vector_for_each(type, &layout->selection->core_types)
+	vector_for_each(type, &measurement->selection->core_types)
 		if (type->cpu_id)
 			buffer_printf(&cores, "%s%s%s%s", cores.length ? " + " : "", type->name,
 				      type->revision ? " " : "",
 				      type->revision ? type->revision : "");
 	if (cores.length && !side->cores && !(side->cores = copy(side->arena, buffer_text(&cores))))
 		return false;
-	side->has_other_targets |= side->target && !text_equal(side->target, layout->target);
-	if (layout->target && !side->target && !(side->target = copy(side->arena, layout->target)))
+	side->has_other_targets |= side->target && !text_equal(side->target, measurement->target);
+	if (measurement->target && !side->target &&
+	    !(side->target = copy(side->arena, measurement->target)))
 		return false;
-	return !layout->host || side->host || (side->host = copy(side->arena, layout->host));
+	return !measurement->host || side->host ||
+	       (side->host = copy(side->arena, measurement->host));
 }
 
 /* Other scopes, such as threads and CPUs, are not the same ones from run to run. */
@@ -197,7 +199,7 @@ static bool is_comparable(enum scope_kind kind)
 /* Each run of --rerun says afresh how alike its passes were, and the first speaks for them all. */
 static bool keep_notes(struct side *side, const struct results *results)
 {
-	if (side->runs > 1 && results->layout->plan->passes > 1)
+	if (side->runs > 1 && results->measurement->plan->passes > 1)
 		return true;
 	vector_for_each(note, &results->notes)
 		if (side->notes.count < NOTE_LIMIT &&
@@ -208,11 +210,11 @@ static bool keep_notes(struct side *side, const struct results *results)
 
 int side_add_run(struct side *side, const struct results *results, struct pmustat_diag *diag)
 {
-	const struct selection *selection = results->layout->selection;
+	const struct selection *selection = results->measurement->selection;
 	bool added;
 
 	side->runs++;
-	added = describe_origin(side, results->layout) && add_times(side, results);
+	added = describe_origin(side, results->measurement) && add_times(side, results);
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		if (!is_comparable(results->scopes[scope].kind))
 			continue;

@@ -37,17 +37,17 @@ static uint32_t multiplexing_reasons(const struct workbench *bench, const struct
 		reasons |= REASON_PART_NEVER_RAN;
 	else if (tally->ran < tally->eligible * HARDLY_RAN_SHARE)
 		reasons |= REASON_HARDLY_RAN;
-	if (bench->results->layout->no_scale && !(tally->flags & TALLY_PRINTED))
+	if (bench->results->measurement->no_scale && !(tally->flags & TALLY_PRINTED))
 		reasons |= REASON_NOT_SCALED;
 	return reasons;
 }
 
-static void add_slot(const struct workbench *bench, size_t scope, int slot, int core_type,
-		     struct amount *amount)
+static void add_member(const struct workbench *bench, size_t scope, int member, int core_type,
+		       struct amount *amount)
 {
-	struct tally tally = *ledger_tally(bench->ledger, scope, (size_t)slot);
-	unsigned trials = bench->ledger->slot_trials[slot];
-	int group = bench->plan->slots.items[slot].group;
+	struct tally tally = *ledger_tally(bench->ledger, scope, (size_t)member);
+	unsigned trials = bench->ledger->member_trials[member];
+	int group = bench->plan->members.items[member].group;
 
 	if (!(tally.flags & TALLY_SEEN))
 		return;
@@ -57,7 +57,7 @@ static void add_slot(const struct workbench *bench, size_t scope, int slot, int 
 		amount->reasons |= multiplexing_reasons(bench, &tally, group, core_type);
 		amount->largest_gap = gap > amount->largest_gap ? gap : amount->largest_gap;
 		if (tally.blind > 0 && tally.blind < tally.eligible &&
-		    !bench->results->layout->no_scale)
+		    !bench->results->measurement->no_scale)
 			tally.estimate *= tally.eligible / (tally.eligible - tally.blind);
 	}
 	if (tally.flags & TALLY_GAP)
@@ -104,18 +104,18 @@ static bool cannot_fire(const struct event *event)
 }
 
 void amount_add_event(const struct workbench *bench, size_t scope, const struct event *event,
-		      const int *slots, int core_type, struct amount *amount)
+		      const int *members, int core_type, struct amount *amount)
 {
-	/* A slot belongs to one core type, so the total's tallies serve the core types too. */
+	/* A member belongs to one core type, so the total's tallies serve the core types too. */
 	if (scope < bench->scopes->first_of_breakdown)
 		scope = 0;
 	for (int k = 0; k < event->counter_count; k++) {
 		const struct counter *counter =
 			&bench->selection->counters.items[event->first_counter + k];
 
-		if (slots[k] != NONE && !counter->unsupported &&
+		if (members[k] != NONE && !counter->unsupported &&
 		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
-			add_slot(bench, scope, slots[k], counter->core_type, amount);
+			add_member(bench, scope, members[k], counter->core_type, amount);
 	}
 	if (amount->sum.estimate == 0 && cannot_fire(event))
 		amount->reasons |= REASON_KERNEL_UNSEEN;
@@ -145,9 +145,10 @@ double tool_event_ns(const struct workbench *bench, const struct event *event)
 
 uint32_t time_split_reasons(const struct workbench *bench, const struct event *clock, double share)
 {
-	int slot = clock->counter_count ? bench->bindings->first_slots[clock->first_counter] : NONE;
-	bool printed = slot != NONE &&
-		       (ledger_tally(bench->ledger, 0, (size_t)slot)->flags & TALLY_PRINTED);
+	int member =
+		clock->counter_count ? bench->bindings->first_members[clock->first_counter] : NONE;
+	bool printed = member != NONE &&
+		       (ledger_tally(bench->ledger, 0, (size_t)member)->flags & TALLY_PRINTED);
 
 	return printed && share > 0 && share < 1 ? REASON_TIME_SPLIT : 0;
 }
@@ -192,19 +193,20 @@ bool is_defined_differently(const struct selection *selection, const struct even
 	return false;
 }
 
-/* A thread, region or cgroup has no clocks of its own, but its samples carry their times. */
+/* A thread, region or cgroup has no clocks of its own, but its counts carry their times. */
 static double measure_core_times(const struct workbench *bench, size_t scope, double *times_ns)
 {
 	double all_ns = 0;
 
-	for (size_t slot = 0; slot < bench->plan->slots.count; slot++) {
-		const struct tally *tally = ledger_tally(bench->ledger, scope, slot);
-		int counter = bench->plan->slots.items[slot].counter;
+	for (size_t member = 0; member < bench->plan->members.count; member++) {
+		const struct tally *tally = ledger_tally(bench->ledger, scope, member);
+		int counter = bench->plan->members.items[member].counter;
 		int type = bench->selection->counters.items[counter].core_type;
 
 		if (type != NONE && (tally->flags & TALLY_SEEN) && !(tally->flags & TALLY_PRINTED))
-			times_ns[type] = fmax(times_ns[type],
-					      tally->eligible / bench->ledger->slot_trials[slot]);
+			times_ns[type] =
+				fmax(times_ns[type],
+				     tally->eligible / bench->ledger->member_trials[member]);
 	}
 	for (size_t type = 0; type < bench->selection->core_types.count; type++)
 		all_ns += times_ns[type];

@@ -11,16 +11,16 @@ struct binder {
 	const struct selection *selection;
 	const struct plan *plan;
 	int *first_twin;  /* for each counter */
-	int *first_offer; /* for each first twin: a slot, then on through next_offer */
+	int *first_offer; /* for each first twin: a member, then on through next_offer */
 	int *next_offer;
 	unsigned *votes; /* for each group; all 0 between rounds */
 };
 
-struct need {
+struct needed_input {
 	int counter;
-	int *slot;
+	int *member;
 };
-typedef VECTOR(struct need) need_list;
+typedef VECTOR(struct needed_input) need_list;
 
 static int *new_indices(struct arena *arena, size_t count)
 {
@@ -62,9 +62,10 @@ static const char *twin_label(const struct binder *binder, const struct event *e
 			    event->counter_count);
 }
 
-static bool has_run(const struct plan *plan, int slot)
+static bool has_run(const struct plan *plan, int member)
 {
-	return slot != NONE && plan->groups.items[plan->slots.items[slot].group].expected_share > 0;
+	return member != NONE &&
+	       plan->groups.items[plan->members.items[member].group].expected_share > 0;
 }
 
 /* A group that never ran is offered only where no twin did. */
@@ -72,12 +73,12 @@ static void list_offers(struct binder *binder, bool ran)
 {
 	const struct plan *plan = binder->plan;
 
-	for (int slot = (int)plan->slots.count - 1; slot >= 0; slot--) {
-		int twin = binder->first_twin[plan->slots.items[slot].counter];
+	for (int member = (int)plan->members.count - 1; member >= 0; member--) {
+		int twin = binder->first_twin[plan->members.items[member].counter];
 
-		if (ran ? has_run(plan, slot) : !has_run(plan, binder->first_offer[twin])) {
-			binder->next_offer[slot] = binder->first_offer[twin];
-			binder->first_offer[twin] = slot;
+		if (ran ? has_run(plan, member) : !has_run(plan, binder->first_offer[twin])) {
+			binder->next_offer[member] = binder->first_offer[twin];
+			binder->first_offer[twin] = member;
 		}
 	}
 }
@@ -109,9 +110,10 @@ static bool find_twins(struct binder *binder)
 	return true;
 }
 
-static int first_offer(const struct binder *binder, const struct need *need)
+static int first_offer(const struct binder *binder, const struct needed_input *need)
 {
-	return *need->slot == NONE ? binder->first_offer[binder->first_twin[need->counter]] : NONE;
+	return *need->member == NONE ? binder->first_offer[binder->first_twin[need->counter]]
+				     : NONE;
 }
 
 /* The group that meets the most of the open needs, the first on a tie; or NONE. */
@@ -122,9 +124,9 @@ static int best_group(const struct binder *binder, const need_list *needs)
 	vector_for_each(need, needs) {
 		int previous = NONE;
 
-		for (int slot = first_offer(binder, need); slot != NONE;
-		     slot = binder->next_offer[slot]) {
-			int group = binder->plan->slots.items[slot].group;
+		for (int member = first_offer(binder, need); member != NONE;
+		     member = binder->next_offer[member]) {
+			int group = binder->plan->members.items[member].group;
 
 			binder->votes[group] += group != previous;
 			previous = group;
@@ -140,14 +142,14 @@ static void meet_needs(const struct binder *binder, const need_list *needs)
 {
 	for (int best; (best = best_group(binder, needs)) != NONE;) {
 		vector_for_each(need, needs) {
-			for (int slot = first_offer(binder, need); slot != NONE;
-			     slot = binder->next_offer[slot]) {
-				const struct slot *offer = &binder->plan->slots.items[slot];
+			for (int member = first_offer(binder, need); member != NONE;
+			     member = binder->next_offer[member]) {
+				const struct member *offer = &binder->plan->members.items[member];
 
 				binder->votes[offer->group] = 0;
 				if (offer->group == best &&
-				    (*need->slot == NONE || offer->counter == need->counter))
-					*need->slot = slot;
+				    (*need->member == NONE || offer->counter == need->counter))
+					*need->member = member;
 			}
 		}
 	}
@@ -167,19 +169,19 @@ static bool bind_formula(const struct binder *binder, const struct formula *form
 	make_room_for(bindings, formula);
 	for (size_t i = 0; i < formula->node_count; i++)
 		out->counts_sources |= formula->nodes[i].op == FORMULA_SOURCE_COUNT;
-	out->slots = arena_array(binder->arena, int *, formula->inputs.count);
-	if (!out->slots)
+	out->members = arena_array(binder->arena, int *, formula->inputs.count);
+	if (!out->members)
 		return false;
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		const struct event *event = &binder->selection->events.items[inputs[i]];
 
-		out->slots[i] = new_indices(binder->arena, (size_t)event->counter_count);
-		if (!out->slots[i])
+		out->members[i] = new_indices(binder->arena, (size_t)event->counter_count);
+		if (!out->members[i])
 			return false;
 		for (int k = 0; k < event->counter_count; k++)
-			if (!vector_push(
-				    binder->arena, &needs,
-				    (struct need){ event->first_counter + k, &out->slots[i][k] }))
+			if (!vector_push(binder->arena, &needs,
+					 (struct needed_input){ event->first_counter + k,
+								&out->members[i][k] }))
 				return false;
 	}
 	meet_needs(binder, &needs);
@@ -240,28 +242,28 @@ static bool bind_metrics(const struct binder *binder, struct bindings *out)
 	return true;
 }
 
-bool bindings_make(struct arena *arena, const struct layout *layout, struct bindings *out)
+bool bindings_make(struct arena *arena, const struct measurement *measurement, struct bindings *out)
 {
-	const struct selection *selection = layout->selection;
-	const struct plan *plan = layout->plan;
+	const struct selection *selection = measurement->selection;
+	const struct plan *plan = measurement->plan;
 	struct binder binder = {
 		arena,
 		selection,
 		plan,
 		.first_twin = new_indices(arena, selection->counters.count),
 		.first_offer = new_indices(arena, selection->counters.count),
-		.next_offer = new_indices(arena, plan->slots.count),
+		.next_offer = new_indices(arena, plan->members.count),
 		.votes = arena_array(arena, unsigned, plan->groups.count),
 	};
 
 	*out = (struct bindings){
-		.first_slots = new_indices(arena, selection->counters.count),
+		.first_members = new_indices(arena, selection->counters.count),
 		.metrics = arena_array(arena, struct metric_binding, selection->metrics.count),
 	};
 	if (!binder.first_twin || !binder.first_offer || !binder.next_offer || !binder.votes ||
-	    !out->first_slots || !out->metrics)
+	    !out->first_members || !out->metrics)
 		return false;
-	for (int slot = (int)plan->slots.count - 1; slot >= 0; slot--)
-		out->first_slots[plan->slots.items[slot].counter] = slot;
+	for (int member = (int)plan->members.count - 1; member >= 0; member--)
+		out->first_members[plan->members.items[member].counter] = member;
 	return !selection->metrics.count || (find_twins(&binder) && bind_metrics(&binder, out));
 }

@@ -1,11 +1,11 @@
-/* Chooses the slots that each metric reads, from as few groups as the plan allows. */
+/* Chooses the members that each metric reads, from as few groups as the plan allows. */
 #pragma once
 
-#include "eval/readings.h"
+#include "model/measurement.h"
 
-/* For one formula: slots[input][k] is the slot for the event's k-th counter, or NONE. */
+/* For one formula: members[input][k] is the member for the event's k-th counter, or NONE. */
 struct formula_binding {
-	int **slots;
+	int **members;
 	bool counts_sources;
 };
 
@@ -19,10 +19,11 @@ struct metric_binding {
 };
 
 struct bindings {
-	int *first_slots; /* for each counter, or NONE */
+	int *first_members; /* for each counter, or NONE */
 	struct metric_binding *metrics;
 	size_t most_inputs, most_nodes; /* of any formula */
 };
 
 /* Gives false when memory has run out. */
-bool bindings_make(struct arena *arena, const struct layout *layout, struct bindings *out);
+bool bindings_make(struct arena *arena, const struct measurement *measurement,
+		   struct bindings *out);

@@ -19,7 +19,7 @@ struct history {
 
 struct evaluator {
 	struct arena *arena;
-	const struct layout *layout;
+	const struct measurement *measurement;
 	struct bindings bindings;
 	struct scopes scopes;
 	struct ledger ledgers[SPAN_ALL + 1];
@@ -39,7 +39,7 @@ struct evaluator {
 
 static size_t rows_per_scope(const struct evaluator *evaluator)
 {
-	const struct selection *selection = evaluator->layout->selection;
+	const struct selection *selection = evaluator->measurement->selection;
 
 	return selection->events.count + selection->metrics.count;
 }
@@ -59,10 +59,10 @@ static bool grow(void *array, size_t old_count, size_t count, size_t size)
 
 static bool take_new_sites(struct evaluator *evaluator)
 {
-	const struct selection *selection = evaluator->layout->selection;
+	const struct selection *selection = evaluator->measurement->selection;
 	size_t old = evaluator->scope_capacity, wanted, rows = rows_per_scope(evaluator);
 
-	if (!scopes_update(evaluator->arena, evaluator->layout, &evaluator->scopes))
+	if (!scopes_update(evaluator->arena, evaluator->measurement, &evaluator->scopes))
 		return false;
 	if (evaluator->scopes.list.count <= old)
 		return true;
@@ -82,39 +82,40 @@ static bool take_new_sites(struct evaluator *evaluator)
 
 static bool set_up(struct evaluator *evaluator)
 {
-	const struct layout *layout = evaluator->layout;
-	size_t types = layout->selection->core_types.count;
+	const struct measurement *measurement = evaluator->measurement;
+	size_t types = measurement->selection->core_types.count;
 	struct arena *arena = evaluator->arena;
 	struct workbench *bench = &evaluator->bench;
 
-	if (!bindings_make(arena, layout, &evaluator->bindings))
+	if (!bindings_make(arena, measurement, &evaluator->bindings))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
-		if (!ledger_init(&evaluator->ledgers[i], arena, layout))
+		if (!ledger_init(&evaluator->ledgers[i], arena, measurement))
 			return false;
 	*bench = (struct workbench){
-		.selection = layout->selection,
-		.plan = layout->plan,
+		.selection = measurement->selection,
+		.plan = measurement->plan,
 		.bindings = &evaluator->bindings,
 		.scopes = &evaluator->scopes,
 		.results = &evaluator->results,
 		.inputs = arena_array(arena, double, evaluator->bindings.most_inputs),
 		.sources = arena_array(arena, double, evaluator->bindings.most_inputs),
 		.nodes = arena_array(arena, double, evaluator->bindings.most_nodes),
-		.whole_counts =
-			arena_array(arena, struct whole_count, layout->selection->events.count),
+		.whole_counts = arena_array(arena, struct whole_count,
+					    measurement->selection->events.count),
 		.chosen_variants = arena_array(arena, int, types),
 		.seen_groups = arena_array(arena, int, types + 1),
 		.shares = arena_array(arena, double, types),
 	};
 	evaluator->shares = arena_array(arena, double, types);
-	evaluator->results.layout = layout;
+	evaluator->results.measurement = measurement;
 	return bench->inputs && bench->sources && bench->nodes && bench->whole_counts &&
 	       bench->chosen_variants && bench->seen_groups && bench->shares && evaluator->shares &&
 	       take_new_sites(evaluator);
 }
 
-int evaluator_new(const struct layout *layout, struct evaluator **out, struct pmustat_diag *diag)
+int evaluator_new(const struct measurement *measurement, struct evaluator **out,
+		  struct pmustat_diag *diag)
 {
 	struct arena *arena = arena_new();
 	struct evaluator *evaluator = arena ? arena_array(arena, struct evaluator, 1) : NULL;
@@ -124,7 +125,7 @@ int evaluator_new(const struct layout *layout, struct evaluator **out, struct pm
 		return diag_no_memory(diag);
 	}
 	evaluator->arena = arena;
-	evaluator->layout = layout;
+	evaluator->measurement = measurement;
 	evaluator->end_ns = TIME_UNKNOWN;
 	if (!set_up(evaluator)) {
 		evaluator_free(evaluator);
@@ -155,7 +156,7 @@ static const double *core_type_shares(struct evaluator *evaluator, const struct 
 {
 	double all = 0;
 
-	if (!has_mixed_cores(evaluator->layout->selection))
+	if (!has_mixed_cores(evaluator->measurement->selection))
 		return NULL;
 	for (size_t i = 0; i < ledger->core_type_count; i++)
 		all += (double)ledger->core_type_ns[i];
@@ -165,32 +166,34 @@ static const double *core_type_shares(struct evaluator *evaluator, const struct 
 }
 
 /* The anchor's count in one pass of --rerun, on one core type or on ANY_CORE_TYPE. */
-static double anchor_count(const struct layout *layout, const struct ledger *ledger, unsigned pass,
-			   int core_type)
+static double anchor_count(const struct measurement *measurement, const struct ledger *ledger,
+			   unsigned pass, int core_type)
 {
-	const struct plan *plan = layout->plan;
+	const struct plan *plan = measurement->plan;
 	double count = 0;
 
-	for (size_t i = 0; i < plan->slots.count; i++) {
-		const struct slot *slot = &plan->slots.items[i];
-		const struct counter *counter = &layout->selection->counters.items[slot->counter];
+	for (size_t i = 0; i < plan->members.count; i++) {
+		const struct member *member = &plan->members.items[i];
+		const struct counter *counter =
+			&measurement->selection->counters.items[member->counter];
 
-		if (counter->event == plan->anchor && ledger->slot_trials[i] &&
-		    plan->groups.items[slot->group].pass == (int)pass &&
+		if (counter->event == plan->anchor && ledger->member_trials[i] &&
+		    plan->groups.items[member->group].pass == (int)pass &&
 		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
-			count += ledger_tally(ledger, 0, i)->estimate / ledger->slot_trials[i];
+			count += ledger_tally(ledger, 0, i)->estimate / ledger->member_trials[i];
 	}
 	return count;
 }
 
 /* How far the passes differ in that count, as a share of the largest total; or NaN. */
-static double difference_on(const struct layout *layout, const struct ledger *ledger, int core_type)
+static double difference_on(const struct measurement *measurement, const struct ledger *ledger,
+			    int core_type)
 {
 	double lowest = INFINITY, highest = 0, largest_total = 0;
 
-	for (unsigned pass = 0; pass < layout->plan->passes; pass++) {
-		double total = anchor_count(layout, ledger, pass, ANY_CORE_TYPE);
-		double count = anchor_count(layout, ledger, pass, core_type);
+	for (unsigned pass = 0; pass < measurement->plan->passes; pass++) {
+		double total = anchor_count(measurement, ledger, pass, ANY_CORE_TYPE);
+		double count = anchor_count(measurement, ledger, pass, core_type);
 
 		if (total > 0) {
 			lowest = fmin(lowest, count);
@@ -202,15 +205,15 @@ static double difference_on(const struct layout *layout, const struct ledger *le
 }
 
 /* The same work is not the same run where another core type did it. */
-static double anchor_difference(const struct layout *layout, const struct ledger *ledger)
+static double anchor_difference(const struct measurement *measurement, const struct ledger *ledger)
 {
 	double difference;
 
-	if (layout->plan->passes < 2 || layout->plan->anchor == NONE)
+	if (measurement->plan->passes < 2 || measurement->plan->anchor == NONE)
 		return NAN;
-	difference = difference_on(layout, ledger, ANY_CORE_TYPE);
-	for (size_t type = 0; type < layout->selection->core_types.count; type++)
-		difference = fmax(difference, difference_on(layout, ledger, (int)type));
+	difference = difference_on(measurement, ledger, ANY_CORE_TYPE);
+	for (size_t type = 0; type < measurement->selection->core_types.count; type++)
+		difference = fmax(difference, difference_on(measurement, ledger, (int)type));
 	return difference;
 }
 
@@ -227,7 +230,7 @@ static void fill_rows(struct evaluator *evaluator, enum span span)
 	results->system = ledger_mean_ns(ledger, &ledger->system) / 1e9;
 	evaluator->bench.ledger = ledger;
 	evaluator->bench.runs_differ =
-		anchor_difference(evaluator->layout, ledger) > ALIKE_RUNS_LIMIT;
+		anchor_difference(evaluator->measurement, ledger) > ALIKE_RUNS_LIMIT;
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		find_core_type_shares(&evaluator->bench, scope);
 		fill_event_rows(&evaluator->bench, scope);
@@ -239,7 +242,7 @@ static void fill_rows(struct evaluator *evaluator, enum span span)
 /* The nth row of all scopes, in the order of `histories`. */
 static void find_row(struct evaluator *evaluator, size_t nth, double *value, double **spread_pct)
 {
-	size_t events = evaluator->layout->selection->events.count;
+	size_t events = evaluator->measurement->selection->events.count;
 	size_t scope = nth / rows_per_scope(evaluator), index = nth % rows_per_scope(evaluator);
 
 	if (index < events) {
@@ -289,44 +292,44 @@ static bool begin_trial(struct evaluator *evaluator, const struct frame *frame)
 
 static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 {
-	const struct layout *layout = evaluator->layout;
+	const struct measurement *measurement = evaluator->measurement;
 	struct ledger *ledger = &evaluator->ledgers[SPAN_FRAME];
 
 	ledger_clear(ledger, evaluator->scopes.list.count);
-	for (size_t i = 0; i < frame->sample_count; i++) {
-		const struct sample *sample = &frame->samples[i];
-		struct tally tally = tally_of_sample(sample, !layout->no_scale);
-		int scope = evaluator->scopes.of_site.items[sample->site];
+	for (size_t i = 0; i < frame->length; i++) {
+		const struct count *count = &frame->counts[i];
+		struct tally tally = tally_of_count(count, !measurement->no_scale);
+		int scope = evaluator->scopes.of_site.items[count->site];
 
-		if (!layout->sites.items[sample->site].nested)
-			tally_add(ledger_tally(ledger, 0, sample->slot), &tally);
+		if (!measurement->sites.items[count->site].nested)
+			tally_add(ledger_tally(ledger, 0, count->member), &tally);
 		if (scope != NONE)
-			tally_add(ledger_tally(ledger, (size_t)scope, sample->slot), &tally);
-		ledger_note_slot(ledger, sample->slot, evaluator->trial);
+			tally_add(ledger_tally(ledger, (size_t)scope, count->member), &tally);
+		ledger_note_member(ledger, count->member, evaluator->trial);
 	}
 }
 
-static void carry_slot(struct evaluator *evaluator, size_t slot)
+static void carry_member(struct evaluator *evaluator, size_t member)
 {
-	const struct selection *selection = evaluator->layout->selection;
-	int counter = evaluator->layout->plan->slots.items[slot].counter;
+	const struct selection *selection = evaluator->measurement->selection;
+	int counter = evaluator->measurement->plan->members.items[member].counter;
 	bool is_level =
 		selection->events.items[selection->counters.items[counter].event].snapshot &&
-		evaluator->ledgers[SPAN_RUN].slot_last_trial[slot] == evaluator->trial;
+		evaluator->ledgers[SPAN_RUN].member_last_trial[member] == evaluator->trial;
 
 	for (size_t scope = 0; scope < evaluator->scopes.list.count; scope++) {
-		struct tally tally = *ledger_tally(&evaluator->ledgers[SPAN_FRAME], scope, slot);
-		struct tally *run = ledger_tally(&evaluator->ledgers[SPAN_RUN], scope, slot);
+		struct tally tally = *ledger_tally(&evaluator->ledgers[SPAN_FRAME], scope, member);
+		struct tally *run = ledger_tally(&evaluator->ledgers[SPAN_RUN], scope, member);
 
 		if (is_level && (tally.flags & TALLY_RAN)) {
 			tally.estimate -= run->estimate;
 			tally.raw -= run->raw;
 		}
 		tally_add(run, &tally);
-		tally_add(ledger_tally(&evaluator->ledgers[SPAN_ALL], scope, slot), &tally);
+		tally_add(ledger_tally(&evaluator->ledgers[SPAN_ALL], scope, member), &tally);
 	}
-	ledger_note_slot(&evaluator->ledgers[SPAN_RUN], slot, evaluator->trial);
-	ledger_note_slot(&evaluator->ledgers[SPAN_ALL], slot, evaluator->trial);
+	ledger_note_member(&evaluator->ledgers[SPAN_RUN], member, evaluator->trial);
+	ledger_note_member(&evaluator->ledgers[SPAN_ALL], member, evaluator->trial);
 }
 
 static bool has_note(const string_list *notes, const char *text)
@@ -354,21 +357,21 @@ static bool keep_frame_notes(struct evaluator *evaluator, const struct frame *fr
 
 int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct pmustat_diag *diag)
 {
-	const struct layout *layout = evaluator->layout;
+	const struct measurement *measurement = evaluator->measurement;
 	const struct ledger *run = &evaluator->ledgers[SPAN_RUN];
 
-	for (size_t i = 0; i < frame->sample_count; i++)
-		if (frame->samples[i].slot >= layout->plan->slots.count ||
-		    frame->samples[i].site >= layout->sites.count)
+	for (size_t i = 0; i < frame->length; i++)
+		if (frame->counts[i].member >= measurement->plan->members.count ||
+		    frame->counts[i].site >= measurement->sites.count)
 			return diag_fail(diag, -EINVAL, NULL,
 					 "a count belongs to no known counter or place");
 	if (!take_new_sites(evaluator) || !begin_trial(evaluator, frame) ||
 	    !keep_frame_notes(evaluator, frame))
 		return diag_no_memory(diag);
 	tally_frame(evaluator, frame);
-	for (size_t slot = 0; slot < layout->plan->slots.count; slot++)
-		if (evaluator->ledgers[SPAN_FRAME].slot_trials[slot])
-			carry_slot(evaluator, slot);
+	for (size_t member = 0; member < measurement->plan->members.count; member++)
+		if (evaluator->ledgers[SPAN_FRAME].member_trials[member])
+			carry_member(evaluator, member);
 	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
 		ledger_note_frame(&evaluator->ledgers[i], frame, evaluator->trial);
 	evaluator->run_elapsed.items[evaluator->run_elapsed.count - 1] =
@@ -387,22 +390,22 @@ static void gather(struct evaluator *evaluator, const string_list *notes)
 
 static string_list whole_run_notes(struct evaluator *evaluator)
 {
-	const struct layout *layout = evaluator->layout;
-	double difference = anchor_difference(layout, evaluator->bench.ledger);
+	const struct measurement *measurement = evaluator->measurement;
+	double difference = anchor_difference(measurement, evaluator->bench.ledger);
 	const char *anchor_note = evaluator->anchor_note;
 
 	evaluator->notes.count = 0;
-	gather(evaluator, &layout->selection->notes);
-	gather(evaluator, &layout->plan->notes);
+	gather(evaluator, &measurement->selection->notes);
+	gather(evaluator, &measurement->plan->notes);
 	gather(evaluator, &evaluator->frame_notes);
 	if (!isnan(difference)) {
 		snprintf(evaluator->anchor_note, sizeof(evaluator->anchor_note),
 			 "the %u runs were %s: their counts of %.64s differ by %.2f%%%s",
-			 layout->plan->passes,
+			 measurement->plan->passes,
 			 difference > ALIKE_RUNS_LIMIT ? "not alike" : "alike",
-			 layout->selection->events.items[layout->plan->anchor].name,
+			 measurement->selection->events.items[measurement->plan->anchor].name,
 			 100 * difference,
-			 difference > ALIKE_RUNS_LIMIT && has_mixed_cores(layout->selection)
+			 difference > ALIKE_RUNS_LIMIT && has_mixed_cores(measurement->selection)
 				 ? "; taskset keeps them on one core type"
 				 : "");
 		gather(evaluator, &(string_list){ &anchor_note, 1, 1 });
@@ -445,9 +448,9 @@ const struct results *evaluator_results(struct evaluator *evaluator, enum span s
 		fill_means(evaluator);
 	else
 		fill_rows(evaluator, span);
-	if (results->runs == 1 && evaluator->layout->elapsed_spread_pct > 0)
+	if (results->runs == 1 && evaluator->measurement->elapsed_spread_pct > 0)
 		results->elapsed_error =
-			results->elapsed * evaluator->layout->elapsed_spread_pct / 100;
+			results->elapsed * evaluator->measurement->elapsed_spread_pct / 100;
 	if (span != SPAN_FRAME)
 		results->notes = whole_run_notes(evaluator);
 	else

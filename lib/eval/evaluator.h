@@ -11,12 +11,13 @@ enum span {
 	SPAN_ALL,   /* the mean of all the runs */
 };
 
-/* The layout must outlive the evaluator. */
-int evaluator_new(const struct layout *layout, struct evaluator **out, struct pmustat_diag *diag);
+/* The measurement must outlive the evaluator. */
+int evaluator_new(const struct measurement *measurement, struct evaluator **out,
+		  struct pmustat_diag *diag);
 void evaluator_free(struct evaluator *evaluator); /* accepts NULL */
 void evaluator_cleanup(struct evaluator **evaluator);
 
-/* A sample outside the layout is -EINVAL. */
+/* A count outside the measurement is -EINVAL. */
 int evaluator_add(struct evaluator *evaluator, const struct frame *frame,
 		  struct pmustat_diag *diag);
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "eval/rows.h"
-#include "resolve/generic.h"
+#include "events/generic.h"
 
 static void take_amount(const struct event *event, const struct amount *amount,
 			struct event_row *row)
@@ -36,13 +36,13 @@ static void name_pmu_and_group(const struct workbench *bench, const struct event
 
 	for (int i = event->first_counter; i < event->first_counter + event->counter_count; i++) {
 		const struct counter *counter = &bench->selection->counters.items[i];
-		int slot = bench->bindings->first_slots[i];
+		int member = bench->bindings->first_members[i];
 
 		if (core_type != NONE && counter->core_type != NONE &&
 		    counter->core_type != core_type)
 			continue;
-		if (row->group == NONE && slot != NONE)
-			row->group = bench->plan->slots.items[slot].group;
+		if (row->group == NONE && member != NONE)
+			row->group = bench->plan->members.items[member].group;
 		if (first || !text_equal(row->pmu_name, counter->pmu_name))
 			row->pmu_name = first ? counter->pmu_name : NULL;
 		first = false;
@@ -121,7 +121,7 @@ static void fill_counted_row(const struct workbench *bench, size_t scope, size_t
 		return;
 	}
 	amounts_begin(bench);
-	amount_add_event(bench, scope, event, &bench->bindings->first_slots[event->first_counter],
+	amount_add_event(bench, scope, event, &bench->bindings->first_members[event->first_counter],
 			 of_type ? place->core_type : ANY_CORE_TYPE, &amount);
 	row->present = scope == 0 || amount.sources;
 	take_amount(event, &amount, row);
@@ -129,7 +129,7 @@ static void fill_counted_row(const struct workbench *bench, size_t scope, size_t
 	    bench->plan->passes == 1 && !has_mixed_cores(selection) &&
 	    !text_equal(event->key, "duration_time"))
 		bench->whole_counts[index] =
-			(struct whole_count){ bench->bindings->first_slots[event->first_counter],
+			(struct whole_count){ bench->bindings->first_members[event->first_counter],
 					      amount.sum.flags, amount.sum.estimate };
 	if (row->status == STATUS_COUNTED && has_mixed_cores(selection) && place->core_type == NONE)
 		note_mixed_cores(bench, scope, event, row);
@@ -156,7 +156,7 @@ void fill_event_rows(const struct workbench *bench, size_t scope)
 			.covered_pct = NAN,
 			.group = NONE,
 		};
-		bench->whole_counts[i].slot = NONE;
+		bench->whole_counts[i].member = NONE;
 		if (event->source == EVENT_COUNTED)
 			fill_counted_row(bench, scope, i, row);
 		else

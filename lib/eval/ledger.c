@@ -4,23 +4,24 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-bool ledger_init(struct ledger *ledger, struct arena *arena, const struct layout *layout)
+bool ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement)
 {
-	size_t slots = layout->plan->slots.count, types = layout->selection->core_types.count;
+	size_t members = measurement->plan->members.count,
+	       types = measurement->selection->core_types.count;
 
 	*ledger = (struct ledger){
-		.slot_count = slots,
+		.member_count = members,
 		.core_type_count = types,
-		.slot_trials = arena_array(arena, unsigned, slots),
-		.slot_last_trial = arena_array(arena, unsigned, slots),
+		.member_trials = arena_array(arena, unsigned, members),
+		.member_last_trial = arena_array(arena, unsigned, members),
 		.core_type_ns = arena_array(arena, uint64_t, types),
 	};
-	return ledger->slot_trials && ledger->slot_last_trial && ledger->core_type_ns;
+	return ledger->member_trials && ledger->member_last_trial && ledger->core_type_ns;
 }
 
 bool ledger_reserve(struct ledger *ledger, size_t scope_count)
 {
-	size_t row_size = MAX(ledger->slot_count, 1) * sizeof(struct tally);
+	size_t row_size = MAX(ledger->member_count, 1) * sizeof(struct tally);
 	char *grown;
 
 	if (scope_count <= ledger->scope_capacity)
@@ -42,9 +43,9 @@ void ledger_release(struct ledger *ledger)
 
 void ledger_clear(struct ledger *ledger, size_t scope_count)
 {
-	memset(ledger->tallies, 0, scope_count * ledger->slot_count * sizeof(struct tally));
-	memset(ledger->slot_trials, 0, ledger->slot_count * sizeof(unsigned));
-	memset(ledger->slot_last_trial, 0, ledger->slot_count * sizeof(unsigned));
+	memset(ledger->tallies, 0, scope_count * ledger->member_count * sizeof(struct tally));
+	memset(ledger->member_trials, 0, ledger->member_count * sizeof(unsigned));
+	memset(ledger->member_last_trial, 0, ledger->member_count * sizeof(unsigned));
 	memset(ledger->core_type_ns, 0, ledger->core_type_count * sizeof(uint64_t));
 	ledger->trials = ledger->last_trial = 0;
 	ledger->elapsed = ledger->user = ledger->system = (struct clock_sum){ 0 };
@@ -67,7 +68,7 @@ void ledger_note_frame(struct ledger *ledger, const struct frame *frame, unsigne
 	add_time(&ledger->system, frame->system_ns);
 	/* Counts without their time would inflate every rate. CPU times come only at a run's end.
 	 */
-	ledger->elapsed.spoiled |= frame->elapsed_ns == TIME_UNKNOWN && frame->sample_count;
+	ledger->elapsed.spoiled |= frame->elapsed_ns == TIME_UNKNOWN && frame->length;
 	for (size_t i = 0; frame->core_type_ns && i < ledger->core_type_count; i++)
 		ledger->core_type_ns[i] += frame->core_type_ns[i];
 }

@@ -8,6 +8,6 @@ eval_sources = files(
   'row_notes.c',
   'scopes.c',
   'tally.c',
-  'verdict.c',
+  'trust.c',
   'vocabulary.c',
 )

@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "eval/rows.h"
-#include "resolve/generic.h"
+#include "events/generic.h"
 
 /* One metric in one scope. On mixed cores, bench->chosen_variants has the types that it adds up. */
-struct job {
+struct metric_evaluation {
 	const struct workbench *bench;
 	size_t scope;
 	const struct metric *metric;
@@ -27,7 +27,7 @@ static int input_lacking(const struct selection *selection, const struct metric_
 }
 
 /* The variant that a core type can compute, or NONE. The row keeps the reason for the first not. */
-static int usable_variant(struct job *job, int core_type)
+static int usable_variant(struct metric_evaluation *job, int core_type)
 {
 	int index = metric_variant_for(job->metric, core_type), lacking = NONE;
 
@@ -46,13 +46,13 @@ static int usable_variant(struct job *job, int core_type)
 	return NONE;
 }
 
-static bool is_of_core_type(const struct job *job)
+static bool is_of_core_type(const struct metric_evaluation *job)
 {
 	return job->scope > 0 && job->scope < job->bench->scopes->first_of_breakdown;
 }
 
 /* Counts add up over the core types that were visited and share one formula. */
-static void choose_core_types(struct job *job)
+static void choose_core_types(struct metric_evaluation *job)
 {
 	const struct workbench *bench = job->bench;
 	struct metric_row *row = job->row;
@@ -87,19 +87,19 @@ static void choose_core_types(struct job *job)
 	job->narrowed = is_of_core_type(job) || (row->reasons & REASON_SOME_CORE_TYPES);
 }
 
-static void add_input(const struct job *job, int variant_index, bool other, size_t input,
-		      int core_type, struct amount *amount)
+static void add_input(const struct metric_evaluation *job, int variant_index, bool other,
+		      size_t input, int core_type, struct amount *amount)
 {
 	const struct metric_variant *variant = &job->metric->variants.items[variant_index];
 	const struct variant_binding *binding = &job->binding->variants[variant_index];
 	int event = (other ? variant->other_inputs : variant->inputs)[input];
 
 	amount_add_event(job->bench, job->scope, &job->bench->selection->events.items[event],
-			 (other ? binding->other : binding->own).slots[input], core_type, amount);
+			 (other ? binding->other : binding->own).members[input], core_type, amount);
 }
 
-static double counted_input(struct job *job, const struct event *event, bool other, size_t input,
-			    struct amount *amount)
+static double counted_input(struct metric_evaluation *job, const struct event *event, bool other,
+			    size_t input, struct amount *amount)
 {
 	const struct workbench *bench = job->bench;
 
@@ -124,8 +124,8 @@ static double counted_input(struct job *job, const struct event *event, bool oth
 	return amount_status(amount) == STATUS_COUNTED ? amount->sum.estimate : NAN;
 }
 
-static void gather_input(struct job *job, bool other, size_t input, const struct event *event,
-			 struct amount *all)
+static void gather_input(struct metric_evaluation *job, bool other, size_t input,
+			 const struct event *event, struct amount *all)
 {
 	const struct workbench *bench = job->bench;
 	struct amount amount = { .has_pass = all->has_pass, .pass = all->pass };
@@ -149,20 +149,20 @@ static void gather_input(struct job *job, bool other, size_t input, const struct
 }
 
 /* `all` gathers the reasons. Gives NaN, and the culprit, where an input has no value. */
-static double evaluate(struct job *job, bool other, struct amount *all, int *culprit)
+static double evaluate(struct metric_evaluation *job, bool other, struct amount *all, int *culprit)
 {
 	const struct workbench *bench = job->bench;
 	const struct metric_variant *variant = &job->metric->variants.items[job->row->variant];
 	const struct variant_binding *binding = &job->binding->variants[job->row->variant];
 	const struct formula *formula = other ? variant->other_formula : variant->formula;
 	const int *events = other ? variant->other_inputs : variant->inputs;
-	int *const *slots = other ? binding->other.slots : binding->own.slots;
+	int *const *members = other ? binding->other.members : binding->own.members;
 
 	amounts_begin(bench);
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		const struct whole_count *whole = &bench->whole_counts[events[i]];
 
-		if (whole->slot != NONE && whole->slot == slots[i][0]) {
+		if (whole->member != NONE && whole->member == members[i][0]) {
 			bench->inputs[i] = whole->estimate;
 			bench->sources[i] = 1;
 			all->sum.flags |= whole->flags;
@@ -180,7 +180,7 @@ static double evaluate(struct job *job, bool other, struct amount *all, int *cul
 }
 
 /* Any variant that adds to the row can cast doubt. Only a lone one can try another revision. */
-static void survey_variants(const struct job *job, bool *doubted, bool *has_other)
+static void survey_variants(const struct metric_evaluation *job, bool *doubted, bool *has_other)
 {
 	const struct metric_variant *variants = job->metric->variants.items;
 
@@ -197,7 +197,7 @@ static void survey_variants(const struct job *job, bool *doubted, bool *has_othe
 	}
 }
 
-static void compute(struct job *job)
+static void compute(struct metric_evaluation *job)
 {
 	struct metric_row *row = job->row;
 	struct amount all = { 0 };
@@ -221,7 +221,7 @@ static void compute(struct job *job)
 		row->other_value = evaluate(job, true, &(struct amount){ 0 }, &(int){ NONE });
 }
 
-static void fill_metric_row(struct job *job)
+static void fill_metric_row(struct metric_evaluation *job)
 {
 	struct metric_row *row = job->row;
 
@@ -251,7 +251,7 @@ static void fill_metric_row(struct job *job)
 void fill_metric_rows(const struct workbench *bench, size_t scope)
 {
 	for (size_t i = 0; i < bench->selection->metrics.count; i++)
-		fill_metric_row(&(struct job){
+		fill_metric_row(&(struct metric_evaluation){
 			.bench = bench,
 			.scope = scope,
 			.metric = &bench->selection->metrics.items[i],

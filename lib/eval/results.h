@@ -1,7 +1,7 @@
 /* Event and metric values for each scope, with how far each can be trusted. */
 #pragma once
 
-#include "eval/readings.h"
+#include "model/measurement.h"
 
 enum count_status {
 	STATUS_COUNTED,
@@ -59,7 +59,7 @@ struct metric_row {
 };
 
 struct results {
-	const struct layout *layout;
+	const struct measurement *measurement;
 	double time;   /* the end of the interval in seconds; NaN for a whole run */
 	unsigned runs; /* that the means are over */
 	double elapsed, elapsed_error, user, system; /* seconds; the error is the standard error */
@@ -78,20 +78,21 @@ struct results {
 /* How many runs the values are the means of. A series that was cut short has fewer than -r. */
 static inline unsigned results_mean_of(const struct results *results)
 {
-	return results->runs == 1 && results->layout->holds_means ? results->layout->repeats
-								  : results->runs;
+	return results->runs == 1 && results->measurement->holds_means
+		       ? results->measurement->repeats
+		       : results->runs;
 }
 
 static inline struct event_row *results_event(const struct results *results, size_t scope,
 					      size_t event)
 {
-	return &results->events[scope * results->layout->selection->events.count + event];
+	return &results->events[scope * results->measurement->selection->events.count + event];
 }
 
 static inline struct metric_row *results_metric(const struct results *results, size_t scope,
 						size_t metric)
 {
-	return &results->metrics[scope * results->layout->selection->metrics.count + metric];
+	return &results->metrics[scope * results->measurement->selection->metrics.count + metric];
 }
 
 /* How well it was counted, whether or not it could happen in the modes that were counted. */

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "eval/reasons.h"
-#include "resolve/generic.h"
+#include "events/generic.h"
 
 struct listener {
 	note_taker *take;
@@ -134,7 +134,7 @@ static bool say_unsupported(const struct listener *to, const struct selection *s
 void event_row_notes(const struct results *results, size_t scope, size_t event, note_taker *take,
 		     void *context)
 {
-	const struct selection *selection = results->layout->selection;
+	const struct selection *selection = results->measurement->selection;
 	const struct event *about = &selection->events.items[event];
 	const struct event_row *row = results_event(results, scope, event);
 	const struct listener to = { take, context };
@@ -161,7 +161,7 @@ void event_row_notes(const struct results *results, size_t scope, size_t event, 
 static void say_missing_input(const struct listener *to, const struct results *results,
 			      size_t scope, int index)
 {
-	const struct selection *selection = results->layout->selection;
+	const struct selection *selection = results->measurement->selection;
 	const struct event *event = &selection->events.items[index];
 	bool unsupported =
 		results_event(results, scope, (size_t)index)->status == STATUS_NOT_SUPPORTED;
@@ -188,13 +188,13 @@ static void say_identity(const struct listener *to, const struct results *result
 			 const struct metric_row *row)
 {
 	const struct identity *identity =
-		&results->layout->selection->identities.items[row->identity];
+		&results->measurement->selection->identities.items[row->identity];
 	double sum = 0, whole = identity->constant;
 	bool at_most = identity->at_most;
 
 	if (row->reasons & REASON_SUSPECT_WHOLE) {
 		say(to, "it is a part of %s, which is suspect, so it may be as wrong",
-		    results->layout->selection->metrics.items[identity->whole].name);
+		    results->measurement->selection->metrics.items[identity->whole].name);
 		return;
 	}
 	if (!(row->reasons & REASON_BROKEN_IDENTITY)) {
@@ -234,10 +234,10 @@ static void say_doubts(const struct listener *to, const struct results *results,
 			to->take(to->context, metric->variants.items[i].doubt);
 }
 
-static void say_verdict(const struct listener *to, const struct results *results, size_t scope,
-			const struct metric *metric, const struct metric_row *row)
+static void say_trust(const struct listener *to, const struct results *results, size_t scope,
+		      const struct metric *metric, const struct metric_row *row)
 {
-	const struct selection *selection = results->layout->selection;
+	const struct selection *selection = results->measurement->selection;
 	const struct metric_variant *variant = &metric->variants.items[row->variant];
 
 	say_doubts(to, results, scope, metric, row);
@@ -264,7 +264,7 @@ static void say_verdict(const struct listener *to, const struct results *results
 void metric_row_notes(const struct results *results, size_t scope, size_t metric, note_taker *take,
 		      void *context)
 {
-	const struct metric *about = &results->layout->selection->metrics.items[metric];
+	const struct metric *about = &results->measurement->selection->metrics.items[metric];
 	const struct metric_row *row = results_metric(results, scope, metric);
 	const struct listener to = { take, context };
 
@@ -280,7 +280,7 @@ void metric_row_notes(const struct results *results, size_t scope, size_t metric
 	else if (row->reasons & REASON_UNDEFINED)
 		take(context, "its formula divides by zero for these counts");
 	else
-		say_verdict(&to, results, scope, about, row);
+		say_trust(&to, results, scope, about, row);
 }
 
 static uint32_t grave_reasons(uint32_t reasons)
@@ -306,6 +306,7 @@ void metric_row_alarms(const struct results *results, size_t scope, size_t metri
 
 	if (row->trust != TRUST_SUSPECT)
 		return;
-	say_doubts(&to, results, scope, &results->layout->selection->metrics.items[metric], row);
+	say_doubts(&to, results, scope, &results->measurement->selection->metrics.items[metric],
+		   row);
 	say_counting_reasons(&to, grave_reasons(row->reasons));
 }

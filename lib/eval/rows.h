@@ -8,7 +8,7 @@
 
 /* An event's amount that has no reasons, so that metrics can take it as it is. */
 struct whole_count {
-	int slot; /* the only one that it comes from; NONE where there is no such amount */
+	int member; /* the only one that it comes from; NONE where there is no such amount */
 	uint32_t flags;
 	double estimate;
 };
@@ -34,7 +34,7 @@ struct amount {
 	struct tally sum; /* the estimate and times are means over trials */
 	uint32_t reasons;
 	unsigned sources;
-	double largest_gap; /* the share of its time that a slot did not run */
+	double largest_gap; /* the share of its time that a member did not run */
 	bool has_pass;
 	int pass;
 };
@@ -48,10 +48,10 @@ void amounts_begin(const struct workbench *bench);
 
 /*
  * Adds an event's counters of one core type (NONE for those of no type, or ANY_CORE_TYPE).
- * `slots` has the slot for each of its counters.
+ * `members` has the member for each of its counters.
  */
 void amount_add_event(const struct workbench *bench, size_t scope, const struct event *event,
-		      const int *slots, int core_type, struct amount *amount);
+		      const int *members, int core_type, struct amount *amount);
 void amount_note_pass(const struct workbench *bench, struct amount *amount, int pass);
 enum count_status amount_status(const struct amount *amount);
 

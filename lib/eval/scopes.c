@@ -48,16 +48,16 @@ static bool count_cpu(struct arena *arena, struct scopes *scopes, int index,
 	return cpus_add(arena, cpus, site->cpu);
 }
 
-static bool find_scope(struct arena *arena, const struct layout *layout, struct scopes *scopes,
-		       const struct site *site, int *index)
+static bool find_scope(struct arena *arena, const struct measurement *measurement,
+		       struct scopes *scopes, const struct site *site, int *index)
 {
 	const char *cgroup = site->cgroup ? site->cgroup : "";
-	const char *name = layout->breakdown == SCOPE_CGROUP ? cgroup : site->scope;
-	int core_type = core_type_of(layout->selection, site->cpu);
+	const char *name = measurement->breakdown == SCOPE_CGROUP ? cgroup : site->scope;
+	int core_type = core_type_of(measurement->selection, site->cpu);
 	const char *key;
 
 	*index = NONE;
-	if (layout->breakdown == SCOPE_TOTAL || !name)
+	if (measurement->breakdown == SCOPE_TOTAL || !name)
 		return true;
 	key = arena_printf(arena, "%zu:%s%s", strlen(name), name, cgroup);
 	if (!key)
@@ -65,9 +65,9 @@ static bool find_scope(struct arena *arena, const struct layout *layout, struct 
 	*index = names_find(&scopes->index, key);
 	if (*index == NONE) {
 		*index = (int)scopes->list.count;
-		if (!add_scope(
-			    arena, scopes,
-			    (struct scope){ layout->breakdown, name, site->cgroup, core_type }) ||
+		if (!add_scope(arena, scopes,
+			       (struct scope){ measurement->breakdown, name, site->cgroup,
+					       core_type }) ||
 		    !names_put(arena, &scopes->index, key, *index))
 			return false;
 	}
@@ -76,16 +76,17 @@ static bool find_scope(struct arena *arena, const struct layout *layout, struct 
 	return count_cpu(arena, scopes, *index, site);
 }
 
-bool scopes_update(struct arena *arena, const struct layout *layout, struct scopes *scopes)
+bool scopes_update(struct arena *arena, const struct measurement *measurement,
+		   struct scopes *scopes)
 {
-	if (!scopes->list.count && !add_fixed_scopes(arena, layout->selection, scopes))
+	if (!scopes->list.count && !add_fixed_scopes(arena, measurement->selection, scopes))
 		return false;
-	while (scopes->of_site.count < layout->sites.count) {
-		const struct site *site = &layout->sites.items[scopes->of_site.count];
+	while (scopes->of_site.count < measurement->sites.count) {
+		const struct site *site = &measurement->sites.items[scopes->of_site.count];
 		int index;
 
 		if (!count_cpu(arena, scopes, 0, site) ||
-		    !find_scope(arena, layout, scopes, site, &index) ||
+		    !find_scope(arena, measurement, scopes, site, &index) ||
 		    !vector_push(arena, &scopes->of_site, index))
 			return false;
 	}

@@ -13,7 +13,8 @@ struct scopes {
 };
 
 /* Takes in the sites that are new since the last call. Gives false when memory has run out. */
-bool scopes_update(struct arena *arena, const struct layout *layout, struct scopes *scopes);
+bool scopes_update(struct arena *arena, const struct measurement *measurement,
+		   struct scopes *scopes);
 
 static inline bool has_mixed_cores(const struct selection *selection)
 {

@@ -1,40 +1,40 @@
 #include "eval/tally.h"
 
-static void take_printed(struct tally *tally, const struct sample *sample)
+static void take_printed(struct tally *tally, const struct count *count)
 {
-	tally->flags |= TALLY_PRINTED | (sample->flags & SAMPLE_MAYBE_AWAY ? TALLY_MAYBE_AWAY : 0);
-	if (sample->flags & SAMPLE_NOT_SUPPORTED) {
+	tally->flags |= TALLY_PRINTED | (count->flags & COUNT_MAYBE_AWAY ? TALLY_MAYBE_AWAY : 0);
+	if (count->flags & COUNT_NOT_SUPPORTED) {
 		tally->flags |= TALLY_NOT_SUPPORTED;
 		return;
 	}
-	if (sample->flags & SAMPLE_NOT_COUNTED) {
+	if (count->flags & COUNT_NOT_COUNTED) {
 		/* perf says the same of a task that slept, but then gives no share below 100%. */
-		tally->flags |= sample->share < 1 ? TALLY_GAP : 0;
+		tally->flags |= count->share < 1 ? TALLY_GAP : 0;
 		return;
 	}
-	tally->estimate = sample->estimate;
+	tally->estimate = count->estimate;
 	tally->eligible = 1;
-	tally->ran = sample->share < 1 ? sample->share : 1;
-	tally->flags |= TALLY_RAN | (sample->share < 1 ? TALLY_MULTIPLEXED : 0);
-	tally->flags |= sample->flags & SAMPLE_ROUNDED ? TALLY_ROUNDED : 0;
-	if (sample->flags & SAMPLE_SPREAD) {
+	tally->ran = count->share < 1 ? count->share : 1;
+	tally->flags |= TALLY_RAN | (count->share < 1 ? TALLY_MULTIPLEXED : 0);
+	tally->flags |= count->flags & COUNT_ROUNDED ? TALLY_ROUNDED : 0;
+	if (count->flags & COUNT_SPREAD) {
 		tally->flags |= TALLY_SPREAD;
-		tally->spread = sample->spread * sample->estimate;
+		tally->spread = count->spread * count->estimate;
 	}
 }
 
-static void take_measured(struct tally *tally, const struct sample *sample, bool scale)
+static void take_measured(struct tally *tally, const struct count *count, bool scale)
 {
-	tally->estimate = (double)sample->raw;
-	tally->eligible = (double)sample->enabled_ns;
-	if (sample->running_ns >= sample->enabled_ns) {
+	tally->estimate = (double)count->raw;
+	tally->eligible = (double)count->enabled_ns;
+	if (count->running_ns >= count->enabled_ns) {
 		tally->ran = tally->eligible;
-		tally->flags |= sample->running_ns || sample->raw ? TALLY_RAN : TALLY_IDLE;
+		tally->flags |= count->running_ns || count->raw ? TALLY_RAN : TALLY_IDLE;
 		return;
 	}
 	tally->flags |= TALLY_MULTIPLEXED;
-	tally->ran = (double)sample->running_ns;
-	if (!sample->running_ns) {
+	tally->ran = (double)count->running_ns;
+	if (!count->running_ns) {
 		tally->blind = tally->eligible;
 		return;
 	}
@@ -43,24 +43,24 @@ static void take_measured(struct tally *tally, const struct sample *sample, bool
 		tally->estimate *= tally->eligible / tally->ran;
 }
 
-struct tally tally_of_sample(const struct sample *sample, bool scale)
+struct tally tally_of_count(const struct count *count, bool scale)
 {
 	struct tally tally = {
-		.raw = sample->raw,
-		.enabled_ns = sample->enabled_ns,
-		.running_ns = sample->running_ns,
+		.raw = count->raw,
+		.enabled_ns = count->enabled_ns,
+		.running_ns = count->running_ns,
 		.flags = TALLY_SEEN,
 	};
 
-	if (sample->flags & SAMPLE_DISABLED)
+	if (count->flags & COUNT_DISABLED)
 		return tally;
-	if (sample->flags & (SAMPLE_ESTIMATE | SAMPLE_NOT_COUNTED | SAMPLE_NOT_SUPPORTED))
-		take_printed(&tally, sample);
+	if (count->flags & (COUNT_ESTIMATE | COUNT_NOT_COUNTED | COUNT_NOT_SUPPORTED))
+		take_printed(&tally, count);
 	else
-		take_measured(&tally, sample, scale);
-	tally.flags |= (sample->flags & SAMPLE_NO_RAW ? TALLY_NO_RAW : 0) |
-		       (sample->flags & SAMPLE_NO_TIMES ? TALLY_NO_TIMES : 0) |
-		       (sample->flags & SAMPLE_INCOMPLETE ? TALLY_INCOMPLETE : 0) |
-		       (sample->flags & SAMPLE_UNSCALED ? TALLY_SCALING_UNDONE : 0);
+		take_measured(&tally, count, scale);
+	tally.flags |= (count->flags & COUNT_NO_RAW ? TALLY_NO_RAW : 0) |
+		       (count->flags & COUNT_NO_TIMES ? TALLY_NO_TIMES : 0) |
+		       (count->flags & COUNT_INCOMPLETE ? TALLY_INCOMPLETE : 0) |
+		       (count->flags & COUNT_UNSCALED ? TALLY_SCALING_UNDONE : 0);
 	return tally;
 }

@@ -1,7 +1,7 @@
-/* The sum of one slot's samples, each scaled by its own times before it is added. */
+/* The sum of one member's counts, each scaled by its own times before it is added. */
 #pragma once
 
-#include "eval/readings.h"
+#include "model/measurement.h"
 
 enum tally_flag {
 	TALLY_SEEN = 1 << 0,
@@ -30,7 +30,7 @@ struct tally {
 	uint32_t flags;
 };
 
-struct tally tally_of_sample(const struct sample *sample, bool scale);
+struct tally tally_of_count(const struct count *count, bool scale);
 
 static inline void tally_add(struct tally *sum, const struct tally *more)
 {

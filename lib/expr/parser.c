@@ -10,7 +10,7 @@
 #include "machine/cpu_id.h"
 
 /* What all the formulas behind one metric share. */
-struct compilation {
+struct formula_compilation {
 	struct builder builder;
 	const struct formula_env *env;
 	struct names references;
@@ -19,7 +19,7 @@ struct compilation {
 };
 
 struct parser {
-	struct compilation *all;
+	struct formula_compilation *all;
 	struct builder *builder;
 	const struct parser *referrer;
 	const char *name, *text;
@@ -28,8 +28,8 @@ struct parser {
 
 static int parse_choice(struct parser *parser);
 static int parse_binary(struct parser *parser, int lowest_precedence);
-static int parse_whole(struct compilation *all, const struct parser *referrer, const char *name,
-		       const char *text);
+static int parse_whole(struct formula_compilation *all, const struct parser *referrer,
+		       const char *name, const char *text);
 
 static void advance(struct parser *parser)
 {
@@ -175,7 +175,7 @@ static int refuse_bare_hyphen(struct parser *parser)
 
 static int parse_name(struct parser *parser)
 {
-	struct compilation *all = parser->all;
+	struct formula_compilation *all = parser->all;
 	const char *name, *text;
 	int node = token_text(parser, &name);
 
@@ -320,8 +320,8 @@ static int parse_choice(struct parser *parser)
 			    : build_choice(parser->builder, if_true, condition, if_false);
 }
 
-static int parse_whole(struct compilation *all, const struct parser *referrer, const char *name,
-		       const char *text)
+static int parse_whole(struct formula_compilation *all, const struct parser *referrer,
+		       const char *name, const char *text)
 {
 	struct parser parser = { all, &all->builder, referrer, name, text, token_scan(text) };
 	int node = referrer ? nested(&parser, parse_choice) : parse_choice(&parser);
@@ -339,7 +339,7 @@ int formula_compile(struct arena *arena, const char *text, const struct formula_
 		    struct formula **out, struct pmustat_diag *diag)
 {
 	CLEANUP(arena_cleanup) struct arena *work = arena_new();
-	struct compilation all = {
+	struct formula_compilation all = {
 		.builder = { work, diag, .input_index.exact_case = true },
 		.env = env,
 	};

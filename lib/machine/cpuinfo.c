@@ -40,12 +40,12 @@ static const char *const field_names[FIELD_COUNT] = {
 	[MIMPID] = "mimpid",
 };
 
-struct block {
+struct cpuinfo_block {
 	int cpu;
 	const char *fields[FIELD_COUNT];
 };
 
-static bool field_number(const struct block *block, enum field field, unsigned most,
+static bool field_number(const struct cpuinfo_block *block, enum field field, unsigned most,
 			 unsigned *value)
 {
 	uint64_t number;
@@ -57,7 +57,7 @@ static bool field_number(const struct block *block, enum field field, unsigned m
 }
 
 /* `CPU architecture` says 7 under a 32-bit kernel; the MIDR's own field is 0xf since Armv7. */
-static const char *arm_id(struct arena *arena, const struct block *block)
+static const char *arm_id(struct arena *arena, const struct cpuinfo_block *block)
 {
 	unsigned implementer, variant, part, revision;
 
@@ -69,7 +69,7 @@ static const char *arm_id(struct arena *arena, const struct block *block)
 	return arena_printf(arena, "0x%02x%xf%03x%x", implementer, variant, part, revision);
 }
 
-static const char *x86_id(struct arena *arena, const struct block *block)
+static const char *x86_id(struct arena *arena, const struct cpuinfo_block *block)
 {
 	unsigned family, model, stepping = 0;
 
@@ -103,7 +103,7 @@ static double nominal_hz(const char *model_name)
 	return at && text_starts_with(at, "GHz") ? ghz * 1e9 : 0;
 }
 
-static struct cpuinfo_entry identify(struct arena *arena, const struct block *block)
+static struct cpuinfo_entry identify(struct arena *arena, const struct cpuinfo_block *block)
 {
 	struct cpuinfo_entry entry = { .cpu = block->cpu };
 	const char *const *fields = block->fields;
@@ -128,7 +128,7 @@ static struct cpuinfo_entry identify(struct arena *arena, const struct block *bl
 	return entry;
 }
 
-static bool finish_block(struct machine *machine, const struct block *block)
+static bool finish_block(struct machine *machine, const struct cpuinfo_block *block)
 {
 	struct cpuinfo_entry entry = identify(machine->arena, block);
 
@@ -138,7 +138,7 @@ static bool finish_block(struct machine *machine, const struct block *block)
 
 static void parse(struct machine *machine, char *text)
 {
-	struct block block = { .cpu = NONE };
+	struct cpuinfo_block block = { .cpu = NONE };
 
 	for (char *line; (line = strsep(&text, "\n"));) {
 		const char *key = text_trim(strsep(&line, ":"));
@@ -148,7 +148,7 @@ static void parse(struct machine *machine, char *text)
 		if (text_equal(key, "processor") && text_to_u64(value, &cpu) && cpu < CPU_LIMIT) {
 			if (!finish_block(machine, &block))
 				return;
-			block = (struct block){ .cpu = (int)cpu };
+			block = (struct cpuinfo_block){ .cpu = (int)cpu };
 		}
 		for (size_t field = 0; field < FIELD_COUNT; field++)
 			if (!block.fields[field] && text_equal(key, field_names[field]))

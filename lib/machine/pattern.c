@@ -10,7 +10,7 @@
  * regcomp would cost more than the rest of a short run. Nearly every pattern has only literals,
  * brackets with + or {N}, and one level of (A|B), so those are matched here.
  */
-struct walk {
+struct pattern_walk {
 	const char *at; /* in the pattern */
 	const char *text;
 	bool gave_up;
@@ -30,7 +30,7 @@ static bool is_literal(char byte)
 }
 
 /* Those of `from` that a byte from `low` to `high` follows. */
-static lengths followed_by(const struct walk *walk, lengths from, char low, char high)
+static lengths followed_by(const struct pattern_walk *walk, lengths from, char low, char high)
 {
 	lengths found = 0;
 
@@ -40,7 +40,7 @@ static lengths followed_by(const struct walk *walk, lengths from, char low, char
 	return found;
 }
 
-static bool take(struct walk *walk, const char *spelling)
+static bool take(struct pattern_walk *walk, const char *spelling)
 {
 	bool found = *walk->at == *spelling && text_starts_with(walk->at, spelling);
 
@@ -48,7 +48,7 @@ static bool take(struct walk *walk, const char *spelling)
 	return found;
 }
 
-static lengths followed_by_member(struct walk *walk, lengths from)
+static lengths followed_by_member(struct pattern_walk *walk, lengths from)
 {
 	const char *at = walk->at;
 	bool is_range = is_literal(at[0]) && at[1] == '-';
@@ -67,7 +67,7 @@ static lengths followed_by_member(struct walk *walk, lengths from)
 	return followed_by(walk, from, at[0], walk->at[-1]);
 }
 
-static lengths match_brackets(struct walk *walk, lengths from)
+static lengths match_brackets(struct pattern_walk *walk, lengths from)
 {
 	lengths all = from ? ((lengths)1 << strlen(walk->text)) - 1 : 0, members = 0;
 	int times = 1;
@@ -87,7 +87,7 @@ static lengths match_brackets(struct walk *walk, lengths from)
 	return from;
 }
 
-static lengths match_run(struct walk *walk, lengths from)
+static lengths match_run(struct pattern_walk *walk, lengths from)
 {
 	while (!walk->gave_up) {
 		char byte = *walk->at;
@@ -104,7 +104,7 @@ static lengths match_run(struct walk *walk, lengths from)
 /* Gives 1 or 0, or NONE where it takes regcomp to tell. */
 static int match_plainly(const char *pattern, const char *text)
 {
-	struct walk walk = { pattern, text, .gave_up = strlen(text) >= 64 };
+	struct pattern_walk walk = { pattern, text, .gave_up = strlen(text) >= 64 };
 	lengths matched = match_run(&walk, 1);
 
 	while (!walk.gave_up && take(&walk, "(")) {

@@ -1,6 +1,6 @@
 #include "plan/fit.h"
 
-struct attempt {
+struct seating {
 	const struct rules *rules;
 	const struct need *needs[MEMBER_LIMIT];
 	struct seat seats[MEMBER_LIMIT];
@@ -31,7 +31,7 @@ const char *register_name(enum shared_register shared)
 	return names[shared];
 }
 
-static bool register_is_free(const struct attempt *attempt, size_t index)
+static bool register_is_free(const struct seating *attempt, size_t index)
 {
 	const struct way *way = attempt->seats[index].way, *other = NULL;
 	unsigned taken = 0;
@@ -72,7 +72,7 @@ static bool take_place(struct seat *seat, uint64_t *used, int *general_free)
  * As x86's driver does it: the events with the fewest places go first, each to a fixed counter or
  * else the lowest one. Where places nest, as on Arm and POWER, that finds any seating there is.
  */
-static bool assign_places(struct attempt *attempt)
+static bool assign_places(struct seating *attempt)
 {
 	uint64_t used = attempt->rules->busy, weights = 0;
 	int general_free = (int)attempt->rules->general_free;
@@ -109,7 +109,7 @@ static bool claim(struct claims *claims, const struct way *way)
 }
 
 /* Tries the ways of the needs from `index` on that have a choice. */
-static bool choose_ways(struct attempt *attempt, size_t index, struct claims claims)
+static bool choose_ways(struct seating *attempt, size_t index, struct claims claims)
 {
 	while (index < attempt->count && attempt->needs[index]->way_count == 1)
 		index++;
@@ -142,7 +142,7 @@ static bool holds_veto(const struct need *const *needs, size_t count, const stru
 bool needs_fit(const struct rules *rules, const struct need *const *needs, size_t count,
 	       struct seat *seats)
 {
-	struct attempt attempt;
+	struct seating attempt;
 	struct claims claims = { .places = rules->busy };
 	uint64_t all = 0;
 

@@ -62,11 +62,12 @@ static bool find_companions(struct grouping *grouping)
 	int count = (int)partition->counters.count;
 
 	for (int item = 0; item < count; item++) {
-		const struct draft *draft = written_draft(grouping->planner, partition, item);
+		const struct candidate_group *candidate =
+			written_candidate(grouping->planner, partition, item);
 
 		grouping->items[item].companion = NONE;
 		if (partition->needs[item].role == ROLE_COMPANION &&
-		    !(draft && (draft->pinned || draft->exclusive)) &&
+		    !(candidate && (candidate->pinned || candidate->exclusive)) &&
 		    !vector_push(grouping->planner->scratch, &candidates, item))
 			return false;
 	}
@@ -86,7 +87,7 @@ static bool find_companions(struct grouping *grouping)
 }
 
 /* The kernel has the last word, so an event that breaks the rules is still tried, by itself. */
-static bool draft_stuck(struct grouping *grouping, int item, const struct set *set)
+static bool group_stuck(struct grouping *grouping, int item, const struct set *set)
 {
 	CLEANUP(buffer_release) struct buffer why = { 0 };
 	struct planner *planner = grouping->planner;
@@ -94,11 +95,11 @@ static bool draft_stuck(struct grouping *grouping, int item, const struct set *s
 	const struct need *need = &partition->needs[item];
 	const struct need *needs[] = { &partition->needs[set->items[0]],
 				       &partition->needs[set->items[set->count - 1]] };
-	struct draft *draft = add_draft(planner, partition, "it fits no group");
+	struct candidate_group *candidate = add_candidate(planner, partition, "it fits no group");
 
-	if (!draft || !add_member(planner, draft, need->counter, NULL))
+	if (!candidate || !add_member(planner, candidate, need->counter, NULL))
 		return false;
-	draft->stuck = true;
+	candidate->stuck = true;
 	planner->plan->lower_bound++;
 	if (fits(grouping, set))
 		buffer_printf(&why, "it needs %s", partition->rules.family->companion);
@@ -123,8 +124,8 @@ static bool find_stuck(struct grouping *grouping)
 		grouping->items[item].stuck = true;
 		if (item == partition->anchor)
 			partition->anchor = NONE;
-		if (!written_draft(grouping->planner, partition, item) &&
-		    !draft_stuck(grouping, item, &set))
+		if (!written_candidate(grouping->planner, partition, item) &&
+		    !group_stuck(grouping, item, &set))
 			return false;
 	}
 	return true;
@@ -163,7 +164,7 @@ static bool add_metric(struct grouping *grouping, const struct set *metric)
 		return false;
 	for (size_t i = 0; i < inputs.count; i++) {
 		/* A wish is no reason to count an event of the user's group a second time. */
-		if (!required && written_draft(planner, grouping->partition, inputs.items[i]))
+		if (!required && written_candidate(planner, grouping->partition, inputs.items[i]))
 			return true;
 		if (!grouping->items[inputs.items[i]].stuck)
 			inputs.items[kept++] = inputs.items[i];
@@ -197,7 +198,8 @@ static bool add_loose_events(struct grouping *grouping)
 		struct set set;
 
 		if (grouping->items[item].stuck || grouping->items[item].placed ||
-		    item == partition->anchor || written_draft(grouping->planner, partition, item))
+		    item == partition->anchor ||
+		    written_candidate(grouping->planner, partition, item))
 			continue;
 		if (!complete(grouping, &item, 1, true, &set) ||
 		    (!fits(grouping, &set) && !complete(grouping, &item, 1, false, &set)) ||
@@ -213,25 +215,25 @@ static int opening_rank(const struct need *need, const struct seat *seat)
 	return need->role == ROLE_COMPANION ? 0 : seat->way->pair ? 1 : 2;
 }
 
-static bool draft_items(struct grouping *grouping, const int *items, size_t count,
+static bool group_items(struct grouping *grouping, const int *items, size_t count,
 			const char *reason)
 {
 	struct partition *partition = grouping->partition;
-	struct draft *draft = add_draft(grouping->planner, partition, reason);
+	struct candidate_group *candidate = add_candidate(grouping->planner, partition, reason);
 	const struct need *needs[MEMBER_LIMIT];
 	struct seat seats[MEMBER_LIMIT];
 	bool seated;
 
-	if (!draft)
+	if (!candidate)
 		return false;
 	for (size_t i = 0; i < count; i++)
 		needs[i] = &partition->needs[items[i]];
 	seated = needs_fit(&partition->rules, needs, count, seats);
-	draft->stuck = !seated;
+	candidate->stuck = !seated;
 	for (int rank = 0; rank <= 2; rank++)
 		for (size_t i = 0; i < count; i++)
 			if ((seated ? opening_rank(needs[i], &seats[i]) : 0) == rank &&
-			    !add_member(grouping->planner, draft, needs[i]->counter,
+			    !add_member(grouping->planner, candidate, needs[i]->counter,
 					seated ? &seats[i] : NULL))
 				return false;
 	return true;
@@ -247,20 +249,20 @@ static int compare_bins(const void *left_bin, const void *right_bin)
 	return (int)left->count - (int)right->count;
 }
 
-static bool draft_bins(struct grouping *grouping)
+static bool group_bins(struct grouping *grouping)
 {
 	struct planner *planner = grouping->planner;
 	bin_list *bins = &grouping->packing.bins;
 
 	vector_for_each(set, &grouping->apart)
-		if (!draft_items(
+		if (!group_items(
 			    grouping, set->items, set->count,
 			    arena_printf(planner->arena, "the inputs of %s", set->metric->name)))
 			return false;
 	if (bins->count)
 		qsort(bins->items, bins->count, sizeof(*bins->items), compare_bins);
 	vector_for_each(bin, bins)
-		if (!draft_items(grouping, bin->items, bin->count,
+		if (!group_items(grouping, bin->items, bin->count,
 				 name_metrics(planner, &grouping->named, bin->items, bin->count,
 					      bin->count > 1 ? "they fit the counters together"
 							     : "no other event joins it")))
@@ -292,7 +294,7 @@ static bool heed_smt_constraint(struct planner *planner, struct partition *parti
 	return true;
 }
 
-bool draft_packed(struct planner *planner, struct partition *partition)
+bool group_packed(struct planner *planner, struct partition *partition)
 {
 	struct grouping grouping = {
 		.planner = planner,
@@ -311,5 +313,5 @@ bool draft_packed(struct planner *planner, struct partition *partition)
 		if (!add_metric(&grouping, metric))
 			return false;
 	return add_loose_events(&grouping) && pack_sets(&grouping.packing) &&
-	       pack_wishes(&grouping.packing, &grouping.wishes) && draft_bins(&grouping);
+	       pack_wishes(&grouping.packing, &grouping.wishes) && group_bins(&grouping);
 }

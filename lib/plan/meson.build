@@ -1,7 +1,7 @@
 plan_sources = files(
   'bound.c',
   'conflict.c',
-  'drafts.c',
+  'candidates.c',
   'exact.c',
   'fit.c',
   'grouping.c',

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "resolve/selection.h"
+#include "model/selection.h"
 
-/* One member of one group. A counter has a slot in each group that needs it. */
-struct slot {
+/* One member of one group. A counter has a member in each group that needs it. */
+struct member {
 	int counter, group;
 	struct encoding encoding; /* with the code that the planner chose */
 	const char *placement;	  /* "PMC5", "cycle counter"; NULL where it needs no counter */
@@ -14,7 +14,7 @@ struct slot {
 
 /* Counters of one core type, hardware PMU and cgroup, which run together or not at all. */
 struct group {
-	int first_slot, slot_count; /* the first is the leader */
+	int first_member, member_count; /* the first is the leader */
 	const char *pmu_name;
 	int core_type;	       /* NONE for a group with no core PMU event */
 	int pass;	       /* with --rerun, the one run that it counts in; else NONE for all */
@@ -24,7 +24,7 @@ struct group {
 
 struct plan {
 	VECTOR(struct group) groups;
-	VECTOR(struct slot) slots;
+	VECTOR(struct member) members;
 	unsigned lower_bound; /* no plan has fewer groups */
 	unsigned passes;      /* 1, or the runs that --rerun needs */
 	int anchor;	      /* the event that every pass counts, to compare the runs; or NONE */
@@ -46,7 +46,7 @@ struct plan_veto {
 
 struct plan_options {
 	bool no_group; /* --metric-no-group: a metric's inputs need not share a group */
-	bool no_merge; /* --metric-no-merge: metrics do not share slots */
+	bool no_merge; /* --metric-no-merge: metrics do not share members */
 	bool rerun;
 	bool watchdog; /* assume that the NMI watchdog holds a counter */
 	bool smt;

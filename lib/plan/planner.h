@@ -4,14 +4,14 @@
 #include "plan/fit.h"
 #include "plan/sets.h"
 
-struct member {
+struct candidate_member {
 	int counter;
 	struct seat seat; /* with no way where it needs no counter, or the rules are not known */
 };
 
 /* A group in the making. */
-struct draft {
-	VECTOR(struct member) members;
+struct candidate_group {
+	VECTOR(struct candidate_member) members;
 	const char *reason;
 	bool pinned, exclusive;
 	bool stuck; /* by the rules it cannot run */
@@ -27,13 +27,13 @@ struct partition {
 	struct need *needs; /* by item; NULL where the rules are not known */
 	int anchor;	    /* an item, or NONE */
 	set_list metrics;
-	VECTOR(struct draft) drafts;
+	VECTOR(struct candidate_group) candidates;
 };
 
 /* Where a counter stands. */
 struct position {
 	int partition, item; /* NONE for an unsupported counter */
-	int draft;	     /* the group that the user put it in, or NONE */
+	int candidate;	     /* the group that the user put it in, or NONE */
 };
 
 struct planner {
@@ -49,23 +49,25 @@ struct planner {
 
 /* Those that give a bool give false when memory has run out. */
 bool make_partitions(struct planner *planner);
-int draft_written_groups(struct planner *planner);
-bool draft_software(struct planner *planner, struct partition *partition);
-bool draft_unknown(struct planner *planner, struct partition *partition);
-bool draft_packed(struct planner *planner, struct partition *partition);
-bool schedule_drafts(struct planner *planner);
+int keep_written_groups(struct planner *planner);
+bool group_software(struct planner *planner, struct partition *partition);
+bool group_unknown(struct planner *planner, struct partition *partition);
+bool group_packed(struct planner *planner, struct partition *partition);
+bool schedule_candidates(struct planner *planner);
 
-/* Appends an empty draft, which stays where it is until the next one. NULL without memory. */
-struct draft *add_draft(struct planner *planner, struct partition *partition, const char *reason);
-bool add_member(struct planner *planner, struct draft *draft, int counter, const struct seat *seat);
+/* Appends an empty candidate, which stays where it is until the next one. NULL without memory. */
+struct candidate_group *add_candidate(struct planner *planner, struct partition *partition,
+				      const char *reason);
+bool add_member(struct planner *planner, struct candidate_group *candidate, int counter,
+		const struct seat *seat);
 
 /* Whether these hold all the counters of some veto. */
 bool is_vetoed(const struct planner *planner, const int *counters, size_t count);
 const char *counter_name(const struct planner *planner, int counter);
 
 /* The group that the user put an item in, or NULL. */
-const struct draft *written_draft(const struct planner *planner, const struct partition *partition,
-				  int item);
+const struct candidate_group *written_candidate(const struct planner *planner,
+						const struct partition *partition, int item);
 
 /*
  * The items of a metric that are ours to group, in `out`: none where one of the user's groups has

@@ -9,9 +9,10 @@ struct load {
 	size_t count;
 };
 
-static bool load_draft(const struct rules *rules, struct load *load, const struct draft *draft)
+static bool load_candidate(const struct rules *rules, struct load *load,
+			   const struct candidate_group *candidate)
 {
-	vector_for_each(member, &draft->members) {
+	vector_for_each(member, &candidate->members) {
 		if (!member->seat.way)
 			continue;
 		if (load->count == MEMBER_LIMIT)
@@ -25,9 +26,9 @@ static bool load_draft(const struct rules *rules, struct load *load, const struc
 	return needs_fit(rules, load->list, load->count, NULL);
 }
 
-static bool takes_turns(const struct draft *draft)
+static bool takes_turns(const struct candidate_group *candidate)
 {
-	return !draft->pinned && !draft->stuck;
+	return !candidate->pinned && !candidate->stuck;
 }
 
 /*
@@ -36,11 +37,11 @@ static bool takes_turns(const struct draft *draft)
  */
 static bool share_out(struct planner *planner, struct partition *partition)
 {
-	VECTOR(struct draft *) ring = { 0 };
+	VECTOR(struct candidate_group *) ring = { 0 };
 
-	vector_for_each(draft, &partition->drafts) {
-		draft->share = draft->pinned && !draft->stuck;
-		if (takes_turns(draft) && !vector_push(planner->scratch, &ring, draft))
+	vector_for_each(candidate, &partition->candidates) {
+		candidate->share = candidate->pinned && !candidate->stuck;
+		if (takes_turns(candidate) && !vector_push(planner->scratch, &ring, candidate))
 			return false;
 	}
 	for (size_t start = 0; start < ring.count; start++) {
@@ -48,18 +49,18 @@ static bool share_out(struct planner *planner, struct partition *partition)
 
 		load.count = 0;
 		for (size_t step = 0; step < ring.count; step++) {
-			struct draft *draft = ring.items[(start + step) % ring.count];
-			bool on = load_draft(&partition->rules, &load, draft);
+			struct candidate_group *candidate = ring.items[(start + step) % ring.count];
+			bool on = load_candidate(&partition->rules, &load, candidate);
 
-			if (step && (!on || draft->exclusive))
+			if (step && (!on || candidate->exclusive))
 				break;
-			draft->share++;
-			if (draft->exclusive)
+			candidate->share++;
+			if (candidate->exclusive)
 				break;
 		}
 	}
-	vector_for_each(draft, &ring)
-		(*draft)->share /= (double)ring.count;
+	vector_for_each(candidate, &ring)
+		(*candidate)->share /= (double)ring.count;
 	if (!partition->rules.watchdog || !ring.count || ring.items[0]->share == 1)
 		return true;
 	return notes_add(
@@ -74,18 +75,18 @@ static void number_passes(struct planner *planner, struct partition *partition)
 	/* The other PMUs have no counters to run short of. */
 	if (partition->first->kind != PMU_CORE && partition->first->kind != PMU_UNCORE)
 		return;
-	vector_for_each(draft, &partition->drafts) {
-		draft->share = !draft->stuck;
-		if (takes_turns(draft))
-			draft->pass = (int)passes++;
+	vector_for_each(candidate, &partition->candidates) {
+		candidate->share = !candidate->stuck;
+		if (takes_turns(candidate))
+			candidate->pass = (int)passes++;
 	}
 	if (passes > planner->plan->passes)
 		planner->plan->passes = passes;
 }
 
-static bool has_member(const struct draft *draft, int counter)
+static bool has_member(const struct candidate_group *candidate, int counter)
 {
-	vector_for_each(member, &draft->members)
+	vector_for_each(member, &candidate->members)
 		if (member->counter == counter)
 			return true;
 	return false;
@@ -93,30 +94,30 @@ static bool has_member(const struct draft *draft, int counter)
 
 /* Gives the anchor a group of its own in a pass, unless the pass's group leaves it no room. */
 static bool add_anchor(struct planner *planner, struct partition *partition, int pass,
-		       const struct draft *beside, bool *added)
+		       const struct candidate_group *beside, bool *added)
 {
 	struct seat seats[MEMBER_LIMIT];
-	struct draft *draft;
+	struct candidate_group *candidate;
 	struct load load;
 
 	load.count = 0;
 	if (beside && beside->exclusive)
 		return true;
 	if (partition->needs) {
-		if ((beside && !load_draft(&partition->rules, &load, beside)) ||
+		if ((beside && !load_candidate(&partition->rules, &load, beside)) ||
 		    load.count == MEMBER_LIMIT)
 			return true;
 		load.list[load.count] = &partition->needs[partition->anchor];
 		if (!needs_fit(&partition->rules, load.list, load.count + 1, seats))
 			return true;
 	}
-	draft = add_draft(planner, partition,
-			  "the anchor, which shows whether the runs were alike");
-	if (!draft)
+	candidate = add_candidate(planner, partition,
+				  "the anchor, which shows whether the runs were alike");
+	if (!candidate)
 		return false;
-	draft->pass = pass;
+	candidate->pass = pass;
 	*added = true;
-	return add_member(planner, draft, partition->counters.items[partition->anchor],
+	return add_member(planner, candidate, partition->counters.items[partition->anchor],
 			  partition->needs ? &seats[load.count] : NULL);
 }
 
@@ -124,15 +125,15 @@ static bool add_anchor(struct planner *planner, struct partition *partition, int
 static bool anchor_every_pass(struct planner *planner, struct partition *partition)
 {
 	int anchor = partition->counters.items[partition->anchor];
-	size_t count = partition->drafts.count, next = 0;
+	size_t count = partition->candidates.count, next = 0;
 	bool present = false, added = false;
 
 	for (int pass = 0; pass < (int)planner->plan->passes; pass++) {
-		const struct draft *beside;
+		const struct candidate_group *beside;
 
-		while (next < count && partition->drafts.items[next].pass != pass)
+		while (next < count && partition->candidates.items[next].pass != pass)
 			next++;
-		beside = next < count ? &partition->drafts.items[next] : NULL;
+		beside = next < count ? &partition->candidates.items[next] : NULL;
 		if (beside && has_member(beside, anchor))
 			present = true;
 		else if (!add_anchor(planner, partition, pass, beside, &added))
@@ -143,7 +144,7 @@ static bool anchor_every_pass(struct planner *planner, struct partition *partiti
 	       add_anchor(planner, partition, (int)planner->plan->passes++, NULL, &added);
 }
 
-bool schedule_drafts(struct planner *planner)
+bool schedule_candidates(struct planner *planner)
 {
 	vector_for_each(partition, &planner->partitions) {
 		if (planner->options->rerun)

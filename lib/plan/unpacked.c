@@ -8,25 +8,26 @@ enum {
 	SOFTWARE_GROUP_SIZE = 64
 };
 
-bool draft_software(struct planner *planner, struct partition *partition)
+bool group_software(struct planner *planner, struct partition *partition)
 {
 	int members[SOFTWARE_GROUP_SIZE];
-	struct draft *draft = NULL;
+	struct candidate_group *candidate = NULL;
 	size_t total = 0;
 
 	vector_for_each(counter, &partition->counters) {
-		size_t count = draft ? draft->members.count : SOFTWARE_GROUP_SIZE;
+		size_t count = candidate ? candidate->members.count : SOFTWARE_GROUP_SIZE;
 
-		if (planner->positions[*counter].draft != NONE)
+		if (planner->positions[*counter].candidate != NONE)
 			continue;
 		if (count < SOFTWARE_GROUP_SIZE)
 			members[count] = *counter;
 		if (count == SOFTWARE_GROUP_SIZE || is_vetoed(planner, members, count + 1)) {
 			members[0] = *counter;
-			draft = add_draft(planner, partition,
-					  "software events need no counter, and share one read");
+			candidate = add_candidate(
+				planner, partition,
+				"software events need no counter, and share one read");
 		}
-		if (!draft || !add_member(planner, draft, *counter, NULL))
+		if (!candidate || !add_member(planner, candidate, *counter, NULL))
 			return false;
 		total++;
 	}
@@ -89,39 +90,41 @@ static bool list_metrics(struct planner *planner, const struct partition *partit
 	       sets_reduce(planner->scratch, sets, partition->counters.count);
 }
 
-bool draft_unknown(struct planner *planner, struct partition *partition)
+bool group_unknown(struct planner *planner, struct partition *partition)
 {
 	static const char alone[] = "alone, since this PMU's rules are not known";
 	bool *placed = arena_array(planner->scratch, bool, partition->counters.count);
-	size_t before = partition->drafts.count;
+	size_t before = partition->candidates.count;
 	set_list sets = { 0 }, whole = { 0 };
 
 	if (!placed || !list_metrics(planner, partition, &sets, &whole))
 		return false;
 	vector_for_each(set, &sets) {
-		struct draft *draft =
-			add_draft(planner, partition,
-				  name_metrics(planner, &whole, set->items, set->count,
-					       "a part of a split metric"));
+		struct candidate_group *candidate =
+			add_candidate(planner, partition,
+				      name_metrics(planner, &whole, set->items, set->count,
+						   "a part of a split metric"));
 
 		for (size_t i = 0; i < set->count; i++) {
 			placed[set->items[i]] = true;
-			if (!draft || !add_member(planner, draft,
-						  partition->counters.items[set->items[i]], NULL))
+			if (!candidate ||
+			    !add_member(planner, candidate,
+					partition->counters.items[set->items[i]], NULL))
 				return false;
 		}
 	}
 	for (int item = 0; item < (int)partition->counters.count; item++) {
-		struct draft *draft;
+		struct candidate_group *candidate;
 
 		if (placed[item] || item == partition->anchor ||
-		    written_draft(planner, partition, item))
+		    written_candidate(planner, partition, item))
 			continue;
-		draft = add_draft(planner, partition, alone);
-		if (!draft || !add_member(planner, draft, partition->counters.items[item], NULL))
+		candidate = add_candidate(planner, partition, alone);
+		if (!candidate ||
+		    !add_member(planner, candidate, partition->counters.items[item], NULL))
 			return false;
 	}
 	/* For all we know, one group could hold them all. */
-	planner->plan->lower_bound += partition->drafts.count > before;
+	planner->plan->lower_bound += partition->candidates.count > before;
 	return true;
 }

@@ -6,10 +6,10 @@
 #include "plan/planner.h"
 
 /* A counter of a user's group, and the partition where it opens. */
-struct entry {
+struct written_member {
 	int group, partition, counter;
 };
-typedef VECTOR(struct entry) entry_list;
+typedef VECTOR(struct written_member) entry_list;
 
 /* The part of a user's group that is on one PMU and core type. */
 struct written {
@@ -29,7 +29,7 @@ static const struct counter *counter_at(const struct planner *planner, int count
 
 static int compare_entries(const void *left_entry, const void *right_entry)
 {
-	const struct entry *left = left_entry, *right = right_entry;
+	const struct written_member *left = left_entry, *right = right_entry;
 
 	if (left->group != right->group)
 		return left->group < right->group ? -1 : 1;
@@ -42,7 +42,8 @@ static int compare_entries(const void *left_entry, const void *right_entry)
  * Software events join the hardware ones only where that group is wherever the target runs. On one
  * of several core types, or on an uncore PMU's CPU, they would miss a part of the run.
  */
-static void join_software(const struct planner *planner, struct entry *entries, size_t count)
+static void join_software(const struct planner *planner, struct written_member *entries,
+			  size_t count)
 {
 	int hardware = NONE;
 	const char *cgroup = NULL;
@@ -68,7 +69,7 @@ static void join_software(const struct planner *planner, struct entry *entries, 
 
 static size_t run_length(const entry_list *entries, size_t first, bool same_partition)
 {
-	const struct entry *start = &entries->items[first];
+	const struct written_member *start = &entries->items[first];
 	size_t count = 1;
 
 	while (first + count < entries->count && start[count].group == start->group &&
@@ -90,22 +91,22 @@ static bool list_entries(struct planner *planner, entry_list *entries)
 		    (group == NONE && !counter->encoding.pinned && !counter->encoding.exclusive))
 			continue;
 		if (!vector_push(planner->scratch, entries,
-				 (struct entry){ group == NONE ? i - total : group,
-						 planner->positions[i].partition, i }))
+				 (struct written_member){ group == NONE ? i - total : group,
+							  planner->positions[i].partition, i }))
 			return false;
 	}
 	if (!entries->count)
 		return true;
-	qsort(entries->items, entries->count, sizeof(struct entry), compare_entries);
+	qsort(entries->items, entries->count, sizeof(struct written_member), compare_entries);
 	for (size_t i = 0, count; i < entries->count; i += count) {
 		count = run_length(entries, i, false);
 		join_software(planner, &entries->items[i], count);
 	}
-	qsort(entries->items, entries->count, sizeof(struct entry), compare_entries);
+	qsort(entries->items, entries->count, sizeof(struct written_member), compare_entries);
 	return true;
 }
 
-static bool describe(struct planner *planner, const struct entry *entries, size_t count,
+static bool describe(struct planner *planner, const struct written_member *entries, size_t count,
 		     struct written *group)
 {
 	struct partition *partition = &planner->partitions.items[entries->partition];
@@ -186,14 +187,14 @@ static const char *reason_for(const struct written *group)
 static bool keep(struct planner *planner, const struct written *group, bool runs)
 {
 	struct partition *partition = group->partition;
-	struct draft *draft = add_draft(planner, partition, reason_for(group));
+	struct candidate_group *candidate = add_candidate(planner, partition, reason_for(group));
 	size_t seated = 0;
 
-	if (!draft)
+	if (!candidate)
 		return false;
-	draft->pinned = group->pinned;
-	draft->exclusive = group->exclusive;
-	draft->stuck = !runs;
+	candidate->pinned = group->pinned;
+	candidate->exclusive = group->exclusive;
+	candidate->stuck = !runs;
 	planner->plan->lower_bound++;
 	for (size_t i = 0; i < group->count; i++) {
 		int counter = group->counters[i];
@@ -201,9 +202,9 @@ static bool keep(struct planner *planner, const struct written *group, bool runs
 
 		if (runs && seated < group->need_count && group->needs[seated]->counter == counter)
 			seat = &group->seats[seated++];
-		if (!add_member(planner, draft, counter, seat))
+		if (!add_member(planner, candidate, counter, seat))
 			return false;
-		planner->positions[counter].draft = (int)partition->drafts.count - 1;
+		planner->positions[counter].candidate = (int)partition->candidates.count - 1;
 		if (seat && group->pinned)
 			partition->rules.pinned[partition->rules.pinned_count++] = (struct need){
 				.counter = counter, .ways = seat->way, .way_count = 1
@@ -224,9 +225,10 @@ static void put_group(const struct planner *planner, const struct written *group
 }
 
 /* The packer takes the events of a broken group, but for those that must stay alone. */
-static int break_up(struct planner *planner, const struct entry *entries, size_t count);
+static int break_up(struct planner *planner, const struct written_member *entries, size_t count);
 
-static int settle(struct planner *planner, const struct entry *entries, size_t count)
+static int keep_or_break_up(struct planner *planner, const struct written_member *entries,
+			    size_t count)
 {
 	CLEANUP(buffer_release) struct buffer conflict = { 0 };
 	CLEANUP(buffer_release) struct buffer name = { 0 };
@@ -257,22 +259,23 @@ static int settle(struct planner *planner, const struct entry *entries, size_t c
 	return break_up(planner, entries, count);
 }
 
-static int break_up(struct planner *planner, const struct entry *entries, size_t count)
+static int break_up(struct planner *planner, const struct written_member *entries, size_t count)
 {
 	int error = 0;
 
 	for (size_t i = 0; i < count && !error; i++) {
 		int counter = entries[i].counter;
 		const struct encoding *encoding = &counter_at(planner, counter)->encoding;
-		struct entry alone = { NONE, planner->positions[counter].partition, counter };
+		struct written_member alone = { NONE, planner->positions[counter].partition,
+						counter };
 
 		if (encoding->pinned || encoding->exclusive)
-			error = settle(planner, &alone, 1);
+			error = keep_or_break_up(planner, &alone, 1);
 	}
 	return error;
 }
 
-int draft_written_groups(struct planner *planner)
+int keep_written_groups(struct planner *planner)
 {
 	entry_list entries = { 0 };
 	int error = 0;
@@ -285,7 +288,7 @@ int draft_written_groups(struct planner *planner)
 			count = run_length(&entries, i, true);
 			if (counter_at(planner, entries.items[i].counter)->encoding.pinned ==
 			    pinned)
-				error = settle(planner, &entries.items[i], count);
+				error = keep_or_break_up(planner, &entries.items[i], count);
 		}
 	}
 	return error;

@@ -53,9 +53,10 @@ void recorder_close(struct recorder *recorder)
 	free(recorder);
 }
 
-static void put_header(struct buffer *text, time_t started, const struct layout *layout)
+static void put_header(struct buffer *text, time_t started, const struct measurement *measurement)
 {
-	const struct setup setup = { *layout->selection, *layout->plan, layout->literals };
+	const struct setup setup = { *measurement->selection, *measurement->plan,
+				     measurement->literals };
 	struct utsname system;
 
 	buffer_printf(text, "{\"format\":\"%s\",\"version\":%d,\"writer\":\"pmustat %s\"",
@@ -67,18 +68,18 @@ static void put_header(struct buffer *text, time_t started, const struct layout 
 		buffer_puts(text, ",\"kernel\":");
 		escape_json(text, system.release);
 	}
-	schema_write(text, layout_fields, layout);
+	schema_write(text, measurement_fields, measurement);
 	buffer_puts(text, RECORDING_SETUP_KEY "{");
 	schema_write(text, setup_fields, &setup);
 	buffer_puts(text, "}}\n");
 }
 
-static void put_sites(struct buffer *text, const struct layout *layout, size_t first)
+static void put_sites(struct buffer *text, const struct measurement *measurement, size_t first)
 {
-	for (size_t i = first; i < layout->sites.count; i++) {
+	for (size_t i = first; i < measurement->sites.count; i++) {
 		buffer_puts(text, i == first ? ",\"new_sites\":[{" : ",{");
-		schema_write(text, site_fields, &layout->sites.items[i]);
-		buffer_puts(text, i + 1 == layout->sites.count ? "}]" : "}");
+		schema_write(text, site_fields, &measurement->sites.items[i]);
+		buffer_puts(text, i + 1 == measurement->sites.count ? "}]" : "}");
 	}
 }
 
@@ -90,34 +91,34 @@ static void put_counts(struct buffer *text, const uint64_t *counts, size_t lengt
 	}
 }
 
-static void put_sample(struct buffer *text, const struct sample *sample)
+static void put_count_record(struct buffer *text, const struct count *count)
 {
-	const uint64_t counts[] = { sample->slot,	sample->site,	    sample->raw,
-				    sample->enabled_ns, sample->running_ns, sample->flags };
+	const uint64_t counts[] = { count->member,     count->site,	  count->raw,
+				    count->enabled_ns, count->running_ns, count->flags };
 
-	put_counts(text, counts, ARRAY_SIZE(counts) - !sample->flags);
+	put_counts(text, counts, ARRAY_SIZE(counts) - !count->flags);
 	buffer_putc(text, ']');
 }
 
-static void put_frame(struct recorder *recorder, const struct layout *layout,
+static void put_frame(struct recorder *recorder, const struct measurement *measurement,
 		      const struct frame *frame)
 {
-	size_t core_types = layout->selection->core_types.count;
+	size_t core_types = measurement->selection->core_types.count;
 	struct buffer *text = &recorder->text;
 
 	buffer_puts(text, "{\"type\":\"frame\"");
 	schema_write(text, frame_fields, frame);
-	put_sites(text, layout, recorder->site_count);
+	put_sites(text, measurement, recorder->site_count);
 	if (frame->core_type_ns && core_types) {
 		buffer_puts(text, ",\"core_type_ns\":");
 		put_counts(text, frame->core_type_ns, core_types);
 		buffer_putc(text, ']');
 	}
 	buffer_puts(text, ",\"samples\":[");
-	for (size_t i = 0; i < frame->sample_count; i++) {
+	for (size_t i = 0; i < frame->length; i++) {
 		if (i)
 			buffer_putc(text, ',');
-		put_sample(text, &frame->samples[i]);
+		put_count_record(text, &frame->counts[i]);
 	}
 	buffer_puts(text, "]}\n");
 }
@@ -143,16 +144,16 @@ static int flush(struct recorder *recorder, struct pmustat_diag *diag)
 	return 0;
 }
 
-int recorder_add(struct recorder *recorder, const struct layout *layout, const struct frame *frame,
-		 struct pmustat_diag *diag)
+int recorder_add(struct recorder *recorder, const struct measurement *measurement,
+		 const struct frame *frame, struct pmustat_diag *diag)
 {
 	if (!recorder->has_header) {
-		put_header(&recorder->text, recorder->started, layout);
-		recorder->site_count = layout->sites.count;
+		put_header(&recorder->text, recorder->started, measurement);
+		recorder->site_count = measurement->sites.count;
 		recorder->has_header = true;
 	}
-	put_frame(recorder, layout, frame);
-	recorder->site_count = layout->sites.count;
+	put_frame(recorder, measurement, frame);
+	recorder->site_count = measurement->sites.count;
 	return flush(recorder, diag);
 }
 

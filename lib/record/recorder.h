@@ -1,7 +1,7 @@
 /* Writes a recording (docs/recordings.md): a header line, then a line for each frame. */
 #pragma once
 
-#include "eval/readings.h"
+#include "model/measurement.h"
 
 struct recorder;
 
@@ -9,8 +9,8 @@ struct recorder;
 int recorder_open(const char *path, struct recorder **out, struct pmustat_diag *diag);
 
 /* Each frame goes out in one write, after the header and any sites that are new. */
-int recorder_add(struct recorder *recorder, const struct layout *layout, const struct frame *frame,
-		 struct pmustat_diag *diag);
+int recorder_add(struct recorder *recorder, const struct measurement *measurement,
+		 const struct frame *frame, struct pmustat_diag *diag);
 
 /* Marks the recording as whole, with the workload's exit status (NONE for no workload). */
 int recorder_finish(struct recorder *recorder, int exit_status, struct pmustat_diag *diag);

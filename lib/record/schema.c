@@ -3,14 +3,14 @@
 #include <math.h>
 
 #define AT(owner, member) offsetof(struct owner, member)
-#define FIELD(owner, member, kind, ...)                                                        \
-	{                                                                                      \
-		.key = #member, .offset = AT(owner, member), .type = FIELD_##kind, __VA_ARGS__ \
+#define FIELD(name, owner, member, kind, ...)                                                 \
+	{                                                                                     \
+		.key = (name), .offset = AT(owner, member), .type = FIELD_##kind, __VA_ARGS__ \
 	}
-#define LIST(owner, member, item) \
-	FIELD(owner, member, LIST, .members = item##_fields, .size = sizeof(struct item))
+#define LIST(name, owner, member, item) \
+	FIELD(name, owner, member, LIST, .members = item##_fields, .size = sizeof(struct item))
 
-/* The keys are spelt as the members are. One that is renamed must keep its old key here. */
+/* The keys are the format, so they stay as they are when a member is renamed. */
 /* clang-format off */
 static const char *const event_sources[] = {
 	"counted", "duration_time", "user_time", "system_time", NULL
@@ -22,192 +22,192 @@ static const char *const breakdowns[] = {
 };
 
 static const struct field core_type_fields[] = {
-	FIELD(core_type, name, NAME),
-	FIELD(core_type, model, TEXT),
-	FIELD(core_type, cpu_id, TEXT),
-	FIELD(core_type, revision, TEXT),
-	FIELD(core_type, pmu_name, TEXT),
-	FIELD(core_type, cpus, CPUS),
+	FIELD("name", core_type, name, NAME),
+	FIELD("model", core_type, model, TEXT),
+	FIELD("cpu_id", core_type, cpu_id, TEXT),
+	FIELD("revision", core_type, revision, TEXT),
+	FIELD("pmu_name", core_type, pmu_name, TEXT),
+	FIELD("cpus", core_type, cpus, CPUS),
 	{ 0 },
 };
 
 static const struct field encoding_fields[] = {
-	FIELD(encoding, type, UNSIGNED),
-	FIELD(encoding, config, CONFIG),
-	FIELD(encoding, bp_type, UNSIGNED),
-	FIELD(encoding, precise_ip, BYTE),
-	FIELD(encoding, exclude_user, FLAG),
-	FIELD(encoding, exclude_kernel, FLAG),
-	FIELD(encoding, exclude_hv, FLAG),
-	FIELD(encoding, exclude_idle, FLAG),
-	FIELD(encoding, exclude_host, FLAG),
-	FIELD(encoding, exclude_guest, FLAG),
-	FIELD(encoding, pinned, FLAG),
-	FIELD(encoding, exclusive, FLAG),
+	FIELD("type", encoding, type, UNSIGNED),
+	FIELD("config", encoding, config, CONFIG),
+	FIELD("bp_type", encoding, bp_type, UNSIGNED),
+	FIELD("precise_ip", encoding, precise_ip, BYTE),
+	FIELD("exclude_user", encoding, exclude_user, FLAG),
+	FIELD("exclude_kernel", encoding, exclude_kernel, FLAG),
+	FIELD("exclude_hv", encoding, exclude_hv, FLAG),
+	FIELD("exclude_idle", encoding, exclude_idle, FLAG),
+	FIELD("exclude_host", encoding, exclude_host, FLAG),
+	FIELD("exclude_guest", encoding, exclude_guest, FLAG),
+	FIELD("pinned", encoding, pinned, FLAG),
+	FIELD("exclusive", encoding, exclusive, FLAG),
 	{ 0 },
 };
 
 static const struct field counter_fields[] = {
-	FIELD(counter, event, INDEX),
-	FIELD(counter, core_type, INDEX),
-	FIELD(counter, pmu_name, TEXT),
-	FIELD(counter, unsupported, TEXT),
-	FIELD(counter, definition, TEXT),
-	FIELD(counter, encoding, OBJECT, .members = encoding_fields),
+	FIELD("event", counter, event, INDEX),
+	FIELD("core_type", counter, core_type, INDEX),
+	FIELD("pmu_name", counter, pmu_name, TEXT),
+	FIELD("unsupported", counter, unsupported, TEXT),
+	FIELD("definition", counter, definition, TEXT),
+	FIELD("encoding", counter, encoding, OBJECT, .members = encoding_fields),
 	{ 0 },
 };
 
 static const struct field event_fields[] = {
-	FIELD(event, name, NAME),
-	FIELD(event, key, WORDS),
-	FIELD(event, modifiers, WORDS),
-	FIELD(event, cgroup, TEXT),
-	FIELD(event, unit, WORDS),
-	FIELD(event, scale, NUMBER, .usual = 1),
-	FIELD(event, snapshot, FLAG),
-	FIELD(event, hidden, FLAG),
-	FIELD(event, source, CHOICE, .choices = event_sources),
-	FIELD(event, first_counter, INDEX),
-	FIELD(event, counter_count, UNSIGNED, .usual = 1),
-	FIELD(event, notes, NOTES),
+	FIELD("name", event, name, NAME),
+	FIELD("key", event, key, WORDS),
+	FIELD("modifiers", event, modifiers, WORDS),
+	FIELD("cgroup", event, cgroup, TEXT),
+	FIELD("unit", event, unit, WORDS),
+	FIELD("scale", event, scale, NUMBER, .usual = 1),
+	FIELD("snapshot", event, snapshot, FLAG),
+	FIELD("hidden", event, hidden, FLAG),
+	FIELD("source", event, source, CHOICE, .choices = event_sources),
+	FIELD("first_counter", event, first_counter, INDEX),
+	FIELD("counter_count", event, counter_count, UNSIGNED, .usual = 1),
+	FIELD("notes", event, notes, NOTES),
 	{ 0 },
 };
 
 static const struct field guidance_fields[] = {
-	FIELD(guidance, parent, TEXT),
-	FIELD(guidance, threshold, FORMULA),
-	FIELD(guidance, advice, TEXT),
-	FIELD(guidance, next_groups, TEXT),
-	FIELD(guidance, locate, TEXT),
+	FIELD("parent", guidance, parent, TEXT),
+	FIELD("threshold", guidance, threshold, FORMULA),
+	FIELD("advice", guidance, advice, TEXT),
+	FIELD("next_groups", guidance, next_groups, TEXT),
+	FIELD("locate", guidance, locate, TEXT),
 	{ 0 },
 };
 
 static const struct field metric_variant_fields[] = {
-	FIELD(metric_variant, core_type, INDEX),
-	FIELD(metric_variant, unavailable, TEXT),
-	FIELD(metric_variant, formula, FORMULA, .inputs = AT(metric_variant, inputs)),
-	FIELD(metric_variant, notes, NOTES),
-	FIELD(metric_variant, doubt, TEXT),
-	FIELD(metric_variant, other_formula, FORMULA, .inputs = AT(metric_variant, other_inputs)),
-	FIELD(metric_variant, other_revision, TEXT),
-	FIELD(metric_variant, guidance, OBJECT, .members = guidance_fields),
+	FIELD("core_type", metric_variant, core_type, INDEX),
+	FIELD("unavailable", metric_variant, unavailable, TEXT),
+	FIELD("formula", metric_variant, formula, FORMULA, .inputs = AT(metric_variant, inputs)),
+	FIELD("notes", metric_variant, notes, NOTES),
+	FIELD("doubt", metric_variant, doubt, TEXT),
+	FIELD("other_formula", metric_variant, other_formula, FORMULA, .inputs = AT(metric_variant, other_inputs)),
+	FIELD("other_revision", metric_variant, other_revision, TEXT),
+	FIELD("guidance", metric_variant, guidance, OBJECT, .members = guidance_fields),
 	{ 0 },
 };
 
 static const struct field metric_fields[] = {
-	FIELD(metric, name, NAME),
-	FIELD(metric, description, TEXT),
-	FIELD(metric, groups, TEXT),
-	FIELD(metric, unit, WORDS),
-	FIELD(metric, scale, NUMBER, .usual = 1),
-	FIELD(metric, low, NUMBER, .usual = -INFINITY),
-	FIELD(metric, high, NUMBER, .usual = INFINITY),
-	FIELD(metric, requested, FLAG),
-	LIST(metric, variants, metric_variant),
-	FIELD(metric, parent, TEXT),
-	FIELD(metric, useful, FLAG),
+	FIELD("name", metric, name, NAME),
+	FIELD("description", metric, description, TEXT),
+	FIELD("groups", metric, groups, TEXT),
+	FIELD("unit", metric, unit, WORDS),
+	FIELD("scale", metric, scale, NUMBER, .usual = 1),
+	FIELD("low", metric, low, NUMBER, .usual = -INFINITY),
+	FIELD("high", metric, high, NUMBER, .usual = INFINITY),
+	FIELD("requested", metric, requested, FLAG),
+	LIST("variants", metric, variants, metric_variant),
+	FIELD("parent", metric, parent, TEXT),
+	FIELD("useful", metric, useful, FLAG),
 	{ 0 },
 };
 
 static const struct field identity_fields[] = {
-	FIELD(identity, name, NAME),
-	FIELD(identity, core_type, INDEX),
-	FIELD(identity, parts, INDICES),
-	FIELD(identity, whole, INDEX),
-	FIELD(identity, constant, NUMBER),
-	FIELD(identity, tolerance, NUMBER),
-	FIELD(identity, at_most, FLAG),
+	FIELD("name", identity, name, NAME),
+	FIELD("core_type", identity, core_type, INDEX),
+	FIELD("parts", identity, parts, INDICES),
+	FIELD("whole", identity, whole, INDEX),
+	FIELD("constant", identity, constant, NUMBER),
+	FIELD("tolerance", identity, tolerance, NUMBER),
+	FIELD("at_most", identity, at_most, FLAG),
 	{ 0 },
 };
 
 static const struct field selection_fields[] = {
-	FIELD(selection, arch, TEXT),
-	LIST(selection, core_types, core_type),
-	LIST(selection, events, event),
-	LIST(selection, counters, counter),
-	LIST(selection, metrics, metric),
-	LIST(selection, identities, identity),
-	FIELD(selection, catalogs, NOTES),
-	FIELD(selection, notes, NOTES),
+	FIELD("arch", selection, arch, TEXT),
+	LIST("core_types", selection, core_types, core_type),
+	LIST("events", selection, events, event),
+	LIST("counters", selection, counters, counter),
+	LIST("metrics", selection, metrics, metric),
+	LIST("identities", selection, identities, identity),
+	FIELD("catalogs", selection, catalogs, NOTES),
+	FIELD("notes", selection, notes, NOTES),
 	{ 0 },
 };
 
-static const struct field slot_fields[] = {
-	FIELD(slot, counter, INDEX),
-	FIELD(slot, group, INDEX),
-	FIELD(slot, encoding, OBJECT, .members = encoding_fields),
-	FIELD(slot, placement, TEXT),
+static const struct field member_fields[] = {
+	FIELD("counter", member, counter, INDEX),
+	FIELD("group", member, group, INDEX),
+	FIELD("encoding", member, encoding, OBJECT, .members = encoding_fields),
+	FIELD("placement", member, placement, TEXT),
 	{ 0 },
 };
 
 static const struct field group_fields[] = {
-	FIELD(group, first_slot, INDEX),
-	FIELD(group, slot_count, UNSIGNED),
-	FIELD(group, pmu_name, TEXT),
-	FIELD(group, core_type, INDEX),
-	FIELD(group, pass, INDEX),
-	FIELD(group, expected_share, NUMBER, .usual = 1),
-	FIELD(group, reason, TEXT),
+	FIELD("first_slot", group, first_member, INDEX),
+	FIELD("slot_count", group, member_count, UNSIGNED),
+	FIELD("pmu_name", group, pmu_name, TEXT),
+	FIELD("core_type", group, core_type, INDEX),
+	FIELD("pass", group, pass, INDEX),
+	FIELD("expected_share", group, expected_share, NUMBER, .usual = 1),
+	FIELD("reason", group, reason, TEXT),
 	{ 0 },
 };
 
 static const struct field plan_fields[] = {
-	LIST(plan, groups, group),
-	LIST(plan, slots, slot),
-	FIELD(plan, lower_bound, UNSIGNED),
-	FIELD(plan, passes, UNSIGNED, .usual = 1),
-	FIELD(plan, anchor, INDEX),
-	FIELD(plan, notes, NOTES),
+	LIST("groups", plan, groups, group),
+	LIST("slots", plan, members, member),
+	FIELD("lower_bound", plan, lower_bound, UNSIGNED),
+	FIELD("passes", plan, passes, UNSIGNED, .usual = 1),
+	FIELD("anchor", plan, anchor, INDEX),
+	FIELD("notes", plan, notes, NOTES),
 	{ 0 },
 };
 
 static const struct field literal_fields[] = {
-	FIELD(literal, name, NAME),
-	FIELD(literal, value, NUMBER),
+	FIELD("name", literal, name, NAME),
+	FIELD("value", literal, value, NUMBER),
 	{ 0 },
 };
 
 const struct field setup_fields[] = {
-	FIELD(setup, selection, OBJECT, .members = selection_fields),
-	FIELD(setup, plan, OBJECT, .members = plan_fields),
-	LIST(setup, literals, literal),
+	FIELD("selection", setup, selection, OBJECT, .members = selection_fields),
+	FIELD("plan", setup, plan, OBJECT, .members = plan_fields),
+	LIST("literals", setup, literals, literal),
 	{ 0 },
 };
 
 const struct field site_fields[] = {
-	FIELD(site, scope, TEXT),
-	FIELD(site, cgroup, TEXT),
-	FIELD(site, cpu, INDEX),
-	FIELD(site, cpu_count, UNSIGNED),
-	FIELD(site, nested, FLAG),
+	FIELD("scope", site, scope, TEXT),
+	FIELD("cgroup", site, cgroup, TEXT),
+	FIELD("cpu", site, cpu, INDEX),
+	FIELD("cpu_count", site, cpu_count, UNSIGNED),
+	FIELD("nested", site, nested, FLAG),
 	{ 0 },
 };
 
-const struct field layout_fields[] = {
-	FIELD(layout, target, TEXT),
-	FIELD(layout, command, NOTES),
-	FIELD(layout, host, TEXT),
-	FIELD(layout, rank, INDEX),
-	FIELD(layout, rank_count, INDEX),
-	FIELD(layout, breakdown, CHOICE, .choices = breakdowns),
-	FIELD(layout, core_wide, FLAG),
-	FIELD(layout, interval_ns, COUNT),
-	FIELD(layout, has_intervals, FLAG),
-	FIELD(layout, repeats, UNSIGNED, .usual = 1),
-	FIELD(layout, no_scale, FLAG),
-	LIST(layout, sites, site),
+const struct field measurement_fields[] = {
+	FIELD("target", measurement, target, TEXT),
+	FIELD("command", measurement, command, NOTES),
+	FIELD("host", measurement, host, TEXT),
+	FIELD("rank", measurement, rank, INDEX),
+	FIELD("rank_count", measurement, rank_count, INDEX),
+	FIELD("breakdown", measurement, breakdown, CHOICE, .choices = breakdowns),
+	FIELD("core_wide", measurement, core_wide, FLAG),
+	FIELD("interval_ns", measurement, interval_ns, COUNT),
+	FIELD("has_intervals", measurement, has_intervals, FLAG),
+	FIELD("repeats", measurement, repeats, UNSIGNED, .usual = 1),
+	FIELD("no_scale", measurement, no_scale, FLAG),
+	LIST("sites", measurement, sites, site),
 	{ 0 },
 };
 
 const struct field frame_fields[] = {
-	FIELD(frame, run, UNSIGNED),
-	FIELD(frame, pass, UNSIGNED),
-	FIELD(frame, end_ns, TIME),
-	FIELD(frame, elapsed_ns, TIME),
-	FIELD(frame, user_ns, TIME),
-	FIELD(frame, system_ns, TIME),
-	FIELD(frame, partial, FLAG),
-	FIELD(frame, notes, NOTES),
+	FIELD("run", frame, run, UNSIGNED),
+	FIELD("pass", frame, pass, UNSIGNED),
+	FIELD("end_ns", frame, end_ns, TIME),
+	FIELD("elapsed_ns", frame, elapsed_ns, TIME),
+	FIELD("user_ns", frame, user_ns, TIME),
+	FIELD("system_ns", frame, system_ns, TIME),
+	FIELD("partial", frame, partial, FLAG),
+	FIELD("notes", frame, notes, NOTES),
 	{ 0 },
 };
 /* clang-format on */

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "eval/readings.h"
+#include "model/measurement.h"
 
 #define RECORDING_FORMAT "pmustat-recording"
 
@@ -59,7 +59,7 @@ struct setup {
 
 typedef VECTOR(char) any_vector;
 
-extern const struct field setup_fields[], layout_fields[], site_fields[], frame_fields[];
+extern const struct field setup_fields[], measurement_fields[], site_fields[], frame_fields[];
 
 /* Appends the members of an object, each after a comma unless it follows a brace. */
 void schema_write(struct buffer *buffer, const struct field *fields, const void *object);

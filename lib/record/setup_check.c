@@ -81,25 +81,25 @@ static bool group_is_sound(const struct setup *setup, size_t index)
 	const struct plan *plan = &setup->plan;
 	const struct group *group = &plan->groups.items[index];
 
-	if (!is_range(group->first_slot, group->slot_count, plan->slots.count))
+	if (!is_range(group->first_member, group->member_count, plan->members.count))
 		return false;
-	for (int i = 0; i < group->slot_count; i++)
-		if (plan->slots.items[group->first_slot + i].group != (int)index)
+	for (int i = 0; i < group->member_count; i++)
+		if (plan->members.items[group->first_member + i].group != (int)index)
 			return false;
 	return is_index_or_none(group->core_type, setup->selection.core_types.count) &&
 	       is_index_or_none(group->pass, plan->passes);
 }
 
-static bool slot_is_sound(const struct setup *setup, size_t index)
+static bool member_is_sound(const struct setup *setup, size_t index)
 {
-	const struct slot *slot = &setup->plan.slots.items[index];
+	const struct member *member = &setup->plan.members.items[index];
 	const struct group *group;
 
-	if (!is_index(slot->counter, setup->selection.counters.count) ||
-	    !is_index(slot->group, setup->plan.groups.count))
+	if (!is_index(member->counter, setup->selection.counters.count) ||
+	    !is_index(member->group, setup->plan.groups.count))
 		return false;
-	group = &setup->plan.groups.items[slot->group];
-	return is_index((int)index - group->first_slot, (size_t)group->slot_count);
+	group = &setup->plan.groups.items[member->group];
+	return is_index((int)index - group->first_member, (size_t)group->member_count);
 }
 
 static int refuse(const char *what, size_t index, struct pmustat_diag *diag)
@@ -134,8 +134,8 @@ int setup_check(const struct setup *setup, struct pmustat_diag *diag)
 	for (size_t i = 0; i < plan->groups.count; i++)
 		if (!group_is_sound(setup, i))
 			return refuse("group", i, diag);
-	for (size_t i = 0; i < plan->slots.count; i++)
-		if (!slot_is_sound(setup, i))
+	for (size_t i = 0; i < plan->members.count; i++)
+		if (!member_is_sound(setup, i))
 			return refuse("slot", i, diag);
 	return 0;
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -50,7 +50,7 @@ static void resolve_on(struct arena *arena, struct platform *platform, const cha
 		else if (!*diag.cause || diag.column > strlen(diag.excerpt))
 			abort();
 	}
-	if (resolve_saved_event(arena, platform, &saved, &core_type, &diag) || !saved.key)
+	if (resolve_imported_event(arena, platform, &saved, &core_type, &diag) || !saved.key)
 		abort();
 }
 

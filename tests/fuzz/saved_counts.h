@@ -8,22 +8,22 @@
 #include <unistd.h>
 
 #include "output/presenter.h"
-#include "record/source.h"
+#include "read/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static inline int present_all(struct source *source, struct presenter *presenter,
+static inline int present_all(struct reader *source, struct presenter *presenter,
 			      struct pmustat_diag *diag)
 {
-	const struct layout *layout;
+	const struct measurement *measurement;
 	struct frame frame;
 	int result = 0;
 
-	while (!result && (result = source_next_layout(source, &layout, diag)) > 0) {
-		result = presenter_begin(presenter, layout, diag);
-		while (!result && (result = source_next_frame(source, &frame, diag)) > 0)
+	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0) {
+		result = presenter_begin(presenter, measurement, diag);
+		while (!result && (result = reader_next_frame(source, &frame, diag)) > 0)
 			if (presenter_frame(presenter, &frame, diag))
-				abort(); /* a reader let through a sample that fits no layout */
+				abort(); /* a reader let through a count that fits no layout */
 			else
 				result = 0;
 		if (!result)
@@ -33,7 +33,7 @@ static inline int present_all(struct source *source, struct presenter *presenter
 }
 
 static inline void report_bytes(const uint8_t *data, size_t size,
-				const struct source_options *options)
+				const struct reader_options *options)
 {
 	static const enum format formats[] = { FORMAT_TEXT, FORMAT_JSONL, FORMAT_TEXT,
 					       FORMAT_MARKDOWN };
@@ -43,18 +43,18 @@ static inline void report_bytes(const uint8_t *data, size_t size,
 	int input = memfd_create("counts", 0), output = open("/dev/null", O_WRONLY);
 	struct pmustat_diag diag = { "" };
 	struct presenter *presenter = NULL;
-	struct source *source = NULL;
+	struct reader *source = NULL;
 	char path[32];
 
 	if (write(input, data, size) != (ssize_t)size ||
 	    presenter_new(&presentation, output, "nowhere", &presenter, &diag))
 		abort();
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", input);
-	if ((source_open(path, options, &source, &diag) || present_all(source, presenter, &diag)) &&
+	if ((reader_open(path, options, &source, &diag) || present_all(source, presenter, &diag)) &&
 	    !diag.cause[0])
 		abort();
 	presenter_free(presenter);
-	source_close(source);
+	reader_close(source);
 	close(input);
 	close(output);
 }

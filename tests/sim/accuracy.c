@@ -55,13 +55,13 @@ static void add_group(const struct trial *trial, struct plan *plan, const int *c
 		      size_t count)
 {
 	const struct counter *all = trial->selection->counters.items;
-	struct group group = { (int)plan->slots.count,	 (int)count, all[*counters].pmu_name,
+	struct group group = { (int)plan->members.count, (int)count, all[*counters].pmu_name,
 			       all[*counters].core_type, NONE,	     .expected_share = 1 };
 
 	for (size_t i = 0; i < count; i++)
-		if (!vector_push(trial->arena, &plan->slots,
-				 (struct slot){ counters[i], (int)plan->groups.count,
-						.encoding = all[counters[i]].encoding }))
+		if (!vector_push(trial->arena, &plan->members,
+				 (struct member){ counters[i], (int)plan->groups.count,
+						  .encoding = all[counters[i]].encoding }))
 			abort();
 	if (!vector_push(trial->arena, &plan->groups, group))
 		abort();
@@ -131,7 +131,7 @@ struct score {
 static void score_trial(const struct trial *trial, struct score *score)
 {
 	score->groups = 0;
-	vector_for_each(group, &trial->layout.plan->groups)
+	vector_for_each(group, &trial->measurement.plan->groups)
 		score->groups += group->core_type != NONE;
 	for (size_t i = 0; i < trial->selection->metrics.count; i++) {
 		const struct metric *metric = &trial->selection->metrics.items[i];
@@ -166,7 +166,7 @@ static void print_score(struct trial blank, bool as_perf)
 		if (trial_prepare(&trial, &diag))
 			errx(1, "%s", diag.cause);
 		if (as_perf)
-			trial.layout.plan = plan_as_perf(&trial);
+			trial.measurement.plan = plan_as_perf(&trial);
 		if (trial_measure(&trial, &diag))
 			errx(1, "%s", diag.cause);
 		score_trial(&trial, score);

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "count/kernel.h"
+#include "source/perf_event/kernel.h"
 
 enum {
 	SIM_TASK = 4242,

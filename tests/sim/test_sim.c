@@ -111,7 +111,7 @@ static void check_that_everything_ran(const struct trial *trial, int request)
 
 	for (size_t i = 0; i < trial->workload.phase_count; i++)
 		ticks += trial->workload.phases[i].ticks;
-	if (trial->board.cpu_count > 1 || ticks < trial->layout.plan->groups.count)
+	if (trial->board.cpu_count > 1 || ticks < trial->measurement.plan->groups.count)
 		return;
 	for (size_t i = 0; i < trial->selection->events.count; i++)
 		if (results_event(trial->results, 0, i)->status == STATUS_NOT_COUNTED)
@@ -142,7 +142,7 @@ START_TEST(whatever_is_marked_exact_is_the_truth)
 		trial.workload = random_workload(seed, &trial.board, 5, 8);
 		if (trial_prepare(&trial, test_diag))
 			ck_abort_msg("request %d: %s", request, test_diag->cause);
-		trial.layout.has_intervals = nrand48(seed) % 3 == 0;
+		trial.measurement.has_intervals = nrand48(seed) % 3 == 0;
 		if (trial_measure(&trial, test_diag) || sim_open_descriptors(trial.sim))
 			ck_abort_msg("request %d: %s", request, test_diag->cause);
 		check_rows(&trial, request, &census);

@@ -83,26 +83,27 @@ int trial_prepare(struct trial *trial, struct pmustat_diag *diag)
 	trial->sim = sim_new(&trial->board);
 	trial->kernel = sim_kernel(trial->sim);
 	trial->counting =
-		(struct count_options){ &trial->kernel, trial->platform, .plan = trial->plan };
+		(struct counting_options){ &trial->kernel, trial->platform, .plan = trial->plan };
 	error = resolve_request(trial->arena, trial->platform, &trial->request, &trial->selection,
 				diag);
 	if (error)
 		return error;
-	return count_prepare(trial->arena, &trial->counting, trial->selection, &trial->layout,
-			     diag);
+	return counting_prepare(trial->arena, &trial->counting, trial->selection,
+				&trial->measurement, diag);
 }
 
 /* Reads after each phase where `in_intervals`, and otherwise at the end. */
 static int run_pass(struct trial *trial, unsigned pass, bool in_intervals,
 		    struct pmustat_diag *diag)
 {
-	CLEANUP(count_cleanup) struct count *count = NULL;
-	struct count_run run = { SIM_TASK, true, 0, pass };
-	int error = count_open(trial->arena, &trial->counting, &trial->layout, &run, &count, diag);
+	CLEANUP(counting_cleanup) struct counting *count = NULL;
+	struct counting_run run = { SIM_TASK, true, 0, pass };
+	int error = counting_open(trial->arena, &trial->counting, &trial->measurement, &run, &count,
+				  diag);
 	const struct workload *workload = pass && trial->later ? trial->later : &trial->workload;
 	uint64_t unread_ns = 0;
 
-	error = error ? error : count_enable(count, diag);
+	error = error ? error : counting_enable(count, diag);
 	sim_exec(trial->sim);
 	for (size_t i = 0; !error && i < workload->phase_count; i++) {
 		const struct phase *phase = &workload->phases[i];
@@ -113,7 +114,7 @@ static int run_pass(struct trial *trial, unsigned pass, bool in_intervals,
 		unread_ns += (uint64_t)phase->ticks * SIM_TICK_NS;
 		if (!in_intervals && i + 1 < workload->phase_count)
 			continue;
-		error = count_read(count, &frame, diag);
+		error = counting_read(count, &frame, diag);
 		frame.elapsed_ns = unread_ns;
 		unread_ns = 0;
 		error = error ? error : evaluator_add(trial->evaluator, &frame, diag);
@@ -123,10 +124,10 @@ static int run_pass(struct trial *trial, unsigned pass, bool in_intervals,
 
 int trial_measure(struct trial *trial, struct pmustat_diag *diag)
 {
-	int error = evaluator_new(&trial->layout, &trial->evaluator, diag);
+	int error = evaluator_new(&trial->measurement, &trial->evaluator, diag);
 
-	for (unsigned pass = 0; !error && pass < trial->layout.plan->passes; pass++)
-		error = run_pass(trial, pass, trial->layout.has_intervals, diag);
+	for (unsigned pass = 0; !error && pass < trial->measurement.plan->passes; pass++)
+		error = run_pass(trial, pass, trial->measurement.has_intervals, diag);
 	if (!error)
 		trial->results = evaluator_results(trial->evaluator, SPAN_ALL);
 	return error;

@@ -1,10 +1,10 @@
 /* Runs a workload of known counts on a simulated board, through the real library. */
 #pragma once
 
-#include "count/count.h"
 #include "eval/evaluator.h"
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
 #include "sim/kernel.h"
+#include "source/perf_event/counting.h"
 
 enum {
 	PHASE_LIMIT = 24
@@ -37,9 +37,9 @@ struct trial {
 	struct arena *arena;
 	struct sim *sim;
 	struct kernel kernel;
-	struct count_options counting;
+	struct counting_options counting;
 	struct selection *selection;
-	struct layout layout;
+	struct measurement measurement;
 	struct evaluator *evaluator;
 	const struct results *results;
 };

@@ -1,17 +1,18 @@
-/* Takes -e text through count_prepare, count_open and count_read, for the tests of lib/count. */
+/* Takes -e text through counting_prepare, counting_open and counting_read, for the tests of
+ * lib/count. */
 #pragma once
 
 #include "base/text.h"
-#include "count/count.h"
 #include "harness.h"
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
+#include "source/perf_event/counting.h"
 
 struct fixture {
-	struct count_options options;
+	struct counting_options options;
 	struct request request;
 	struct selection *selection;
-	struct layout layout;
-	struct count *count;
+	struct measurement measurement;
+	struct counting *count;
 	struct frame frame;
 };
 
@@ -26,7 +27,7 @@ static inline void fixture_start(struct fixture *fixture, const struct kernel *k
 
 static inline void fixture_end(struct fixture *fixture)
 {
-	count_close(fixture->count);
+	counting_close(fixture->count);
 	platform_close(fixture->options.platform);
 }
 
@@ -37,54 +38,55 @@ static inline int fixture_prepare(struct fixture *fixture, const char *events)
 		ck_assert(vector_push(test_arena, &fixture->request.events, events));
 	assert_ok(resolve_request(test_arena, fixture->options.platform, &fixture->request,
 				  &fixture->selection, test_diag));
-	return count_prepare(test_arena, &fixture->options, fixture->selection, &fixture->layout,
-			     test_diag);
+	return counting_prepare(test_arena, &fixture->options, fixture->selection,
+				&fixture->measurement, test_diag);
 }
 
-static inline int fixture_open(struct fixture *fixture, struct count_run run)
+static inline int fixture_open(struct fixture *fixture, struct counting_run run)
 {
-	count_close(fixture->count);
+	counting_close(fixture->count);
 	fixture->count = NULL;
-	return count_open(test_arena, &fixture->options, &fixture->layout, &run, &fixture->count,
-			  test_diag);
+	return counting_open(test_arena, &fixture->options, &fixture->measurement, &run,
+			     &fixture->count, test_diag);
 }
 
 /* Prepares, opens and enables. */
 static inline void fixture_count(struct fixture *fixture, const char *events)
 {
 	assert_ok(fixture_prepare(fixture, events));
-	assert_ok(fixture_open(fixture, (struct count_run){ 0 }));
-	assert_ok(count_enable(fixture->count, test_diag));
+	assert_ok(fixture_open(fixture, (struct counting_run){ 0 }));
+	assert_ok(counting_enable(fixture->count, test_diag));
 }
 
 static inline void fixture_read(struct fixture *fixture)
 {
-	assert_ok(count_read(fixture->count, &fixture->frame, test_diag));
+	assert_ok(counting_read(fixture->count, &fixture->frame, test_diag));
 }
 
 static inline const struct counter *counter_of(const struct fixture *fixture,
-					       const struct sample *sample)
+					       const struct count *count)
 {
-	int counter = fixture->layout.plan->slots.items[sample->slot].counter;
+	int counter = fixture->measurement.plan->members.items[count->member].counter;
 
 	return &fixture->selection->counters.items[counter];
 }
 
-/* The last frame's samples of one event, added up over a scope or, given NULL, all of them. */
-static inline struct sample fixture_sum(const struct fixture *fixture, int event, const char *scope)
+/* The last frame's counts of one event, added up over a scope or, given NULL, all of them. */
+static inline struct count fixture_sum(const struct fixture *fixture, int event, const char *scope)
 {
-	struct sample sum = { 0 };
+	struct count sum = { 0 };
 
-	for (size_t i = 0; i < fixture->frame.sample_count; i++) {
-		const struct sample *sample = &fixture->frame.samples[i];
+	for (size_t i = 0; i < fixture->frame.length; i++) {
+		const struct count *count = &fixture->frame.counts[i];
 
-		if (counter_of(fixture, sample)->event != event ||
-		    (scope && !text_equal(fixture->layout.sites.items[sample->site].scope, scope)))
+		if (counter_of(fixture, count)->event != event ||
+		    (scope &&
+		     !text_equal(fixture->measurement.sites.items[count->site].scope, scope)))
 			continue;
-		sum.raw += sample->raw;
-		sum.flags |= sample->flags;
-		sum.enabled_ns += sample->enabled_ns;
-		sum.running_ns += sample->running_ns;
+		sum.raw += count->raw;
+		sum.flags |= count->flags;
+		sum.enabled_ns += count->enabled_ns;
+		sum.running_ns += count->running_ns;
 	}
 	return sum;
 }

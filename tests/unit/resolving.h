@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "harness.h"
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
 
 /* A folder of tests/machines after '/', or else a name for --machine. */
 static inline struct platform_options options_for(const char *machine)

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "count/places.h"
 #include "count_fixture.h"
+#include "source/perf_event/places.h"
 
 enum {
 	WRITES = 1000,
@@ -85,13 +85,13 @@ static void write_here_and_in_a_child(void)
 START_TEST(each_read_gives_what_happened_while_enabled_since_the_last)
 {
 	assert_ok(fixture_prepare(&fixture, watch(0)));
-	assert_ok(fixture_open(&fixture, (struct count_run){ 0 }));
+	assert_ok(fixture_open(&fixture, (struct counting_run){ 0 }));
 	write_watched(5);
-	assert_ok(count_enable(fixture.count, test_diag));
+	assert_ok(counting_enable(fixture.count, test_diag));
 	write_watched(WRITES);
 	ck_assert_uint_eq(first_count(), WRITES);
 	write_watched(7);
-	assert_ok(count_disable(fixture.count, test_diag));
+	assert_ok(counting_disable(fixture.count, test_diag));
 	write_watched(11);
 	ck_assert_uint_eq(first_count(), 7);
 	ck_assert_uint_eq(fixture.frame.elapsed_ns, TIME_UNKNOWN);
@@ -105,8 +105,8 @@ START_TEST(children_count_unless_told_not_to)
 
 	fixture.options.target.no_inherit = _i;
 	assert_ok(fixture_prepare(&fixture, watch(0)));
-	assert_ok(fixture_open(&fixture, (struct count_run){ .task = child }));
-	assert_ok(count_enable(fixture.count, test_diag));
+	assert_ok(fixture_open(&fixture, (struct counting_run){ .task = child }));
+	assert_ok(counting_enable(fixture.count, test_diag));
 	release_and_wait(child, gate);
 	ck_assert_uint_eq(first_count(), _i ? WRITES : 2 * WRITES);
 }
@@ -127,14 +127,14 @@ START_TEST(a_workload_counts_from_its_exec_and_later_runs_reuse_its_site)
 		int gate;
 		pid_t child = hold_child(call_getppid_and_exec, &gate);
 
-		assert_ok(fixture_open(&fixture, (struct count_run){ child, true, run }));
-		assert_ok(count_enable(fixture.count, test_diag));
+		assert_ok(fixture_open(&fixture, (struct counting_run){ child, true, run }));
+		assert_ok(counting_enable(fixture.count, test_diag));
 		release_and_wait(child, gate);
 		ck_assert_uint_eq(first_count(), 0);
 		ck_assert_uint_eq(fixture_sum(&fixture, 1, NULL).raw, 1);
 		ck_assert_uint_eq(fixture.frame.run, run);
 	}
-	ck_assert_uint_eq(fixture.layout.sites.count, 1);
+	ck_assert_uint_eq(fixture.measurement.sites.count, 1);
 }
 END_TEST
 
@@ -202,10 +202,10 @@ START_TEST(attaching_to_a_process_that_churns_threads_always_works)
 	assert_ok(fixture_prepare(&fixture, "task-clock,cs,faults,migrations,minor-faults,"
 					    "major-faults,alignment-faults,emulation-faults"));
 	for (int i = 0; i < 100; i++) {
-		assert_ok(fixture_open(&fixture, (struct count_run){ 0 }));
-		assert_ok(count_enable(fixture.count, test_diag));
+		assert_ok(fixture_open(&fixture, (struct counting_run){ 0 }));
+		assert_ok(counting_enable(fixture.count, test_diag));
 		fixture_read(&fixture);
-		ck_assert_uint_ge(fixture.frame.sample_count, 8);
+		ck_assert_uint_ge(fixture.frame.length, 8);
 		ck_assert(!text_holds(joined(&fixture.frame.notes), "could not be read"));
 	}
 	kill(child, SIGKILL);
@@ -224,7 +224,7 @@ START_TEST(a_process_that_has_ended_is_named)
 	ck_assert_int_eq(waitid(P_PID, (id_t)child, &ending, WEXITED | (_i ? 0 : WNOWAIT)), 0);
 	ck_assert(vector_push(test_arena, &fixture.options.target.processes, child));
 	assert_ok(fixture_prepare(&fixture, "task-clock"));
-	ck_assert_int_eq(fixture_open(&fixture, (struct count_run){ 0 }), -ESRCH);
+	ck_assert_int_eq(fixture_open(&fixture, (struct counting_run){ 0 }), -ESRCH);
 	assert_contains(test_diag->cause, arena_printf(test_arena, "or thread: %d", child));
 }
 END_TEST
@@ -236,7 +236,7 @@ START_TEST(a_breakpoint_too_many_is_explained)
 	for (int i = 1; i < 20; i++)
 		events = arena_printf(test_arena, "%s,%s", events, watch(i % 8));
 	assert_ok(fixture_prepare(&fixture, events));
-	ck_assert_int_eq(fixture_open(&fixture, (struct count_run){ 0 }), -ENOSPC);
+	ck_assert_int_eq(fixture_open(&fixture, (struct counting_run){ 0 }), -ENOSPC);
 	assert_contains(test_diag->cause, "no breakpoint slot is left");
 }
 END_TEST
@@ -255,7 +255,7 @@ START_TEST(a_low_soft_descriptor_limit_is_raised)
 	ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 32, 512 }), 0);
 	fixture_count(&fixture, many_events(100));
 	fixture_read(&fixture);
-	ck_assert_uint_eq(fixture.frame.sample_count, 100);
+	ck_assert_uint_eq(fixture.frame.length, 100);
 }
 END_TEST
 
@@ -265,7 +265,7 @@ START_TEST(a_low_hard_descriptor_limit_gives_the_number_needed)
 
 	ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 32, 64 }), 0);
 	assert_ok(fixture_prepare(&fixture, many_events(100)));
-	ck_assert_int_eq(fixture_open(&fixture, (struct count_run){ 0 }), -EMFILE);
+	ck_assert_int_eq(fixture_open(&fixture, (struct counting_run){ 0 }), -EMFILE);
 	ck_assert_int_eq(sscanf(test_diag->cause, "this needs %u file", &needed), 1);
 	ck_assert(needed >= 103 && needed < 130);
 	assert_contains(test_diag->remedy, arena_printf(test_arena, "ulimit -n %u", needed));
@@ -288,7 +288,7 @@ START_TEST(every_cpu_has_its_own_row)
 	ck_assert_uint_eq(first_count(), WRITES);
 	ck_assert_uint_eq(fixture_sum(&fixture, 0, arena_printf(test_arena, "CPU%d", cpu)).raw,
 			  WRITES);
-	ck_assert_int_eq(fixture.layout.sites.count, sysconf(_SC_NPROCESSORS_ONLN));
+	ck_assert_int_eq(fixture.measurement.sites.count, sysconf(_SC_NPROCESSORS_ONLN));
 }
 END_TEST
 
@@ -332,10 +332,10 @@ START_TEST(a_pattern_finds_cgroups_and_marks_the_nested_one)
 	fixture_read(&fixture);
 	ck_assert(rmdir(inner_path) == 0 && rmdir(outer_path) == 0);
 
-	ck_assert_int_eq(fixture.layout.breakdown, SCOPE_CGROUP);
+	ck_assert_int_eq(fixture.measurement.breakdown, SCOPE_CGROUP);
 	ck_assert_uint_eq(fixture_sum(&fixture, 0, outer).raw, 6 * WRITES);
 	ck_assert_uint_eq(fixture_sum(&fixture, 0, inner).raw, 4 * WRITES);
-	vector_for_each(site, &fixture.layout.sites)
+	vector_for_each(site, &fixture.measurement.sites)
 		ck_assert_int_eq(site->nested, text_equal(site->cgroup, inner));
 }
 END_TEST
@@ -364,7 +364,7 @@ START_TEST(a_missing_cgroup_is_named)
 
 	ck_assert(vector_push(test_arena, &fixture.options.target.cgroups, names[_i]));
 	assert_ok(fixture_prepare(&fixture, "cs"));
-	ck_assert_int_lt(fixture_open(&fixture, (struct count_run){ 0 }), 0);
+	ck_assert_int_lt(fixture_open(&fixture, (struct counting_run){ 0 }), 0);
 	assert_contains(test_diag->cause, names[_i]);
 }
 END_TEST

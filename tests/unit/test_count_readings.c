@@ -1,8 +1,8 @@
 /* Where groups open and what reads give, in states that a test cannot bring about on its host. */
 #include <sched.h>
 
-#include "count/snapshot.h"
 #include "scripted_kernel.h"
+#include "source/perf_event/snapshot.h"
 
 #define UNCORE "/sys/bus/event_source/devices/fabric"
 
@@ -78,8 +78,8 @@ START_TEST(rows_have_perfs_labels)
 	put_file(root, "/sys/devices/system/cpu/cpu2/topology/core_id", "7");
 	fixture.options.target = (struct target){ .all_cpus = true, .breakdown = rows[_i].kind };
 	fixture_count(&fixture, "cs");
-	ck_assert_uint_eq(fixture.layout.sites.count, 3);
-	ck_assert_str_eq(fixture.layout.sites.items[2].scope, rows[_i].label);
+	ck_assert_uint_eq(fixture.measurement.sites.count, 3);
+	ck_assert_str_eq(fixture.measurement.sites.items[2].scope, rows[_i].label);
 }
 END_TEST
 
@@ -88,8 +88,8 @@ START_TEST(uncore_counts_once_on_its_cpumask_and_a_level_is_not_subtracted)
 	start_on("w400");
 	fixture.options.target.all_cpus = _i;
 	assert_ok(fixture_prepare(&fixture, "fabric/bytes/,fabric/level/,cs"));
-	assert_ok(fixture_open(&fixture, (struct count_run){ 77, .start_on_exec = true }));
-	assert_ok(count_enable(fixture.count, test_diag));
+	assert_ok(fixture_open(&fixture, (struct counting_run){ 77, .start_on_exec = true }));
+	assert_ok(counting_enable(fixture.count, test_diag));
 	for_each_open_event(event, &script) {
 		ck_assert(event->attr.type != UNCORE_TYPE || (event->pid == -1 && event->cpu == 1));
 		ck_assert_int_eq(script.events[event->leader].enabled, event->pid == -1);
@@ -143,7 +143,7 @@ START_TEST(an_offline_cpu_keeps_its_counts_and_is_counted_again_when_it_is_back)
 	advance_all(5);
 	fixture_read(&fixture);
 	ck_assert(raw(last, "CPU0") == 5 && raw(last, "CPU1") == 0);
-	ck_assert(flags("CPU0") == 0 && flags("CPU1") == SAMPLE_INCOMPLETE);
+	ck_assert(flags("CPU0") == 0 && flags("CPU1") == COUNT_INCOMPLETE);
 
 	for_each_open_event(event, &script)
 		ck_assert(script.events[event->leader].enabled);
@@ -166,9 +166,9 @@ START_TEST(a_cpu_that_comes_online_later_leaves_the_counts_incomplete)
 	ck_assert_uint_eq(flags(NULL), 0);
 
 	put_file(root, "/sys/devices/system/cpu/online", "0-3");
-	assert_ok(count_disable(fixture.count, test_diag));
+	assert_ok(counting_disable(fixture.count, test_diag));
 	fixture_read(&fixture);
-	ck_assert_uint_eq(flags(NULL), _i == 0 ? SAMPLE_INCOMPLETE : 0);
+	ck_assert_uint_eq(flags(NULL), _i == 0 ? COUNT_INCOMPLETE : 0);
 	ck_assert_int_eq(text_holds(joined(&fixture.frame.notes), "CPU 3 came online"), _i == 0);
 }
 END_TEST
@@ -208,12 +208,12 @@ START_TEST(a_thread_that_forks_too_fast_for_a_group_gets_single_events)
 	ck_assert(vector_push(test_arena, &fixture.options.target.processes, 77));
 	assert_ok(fixture_prepare(&fixture, "cs,faults,migrations"));
 	script.judge = fork_during_each_open;
-	assert_ok(fixture_open(&fixture, (struct count_run){ 0 }));
+	assert_ok(fixture_open(&fixture, (struct counting_run){ 0 }));
 	advance_all(10);
 	fixture_read(&fixture);
 	ck_assert(raw(0, NULL) == 10 && raw(1, NULL) == 10 && raw(2, NULL) == 10);
 	assert_contains(joined(&fixture.frame.notes), "1 thread is in doubt");
-	ck_assert_uint_eq(flags(NULL), SAMPLE_INCOMPLETE);
+	ck_assert_uint_eq(flags(NULL), COUNT_INCOMPLETE);
 }
 END_TEST
 
@@ -233,7 +233,7 @@ START_TEST(a_thread_is_not_given_up_because_its_child_exited_during_the_attach)
 	assert_ok(fixture_prepare(&fixture, "cs,faults"));
 	script.judge = leader_seems_to_have_exited;
 	refusals_left = 1;
-	assert_ok(fixture_open(&fixture, (struct count_run){ 0 }));
+	assert_ok(fixture_open(&fixture, (struct counting_run){ 0 }));
 	advance_all(10);
 	fixture_read(&fixture);
 	ck_assert_uint_eq(raw(1, NULL), 20);
@@ -247,7 +247,7 @@ static int pinned_lost_its_counter(const struct scripted_event *leader)
 
 START_TEST(a_pinned_event_that_lost_its_counter_did_not_run)
 {
-	struct sample pinned;
+	struct count pinned;
 
 	start_on("a53");
 	fixture_count(&fixture, "r8:D,cs");
@@ -264,7 +264,7 @@ END_TEST
 START_TEST(a_pinned_event_whose_clock_fell_behind_did_not_run_all_the_time)
 {
 	uint64_t ran_ns = (uint64_t)(_i % 3) * MS / 2;
-	struct sample pinned;
+	struct count pinned;
 
 	start_on("a53");
 	fixture_count(&fixture, _i < 3 ? "r8:D,cs" : "r8:D");
@@ -289,13 +289,13 @@ START_TEST(each_pass_of_a_rerun_opens_only_its_own_groups)
 	start_on("a53");
 	fixture.options.plan.rerun = true;
 	assert_ok(fixture_prepare(&fixture, "r1,r2,r3,r4,r5,r6,r7,r9,ra,rb,rc,rd"));
-	ck_assert_uint_eq(fixture.layout.plan->passes, 2);
+	ck_assert_uint_eq(fixture.measurement.plan->passes, 2);
 	for (unsigned pass = 0; pass < 2; pass++) {
-		assert_ok(fixture_open(&fixture, (struct count_run){ .pass = pass }));
+		assert_ok(fixture_open(&fixture, (struct counting_run){ .pass = pass }));
 		fixture_read(&fixture);
-		ck_assert(fixture.frame.sample_count == 6 && fixture.frame.pass == pass);
-		for (size_t i = 0; i < fixture.frame.sample_count; i++)
-			counted[counter_of(&fixture, &fixture.frame.samples[i])->event] = true;
+		ck_assert(fixture.frame.length == 6 && fixture.frame.pass == pass);
+		for (size_t i = 0; i < fixture.frame.length; i++)
+			counted[counter_of(&fixture, &fixture.frame.counts[i])->event] = true;
 	}
 	ck_assert_ptr_null(memchr(counted, false, sizeof(counted)));
 }
@@ -343,13 +343,13 @@ static void visit_cores(struct visit visit)
 
 static void assert_times(int core_type, uint64_t enabled_ns, uint64_t running_ns)
 {
-	for (size_t i = 0; i < fixture.frame.sample_count; i++) {
-		const struct sample *sample = &fixture.frame.samples[i];
+	for (size_t i = 0; i < fixture.frame.length; i++) {
+		const struct count *count = &fixture.frame.counts[i];
 
-		if (counter_of(&fixture, sample)->core_type == core_type) {
-			ck_assert_uint_eq(sample->enabled_ns, enabled_ns);
-			ck_assert_uint_eq(sample->running_ns, running_ns);
-			ck_assert_uint_eq(sample->raw, running_ns);
+		if (counter_of(&fixture, count)->core_type == core_type) {
+			ck_assert_uint_eq(count->enabled_ns, enabled_ns);
+			ck_assert_uint_eq(count->running_ns, running_ns);
+			ck_assert_uint_eq(count->raw, running_ns);
 			return;
 		}
 	}
@@ -453,7 +453,7 @@ START_TEST(time_that_no_clock_saw_leaves_that_interval_incomplete)
 	for_each_open_event(event, &script)
 		advance(event, 0, 2 * (uint64_t)MS, 0);
 	visit_cores((struct visit){ 2 * MS, 6 * MS });
-	ck_assert_uint_eq(flags(NULL), SAMPLE_INCOMPLETE);
+	ck_assert_uint_eq(flags(NULL), COUNT_INCOMPLETE);
 	assert_contains(joined(&fixture.frame.notes), "came online");
 
 	visit_cores((struct visit){ 2 * MS, 6 * MS });

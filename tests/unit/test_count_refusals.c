@@ -34,7 +34,7 @@ static void end(void)
 
 static int diagnose(void)
 {
-	return count_diagnose(&kernel, fixture.options.platform, test_diag);
+	return counting_diagnose(&kernel, fixture.options.platform, test_diag);
 }
 
 static int refuse_all(const struct scripted_event *event)
@@ -140,7 +140,7 @@ START_TEST(another_users_process_is_a_matter_of_ptrace_access)
 	script.judge = refuse_other_tasks;
 	ck_assert(vector_push(test_arena, &fixture.options.target.processes, 77));
 	assert_ok(fixture_prepare(&fixture, "cs"));
-	ck_assert_int_eq(fixture_open(&fixture, (struct count_run){ 0 }), -EACCES);
+	ck_assert_int_eq(fixture_open(&fixture, (struct counting_run){ 0 }), -EACCES);
 	assert_contains(test_diag->cause, "no ptrace access to process 77");
 }
 END_TEST
@@ -158,7 +158,8 @@ START_TEST(sudo_is_offered_only_to_a_user_who_would_gain_by_it)
 	put_file(root, "/proc/self/status", _i ? ALL_CAPABILITIES : NO_CAPABILITIES);
 	script.judge = refuse_faults;
 	error = fixture_prepare(&fixture, "faults");
-	ck_assert_int_eq(error ? error : fixture_open(&fixture, (struct count_run){ 0 }), -EPERM);
+	ck_assert_int_eq(error ? error : fixture_open(&fixture, (struct counting_run){ 0 }),
+			 -EPERM);
 	ck_assert(text_holds(test_diag->remedy, "with sudo") == !_i);
 }
 END_TEST
@@ -187,7 +188,7 @@ START_TEST(with_no_pmu_one_line_says_so_and_gives_no_permission_advice)
 	fixture_count(&fixture, NULL);
 	ck_assert_uint_eq(fixture.selection->notes.count, 1);
 	assert_contains(fixture.selection->notes.items[0], "virtual machine has no hardware PMU");
-	ck_assert_uint_ge(fixture.layout.plan->slots.count, 4);
+	ck_assert_uint_ge(fixture.measurement.plan->members.count, 4);
 	script.judge = paranoid_2;
 	ck_assert_int_eq(diagnose(), -ENOENT);
 	assert_contains(fixture.selection->notes.items[0], test_diag->cause);
@@ -220,7 +221,7 @@ START_TEST(an_event_that_the_kernel_lacks_is_left_out_with_a_reason)
 	fixture_count(&fixture, "r4,r5");
 	ck_assert_ptr_null(fixture.selection->counters.items[0].unsupported);
 	ck_assert_ptr_nonnull(fixture.selection->counters.items[1].unsupported);
-	ck_assert_uint_eq(fixture.layout.plan->slots.count, 1);
+	ck_assert_uint_eq(fixture.measurement.plan->members.count, 1);
 }
 END_TEST
 
@@ -283,8 +284,8 @@ static int largest_group(void)
 {
 	int largest = 0;
 
-	vector_for_each(group, &fixture.layout.plan->groups)
-		largest = group->slot_count > largest ? group->slot_count : largest;
+	vector_for_each(group, &fixture.measurement.plan->groups)
+		largest = group->member_count > largest ? group->member_count : largest;
 	return largest;
 }
 
@@ -310,9 +311,9 @@ START_TEST(the_plan_uses_the_counters_that_are_really_free)
 	script.held = shortages[_i].held;
 	fixture.options.plan.watchdog = true;
 	assert_ok(fixture_prepare(&fixture, TWELVE_EVENTS));
-	notes = joined(&fixture.layout.plan->notes);
+	notes = joined(&fixture.measurement.plan->notes);
 	ck_assert_int_le(largest_group(), spare);
-	ck_assert_int_eq(fixture.layout.plan->groups.count, (12 + spare - 1) / spare);
+	ck_assert_int_eq(fixture.measurement.plan->groups.count, (12 + spare - 1) / spare);
 	if (shortages[_i].note) {
 		assert_contains(notes, shortages[_i].note);
 		assert_contains(notes, arena_printf(test_arena, "the %d general counters", spare));
@@ -341,7 +342,7 @@ START_TEST(a_weak_group_is_broken_up_instead)
 	script.held = 1;
 	assert_ok(fixture_prepare(&fixture, "{r1,r2,r3,r4,r5,r6}:W"));
 	ck_assert_int_le(largest_group(), 5);
-	ck_assert_uint_eq(fixture.layout.plan->slots.count, 6);
+	ck_assert_uint_eq(fixture.measurement.plan->members.count, 6);
 }
 END_TEST
 
@@ -362,8 +363,8 @@ START_TEST(a_conflict_that_the_rules_do_not_know_is_planned_around)
 	script.counters = 7;
 	script.judge = keep_2_from_4;
 	fixture_count(&fixture, "r1,r2,r3,r4");
-	ck_assert_uint_eq(fixture.layout.plan->groups.count, 2);
-	assert_contains(joined(&fixture.layout.plan->notes), "planned again");
+	ck_assert_uint_eq(fixture.measurement.plan->groups.count, 2);
+	assert_contains(joined(&fixture.measurement.plan->notes), "planned again");
 }
 END_TEST
 

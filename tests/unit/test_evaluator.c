@@ -7,7 +7,7 @@
 /* Check forks for each test, so each builds its own case here. */
 static struct selection selection;
 static struct plan plan = { .passes = 1, .anchor = NONE };
-static struct layout layout = { &selection, &plan };
+static struct measurement measurement = { &selection, &plan };
 static struct evaluator *evaluator;
 
 static void add_core_type(const char *name)
@@ -17,7 +17,7 @@ static void add_core_type(const char *name)
 
 static void add_site(const char *scope)
 {
-	ck_assert(vector_push(test_arena, &layout.sites, (struct site){ scope, .cpu = NONE }));
+	ck_assert(vector_push(test_arena, &measurement.sites, (struct site){ scope, .cpu = NONE }));
 }
 
 static void add_event(const char *name)
@@ -27,7 +27,7 @@ static void add_event(const char *name)
 					      .first_counter = (int)selection.counters.count }));
 }
 
-/* A counter of the last event, with a slot in `group`, or unsupported for NONE. */
+/* A counter of the last event, with a member in `group`, or unsupported for NONE. */
 static void add_counter(int core_type, int group)
 {
 	int event = (int)selection.events.count - 1;
@@ -39,8 +39,8 @@ static void add_counter(int core_type, int group)
 	while ((int)plan.groups.count <= group)
 		ck_assert(vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE }));
 	if (group != NONE)
-		ck_assert(vector_push(test_arena, &plan.slots,
-				      (struct slot){ (int)selection.counters.count - 1, group }));
+		ck_assert(vector_push(test_arena, &plan.members,
+				      (struct member){ (int)selection.counters.count - 1, group }));
 }
 
 static void add_plain_event(const char *name, int group)
@@ -82,17 +82,17 @@ static struct metric_variant *add_metric(const char *text, double high)
 
 static void add_frame(struct frame frame)
 {
-	if (!layout.sites.count)
+	if (!measurement.sites.count)
 		add_site(NULL);
 	if (!evaluator)
-		assert_ok(evaluator_new(&layout, &evaluator, test_diag));
+		assert_ok(evaluator_new(&measurement, &evaluator, test_diag));
 	assert_ok(evaluator_add(evaluator, &frame, test_diag));
 }
 
-/* Each sample is { slot, site, raw, enabled, running }. */
-#define SAMPLES(...)                                 \
-	.samples = (struct sample[]){ __VA_ARGS__ }, \
-	.sample_count = sizeof((struct sample[]){ __VA_ARGS__ }) / sizeof(struct sample)
+/* Each count is { member, site, raw, enabled, running }. */
+#define SAMPLES(...)                               \
+	.counts = (struct count[]){ __VA_ARGS__ }, \
+	.length = sizeof((struct count[]){ __VA_ARGS__ }) / sizeof(struct count)
 
 static const struct event_row *event_at(size_t scope, size_t event)
 {
@@ -122,7 +122,7 @@ static const char *metric_notes(size_t metric)
 START_TEST(each_descriptor_is_scaled_before_the_sum)
 {
 	add_plain_event("a", 0);
-	layout.breakdown = SCOPE_CPU;
+	measurement.breakdown = SCOPE_CPU;
 	add_site("CPU0");
 	add_site("CPU1");
 	add_frame((struct frame){ SAMPLES({ 0, 0, 1000, 100, 50 }, { 0, 1, 10, 100, 100 }) });
@@ -212,7 +212,7 @@ START_TEST(a_region_is_judged_by_the_core_types_that_it_visited_itself)
 	add_metric("both / 2", INFINITY)->core_type = 0;
 	add_variant(1, "both / 4");
 	add_metric("one / task\\-clock", INFINITY);
-	layout.breakdown = SCOPE_REGION;
+	measurement.breakdown = SCOPE_REGION;
 	add_site("on little");
 	add_site("on big");
 	add_site("on both");
@@ -320,7 +320,7 @@ START_TEST(unlike_passes_make_a_split_metric_suspect)
 	add_plain_event("anchor", 0);
 	add_plain_event("a", 0);
 	add_plain_event("b", 1);
-	ck_assert(vector_push(test_arena, &plan.slots, (struct slot){ 0, 1 }));
+	ck_assert(vector_push(test_arena, &plan.members, (struct member){ 0, 1 }));
 	plan.groups.items[0].pass = 0;
 	plan.groups.items[1].pass = 1;
 	plan.passes = 2;

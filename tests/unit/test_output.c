@@ -9,14 +9,15 @@
 /* Check forks for each test, so each builds its own case here. */
 static struct selection selection;
 static struct plan plan = { .passes = 1, .anchor = NONE };
-static struct layout layout = { &selection, &plan, .rank = NONE, .repeats = 1 };
+static struct measurement measurement = { &selection, &plan, .rank = NONE, .repeats = 1 };
 static struct presenter *presenter;
 static struct buffer text;
 static int sockets[2];
 
 static void add_site(const char *scope, const char *cgroup)
 {
-	ck_assert(vector_push(test_arena, &layout.sites, (struct site){ scope, cgroup, NONE }));
+	ck_assert(
+		vector_push(test_arena, &measurement.sites, (struct site){ scope, cgroup, NONE }));
 }
 
 static struct event *add_event(const char *name)
@@ -28,7 +29,7 @@ static struct event *add_event(const char *name)
 					      .first_counter = index, .counter_count = 1 }));
 	ck_assert(vector_push(test_arena, &selection.counters,
 			      (struct counter){ index, NONE, "cpu" }));
-	ck_assert(vector_push(test_arena, &plan.slots, (struct slot){ index, 0 }));
+	ck_assert(vector_push(test_arena, &plan.members, (struct member){ index, 0 }));
 	if (!index)
 		ck_assert(vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE }));
 	return &selection.events.items[index];
@@ -37,11 +38,11 @@ static struct event *add_event(const char *name)
 /* The socket keeps each write apart. */
 static void start(struct presentation presentation)
 {
-	if (!layout.sites.count)
+	if (!measurement.sites.count)
 		add_site("all", NULL);
 	ck_assert_int_eq(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0, sockets), 0);
 	assert_ok(presenter_new(&presentation, sockets[0], "the socket", &presenter, test_diag));
-	assert_ok(presenter_begin(presenter, &layout, test_diag));
+	assert_ok(presenter_begin(presenter, &measurement, test_diag));
 }
 
 /* The next write, or "" where there was none. */
@@ -52,15 +53,15 @@ static const char *next_write(void)
 	return read(sockets[1], bytes, (1 << 16) - 1) > 0 ? bytes : "";
 }
 
-static void feed(uint64_t end_ns, bool partial, const struct sample *samples, size_t count)
+static void feed(uint64_t end_ns, bool partial, const struct count *counts, size_t count)
 {
 	struct frame frame = { .end_ns = end_ns,
 			       .elapsed_ns = 1000,
 			       .user_ns = TIME_UNKNOWN,
 			       .system_ns = TIME_UNKNOWN,
 			       .partial = partial,
-			       .samples = samples,
-			       .sample_count = count };
+			       .counts = counts,
+			       .length = count };
 
 	assert_ok(presenter_frame(presenter, &frame, test_diag));
 }
@@ -159,18 +160,18 @@ START_TEST(each_tick_is_one_write)
 	static const enum format formats[] = { FORMAT_TEXT,	FORMAT_JSON,	 FORMAT_JSONL,
 					       FORMAT_CSV,	FORMAT_MARKDOWN, FORMAT_PERF_CSV,
 					       FORMAT_PERF_JSON };
-	const struct sample samples[] = { { 0, 0, 417, 9, 9 }, { 1, 0, 583, 9, 9 } };
+	const struct count counts[] = { { 0, 0, 417, 9, 9 }, { 1, 0, 583, 9, 9 } };
 
 	add_event("first");
 	add_event("second");
-	layout.has_intervals = true;
+	measurement.has_intervals = true;
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		start((struct presentation){ formats[i], "," });
 		ck_assert_str_eq(next_write(), "");
 		for (uint64_t tick = 1; tick <= 3; tick++) {
 			const char *written;
 
-			feed(tick * 1000, false, samples, 2);
+			feed(tick * 1000, false, counts, 2);
 			written = next_write();
 			assert_contains(written, "417");
 			assert_contains(written, "583");
@@ -184,11 +185,11 @@ END_TEST
 START_TEST(a_partial_frame_adds_to_the_totals_only)
 {
 	add_event("work");
-	layout.has_intervals = true;
+	measurement.has_intervals = true;
 	start((struct presentation){ FORMAT_PERF_CSV, ",", .summary = true });
-	feed(1000000000, false, &(struct sample){ 0, 0, 5, 10, 10 }, 1);
+	feed(1000000000, false, &(struct count){ 0, 0, 5, 10, 10 }, 1);
 	ck_assert_str_eq(next_write(), "1.000000000,5,,work,10,100.00,,\n");
-	feed(1500000000, true, &(struct sample){ 0, 0, 2, 10, 10 }, 1);
+	feed(1500000000, true, &(struct count){ 0, 0, 2, 10, 10 }, 1);
 	ck_assert_str_eq(next_write(), "");
 	ck_assert_str_eq(finish(), "summary,7,,work,20,100.00,,\n");
 }
@@ -198,7 +199,7 @@ START_TEST(a_count_past_53_bits_stays_exact)
 {
 	add_event("work");
 	start((struct presentation){ FORMAT_JSONL });
-	feed(1000, false, &(struct sample){ 0, 0, UINT64_C(9007199254740993), 9, 9 }, 1);
+	feed(1000, false, &(struct count){ 0, 0, UINT64_C(9007199254740993), 9, 9 }, 1);
 	const char *line = finish();
 
 	assert_contains(line, "\"value\": 9007199254740993,");
@@ -208,13 +209,13 @@ END_TEST
 
 START_TEST(a_hidden_event_is_in_no_format)
 {
-	const struct sample samples[] = { { 0, 0, 1, 9, 9 }, { 1, 0, 1, 9, 9 } };
+	const struct count counts[] = { { 0, 0, 1, 9, 9 }, { 1, 0, 1, 9, 9 } };
 
 	add_event("listed");
 	add_event("input-only")->hidden = true;
 	for (enum format format = FORMAT_TEXT; format <= FORMAT_PERF_JSON; format++) {
 		start((struct presentation){ format, "," });
-		feed(1000, false, samples, 2);
+		feed(1000, false, counts, 2);
 		const char *report = finish();
 
 		assert_contains(report, "listed");
@@ -225,14 +226,14 @@ END_TEST
 
 START_TEST(the_cgroup_column_follows_the_event)
 {
-	const struct sample samples[] = { { 0, 0, 3, 9, 9 }, { 0, 1, 4, 9, 9 } };
+	const struct count counts[] = { { 0, 0, 3, 9, 9 }, { 0, 1, 4, 9, 9 } };
 
 	add_event("work");
 	add_site("a", "a");
 	add_site("b,c", "b,c");
-	layout.breakdown = SCOPE_CGROUP;
+	measurement.breakdown = SCOPE_CGROUP;
 	start((struct presentation){ FORMAT_PERF_CSV, "," });
-	feed(1000, false, samples, 2);
+	feed(1000, false, counts, 2);
 	ck_assert_str_eq(finish(), "3,,work,a,9,100.00,,\n4,,work,\"b,c\",9,100.00,,\n");
 }
 END_TEST
@@ -241,7 +242,7 @@ START_TEST(a_number_that_holds_the_separator_is_quoted)
 {
 	add_event("work");
 	start((struct presentation){ FORMAT_PERF_CSV, "." });
-	feed(1000, false, &(struct sample){ 0, 0, 3, 9, 9 }, 1);
+	feed(1000, false, &(struct count){ 0, 0, 3, 9, 9 }, 1);
 	ck_assert_str_eq(finish(), "3..work.9.\"100.00\"..\n");
 }
 END_TEST

@@ -75,8 +75,8 @@ static uint32_t members_of(const struct plan *plan, const struct group *group)
 {
 	uint32_t members = 0;
 
-	for (int i = 0; i < group->slot_count; i++)
-		members |= 1U << plan->slots.items[group->first_slot + i].counter;
+	for (int i = 0; i < group->member_count; i++)
+		members |= 1U << plan->members.items[group->first_member + i].counter;
 	return members;
 }
 
@@ -182,8 +182,8 @@ START_TEST(the_divisor_moves_to_pmc5_unless_it_is_as_written)
 	ck_assert_int_eq(plan_fits(&bench->selection, all, 5, true, NULL), 1);
 	assert_ok(make(bench));
 	ck_assert_uint_eq(bench->plan->groups.count, 1);
-	ck_assert_uint_eq(bench->plan->slots.items[4].encoding.config[0], 0x500fa);
-	ck_assert_str_eq(bench->plan->slots.items[4].placement, "PMC5");
+	ck_assert_uint_eq(bench->plan->members.items[4].encoding.config[0], 0x500fa);
+	ck_assert_str_eq(bench->plan->members.items[4].placement, "PMC5");
 	bench->selection.counters.items[4].as_written = true;
 	assert_ok(make(bench));
 	ck_assert_uint_eq(bench->plan->groups.count, 2);

@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "harness.h"
-#include "record/perf/number.h"
+#include "read/perf_stat/number.h"
+#include "read/reader.h"
 #include "record/recorder.h"
-#include "record/source.h"
 
 static const struct spelling {
 	const char *text;
@@ -81,34 +81,34 @@ END_TEST
 
 static void copy_recording(const char *from, const char *to)
 {
-	const struct source_options options = { 0 };
-	const struct layout *layout;
+	const struct reader_options options = { 0 };
+	const struct measurement *measurement;
 	struct recorder *recorder;
-	struct source *source;
+	struct reader *source;
 	struct frame frame;
 
-	assert_ok(source_open(from, &options, &source, test_diag));
+	assert_ok(reader_open(from, &options, &source, test_diag));
 	assert_ok(recorder_open(to, &recorder, test_diag));
-	ck_assert_int_eq(source_next_layout(source, &layout, test_diag), 1);
-	while (source_next_frame(source, &frame, test_diag) > 0)
-		assert_ok(recorder_add(recorder, layout, &frame, test_diag));
-	ck_assert(!source_was_cut_off(source));
+	ck_assert_int_eq(reader_next_measurement(source, &measurement, test_diag), 1);
+	while (reader_next_frame(source, &frame, test_diag) > 0)
+		assert_ok(recorder_add(recorder, measurement, &frame, test_diag));
+	ck_assert(!reader_was_cut_off(source));
 	assert_ok(recorder_finish(recorder, 0, test_diag));
 	recorder_close(recorder);
-	source_close(source);
+	reader_close(source);
 }
 
-/* The sample has a count near 2^64, a site that comes late, and a metric built on another. */
+/* The count has a count near 2^64, a site that comes late, and a metric built on another. */
 START_TEST(the_recorder_writes_version_1_as_the_sample_has_it)
 {
-	const char *sample = source_path("tests/recordings/version-1.jsonl");
+	const char *count = source_path("tests/recordings/version-1.jsonl");
 	CLEANUP(buffer_release) struct buffer expected = { 0 };
 	CLEANUP(buffer_release) struct buffer written = { 0 };
 	char path[] = "/tmp/pmustat-record-XXXXXX";
 
 	ck_assert_int_eq(close(mkstemp(path)), 0);
-	copy_recording(sample, path);
-	assert_ok(file_read(sample, 1 << 20, &expected));
+	copy_recording(count, path);
+	assert_ok(file_read(count, 1 << 20, &expected));
 	assert_ok(file_read(path, 1 << 20, &written));
 	unlink(path);
 	ck_assert_str_eq(strstr(buffer_text(&written), "\"target\""),

@@ -183,7 +183,8 @@ START_TEST(spellings_of_one_event_share_a_key_live_and_saved)
 		struct event saved = { .name = live->name, .unit = "" };
 		int core_type;
 
-		assert_ok(resolve_saved_event(test_arena, offline, &saved, &core_type, test_diag));
+		assert_ok(
+			resolve_imported_event(test_arena, offline, &saved, &core_type, test_diag));
 		ck_assert_str_eq(live->key, "cycles");
 		ck_assert_str_eq(saved.key, "cycles");
 		ck_assert_str_eq(saved.modifiers, live->modifiers);

@@ -1,7 +1,7 @@
 /* -M, the Basic metrics, errata and saved counts. */
 #include <stdlib.h>
 
-#include "resolve/erratum_trial.h"
+#include "metrics/erratum_trial.h"
 #include "resolving.h"
 
 static double value_of(const struct selection *selection, const char *name, const char *event,
@@ -196,12 +196,12 @@ static struct selection *select_saved(struct platform *platform, const char *nam
 				       .counter_count = 1 };
 		struct counter counter = { .event = index };
 
-		assert_ok(resolve_saved_event(test_arena, platform, &event, &counter.core_type,
-					      test_diag));
+		assert_ok(resolve_imported_event(test_arena, platform, &event, &counter.core_type,
+						 test_diag));
 		ck_assert(vector_push(test_arena, &selection->events, event) &&
 			  vector_push(test_arena, &selection->counters, counter));
 	}
-	assert_ok(resolve_saved_metrics(test_arena, platform, &request, selection, test_diag));
+	assert_ok(resolve_imported_metrics(test_arena, platform, &request, selection, test_diag));
 	return selection;
 }
 

@@ -10,7 +10,7 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "harness.h"
-#include "resolve/resolve.h"
+#include "metrics/resolve.h"
 
 static size_t split(char *line, char **fields, size_t most)
 {

@@ -6,7 +6,7 @@
 static const struct {
 	const char *check;
 	double seen, control;
-	enum verdict verdict;
+	enum check_result result;
 } cases[] = {
 	{ "instructions", 8000012, 0, PASS },
 	{ "instructions", 16000000, 0, FAIL },
@@ -24,22 +24,22 @@ static const struct {
 	{ "topdown-branches", 0, 0, FAIL },
 };
 
-static enum verdict judge(const char *name, struct observation seen, double control)
+static enum check_result judge(const char *name, struct observation seen, double control)
 {
-	const struct check *check;
+	const struct self_check *check;
 	struct outcome outcome = { SKIPPED };
 
 	for (size_t i = 0; (check = check_at(i)); i++)
 		if (text_equal(check->name, name))
 			check->judge(&seen, &(struct observation){ "x", control }, &outcome);
-	return outcome.verdict;
+	return outcome.result;
 }
 
 START_TEST(a_sound_counter_passes_and_a_dead_or_wrong_one_fails)
 {
 	struct observation seen = { "x", cases[_i].seen };
 
-	ck_assert_int_eq(judge(cases[_i].check, seen, cases[_i].control), cases[_i].verdict);
+	ck_assert_int_eq(judge(cases[_i].check, seen, cases[_i].control), cases[_i].result);
 }
 END_TEST
 

@@ -146,7 +146,7 @@ START_TEST(a_program_against_itself_raises_few_false_alarms)
 		    comparison.tested != 10)
 			ck_abort();
 		vector_for_each(change, &comparison.contrasts.items[0].changes)
-			alarm |= change->verdict == VERDICT_BEYOND_NOISE;
+			alarm |= change->significance == SIGNIFICANCE_BEYOND_NOISE;
 		alarms += alarm;
 	}
 	ck_assert_uint_le(alarms, TRIALS * 5 / 100);

@@ -16,7 +16,7 @@ struct html_state {
 
 static const char *page_title(const struct view *view)
 {
-	const char *target = view->layout->target;
+	const char *target = view->measurement->target;
 
 	return target && *target ? target : "Performance counters";
 }
@@ -80,19 +80,19 @@ static void put_metric_value(struct view *view, const struct metric_row *row, co
 }
 
 static void put_node(struct view *view, const struct results *results, size_t scope, size_t index,
-		     const struct verdict *verdict)
+		     const struct bottleneck *bottleneck)
 {
 	const struct tree *tree = &((struct html_state *)view->state)->tree;
 	const struct tree_node *node = &tree->nodes.items[index];
 	const struct metric *metric = &view->selection->metrics.items[node->metric];
 	const struct metric_row *row = results_metric(results, scope, node->metric);
-	bool on_path = verdict_passes_through(verdict, node);
+	bool on_path = bottleneck_passes_through(bottleneck, node);
 	struct buffer *out = &view->out;
 
 	buffer_printf(out, "<details><summary%s><span style=\"--depth:%u\">",
 		      on_path ? " class=\"on-path\"" : "", node->depth);
 	page_put(out, "", metric->name, "");
-	if (on_path && node->depth + 1 == verdict->path_length)
+	if (on_path && node->depth + 1 == bottleneck->path_length)
 		buffer_puts(out, " <span class=\"badge bottleneck\">bottleneck</span>");
 	page_put_trust(out, row->trust);
 	buffer_puts(out, "</span>");
@@ -119,22 +119,22 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 	const struct tree *tree = &((struct html_state *)view->state)->tree;
 	const char *unit = view->selection->metrics.items[tree->nodes.items[0].metric].unit;
 	struct buffer *out = &view->out;
-	struct verdict verdict;
+	struct bottleneck bottleneck;
 
-	verdict_reach(view, tree, results, scope, &verdict);
+	bottleneck_find(view, tree, results, scope, &bottleneck);
 	buffer_puts(out, "<h2>Top-down");
 	if (scope)
 		page_put(out, " on ", results->scopes[scope].name, "");
 	if (*unit && !text_equal(unit, "%"))
 		page_put(out, " <span class=\"muted\">in ", unit, "</span>");
-	page_put(out, "</h2>\n<div class=\"card\"><p class=\"lead\">", verdict.sentence,
+	page_put(out, "</h2>\n<div class=\"card\"><p class=\"lead\">", bottleneck.sentence,
 		 "</p>\n<div class=\"tree\">\n");
 	for (size_t i = 0; i < tree->nodes.count; i++)
 		if (tree_shows(tree, results, scope, i))
-			put_node(view, results, scope, i, &verdict);
+			put_node(view, results, scope, i, &bottleneck);
 	buffer_puts(out, "</div>");
-	put_command(view, "To learn more", verdict.count_command);
-	put_command(view, "To find where in the code", verdict.record_command);
+	put_command(view, "To learn more", bottleneck.count_command);
+	put_command(view, "To find where in the code", bottleneck.record_command);
 	buffer_puts(out, "</div>\n");
 }
 
@@ -283,7 +283,7 @@ static void total(struct view *view, const struct results *results)
 {
 	struct html_state *state = view->state;
 
-	if (!view->measurement)
+	if (!view->measurement_index)
 		page_begin(&view->out, page_title(view));
 	buffer_puts(&view->out, "<article>\n");
 	put_header(view, results);
@@ -305,7 +305,7 @@ static void total(struct view *view, const struct results *results)
 static int finish(struct view *view, struct pmustat_diag *diag)
 {
 	(void)diag;
-	if (!view->measurement)
+	if (!view->measurement_index)
 		page_begin(&view->out, "Performance counters");
 	page_end(&view->out);
 	return 0;

@@ -2,16 +2,17 @@
 
 #include "catalog/import/import.h"
 
-static bool has_contents(const struct draft *draft)
+static bool has_contents(const struct catalog_builder *builder)
 {
-	vector_for_each(model, &draft->models) {
-		if (!(*model)->hidden && !draft_model_is_empty(*model))
+	vector_for_each(model, &builder->models) {
+		if (!(*model)->hidden && !model_builder_is_empty(*model))
 			return true;
 	}
 	return false;
 }
 
-static bool note_defect(struct arena *arena, const struct row *defect, struct compilation *out)
+static bool note_defect(struct arena *arena, const struct catalog_row *defect,
+			struct compilation *out)
 {
 	const char *const *field = defect->field;
 	const char *text;
@@ -25,13 +26,14 @@ static bool note_defect(struct arena *arena, const struct row *defect, struct co
 	return text && vector_push(arena, &out->omissions, text);
 }
 
-static bool summarise(struct arena *arena, const struct draft *draft, struct compilation *out)
+static bool describe_compilation(struct arena *arena, const struct catalog_builder *builder,
+				 struct compilation *out)
 {
-	vector_for_each(model, &draft->models)
+	vector_for_each(model, &builder->models)
 		vector_for_each(defect, &(*model)->tables[TABLE_DEFECTS])
 			if (!(*model)->hidden && !note_defect(arena, *defect, out))
 				return false;
-	vector_for_each(input, &draft->inputs) {
+	vector_for_each(input, &builder->inputs) {
 		const char *path = arena_strdup(arena, *input);
 
 		if (!path || !vector_push(arena, &out->inputs, path))
@@ -40,22 +42,22 @@ static bool summarise(struct arena *arena, const struct draft *draft, struct com
 	return true;
 }
 
-static int finish(struct arena *arena, struct draft *draft, const char *source,
+static int finish(struct arena *arena, struct catalog_builder *builder, const char *source,
 		  struct compilation *out, struct pmustat_diag *diag)
 {
 	struct compilation result = { 0 };
 	int error;
 
-	settle_arm_revisions(draft);
-	link_models(draft);
-	if (draft->failed)
+	assign_arm_revision_ranges(builder);
+	link_models(builder);
+	if (builder->failed)
 		return diag_no_memory(diag);
-	if (!has_contents(draft))
+	if (!has_contents(builder))
 		return diag_fail(diag, -ENODATA,
 				 "give JSON files of events and metrics, or Linux's source tree",
 				 "%s holds no events and no metrics", source);
-	error = write_image(draft, &result.image, diag);
-	if (!error && !summarise(arena, draft, &result))
+	error = write_image(builder, &result.image, diag);
+	if (!error && !describe_compilation(arena, builder, &result))
 		error = diag_no_memory(diag);
 	if (error)
 		buffer_release(&result.image);
@@ -68,10 +70,10 @@ int catalog_compile(struct arena *arena, const char *path, const struct catalog 
 		    struct compilation *out, struct pmustat_diag *diag)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
-	struct draft draft = { .arena = scratch, .base = base };
-	int error = scratch ? read_source(&draft, path, diag) : diag_no_memory(diag);
+	struct catalog_builder builder = { .arena = scratch, .base = base };
+	int error = scratch ? read_source(&builder, path, diag) : diag_no_memory(diag);
 
-	return error ? error : finish(arena, &draft, path, out, diag);
+	return error ? error : finish(arena, &builder, path, out, diag);
 }
 
 int catalog_compile_text(struct arena *arena, const char *file, const char *text, size_t length,
@@ -79,13 +81,13 @@ int catalog_compile_text(struct arena *arena, const char *file, const char *text
 			 struct pmustat_diag *diag)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
-	struct draft draft = { .arena = scratch, .base = base };
-	struct origin origin = { &draft, .file = file };
+	struct catalog_builder builder = { .arena = scratch, .base = base };
+	struct entry_origin origin = { &builder, .file = file };
 	json_t *document;
 
 	if (!scratch)
 		return diag_no_memory(diag);
-	origin.model = draft_add_model(&draft, file, NULL, ROLE_SHARED);
+	origin.model = builder_add_model(&builder, file, NULL, ROLE_SHARED);
 	document = json_parse(&origin, text, length, diag);
 	if (!document) {
 		diag_prefix(diag, "%s", file);
@@ -93,5 +95,5 @@ int catalog_compile_text(struct arena *arena, const char *file, const char *text
 	}
 	add_document(&origin, document);
 	json_decref(document);
-	return finish(arena, &draft, file, out, diag);
+	return finish(arena, &builder, file, out, diag);
 }

@@ -22,7 +22,7 @@ static const char *syntax_remedy(const json_error_t *error)
 	       "last, and no comments";
 }
 
-json_t *json_parse(const struct origin *origin, const char *text, size_t length,
+json_t *json_parse(const struct entry_origin *origin, const char *text, size_t length,
 		   struct pmustat_diag *diag)
 {
 	json_error_t error;
@@ -38,8 +38,8 @@ json_t *json_parse(const struct origin *origin, const char *text, size_t length,
 	}
 	document = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error);
 	if (!document && json_error_code(&error) == json_error_duplicate_key) {
-		draft_omit(origin, "duplicate", "remove one of the two",
-			   "line %d: %s: the earlier value is left out", error.line, error.text);
+		builder_omit(origin, "duplicate", "remove one of the two",
+			     "line %d: %s: the earlier value is left out", error.line, error.text);
 		document = json_loadb(text, length, 0, &error);
 	}
 	if (!document)
@@ -48,12 +48,12 @@ json_t *json_parse(const struct origin *origin, const char *text, size_t length,
 	return document;
 }
 
-static int read_text(const struct origin *origin, const char *path, struct buffer *contents,
+static int read_text(const struct entry_origin *origin, const char *path, struct buffer *contents,
 		     struct pmustat_diag *diag)
 {
 	int error = file_read(path, SOURCE_FILE_LIMIT, contents);
 
-	draft_push(origin->draft, &origin->draft->inputs, path);
+	builder_push(origin->builder, &origin->builder->inputs, path);
 	if (error == -EFBIG)
 		return diag_fail(diag, error, "split it into several files",
 				 "the file is larger than %d MiB", SOURCE_FILE_LIMIT >> 20);
@@ -63,7 +63,7 @@ static int read_text(const struct origin *origin, const char *path, struct buffe
 	return 0;
 }
 
-json_t *json_read(const struct origin *origin, const char *path, struct pmustat_diag *diag)
+json_t *json_read(const struct entry_origin *origin, const char *path, struct pmustat_diag *diag)
 {
 	CLEANUP(buffer_release) struct buffer contents = { 0 };
 
@@ -72,28 +72,28 @@ json_t *json_read(const struct origin *origin, const char *path, struct pmustat_
 	return json_parse(origin, buffer_text(&contents), contents.length, diag);
 }
 
-static void add_group_descriptions(const struct origin *origin, json_t *document)
+static void add_group_descriptions(const struct entry_origin *origin, json_t *document)
 {
 	const char *name;
 	json_t *text;
 
 	json_object_foreach(document, name, text) {
-		struct row row = { .field[ROW_FILE] = origin->file };
+		struct catalog_row row = { .field[ROW_FILE] = origin->file };
 
-		row.field[ROW_NAME] = draft_copy(origin->draft, name);
-		row.field[ROW_DESCRIPTION] = draft_copy(origin->draft, json_string_value(text));
+		row.field[ROW_NAME] = builder_copy(origin->builder, name);
+		row.field[ROW_DESCRIPTION] = builder_copy(origin->builder, json_string_value(text));
 		if (*name)
-			draft_add_row(origin->draft, origin->model, TABLE_GROUPS, &row);
+			builder_add_row(origin->builder, origin->model, TABLE_GROUPS, &row);
 	}
 }
 
-static void add_array(const struct origin *origin, json_t *array)
+static void add_array(const struct entry_origin *origin, json_t *array)
 {
 	json_t *item;
 	size_t index;
 
 	json_array_foreach(array, index, item) {
-		struct origin place = *origin;
+		struct entry_origin place = *origin;
 		char label[32];
 
 		snprintf(label, sizeof(label), "entry %zu", index + 1);
@@ -101,8 +101,8 @@ static void add_array(const struct origin *origin, json_t *array)
 		if (json_is_object(item))
 			add_object(&place, item);
 		else
-			draft_omit(&place, "bad-value", "write {\"MetricName\": ...}",
-				   "it is not an object, and is left out");
+			builder_omit(&place, "bad-value", "write {\"MetricName\": ...}",
+				     "it is not an object, and is left out");
 	}
 }
 
@@ -122,7 +122,7 @@ static bool is_foreign(json_t *json)
 	return true;
 }
 
-void add_document(const struct origin *origin, json_t *document)
+void add_document(const struct entry_origin *origin, json_t *document)
 {
 	if (json_is_array(document) && !is_perfmon_document(document))
 		add_array(origin, document);
@@ -133,13 +133,13 @@ void add_document(const struct origin *origin, json_t *document)
 	else if (text_ends_with(origin->file, "metricgroups.json"))
 		add_group_descriptions(origin, document);
 	else if (json_object_size(document) && is_foreign(document))
-		draft_omit(origin, NULL, "nothing is needed, unless it was meant for a catalogue",
-			   "it is in no format of catalogue that is known, and is left out");
+		builder_omit(origin, NULL, "nothing is needed, unless it was meant for a catalogue",
+			     "it is in no format of catalogue that is known, and is left out");
 	else
 		add_object(origin, document);
 }
 
-void add_file(const struct origin *origin, const char *path)
+void add_file(const struct entry_origin *origin, const char *path)
 {
 	struct pmustat_diag diag;
 	json_t *document = json_read(origin, path, &diag);
@@ -147,16 +147,16 @@ void add_file(const struct origin *origin, const char *path)
 	if (document)
 		add_document(origin, document);
 	else
-		draft_omit(origin, "syntax", diag.remedy, "%s: the file is left out", diag.cause);
+		builder_omit(origin, "syntax", diag.remedy, "%s: the file is left out", diag.cause);
 	json_decref(document);
 }
 
-static string_list split_fields(struct draft *draft, const char *line)
+static string_list split_fields(struct catalog_builder *builder, const char *line)
 {
-	char *rest = arena_strdup(draft->arena, line);
+	char *rest = arena_strdup(builder->arena, line);
 	string_list fields = { 0 };
 
-	draft->failed |= !rest;
+	builder->failed |= !rest;
 	while (rest) {
 		char *field = text_trim(strsep(&rest, ","));
 		size_t length = strlen(field);
@@ -165,12 +165,12 @@ static string_list split_fields(struct draft *draft, const char *line)
 			field[length - 1] = '\0';
 			field++;
 		}
-		draft_push(draft, &fields, field);
+		builder_push(builder, &fields, field);
 	}
 	return fields;
 }
 
-csv_rows read_mapfile(const struct origin *origin, const char *path)
+csv_rows read_mapfile(const struct entry_origin *origin, const char *path)
 {
 	CLEANUP(buffer_release) struct buffer contents = { 0 };
 	struct pmustat_diag diag;
@@ -179,23 +179,23 @@ csv_rows read_mapfile(const struct origin *origin, const char *path)
 	const char *text;
 
 	if (read_text(origin, path, &contents, &diag)) {
-		draft_omit(origin, "syntax", diag.remedy, "%s: the file is left out", diag.cause);
+		builder_omit(origin, "syntax", diag.remedy, "%s: the file is left out", diag.cause);
 		return rows;
 	}
 	text = buffer_text(&contents);
-	lines = draft_split(origin->draft, text + (text_starts_with(text, BYTE_ORDER_MARK) ? 3 : 0),
-			    "\r\n");
+	lines = builder_split(origin->builder,
+			      text + (text_starts_with(text, BYTE_ORDER_MARK) ? 3 : 0), "\r\n");
 	vector_for_each(line, &lines) {
-		string_list fields = split_fields(origin->draft, *line);
+		string_list fields = split_fields(origin->builder, *line);
 
 		if (**line == '#' || !fields.count || !*fields.items[0] ||
 		    name_equal(fields.items[0], "Family-model"))
 			continue;
 		if (fields.count >= 3)
-			draft_push(origin->draft, &rows, fields);
+			builder_push(origin->builder, &rows, fields);
 		else
-			draft_omit(origin, "syntax", "write CPUID,VERSION,FOLDER,core",
-				   "'%.80s' has too few fields: the row is left out", *line);
+			builder_omit(origin, "syntax", "write CPUID,VERSION,FOLDER,core",
+				     "'%.80s' has too few fields: the row is left out", *line);
 	}
 	return rows;
 }

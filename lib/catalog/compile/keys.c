@@ -40,12 +40,12 @@ bool is_telling_key(const char *spelling)
 	return name_in_list(spelling, "EventCode;MetricExpr", ';');
 }
 
-static int find_key(struct draft *draft, const char *spelling)
+static int find_key(struct catalog_builder *builder, const char *spelling)
 {
-	if (!draft->keys.count)
+	if (!builder->keys.count)
 		for (size_t key = 0; key < KEY_COUNT; key++)
-			draft_index(draft, &draft->keys, specs[key].spelling, key);
-	return names_find(&draft->keys, spelling);
+			builder_index(builder, &builder->keys, specs[key].spelling, key);
+	return names_find(&builder->keys, spelling);
 }
 
 static bool put_scalar(struct buffer *text, const json_t *json)
@@ -85,7 +85,8 @@ static bool put_value(struct buffer *text, json_t *json, enum key_type type)
 	return fits;
 }
 
-static bool read_value(struct draft *draft, json_t *json, enum key_type type, const char **out)
+static bool read_value(struct catalog_builder *builder, json_t *json, enum key_type type,
+		       const char **out)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 	const char *value;
@@ -93,8 +94,8 @@ static bool read_value(struct draft *draft, json_t *json, enum key_type type, co
 
 	if (!put_value(&text, json, type))
 		return false;
-	draft->failed |= text.failed;
-	if (!text.length || draft->failed)
+	builder->failed |= text.failed;
+	if (!text.length || builder->failed)
 		return true;
 	value = text_trim((char *)buffer_text(&text));
 	if (!*value || (type == FLAG && name_in_list(value, "0;false;no", ';')))
@@ -102,7 +103,7 @@ static bool read_value(struct draft *draft, json_t *json, enum key_type type, co
 	if ((type == FLAG && !name_in_list(value, "1;true;yes", ';')) ||
 	    (type == COUNT && (!text_to_u64(value, &number) || number > UINT8_MAX)))
 		return false;
-	*out = draft_copy(draft, value);
+	*out = builder_copy(builder, value);
 	return true;
 }
 
@@ -114,7 +115,7 @@ static const char *fate(bool vital)
 /* Dropping a key that looks like a vital one would give a wrong number, so the entry goes too. */
 static bool survives_unknown_key(const struct object *object, const char *spelling)
 {
-	struct draft *draft = object->origin.draft;
+	struct catalog_builder *builder = object->origin.builder;
 	struct suggestions near = { .typed = spelling };
 	const char *fix = "remove it, or start a comment's key with _";
 	bool vital = false;
@@ -122,13 +123,13 @@ static bool survives_unknown_key(const struct object *object, const char *spelli
 	for (size_t key = 0; key < KEY_COUNT; key++)
 		suggest_offer(&near, specs[key].spelling);
 	if (near.names[0] && (near.distances[0] <= 2 || strcasestr(near.names[0], spelling))) {
-		int key = find_key(draft, near.names[0]);
+		int key = find_key(builder, near.names[0]);
 
 		vital = key != NONE && specs[key].weight == VITAL && !object->value[key];
-		fix = draft_printf(draft, "write %s", near.names[0]);
+		fix = builder_printf(builder, "write %s", near.names[0]);
 	}
-	draft_omit(&object->origin, "misspelt-key", fix, "'%.80s' is not a key: %s", spelling,
-		   fate(vital));
+	builder_omit(&object->origin, "misspelt-key", fix, "'%.80s' is not a key: %s", spelling,
+		     fate(vital));
 	return !vital;
 }
 
@@ -144,49 +145,49 @@ static bool survives_wrong_type(const struct object *object, enum key key)
 	};
 	bool vital = specs[key].weight == VITAL;
 
-	draft_omit(&object->origin, "bad-value", fixes[specs[key].type],
-		   "%s has the wrong kind of value: %s", specs[key].spelling, fate(vital));
+	builder_omit(&object->origin, "bad-value", fixes[specs[key].type],
+		     "%s has the wrong kind of value: %s", specs[key].spelling, fate(vital));
 	return !vital;
 }
 
 bool object_read(struct object *object, json_t *json)
 {
-	struct draft *draft = object->origin.draft;
+	struct catalog_builder *builder = object->origin.builder;
 	bool wrong[KEY_COUNT] = { false }, usable = true, tidy = true;
 	const char *spelling;
 	json_t *value;
 
 	json_object_foreach(json, spelling, value) {
-		int key = find_key(draft, spelling);
+		int key = find_key(builder, spelling);
 
 		if (key != NONE)
 			wrong[key] =
-				!read_value(draft, value, specs[key].type, &object->value[key]);
+				!read_value(builder, value, specs[key].type, &object->value[key]);
 		tidy &= key != NONE && !wrong[key] && text_equal(spelling, specs[key].spelling);
 	}
 	for (int key = KEY_ArchStdEvent; key >= KEY_EventName; key--)
 		if (object->value[key])
 			object->origin.name = object->value[key];
 	if (object->origin.name && strlen(object->origin.name) >= NAME_LIMIT) {
-		object->origin.name = draft_printf(draft, "%.40s", object->origin.name);
-		draft_omit(&object->origin, "bad-name", "shorten it",
-			   "the name has %d bytes or more: %s", NAME_LIMIT, fate(true));
+		object->origin.name = builder_printf(builder, "%.40s", object->origin.name);
+		builder_omit(&object->origin, "bad-name", "shorten it",
+			     "the name has %d bytes or more: %s", NAME_LIMIT, fate(true));
 		return false;
 	}
 	if (tidy)
 		return true;
 	json_object_foreach(json, spelling, value) {
-		int key = find_key(draft, spelling);
+		int key = find_key(builder, spelling);
 
 		if (key == NONE && spelling[0] != '_')
 			usable &= survives_unknown_key(object, spelling);
 		else if (key != NONE && wrong[key])
 			usable &= survives_wrong_type(object, key);
 		else if (key != NONE && !text_equal(spelling, specs[key].spelling))
-			draft_flag(&object->origin, "misspelt-key",
-				   draft_printf(draft, "write %s", specs[key].spelling),
-				   "'%s' is in the wrong letter case, so perf ignores it",
-				   spelling);
+			builder_flag(&object->origin, "misspelt-key",
+				     builder_printf(builder, "write %s", specs[key].spelling),
+				     "'%s' is in the wrong letter case, so perf ignores it",
+				     spelling);
 	}
 	return usable;
 }

@@ -1,7 +1,7 @@
 /* The keys of the schema, and one JSON object's values for them, as text. */
 #pragma once
 
-#include "catalog/compile/draft.h"
+#include "catalog/compile/builder.h"
 
 /* Each has its spelling, its type and whether a value depends on it. */
 #define SCHEMA_KEYS(KEY)                         \
@@ -97,7 +97,7 @@ enum key {
 };
 
 struct object {
-	struct origin origin;
+	struct entry_origin origin;
 	const char *value[KEY_COUNT]; /* NULL where absent, empty or false */
 };
 
@@ -111,7 +111,7 @@ bool object_read(struct object *object, json_t *json);
 const char *object_terms(const struct object *object, const char *standard_terms);
 
 /* The PMU that a `Unit` stands for; NULL for the core's. */
-const char *unit_pmu(struct draft *draft, const char *unit);
+const char *unit_pmu(struct catalog_builder *builder, const char *unit);
 
 /* Adds what one object of the schema describes to origin->model. */
-void add_object(const struct origin *origin, json_t *json);
+void add_object(const struct entry_origin *origin, json_t *json);

@@ -4,7 +4,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
-#include "catalog/compile/draft.h"
+#include "catalog/compile/builder.h"
 
 static int compare_texts(const char *left, const char *right)
 {
@@ -12,7 +12,8 @@ static int compare_texts(const char *left, const char *right)
 }
 
 /* Entries with one name are distinct where they are for different PMUs or chips. */
-static int compare_identity(enum table_kind kind, const struct row *left, const struct row *right)
+static int compare_identity(enum table_kind kind, const struct catalog_row *left,
+			    const struct catalog_row *right)
 {
 	int order = compare_texts(left->field[ROW_NAME], right->field[ROW_NAME]);
 
@@ -25,8 +26,8 @@ static int compare_identity(enum table_kind kind, const struct row *left, const 
 
 static int by_identity(const void *left_item, const void *right_item, void *kind)
 {
-	const struct row *left = *(struct row *const *)left_item;
-	const struct row *right = *(struct row *const *)right_item;
+	const struct catalog_row *left = *(struct catalog_row *const *)left_item;
+	const struct catalog_row *right = *(struct catalog_row *const *)right_item;
 	int order = compare_identity(*(enum table_kind *)kind, left, right);
 
 	return order ? order : (left->order > right->order) - (left->order < right->order);
@@ -38,78 +39,81 @@ static void sort_rows(row_list *rows, enum table_kind kind)
 		qsort_r(rows->items, rows->count, sizeof(*rows->items), by_identity, &kind);
 }
 
-static bool keeps_duplicate(const struct origin *origin, enum table_kind kind,
-			    const struct row *first, const struct row *second)
+static bool keeps_duplicate(const struct entry_origin *origin, enum table_kind kind,
+			    const struct catalog_row *first, const struct catalog_row *second)
 {
 	const char *fix = "remove or rename one of the two";
 
 	if (kind == TABLE_METRICS &&
 	    !text_equal(first->field[METRIC_FORMULA], second->field[METRIC_FORMULA])) {
-		draft_flag(origin, "duplicate", fix,
-			   "%s already defines this metric, with another formula",
-			   first->field[ROW_FILE]);
+		builder_flag(origin, "duplicate", fix,
+			     "%s already defines this metric, with another formula",
+			     first->field[ROW_FILE]);
 		return true;
 	}
-	draft_omit(origin, "duplicate", fix, "%s already defines it: this copy is left out",
-		   first->field[ROW_FILE]);
+	builder_omit(origin, "duplicate", fix, "%s already defines it: this copy is left out",
+		     first->field[ROW_FILE]);
 	return false;
 }
 
-static void drop_duplicates(struct draft *draft, struct draft_model *model, enum table_kind kind)
+static void drop_duplicates(struct catalog_builder *builder, struct model_builder *model,
+			    enum table_kind kind)
 {
 	row_list *rows = &model->tables[kind];
 	size_t kept = 0;
 
 	sort_rows(rows, kind);
 	for (size_t i = 0; i < rows->count; i++) {
-		struct row *row = rows->items[i], *last = kept ? rows->items[kept - 1] : NULL;
-		struct origin origin = { draft, model, row->field[ROW_FILE], row->field[ROW_NAME] };
+		struct catalog_row *row = rows->items[i],
+				   *last = kept ? rows->items[kept - 1] : NULL;
+		struct entry_origin origin = { builder, model, row->field[ROW_FILE],
+					       row->field[ROW_NAME] };
 
 		if (!last || compare_identity(kind, last, row) ||
 		    keeps_duplicate(&origin, kind, last, row)) {
 			rows->items[kept++] = row;
 		} else if (kind == TABLE_METRICS) {
-			string_list groups = draft_split(draft, row->field[METRIC_GROUPS], ";");
+			string_list groups = builder_split(builder, row->field[METRIC_GROUPS], ";");
 
 			vector_for_each(group, &groups)
 				last->field[METRIC_GROUPS] =
-					draft_join(draft, last->field[METRIC_GROUPS], *group);
+					builder_join(builder, last->field[METRIC_GROUPS], *group);
 		}
 	}
 	rows->count = kept;
 }
 
-static void link_model(struct draft *draft, struct draft_model *model, int depth);
+static void link_model(struct catalog_builder *builder, struct model_builder *model, int depth);
 
 /* A core of the source, or else of the base catalogue, with its own links followed. */
-static struct draft_model *linked_core(struct draft *draft, struct draft_model *from,
-				       const char *name, int depth)
+static struct model_builder *linked_core(struct catalog_builder *builder,
+					 struct model_builder *from, const char *name, int depth)
 {
 	const char **about = from->about.field;
-	struct origin origin = { draft, from, about[ROW_FILE], about[ROW_NAME] };
+	struct entry_origin origin = { builder, from, about[ROW_FILE], about[ROW_NAME] };
 	struct catalog_model known;
 
-	for (size_t i = 0; i < draft->models.count; i++) {
-		struct draft_model *model = draft->models.items[i];
+	for (size_t i = 0; i < builder->models.count; i++) {
+		struct model_builder *model = builder->models.items[i];
 
 		if (model == from || !name_equal(model->about.field[MODEL_CORE_NAME], name))
 			continue;
 		if (model->linking || depth > NESTING_LIMIT) {
-			draft_omit(&origin, "cycle", "remove one of the links",
-				   "it and %s draw on each other: the link is left out", name);
+			builder_omit(&origin, "cycle", "remove one of the links",
+				     "it and %s draw on each other: the link is left out", name);
 			return NULL;
 		}
-		link_model(draft, model, depth + 1);
+		link_model(builder, model, depth + 1);
 		return model;
 	}
-	if (draft->base && catalog_find_model(draft->base, name, 0, &known))
-		return draft_adopt(draft, &known);
-	draft_omit(&origin, "unknown-name", "name a core as its CoreName does",
-		   "there is no core %.80s: the link to it is left out", name);
+	if (builder->base && catalog_find_model(builder->base, name, 0, &known))
+		return builder_adopt(builder, &known);
+	builder_omit(&origin, "unknown-name", "name a core as its CoreName does",
+		     "there is no core %.80s: the link to it is left out", name);
 	return NULL;
 }
 
-static void extend(struct draft_model *model, const struct draft_model *parent)
+static void extend(struct model_builder *model, const struct model_builder *parent)
 {
 	const char **own = model->about.field;
 
@@ -127,8 +131,8 @@ static void extend(struct draft_model *model, const struct draft_model *parent)
 }
 
 /* Both lists are sorted. */
-static void include_rows(struct draft *draft, struct draft_model *model, enum table_kind kind,
-			 const row_list *others)
+static void include_rows(struct catalog_builder *builder, struct model_builder *model,
+			 enum table_kind kind, const row_list *others)
 {
 	row_list *rows = &model->tables[kind];
 	size_t own_count = rows->count, next = 0;
@@ -137,29 +141,29 @@ static void include_rows(struct draft *draft, struct draft_model *model, enum ta
 		while (next < own_count && compare_identity(kind, rows->items[next], *other) < 0)
 			next++;
 		if (next == own_count || compare_identity(kind, rows->items[next], *other))
-			draft_add_row(draft, model, kind, *other);
+			builder_add_row(builder, model, kind, *other);
 	}
 	sort_rows(rows, kind);
 }
 
-static void index_aliases(struct draft *draft, struct draft_model *model, enum table_kind kind,
-			  unsigned column, enum table_kind alias_kind)
+static void index_aliases(struct catalog_builder *builder, struct model_builder *model,
+			  enum table_kind kind, unsigned column, enum table_kind alias_kind)
 {
 	vector_for_each(entry, &model->tables[kind]) {
-		string_list aliases = draft_split(draft, (*entry)->field[column], ";");
-		struct row row = { .field[ROW_PMU] = (*entry)->field[ROW_PMU],
-				   .field[ALIAS_TARGET] = (*entry)->field[ROW_NAME] };
+		string_list aliases = builder_split(builder, (*entry)->field[column], ";");
+		struct catalog_row row = { .field[ROW_PMU] = (*entry)->field[ROW_PMU],
+					   .field[ALIAS_TARGET] = (*entry)->field[ROW_NAME] };
 
 		vector_for_each(alias, &aliases) {
 			row.field[ROW_NAME] = *alias;
-			draft_add_row(draft, model, alias_kind, &row);
+			builder_add_row(builder, model, alias_kind, &row);
 		}
 	}
 	sort_rows(&model->tables[alias_kind], alias_kind);
 }
 
 /* Every run asks for these. In the directory, they cost no checksum over the whole model. */
-static void lift_counters(struct draft_model *model)
+static void lift_counters(struct model_builder *model)
 {
 	const char **about = model->about.field;
 
@@ -175,38 +179,38 @@ static bool is_included(enum table_kind kind)
 	return kind != TABLE_ALIASES && kind != TABLE_METRIC_ALIASES && kind != TABLE_DEFECTS;
 }
 
-static void link_model(struct draft *draft, struct draft_model *model, int depth)
+static void link_model(struct catalog_builder *builder, struct model_builder *model, int depth)
 {
-	string_list includes = draft_split(draft, model->includes, ";,");
-	struct draft_model *other;
+	string_list includes = builder_split(builder, model->includes, ";,");
+	struct model_builder *other;
 
 	if (model->linked)
 		return;
 	model->linking = true;
 	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
 		if (is_included(kind))
-			drop_duplicates(draft, model, kind);
-	other = model->extends ? linked_core(draft, model, model->extends, depth) : NULL;
+			drop_duplicates(builder, model, kind);
+	other = model->extends ? linked_core(builder, model, model->extends, depth) : NULL;
 	if (other)
 		extend(model, other);
 	vector_for_each(name, &includes) {
-		other = linked_core(draft, model, *name, depth);
+		other = linked_core(builder, model, *name, depth);
 		for (enum table_kind kind = 0; other && kind < TABLE_COUNT; kind++)
 			if (is_included(kind))
-				include_rows(draft, model, kind, &other->tables[kind]);
+				include_rows(builder, model, kind, &other->tables[kind]);
 	}
-	index_aliases(draft, model, TABLE_EVENTS, EVENT_ALIASES, TABLE_ALIASES);
-	index_aliases(draft, model, TABLE_METRICS, METRIC_ALIASES, TABLE_METRIC_ALIASES);
-	derive_topdown(draft, model);
+	index_aliases(builder, model, TABLE_EVENTS, EVENT_ALIASES, TABLE_ALIASES);
+	index_aliases(builder, model, TABLE_METRICS, METRIC_ALIASES, TABLE_METRIC_ALIASES);
+	derive_topdown(builder, model);
 	lift_counters(model);
 	model->linking = false;
 	model->linked = true;
 }
 
-void link_models(struct draft *draft)
+void link_models(struct catalog_builder *builder)
 {
-	for (size_t i = 0; i < draft->models.count; i++)
-		link_model(draft, draft->models.items[i], 0);
-	vector_for_each(model, &draft->models)
-		(*model)->hidden |= draft_model_is_empty(*model);
+	for (size_t i = 0; i < builder->models.count; i++)
+		link_model(builder, builder->models.items[i], 0);
+	vector_for_each(model, &builder->models)
+		(*model)->hidden |= model_builder_is_empty(*model);
 }

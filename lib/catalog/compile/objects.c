@@ -10,7 +10,7 @@ struct column {
 	unsigned column;
 };
 
-static void fill(struct row *row, const struct object *object, const struct column *columns,
+static void fill(struct catalog_row *row, const struct object *object, const struct column *columns,
 		 size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -19,23 +19,23 @@ static void fill(struct row *row, const struct object *object, const struct colu
 	if (object->value[KEY_BriefDescription])
 		row->field[ROW_DESCRIPTION] = object->value[KEY_BriefDescription];
 	if (object->value[KEY_Unit])
-		row->field[ROW_PMU] = unit_pmu(object->origin.draft, object->value[KEY_Unit]);
+		row->field[ROW_PMU] = unit_pmu(object->origin.builder, object->value[KEY_Unit]);
 	row->field[ROW_FILE] = object->origin.file;
 }
 
 static void omit_value(const struct object *object, enum key key, const char *what, const char *fix)
 {
-	draft_omit(&object->origin, "bad-value", fix,
-		   "%s '%.80s' is not understood: %s is left out", key_spelling(key),
-		   object->value[key], what);
+	builder_omit(&object->origin, "bad-value", fix,
+		     "%s '%.80s' is not understood: %s is left out", key_spelling(key),
+		     object->value[key], what);
 }
 
 static bool has_key(const struct object *object, enum key key)
 {
 	if (!object->value[key])
-		draft_omit(&object->origin, "missing-key",
-			   draft_printf(object->origin.draft, "add %s", key_spelling(key)),
-			   "it has no %s: the entry is left out", key_spelling(key));
+		builder_omit(&object->origin, "missing-key",
+			     builder_printf(object->origin.builder, "add %s", key_spelling(key)),
+			     "it has no %s: the entry is left out", key_spelling(key));
 	return object->value[key];
 }
 
@@ -52,7 +52,7 @@ static bool scale_is_clear(const struct object *object)
 	return false;
 }
 
-static const char *topic_of(struct draft *draft, const char *file)
+static const char *topic_of(struct catalog_builder *builder, const char *file)
 {
 	const char *slash = strrchr(file, '/');
 	const char *name = slash ? slash + 1 : file;
@@ -60,13 +60,13 @@ static const char *topic_of(struct draft *draft, const char *file)
 
 	for (; *name && !name_equal(name, ".json"); name++)
 		buffer_putc(&topic, *name == '-' ? ' ' : *name);
-	return draft_take(draft, &topic);
+	return builder_take(builder, &topic);
 }
 
 static const char *alternative_codes(const struct object *object)
 {
-	struct draft *draft = object->origin.draft;
-	string_list codes = draft_split(draft, object->value[KEY_AlternativeCodes], ";,");
+	struct catalog_builder *builder = object->origin.builder;
+	string_list codes = builder_split(builder, object->value[KEY_AlternativeCodes], ";,");
 	struct buffer list = { 0 };
 	uint64_t code;
 
@@ -75,10 +75,10 @@ static const char *alternative_codes(const struct object *object)
 			buffer_printf(&list, "%s%s", list.length ? ";" : "", *text);
 		else
 			omit_value(object, KEY_AlternativeCodes, "that code", "write numbers");
-	return draft_take(draft, &list);
+	return builder_take(builder, &list);
 }
 
-static void add_event(const struct object *object, const struct row *standard)
+static void add_event(const struct object *object, const struct catalog_row *standard)
 {
 	static const struct column columns[] = {
 		{ KEY_EventName, ROW_NAME },
@@ -92,31 +92,31 @@ static void add_event(const struct object *object, const struct row *standard)
 		{ KEY_PerPkg, EVENT_PER_PACKAGE },
 		{ KEY_Deprecated, EVENT_DEPRECATED },
 	};
-	struct draft *draft = object->origin.draft;
-	struct row row = standard ? *standard : (struct row){ 0 };
+	struct catalog_builder *builder = object->origin.builder;
+	struct catalog_row row = standard ? *standard : (struct catalog_row){ 0 };
 
 	fill(&row, object, columns, ARRAY_SIZE(columns));
 	row.field[EVENT_TERMS] = object_terms(object, row.field[EVENT_TERMS]);
-	row.field[EVENT_TOPIC] = topic_of(draft, object->origin.file);
+	row.field[EVENT_TOPIC] = topic_of(builder, object->origin.file);
 	if (object->value[KEY_AlternativeCodes])
 		row.field[EVENT_ALTERNATIVE_CODES] = alternative_codes(object);
 	if (object->value[KEY_Errata] && !row.field[EVENT_CAVEAT])
-		row.field[EVENT_LONG_DESCRIPTION] = draft_printf(
-			draft, "%s%sErrata: %s.",
+		row.field[EVENT_LONG_DESCRIPTION] = builder_printf(
+			builder, "%s%sErrata: %s.",
 			row.field[EVENT_LONG_DESCRIPTION] ? row.field[EVENT_LONG_DESCRIPTION] : "",
 			row.field[EVENT_LONG_DESCRIPTION] ? " " : "", object->value[KEY_Errata]);
 	if (row.field[EVENT_TERMS] && scale_is_clear(object))
-		draft_add_row(draft, object->origin.model, TABLE_EVENTS, &row);
+		builder_add_row(builder, object->origin.model, TABLE_EVENTS, &row);
 }
 
-static void read_range(const struct object *object, struct row *row)
+static void read_range(const struct object *object, struct catalog_row *row)
 {
 	const char *range = object->value[KEY_Range], *middle = strchr(range, ';');
 	const char *low = NULL, *high = NULL;
 	double low_value, high_value;
 
 	if (middle && middle > range)
-		low = draft_printf(object->origin.draft, "%.*s", (int)(middle - range), range);
+		low = builder_printf(object->origin.builder, "%.*s", (int)(middle - range), range);
 	if (middle && middle[1])
 		high = middle + 1;
 	if (!middle || (low && !text_to_double(low, &low_value)) ||
@@ -132,16 +132,16 @@ static void read_range(const struct object *object, struct row *row)
 
 static const char *group_list(const struct object *object)
 {
-	struct draft *draft = object->origin.draft;
-	string_list groups = draft_split(draft, object->value[KEY_MetricGroup], ";,");
+	struct catalog_builder *builder = object->origin.builder;
+	string_list groups = builder_split(builder, object->value[KEY_MetricGroup], ";,");
 	struct buffer list = { 0 };
 
 	vector_for_each(group, &groups)
 		buffer_printf(&list, "%s%s", list.length ? ";" : "", *group);
-	return draft_take(draft, &list);
+	return builder_take(builder, &list);
 }
 
-static void add_metric(const struct object *object, const struct row *standard)
+static void add_metric(const struct object *object, const struct catalog_row *standard)
 {
 	static const struct column columns[] = {
 		{ KEY_MetricName, ROW_NAME },
@@ -158,7 +158,7 @@ static void add_metric(const struct object *object, const struct row *standard)
 		{ KEY_Locate, METRIC_LOCATE },
 		{ KEY_Aliases, METRIC_ALIASES },
 	};
-	struct row row = standard ? *standard : (struct row){ 0 };
+	struct catalog_row row = standard ? *standard : (struct catalog_row){ 0 };
 
 	if ((!standard && !has_key(object, KEY_MetricExpr)) || !scale_is_clear(object))
 		return;
@@ -178,12 +178,12 @@ static void add_metric(const struct object *object, const struct row *standard)
 			   "write NO_GROUP_EVENTS, NO_GROUP_EVENTS_NMI or NO_GROUP_EVENTS_SMT");
 		row.field[METRIC_CONSTRAINT] = NULL;
 	}
-	draft_add_row(object->origin.draft, object->origin.model, TABLE_METRICS, &row);
+	builder_add_row(object->origin.builder, object->origin.model, TABLE_METRICS, &row);
 }
 
-static const char *ids_arch(struct draft *draft, const char *list)
+static const char *ids_arch(struct catalog_builder *builder, const char *list)
 {
-	string_list ids = draft_split(draft, list, ";");
+	string_list ids = builder_split(builder, list, ";");
 
 	return ids.count ? pattern_arch(ids.items[0]) : NULL;
 }
@@ -211,19 +211,19 @@ static void add_core(const struct object *object)
 		{ KEY_GenericEvents, MODEL_GENERIC_EVENTS },
 		{ KEY_GenericStandIns, MODEL_GENERIC_STAND_INS },
 	};
-	struct draft_model *model = object->origin.model;
+	struct model_builder *model = object->origin.model;
 
 	if (model->about.field[MODEL_CORE_NAME]) {
-		draft_omit(&object->origin, "duplicate", "give each core a folder of its own",
-			   "the folder already describes %s: this core is left out",
-			   model->about.field[MODEL_CORE_NAME]);
+		builder_omit(&object->origin, "duplicate", "give each core a folder of its own",
+			     "the folder already describes %s: this core is left out",
+			     model->about.field[MODEL_CORE_NAME]);
 		return;
 	}
 	fill(&model->about, object, columns, ARRAY_SIZE(columns));
 	model->about.field[MODEL_ROLE] = ROLE_CPU;
 	if (!model->about.field[MODEL_ARCH] && object->value[KEY_CpuIds])
 		model->about.field[MODEL_ARCH] =
-			ids_arch(object->origin.draft, object->value[KEY_CpuIds]);
+			ids_arch(object->origin.builder, object->value[KEY_CpuIds]);
 	model->extends = object->value[KEY_Extends];
 	model->includes = object->value[KEY_Includes];
 }
@@ -236,7 +236,7 @@ static void add_erratum(const struct object *object)
 		{ KEY_FixedRevision, ERRATUM_FIXED_REVISION },
 		{ KEY_Distorts, ERRATUM_DISTORTS },
 	};
-	struct row row = { .field[ERRATUM_FIRST_REVISION] = "r0p0" };
+	struct catalog_row row = { .field[ERRATUM_FIRST_REVISION] = "r0p0" };
 	unsigned revision;
 
 	for (enum key key = KEY_FirstRevision; key <= KEY_FixedRevision; key++)
@@ -245,7 +245,7 @@ static void add_erratum(const struct object *object)
 			return;
 		}
 	fill(&row, object, columns, ARRAY_SIZE(columns));
-	draft_add_row(object->origin.draft, object->origin.model, TABLE_ERRATA, &row);
+	builder_add_row(object->origin.builder, object->origin.model, TABLE_ERRATA, &row);
 }
 
 static void add_identity(const struct object *object)
@@ -257,8 +257,8 @@ static void add_identity(const struct object *object)
 		{ KEY_Tolerance, IDENTITY_TOLERANCE },
 	};
 	const char *relation = object->value[KEY_Relation];
-	struct row row = { .field[IDENTITY_AT_MOST] =
-				   name_equal(relation, "at-most") ? "1" : NULL };
+	struct catalog_row row = { .field[IDENTITY_AT_MOST] =
+					   name_equal(relation, "at-most") ? "1" : NULL };
 	double tolerance;
 
 	if (!has_key(object, KEY_Parts) || !has_key(object, KEY_Whole))
@@ -270,7 +270,8 @@ static void add_identity(const struct object *object)
 		 (!text_to_double(object->value[KEY_Tolerance], &tolerance) || tolerance < 0))
 		omit_value(object, KEY_Tolerance, "the identity", "write a share, such as 0.02");
 	else
-		draft_add_row(object->origin.draft, object->origin.model, TABLE_IDENTITIES, &row);
+		builder_add_row(object->origin.builder, object->origin.model, TABLE_IDENTITIES,
+				&row);
 }
 
 static void add_plain_row(const struct object *object, enum table_kind kind)
@@ -280,23 +281,24 @@ static void add_plain_row(const struct object *object, enum table_kind kind)
 		{ KEY_CountersNumGeneric, COUNTERS_GENERAL },
 		{ KEY_CountersNumFixed, COUNTERS_FIXED },
 	};
-	struct row row = { .field[ROW_NAME] = "counters" };
+	struct catalog_row row = { .field[ROW_NAME] = "counters" };
 
 	fill(&row, object, columns, ARRAY_SIZE(columns));
-	draft_add_row(object->origin.draft, object->origin.model, kind, &row);
+	builder_add_row(object->origin.builder, object->origin.model, kind, &row);
 }
 
 /* Follows a chain of standard models. The object's own keys say which kind it wants first. */
-static bool add_from_standard(const struct object *object, struct draft_model *standard)
+static bool add_from_standard(const struct object *object, struct model_builder *standard)
 {
 	const char *name = object->value[KEY_ArchStdEvent];
 	bool wants_metric = object->value[KEY_MetricExpr] || object->value[KEY_MetricName] ||
 			    object->value[KEY_MetricGroup];
 
 	for (; standard; standard = standard->standard) {
-		struct row *event = draft_find(object->origin.draft, standard, TABLE_EVENTS, name);
-		struct row *metric =
-			draft_find(object->origin.draft, standard, TABLE_METRICS, name);
+		struct catalog_row *event =
+			builder_find(object->origin.builder, standard, TABLE_EVENTS, name);
+		struct catalog_row *metric =
+			builder_find(object->origin.builder, standard, TABLE_METRICS, name);
 
 		if (metric && (wants_metric || !event))
 			add_metric(object, metric);
@@ -308,10 +310,10 @@ static bool add_from_standard(const struct object *object, struct draft_model *s
 	return false;
 }
 
-static struct draft_model *find_model(struct draft *draft, const char *name, const char *arch,
-				      bool hidden)
+static struct model_builder *find_model(struct catalog_builder *builder, const char *name,
+					const char *arch, bool hidden)
 {
-	vector_for_each(model, &draft->models)
+	vector_for_each(model, &builder->models)
 		if ((*model)->hidden == hidden &&
 		    text_equal((*model)->about.field[ROW_NAME], name) &&
 		    text_equal((*model)->about.field[MODEL_ARCH], arch))
@@ -320,28 +322,28 @@ static struct draft_model *find_model(struct draft *draft, const char *name, con
 }
 
 /* A user's file serves every CPU, but a standard event only its own architecture. */
-static struct draft_model *twin_for(const struct origin *origin, const char *arch)
+static struct model_builder *twin_for(const struct entry_origin *origin, const char *arch)
 {
 	const char *name = origin->model->about.field[ROW_NAME];
-	struct draft_model *twin;
+	struct model_builder *twin;
 
 	if (!arch || origin->model->about.field[MODEL_ARCH])
 		return origin->model;
-	twin = find_model(origin->draft, name, arch, false);
-	return twin ? twin : draft_add_model(origin->draft, name, arch, ROLE_SHARED);
+	twin = find_model(origin->builder, name, arch, false);
+	return twin ? twin : builder_add_model(origin->builder, name, arch, ROLE_SHARED);
 }
 
 static bool add_from_base(const struct object *object, bool common)
 {
 	const char *name = object->value[KEY_ArchStdEvent];
 	const char *arch = object->origin.model->about.field[MODEL_ARCH];
-	struct draft *draft = object->origin.draft;
+	struct catalog_builder *builder = object->origin.builder;
 	struct catalog_model model;
 	bool found = false;
 
-	for (size_t i = 0; draft->base && catalog_model_at(draft->base, i, &model); i++) {
+	for (size_t i = 0; builder->base && catalog_model_at(builder->base, i, &model); i++) {
 		struct object placed = *object;
-		struct row row;
+		struct catalog_row row;
 		size_t first;
 
 		if (common ? model.arch != NULL
@@ -350,12 +352,13 @@ static bool add_from_base(const struct object *object, bool common)
 			continue;
 		for (int pass = 0; pass < 2; pass++) {
 			bool is_metric = (pass == 0) == (object->value[KEY_MetricExpr] != NULL);
-			struct table table = image_table(draft->base, model.index,
-							 is_metric ? TABLE_METRICS : TABLE_EVENTS);
+			struct catalog_table table =
+				image_table(builder->base, model.index,
+					    is_metric ? TABLE_METRICS : TABLE_EVENTS);
 
-			if (!image_find(draft->base, table, name, &first))
+			if (!image_find(builder->base, table, name, &first))
 				continue;
-			image_row(draft->base, table, first, row.field);
+			image_row(builder->base, table, first, row.field);
 			placed.origin.model = twin_for(&object->origin, model.arch);
 			(is_metric ? add_metric : add_event)(&placed, &row);
 			found = true;
@@ -371,18 +374,18 @@ static void add_standard_entry(const struct object *object)
 	    add_from_base(object, false) || add_from_base(object, true))
 		return;
 	if (object->value[KEY_MetricExpr]) {
-		draft_flag(
+		builder_flag(
 			&object->origin, "unknown-name", "write MetricName for ArchStdEvent",
 			"no standard metric has this name, so it gets no groups or unit from one");
 		add_metric(object, NULL);
 		return;
 	}
-	draft_omit(&object->origin, "unknown-name",
-		   "check the spelling, and keep the folder beside its architecture's JSON files",
-		   "no standard event or metric has this name: the entry is left out");
+	builder_omit(&object->origin, "unknown-name",
+		     "check the spelling, and keep the folder beside its architecture's JSON files",
+		     "no standard event or metric has this name: the entry is left out");
 }
 
-void add_object(const struct origin *origin, json_t *json)
+void add_object(const struct entry_origin *origin, json_t *json)
 {
 	struct object object = { .origin = *origin };
 
@@ -406,7 +409,7 @@ void add_object(const struct origin *origin, json_t *json)
 	} else if (object.value[KEY_CountersNumGeneric]) {
 		add_plain_row(&object, TABLE_COUNTERS);
 	} else if (json_object_size(json)) {
-		draft_omit(&object.origin, "missing-key", "add EventName or MetricName",
-			   "it has no name: the entry is left out");
+		builder_omit(&object.origin, "missing-key", "add EventName or MetricName",
+			     "it has no name: the entry is left out");
 	}
 }

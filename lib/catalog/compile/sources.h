@@ -1,26 +1,26 @@
-/* Reading files and folders into a draft. */
+/* Reading files and folders into a builder. */
 #pragma once
 
-#include "catalog/compile/draft.h"
+#include "catalog/compile/builder.h"
 
 enum {
 	SOURCE_FILE_LIMIT = 64 << 20
 };
 
 /* Both give NULL after setting the diagnostic. `file` is the name to show. */
-json_t *json_parse(const struct origin *origin, const char *text, size_t length,
+json_t *json_parse(const struct entry_origin *origin, const char *text, size_t length,
 		   struct pmustat_diag *diag);
-json_t *json_read(const struct origin *origin, const char *path, struct pmustat_diag *diag);
+json_t *json_read(const struct entry_origin *origin, const char *path, struct pmustat_diag *diag);
 
 /* Adds a file's contents, in any of the formats that we know, to origin->model. */
-void add_document(const struct origin *origin, json_t *document);
+void add_document(const struct entry_origin *origin, json_t *document);
 
 /* The same for a file among many, where one that cannot be read is only an omission. */
-void add_file(const struct origin *origin, const char *path);
+void add_file(const struct entry_origin *origin, const char *path);
 
 /* The rows of a CSV file without quoting. The first field of a row is never empty. */
 typedef VECTOR(string_list) csv_rows;
-csv_rows read_mapfile(const struct origin *origin, const char *path);
+csv_rows read_mapfile(const struct entry_origin *origin, const char *path);
 
 /* The architecture that a mapfile's pattern belongs to, or NULL. */
 const char *pattern_arch(const char *pattern);

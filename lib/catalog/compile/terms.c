@@ -46,9 +46,9 @@ static bool first_number(const struct object *object, enum key key, uint64_t *nu
 	snprintf(first, sizeof(first), "%.*s", (int)length, text);
 	if (length < sizeof(first) && text_to_u64(text_trim(first), number))
 		return true;
-	draft_omit(&object->origin, "bad-value",
-		   "write a decimal number, or a hexadecimal one after 0x, of at most 64 bits",
-		   "%s '%.80s' is not a number: the event is left out", key_spelling(key), text);
+	builder_omit(&object->origin, "bad-value",
+		     "write a decimal number, or a hexadecimal one after 0x, of at most 64 bits",
+		     "%s '%.80s' is not a number: the event is left out", key_spelling(key), text);
 	return false;
 }
 
@@ -123,14 +123,14 @@ static bool put_register(struct buffer *terms, const struct object *object, cons
 		put_inherited(terms, standard, "frontend");
 	} else if (!register_term(index)) {
 		/* Intel's own files name registers that are newer than any term. */
-		draft_omit(
+		builder_omit(
 			&object->origin, object->origin.model->perfmon_files ? NULL : "bad-value",
 			"give an MSRIndex of 0x1A6, 0x1A7, 0x3F6 or 0x3F7, or the term in Filter",
 			"no term sets register 0x%" PRIX64 ": the event is left out", index);
 		return false;
 	} else if (!text) {
-		draft_flag(&object->origin, "missing-key", "add MSRValue",
-			   "it has MSRIndex but no MSRValue, so the register is set to 0");
+		builder_flag(&object->origin, "missing-key", "add MSRValue",
+			     "it has MSRIndex but no MSRValue, so the register is set to 0");
 	} else {
 		buffer_printf(terms, ",%s=%.*s", register_term(index), (int)strcspn(text, ", "),
 			      text);
@@ -147,8 +147,8 @@ static bool has_code(const struct object *object)
 	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
 		if (object->value[signs[i]])
 			return true;
-	draft_omit(&object->origin, "missing-key", "add EventCode",
-		   "it has no EventCode: the event is left out");
+	builder_omit(&object->origin, "missing-key", "add EventCode",
+		     "it has no EventCode: the event is left out");
 	return false;
 }
 
@@ -186,10 +186,10 @@ const char *object_terms(const struct object *object, const char *standard)
 		buffer_printf(&terms, ",%s", object->value[KEY_Filter]);
 	if (!put_register(&terms, object, standard))
 		return NULL;
-	return draft_take(object->origin.draft, &terms);
+	return builder_take(object->origin.builder, &terms);
 }
 
-const char *unit_pmu(struct draft *draft, const char *unit)
+const char *unit_pmu(struct catalog_builder *builder, const char *unit)
 {
 	static const char *const renamed[][2] = {
 		{ "CBO", "uncore_cbox" },	{ "SBO", "uncore_sbox" },
@@ -214,5 +214,5 @@ const char *unit_pmu(struct draft *draft, const char *unit)
 	buffer_puts(&pmu, keep ? "" : "uncore_");
 	for (; *unit; unit++)
 		buffer_putc(&pmu, ascii_lower(*unit));
-	return draft_take(draft, &pmu);
+	return builder_take(builder, &pmu);
 }

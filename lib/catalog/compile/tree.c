@@ -15,11 +15,11 @@ enum {
 
 /* The folder of one architecture, or one that belongs to none. */
 struct arch_folder {
-	struct draft *draft;
+	struct catalog_builder *builder;
 	const char *path;
 	const char *shown; /* what file names start with in messages */
 	const char *arch;
-	struct draft_model *standard;
+	struct model_builder *standard;
 	csv_rows map;
 	bool is_arch;
 };
@@ -38,11 +38,12 @@ static bool is_file(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static const char *join(struct draft *draft, const char *folder, const char *name)
+static const char *join(struct catalog_builder *builder, const char *folder, const char *name)
 {
 	if (!*folder || !*name)
 		return *name ? name : folder;
-	return draft_printf(draft, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+	return builder_printf(builder, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/",
+			      name);
 }
 
 static const char *last_part(const char *path)
@@ -52,11 +53,11 @@ static const char *last_part(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-static string_list entries_of(struct draft *draft, const char *path)
+static string_list entries_of(struct catalog_builder *builder, const char *path)
 {
 	string_list names = { 0 };
 
-	draft->failed |= file_list(draft->arena, path, &names) == -ENOMEM;
+	builder->failed |= file_list(builder->arena, path, &names) == -ENOMEM;
 	return names;
 }
 
@@ -68,30 +69,30 @@ static bool describes_core(const char *path)
 	       strstr(buffer_text(&text), "\"CoreName\"");
 }
 
-static bool has_mapfile(struct draft *draft, const char *path)
+static bool has_mapfile(struct catalog_builder *builder, const char *path)
 {
-	return is_file(join(draft, path, "mapfile.csv"));
+	return is_file(join(builder, path, "mapfile.csv"));
 }
 
-static bool is_arch_folder(struct draft *draft, const char *path)
+static bool is_arch_folder(struct catalog_builder *builder, const char *path)
 {
 	string_list names;
 
-	if (has_mapfile(draft, path))
+	if (has_mapfile(builder, path))
 		return true;
-	names = entries_of(draft, path);
+	names = entries_of(builder, path);
 	vector_for_each(name, &names)
-		if (describes_core(draft_printf(draft, "%s/%s/core.json", path, *name)))
+		if (describes_core(builder_printf(builder, "%s/%s/core.json", path, *name)))
 			return true;
 	return false;
 }
 
-static bool holds_arch_folders(struct draft *draft, const char *path)
+static bool holds_arch_folders(struct catalog_builder *builder, const char *path)
 {
-	string_list names = entries_of(draft, path);
+	string_list names = entries_of(builder, path);
 
 	vector_for_each(name, &names)
-		if (is_arch_folder(draft, join(draft, path, *name)))
+		if (is_arch_folder(builder, join(builder, path, *name)))
 			return true;
 	return false;
 }
@@ -104,40 +105,41 @@ static bool is_json_name(const char *name)
 }
 
 /* Gives the number of JSON files. */
-static size_t read_files(struct draft *draft, struct draft_model *model, const char *path,
-			 const char *shown)
+static size_t read_files(struct catalog_builder *builder, struct model_builder *model,
+			 const char *path, const char *shown)
 {
-	struct origin origin = { draft, model, *shown ? shown : "." };
+	struct entry_origin origin = { builder, model, *shown ? shown : "." };
 	string_list names = { 0 };
 	size_t count = 0;
-	int error = file_list(draft->arena, path, &names);
+	int error = file_list(builder->arena, path, &names);
 
-	draft_push(draft, &draft->inputs, path);
+	builder_push(builder, &builder->inputs, path);
 	if (error) {
-		draft_omit(&origin, "syntax", "check its permissions",
-			   "cannot read it: %s: the folder is left out", strerror(-error));
+		builder_omit(&origin, "syntax", "check its permissions",
+			     "cannot read it: %s: the folder is left out", strerror(-error));
 		return 1;
 	}
 	/* The core comes first, since its ids say whose standard events the others mean. */
 	for (int pass = 0; pass < 2; pass++)
 		vector_for_each(name, &names) {
-			const char *file = join(draft, path, *name);
+			const char *file = join(builder, path, *name);
 
 			if (text_equal(*name, "core.json") != (pass == 0) || !is_json_name(*name) ||
 			    is_folder(file))
 				continue;
-			origin.file = join(draft, shown, *name);
+			origin.file = join(builder, shown, *name);
 			if (is_file(file))
 				add_file(&origin, file);
 			else
-				draft_omit(&origin, "syntax", "replace it with the file itself",
-					   "it is a broken link or a device, and is left out");
+				builder_omit(&origin, "syntax", "replace it with the file itself",
+					     "it is a broken link or a device, and is left out");
 			count++;
 		}
 	return count;
 }
 
-static void apply_map(const struct arch_folder *folder, struct draft_model *model, const char *name)
+static void apply_map(const struct arch_folder *folder, struct model_builder *model,
+		      const char *name)
 {
 	for (size_t i = 0; i < folder->map.count; i++) {
 		const string_list *row = &folder->map.items[i];
@@ -146,18 +148,19 @@ static void apply_map(const struct arch_folder *folder, struct draft_model *mode
 			continue;
 		if (model->about.order == SIZE_MAX)
 			model->about.order = i;
-		model->about.field[MODEL_CPU_IDS] =
-			draft_join(folder->draft, model->about.field[MODEL_CPU_IDS], row->items[0]);
+		model->about.field[MODEL_CPU_IDS] = builder_join(
+			folder->builder, model->about.field[MODEL_CPU_IDS], row->items[0]);
 	}
 }
 
 /* A folder that was copied out of its tree is still for the CPU that it is named after. */
-static void identify_by_name(struct draft *draft, struct draft_model *model)
+static void identify_by_name(struct catalog_builder *builder, struct model_builder *model)
 {
 	struct catalog_model known;
 
-	if (!draft->base ||
-	    !catalog_find_model(draft->base, last_part(model->about.field[ROW_NAME]), 0, &known) ||
+	if (!builder->base ||
+	    !catalog_find_model(builder->base, last_part(model->about.field[ROW_NAME]), 0,
+				&known) ||
 	    !known.cpu_ids)
 		return;
 	model->about.field[MODEL_ROLE] = ROLE_CPU;
@@ -165,11 +168,11 @@ static void identify_by_name(struct draft *draft, struct draft_model *model)
 	model->about.field[MODEL_CPU_IDS] = known.cpu_ids;
 }
 
-static struct draft_model *start_model(const struct arch_folder *folder, const char *name)
+static struct model_builder *start_model(const struct arch_folder *folder, const char *name)
 {
 	bool shared = !folder->is_arch || text_equal(last_part(name), "sys");
-	struct draft_model *model =
-		draft_add_model(folder->draft, name, folder->arch, shared ? ROLE_SHARED : ROLE_CPU);
+	struct model_builder *model = builder_add_model(folder->builder, name, folder->arch,
+							shared ? ROLE_SHARED : ROLE_CPU);
 
 	model->standard = folder->standard;
 	apply_map(folder, model, name);
@@ -179,45 +182,46 @@ static struct draft_model *start_model(const struct arch_folder *folder, const c
 static void read_models(const struct arch_folder *folder, const char *path, const char *shown,
 			const char *name, int depth)
 {
-	struct draft *draft = folder->draft;
-	struct draft_model *model = start_model(folder, name);
-	struct origin origin = { draft, model, *shown ? shown : ".", name };
-	string_list names = entries_of(draft, path);
+	struct catalog_builder *builder = folder->builder;
+	struct model_builder *model = start_model(folder, name);
+	struct entry_origin origin = { builder, model, *shown ? shown : ".", name };
+	string_list names = entries_of(builder, path);
 	const char **about = model->about.field;
 
 	if (!folder->is_arch)
-		identify_by_name(draft, model);
-	model->hidden = !read_files(draft, model, path, shown);
+		identify_by_name(builder, model);
+	model->hidden = !read_files(builder, model, path, shown);
 	if (!model->hidden && text_equal(about[MODEL_ROLE], ROLE_CPU) && !about[MODEL_CPU_IDS] &&
 	    !about[MODEL_CORE_NAME])
-		draft_flag(&origin, "mapfile", "add a row for it to mapfile.csv",
-			   "no CPU id selects this folder");
+		builder_flag(&origin, "mapfile", "add a row for it to mapfile.csv",
+			     "no CPU id selects this folder");
 	vector_for_each(child, &names) {
-		if (!is_folder(join(draft, path, *child)))
+		if (!is_folder(join(builder, path, *child)))
 			continue;
-		origin = (struct origin){ draft, model, join(draft, shown, *child) };
+		origin = (struct entry_origin){ builder, model, join(builder, shown, *child) };
 		if (depth < FOLDER_DEPTH_LIMIT) {
-			read_models(folder, join(draft, path, *child), origin.file,
-				    join(draft, name, *child), depth + 1);
+			read_models(folder, join(builder, path, *child), origin.file,
+				    join(builder, name, *child), depth + 1);
 			continue;
 		}
-		draft_omit(&origin, NULL, "give a folder nearer to it",
-			   "it lies %d folders down, and is left out", depth);
+		builder_omit(&origin, NULL, "give a folder nearer to it",
+			     "it lies %d folders down, and is left out", depth);
 		model->hidden = false;
 	}
 }
 
 /* Reads the mapfile and the standard entries. The folder may have been given any name. */
-static struct arch_folder open_arch_folder(struct draft *draft, const char *path, const char *shown,
-					   const char *name, struct draft_model *common)
+static struct arch_folder open_arch_folder(struct catalog_builder *builder, const char *path,
+					   const char *shown, const char *name,
+					   struct model_builder *common)
 {
-	struct arch_folder folder = { draft, path, shown, .is_arch = true };
-	struct origin origin = { draft, .file = join(draft, shown, "mapfile.csv") };
+	struct arch_folder folder = { builder, path, shown, .is_arch = true };
+	struct entry_origin origin = { builder, .file = join(builder, shown, "mapfile.csv") };
 
-	folder.standard = origin.model = draft_add_model(draft, name, NULL, ROLE_STANDARD);
+	folder.standard = origin.model = builder_add_model(builder, name, NULL, ROLE_STANDARD);
 	folder.standard->standard = common;
-	if (has_mapfile(draft, path))
-		folder.map = read_mapfile(&origin, join(draft, path, "mapfile.csv"));
+	if (has_mapfile(builder, path))
+		folder.map = read_mapfile(&origin, join(builder, path, "mapfile.csv"));
 	if (is_perfmon_mapfile(&folder.map))
 		return folder;
 	if (name_in_list(name, ARCHITECTURES, ';'))
@@ -226,61 +230,63 @@ static struct arch_folder open_arch_folder(struct draft *draft, const char *path
 		if (!folder.arch)
 			folder.arch = pattern_arch(row->items[0]);
 	folder.standard->about.field[MODEL_ARCH] = folder.arch;
-	read_files(draft, folder.standard, path, shown);
+	read_files(builder, folder.standard, path, shown);
 	return folder;
 }
 
-static void read_arch_folder(struct draft *draft, const char *path, const char *shown,
-			     const char *name, struct draft_model *common)
+static void read_arch_folder(struct catalog_builder *builder, const char *path, const char *shown,
+			     const char *name, struct model_builder *common)
 {
-	struct arch_folder folder = open_arch_folder(draft, path, shown, name, common);
-	struct origin origin = { draft, folder.standard, join(draft, shown, "mapfile.csv") };
-	string_list names = entries_of(draft, path);
+	struct arch_folder folder = open_arch_folder(builder, path, shown, name, common);
+	struct entry_origin origin = { builder, folder.standard,
+				       join(builder, shown, "mapfile.csv") };
+	string_list names = entries_of(builder, path);
 
 	if (is_perfmon_mapfile(&folder.map)) {
-		read_perfmon_tree(draft, path, &folder.map, "");
+		read_perfmon_tree(builder, path, &folder.map, "");
 		return;
 	}
 	vector_for_each(child, &names)
-		if (is_folder(join(draft, path, *child)))
-			read_models(&folder, join(draft, path, *child), join(draft, shown, *child),
-				    *child, 1);
+		if (is_folder(join(builder, path, *child)))
+			read_models(&folder, join(builder, path, *child),
+				    join(builder, shown, *child), *child, 1);
 	vector_for_each(row, &folder.map) {
 		origin.name = row->items[0];
-		if (!is_folder(join(draft, path, row->items[2])))
-			draft_omit(&origin, "mapfile", "add the folder, or remove the row",
-				   "there is no folder %.200s: the row is left out", row->items[2]);
+		if (!is_folder(join(builder, path, row->items[2])))
+			builder_omit(&origin, "mapfile", "add the folder, or remove the row",
+				     "there is no folder %.200s: the row is left out",
+				     row->items[2]);
 	}
 }
 
-static void read_all_architectures(struct draft *draft, const char *path)
+static void read_all_architectures(struct catalog_builder *builder, const char *path)
 {
-	struct draft_model *common = draft_add_model(draft, "common", NULL, ROLE_SHARED);
-	const char *common_path = join(draft, path, "common");
-	string_list names = entries_of(draft, path);
+	struct model_builder *common = builder_add_model(builder, "common", NULL, ROLE_SHARED);
+	const char *common_path = join(builder, path, "common");
+	string_list names = entries_of(builder, path);
 
-	draft_push(draft, &draft->inputs, path);
+	builder_push(builder, &builder->inputs, path);
 	/* Linux's own `common` describes perf's tool events, which have no codes. */
-	if (is_folder(common_path) && !is_folder(join(draft, common_path, "common")))
-		read_files(draft, common, common_path, "common");
+	if (is_folder(common_path) && !is_folder(join(builder, common_path, "common")))
+		read_files(builder, common, common_path, "common");
 	vector_for_each(name, &names) {
-		const char *child = join(draft, path, *name);
+		const char *child = join(builder, path, *name);
 
 		if (!is_folder(child) || text_equal(*name, "common"))
 			continue;
-		if (is_arch_folder(draft, child))
-			read_arch_folder(draft, child, *name, *name, common);
+		if (is_arch_folder(builder, child))
+			read_arch_folder(builder, child, *name, *name, common);
 		else
-			draft_omit(&(struct origin){ draft, common, *name }, NULL,
-				   "give it a mapfile.csv, if it is for real CPUs",
-				   "no CPU id selects this folder: it is left out");
+			builder_omit(&(struct entry_origin){ builder, common, *name }, NULL,
+				     "give it a mapfile.csv, if it is for real CPUs",
+				     "no CPU id selects this folder: it is left out");
 	}
 }
 
-static const char *real_path(struct draft *draft, const char *path)
+static const char *real_path(struct catalog_builder *builder, const char *path)
 {
 	char *resolved = realpath(path, NULL);
-	const char *copy = draft_copy(draft, resolved ? resolved : path);
+	const char *copy = builder_copy(builder, resolved ? resolved : path);
 
 	free(resolved);
 	return copy;
@@ -301,12 +307,13 @@ static bool is_listed(const struct arch_folder *folder, const char *name)
  * A file or folder inside an architecture's folder gets its standard entries and its ids from
  * there. `*name` becomes the path below that folder.
  */
-static struct arch_folder surroundings(struct draft *draft, const char *path, const char **name)
+static struct arch_folder surroundings(struct catalog_builder *builder, const char *path,
+				       const char **name)
 {
-	char *above = arena_strdup(draft->arena, path);
+	char *above = arena_strdup(builder->arena, path);
 	char *slash;
 
-	draft->failed |= !above;
+	builder->failed |= !above;
 	*name = last_part(path);
 	for (int depth = 0; above && depth < FOLDER_DEPTH_LIMIT; depth++) {
 		struct arch_folder folder;
@@ -315,37 +322,38 @@ static struct arch_folder surroundings(struct draft *draft, const char *path, co
 		if (!slash || slash == above)
 			break;
 		*slash = '\0';
-		if (!has_mapfile(draft, above) &&
+		if (!has_mapfile(builder, above) &&
 		    !(name_in_list(last_part(above), ARCHITECTURES, ';') &&
-		      is_arch_folder(draft, above)))
+		      is_arch_folder(builder, above)))
 			continue;
-		folder = open_arch_folder(draft, above, above, last_part(above), NULL);
+		folder = open_arch_folder(builder, above, above, last_part(above), NULL);
 		folder.standard->hidden = true;
 		if (!is_listed(&folder, path + strlen(above) + 1))
 			break;
 		*name = path + strlen(above) + 1;
 		return folder;
 	}
-	return (struct arch_folder){ .draft = draft };
+	return (struct arch_folder){ .builder = builder };
 }
 
-static int read_lone_file(struct draft *draft, const char *path, struct pmustat_diag *diag)
+static int read_lone_file(struct catalog_builder *builder, const char *path,
+			  struct pmustat_diag *diag)
 {
-	struct origin origin = { draft, .file = path };
+	struct entry_origin origin = { builder, .file = path };
 	struct arch_folder folder;
 	const char *name;
 	json_t *document;
 
-	folder = surroundings(draft, real_path(draft, path), &name);
+	folder = surroundings(builder, real_path(builder, path), &name);
 	if (is_perfmon_mapfile(&folder.map)) {
-		read_perfmon_tree(draft, folder.path, &folder.map, name);
+		read_perfmon_tree(builder, folder.path, &folder.map, name);
 		return 0;
 	}
-	origin.model = draft_add_model(draft, last_part(name), folder.arch, ROLE_SHARED);
+	origin.model = builder_add_model(builder, last_part(name), folder.arch, ROLE_SHARED);
 	origin.model->standard = folder.standard;
 	if (last_part(name) != name)
 		apply_map(&folder, origin.model,
-			  draft_printf(draft, "%.*s", (int)(last_part(name) - name - 1), name));
+			  builder_printf(builder, "%.*s", (int)(last_part(name) - name - 1), name));
 	if (origin.model->about.field[MODEL_CPU_IDS])
 		origin.model->about.field[MODEL_ROLE] = ROLE_CPU;
 	document = json_read(&origin, path, diag);
@@ -359,36 +367,36 @@ static int read_lone_file(struct draft *draft, const char *path, struct pmustat_
 }
 
 /* Where Linux's tree, the upper part of it, or Arm's repository keeps the events. */
-static const char *events_folder(struct draft *draft, const char *path)
+static const char *events_folder(struct catalog_builder *builder, const char *path)
 {
 	static const char place[] = "/tools/perf/pmu-events/arch";
-	const char *arm = join(draft, path, "data/pmu/cpu");
+	const char *arm = join(builder, path, "data/pmu/cpu");
 
 	for (const char *tail = place; tail; tail = strchr(tail + 1, '/')) {
-		const char *inside = join(draft, path, tail + 1);
+		const char *inside = join(builder, path, tail + 1);
 
-		if (is_folder(inside) && holds_arch_folders(draft, inside))
+		if (is_folder(inside) && holds_arch_folders(builder, inside))
 			return inside;
 	}
 	return is_folder(arm) ? arm : path;
 }
 
-int read_source(struct draft *draft, const char *path, struct pmustat_diag *diag)
+int read_source(struct catalog_builder *builder, const char *path, struct pmustat_diag *diag)
 {
 	struct arch_folder folder;
 	const char *name;
 
 	if (!is_folder(path))
-		return read_lone_file(draft, path, diag);
-	path = events_folder(draft, path);
-	if (is_arch_folder(draft, path)) {
-		read_arch_folder(draft, path, "", last_part(real_path(draft, path)), NULL);
-	} else if (holds_arch_folders(draft, path)) {
-		read_all_architectures(draft, path);
+		return read_lone_file(builder, path, diag);
+	path = events_folder(builder, path);
+	if (is_arch_folder(builder, path)) {
+		read_arch_folder(builder, path, "", last_part(real_path(builder, path)), NULL);
+	} else if (holds_arch_folders(builder, path)) {
+		read_all_architectures(builder, path);
 	} else {
-		folder = surroundings(draft, real_path(draft, path), &name);
+		folder = surroundings(builder, real_path(builder, path), &name);
 		if (is_perfmon_mapfile(&folder.map))
-			read_perfmon_tree(draft, folder.path, &folder.map, name);
+			read_perfmon_tree(builder, folder.path, &folder.map, name);
 		else
 			read_models(&folder, path, "", name, 1);
 	}

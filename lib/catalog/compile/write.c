@@ -1,16 +1,16 @@
-/* Lays a draft out as an image. */
+/* Lays a builder out as an image. */
 #include <endian.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "catalog/compile/draft.h"
+#include "catalog/compile/builder.h"
 
 struct extent {
 	size_t offset, size;
 };
 
-struct writer {
-	struct draft *draft;
+struct image_writer {
+	struct catalog_builder *builder;
 	struct buffer *image;
 	struct buffer strings;
 	struct names offsets;
@@ -32,7 +32,7 @@ static void set_word(struct buffer *image, size_t index, size_t value)
 		memcpy(image->bytes + index * WORD_SIZE, &word, sizeof(word));
 }
 
-static size_t string_offset(struct writer *writer, const char *text)
+static size_t string_offset(struct image_writer *writer, const char *text)
 {
 	size_t offset = writer->strings.length;
 	int known;
@@ -43,7 +43,7 @@ static size_t string_offset(struct writer *writer, const char *text)
 	if (known != NONE)
 		return (size_t)known;
 	buffer_append(&writer->strings, text, strlen(text) + 1);
-	draft_index(writer->draft, &writer->offsets, text, offset);
+	builder_index(writer->builder, &writer->offsets, text, offset);
 	return offset;
 }
 
@@ -58,7 +58,7 @@ static unsigned used_width(const row_list *rows, unsigned width)
 }
 
 /* Related cores have many tables in common. Gives the offset of the first with the same bytes. */
-static size_t share_table(struct writer *writer, size_t offset)
+static size_t share_table(struct image_writer *writer, size_t offset)
 {
 	struct buffer *image = writer->image;
 	struct extent table = { offset, image->length - offset };
@@ -72,12 +72,13 @@ static size_t share_table(struct writer *writer, size_t offset)
 			return earlier->offset;
 		}
 	}
-	draft_push(writer->draft, &writer->tables, table);
+	builder_push(writer->builder, &writer->tables, table);
 	return offset;
 }
 
 /* `place` is the word at which the table is described. */
-static void put_table(struct writer *writer, size_t place, const row_list *rows, unsigned width)
+static void put_table(struct image_writer *writer, size_t place, const row_list *rows,
+		      unsigned width)
 {
 	size_t offset = writer->image->length;
 
@@ -98,8 +99,8 @@ static int compare_texts(const char *left, const char *right)
 /* The first row of a mapfile that matches wins, so its order is kept. */
 static int by_mapfile(const void *left_item, const void *right_item)
 {
-	const struct row *left = &(*(struct draft_model *const *)left_item)->about;
-	const struct row *right = &(*(struct draft_model *const *)right_item)->about;
+	const struct catalog_row *left = &(*(struct model_builder *const *)left_item)->about;
+	const struct catalog_row *right = &(*(struct model_builder *const *)right_item)->about;
 	int order = compare_texts(left->field[MODEL_ARCH], right->field[MODEL_ARCH]);
 
 	if (!order)
@@ -107,23 +108,24 @@ static int by_mapfile(const void *left_item, const void *right_item)
 	return order ? order : compare_texts(left->field[ROW_NAME], right->field[ROW_NAME]);
 }
 
-int write_image(struct draft *draft, struct buffer *image, struct pmustat_diag *diag)
+int write_image(struct catalog_builder *builder, struct buffer *image, struct pmustat_diag *diag)
 {
 	const size_t entry_words = ENTRY_CHECKSUM_WORDS + TABLE_COUNT * TABLE_WORDS;
-	struct writer writer = { draft, image, .offsets.exact_case = true };
+	struct image_writer writer = { builder, image, .offsets.exact_case = true };
 	size_t place = HEADER_WORDS + ENTRY_CHECKSUM_WORDS;
 	row_list models = { 0 };
 
-	qsort(draft->models.items, draft->models.count, sizeof(*draft->models.items), by_mapfile);
-	vector_for_each(model, &draft->models)
+	qsort(builder->models.items, builder->models.count, sizeof(*builder->models.items),
+	      by_mapfile);
+	vector_for_each(model, &builder->models)
 		if (!(*model)->hidden)
-			draft_push(draft, &models, &(*model)->about);
+			builder_push(builder, &models, &(*model)->about);
 	buffer_append(image, IMAGE_MAGIC, IMAGE_MAGIC_SIZE);
 	buffer_repeat(image, '\0',
 		      (HEADER_WORDS + models.count * entry_words) * WORD_SIZE - IMAGE_MAGIC_SIZE);
 	buffer_putc(&writer.strings, '\0');
 	put_table(&writer, HEADER_MODELS, &models, MODEL_WIDTH);
-	vector_for_each(model, &draft->models) {
+	vector_for_each(model, &builder->models) {
 		if ((*model)->hidden)
 			continue;
 		for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
@@ -134,12 +136,12 @@ int write_image(struct draft *draft, struct buffer *image, struct pmustat_diag *
 	set_word(image, HEADER_VERSION, IMAGE_VERSION);
 	set_word(image, HEADER_TABLE_COUNT, TABLE_COUNT);
 	set_word(image, HEADER_STRINGS, image->length);
-	draft->failed |= writer.strings.failed;
-	if (!draft->failed)
+	builder->failed |= writer.strings.failed;
+	if (!builder->failed)
 		buffer_append(image, writer.strings.bytes, writer.strings.length);
 	buffer_release(&writer.strings);
 	set_word(image, HEADER_SIZE, image->length);
-	if (draft->failed || image->failed)
+	if (builder->failed || image->failed)
 		return diag_no_memory(diag);
 	if (image->length > IMAGE_SIZE_LIMIT)
 		return diag_fail(diag, -EFBIG, "import it in parts",

@@ -10,10 +10,10 @@ bool is_arm_specification(json_t *document)
 	return json_is_object(json_object_get(document, "product_configuration"));
 }
 
-static bool read_field(struct draft *draft, json_t *product, const char *key, uint64_t highest,
-		       uint32_t *field)
+static bool read_field(struct catalog_builder *builder, json_t *product, const char *key,
+		       uint64_t highest, uint32_t *field)
 {
-	const char *text = member_text(draft, product, key);
+	const char *text = member_text(builder, product, key);
 	uint64_t value = 0;
 
 	if (text && (!text_to_u64(text, &value) || value > highest))
@@ -22,85 +22,88 @@ static bool read_field(struct draft *draft, json_t *product, const char *key, ui
 	return true;
 }
 
-static bool read_midr(struct draft *draft, json_t *product, uint32_t *midr)
+static bool read_midr(struct catalog_builder *builder, json_t *product, uint32_t *midr)
 {
 	uint32_t implementer, part, variant, patch;
 
-	if (!read_field(draft, product, "implementer", 0xff, &implementer) ||
-	    !read_field(draft, product, "part_num", 0xfff, &part) ||
-	    !read_field(draft, product, "major_revision", 0xf, &variant) ||
-	    !read_field(draft, product, "minor_revision", 0xf, &patch) || !implementer || !part)
+	if (!read_field(builder, product, "implementer", 0xff, &implementer) ||
+	    !read_field(builder, product, "part_num", 0xfff, &part) ||
+	    !read_field(builder, product, "major_revision", 0xf, &variant) ||
+	    !read_field(builder, product, "minor_revision", 0xf, &patch) || !implementer || !part)
 		return false;
 	*midr = implementer << 24 | variant << 20 | 0xf << 16 | part << 4 | patch;
 	return true;
 }
 
 /* "Neoverse N2" gives neoverse-n2. */
-static const char *machine_name(struct draft *draft, const char *product)
+static const char *machine_name(struct catalog_builder *builder, const char *product)
 {
 	struct buffer name = { 0 };
 
 	for (const char *byte = product ? product : "core"; *byte; byte++)
 		buffer_putc(&name, strchr(" /+;", *byte) ? '-' : ascii_lower(*byte));
-	return draft_take(draft, &name);
+	return builder_take(builder, &name);
 }
 
-static void add_events(const struct origin *origin, json_t *events)
+static void add_events(const struct entry_origin *origin, json_t *events)
 {
-	struct draft *draft = origin->draft;
+	struct catalog_builder *builder = origin->builder;
 	const char *name;
 	json_t *event;
 
 	json_object_foreach(events, name, event) {
 		json_t *object = json_object();
 
-		set_member(draft, object, "EventName", name);
-		set_member(draft, object, "EventCode", member_text(draft, event, "code"));
-		set_member(draft, object, "BriefDescription", member_text(draft, event, "title"));
-		set_member(draft, object, "PublicDescription",
-			   member_text(draft, event, "description"));
+		set_member(builder, object, "EventName", name);
+		set_member(builder, object, "EventCode", member_text(builder, event, "code"));
+		set_member(builder, object, "BriefDescription",
+			   member_text(builder, event, "title"));
+		set_member(builder, object, "PublicDescription",
+			   member_text(builder, event, "description"));
 		add_object(origin, object);
 		json_decref(object);
 	}
 }
 
-static void add_metrics(const struct origin *origin, json_t *metrics)
+static void add_metrics(const struct entry_origin *origin, json_t *metrics)
 {
-	struct draft *draft = origin->draft;
+	struct catalog_builder *builder = origin->builder;
 	const char *name;
 	json_t *metric;
 
 	json_object_foreach(metrics, name, metric) {
-		const char *units = member_text(draft, metric, "units");
+		const char *units = member_text(builder, metric, "units");
 		json_t *samples = json_object_get(metric, "sample_events");
 		json_t *object = json_object();
 
-		set_member(draft, object, "MetricName", name);
-		set_member(draft, object, "MetricExpr", member_text(draft, metric, "formula"));
-		set_member(draft, object, "BriefDescription", member_text(draft, metric, "title"));
-		set_member(draft, object, "PublicDescription",
-			   member_text(draft, metric, "description"));
-		set_member(draft, object, "Locate", json_string_value(json_array_get(samples, 0)));
+		set_member(builder, object, "MetricName", name);
+		set_member(builder, object, "MetricExpr", member_text(builder, metric, "formula"));
+		set_member(builder, object, "BriefDescription",
+			   member_text(builder, metric, "title"));
+		set_member(builder, object, "PublicDescription",
+			   member_text(builder, metric, "description"));
+		set_member(builder, object, "Locate",
+			   json_string_value(json_array_get(samples, 0)));
 		if (units)
-			set_member(draft, object, "ScaleUnit",
+			set_member(builder, object, "ScaleUnit",
 				   name_starts_with(units, "percent")
 					   ? "1%"
-					   : draft_printf(draft, "1 %s", units));
+					   : builder_printf(builder, "1 %s", units));
 		add_object(origin, object);
 		json_decref(object);
 	}
 }
 
-static struct row *find_metric(const struct origin *origin, json_t *name)
+static struct catalog_row *find_metric(const struct entry_origin *origin, json_t *name)
 {
-	return json_is_string(name) ? draft_find(origin->draft, origin->model, TABLE_METRICS,
-						 json_string_value(name))
+	return json_is_string(name) ? builder_find(origin->builder, origin->model, TABLE_METRICS,
+						   json_string_value(name))
 				    : NULL;
 }
 
-static void add_groups(const struct origin *origin, json_t *groups)
+static void add_groups(const struct entry_origin *origin, json_t *groups)
 {
-	struct draft *draft = origin->draft;
+	struct catalog_builder *builder = origin->builder;
 	json_t *group, *member;
 	const char *name;
 	size_t index;
@@ -108,21 +111,22 @@ static void add_groups(const struct origin *origin, json_t *groups)
 	json_object_foreach(groups, name, group) {
 		json_t *object = json_object();
 
-		set_member(draft, object, "GroupName", name);
-		set_member(draft, object, "BriefDescription", member_text(draft, group, "title"));
+		set_member(builder, object, "GroupName", name);
+		set_member(builder, object, "BriefDescription",
+			   member_text(builder, group, "title"));
 		add_object(origin, object);
 		json_decref(object);
 		json_array_foreach(json_object_get(group, "metrics"), index, member) {
-			struct row *metric = find_metric(origin, member);
+			struct catalog_row *metric = find_metric(origin, member);
 
 			if (metric)
 				metric->field[METRIC_GROUPS] =
-					draft_join(draft, metric->field[METRIC_GROUPS], name);
+					builder_join(builder, metric->field[METRIC_GROUPS], name);
 		}
 	}
 }
 
-static void place_in_tree(struct row *metric, const char *parent)
+static void place_in_tree(struct catalog_row *metric, const char *parent)
 {
 	metric->field[METRIC_PARENT] = parent;
 	if (text_equal(metric->field[METRIC_SCALE_UNIT], "1%")) {
@@ -132,9 +136,9 @@ static void place_in_tree(struct row *metric, const char *parent)
 }
 
 /* What follows a node is a metric, and so its child, or a group to look at next. */
-static void add_branches(const struct origin *origin, json_t *node)
+static void add_branches(const struct entry_origin *origin, json_t *node)
 {
-	struct row *parent = find_metric(origin, json_object_get(node, "name"));
+	struct catalog_row *parent = find_metric(origin, json_object_get(node, "name"));
 	struct buffer next_groups = { 0 };
 	json_t *item;
 	size_t index;
@@ -142,7 +146,7 @@ static void add_branches(const struct origin *origin, json_t *node)
 	if (!parent)
 		return;
 	json_array_foreach(json_object_get(node, "next_items"), index, item) {
-		struct row *child = find_metric(origin, item);
+		struct catalog_row *child = find_metric(origin, item);
 
 		if (child && child != parent && !child->field[METRIC_PARENT])
 			place_in_tree(child, parent->field[ROW_NAME]);
@@ -150,16 +154,16 @@ static void add_branches(const struct origin *origin, json_t *node)
 			buffer_printf(&next_groups, "%s%s", next_groups.length ? "," : "",
 				      json_string_value(item));
 	}
-	parent->field[METRIC_NEXT_GROUPS] = draft_take(origin->draft, &next_groups);
+	parent->field[METRIC_NEXT_GROUPS] = builder_take(origin->builder, &next_groups);
 }
 
-static void add_tree(const struct origin *origin, json_t *tree)
+static void add_tree(const struct entry_origin *origin, json_t *tree)
 {
 	json_t *node;
 	size_t index;
 
 	json_array_foreach(json_object_get(tree, "root_nodes"), index, node) {
-		struct row *metric = find_metric(origin, node);
+		struct catalog_row *metric = find_metric(origin, node);
 
 		if (!metric)
 			continue;
@@ -171,39 +175,41 @@ static void add_tree(const struct origin *origin, json_t *tree)
 		add_branches(origin, node);
 }
 
-static struct draft_model *find_specification(struct draft *draft, uint32_t midr)
+static struct model_builder *find_specification(struct catalog_builder *builder, uint32_t midr)
 {
-	vector_for_each(model, &draft->models)
+	vector_for_each(model, &builder->models)
 		if ((*model)->specified_midr == midr)
 			return *model;
 	return NULL;
 }
 
-void add_arm_specification(const struct origin *file, json_t *document)
+void add_arm_specification(const struct entry_origin *file, json_t *document)
 {
 	json_t *product = json_object_get(document, "product_configuration");
 	json_t *method =
 		json_object_get(json_object_get(document, "methodologies"), "topdown_methodology");
-	struct draft *draft = file->draft;
-	struct origin origin = *file;
-	const struct draft_model *twin;
+	struct catalog_builder *builder = file->builder;
+	struct entry_origin origin = *file;
+	const struct model_builder *twin;
 	uint32_t midr;
 
-	origin.name = member_text(draft, product, "product_name");
-	if (!read_midr(draft, product, &midr)) {
-		draft_omit(&origin, NULL, "import the specification of a CPU core",
-			   "it gives no valid implementer, part_num and revision: the file is left "
-			   "out");
+	origin.name = member_text(builder, product, "product_name");
+	if (!read_midr(builder, product, &midr)) {
+		builder_omit(
+			&origin, NULL, "import the specification of a CPU core",
+			"it gives no valid implementer, part_num and revision: the file is left "
+			"out");
 		return;
 	}
-	twin = find_specification(draft, midr);
+	twin = find_specification(builder, midr);
 	if (twin) {
-		draft_omit(&origin, NULL, "import it alone to use it",
-			   "%s is for the same revision: the file is left out",
-			   twin->about.field[ROW_FILE]);
+		builder_omit(&origin, NULL, "import it alone to use it",
+			     "%s is for the same revision: the file is left out",
+			     twin->about.field[ROW_FILE]);
 		return;
 	}
-	origin.model = draft_add_model(draft, machine_name(draft, origin.name), "arm64", ROLE_CPU);
+	origin.model =
+		builder_add_model(builder, machine_name(builder, origin.name), "arm64", ROLE_CPU);
 	origin.model->about.field[ROW_FILE] = origin.file;
 	origin.model->specified_midr = midr;
 	add_events(&origin, json_object_get(document, "events"));
@@ -233,14 +239,15 @@ static void narrow(struct revisions *range, unsigned own, const char *boundary_t
 }
 
 /* Arm's formulas have no gates: they hold where the errata are those of their own revision. */
-static struct revisions revisions_with_same_errata(struct draft *draft, uint32_t midr)
+static struct revisions revisions_with_same_errata(struct catalog_builder *builder, uint32_t midr)
 {
 	struct revisions range = { 0, PAST_LAST_REVISION };
 	struct catalog_erratum erratum;
 	struct catalog_model core;
 
-	if (draft->base && catalog_model_for_cpu(draft->base, "arm64",
-						 draft_printf(draft, "0x%08x", midr), NULL, &core))
+	if (builder->base &&
+	    catalog_model_for_cpu(builder->base, "arm64", builder_printf(builder, "0x%08x", midr),
+				  NULL, &core))
 		for (size_t i = 0; catalog_erratum_at(&core, i, &erratum); i++) {
 			narrow(&range, midr_revision(midr), erratum.first_revision);
 			narrow(&range, midr_revision(midr), erratum.fixed_revision);
@@ -248,20 +255,20 @@ static struct revisions revisions_with_same_errata(struct draft *draft, uint32_t
 	return range;
 }
 
-static const char *revision_name(struct draft *draft, unsigned revision)
+static const char *revision_name(struct catalog_builder *builder, unsigned revision)
 {
-	return draft_printf(draft, "r%up%u", revision >> 4, revision & 0xf);
+	return builder_printf(builder, "r%up%u", revision >> 4, revision & 0xf);
 }
 
-static void settle(struct draft *draft, struct draft_model *model)
+static void assign_revision_range(struct catalog_builder *builder, struct model_builder *model)
 {
 	uint32_t midr = model->specified_midr;
-	struct revisions range = revisions_with_same_errata(draft, midr);
+	struct revisions range = revisions_with_same_errata(builder, midr);
 	unsigned own = midr_revision(midr), first = range.first;
 	const char **about = model->about.field;
 	bool newest = true;
 
-	vector_for_each(other, &draft->models) {
+	vector_for_each(other, &builder->models) {
 		unsigned revision = midr_revision((*other)->specified_midr);
 
 		if (((*other)->specified_midr ^ midr) & ~MIDR_REVISION_BITS)
@@ -272,17 +279,17 @@ static void settle(struct draft *draft, struct draft_model *model)
 			range.end = revision;
 		newest &= revision <= own;
 	}
-	about[MODEL_CPU_IDS] = draft_printf(draft, "0x%016x", midr_at_revision(midr, first));
+	about[MODEL_CPU_IDS] = builder_printf(builder, "0x%016x", midr_at_revision(midr, first));
 	if (range.end != PAST_LAST_REVISION)
-		about[MODEL_END_REVISION] = revision_name(draft, range.end);
+		about[MODEL_END_REVISION] = revision_name(builder, range.end);
 	if (!newest)
-		about[ROW_NAME] =
-			draft_printf(draft, "%s-%s", about[ROW_NAME], revision_name(draft, first));
+		about[ROW_NAME] = builder_printf(builder, "%s-%s", about[ROW_NAME],
+						 revision_name(builder, first));
 }
 
-void settle_arm_revisions(struct draft *draft)
+void assign_arm_revision_ranges(struct catalog_builder *builder)
 {
-	vector_for_each(model, &draft->models)
+	vector_for_each(model, &builder->models)
 		if ((*model)->specified_midr)
-			settle(draft, *model);
+			assign_revision_range(builder, *model);
 }

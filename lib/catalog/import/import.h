@@ -4,27 +4,27 @@
 #include "catalog/compile/sources.h"
 
 bool is_arm_specification(json_t *document);
-void add_arm_specification(const struct origin *file, json_t *document);
+void add_arm_specification(const struct entry_origin *file, json_t *document);
 
 /* Shares a part's revisions out among its specifications, once all are read. */
-void settle_arm_revisions(struct draft *draft);
+void assign_arm_revision_ranges(struct catalog_builder *builder);
 
 bool is_perfmon_document(json_t *document);
-void add_perfmon_document(const struct origin *file, json_t *document);
+void add_perfmon_document(const struct entry_origin *file, json_t *document);
 
 /* `unit` is the PMU of a hybrid machine's core type, or NULL. */
-void add_perfmon_metrics(const struct origin *origin, json_t *metrics, const char *unit);
+void add_perfmon_metrics(const struct entry_origin *origin, json_t *metrics, const char *unit);
 
 /* Intel's mapfile names files, where Linux's names folders. */
 bool is_perfmon_mapfile(const csv_rows *map);
 bool perfmon_row_is_within(const string_list *row, const char *only);
 
 /* Reads the files that the mapfile in `root` lists at or below the relative path `only`. */
-void read_perfmon_tree(struct draft *draft, const char *root, const csv_rows *map,
+void read_perfmon_tree(struct catalog_builder *builder, const char *root, const csv_rows *map,
 		       const char *only);
 
 /* A member as text, be it a string or a number. NULL where absent or empty. */
-const char *member_text(struct draft *draft, json_t *object, const char *key);
+const char *member_text(struct catalog_builder *builder, json_t *object, const char *key);
 
 /* Does nothing for a NULL `text`. */
-void set_member(struct draft *draft, json_t *object, const char *key, const char *text);
+void set_member(struct catalog_builder *builder, json_t *object, const char *key, const char *text);

@@ -1,16 +1,16 @@
 #include "catalog/import/import.h"
 
-const char *member_text(struct draft *draft, json_t *object, const char *key)
+const char *member_text(struct catalog_builder *builder, json_t *object, const char *key)
 {
 	json_t *member = json_object_get(object, key);
 
 	if (json_is_integer(member))
-		return draft_printf(draft, "%" JSON_INTEGER_FORMAT, json_integer_value(member));
+		return builder_printf(builder, "%" JSON_INTEGER_FORMAT, json_integer_value(member));
 	return json_string_length(member) ? json_string_value(member) : NULL;
 }
 
-void set_member(struct draft *draft, json_t *object, const char *key, const char *text)
+void set_member(struct catalog_builder *builder, json_t *object, const char *key, const char *text)
 {
 	if (text)
-		draft->failed |= json_object_set_new(object, key, json_string_nocheck(text)) != 0;
+		builder->failed |= json_object_set_new(object, key, json_string_nocheck(text)) != 0;
 }

@@ -29,25 +29,25 @@ bool is_perfmon_mapfile(const csv_rows *map)
 }
 
 /* Intel spells an absent value in several ways. */
-static const char *value_of(struct draft *draft, json_t *event, const char *key)
+static const char *value_of(struct catalog_builder *builder, json_t *event, const char *key)
 {
-	const char *text = member_text(draft, event, key);
+	const char *text = member_text(builder, event, key);
 
 	return text && name_in_list(text, "na;null;none", ';') ? NULL : text;
 }
 
-static bool is_set(struct draft *draft, json_t *event, const char *key)
+static bool is_set(struct catalog_builder *builder, json_t *event, const char *key)
 {
-	const char *text = value_of(draft, event, key);
+	const char *text = value_of(builder, event, key);
 	uint64_t number;
 
 	return text && (!text_to_u64(text, &number) || number);
 }
 
 /* "OFFCORE_RESPONSE:request=A:response=B" cannot be typed after -e; perf has it with dots. */
-static const char *typeable_name(struct draft *draft, const char *name)
+static const char *typeable_name(struct catalog_builder *builder, const char *name)
 {
-	string_list parts = draft_split(draft, name, ":");
+	string_list parts = builder_split(builder, name, ":");
 	struct buffer joined = { 0 };
 
 	vector_for_each(part, &parts) {
@@ -56,67 +56,68 @@ static const char *typeable_name(struct draft *draft, const char *name)
 		buffer_printf(&joined, "%s%s", joined.length ? "." : "",
 			      equals ? equals + 1 : *part);
 	}
-	return draft_take(draft, &joined);
+	return builder_take(builder, &joined);
 }
 
 /* The kernel's `umask` format takes the extension as its upper bits. */
-static bool extend_mask(const struct origin *origin, json_t *event, json_t *object)
+static bool extend_mask(const struct entry_origin *origin, json_t *event, json_t *object)
 {
-	struct draft *draft = origin->draft;
-	const char *mask_text = value_of(draft, event, "UMask");
+	struct catalog_builder *builder = origin->builder;
+	const char *mask_text = value_of(builder, event, "UMask");
 	uint64_t mask = 0, extension;
 
 	/* Where a port or a flow class is given, the extension only repeats it. */
-	if (!is_set(draft, event, "UMaskExt") || is_set(draft, event, "PortMask") ||
-	    is_set(draft, event, "FCMask"))
+	if (!is_set(builder, event, "UMaskExt") || is_set(builder, event, "PortMask") ||
+	    is_set(builder, event, "FCMask"))
 		return true;
-	if (!text_to_u64(value_of(draft, event, "UMaskExt"), &extension) || extension >> 56 ||
+	if (!text_to_u64(value_of(builder, event, "UMaskExt"), &extension) || extension >> 56 ||
 	    (mask_text && !text_to_u64(mask_text, &mask))) {
-		draft_omit(origin, "bad-value", "write one number in each",
-			   "UMask and UMaskExt cannot be joined: the event is left out");
+		builder_omit(origin, "bad-value", "write one number in each",
+			     "UMask and UMaskExt cannot be joined: the event is left out");
 		return false;
 	}
-	set_member(draft, object, "UMask",
-		   draft_printf(draft, "0x%" PRIx64, extension << 8 | mask));
+	set_member(builder, object, "UMask",
+		   builder_printf(builder, "0x%" PRIx64, extension << 8 | mask));
 	return true;
 }
 
-static bool convert_filter(const struct origin *origin, json_t *event, json_t *object)
+static bool convert_filter(const struct entry_origin *origin, json_t *event, json_t *object)
 {
-	struct draft *draft = origin->draft;
-	const char *filter = value_of(draft, event, "Filter");
+	struct catalog_builder *builder = origin->builder;
+	const char *filter = value_of(builder, event, "Filter");
 	uint64_t value;
 
-	if (is_set(draft, event, "Equal"))
-		set_member(draft, object, "Filter", "eq=1");
-	if (!is_set(draft, event, "FILTER_VALUE"))
+	if (is_set(builder, event, "Equal"))
+		set_member(builder, object, "Filter", "eq=1");
+	if (!is_set(builder, event, "FILTER_VALUE"))
 		return true;
 	if (!name_equal(filter, "Filter1") ||
-	    !text_to_u64(value_of(draft, event, "FILTER_VALUE"), &value) || value >> 32) {
-		draft_omit(origin, NULL, "give the filter's terms after -e",
-			   "its filter has no known place in config1: the event is left out");
+	    !text_to_u64(value_of(builder, event, "FILTER_VALUE"), &value) || value >> 32) {
+		builder_omit(origin, NULL, "give the filter's terms after -e",
+			     "its filter has no known place in config1: the event is left out");
 		return false;
 	}
-	set_member(draft, object, "Filter", draft_printf(draft, "config1=0x%" PRIx64, value << 32));
+	set_member(builder, object, "Filter",
+		   builder_printf(builder, "config1=0x%" PRIx64, value << 32));
 	return true;
 }
 
-static bool convert_uncore(const struct origin *origin, json_t *event, json_t *object)
+static bool convert_uncore(const struct entry_origin *origin, json_t *event, json_t *object)
 {
-	struct draft *draft = origin->draft;
-	const char *type = value_of(draft, event, "CounterType");
-	const char *unit = value_of(draft, event, "Unit");
+	struct catalog_builder *builder = origin->builder;
+	const char *type = value_of(builder, event, "CounterType");
+	const char *unit = value_of(builder, event, "Unit");
 
 	if (name_equal(type, "FREERUN")) {
-		draft_omit(origin, NULL, "use the kernel's name for it, from 'pmustat list'",
-			   "the kernel numbers free-running counters its own way: the event is "
-			   "left out");
+		builder_omit(origin, NULL, "use the kernel's name for it, from 'pmustat list'",
+			     "the kernel numbers free-running counters its own way: the event is "
+			     "left out");
 		return false;
 	}
-	set_member(draft, object, "PerPkg", "1");
-	set_member(draft, object, "Unit", name_in_list(unit, "NCU;SANTA", ';') ? "CLOCK" : unit);
-	if (name_equal(type, "FIXED") || name_equal(value_of(draft, event, "Counter"), "FIXED")) {
-		set_member(draft, object, "EventCode", "0xff");
+	set_member(builder, object, "PerPkg", "1");
+	set_member(builder, object, "Unit", name_in_list(unit, "NCU;SANTA", ';') ? "CLOCK" : unit);
+	if (name_equal(type, "FIXED") || name_equal(value_of(builder, event, "Counter"), "FIXED")) {
+		set_member(builder, object, "EventCode", "0xff");
 		json_object_del(object, "UMask");
 	}
 	return true;
@@ -126,7 +127,7 @@ static bool convert_uncore(const struct origin *origin, json_t *event, json_t *o
  * Linux 6.12 knows fixed counters 4 to 6 of efficiency cores by their events' own codes. It would
  * put Intel's pseudo-codes for them on a general counter, where they count nothing.
  */
-static void convert_pseudo_code(struct draft *draft, json_t *event, json_t *object)
+static void convert_pseudo_code(struct catalog_builder *builder, json_t *event, json_t *object)
 {
 	static const char *const codes[][3] = {
 		{ "Fixed counter 4", "0x73", "0" },
@@ -135,14 +136,14 @@ static void convert_pseudo_code(struct draft *draft, json_t *event, json_t *obje
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		if (name_equal(value_of(draft, event, "Counter"), codes[i][0]) &&
-		    !is_set(draft, event, "EventCode")) {
-			set_member(draft, object, "EventCode", codes[i][1]);
-			set_member(draft, object, "UMask", codes[i][2]);
+		if (name_equal(value_of(builder, event, "Counter"), codes[i][0]) &&
+		    !is_set(builder, event, "EventCode")) {
+			set_member(builder, object, "EventCode", codes[i][1]);
+			set_member(builder, object, "UMask", codes[i][2]);
 		}
 }
 
-static void add_event(const struct origin *file, json_t *event, const char *unit)
+static void add_event(const struct entry_origin *file, json_t *event, const char *unit)
 {
 	static const char *const plain[] = { "EventCode", "Counter", "BriefDescription",
 					     "PublicDescription" };
@@ -150,31 +151,31 @@ static void add_event(const struct origin *file, json_t *event, const char *unit
 		"UMask",  "CounterMask", "Invert", "EdgeDetect", "AnyThread",	     "PortMask",
 		"FCMask", "ExtSel",	 "Errata", "Deprecated", "SampleAfterValue",
 	};
-	struct draft *draft = file->draft;
-	struct origin origin = *file;
+	struct catalog_builder *builder = file->builder;
+	struct entry_origin origin = *file;
 	json_t *object = json_object();
 
-	origin.name = typeable_name(draft, value_of(draft, event, "EventName"));
-	set_member(draft, object, "EventName", origin.name);
-	set_member(draft, object, "Unit", unit);
+	origin.name = typeable_name(builder, value_of(builder, event, "EventName"));
+	set_member(builder, object, "EventName", origin.name);
+	set_member(builder, object, "Unit", unit);
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
-		set_member(draft, object, plain[i], value_of(draft, event, plain[i]));
+		set_member(builder, object, plain[i], value_of(builder, event, plain[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(unless_zero); i++)
-		if (is_set(draft, event, unless_zero[i]))
-			set_member(draft, object, unless_zero[i],
-				   value_of(draft, event, unless_zero[i]));
-	if (is_set(draft, event, "MSRIndex")) {
-		set_member(draft, object, "MSRIndex", value_of(draft, event, "MSRIndex"));
-		set_member(draft, object, "MSRValue", value_of(draft, event, "MSRValue"));
+		if (is_set(builder, event, unless_zero[i]))
+			set_member(builder, object, unless_zero[i],
+				   value_of(builder, event, unless_zero[i]));
+	if (is_set(builder, event, "MSRIndex")) {
+		set_member(builder, object, "MSRIndex", value_of(builder, event, "MSRIndex"));
+		set_member(builder, object, "MSRValue", value_of(builder, event, "MSRValue"));
 	}
-	convert_pseudo_code(draft, event, object);
+	convert_pseudo_code(builder, event, object);
 	if (extend_mask(&origin, event, object) && convert_filter(&origin, event, object) &&
-	    (!value_of(draft, event, "Unit") || convert_uncore(&origin, event, object)))
+	    (!value_of(builder, event, "Unit") || convert_uncore(&origin, event, object)))
 		add_object(&origin, object);
 	json_decref(object);
 }
 
-static void add_contents(const struct origin *origin, json_t *document, const char *unit)
+static void add_contents(const struct entry_origin *origin, json_t *document, const char *unit)
 {
 	json_t *events = json_is_array(document) ? document : json_object_get(document, "Events");
 	json_t *metrics = json_object_get(document, "Metrics");
@@ -182,8 +183,8 @@ static void add_contents(const struct origin *origin, json_t *document, const ch
 	size_t index;
 
 	if (!json_object_get(json_array_get(events, 0), "EventName") && !metrics) {
-		draft_omit(origin, NULL, "nothing is needed: the other files have the events",
-			   "it holds no events or metrics, and is left out");
+		builder_omit(origin, NULL, "nothing is needed: the other files have the events",
+			     "it holds no events or metrics, and is left out");
 		return;
 	}
 	json_array_foreach(events, index, event)
@@ -192,7 +193,7 @@ static void add_contents(const struct origin *origin, json_t *document, const ch
 }
 
 /* "ICX/events/icelakex_core.json" gives icelakex. */
-static const char *model_name(struct draft *draft, const char *file)
+static const char *model_name(struct catalog_builder *builder, const char *file)
 {
 	const char *slash = strrchr(file, '/');
 	const char *start = slash ? slash + 1 : file;
@@ -200,12 +201,12 @@ static const char *model_name(struct draft *draft, const char *file)
 
 	for (const char *byte = start; *byte && (byte == start || !strchr("_.", *byte)); byte++)
 		buffer_putc(&name, ascii_lower(*byte));
-	return name.length ? draft_take(draft, &name) : "perfmon";
+	return name.length ? builder_take(builder, &name) : "perfmon";
 }
 
-static struct draft_model *find_model(struct draft *draft, const char *name)
+static struct model_builder *find_model(struct catalog_builder *builder, const char *name)
 {
-	vector_for_each(model, &draft->models)
+	vector_for_each(model, &builder->models)
 		if ((*model)->perfmon_files && text_equal((*model)->about.field[ROW_NAME], name))
 			return *model;
 	return NULL;
@@ -228,19 +229,19 @@ static bool mentions_slots(json_t *json)
 }
 
 /* With no mapfile, only the file's name says which CPU it is for. */
-void add_perfmon_document(const struct origin *file, json_t *document)
+void add_perfmon_document(const struct entry_origin *file, json_t *document)
 {
-	struct draft *draft = file->draft;
-	const char *name = model_name(draft, file->file), *unit = NULL;
-	struct origin origin = { draft, find_model(draft, name), file->file };
+	struct catalog_builder *builder = file->builder;
+	const char *name = model_name(builder, file->file), *unit = NULL;
+	struct entry_origin origin = { builder, find_model(builder, name), file->file };
 	struct catalog_model known;
 	struct catalog_core core;
-	bool is_known = draft->base && catalog_find_model(draft->base, name, 0, &known) &&
+	bool is_known = builder->base && catalog_find_model(builder->base, name, 0, &known) &&
 			text_equal(known.arch, "x86") && known.cpu_ids;
 
 	if (!origin.model) {
 		origin.model =
-			draft_add_model(draft, name, "x86", is_known ? ROLE_CPU : ROLE_SHARED);
+			builder_add_model(builder, name, "x86", is_known ? ROLE_CPU : ROLE_SHARED);
 		origin.model->about.field[MODEL_CPU_IDS] = is_known ? known.cpu_ids : NULL;
 		origin.model->perfmon_files = file->file;
 	}
@@ -279,17 +280,18 @@ static const char *unit_of(const string_list *row)
 	return name_equal(role, "Atom") ? "cpu_atom" : "cpu_lowpower";
 }
 
-static void read_row(const struct origin *model, const char *root, const string_list *row)
+static void read_row(const struct entry_origin *model, const char *root, const string_list *row)
 {
-	struct origin origin = { model->draft, model->model, file_of(row) };
+	struct entry_origin origin = { model->builder, model->model, file_of(row) };
 	struct pmustat_diag diag;
-	json_t *document =
-		json_read(&origin, draft_printf(origin.draft, "%s/%s", root, origin.file), &diag);
+	json_t *document = json_read(
+		&origin, builder_printf(origin.builder, "%s/%s", root, origin.file), &diag);
 
 	if (document)
 		add_contents(&origin, document, unit_of(row));
 	else
-		draft_omit(&origin, "syntax", diag.remedy, "%s: the file is left out", diag.cause);
+		builder_omit(&origin, "syntax", diag.remedy, "%s: the file is left out",
+			     diag.cause);
 	json_decref(document);
 }
 
@@ -300,32 +302,34 @@ struct perfmon_cpu {
 };
 
 /* CPU ids with the same files are one model. */
-static void read_cpu(struct draft *draft, const char *root, const struct perfmon_cpu *cpu)
+static void read_cpu(struct catalog_builder *builder, const char *root,
+		     const struct perfmon_cpu *cpu)
 {
-	const char *name = model_name(draft, file_of(cpu->rows.items[0])), *files;
-	struct origin origin = { draft };
+	const char *name = model_name(builder, file_of(cpu->rows.items[0])), *files;
+	struct entry_origin origin = { builder };
 	struct buffer list = { 0 };
 
 	vector_for_each(row, &cpu->rows)
 		buffer_printf(&list, "%s,%s;", file_of(*row), column(*row, MAP_CORE_ROLE));
-	files = draft_take(draft, &list);
-	vector_for_each(model, &draft->models)
+	files = builder_take(builder, &list);
+	vector_for_each(model, &builder->models)
 		if (files && text_equal((*model)->perfmon_files, files)) {
-			(*model)->about.field[MODEL_CPU_IDS] =
-				draft_join(draft, (*model)->about.field[MODEL_CPU_IDS], cpu->id);
+			(*model)->about.field[MODEL_CPU_IDS] = builder_join(
+				builder, (*model)->about.field[MODEL_CPU_IDS], cpu->id);
 			return;
 		}
-	if (find_model(draft, name))
-		name = draft_printf(draft, "%s%s", name, cpu->id + strcspn(cpu->id, "-"));
-	origin.model = draft_add_model(draft, name, "x86", ROLE_CPU);
-	origin.model->about.order = draft->models.count;
+	if (find_model(builder, name))
+		name = builder_printf(builder, "%s%s", name, cpu->id + strcspn(cpu->id, "-"));
+	origin.model = builder_add_model(builder, name, "x86", ROLE_CPU);
+	origin.model->about.order = builder->models.count;
 	origin.model->about.field[MODEL_CPU_IDS] = cpu->id;
 	origin.model->perfmon_files = files;
 	vector_for_each(row, &cpu->rows)
 		read_row(&origin, root, *row);
 }
 
-void read_perfmon_tree(struct draft *draft, const char *root, const csv_rows *map, const char *only)
+void read_perfmon_tree(struct catalog_builder *builder, const char *root, const csv_rows *map,
+		       const char *only)
 {
 	VECTOR(struct perfmon_cpu) cpus = { 0 };
 	struct names by_id = { 0 };
@@ -338,16 +342,16 @@ void read_perfmon_tree(struct draft *draft, const char *root, const csv_rows *ma
 			continue;
 		if (index == NONE) {
 			index = (int)cpus.count;
-			draft_index(draft, &by_id, id, cpus.count);
-			draft_push(draft, &cpus, (struct perfmon_cpu){ id });
+			builder_index(builder, &by_id, id, cpus.count);
+			builder_push(builder, &cpus, (struct perfmon_cpu){ id });
 		}
-		if (draft->failed || !cpus.items)
+		if (builder->failed || !cpus.items)
 			return;
-		draft_push(draft, &cpus.items[index].rows, row);
+		builder_push(builder, &cpus.items[index].rows, row);
 	}
 	/* A hybrid model goes first, so that it gets the plain name before its cut-down kin. */
-	for (int pass = 0; pass < 2 && !draft->failed; pass++)
+	for (int pass = 0; pass < 2 && !builder->failed; pass++)
 		vector_for_each(cpu, &cpus)
 			if ((unit_of(cpu->rows.items[0]) != NULL) == (pass == 0))
-				read_cpu(draft, root, cpu);
+				read_cpu(builder, root, cpu);
 }

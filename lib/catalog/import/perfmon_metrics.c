@@ -13,7 +13,7 @@ enum {
 };
 
 struct conversion {
-	struct origin origin;
+	struct entry_origin origin;
 	const char *unit;
 	json_t *metric;
 	string_list *names;		    /* of the file's metrics */
@@ -32,7 +32,7 @@ static const char *look_up(const char *const (*pairs)[2], size_t count, const ch
 
 static bool is_tma(const struct conversion *conversion)
 {
-	return name_equal(member_text(conversion->origin.draft, conversion->metric, "Category"),
+	return name_equal(member_text(conversion->origin.builder, conversion->metric, "Category"),
 			  "TMA");
 }
 
@@ -93,8 +93,9 @@ static bool put_term(struct buffer *terms, const char *suffix)
 
 static const char *pmu_of(const struct conversion *conversion, const char *event)
 {
-	struct origin origin = conversion->origin;
-	const struct row *known = draft_find(origin.draft, origin.model, TABLE_EVENTS, event);
+	struct entry_origin origin = conversion->origin;
+	const struct catalog_row *known =
+		builder_find(origin.builder, origin.model, TABLE_EVENTS, event);
 
 	if (!name_starts_with(event, "UNC_"))
 		return conversion->unit ? conversion->unit : "cpu";
@@ -105,8 +106,8 @@ static const char *pmu_of(const struct conversion *conversion, const char *event
 
 static void put_event(struct conversion *conversion, struct buffer *formula, const char *spelling)
 {
-	struct draft *draft = conversion->origin.draft;
-	string_list parts = draft_split(draft, spelling, ":");
+	struct catalog_builder *builder = conversion->origin.builder;
+	string_list parts = builder_split(builder, spelling, ":");
 	struct buffer terms = { 0 }, event = { 0 };
 	const char *modifier = "", *name = parts.count ? kernel_name(parts.items[0]) : "", *text;
 	bool one_unit = false;
@@ -126,12 +127,12 @@ static void put_event(struct conversion *conversion, struct buffer *formula, con
 	/* Intel reads these energy registers raw, and the kernel scales them. */
 	if (!*name || name_starts_with(name, "FREERUN_"))
 		conversion->obstacle = spelling;
-	text = draft_take(draft, &terms);
+	text = builder_take(builder, &terms);
 	put_escaped(&event,
-		    text ? draft_printf(draft, "%s@%s%s@%s", pmu_of(conversion, name), name, text,
-					modifier)
-			 : draft_printf(draft, "%s%s%s", name, *modifier ? ":" : "", modifier));
-	text = draft_take(draft, &event);
+		    text ? builder_printf(builder, "%s@%s%s@%s", pmu_of(conversion, name), name,
+					  text, modifier)
+			 : builder_printf(builder, "%s%s%s", name, *modifier ? ":" : "", modifier));
+	text = builder_take(builder, &event);
 	if (text && one_unit)
 		buffer_printf(formula, "(%s / source_count(%s))", text, text);
 	else if (text)
@@ -146,7 +147,7 @@ static const char *find_alias(const struct conversion *conversion, json_t *list,
 
 	json_array_foreach(list, index, entry)
 		if (text_equal(json_string_value(json_object_get(entry, "Alias")), alias))
-			return member_text(conversion->origin.draft, entry, key);
+			return member_text(conversion->origin.builder, entry, key);
 	return NULL;
 }
 
@@ -156,7 +157,7 @@ static bool put_slice_count(struct conversion *conversion, struct buffer *formul
 	size_t index;
 
 	json_array_foreach(json_object_get(conversion->metric, "Events"), index, event) {
-		const char *name = member_text(conversion->origin.draft, event, "Name");
+		const char *name = member_text(conversion->origin.builder, event, "Name");
 
 		if (name && name_starts_with(name, "UNC_C") && !strstr(name, "one_unit")) {
 			buffer_puts(formula, "(source_count(");
@@ -201,13 +202,13 @@ static size_t put_latency(struct conversion *conversion, struct buffer *formula,
 			  const char *alias, const char *rest)
 {
 	static const char test[] = " > = 0 ";
-	struct draft *draft = conversion->origin.draft;
+	struct catalog_builder *builder = conversion->origin.builder;
 
 	if (text_starts_with(rest, test)) {
 		buffer_puts(formula, "0 ");
 		return strlen(test);
 	}
-	if (strstr(rest, draft_printf(draft, " %s%s", alias, test)))
+	if (strstr(rest, builder_printf(builder, " %s%s", alias, test)))
 		buffer_puts(formula, "NaN");
 	else
 		put_event(conversion, formula, event);
@@ -246,8 +247,8 @@ static size_t put_threshold_word(struct conversion *conversion, struct buffer *f
 
 	/* A threshold that names a percentage outright compares it with a share of 1. */
 	if (!legacy)
-		legacy =
-			draft_printf(conversion->origin.draft, "%s%s", word, is_share ? "(%)" : "");
+		legacy = builder_printf(conversion->origin.builder, "%s%s", word,
+					is_share ? "(%)" : "");
 	index = names_find(conversion->by_legacy_name, legacy);
 	if (index == NONE || !conversion->names->items)
 		conversion->obstacle = legacy;
@@ -282,7 +283,7 @@ static const char *convert(struct conversion *conversion, const char *text,
 			   size_t (*put)(struct conversion *, struct buffer *, const char *,
 					 const char *))
 {
-	struct draft *draft = conversion->origin.draft;
+	struct catalog_builder *builder = conversion->origin.builder;
 	struct buffer formula = { 0 };
 
 	conversion->obstacle = NULL;
@@ -291,19 +292,19 @@ static const char *convert(struct conversion *conversion, const char *text,
 
 		if (strchr(WORD_START, *text))
 			text += length + put(conversion, &formula,
-					     draft_printf(draft, "%.*s", (int)length, text),
+					     builder_printf(builder, "%.*s", (int)length, text),
 					     text + length);
 		else
 			text += put_other_token(conversion, &formula, text);
 	}
-	return draft_take(draft, &formula);
+	return builder_take(builder, &formula);
 }
 
 /* The file lists the tree depth first, so a node that names no parent still has its place. */
 static const char *parent_in_tree(struct conversion *conversion, const char *level_text)
 {
 	const char *parent =
-		member_text(conversion->origin.draft, conversion->metric, "ParentCategory");
+		member_text(conversion->origin.builder, conversion->metric, "ParentCategory");
 	const char *name = conversion->origin.name;
 	uint64_t level;
 
@@ -316,98 +317,102 @@ static const char *parent_in_tree(struct conversion *conversion, const char *lev
 	conversion->last_node[level] = name;
 	if (parent || level == 1)
 		return parent ? parent : "root";
-	draft_flag(&conversion->origin, "missing-key", "add ParentCategory",
-		   "it has level %s but no parent, so the file's order gives its place",
-		   level_text);
+	builder_flag(&conversion->origin, "missing-key", "add ParentCategory",
+		     "it has level %s but no parent, so the file's order gives its place",
+		     level_text);
 	return conversion->last_node[level - 1];
 }
 
 static void describe_place(struct conversion *conversion, json_t *object)
 {
-	struct draft *draft = conversion->origin.draft;
+	struct catalog_builder *builder = conversion->origin.builder;
 	json_t *metric = conversion->metric;
-	const char *groups = member_text(draft, metric, "MetricGroup");
-	const char *level = member_text(draft, metric, "Level"), *name = conversion->origin.name;
+	const char *groups = member_text(builder, metric, "MetricGroup");
+	const char *level = member_text(builder, metric, "Level"), *name = conversion->origin.name;
 	const char *parent = parent_in_tree(conversion, level);
-	string_list locators = draft_split(draft, member_text(draft, metric, "LocateWith"), ";");
+	string_list locators =
+		builder_split(builder, member_text(builder, metric, "LocateWith"), ";");
 
 	if (parent && level)
-		groups = draft_join(draft, groups, draft_printf(draft, "TopdownL%s", level));
+		groups =
+			builder_join(builder, groups, builder_printf(builder, "TopdownL%s", level));
 	if (parent && !text_equal(parent, "root"))
-		groups = draft_join(draft, groups, draft_printf(draft, "%s_group", parent));
-	set_member(draft, object, "TopdownParent", parent);
-	set_member(draft, object, "MetricGroup", groups);
+		groups = builder_join(builder, groups, builder_printf(builder, "%s_group", parent));
+	set_member(builder, object, "TopdownParent", parent);
+	set_member(builder, object, "MetricGroup", groups);
 	if (name_in_list(name, "Retiring;Light_Operations", ';'))
-		set_member(draft, object, "TopdownUseful", "1");
+		set_member(builder, object, "TopdownUseful", "1");
 	if (locators.count && *locators.items[0] != '#')
-		set_member(draft, object, "Locate", locators.items[0]);
+		set_member(builder, object, "Locate", locators.items[0]);
 	if (is_tma(conversion))
-		set_member(draft, object, "Aliases", draft_printf(draft, "tma_%s", name));
+		set_member(builder, object, "Aliases", builder_printf(builder, "tma_%s", name));
 }
 
 static void add_metric(struct conversion *conversion)
 {
-	struct draft *draft = conversion->origin.draft;
+	struct catalog_builder *builder = conversion->origin.builder;
 	json_t *metric = conversion->metric, *object;
-	const char *measure = member_text(draft, metric, "UnitOfMeasure");
-	const char *formula = convert(conversion, member_text(draft, metric, "Formula"), put_word);
+	const char *measure = member_text(builder, metric, "UnitOfMeasure");
+	const char *formula =
+		convert(conversion, member_text(builder, metric, "Formula"), put_word);
 	const char *threshold;
 
 	if (conversion->obstacle) {
-		draft_omit(&conversion->origin, NULL, "Linux's catalogue may have the metric",
-			   "its formula needs %.120s, which perf's language lacks: the metric is "
-			   "left out",
-			   conversion->obstacle);
+		builder_omit(&conversion->origin, NULL, "Linux's catalogue may have the metric",
+			     "its formula needs %.120s, which perf's language lacks: the metric is "
+			     "left out",
+			     conversion->obstacle);
 		return;
 	}
 	threshold = convert(conversion,
-			    member_text(draft, json_object_get(metric, "Threshold"), "Formula"),
+			    member_text(builder, json_object_get(metric, "Threshold"), "Formula"),
 			    put_threshold_word);
 	if (conversion->obstacle)
-		draft_omit(&conversion->origin, "unknown-name", "name a metric of this file",
-			   "its threshold needs %.120s: the threshold is left out",
-			   conversion->obstacle);
+		builder_omit(&conversion->origin, "unknown-name", "name a metric of this file",
+			     "its threshold needs %.120s: the threshold is left out",
+			     conversion->obstacle);
 	object = json_object();
-	set_member(draft, object, "MetricName", conversion->origin.name);
-	set_member(draft, object, "MetricExpr", formula);
-	set_member(draft, object, "MetricThreshold", conversion->obstacle ? NULL : threshold);
-	set_member(draft, object, "Unit", conversion->unit);
-	set_member(draft, object, "BriefDescription",
-		   member_text(draft, metric, "BriefDescription"));
+	set_member(builder, object, "MetricName", conversion->origin.name);
+	set_member(builder, object, "MetricExpr", formula);
+	set_member(builder, object, "MetricThreshold", conversion->obstacle ? NULL : threshold);
+	set_member(builder, object, "Unit", conversion->unit);
+	set_member(builder, object, "BriefDescription",
+		   member_text(builder, metric, "BriefDescription"));
 	if (measure)
-		set_member(draft, object, "ScaleUnit",
-			   name_equal(measure, "percent") ? "1%"
-							  : draft_printf(draft, "1 %s", measure));
+		set_member(builder, object, "ScaleUnit",
+			   name_equal(measure, "percent")
+				   ? "1%"
+				   : builder_printf(builder, "1 %s", measure));
 	describe_place(conversion, object);
 	add_object(&conversion->origin, object);
 	json_decref(object);
 }
 
-void add_perfmon_metrics(const struct origin *origin, json_t *metrics, const char *unit)
+void add_perfmon_metrics(const struct entry_origin *origin, json_t *metrics, const char *unit)
 {
 	struct names by_legacy_name = { 0 };
-	struct draft *draft = origin->draft;
+	struct catalog_builder *builder = origin->builder;
 	string_list names = { 0 };
 	struct conversion conversion = { *origin, unit, NULL, &names, &by_legacy_name };
 	size_t index;
 
 	json_array_foreach(metrics, index, conversion.metric) {
-		const char *name = member_text(draft, conversion.metric, "MetricName");
-		const char *legacy = member_text(draft, conversion.metric, "LegacyName");
+		const char *name = member_text(builder, conversion.metric, "MetricName");
+		const char *legacy = member_text(builder, conversion.metric, "LegacyName");
 
 		if (!name)
 			continue;
-		draft_index(draft, &by_legacy_name, name, names.count);
+		builder_index(builder, &by_legacy_name, name, names.count);
 		if (legacy)
-			draft_index(draft, &by_legacy_name, legacy, names.count);
-		draft_push(draft, &names, name);
+			builder_index(builder, &by_legacy_name, legacy, names.count);
+		builder_push(builder, &names, name);
 	}
 	json_array_foreach(metrics, index, conversion.metric) {
-		conversion.origin.name = member_text(draft, conversion.metric, "MetricName");
+		conversion.origin.name = member_text(builder, conversion.metric, "MetricName");
 		if (!conversion.origin.name)
-			draft_omit(origin, "missing-key", "add MetricName",
-				   "metric %zu has no name, and is left out", index + 1);
-		else if (!draft->failed)
+			builder_omit(origin, "missing-key", "add MetricName",
+				     "metric %zu has no name, and is left out", index + 1);
+		else if (!builder->failed)
 			add_metric(&conversion);
 	}
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "plan/rules/rules.h"
-#include "resolve/lists.h"
+#include "platform/lists.h"
 
 /* Edge, invert, counter mask and the two TSX filters: no fixed counter has them. */
 #define FILTER_BITS UINT64_C(0x3ff840000)

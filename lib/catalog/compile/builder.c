@@ -1,0 +1,173 @@
+#include "catalog/compile/builder.h"
+
+#include "base/text.h"
+#include "catalog/catalog.h"
+
+static const char *or_fail(struct catalog_builder *builder, const char *text)
+{
+	builder->failed |= !text;
+	return text ? text : "";
+}
+
+const char *builder_copy(struct catalog_builder *builder, const char *text)
+{
+	return text ? or_fail(builder, arena_strdup(builder->arena, text)) : NULL;
+}
+
+const char *builder_printf(struct catalog_builder *builder, const char *format, ...)
+{
+	va_list arguments;
+	const char *text;
+
+	va_start(arguments, format);
+	text = arena_vprintf(builder->arena, format, arguments);
+	va_end(arguments);
+	return or_fail(builder, text);
+}
+
+const char *builder_take(struct catalog_builder *builder, struct buffer *text)
+{
+	const char *copy = text->length ? builder_copy(builder, buffer_text(text)) : NULL;
+
+	builder->failed |= text->failed;
+	buffer_release(text);
+	return copy;
+}
+
+string_list builder_split(struct catalog_builder *builder, const char *list, const char *separators)
+{
+	char *rest = list ? arena_strdup(builder->arena, list) : NULL;
+	string_list entries = { 0 };
+
+	builder->failed |= list && !rest;
+	while (rest) {
+		const char *entry = text_trim(strsep(&rest, separators));
+
+		if (*entry)
+			builder_push(builder, &entries, entry);
+	}
+	return entries;
+}
+
+const char *builder_join(struct catalog_builder *builder, const char *list, const char *entry)
+{
+	if (!list)
+		return builder_copy(builder, entry);
+	return name_in_list(entry, list, ';') ? list
+					      : builder_printf(builder, "%s;%s", list, entry);
+}
+
+void builder_index(struct catalog_builder *builder, struct names *names, const char *name,
+		   size_t index)
+{
+	builder->failed |= !names_put(builder->arena, names, name, (int)index);
+}
+
+struct model_builder *builder_add_model(struct catalog_builder *builder, const char *name,
+					const char *arch, const char *role)
+{
+	struct model_builder *model = arena_array(builder->arena, struct model_builder, 1);
+
+	if (!model || !vector_push(builder->arena, &builder->models, model)) {
+		builder->failed = true;
+		model = &builder->spare_model;
+	}
+	model->about.order = SIZE_MAX; /* after those that a mapfile lists */
+	model->about.field[ROW_NAME] = name;
+	model->about.field[MODEL_ARCH] = arch;
+	model->about.field[MODEL_ROLE] = role;
+	return model;
+}
+
+struct catalog_row *builder_add_row(struct catalog_builder *builder, struct model_builder *model,
+				    enum table_kind kind, const struct catalog_row *contents)
+{
+	struct catalog_row *row = arena_array(builder->arena, struct catalog_row, 1);
+
+	if (!row || !vector_push(builder->arena, &model->tables[kind], row)) {
+		builder->failed = true;
+		row = &builder->spare_row;
+	}
+	*row = *contents;
+	row->order = builder->rows_made++;
+	if (kind == TABLE_METRICS && !row->field[METRIC_PLACE])
+		row->field[METRIC_PLACE] =
+			builder_printf(builder, "%zu", model->tables[kind].count);
+	return row;
+}
+
+bool model_builder_is_empty(const struct model_builder *model)
+{
+	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
+		if (model->tables[kind].count)
+			return false;
+	return !model->about.field[MODEL_CORE_NAME];
+}
+
+struct model_builder *builder_adopt(struct catalog_builder *builder,
+				    const struct catalog_model *model)
+{
+	struct model_builder *copy = builder_add_model(builder, model->name, model->arch, NULL);
+	struct catalog_row row;
+
+	copy->hidden = copy->linked = true;
+	image_row(model->catalog, model->catalog->models, model->index, copy->about.field);
+	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++) {
+		struct catalog_table table = image_table(model->catalog, model->index, kind);
+
+		for (size_t i = 0; image_row(model->catalog, table, i, row.field); i++)
+			builder_add_row(builder, copy, kind, &row);
+	}
+	return copy;
+}
+
+struct catalog_row *builder_find(struct catalog_builder *builder, struct model_builder *model,
+				 enum table_kind kind, const char *name)
+{
+	struct names *index = kind == TABLE_EVENTS ? &model->events : &model->metrics;
+	const row_list *rows = &model->tables[kind];
+	int found;
+
+	for (size_t *next = &model->indexed[kind]; *next < rows->count; ++*next)
+		if (names_find(index, rows->items[*next]->field[ROW_NAME]) == NONE)
+			builder_index(builder, index, rows->items[*next]->field[ROW_NAME], *next);
+	found = names_find(index, name);
+	return found == NONE ? NULL : rows->items[found];
+}
+
+static void add_defect(const struct entry_origin *origin, const char *rule, const char *fix,
+		       const char *cause, bool left_out)
+{
+	struct catalog_builder *builder = origin->builder;
+	struct catalog_row row = { 0 };
+
+	row.field[ROW_NAME] = builder_copy(builder, origin->name);
+	row.field[ROW_FILE] = origin->file;
+	row.field[ROW_DESCRIPTION] = or_fail(builder, cause);
+	row.field[DEFECT_RULE] = rule;
+	row.field[DEFECT_FIX] = builder_copy(builder, fix);
+	row.field[DEFECT_LEFT_OUT] = left_out ? "1" : NULL;
+	builder_add_row(builder, origin->model, TABLE_DEFECTS, &row);
+}
+
+void builder_flag(const struct entry_origin *origin, const char *rule, const char *fix,
+		  const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	add_defect(origin, rule, fix, arena_vprintf(origin->builder->arena, format, arguments),
+		   false);
+	va_end(arguments);
+}
+
+void builder_omit(const struct entry_origin *origin, const char *rule, const char *fix,
+		  const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	add_defect(origin, rule, fix, arena_vprintf(origin->builder->arena, format, arguments),
+		   true);
+	va_end(arguments);
+}

@@ -1,0 +1,15 @@
+events_sources = files(
+  'core_events.c',
+  'core_names.c',
+  'event_index.c',
+  'event_resolve.c',
+  'generic.c',
+  'inputs.c',
+  'modifiers.c',
+  'pmu_events.c',
+  'refuse.c',
+  'resolver.c',
+  'syntax.c',
+  'terms.c',
+  'tracepoints.c',
+)

@@ -1,0 +1,88 @@
+/* Errors for unknown events and PMUs, with the nearest names. */
+#include "events/event_resolve.h"
+
+#include "base/suggest.h"
+#include "platform/lists.h"
+
+static void offer_model(struct resolver *resolver, const struct catalog_model *model,
+			struct suggestions *suggestions)
+{
+	struct catalog_event event;
+	struct list_reader aliases;
+
+	for (size_t i = 0; catalog_event_at(model, i, &event); i++) {
+		suggest_offer(suggestions, event.name);
+		for (aliases.rest = event.aliases; list_next(&aliases);)
+			suggest_offer(suggestions, resolver_text(resolver, "%s", aliases.name));
+	}
+}
+
+static const char *offer_events(struct resolver *resolver, struct suggestions *suggestions)
+{
+	const char *advice = "'pmustat list events' has this machine's";
+	struct platform *platform = resolver->platform;
+	struct generic_event generic;
+	const core_type_list *types;
+	struct catalog_model model;
+	const pmu_list *pmus;
+
+	for (size_t i = 0; generic_event_at(i, &generic); i++) {
+		suggest_offer(suggestions, generic.name);
+		if (generic.alias)
+			suggest_offer(suggestions, generic.alias);
+	}
+	if (platform_core_types(platform, &types, NULL) ||
+	    machine_pmus(platform->machine, &pmus, NULL))
+		return advice;
+	for (int type = 0; type < (int)types->count; type++) {
+		for (size_t i = 0; platform_model_at(platform, type, i, &model, NULL) > 0; i++)
+			offer_model(resolver, &model, suggestions);
+		if (platform_lacks_model(platform, type))
+			advice = platform_import_advice(platform);
+	}
+	vector_for_each(pmu, pmus)
+		vector_for_each(name, pmu_event_names(*pmu))
+			suggest_offer(suggestions, *name);
+	return advice;
+}
+
+int refuse_alias(struct resolver *resolver, const struct name_context *origin,
+		 const struct event_spec *spec, const char *alias, size_t offset)
+{
+	struct suggestions suggestions = { .typed = alias };
+
+	if (alias == spec->word)
+		diag_set(resolver->diag, NULL, "unknown event '%s'", alias);
+	else
+		diag_set(resolver->diag, NULL, "unknown event '%s' for the PMU %s", alias,
+			 spec->word);
+	if (!origin->quiet && !resolver->without_cores)
+		suggest_remedy(&suggestions, offer_events(resolver, &suggestions), resolver->diag);
+	diag_point(resolver->diag, spec->source, offset);
+	return -ENOENT;
+}
+
+int refuse_event(struct resolver *resolver, const struct name_context *origin,
+		 const struct event_spec *spec)
+{
+	struct machine *machine = resolver->platform->machine;
+	struct suggestions suggestions = { .typed = spec->word };
+	const pmu_list *pmus;
+
+	if (spec->kind != SPEC_TERMS)
+		return refuse_alias(resolver, origin, spec, spec->word, spec->offset);
+	if (!machine_pmus(machine, &pmus, NULL))
+		vector_for_each(pmu, pmus)
+			suggest_offer(&suggestions, pmu_name(*pmu));
+	if (!origin->quiet && !resolver->without_cores && !suggestions.names[0])
+		offer_events(resolver, &suggestions);
+	diag_set(resolver->diag, NULL, "unknown PMU or event '%s'", spec->word);
+	suggest_remedy(
+		&suggestions,
+		machine_is_offline(machine)
+			? "offline, only the core PMU is known; --sysroot gives a machine's others"
+			: "'pmustat list pmus' has this machine's",
+		resolver->diag);
+	diag_point(resolver->diag, spec->source, spec->offset);
+	return -ENOENT;
+}

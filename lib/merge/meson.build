@@ -1,0 +1,4 @@
+merge_sources = files(
+  'job.c',
+  'job_summary.c',
+)

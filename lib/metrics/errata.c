@@ -1,0 +1,186 @@
+/* Says what a core's errata mean for each metric and event. */
+#include "metrics/metrics.h"
+
+#include "events/core_names.h"
+#include "machine/cpu_id.h"
+#include "metrics/erratum_trial.h"
+#include "platform/lists.h"
+
+struct hearing {
+	struct resolver *resolver;
+	const struct definition *definition;
+	struct metric_variant *variant;
+	struct catalog_erratum erratum;
+	uint32_t midr;
+	bool revision_known;
+};
+
+static const char *event_key(void *context, const char *name)
+{
+	struct hearing *hearing = context;
+	struct name_context origin = definition_origin(hearing->definition);
+	const struct input *input;
+
+	return input_find(hearing->resolver, &origin, name, &input)
+		       ? name
+		       : input_key(input, origin.core_type);
+}
+
+static bool reads_distorted_event(struct hearing *hearing)
+{
+	struct list_reader pairs = { .rest = hearing->erratum.distorts };
+
+	while (list_next(&pairs)) {
+		const char *key = event_key(hearing, pairs.name);
+
+		vector_for_each(input, &hearing->variant->formula->inputs)
+			if (name_equal(event_key(hearing, *input), key))
+				return true;
+	}
+	return false;
+}
+
+/* The nearest revision across the erratum's boundary. */
+static bool find_other_side(const struct catalog_erratum *erratum, unsigned revision,
+			    unsigned *other)
+{
+	unsigned first = 0;
+
+	revision_parse(erratum->first_revision, &first);
+	if (!erratum_covers(erratum, revision)) {
+		*other = first;
+		return true;
+	}
+	*other = first - 1;
+	return revision_parse(erratum->fixed_revision, other) || first > 0;
+}
+
+static const char *describe_other_side(const struct hearing *hearing, bool affected)
+{
+	const struct catalog_erratum *erratum = &hearing->erratum;
+	const char *first = erratum->first_revision ? erratum->first_revision : "r0p0";
+	struct resolver *resolver = hearing->resolver;
+	unsigned fixed;
+
+	if (!revision_parse(erratum->fixed_revision, &fixed))
+		return affected ? resolver_text(resolver,
+						"revisions before %s, which lack erratum %s", first,
+						erratum->name)
+				: resolver_text(resolver, "%s and later, where %s", first,
+						erratum->description);
+	if (affected)
+		return resolver_text(resolver, "%s and later, which lack erratum %s",
+				     erratum->fixed_revision, erratum->name);
+	if (!(fixed & 0xf))
+		return resolver_text(resolver, "revisions before %s, where %s",
+				     erratum->fixed_revision, erratum->description);
+	return resolver_text(resolver, "%s to r%up%u, where %s", first, fixed >> 4,
+			     (fixed & 0xf) - 1, erratum->description);
+}
+
+static void apply_erratum(const struct hearing *hearing, bool affected,
+			  const struct erratum_findings *findings)
+{
+	const struct catalog_erratum *erratum = &hearing->erratum;
+	struct metric_variant *variant = hearing->variant;
+	struct resolver *resolver = hearing->resolver;
+
+	if (!hearing->revision_known && !findings->agrees)
+		variant->doubt = resolver_text(
+			resolver,
+			"on some revisions %s (erratum %s); give --machine a revision or a CPU id",
+			erratum->description, erratum->name);
+	else if (hearing->revision_known && affected && findings->corrected)
+		resolver_note(resolver, &variant->notes,
+			      resolver_text(resolver, "corrected for erratum %s: %s", erratum->name,
+					    erratum->description));
+	else if (hearing->revision_known && affected)
+		variant->doubt = resolver_text(
+			resolver, "its formula ignores erratum %s of this revision: %s",
+			erratum->name, erratum->description);
+	else if (findings->misapplied)
+		variant->doubt = resolver_text(
+			resolver,
+			"its formula allows for erratum %s, which this revision does not have",
+			erratum->name);
+}
+
+static int hear(struct hearing *hearing)
+{
+	struct resolver *resolver = hearing->resolver;
+	struct metric_variant *variant = hearing->variant;
+	bool affected = erratum_covers(&hearing->erratum, midr_revision(hearing->midr));
+	struct erratum_trial trial = { &hearing->erratum, .event_key = event_key,
+				       .context = hearing };
+	const struct formula *other = variant->formula;
+	struct erratum_findings findings;
+	const char *lacking = NULL;
+	unsigned revision;
+	int error = 0;
+
+	if (other->tests_cpu_id &&
+	    find_other_side(&hearing->erratum, midr_revision(hearing->midr), &revision))
+		error = compile_definition(resolver, resolver->arena, hearing->definition,
+					   resolver_text(resolver, "0x%08x",
+							 midr_at_revision(hearing->midr, revision)),
+					   &other, &lacking);
+	if (error)
+		return error;
+	if (lacking || !other)
+		other = variant->formula;
+	trial.affected = affected ? variant->formula : other;
+	trial.sound = affected ? other : variant->formula;
+	error = erratum_try(&trial, &findings, resolver->diag);
+	if (error || !findings.matters)
+		return error;
+	apply_erratum(hearing, affected, &findings);
+	if (!formula_equal(variant->formula, other)) {
+		variant->other_formula = other;
+		variant->other_revision = describe_other_side(hearing, affected);
+	}
+	return 0;
+}
+
+static int hear_all(struct hearing *hearing, const struct core_facts *facts, const char *cpu_id)
+{
+	int error = 0;
+
+	if (!facts->has_core || !midr_parse(cpu_id, &hearing->midr))
+		return 0;
+	for (size_t i = 0; !error && catalog_erratum_at(&facts->model, i, &hearing->erratum); i++)
+		if (reads_distorted_event(hearing))
+			error = hear(hearing);
+	return error;
+}
+
+int errata_judge_variant(struct resolver *resolver, const struct definition *definition,
+			 struct metric_variant *variant)
+{
+	const struct core_facts *facts = platform_facts(resolver->platform, definition->core_type);
+	struct hearing hearing = { resolver, definition, variant,
+				   .revision_known = !facts->parts.count };
+	int error = hearing.revision_known ? hear_all(&hearing, facts, facts->formula_id) : 0;
+
+	for (size_t i = 0; !error && i < facts->parts.count; i++) {
+		struct core_facts part = { 0 };
+
+		core_facts_identify(resolver->platform, "arm64", facts->parts.items[i], &part);
+		error = hear_all(&hearing, &part, facts->parts.items[i]);
+	}
+	return error;
+}
+
+void errata_note_event(struct resolver *resolver, int core_type, const char *key,
+		       struct event *event)
+{
+	struct catalog_erratum erratum;
+	struct list_reader pairs;
+
+	for (size_t i = 0; platform_erratum_at(resolver->platform, core_type, i, &erratum); i++)
+		for (pairs.rest = erratum.distorts; list_next(&pairs);)
+			if (text_equal(core_event_key(resolver, core_type, pairs.name), key))
+				resolver_note(resolver, &event->notes,
+					      resolver_text(resolver,
+							    "shown as counted, with erratum %s: %s",
+							    erratum.name, erratum.description));
+}

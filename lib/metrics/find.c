@@ -1,0 +1,564 @@
+/* Finds the catalogue entries that -M and --topdown stand for. */
+#include "metrics/metrics.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/bounds.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "events/generic.h"
+#include "expr/lexer.h"
+#include "platform/lists.h"
+
+typedef VECTOR(struct catalog_metric) entry_list;
+
+/* One model of one core type. */
+struct entry_search {
+	struct resolver *resolver;
+	struct found_metrics *found_metrics;
+	int core_type;
+	bool requested;
+	struct catalog_model model;
+};
+
+void found_metrics_init(struct resolver *resolver, struct found_metrics *found_metrics)
+{
+	size_t types = resolver->platform->types.count;
+
+	*found_metrics =
+		(struct found_metrics){ .by_name.exact_case = true, .width = types ? types : 1 };
+}
+
+static struct entry_search search_for(struct resolver *resolver,
+				      struct found_metrics *found_metrics, size_t column,
+				      bool requested)
+{
+	return (struct entry_search){ resolver, found_metrics,
+				      resolver->platform->types.count ? (int)column : NONE,
+				      requested };
+}
+
+/* A metric of an uncore PMU that is missing is still found, so that it can say what it lacks. */
+static bool applies(struct resolver *resolver, int core_type, const struct catalog_metric *entry)
+{
+	if (entry->pmu && is_core_pmu_name(entry->pmu))
+		return entry_fits_core(resolver->platform, core_type, entry->pmu);
+	return !entry->compat ||
+	       platform_offers(resolver->platform, core_type, entry->pmu, entry->compat);
+}
+
+bool model_find_metric(struct resolver *resolver, const struct catalog_model *model, int core_type,
+		       const char *name, struct catalog_metric *out)
+{
+	struct catalog_metric entry;
+	int best = 0;
+
+	for (size_t i = 0; catalog_find_metric(model, name, i, &entry); i++) {
+		int fit =
+			1 + 2 * applies(resolver, core_type, &entry) + text_equal(entry.name, name);
+
+		if (fit > best && (fit > 2 || entry.compat)) {
+			best = fit;
+			*out = entry;
+		}
+	}
+	return best;
+}
+
+static void compare_scales(struct definition *definitions, size_t count)
+{
+	const struct definition *first = NULL;
+	const char *unit;
+
+	for (struct definition *each = definitions; each < definitions + count; each++) {
+		if (!each->present)
+			continue;
+		first = first ? first : each;
+		each->other_scale = catalog_scale(each->entry.scale_unit, &unit) !=
+				    catalog_scale(first->entry.scale_unit, &unit);
+	}
+}
+
+static void take_entry(const struct entry_search *search, const struct catalog_metric *entry)
+{
+	struct resolver *resolver = search->resolver;
+	struct found_metrics *found_metrics = search->found_metrics;
+	int index = names_find(&found_metrics->by_name, entry->name);
+	struct definition *definition;
+
+	if (index == NONE) {
+		struct found_metric found_metric = { entry->name,
+						     arena_array(resolver->arena, struct definition,
+								 found_metrics->width),
+						     search->requested };
+
+		index = (int)found_metrics->list.count;
+		if (!found_metric.definitions ||
+		    !vector_push(resolver->arena, &found_metrics->list, found_metric) ||
+		    !names_put(resolver->arena, &found_metrics->by_name, entry->name, index)) {
+			resolver->out_of_memory = true;
+			return;
+		}
+	}
+	found_metrics->list.items[index].requested |= search->requested;
+	definition = &found_metrics->list.items[index]
+			      .definitions[search->core_type == NONE ? 0 : search->core_type];
+	if (definition->present)
+		return;
+	*definition = (struct definition){ true, search->core_type, search->model, *entry };
+	compare_scales(found_metrics->list.items[index].definitions, found_metrics->width);
+}
+
+static int by_place(const void *left_item, const void *right_item)
+{
+	const struct catalog_metric *left = left_item, *right = right_item;
+
+	if (left->place == right->place)
+		return name_compare(left->name, right->name);
+	return left->place < right->place ? -1 : 1;
+}
+
+/* The model's metrics in a group, or all of them for NULL, as its source orders them. */
+static entry_list collect(const struct entry_search *search, const char *group)
+{
+	struct catalog_metric entry;
+	entry_list entries = { 0 };
+
+	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
+		if ((!group || name_in_list(group, entry.groups, ';')) &&
+		    applies(search->resolver, search->core_type, &entry))
+			resolver_push(search->resolver, &entries, entry);
+	if (entries.count)
+		qsort(entries.items, entries.count, sizeof(*entries.items), by_place);
+	return entries;
+}
+
+/* For each entry, its first child and next sibling; the roots hang from one past the last entry. */
+struct metric_family {
+	int child, sibling;
+};
+
+static struct metric_family *relate(struct resolver *resolver, const entry_list *entries)
+{
+	struct metric_family *families =
+		arena_array(resolver->arena, struct metric_family, entries->count + 1);
+	int count = (int)entries->count;
+	struct names places = { 0 };
+
+	for (int i = 0; families && i <= count; i++) {
+		families[i] = (struct metric_family){ NONE, NONE };
+		if (i < count && !names_put(resolver->arena, &places, entries->items[i].name, i))
+			families = NULL;
+	}
+	resolver->out_of_memory |= !families;
+	for (int i = count - 1; families && i >= 0; i--) {
+		int parent = entries->items[i].parent
+				     ? names_find(&places, entries->items[i].parent)
+				     : NONE;
+		struct metric_family *family = &families[parent == NONE ? count : parent];
+
+		families[i].sibling = family->child;
+		family->child = i;
+	}
+	return families;
+}
+
+static void find_branch(const struct entry_search *search, const entry_list *entries,
+			const struct metric_family *families, int node, unsigned depth)
+{
+	take_entry(search, &entries->items[node]);
+	for (int i = families[node].child; depth > 1 && i != NONE; i = families[i].sibling)
+		find_branch(search, entries, families, i, depth - 1);
+}
+
+static unsigned branch_depth(const struct metric_family *families, int node, unsigned limit)
+{
+	unsigned below = 0;
+
+	for (int i = families[node].child; limit > 1 && i != NONE; i = families[i].sibling) {
+		unsigned depth = branch_depth(families, i, limit - 1);
+
+		below = MAX(below, depth);
+	}
+	return 1 + below;
+}
+
+/* Parents go before their children. With `tree_depth`, only so many levels of the top-down tree. */
+static size_t find_entries(const struct entry_search *search, const entry_list *entries,
+			   unsigned tree_depth)
+{
+	const struct metric_family *families =
+		entries->count ? relate(search->resolver, entries) : NULL;
+	unsigned depth = tree_depth && tree_depth < NESTING_LIMIT ? tree_depth : NESTING_LIMIT;
+	size_t roots = 0;
+
+	for (int i = families ? families[entries->count].child : NONE; i != NONE;
+	     i = families[i].sibling) {
+		if (tree_depth && !name_equal(entries->items[i].parent, "root"))
+			continue;
+		find_branch(search, entries, families, i, depth);
+		roots++;
+	}
+	/* Entries whose parents form a ring are below no root. */
+	for (size_t i = 0; !tree_depth && i < entries->count; i++)
+		take_entry(search, &entries->items[i]);
+	return tree_depth ? roots : entries->count;
+}
+
+static bool find_group_members(const struct entry_search *search, const char *group)
+{
+	entry_list entries = collect(search, group);
+
+	return find_entries(search, &entries, 0);
+}
+
+static bool is_first_model(const struct entry_search *search, size_t nth)
+{
+	struct catalog_model model;
+
+	return platform_first_model_at(search->resolver->platform, search->core_type, nth, &model);
+}
+
+static int next_model(struct entry_search *search, size_t nth)
+{
+	return platform_model_at(search->resolver->platform, search->core_type, nth, &search->model,
+				 search->resolver->diag);
+}
+
+/* The imported catalogues that were not asked for are searched only `afar`. */
+static int find_by_name(struct entry_search *search, const char *name, bool afar)
+{
+	bool has_metric = false, has_group = false;
+	struct catalog_metric entry;
+	int more = 0;
+
+	for (size_t i = 0; (is_first_model(search, i) || (afar && !has_metric && !has_group)) &&
+			   (more = next_model(search, i)) > 0;
+	     i++) {
+		if (!has_metric && model_find_metric(search->resolver, &search->model,
+						     search->core_type, name, &entry)) {
+			take_entry(search, &entry);
+			has_metric = true;
+		}
+		if (!has_group)
+			has_group =
+				find_group_members(search, name_equal(name, "all") ? NULL : name);
+	}
+	return more < 0 ? more : has_metric || has_group;
+}
+
+static const char *import_advice(struct resolver *resolver, const char *otherwise)
+{
+	for (size_t type = 0; type < resolver->platform->types.count; type++)
+		if (platform_lacks_model(resolver->platform, (int)type))
+			return platform_import_advice(resolver->platform);
+	return resolver->platform->types.count ? otherwise
+					       : "the CPU is not known; name it with --machine";
+}
+
+static int refuse_metric(struct resolver *resolver, struct found_metrics *found_metrics,
+			 const char *list, size_t offset, const char *name)
+{
+	struct suggestions suggestions = { .typed = name };
+	struct catalog_metric entry;
+	struct list_reader groups;
+
+	for (size_t column = 0; column < found_metrics->width; column++) {
+		struct entry_search search = search_for(resolver, found_metrics, column, false);
+
+		for (size_t i = 0; next_model(&search, i) > 0; i++) {
+			for (size_t j = 0; catalog_metric_at(&search.model, j, &entry); j++) {
+				suggest_offer(&suggestions, entry.name);
+				for (groups.rest = entry.groups; list_next(&groups);)
+					suggest_offer(&suggestions,
+						      resolver_text(resolver, "%s", groups.name));
+			}
+		}
+	}
+	diag_set(resolver->diag, NULL, "unknown metric or group '%.100s'", name);
+	suggest_remedy(
+		&suggestions,
+		import_advice(
+			resolver,
+			"'pmustat list metrics' and 'pmustat list groups' have this machine's"),
+		resolver->diag);
+	diag_point(resolver->diag, list, offset);
+	return -ENOENT;
+}
+
+static int find_on_all_types(struct resolver *resolver, struct found_metrics *found_metrics,
+			     const char *name)
+{
+	bool found = false;
+
+	for (int afar = 0; afar < 2 && !found; afar++) {
+		for (size_t column = 0; column < found_metrics->width; column++) {
+			struct entry_search search =
+				search_for(resolver, found_metrics, column, true);
+			int result = find_by_name(&search, name, afar);
+
+			if (result < 0)
+				return result;
+			found |= result;
+		}
+	}
+	return found;
+}
+
+static int find_listed(struct resolver *resolver, struct found_metrics *found_metrics,
+		       const char *list, struct names *seen)
+{
+	char *copy = arena_strdup(resolver->arena, list), *rest = copy;
+	bool any = false;
+
+	if (!copy)
+		return diag_no_memory(resolver->diag);
+	while (rest) {
+		const char *name = text_trim(strsep(&rest, ","));
+		int found;
+
+		if (strlen(name) > NAME_LIMIT)
+			return diag_fail(resolver->diag, -E2BIG, "join the names with commas",
+					 "-M has a name of more than %d bytes", NAME_LIMIT);
+		any |= *name;
+		if (!*name)
+			resolver_note(resolver, &resolver->selection->notes,
+				      "skipped an empty entry in the list of metrics");
+		if (!*name || names_find(seen, name) != NONE)
+			continue;
+		found = find_on_all_types(resolver, found_metrics, name);
+		if (found <= 0)
+			return found ? found
+				     : refuse_metric(resolver, found_metrics, list,
+						     (size_t)(name - copy), name);
+		resolver->out_of_memory |= !names_put(resolver->arena, seen, name, 0);
+	}
+	return any ? 0
+		   : diag_fail(resolver->diag, -EINVAL, "'pmustat list groups' has this machine's",
+			       "-M names no metric");
+}
+
+/* The levels of the model's top-down tree, up to `limit`. Saved counts must give its level 1. */
+static int tree_depth(const struct entry_search *search, unsigned limit, bool must_bind)
+{
+	entry_list entries = collect(search, NULL);
+	const struct metric_family *families =
+		entries.count ? relate(search->resolver, &entries) : NULL;
+	unsigned deepest = 0;
+
+	for (int i = families ? families[entries.count].child : NONE; i != NONE;
+	     i = families[i].sibling) {
+		struct definition root = { true, search->core_type, search->model,
+					   entries.items[i] };
+		int possible = 1;
+
+		if (!name_equal(root.entry.parent, "root"))
+			continue;
+		if (must_bind)
+			possible = metric_inputs_exist(search->resolver, &root);
+		if (possible <= 0)
+			return possible;
+		deepest = MAX(deepest, branch_depth(families, i, MIN(limit, NESTING_LIMIT)));
+	}
+	return (int)deepest;
+}
+
+/*
+ * The first model with a tree has its way, except that a built-in tree yields to an imported one
+ * that reaches more of the levels asked for. Gives 1, 0 where there is none, or -errno.
+ */
+static int find_tree(struct entry_search *search, unsigned depth)
+{
+	struct catalog_model best = { 0 };
+	int more, best_depth = 0;
+
+	for (size_t i = 0; (more = next_model(search, i)) > 0; i++) {
+		int found = tree_depth(search, depth, best_depth && search->resolver->imported);
+
+		if (found < 0)
+			return found;
+		if (found <= best_depth)
+			continue;
+		best = search->model;
+		best_depth = found;
+		if (found == (int)depth || !catalog_is_builtin(best.catalog))
+			break;
+	}
+	search->model = best;
+	return more < 0 ? more : best_depth > 0;
+}
+
+/* Level 1 may be parts of a figure outside the tree, as stalls are of the CPI, and is held to it.
+ */
+static void find_wholes(struct entry_search search)
+{
+	struct catalog_metric part, whole;
+	struct catalog_identity identity;
+
+	search.requested = false;
+	for (size_t i = 0; catalog_identity_at(&search.model, i, &identity); i++) {
+		struct list_reader parts = { .rest = identity.parts };
+
+		if (identity.whole && list_next(&parts) &&
+		    catalog_find_metric(&search.model, parts.name, 0, &part) &&
+		    name_equal(part.parent, "root") &&
+		    catalog_find_metric(&search.model, identity.whole, 0, &whole))
+			take_entry(&search, &whole);
+	}
+}
+
+/* The level that a vendor's groups give a metric; 2 where they give it none; 0 outside the tree. */
+static uint64_t stated_level(const struct catalog_metric *entry)
+{
+	struct list_reader groups = { .rest = entry->groups };
+	uint64_t level, guess = entry->parent ? 2 : 0;
+
+	while (list_next(&groups)) {
+		if (text_starts_with(groups.name, "TopdownL") &&
+		    text_to_u64(groups.name + strlen("TopdownL"), &level))
+			return level;
+		if (text_starts_with(groups.name, "Topdown_"))
+			guess = 2;
+	}
+	return guess;
+}
+
+static void mark_branch(const struct metric_family *families, int node, unsigned depth,
+			bool *reached)
+{
+	reached[node] = true;
+	for (int i = families[node].child; depth > 1 && i != NONE; i = families[i].sibling)
+		mark_branch(families, i, depth - 1, reached);
+}
+
+/* A catalogue may give a node a parent that it lacks, or none. */
+static void note_strays(struct resolver *resolver, const entry_list *entries, unsigned depth)
+{
+	const struct metric_family *families = relate(resolver, entries);
+	bool *reached = arena_array(resolver->arena, bool, entries->count);
+	const char *names = NULL;
+
+	resolver->out_of_memory |= !reached;
+	if (!families || !reached)
+		return;
+	for (size_t i = 0; i < entries->count; i++)
+		if (name_equal(entries->items[i].parent, "root"))
+			mark_branch(families, (int)i, NESTING_LIMIT, reached);
+	for (size_t i = 0; i < entries->count; i++) {
+		const struct catalog_metric *entry = &entries->items[i];
+		uint64_t level = reached[i] ? 0 : stated_level(entry);
+
+		if (level && level <= depth)
+			names = names ? resolver_text(resolver, "%s,%s", names, entry->name)
+				      : entry->name;
+	}
+	if (names)
+		resolver_note(resolver, &resolver->selection->notes,
+			      resolver_text(resolver,
+					    "the tree leaves out what its catalogue links to no "
+					    "level-1 share; add -M %s",
+					    names));
+}
+
+static int find_tree_on_all_types(struct resolver *resolver, struct found_metrics *found_metrics,
+				  unsigned depth)
+{
+	bool found = false;
+
+	for (size_t column = 0; column < found_metrics->width; column++) {
+		struct entry_search search = search_for(resolver, found_metrics, column, true);
+		int more = find_tree(&search, depth);
+
+		if (more < 0)
+			return more;
+		if (more) {
+			entry_list entries = collect(&search, NULL);
+
+			find_entries(&search, &entries, depth);
+			find_wholes(search);
+			note_strays(resolver, &entries, depth);
+		}
+		if (!more && found_metrics->width > 1)
+			resolver_note(
+				resolver, &resolver->selection->notes,
+				resolver_text(resolver, "%s has no top-down tree",
+					      resolver_type_name(resolver, search.core_type)));
+		found |= more;
+	}
+	if (found)
+		return 0;
+	return diag_fail(
+		resolver->diag, -ENOENT,
+		import_advice(resolver, "'pmustat list groups' shows what -M offers instead"),
+		"no catalogue has a top-down tree for %s",
+		resolver_type_name(resolver, resolver->platform->types.count == 1 ? 0 : NONE));
+}
+
+int metrics_find_requested(struct resolver *resolver, struct found_metrics *found_metrics)
+{
+	const struct request *request = resolver->request;
+	int error = request->topdown_level ? find_tree_on_all_types(resolver, found_metrics,
+								    request->topdown_level)
+					   : 0;
+	struct names seen = { 0 };
+
+	for (size_t i = 0; !error && i < request->metrics.count; i++)
+		error = find_listed(resolver, found_metrics, request->metrics.items[i], &seen);
+	return resolver_finish(resolver, error);
+}
+
+/* For the built-in formulas that are no one core's: they have no branch that could do without. */
+static bool names_hardware_event(struct resolver *resolver, const char *formula)
+{
+	for (struct token token = token_scan(formula); token.kind != TOKEN_END;
+	     token = token_scan(token.start + token.length)) {
+		const char *name =
+			token.kind == TOKEN_WORD ? token_name(resolver->arena, &token) : NULL;
+		struct generic generic;
+
+		if (name && generic_find(name, &generic) && generic.about.kind == PMU_CORE)
+			return true;
+	}
+	return false;
+}
+
+/* With no core event counted, compiling the rest in vain would be most of our start-up. */
+static void find_basic_without_cores(const struct entry_search *search)
+{
+	struct catalog_metric entry;
+
+	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
+		if (name_in_list("Basic", entry.groups, ';') && entry.formula &&
+		    !names_hardware_event(search->resolver, entry.formula))
+			take_entry(search, &entry);
+}
+
+void metrics_find_basic(struct resolver *resolver, struct found_metrics *found_metrics)
+{
+	for (size_t column = 0; column < found_metrics->width; column++) {
+		struct entry_search search = search_for(resolver, found_metrics, column, false);
+
+		for (size_t i = 0; platform_first_model_at(resolver->platform, search.core_type, i,
+							   &search.model);
+		     i++)
+			if (resolver->without_cores && catalog_is_builtin(search.model.catalog))
+				find_basic_without_cores(&search);
+			else
+				find_group_members(&search, "Basic");
+	}
+}
+
+int metrics_find_all(struct resolver *resolver, struct found_metrics *found_metrics)
+{
+	int more = 0;
+
+	for (size_t column = 0; more >= 0 && column < found_metrics->width; column++) {
+		struct entry_search search = search_for(resolver, found_metrics, column, false);
+
+		for (size_t i = 0; (more = next_model(&search, i)) > 0; i++)
+			find_group_members(&search, NULL);
+	}
+	return resolver_finish(resolver, more);
+}

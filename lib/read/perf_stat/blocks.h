@@ -1,0 +1,55 @@
+/* Gathers perf's counts into blocks: one interval, or one run. */
+#pragma once
+
+#include "read/perf_stat/scanner.h"
+
+/* One count. Equal names are one pointer, and an absent name is NULL. */
+struct row {
+	const char *event, *unit, *scope, *cgroup;
+	double value;
+	double share;	       /* 1 where perf printed none */
+	double spread;	       /* or NaN */
+	float rate, rate_step; /* as in struct line */
+	uint64_t run_ns;
+	uint64_t line_number;
+	enum count_status status;
+	unsigned cpu_count;
+	char doubt; /* as in struct number */
+	bool has_fraction, rounded;
+};
+
+struct block {
+	const struct row *rows;
+	size_t row_count;
+	enum scope_kind breakdown;
+	uint64_t time_ns, elapsed_ns, user_ns, system_ns; /* or TIME_UNKNOWN */
+	const char *title;				  /* or NULL */
+	unsigned repeats;
+	double elapsed_spread; /* in percent, or 0 */
+	bool summary;	       /* perf called it that */
+	bool starts_run;       /* "# started on" came before it */
+};
+
+/* Set the first three and the scanner's own, and zero the rest. */
+struct blocks {
+	struct arena *arena; /* of the whole file */
+	char decimal_mark;   /* the user's, or 0 */
+	struct scanner scanner;
+
+	struct names names;
+	string_list texts; /* by their indices in `names` */
+	struct buffer title, copy;
+	VECTOR(struct row) rows;
+	VECTOR(uint32_t) borders;
+	size_t given, ready; /* of the rows: those handed out, and those in whole runs */
+	size_t period;	     /* the rows of each run, where they repeat; else 0 */
+	size_t known_rows; /* that an earlier block left, whose names the next is likely to have */
+	bool sure;	   /* some row is certainly perf's */
+	bool closed;	   /* no more rows will join these */
+	struct block block;
+};
+
+void blocks_release(struct blocks *blocks);
+
+/* Gives 1, 0 at the end, or -errno. The block lasts until the next call. */
+int blocks_next(struct blocks *blocks, const struct block **block, struct pmustat_diag *diag);

@@ -1,0 +1,100 @@
+/* One line of perf stat's output, in any of its three layouts. The slices point into the line. */
+#pragma once
+
+#include "eval/results.h"
+#include "read/perf_stat/number.h"
+
+enum line_kind {
+	LINE_OTHER,
+	LINE_COUNT,
+	LINE_DAMAGED,	   /* it has the form of a count, but the count cannot be read */
+	LINE_CONTINUATION, /* more metrics of the count above, and perhaps its share */
+	LINE_TITLE,	   /* "Performance counter stats for", with the target in `event` */
+	LINE_STARTED,	   /* "# started on", with which -o opens each run */
+	LINE_ELAPSED,	   /* these three have their figure in `time_ns` */
+	LINE_USER,
+	LINE_SYSTEM,
+};
+
+struct line {
+	uint64_t time_ns;      /* TIME_UNKNOWN outside intervals */
+	uint64_t run_ns;       /* TIME_UNKNOWN where not printed */
+	double share;	       /* from 0 to 1; NaN where not printed, as for `spread` */
+	double spread;	       /* in percent */
+	float rate, rate_step; /* perf's own figure for each second and its last digit; or 0 */
+	struct number value;
+	enum count_status status;
+	enum scope_kind scope_kind;
+	unsigned cpu_count;
+	unsigned repeats; /* of a title */
+	struct slice scope, value_text, unit, event, cgroup;
+	struct slice margin; /* what stands before a title */
+	char mark;	     /* a decimal mark that the rest of the line proves, or 0 */
+	bool summary;
+	bool bad_share; /* it ends as if in a share, which cannot be read */
+	bool certain;	/* no program's own output would look like this by chance */
+	bool padded;	/* the count is aligned as perf aligns it */
+};
+
+/* What the earlier lines of -x output have shown. */
+struct csv_dialect {
+	char separator[16];
+	bool has_intervals;
+};
+
+typedef bool event_test(void *context, struct slice name);
+
+enum line_kind line_parse_csv(struct slice text, struct csv_dialect *dialect, struct line *line);
+
+/* A whole count with the separator that is known, which starts as the counts of perf do. */
+bool line_parse_same_csv(struct slice text, struct csv_dialect *dialect, struct line *line);
+
+/* The same, quickly, for an interval's line that nothing has changed. */
+bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, struct line *line);
+
+enum line_kind line_parse_text(struct slice text, event_test *is_event, void *context,
+			       struct line *line);
+
+/* Titles, times and "# started on". */
+enum line_kind line_parse_frame(struct slice text, struct line *line);
+
+/* Escapes in strings are undone in `scratch`, which needs room for the whole line. */
+enum line_kind line_parse_json(struct slice text, char *scratch, struct line *line);
+
+/* What the three layouts share. */
+void line_reset(struct line *line);
+bool line_take_value(struct line *line, struct slice text);
+bool line_take_share(struct line *line, struct slice percent);
+bool line_take_spread(struct line *line, struct slice percent);
+enum scope_kind label_kind(struct slice label); /* SCOPE_TOTAL where it is no label */
+bool label_has_cpu_count(enum scope_kind kind);
+bool is_event_name(struct slice name);
+bool is_usual_unit(struct slice word);
+
+static inline bool is_blank(char byte)
+{
+	return byte == ' ' || byte == '\t';
+}
+
+static inline struct slice slice_between(const char *start, const char *end)
+{
+	return (struct slice){ start, (size_t)(end - start) };
+}
+
+static inline const char *slice_end(struct slice slice)
+{
+	return slice.text + slice.length;
+}
+
+static inline struct slice slice_trim(struct slice slice)
+{
+	while (slice.length && is_blank(slice.text[0]))
+		slice = (struct slice){ slice.text + 1, slice.length - 1 };
+	while (slice.length && is_blank(slice.text[slice.length - 1]))
+		slice.length--;
+	return slice;
+}
+
+/* These match in any letter case. The second moves past the prefix where it is there. */
+bool slice_is(struct slice slice, const char *text);
+bool slice_skip(struct slice *slice, const char *prefix);

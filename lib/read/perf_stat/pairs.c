@@ -1,0 +1,62 @@
+#include "read/perf_stat/pairs.h"
+
+struct pair {
+	uintptr_t first, second;
+	int index;
+	uint64_t age; /* it is in use where this is one more than the table's */
+};
+
+static bool in_use(const struct pairs *pairs, const struct pair *pair)
+{
+	return pair->age > pairs->age;
+}
+
+static struct pair *place_for(const struct pairs *pairs, uintptr_t first, uintptr_t second)
+{
+	const uint64_t golden = 0x9e3779b97f4a7c15;
+
+	for (size_t at = (size_t)((first * golden + second) * golden >> 32);; at++) {
+		struct pair *pair = &pairs->entries[at & (pairs->capacity - 1)];
+
+		if (!in_use(pairs, pair) || (pair->first == first && pair->second == second))
+			return pair;
+	}
+}
+
+static bool enlarge(struct arena *arena, struct pairs *pairs)
+{
+	struct pairs larger = { NULL, pairs->count, pairs->capacity ? pairs->capacity * 2 : 16,
+				pairs->age };
+
+	larger.entries = arena_array(arena, struct pair, larger.capacity);
+	if (!larger.entries)
+		return false;
+	for (size_t i = 0; i < pairs->capacity; i++) {
+		const struct pair *pair = &pairs->entries[i];
+
+		if (in_use(pairs, pair))
+			*place_for(&larger, pair->first, pair->second) = *pair;
+	}
+	*pairs = larger;
+	return true;
+}
+
+int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr_t second)
+{
+	struct pair *pair;
+
+	if (pairs->count * 2 >= pairs->capacity && !enlarge(arena, pairs))
+		return NULL;
+	pair = place_for(pairs, first, second);
+	if (!in_use(pairs, pair)) {
+		*pair = (struct pair){ first, second, NONE, pairs->age + 1 };
+		pairs->count++;
+	}
+	return &pair->index;
+}
+
+void pairs_clear(struct pairs *pairs)
+{
+	pairs->age++;
+	pairs->count = 0;
+}

@@ -1,0 +1,250 @@
+#include "read/perf_stat/scanner.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "read/perf_stat/known.h"
+#include "read/recording/recording.h"
+
+enum {
+	EVENT_COLUMN = 14, /* perf's names have always stood further right than this */
+};
+
+void scanner_release(struct scanner *scanner)
+{
+	paste_release(&scanner->paste);
+	buffer_release(&scanner->scratch);
+	buffer_release(&scanner->object);
+}
+
+void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct line *line)
+{
+	scanner->held_kind = kind;
+	scanner->held = *line;
+}
+
+static bool is_event(void *context, struct slice name)
+{
+	struct scanner *scanner = context;
+	char copy[NAME_LIMIT + 1];
+	struct judged_name *judged;
+
+	if (name.length > NAME_LIMIT)
+		return false;
+	memcpy(copy, name.text, name.length);
+	copy[name.length] = '\0';
+	if (name.length >= sizeof(judged->name))
+		return name_is_event(scanner->catalog, copy);
+	judged = &scanner->judged[name_hash(copy) % ARRAY_SIZE(scanner->judged)];
+	if (!text_equal(judged->name, copy)) {
+		memcpy(judged->name, copy, name.length + 1);
+		judged->is_event = name_is_event(scanner->catalog, copy);
+	}
+	return judged->is_event;
+}
+
+void scanner_skip(struct scanner *scanner, uint64_t line_number)
+{
+	if (!scanner->skipped++)
+		scanner->first_skipped = line_number;
+}
+
+static bool holds_any(struct slice text, const char *bytes)
+{
+	return strcspn(text.text, bytes) < text.length;
+}
+
+/* For a name that nothing here knows, only its company can speak. */
+static bool fits_text(const struct scanner *scanner, const struct line *line)
+{
+	bool timed = line->time_ns != TIME_UNKNOWN,
+	     bare = !line->unit.length && !line->cgroup.length;
+	bool follows = scanner->layout == LAYOUT_TEXT && scanner->timed == timed &&
+		       scanner->count_line + 1 == scanner->lines->number;
+	bool grouped = !line->value.has_fraction && holds_any(line->value_text, ",.");
+
+	if (scanner->in_title || timed)
+		return line->padded || (bare && !scanner->padded);
+	if (line->padded)
+		return follows || line->scope_kind || holds_any(line->event, "_:");
+	return bare && holds_any(line->event, "_:") && (grouped || (follows && !scanner->padded));
+}
+
+/* Whether to believe a count. The program's own output can look like one: "42 cycles". */
+static bool is_credible(struct scanner *scanner, enum perf_layout layout, const struct line *line)
+{
+	bool framed = scanner->in_title || line->time_ns != TIME_UNKNOWN;
+
+	if (line->certain)
+		return true;
+	if (layout == LAYOUT_CSV ? scanner->full_csv : !framed && scanner->has_frames)
+		return false;
+	if (is_event(scanner, line->event))
+		return true;
+	if (layout == LAYOUT_TEXT)
+		return fits_text(scanner, line);
+	return !line->cgroup.length && !line->unit.length &&
+	       line->event.text - slice_end(line->value_text) == 2;
+}
+
+static enum line_kind accept(struct scanner *scanner, enum perf_layout layout,
+			     const struct line *line)
+{
+	scanner->layout = layout;
+	scanner->count_line = scanner->lines->number;
+	scanner->timed = line->time_ns != TIME_UNKNOWN;
+	scanner->full_csv = layout == LAYOUT_CSV && line->certain;
+	scanner->has_frames |= scanner->timed || (layout != LAYOUT_TEXT && line->certain);
+	scanner->padded |= line->padded;
+	return LINE_COUNT;
+}
+
+/* jq spreads an object over several lines, which are joined here. */
+static enum line_kind parse_json(struct scanner *scanner, struct slice text, struct line *line)
+{
+	struct buffer *object = &scanner->object;
+	struct slice trimmed = slice_trim(text);
+	bool is_member = object->length && trimmed.length && strchr("\"}", trimmed.text[0]);
+
+	if (!is_member || object->length > LINE_LIMIT)
+		object->length = 0;
+	if (object->length || slice_is(trimmed, "{")) {
+		buffer_append(object, trimmed.text, trimmed.length);
+		if (trimmed.text[0] != '}' || object->failed)
+			return LINE_OTHER;
+		text = (struct slice){ object->bytes, object->length };
+		object->length = 0;
+	}
+	scanner->scratch.length = 0;
+	if (!buffer_grow(&scanner->scratch, text.length + 32))
+		return LINE_OTHER;
+	return line_parse_json(text, scanner->scratch.bytes, line);
+}
+
+/* The rest of a count's line, after an editor broke it in the metric. */
+static bool is_wrapped(const struct scanner *scanner, struct slice text, const struct line *line)
+{
+	size_t number;
+
+	text = slice_trim(text);
+	number = number_length(text);
+	if (!scanner->unfinished || !text.length || isnan(line->share) || holds_any(text, "#"))
+		return false;
+	return number ? scanner->ended_in_hash || text.text[number] == '%' : text.text[0] != '<';
+}
+
+/* A known event after a figure, in its column or before a metric, in a line that is not perf's. */
+static bool mentions_count(struct scanner *scanner, struct slice text)
+{
+	const char *gaps = scanner->layout == LAYOUT_CSV ? " \t,;|" : " \t";
+	bool after_figure = false, has_metric = strstr(text.text, "  # ");
+
+	for (const char *at = text.text; *(at += strspn(at, gaps)) && *at != '#';) {
+		struct slice word = { at, strcspn(at, gaps) };
+		bool in_column =
+			at - text.text > EVENT_COLUMN && is_blank(at[-1]) && is_blank(at[-2]);
+
+		if ((after_figure || in_column || has_metric) && is_event(scanner, word))
+			return true;
+		at = slice_end(word);
+		after_figure = is_digit(at[-1]) || is_usual_unit(word) || slice_is(word, "nan");
+	}
+	return false;
+}
+
+static enum line_kind classify(struct scanner *scanner, struct slice text, struct line *line)
+{
+	enum line_kind kind = parse_json(scanner, text, line), csv;
+	bool near_counts = scanner->count_line + 1 == scanner->lines->number && scanner->count_line;
+
+	if (kind != LINE_OTHER)
+		return kind == LINE_COUNT ? accept(scanner, LAYOUT_JSON, line) : kind;
+	kind = line_parse_frame(text, line);
+	if (kind != LINE_OTHER) {
+		scanner->in_title = kind == LINE_TITLE;
+		paste_set_margin(&scanner->paste, line->margin);
+		scanner->has_frames |= scanner->in_title;
+		scanner->full_csv = scanner->padded = false;
+		return kind;
+	}
+	csv = line_parse_csv(text, &scanner->dialect, line);
+	if (csv == LINE_COUNT && line->certain)
+		return accept(scanner, LAYOUT_CSV, line);
+	kind = line_parse_text(text, is_event, scanner, line);
+	if (is_wrapped(scanner, text, line))
+		return LINE_CONTINUATION;
+	if (kind == LINE_COUNT && is_credible(scanner, LAYOUT_TEXT, line))
+		return accept(scanner, LAYOUT_TEXT, line);
+	/* A spreadsheet's errors, such as #N/A, begin as perf's comments do. */
+	if (kind == LINE_CONTINUATION)
+		return csv == LINE_DAMAGED && scanner->layout != LAYOUT_TEXT ? LINE_DAMAGED : kind;
+	if (kind == LINE_COUNT &&
+	    ((scanner->layout == LAYOUT_TEXT && near_counts) || is_event(scanner, line->event)))
+		return LINE_DAMAGED;
+	if (csv == LINE_COUNT) {
+		line_parse_csv(text, &scanner->dialect, line);
+		if (is_credible(scanner, LAYOUT_CSV, line) && !scanner->in_title)
+			return accept(scanner, LAYOUT_CSV, line);
+		if (is_event(scanner, line->event) || (near_counts && !scanner->lines->terminated))
+			return LINE_DAMAGED;
+	}
+	if (kind == LINE_DAMAGED || csv == LINE_DAMAGED)
+		return LINE_DAMAGED;
+	return (scanner->in_title || near_counts || line->certain) && mentions_count(scanner, text)
+		       ? LINE_DAMAGED
+		       : LINE_OTHER;
+}
+
+static int classify_pasted(struct scanner *scanner, struct slice text, enum line_kind *kind,
+			   struct line *line, struct pmustat_diag *diag)
+{
+	int error = paste_restore(&scanner->paste, scanner->lines, &text, diag);
+
+	if (error)
+		return error;
+	*kind = classify(scanner, text, line);
+	if (!scanner->recording_line && is_recording_header(text.text))
+		scanner->recording_line = scanner->lines->number;
+	text = slice_trim(text);
+	if (!text.length && scanner->unfinished)
+		*kind = LINE_CONTINUATION;
+	scanner->unfinished =
+		scanner->layout == LAYOUT_TEXT && isnan(line->share) &&
+		(*kind == LINE_COUNT || (*kind == LINE_CONTINUATION && scanner->unfinished));
+	scanner->ended_in_hash = text.length && *(slice_end(text) - 1) == '#';
+	return 0;
+}
+
+int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *line,
+		 struct pmustat_diag *diag)
+{
+	struct slice text;
+	int result;
+
+	if (scanner->held_kind != LINE_OTHER) {
+		*kind = scanner->held_kind;
+		*line = scanner->held;
+		scanner->held_kind = LINE_OTHER;
+		return 1;
+	}
+	do
+		result = lines_next(scanner->lines, &text, diag);
+	while (result > 0 && !text.length);
+	if (result <= 0)
+		return result;
+
+	if (scanner->full_csv && (line_parse_plain_csv(text.text, &scanner->dialect, line) ||
+				  line_parse_same_csv(text, &scanner->dialect, line)))
+		*kind = accept(scanner, LAYOUT_CSV, line);
+	else
+		result = classify_pasted(scanner, text, kind, line, diag);
+	if (result < 0)
+		return result;
+	if (*kind == LINE_DAMAGED) {
+		scanner_skip(scanner, scanner->lines->number);
+		*kind = LINE_OTHER;
+	}
+	if (*kind != LINE_OTHER && (line->mark || line->value.mark))
+		scanner->mark = line->mark ? line->mark : line->value.mark;
+	return scanner->scratch.failed || scanner->object.failed ? diag_no_memory(diag) : 1;
+}

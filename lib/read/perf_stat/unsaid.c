@@ -1,0 +1,184 @@
+/* What perf does not say about its counts, but its other figures give away. */
+#include <math.h>
+
+#include "base/notes.h"
+#include "base/text.h"
+#include "read/perf_stat/import.h"
+
+enum target {
+	TARGET_UNKNOWN,
+	TARGET_TASKS,
+	TARGET_MACHINE
+};
+
+/* The bounds on the time for which a count was enabled. */
+struct span_ns {
+	double low, high;
+};
+
+/* Counters are enabled and read one by one, so their times agree only this well. */
+static const double SKEW = 0.02;
+
+static const struct listing *only_clock(const struct import *import)
+{
+	const struct listing *clock = NULL;
+
+	vector_for_each(listing, &import->listings) {
+		if (!listing->is_clock || listing->first.status != STATUS_COUNTED)
+			continue;
+		if (clock)
+			return NULL;
+		clock = listing;
+	}
+	return clock;
+}
+
+static bool has_enabled_time(const struct listing *listing)
+{
+	const struct row *row = &listing->first;
+
+	return listing->core_pmu != NONE && listing->total != NONE && row->run_ns != TIME_UNKNOWN &&
+	       row->status == STATUS_COUNTED && row->share >= 0.05;
+}
+
+static struct span_ns enabled_time(const struct row *row)
+{
+	return (struct span_ns){ (1 - SKEW) * (double)row->run_ns /
+					 fmin(row->share + SHARE_STEP, 1),
+				 (1 + SKEW) * (double)row->run_ns / row->share };
+}
+
+/*
+ * A task's events are enabled on each core type for all of its time. Machine-wide, each type's are
+ * enabled on its own CPUs, and those times add up to the clock's.
+ */
+static enum target target_by_run_times(const struct import *import, int total,
+				       const struct listing *clock)
+{
+	struct span_ns sum = { 0 }, shared = { 0, INFINITY };
+	double shares = 0, clock_ns = clock ? row_clock_ns(&clock->first) : NAN;
+	size_t parts = 0;
+
+	vector_for_each(listing, &import->listings) {
+		struct span_ns enabled;
+
+		if (listing->total != total || !has_enabled_time(listing))
+			continue;
+		enabled = enabled_time(&listing->first);
+		sum = (struct span_ns){ sum.low + enabled.low, sum.high + enabled.high };
+		shared = (struct span_ns){ fmax(shared.low, enabled.low),
+					   fmin(shared.high, enabled.high) };
+		shares += listing->first.share;
+		parts++;
+	}
+	if (clock_ns >= shared.low && clock_ns <= shared.high)
+		return TARGET_TASKS;
+	if (parts < import->core_pmus.count)
+		return TARGET_UNKNOWN;
+	if (clock_ns >= sum.low && clock_ns <= sum.high)
+		return TARGET_MACHINE;
+	return !clock && shared.low > shared.high && shares <= 1 ? TARGET_MACHINE : TARGET_UNKNOWN;
+}
+
+/* perf's default events have cpu-clock for a machine, where it counts a whole number of CPUs. */
+static enum target target_by_clock(const struct listing *clock, const struct block *block)
+{
+	uint64_t elapsed_ns = block->time_ns != TIME_UNKNOWN ? block->time_ns : block->elapsed_ns;
+	double cpus;
+
+	if (!clock || !name_equal(clock->base, "cpu-clock") || elapsed_ns == TIME_UNKNOWN)
+		return TARGET_UNKNOWN;
+	cpus = row_clock_ns(&clock->first) / (double)elapsed_ns;
+	return cpus > 1.5 && fabs(cpus / round(cpus) - 1) < SKEW ? TARGET_MACHINE : TARGET_UNKNOWN;
+}
+
+static enum target find_target(const struct import *import, const struct block *block)
+{
+	const struct listing *clock;
+
+	if (block->breakdown == SCOPE_THREAD)
+		return TARGET_TASKS;
+	if (block->breakdown != SCOPE_TOTAL || block->rows[0].cgroup || title_is_cpus(block->title))
+		return TARGET_MACHINE;
+	if (block->title || !import_is_mixed(import))
+		return TARGET_TASKS;
+	clock = only_clock(import);
+	vector_for_each(listing, &import->listings)
+		if (has_enabled_time(listing))
+			return target_by_run_times(import, listing->total, clock);
+	return target_by_clock(clock, block);
+}
+
+/* Whether some core type's count was scaled, and whether several types counted. */
+static void survey_core_types(const struct import *import, bool *scaled, bool *several)
+{
+	int seen = NONE;
+
+	vector_for_each(listing, &import->listings) {
+		if (listing->core_pmu == NONE || listing->first.status != STATUS_COUNTED)
+			continue;
+		*scaled |= listing->first.share < 1;
+		*several |= seen != NONE && seen != listing->core_pmu;
+		seen = listing->core_pmu;
+	}
+}
+
+bool import_settle_target(struct import *import, const struct block *block, bool machine_wide)
+{
+	enum target target = machine_wide ? TARGET_MACHINE : find_target(import, block);
+	string_list *notes = &import->selection.notes;
+	bool scaled = false, several = false;
+
+	import->follows_tasks = target != TARGET_MACHINE;
+	import->measurement.core_wide |= machine_wide;
+	survey_core_types(import, &scaled, &several);
+	if (target == TARGET_UNKNOWN && scaled)
+		return notes_add(import->arena, notes,
+				 "the totals over core types take these for the counts of a "
+				 "program; if perf had -a or -C, give -a here too");
+	import->lacks_shares = target == TARGET_TASKS && block->title && several && !scaled &&
+			       block->breakdown == SCOPE_TOTAL;
+	return !import->lacks_shares ||
+	       notes_add(import->arena, notes,
+			 "no count of a core type ends in a share such as (40.00%%); if the shares "
+			 "were cut off, the totals count work twice");
+}
+
+/*
+ * With -r, some versions of perf print the last run's counts as if they were the means. perf 6.1
+ * then still works out its rates from the mean of the clock.
+ */
+bool import_check_means(struct import *import, const struct block *block)
+{
+	const struct listing *clock = block->repeats > 1 ? only_clock(import) : NULL;
+	double clock_ns = clock ? row_clock_ns(&clock->first) : 0;
+
+	if (!clock || clock_ns <= 0 || !clock->first.unit || block->breakdown != SCOPE_TOTAL)
+		return true;
+	vector_for_each(listing, &import->listings) {
+		const struct row *row = &listing->first;
+		double rounding = row->rate_step / row->rate + 0.5 / row->value + 5e3 / clock_ns;
+		double miss = fabs(row->value / row->rate * 1e9 / clock_ns - 1);
+
+		/* No run lies further from the mean; a figure that is further out was edited. */
+		if (row->rate > 0 && row->value > 0 && !row->unit && !row->cgroup)
+			import->shows_last_run |=
+				miss > rounding &&
+				miss < 2 * block->repeats * clock->first.spread / 100;
+	}
+	return !import->shows_last_run ||
+	       notes_add(import->arena, &import->selection.notes,
+			 "the counts are those of the last of the %u runs, which this version of "
+			 "perf prints in place of their mean; only the elapsed time is a mean",
+			 block->repeats);
+}
+
+bool import_check_ending(struct import *import, const struct block *block)
+{
+	if (!block->title || import->has_elapsed || block->breakdown == SCOPE_TOTAL)
+		return true;
+	return notes_add(
+		import->arena, &import->selection.notes,
+		"perf's last line, with the elapsed time, is missing; if rows were cut off "
+		"with it, the totals are too low");
+}

@@ -1,0 +1,369 @@
+#include "read/recording/recording.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/bounds.h"
+#include "base/notes.h"
+#include "base/text.h"
+#include "read/recording/setup_cache.h"
+
+#define DAMAGE_REMEDY "keep the lines above it, as 'head' does, to report what they hold"
+
+enum {
+	RECORDED_FLAGS = COUNT_NOT_COUNTED | COUNT_NOT_SUPPORTED | COUNT_DISABLED | COUNT_INCOMPLETE
+};
+
+struct recording {
+	struct lines *lines;
+	const struct reader_options *options;
+	struct setup_cache *cache, *own_cache;
+
+	struct arena *arena; /* of this measurement */
+	struct measurement measurement;
+	VECTOR(struct count) counts;
+	uint64_t *core_type_ns;
+	unsigned run;
+
+	/* Read ahead, so that the last frame can say that the file was cut off after it. */
+	json_t *next;
+	uint64_t next_line;
+	bool cut_off;
+};
+
+static void json_cleanup(json_t **json)
+{
+	json_decref(*json);
+}
+
+bool is_recording_header(const char *line)
+{
+	return line[strspn(line, " \t")] == '{' && strstr(line, "\"" RECORDING_FORMAT "\"");
+}
+
+struct recording *recording_new(struct lines *lines, const struct reader_options *options)
+{
+	struct recording *recording = calloc(1, sizeof(*recording));
+
+	if (!recording)
+		return NULL;
+	recording->lines = lines;
+	recording->options = options;
+	if (!options->cache)
+		recording->own_cache = setup_cache_new();
+	recording->cache = options->cache ? options->cache : recording->own_cache;
+	if (recording->cache)
+		return recording;
+	free(recording);
+	return NULL;
+}
+
+void recording_free(struct recording *recording)
+{
+	if (!recording)
+		return;
+	json_decref(recording->next);
+	arena_free(recording->arena);
+	setup_cache_free(recording->own_cache);
+	free(recording);
+}
+
+bool recording_was_cut_off(const struct recording *recording)
+{
+	return recording->cut_off;
+}
+
+static int fail_at(const struct recording *recording, uint64_t line, int error,
+		   struct pmustat_diag *diag)
+{
+	diag_prefix(diag, "%s, line %" PRIu64, recording->lines->name, line);
+	return error;
+}
+
+static int next_filled_line(struct lines *lines, struct slice *line, struct pmustat_diag *diag)
+{
+	int result;
+
+	while ((result = lines_next(lines, line, diag)) > 0)
+		if (line->text[strspn(line->text, " \t\x1a")])
+			break;
+	return result;
+}
+
+/* Gives 0 with *out NULL where the line is a broken last one. */
+static int parse_line(struct recording *recording, struct slice line, json_t **out,
+		      struct pmustat_diag *diag)
+{
+	uint64_t number = recording->lines->number;
+	json_error_t problem;
+	int result;
+
+	*out = json_loadb(line.text, line.length, 0, &problem);
+	if (*out)
+		return 0;
+	result = next_filled_line(recording->lines, &line, diag);
+	if (result <= 0)
+		return result;
+	diag_set(diag, DAMAGE_REMEDY, "the recording is damaged: %s", problem.text);
+	return fail_at(recording, number, -EINVAL, diag);
+}
+
+/* Finds the next frame of this measurement. Lines of a type that came later are passed over. */
+static int read_ahead(struct recording *recording, struct pmustat_diag *diag)
+{
+	for (;;) {
+		CLEANUP(json_cleanup) json_t *json = NULL;
+		struct slice line;
+		const char *type;
+		int result = next_filled_line(recording->lines, &line, diag);
+
+		if (result > 0 && text_starts_with(line.text, "{\"format\":"))
+			lines_repeat(recording->lines);
+		else if (result > 0)
+			result = parse_line(recording, line, &json, diag);
+		if (result < 0)
+			return result;
+		type = json_string_value(json_object_get(json, "type"));
+		recording->cut_off = !json;
+		if (json && !text_equal(type, "frame") &&
+		    (!type || json_object_get(json, "samples"))) {
+			diag_set(diag, DAMAGE_REMEDY, "the recording is damaged: expected a frame");
+			return fail_at(recording, recording->lines->number, -EINVAL, diag);
+		}
+		if (text_equal(type, "frame")) {
+			recording->next = json_incref(json);
+			recording->next_line = recording->lines->number;
+		}
+		if (!json || recording->next || text_equal(type, "end"))
+			return 0;
+	}
+}
+
+static int check_version(const json_t *header, struct pmustat_diag *diag)
+{
+	json_int_t version = json_integer_value(json_object_get(header, "version"));
+
+	if (!text_equal(json_string_value(json_object_get(header, "format")), RECORDING_FORMAT) ||
+	    version < 1)
+		return diag_fail(diag, -EINVAL, DAMAGE_REMEDY,
+				 "expected the header of a recording");
+	if (version > RECORDING_VERSION)
+		return diag_fail(diag, -ENOTSUP, "install a newer pmustat",
+				 "the recording has format version %lld, and this pmustat reads up "
+				 "to version %d",
+				 (long long)version, RECORDING_VERSION);
+	return 0;
+}
+
+static int check_sites(const struct measurement *measurement, size_t first,
+		       struct pmustat_diag *diag)
+{
+	for (size_t i = first; i < measurement->sites.count; i++) {
+		const struct site *site = &measurement->sites.items[i];
+		bool named = measurement->breakdown == SCOPE_TOTAL || site->scope ||
+			     measurement->breakdown == SCOPE_CGROUP;
+
+		if (site->cpu >= CPU_LIMIT || !named)
+			return diag_fail(diag, -EINVAL, DAMAGE_REMEDY,
+					 "site %zu has no scope, or a CPU that is out of range", i);
+	}
+	return 0;
+}
+
+/* The header without its setup, where that is in the cache. */
+static json_t *parse_around_setup(const char *line, const char *setup)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	buffer_append(&text, line, (size_t)(setup - line));
+	buffer_putc(&text, '}');
+	return json_loads(buffer_text(&text), 0, NULL);
+}
+
+static int read_header(struct recording *recording, struct slice line, struct pmustat_diag *diag)
+{
+	const char *text = strstr(line.text, RECORDING_SETUP_KEY);
+	const struct setup *setup = text ? setup_cache_find(recording->cache, text) : NULL;
+	CLEANUP(json_cleanup) json_t *header = text ? parse_around_setup(line.text, text) : NULL;
+	struct measurement *measurement = &recording->measurement;
+	json_error_t problem;
+	int error;
+
+	if (!header || !setup || !json_object_get(header, "version")) {
+		size_t keys_before_setup = json_object_size(header);
+
+		json_decref(header);
+		header = json_loadb(line.text, line.length, 0, &problem);
+		setup = NULL;
+		if (json_object_size(header) != keys_before_setup + 1)
+			text = NULL;
+	}
+	recording->cut_off = !header && !recording->lines->terminated;
+	if (recording->cut_off)
+		return diag_fail(diag, -ENODATA, "record it again",
+				 "the recording was cut off in its header");
+	if (!header)
+		return diag_fail(diag, -EINVAL, "record it again, or undo any edits",
+				 "the header is damaged: %s", problem.text);
+	error = check_version(header, diag);
+	if (!error)
+		error = schema_read(recording->arena, header, measurement_fields, measurement,
+				    diag);
+	if (!error)
+		error = check_sites(measurement, 0, diag);
+	if (!error && !setup)
+		error = setup_cache_add(recording->cache, text, json_object_get(header, "setup"),
+					recording->options, measurement->core_wide, &setup, diag);
+	if (error)
+		return error;
+	measurement->selection = &setup->selection;
+	measurement->plan = &setup->plan;
+	measurement->literals = setup->literals;
+	recording->core_type_ns =
+		arena_array(recording->arena, uint64_t, setup->selection.core_types.count);
+	return recording->core_type_ns ? 0 : diag_no_memory(diag);
+}
+
+int recording_next_measurement(struct recording *recording, const struct measurement **measurement,
+			       struct pmustat_diag *diag)
+{
+	struct frame unread;
+	struct slice line;
+	int result;
+
+	while ((result = recording_next_frame(recording, &unread, diag)) > 0)
+		continue;
+	if (!result)
+		result = next_filled_line(recording->lines, &line, diag);
+	if (result <= 0)
+		return result;
+	arena_free(recording->arena);
+	*recording = (struct recording){ recording->lines, recording->options, recording->cache,
+					 recording->own_cache, arena_new() };
+	if (!recording->arena)
+		return diag_no_memory(diag);
+	result = read_header(recording, line, diag);
+	if (result)
+		return fail_at(recording, recording->lines->number, result, diag);
+	result = read_ahead(recording, diag);
+	if (result)
+		return result;
+	if (!recording->next)
+		return diag_fail(diag, -ENODATA,
+				 "record it again; with -I, each interval is saved as it ends",
+				 "%s was cut off before its first readings",
+				 recording->lines->name);
+	*measurement = &recording->measurement;
+	return 1;
+}
+
+static bool read_count_record(const json_t *json, const struct measurement *measurement,
+			      struct count *count)
+{
+	uint64_t counts[6] = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		if ((i < 5 || i < json_array_size(json)) &&
+		    !schema_read_count(json_array_get(json, i), &counts[i]))
+			return false;
+	*count = (struct count){ .member = (uint32_t)counts[0],
+				 .site = (uint32_t)counts[1],
+				 .raw = counts[2],
+				 .enabled_ns = counts[3],
+				 .running_ns = counts[4],
+				 .flags = (uint32_t)counts[5] & RECORDED_FLAGS };
+	return counts[0] < measurement->plan->members.count && counts[1] < measurement->sites.count;
+}
+
+static int read_count_records(struct recording *recording, const json_t *counts,
+			      struct pmustat_diag *diag)
+{
+	recording->counts.count = 0;
+	if (!json_is_array(counts))
+		return diag_fail(diag, -EINVAL, NULL, "a frame has no samples");
+	for (size_t i = 0; i < json_array_size(counts); i++) {
+		struct count count;
+
+		if (!read_count_record(json_array_get(counts, i), &recording->measurement, &count))
+			return diag_fail(diag, -EINVAL, NULL,
+					 "sample %zu is malformed, or has no such slot or site", i);
+		if (!vector_push(recording->arena, &recording->counts, count))
+			return diag_no_memory(diag);
+	}
+	return 0;
+}
+
+static int read_new_sites(struct recording *recording, const json_t *sites,
+			  struct pmustat_diag *diag)
+{
+	struct measurement *measurement = &recording->measurement;
+	size_t first = measurement->sites.count;
+
+	if (sites && !json_is_array(sites))
+		return diag_fail(diag, -EINVAL, NULL, "new_sites: expected an array");
+	for (size_t i = 0; i < json_array_size(sites); i++) {
+		struct site site = { 0 };
+		int error = schema_read(recording->arena, json_array_get(sites, i), site_fields,
+					&site, diag);
+
+		if (error)
+			return error;
+		if (!vector_push(recording->arena, &measurement->sites, site))
+			return diag_no_memory(diag);
+	}
+	return check_sites(measurement, first, diag);
+}
+
+static int read_frame(struct recording *recording, const json_t *json, struct frame *frame,
+		      struct pmustat_diag *diag)
+{
+	const json_t *times = json_object_get(json, "core_type_ns");
+	const struct measurement *measurement = &recording->measurement;
+	int error = schema_read(recording->arena, json, frame_fields, frame, diag);
+
+	if (!error)
+		error = read_new_sites(recording, json_object_get(json, "new_sites"), diag);
+	if (!error)
+		error = read_count_records(recording, json_object_get(json, "samples"), diag);
+	if (error)
+		return error;
+	if (frame->run - recording->run > 1 || frame->pass >= measurement->plan->passes)
+		return diag_fail(diag, -EINVAL, NULL, "the run or the pass is out of order");
+	recording->run = frame->run;
+	for (size_t i = 0; times && i < measurement->selection->core_types.count; i++)
+		if (!schema_read_count(json_array_get(times, i), &recording->core_type_ns[i]))
+			return diag_fail(diag, -EINVAL, NULL, "core_type_ns lacks a core type");
+	frame->core_type_ns = times ? recording->core_type_ns : NULL;
+	frame->counts = recording->counts.items;
+	frame->length = recording->counts.count;
+	return 0;
+}
+
+int recording_next_frame(struct recording *recording, struct frame *frame,
+			 struct pmustat_diag *diag)
+{
+	CLEANUP(json_cleanup) json_t *json = recording->next;
+	uint64_t line = recording->next_line;
+	int error;
+
+	if (!json)
+		return 0;
+	recording->next = NULL;
+	*frame = (struct frame){ 0 };
+	error = read_frame(recording, json, frame, diag);
+	if (error) {
+		diag_remedy(diag, DAMAGE_REMEDY);
+		return fail_at(recording, line, error, diag);
+	}
+	error = read_ahead(recording, diag);
+	if (error)
+		return error;
+	if (recording->cut_off &&
+	    !notes_add(recording->arena, &frame->notes,
+		       RECORDING_CUT_OFF_NOTE
+		       " after line %" PRIu64
+		       ": it is incomplete, and the totals cover only what came before",
+		       line))
+		return diag_no_memory(diag);
+	return 1;
+}

@@ -1,0 +1,415 @@
+/* Decides where each group opens. */
+#include "base/names.h"
+#include "base/text.h"
+#include "source/perf_event/state.h"
+#include "source/perf_event/support.h"
+#include "source/perf_event/user_read.h"
+
+struct arrangement {
+	struct counting *counting;
+	struct arena *measurement_arena;
+	struct measurement *measurement;
+	struct machine *machine;
+	const struct target *target;
+	const struct counting_run *run;
+	struct pmustat_diag *diag;
+
+	struct names known_sites;
+	const char *cgroup_root;
+	const struct cpus *cpus;
+	struct cpus package_speakers; /* the first of `cpus` in each package */
+	struct group_facts *groups;
+};
+
+struct group_facts {
+	bool active; /* in this pass */
+	bool on_cpus;
+	bool some_per_package, all_per_package;
+	const struct cpus *uncore_cpus;
+	const struct cgroup *cgroup; /* from -G */
+};
+
+static const char *site_key(struct arena *arena, const struct site *site)
+{
+	return arena_printf(arena, "%d\n%s\n%s", site->cpu, site->scope,
+			    site->cgroup ? site->cgroup : "");
+}
+
+static bool index_sites(struct arrangement *work)
+{
+	struct arena *arena = work->counting->arena;
+
+	work->known_sites.exact_case = true;
+	for (size_t i = 0; i < work->measurement->sites.count; i++) {
+		const char *key = site_key(arena, &work->measurement->sites.items[i]);
+
+		if (!key || !names_put(arena, &work->known_sites, key, (int)i))
+			return false;
+	}
+	return true;
+}
+
+/* The site's index, from an earlier run where it had one. NONE when memory has run out. */
+static int find_site(struct arrangement *work, struct site site)
+{
+	if (!site.scope)
+		return NONE;
+	if (work->known_sites.count) {
+		const char *key = site_key(work->counting->arena, &site);
+		int known = key ? names_find(&work->known_sites, key) : NONE;
+
+		if (!key || known != NONE)
+			return known;
+	}
+	site.scope = arena_strdup(work->measurement_arena, site.scope);
+	if (site.cgroup) {
+		site.cgroup = arena_strdup(work->measurement_arena, site.cgroup);
+		if (!site.cgroup)
+			return NONE;
+	}
+	if (!site.scope || !vector_push(work->measurement_arena, &work->measurement->sites, site))
+		return NONE;
+	return (int)work->measurement->sites.count - 1;
+}
+
+/* On mixed cores a thread could move, in mid-read, to a CPU where the instruction faults. */
+static bool may_read_in_user_space(const struct counting *counting, const struct reading *reading)
+{
+	const struct selection *selection = counting->measurement->selection;
+	const struct counter_supply *supply;
+
+	if (!HAS_USER_READS || !counting->options.in_library || selection->core_types.count != 1)
+		return false;
+	supply = &selection->core_types.items[0].supply;
+	/* Arm's instruction counter is closed to such reads, and the group may need it to fit. */
+	if (text_equal(selection->arch, "arm64") && supply->fixed > 1 &&
+	    (unsigned)reading->member_count > supply->general)
+		return false;
+	for (int i = 0; i < reading->member_count; i++) {
+		const struct counter *counter =
+			counter_in_member(counting->measurement, reading->first_member + i);
+
+		if (counter->kind != PMU_CORE || needs_slots_leader(selection, counter))
+			return false;
+	}
+	return true;
+}
+
+/* Binds to each of `cpus`, or else to `cpu` alone. */
+static bool add_reading(struct arrangement *work, struct reading reading, const struct cpus *cpus,
+			int cpu)
+{
+	struct counting *counting = work->counting;
+
+	reading.open_group_count = cpus ? cpus_count(cpus) : 1;
+	reading.open_groups =
+		arena_array(counting->arena, struct open_group, reading.open_group_count);
+	if (!reading.open_groups || reading.site == NONE)
+		return false;
+	for (size_t i = 0; i < reading.open_group_count; i++) {
+		if (cpus)
+			cpu = cpus_next(cpus, i ? cpu : NONE);
+		reading.open_groups[i].cpu = cpu;
+	}
+	for (int i = 0; i < reading.member_count; i++)
+		reading.has_levels |=
+			event_in_member(work->measurement, reading.first_member + i)->snapshot;
+	reading.in_user_space = may_read_in_user_space(counting, &reading);
+	return vector_push(counting->arena, &counting->readings, reading);
+}
+
+static struct reading group_reading(const struct group *group, struct reading place)
+{
+	place.first_member = group->first_member;
+	place.member_count = place.descriptors = group->member_count;
+	place.core_type = group->core_type;
+	return place;
+}
+
+/* The CPUs of a core type whose PMU serves another type too; else NULL. */
+static const struct cpus *share_of_pmu(const core_type_list *types, int index)
+{
+	for (size_t other = 0; index != NONE && other < types->count; other++)
+		if ((int)other != index &&
+		    text_equal(types->items[other].pmu_name, types->items[index].pmu_name))
+			return &types->items[index].cpus;
+	return NULL;
+}
+
+/* A pinned group's time stops when it loses its counters, so only another's can show the loss. */
+static bool needs_witness(const struct arrangement *work)
+{
+	const struct plan *plan = work->measurement->plan;
+	bool can_lose = false;
+
+	for (size_t i = 0; i < plan->groups.count; i++) {
+		const struct counter *leader =
+			counter_in_member(work->measurement, plan->groups.items[i].first_member);
+
+		if (!work->groups[i].active || work->groups[i].on_cpus)
+			continue;
+		if (!leader->encoding.pinned)
+			return false;
+		can_lose |= leader->kind != PMU_SOFTWARE;
+	}
+	/* Mixed cores have their clocks, and a thread that reads itself is told by the kernel. */
+	return can_lose && work->measurement->selection->core_types.count < 2 &&
+	       !work->counting->options.in_library;
+}
+
+static bool add_task(struct arrangement *work, pid_t pid, const char *label, bool on_exec)
+{
+	const core_type_list *types = &work->measurement->selection->core_types;
+	const struct plan *plan = work->measurement->plan;
+	struct reading place = { .site = find_site(work, (struct site){ label, .cpu = NONE }),
+				 .pid = pid,
+				 .on_exec = on_exec };
+	struct reading clock = place;
+
+	clock.descriptors = 1;
+	clock.core_type = NONE;
+	if (needs_witness(work) && !add_reading(work, clock, NULL, ANY_CPU))
+		return false;
+	for (size_t type = 0; types->count > 1 && type < types->count; type++) {
+		clock.core_type = (int)type;
+		if (!add_reading(work, clock, &types->items[type].cpus, ANY_CPU))
+			return false;
+	}
+	for (size_t i = 0; i < plan->groups.count; i++) {
+		const struct group *group = &plan->groups.items[i];
+
+		if (work->groups[i].active && !work->groups[i].on_cpus &&
+		    !add_reading(work, group_reading(group, place),
+				 share_of_pmu(types, group->core_type), ANY_CPU))
+			return false;
+	}
+	return place.site != NONE;
+}
+
+static int add_tasks(struct arrangement *work)
+{
+	struct counting *counting = work->counting;
+	int error;
+
+	if (!target_is_attached(work->target))
+		return add_task(work, work->run->task, "task", work->run->start_on_exec)
+			       ? 0
+			       : diag_no_memory(work->diag);
+	/* All are listed before any opens: a thread born later may inherit, and would count twice.
+	 */
+	error = target_threads(counting->arena, work->machine, work->target, true,
+			       &counting->threads, work->diag);
+	if (error)
+		return error;
+	vector_for_each(thread, &counting->threads) {
+		const char *label = thread_label(counting->arena, work->machine,
+						 work->measurement->breakdown, thread->tid);
+
+		if (!add_task(work, thread->tid, label, false))
+			return diag_no_memory(work->diag);
+	}
+	return 0;
+}
+
+static bool opens_on(const struct arrangement *work, size_t index, int cpu)
+{
+	const core_type_list *types = &work->measurement->selection->core_types;
+	const struct group_facts *facts = &work->groups[index];
+	int core_type = work->measurement->plan->groups.items[index].core_type;
+
+	if (!facts->active || !facts->on_cpus)
+		return false;
+	if (facts->uncore_cpus)
+		return cpus_has(facts->uncore_cpus, cpu);
+	if (facts->all_per_package && !cpus_has(&work->package_speakers, cpu))
+		return false;
+	return cpus_has(work->cpus, cpu) && (core_type == NONE || types->count < 2 ||
+					     cpus_has(&types->items[core_type].cpus, cpu));
+}
+
+static int cpu_site(struct arrangement *work, int cpu, const struct cgroup *cgroup)
+{
+	enum scope_kind breakdown = work->measurement->breakdown;
+	struct site site = { .cgroup = cgroup ? cgroup->name : NULL,
+			     .cpu = cpu,
+			     .nested = cgroup && cgroup->nested };
+
+	site.scope = cgroup && breakdown == SCOPE_CGROUP
+			     ? cgroup->name
+			     : cpu_label(work->counting->arena, work->machine, breakdown, cpu);
+	return find_site(work, site);
+}
+
+static bool add_cpu(struct arrangement *work, int cpu, const struct cgroup *cgroup)
+{
+	struct reading place = { .site = NONE, .pid = EVERY_TASK };
+
+	/* A breakdown has its rows even where nothing can be counted. */
+	if (!work->measurement->plan->groups.count && cpus_has(work->cpus, cpu))
+		return cpu_site(work, cpu, cgroup) != NONE;
+	for (size_t i = 0; i < work->measurement->plan->groups.count; i++) {
+		const struct group_facts *facts = &work->groups[i];
+		struct reading reading;
+
+		if (!opens_on(work, i, cpu))
+			continue;
+		if (place.site == NONE)
+			place.site = cpu_site(work, cpu, cgroup);
+		reading = group_reading(&work->measurement->plan->groups.items[i], place);
+		reading.cgroup = facts->cgroup ? facts->cgroup : cgroup;
+		reading.repeats_package = facts->some_per_package && !facts->uncore_cpus &&
+					  !cpus_has(&work->package_speakers, cpu);
+		/* A group that falls apart is the only sign that its CPU has been offline. */
+		if (reading.descriptors == 1 && !facts->uncore_cpus)
+			reading.descriptors++;
+		if (!add_reading(work, reading, NULL, cpu))
+			return false;
+	}
+	return true;
+}
+
+static int need_cgroup_root(struct arrangement *work)
+{
+	if (work->cgroup_root)
+		return 0;
+	return cgroup_root(work->counting->arena, work->machine, &work->cgroup_root, work->diag);
+}
+
+static int add_cpus(struct arrangement *work)
+{
+	cgroup_list cgroups = { 0 };
+	const struct cpus *online;
+	int error = machine_online_cpus(work->machine, &online, work->diag);
+
+	if (!error && work->target->cgroups.count) {
+		error = need_cgroup_root(work);
+		if (!error)
+			error = cgroups_expand(work->counting->arena, work->cgroup_root,
+					       &work->target->cgroups, &cgroups, work->diag);
+	}
+	for (size_t i = 0; !error && (i == 0 || i < cgroups.count); i++)
+		cpus_for_each(cpu, online)
+			if (!add_cpu(work, cpu, cgroups.count ? &cgroups.items[i] : NULL))
+				return diag_no_memory(work->diag);
+	return error;
+}
+
+/* Whether one of `cpus` below `limit` is in the same package as `cpu`. */
+static bool package_has(struct machine *machine, int cpu, const struct cpus *cpus, int limit)
+{
+	struct cpu_place place = machine_cpu_place(machine, cpu);
+
+	for (int other = cpus_next(cpus, NONE); other != NONE && other < limit;
+	     other = cpus_next(cpus, other)) {
+		struct cpu_place there = machine_cpu_place(machine, other);
+
+		if (there.socket == place.socket && there.die == place.die)
+			return true;
+	}
+	return false;
+}
+
+static bool find_package_speakers(struct arrangement *work)
+{
+	if (cpus_count(&work->package_speakers))
+		return true;
+	cpus_for_each(cpu, work->cpus)
+		if (!package_has(work->machine, cpu, &work->package_speakers, cpu) &&
+		    !cpus_add(work->counting->arena, &work->package_speakers, cpu))
+			return false;
+	return true;
+}
+
+/* With -C: the entries of a cpumask that it names or, failing that, those of its packages. */
+static const struct cpus *chosen_entries(struct arrangement *work, const struct cpus *cpumask)
+{
+	const struct cpus *wanted = &work->target->cpus;
+	struct arena *arena = work->counting->arena;
+	struct cpus *chosen;
+
+	if (!cpus_count(wanted))
+		return cpumask;
+	chosen = arena_array(arena, struct cpus, 1);
+	if (!chosen || !cpus_intersect(arena, cpumask, wanted, chosen))
+		return NULL;
+	if (cpus_count(chosen))
+		return chosen;
+	cpus_for_each(cpu, cpumask)
+		if (package_has(work->machine, cpu, wanted, INT32_MAX) &&
+		    !cpus_add(arena, chosen, cpu))
+			return NULL;
+	return chosen;
+}
+
+static int find_event_cgroup(struct arrangement *work, const char *name, struct group_facts *facts)
+{
+	struct cgroup *cgroup = arena_array(work->counting->arena, struct cgroup, 1);
+	int error = cgroup ? need_cgroup_root(work) : diag_no_memory(work->diag);
+
+	facts->cgroup = cgroup;
+	return error ? error
+		     : cgroup_find(work->counting->arena, work->cgroup_root, name, cgroup,
+				   work->diag);
+}
+
+static int study_group(struct arrangement *work, const struct group *group,
+		       struct group_facts *facts)
+{
+	const char *cgroup = event_in_member(work->measurement, group->first_member)->cgroup;
+	const struct cpus *cpumask = NULL;
+	int error = 0;
+
+	facts->active = group->pass == NONE || (unsigned)group->pass == work->run->pass;
+	facts->all_per_package = true;
+	for (int i = 0; i < group->member_count; i++) {
+		const struct counter *counter =
+			counter_in_member(work->measurement, group->first_member + i);
+
+		if (counter->kind == PMU_UNCORE && counter->pmu)
+			cpumask = pmu_cpus(counter->pmu);
+		facts->some_per_package |= counter->per_package;
+		facts->all_per_package &= counter->per_package;
+	}
+	if (cgroup && *cgroup)
+		error = find_event_cgroup(work, cgroup, facts);
+	facts->on_cpus = cpumask || facts->cgroup || target_is_cpus(work->target);
+	if (!error && facts->on_cpus && !work->cpus)
+		error = target_cpus(work->machine, work->target, &work->cpus, work->diag);
+	if (error)
+		return error;
+	if (cpumask) {
+		facts->uncore_cpus = chosen_entries(work, cpumask);
+		return facts->uncore_cpus ? 0 : diag_no_memory(work->diag);
+	}
+	if (facts->on_cpus && facts->some_per_package && !find_package_speakers(work))
+		return diag_no_memory(work->diag);
+	return 0;
+}
+
+int arrange_readings(struct counting *counting, struct arena *arena,
+		     struct measurement *measurement, const struct counting_run *run,
+		     struct pmustat_diag *diag)
+{
+	size_t group_count = measurement->plan->groups.count;
+	struct arrangement work = {
+		.counting = counting,
+		.measurement_arena = arena,
+		.measurement = measurement,
+		.machine = platform_machine(counting->options.platform),
+		.target = &counting->options.target,
+		.run = run,
+		.diag = diag,
+		.groups = arena_array(counting->arena, struct group_facts, group_count),
+	};
+	int error = work.groups && index_sites(&work) ? 0 : diag_no_memory(diag);
+
+	for (size_t i = 0; !error && i < group_count; i++)
+		error = study_group(&work, &measurement->plan->groups.items[i], &work.groups[i]);
+	if (!error && !group_count && target_is_cpus(work.target))
+		error = target_cpus(work.machine, work.target, &work.cpus, diag);
+	if (!error && !target_is_cpus(work.target))
+		error = add_tasks(&work);
+	if (!error && work.cpus)
+		error = add_cpus(&work);
+	return error;
+}

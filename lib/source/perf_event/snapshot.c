@@ -1,0 +1,175 @@
+#include "source/perf_event/snapshot.h"
+
+#include "source/perf_event/roaming.h"
+
+struct snapshots {
+	struct counting *counting;
+	const struct kernel *kernel;
+	tap_list taps;		 /* hardware, then software */
+	tap_list roaming_taps;	 /* on mixed cores, the clocks and hardware are here instead */
+	struct roaming *roaming; /* or NULL */
+	size_t word_count, descriptor_count;
+};
+
+static void unmap_pages(event_page **pages, size_t count)
+{
+	for (size_t i = 0; pages && i < count; i++)
+		event_page_unmap(pages[i]);
+}
+
+static event_page **map_pages(const struct counting *counting, const struct reading *reading,
+			      const struct open_group *open_group)
+{
+	event_page **pages = reading->in_user_space ? arena_array(counting->arena, event_page *,
+								  reading->descriptors)
+						    : NULL;
+
+	for (int i = 0; pages && i < reading->descriptors; i++) {
+		pages[i] = event_page_map(open_group->fds[i]);
+		if (!pages[i]) {
+			unmap_pages(pages, (size_t)i);
+			return NULL;
+		}
+	}
+	return pages;
+}
+
+static bool add_taps(struct snapshots *snapshots, struct reading *reading)
+{
+	const struct counting *counting = snapshots->counting;
+	tap_list *taps = counting->core_type_ns && reading->core_type != NONE
+				 ? &snapshots->roaming_taps
+				 : &snapshots->taps;
+
+	for (size_t i = 0; i < reading->open_group_count; i++) {
+		const struct open_group *open_group = &reading->open_groups[i];
+		struct tap tap = { open_group->fds[0], open_group->cpu, snapshots->word_count,
+				   (size_t)reading->descriptors, .reading = reading };
+
+		if (!vector_push(counting->arena, taps, tap))
+			return false;
+		taps->items[taps->count - 1].pages = map_pages(counting, reading, open_group);
+		snapshots->word_count += group_values_size(tap.descriptors) / sizeof(uint64_t);
+		snapshots->descriptor_count += tap.descriptors;
+	}
+	return true;
+}
+
+static bool add_all_taps(struct snapshots *snapshots)
+{
+	if (snapshots->counting->core_type_ns)
+		snapshots->word_count = ROAMING_DRIFT_WORDS + snapshots->counting->readings.count;
+	for (int software = 0; software < 2; software++)
+		vector_for_each(reading, &snapshots->counting->readings)
+			if ((reading->core_type == NONE) == software &&
+			    !add_taps(snapshots, reading))
+				return false;
+	if (!snapshots->roaming_taps.count)
+		return true;
+	snapshots->roaming = roaming_new(snapshots->counting, &snapshots->roaming_taps);
+	return snapshots->roaming;
+}
+
+int snapshots_open(struct counting *counting, struct snapshots **out, struct pmustat_diag *diag)
+{
+	struct snapshots *snapshots = arena_array(counting->arena, struct snapshots, 1);
+
+	if (!snapshots)
+		return diag_no_memory(diag);
+	*snapshots = (struct snapshots){ counting, counting->options.kernel };
+	if (!add_all_taps(snapshots)) {
+		snapshots_close(snapshots);
+		return diag_no_memory(diag);
+	}
+	*out = snapshots;
+	return 0;
+}
+
+void snapshots_close(struct snapshots *snapshots)
+{
+	vector_for_each(tap, &snapshots->taps)
+		unmap_pages(tap->pages, tap->descriptors);
+}
+
+size_t snapshot_words(const struct snapshots *snapshots)
+{
+	return snapshots->word_count;
+}
+
+size_t snapshot_descriptors(const struct snapshots *snapshots)
+{
+	return snapshots->descriptor_count;
+}
+
+bool snapshot_before(const struct snapshots *snapshots, uint64_t *words)
+{
+	for (size_t i = snapshots->taps.count; i-- > 0;) {
+		const struct tap *tap = &snapshots->taps.items[i];
+
+		if (!tap_read(snapshots->kernel, tap, tap_values(tap, words)))
+			return false;
+	}
+	return !snapshots->roaming || roaming_read(snapshots->roaming, words);
+}
+
+bool snapshot_after(const struct snapshots *snapshots, uint64_t *words)
+{
+	if (snapshots->roaming && !roaming_read(snapshots->roaming, words))
+		return false;
+	vector_for_each(tap, &snapshots->taps)
+		if (!tap_read(snapshots->kernel, tap, tap_values(tap, words)))
+			return false;
+	return true;
+}
+
+static void add_differences(struct counting *counting, const tap_list *taps,
+			    const uint64_t *differences)
+{
+	vector_for_each(tap, taps) {
+		const struct group_values *group =
+			(const struct group_values *)&differences[tap->offset];
+		struct reading *reading = tap->reading;
+
+		reading->enabled_ns += group->enabled_ns;
+		reading->running_ns += group->running_ns;
+		for (int i = 0; i < reading->member_count; i++)
+			reading->counts[i].raw += group->values[i];
+		if (is_clock(reading))
+			counting->core_type_ns[reading->core_type] += group->running_ns;
+	}
+}
+
+/* Drift is judged over all the calls, for one context switch can outweigh a short visit. */
+static void charge_excess_drift(struct counting *counting, const uint64_t *drift_ns)
+{
+	for (size_t i = 0; i < counting->readings.count; i++) {
+		struct reading *reading = &counting->readings.items[i];
+
+		if (drift_ns[i] > reading->running_ns / SKEW_DIVISOR)
+			reading->enabled_ns += drift_ns[i];
+	}
+}
+
+void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences,
+			struct frame *frame)
+{
+	struct counting *counting = snapshots->counting;
+	struct count *counts = counting->counts;
+
+	frame_begin(counting);
+	vector_for_each(reading, &counting->readings) {
+		reading_clear(reading, counts);
+		reading->incomplete = snapshots->roaming && reading->core_type != NONE &&
+				      differences[ROAMING_STRAY_WORD];
+		counts += reading->member_count;
+	}
+	add_differences(counting, &snapshots->taps, differences);
+	add_differences(counting, &snapshots->roaming_taps, differences);
+	if (snapshots->roaming)
+		charge_excess_drift(counting, &differences[ROAMING_DRIFT_WORDS]);
+	vector_for_each(reading, &counting->readings)
+		reading_publish(counting, reading);
+	frame->counts = counting->counts;
+	frame->length = counting->length;
+	frame->core_type_ns = counting->core_type_ns;
+}
