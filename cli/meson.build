@@ -1,3 +1,4 @@
+subdir('document')
 subdir('info')
 subdir('list')
 subdir('compare')
@@ -14,6 +15,7 @@ cli_library = static_library('pmustat-cli',
   'stat/processes.c',
   'stat/request_options.c',
   'terminal.c',
+  document_sources,
   output_sources,
   include_directories: cli_includes, dependencies: core)
 cli = declare_dependency(link_with: cli_library, include_directories: cli_includes,

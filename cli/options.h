@@ -1,7 +1,7 @@
 /* Command lines: one table for each set of options drives both parsing and --help. */
 #pragma once
 
-#include "output/format.h"
+#include "document/format.h"
 #include "platform/platform.h"
 
 enum {

@@ -5,67 +5,6 @@
 
 #include "base/escape.h"
 
-static void put_rare_number(struct buffer *buffer, double value, int decimals, bool grouped,
-			    size_t width)
-{
-	char text[64];
-	char *end = text + sizeof(text), *first = end;
-	size_t start = buffer->length, fraction = decimals ? (size_t)decimals + 1 : 0;
-	unsigned digits = 0;
-
-	if (fabs(value) < 1e21) {
-		buffer_put_fixed(buffer, value, decimals);
-	} else {
-		buffer_printf(buffer, "%.3e", value);
-		grouped = false;
-	}
-	for (size_t at = buffer->length; at-- > start;) {
-		if (fraction)
-			fraction--;
-		else if (grouped && buffer->bytes[at] != '-' && ++digits > 3 && digits % 3 == 1)
-			*--first = ',';
-		*--first = buffer->bytes[at];
-	}
-	while (first > text && (size_t)(end - first) < width)
-		*--first = ' ';
-	buffer->length = start;
-	buffer_append(buffer, first, (size_t)(end - first));
-}
-
-void put_number(struct buffer *buffer, double value, int decimals, bool grouped, size_t width)
-{
-	if (!buffer_try_fixed(buffer, value, decimals, grouped, width))
-		put_rare_number(buffer, value, decimals, grouped, width);
-}
-
-int event_decimals(double scale)
-{
-	return floor(scale) == scale ? 0 : 2;
-}
-
-int metric_decimals(double value)
-{
-	double magnitude = fabs(value);
-	int decimals = 2;
-
-	if (magnitude >= 0.01 || magnitude < 1e-9)
-		return decimals;
-	while (magnitude < 0.1 && decimals < 9) {
-		magnitude *= 10;
-		decimals++;
-	}
-	return decimals;
-}
-
-void put_share(struct buffer *buffer, double percent)
-{
-	if (percent > 0 && percent < 0.1)
-		buffer_puts(buffer, "<0.1");
-	else
-		buffer_put_fixed(buffer, percent > 99.9 && percent < 100 ? 99.9 : percent, 1);
-	buffer_putc(buffer, '%');
-}
-
 size_t text_width(const char *bytes, size_t length)
 {
 	size_t width = 0;
@@ -73,22 +12,6 @@ size_t text_width(const char *bytes, size_t length)
 	for (size_t i = 0; i < length; i++)
 		width += (bytes[i] & 0xc0) != 0x80;
 	return width;
-}
-
-/* Appends one character, escaped for a terminal, and gives its length in `text`. */
-static size_t put_character(struct buffer *buffer, const char *text)
-{
-	char character[5] = "";
-	size_t length;
-
-	if (*text >= ' ' && *text <= '~') {
-		buffer_putc(buffer, *text);
-		return 1;
-	}
-	length = utf8_length(text);
-	length += !length;
-	escape_terminal(buffer, memcpy(character, text, length));
-	return length;
 }
 
 static void put_csv_text(struct buffer *buffer, const char *text, bool on_terminal)
@@ -99,7 +22,7 @@ static void put_csv_text(struct buffer *buffer, const char *text, bool on_termin
 		if (!on_terminal && (*text == '\t' || *text == '\n' || *text == '\r'))
 			buffer_putc(buffer, *text++);
 		else
-			text += put_character(buffer, text);
+			text += escape_character(buffer, text);
 	}
 }
 
@@ -157,7 +80,7 @@ void escape_markdown(struct buffer *buffer, const char *text)
 		if (strchr("\\`*[]>|~$#@", *at) || (*at == '_' && !inside_word) ||
 		    (*at == ':' && at[1] == '/'))
 			buffer_putc(buffer, '\\');
-		at += put_character(buffer, at);
+		at += escape_character(buffer, at);
 	}
 }
 

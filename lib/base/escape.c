@@ -94,6 +94,21 @@ size_t escape_terminal(struct buffer *buffer, const char *text)
 	return characters;
 }
 
+size_t escape_character(struct buffer *buffer, const char *text)
+{
+	char character[5] = "";
+	size_t length;
+
+	if (*text >= ' ' && *text <= '~') {
+		buffer_putc(buffer, *text);
+		return 1;
+	}
+	length = utf8_length(text);
+	length += !length;
+	escape_terminal(buffer, memcpy(character, text, length));
+	return length;
+}
+
 void escape_html(struct buffer *buffer, const char *text)
 {
 	while (*text) {

@@ -12,6 +12,9 @@ void escape_json_number(struct buffer *buffer, double value);
 /* Control characters become \xNN. Returns the number of characters written. */
 size_t escape_terminal(struct buffer *buffer, const char *text);
 
+/* The same for the first character alone. Returns its length in `text`. */
+size_t escape_character(struct buffer *buffer, const char *text);
+
 /* Safe in an element and in a quoted attribute. */
 void escape_html(struct buffer *buffer, const char *text);
 

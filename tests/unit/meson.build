@@ -32,5 +32,7 @@ test('self_test', executable('test_self_test', 'test_self_test.c', self_test_che
   dependencies: [harness, cli], build_by_default: false), protocol: 'tap', suite: 'unit')
 test('output', executable('test_output', 'test_output.c', dependencies: [harness, cli],
   build_by_default: false), protocol: 'tap', suite: 'unit')
+test('document', executable('test_document', 'test_document.c', dependencies: [harness, cli],
+  build_by_default: false), protocol: 'tap', suite: 'unit')
 test('library', executable('test_library', 'test_library.c', dependencies: [harness, api],
   build_by_default: false), protocol: 'tap', suite: 'unit', timeout: 300)

@@ -1,0 +1,317 @@
+/* --format text: fits the terminal's width, and has colour only on a terminal. */
+#include "document/text.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/escape.h"
+#include "document/layout.h"
+#include "terminal.h"
+
+enum {
+	INDENT = 2,
+	GAP = 2,
+	BRANCH_WIDTH = 3,
+	TEXT_LIMIT = 44, /* a longer cell does not widen its column, but has a line to itself */
+	TEXT_MINIMUM = 12,
+	PROSE_MINIMUM = 44,
+	BAR_MINIMUM = 8,
+	BAR_MAXIMUM = 20,
+};
+
+void tone_begin(struct sink *sink, enum tone tone)
+{
+	static const char *const codes[] = {
+		[TONE_STRONG] = "\033[1m",   [TONE_MUTED] = "\033[2m",	[TONE_GOOD] = "\033[32m",
+		[TONE_WARNING] = "\033[33m", [TONE_BAD] = "\033[1;31m",
+	};
+
+	if (sink->color && tone)
+		buffer_puts(&sink->text, codes[tone]);
+}
+
+void tone_end(struct sink *sink, enum tone tone)
+{
+	if (sink->color && tone)
+		buffer_puts(&sink->text, "\033[0m");
+}
+
+static void put_prose(struct sink *sink, enum tone tone, const char *text, size_t column)
+{
+	tone_begin(sink, tone);
+	put_wrapped(&sink->text, text, column, column, sink->width);
+	tone_end(sink, tone);
+	buffer_putc(&sink->text, '\n');
+}
+
+/* A table on its way out. */
+struct grid {
+	struct sink *sink;
+	struct table *table;
+	size_t order[COLUMN_LIMIT], count; /* the columns that are shown, from left to right */
+	size_t indent;
+	size_t position; /* of the cursor in its line */
+};
+
+static size_t escaped_width(struct sink *sink, const char *text)
+{
+	size_t length = sink->text.length, width = escape_terminal(&sink->text, text);
+
+	sink->text.length = length;
+	return width;
+}
+
+static size_t cell_width(const struct grid *grid, size_t row, size_t column)
+{
+	const struct table *table = grid->table;
+
+	return (column ? 0 : table->rows.items[row].depth * BRANCH_WIDTH) +
+	       escaped_width(grid->sink, cell_text(table, table_cell(table, row, column)));
+}
+
+static size_t gap_before(const struct column *column)
+{
+	return !column->width && column->kind != COLUMN_PROSE ? 0
+	       : column->kind == COLUMN_UNIT		      ? 1
+							      : GAP;
+}
+
+static void measure_column(const struct grid *grid, size_t index, size_t limit)
+{
+	struct column *column = &grid->table->columns[index];
+
+	if (!grid->table->untitled && column->kind != COLUMN_MARK)
+		column->width = MAX(column->width, escaped_width(grid->sink, column->title));
+	for (size_t row = 0; row < grid->table->rows.count; row++) {
+		size_t width = cell_width(grid, row, index);
+
+		if (width <= limit || column->kind != COLUMN_TEXT)
+			column->width = MAX(column->width, width);
+	}
+	column->width = MAX(column->width, column->kind == COLUMN_TEXT);
+}
+
+/* What is too wide comes off the bars first, and then off the widest column of text. */
+static void measure(const struct grid *grid)
+{
+	struct column *columns = grid->table->columns, *bar = NULL, *widest = NULL;
+	size_t total = grid->indent - GAP, width = grid->sink->width;
+
+	for (size_t i = 0; i < grid->count; i++) {
+		struct column *column = &columns[grid->order[i]];
+
+		measure_column(grid, grid->order[i], TEXT_LIMIT);
+		if (column->kind == COLUMN_BAR)
+			(bar = column)->width = BAR_MINIMUM;
+		if (column->kind == COLUMN_PROSE)
+			column->width = MIN(column->width, PROSE_MINIMUM);
+		if (column->kind == COLUMN_TEXT && (!widest || column->width > widest->width))
+			widest = column;
+		if (column->kind != COLUMN_CODE && (column->kind != COLUMN_MARK || bar))
+			total += gap_before(column) + column->width;
+	}
+	if (bar && total < width)
+		bar->width = MIN(BAR_MINIMUM + width - total, BAR_MAXIMUM);
+	if (widest && total > width && widest->width >= TEXT_MINIMUM + total - width) {
+		size_t limit = widest->width - (total - width);
+
+		widest->width = 0;
+		measure_column(grid, (size_t)(widest - columns), limit);
+	}
+}
+
+/* Pads up to `position`, on the next line if the cursor is less than `gap` before it. */
+static void move_to(struct grid *grid, size_t position, size_t gap)
+{
+	if (grid->position && grid->position + gap > position) {
+		buffer_putc(&grid->sink->text, '\n');
+		grid->position = 0;
+	}
+	buffer_repeat(&grid->sink->text, ' ', position - grid->position);
+	grid->position = position;
+}
+
+/* Whether a later row is at `depth`, before any that is nearer the root. */
+static bool has_later_node(const struct table *table, size_t row, unsigned depth)
+{
+	while (++row < table->rows.count && table->rows.items[row].depth > depth)
+		continue;
+	return row < table->rows.count ? table->rows.items[row].depth == depth
+				       : !table->is_last_part;
+}
+
+static void put_branches(const struct grid *grid, size_t row)
+{
+	static const char *const branches[2][2] = { { "   ", "│  " }, { "└─ ", "├─ " } };
+	unsigned depth = grid->table->rows.items[row].depth;
+
+	tone_begin(grid->sink, TONE_MUTED);
+	for (unsigned level = 1; level <= depth; level++)
+		buffer_puts(&grid->sink->text,
+			    branches[level == depth][has_later_node(grid->table, row, level)]);
+	tone_end(grid->sink, TONE_MUTED);
+}
+
+static void put_bar(struct grid *grid, const struct cell *cell, size_t start, size_t width)
+{
+	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
+	size_t length = (size_t)lround(cell->value * (double)width * 8);
+
+	if (!length)
+		return;
+	move_to(grid, start, 1);
+	tone_begin(grid->sink, cell->tone);
+	for (size_t i = 0; i < length / 8; i++)
+		buffer_puts(&grid->sink->text, "█");
+	buffer_puts(&grid->sink->text, eighths[length % 8]);
+	tone_end(grid->sink, cell->tone);
+	grid->position += (length + 7) / 8;
+}
+
+/* Moves to where a text of `width` starts, in a column that starts at `start`. */
+static void align(struct grid *grid, const struct column *column, size_t start, size_t width)
+{
+	size_t limit = grid->sink->width;
+
+	if (column->kind == COLUMN_NUMBER)
+		start += column->width - width;
+	if (start + width > limit && width + INDENT <= limit)
+		start = limit - width;
+	move_to(grid, start, 1);
+	grid->position += width;
+}
+
+static void put_cell(struct grid *grid, size_t row, size_t index, size_t start)
+{
+	const struct column *column = &grid->table->columns[index];
+	const struct cell *cell = table_cell(grid->table, row, index);
+	const char *text = cell_text(grid->table, cell);
+	struct sink *sink = grid->sink;
+
+	if (column->kind == COLUMN_BAR) {
+		put_bar(grid, cell, start, column->width);
+		return;
+	}
+	if (column->kind == COLUMN_PROSE || column->kind == COLUMN_CODE)
+		move_to(grid, start, GAP);
+	else
+		align(grid, column, start, cell_width(grid, row, index));
+	if (!index && grid->table->rows.items[row].depth)
+		put_branches(grid, row);
+	tone_begin(sink, cell->tone);
+	if (column->kind == COLUMN_PROSE && !cell->unbroken) {
+		put_wrapped(&sink->text, text, start, start, sink->width);
+		grid->position = sink->width;
+	} else if (column->kind == COLUMN_PROSE || column->kind == COLUMN_CODE) {
+		grid->position += escape_terminal(&sink->text, text);
+	} else {
+		escape_terminal(&sink->text, text);
+	}
+	tone_end(sink, cell->tone);
+}
+
+static void put_title(struct grid *grid, size_t row, size_t index, size_t start)
+{
+	const struct column *column = &grid->table->columns[index];
+
+	(void)row;
+	if (column->kind == COLUMN_MARK || !*column->title)
+		return;
+	align(grid, column, start, escaped_width(grid->sink, column->title));
+	tone_begin(grid->sink, TONE_MUTED);
+	escape_terminal(&grid->sink->text, column->title);
+	tone_end(grid->sink, TONE_MUTED);
+}
+
+static void put_line(struct grid *grid, size_t row,
+		     void (*put)(struct grid *, size_t row, size_t index, size_t start))
+{
+	size_t start = grid->indent;
+
+	for (size_t i = 0; i < grid->count; i++) {
+		const struct column *column = &grid->table->columns[grid->order[i]];
+
+		start += i ? gap_before(column) : 0;
+		if (put == put_title || table_cell(grid->table, row, grid->order[i])->text)
+			put(grid, row, grid->order[i], start);
+		start += column->width;
+	}
+	buffer_putc(&grid->sink->text, '\n');
+	grid->position = 0;
+}
+
+static void put_table(struct sink *sink, struct table *table, size_t indent)
+{
+	struct grid grid = { .sink = sink, .table = table, .indent = indent };
+
+	for (int last = 0; last < 2; last++)
+		for (size_t i = 0; i < table->column_count; i++)
+			if (table->shown[i] && last == (table->columns[i].last_in_text ||
+							table->columns[i].kind == COLUMN_MARK))
+				grid.order[grid.count++] = i;
+	measure(&grid);
+	if (table->is_first_part && table->caption) {
+		buffer_repeat(&sink->text, ' ', indent);
+		put_prose(sink, TONE_STRONG, table->caption, indent);
+	}
+	if (table->is_first_part && !table->untitled)
+		put_line(&grid, 0, put_title);
+	for (size_t row = 0; row < table->rows.count; row++)
+		put_line(&grid, row, put_cell);
+}
+
+static bool follows_closely(const struct block *block)
+{
+	if (block->previous == BLOCK_NONE || block->previous == BLOCK_SECTION ||
+	    block->kind == BLOCK_END)
+		return true;
+	if (block->kind == BLOCK_TABLE)
+		return !block->table->is_first_part || block->previous == BLOCK_SUBSECTION;
+	if (block->kind == BLOCK_PARAGRAPH)
+		return block->previous == BLOCK_TITLE && block->tone == TONE_MUTED;
+	return block->kind == block->previous &&
+	       (block->kind == BLOCK_NOTE || block->kind == BLOCK_COMMAND);
+}
+
+static void write_text(struct sink *sink, const struct block *block)
+{
+	struct buffer *out = &sink->text;
+
+	if (!follows_closely(block))
+		buffer_putc(out, '\n');
+	switch (block->kind) {
+	case BLOCK_TITLE:
+	case BLOCK_SECTION:
+		put_prose(sink, TONE_STRONG, block->text, 0);
+		break;
+	case BLOCK_SUBSECTION:
+		buffer_repeat(out, ' ', INDENT);
+		put_prose(sink, TONE_STRONG, block->text, INDENT);
+		break;
+	case BLOCK_PARAGRAPH:
+		put_prose(sink, block->tone, block->text, 0);
+		break;
+	case BLOCK_NOTE:
+		tone_begin(sink, block->tone);
+		buffer_puts(out, block->tone == TONE_BAD ? "  ! " : "  - ");
+		tone_end(sink, block->tone);
+		put_prose(sink, TONE_PLAIN, block->text, INDENT + 2);
+		break;
+	case BLOCK_COMMAND:
+		escape_terminal(out, block->label);
+		buffer_putc(out, ' ');
+		tone_begin(sink, TONE_STRONG);
+		escape_terminal(out, block->text);
+		tone_end(sink, TONE_STRONG);
+		buffer_putc(out, '\n');
+		break;
+	case BLOCK_TABLE:
+		put_table(sink, block->table,
+			  block->previous == BLOCK_SUBSECTION ? 2 * INDENT : INDENT);
+		break;
+	default:
+		break;
+	}
+}
+
+const struct layout text_layout = { .write = write_text };
