@@ -27,7 +27,7 @@ static void subject_free(struct watched_target *subject)
 static int subject_start(const struct collector *collector, struct watched_target *subject,
 			 struct pmustat_diag *diag)
 {
-	const struct plan *plan = collector->measurement.plan;
+	const struct measured_plan *plan = collector->measurement.plan;
 	size_t types = collector_type_count(collector);
 	struct arena *arena = subject->arena;
 	int error;
@@ -73,7 +73,7 @@ static int subject_open(const struct collector *collector, const char *cgroup, i
 	return error;
 }
 
-static size_t type_of_cpu(const struct selection *selection, int cpu)
+static size_t type_of_cpu(const struct measured_selection *selection, int cpu)
 {
 	for (size_t i = 0; i < selection->core_types.count; i++)
 		if (cpus_has(&selection->core_types.items[i].cpus, cpu))

@@ -27,10 +27,12 @@ static void put_core_labels(struct buffer *out, const struct core_type *type)
 
 /* `seen` has each event on each PMU and core type, with the last group that counts it. */
 static bool label_member(struct arena *arena, const struct measurement *measurement,
-			 const struct member *member, struct names *seen, const char **labels)
+			 const struct measured_member *member, struct names *seen,
+			 const char **labels)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
-	const struct counter *counter = &measurement->selection->counters.items[member->counter];
+	const struct measured_counter *counter =
+		&measurement->selection->counters.items[member->counter];
 	const struct event *event = &measurement->selection->events.items[counter->event];
 	const char *identity = arena_printf(arena, "%s\n%s\n%s\n%d", event->key, event->modifiers,
 					    counter->pmu_name, counter->core_type);
@@ -63,7 +65,8 @@ static bool label_groups(struct arena *arena, const struct measurement *measurem
 	return true;
 }
 
-static const char *write_constant_series(struct arena *arena, const struct selection *selection)
+static const char *write_constant_series(struct arena *arena,
+					 const struct measured_selection *selection)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 	struct names scaled = { 0 };
@@ -126,7 +129,7 @@ static void put_sample(struct buffer *out, const struct watched_target *subject,
 static void put_counts(const struct exposition *exposition, const struct watched_target *subject,
 		       size_t types, struct buffer *out)
 {
-	const struct plan *plan = subject->measurement.plan;
+	const struct measured_plan *plan = subject->measurement.plan;
 
 	for (size_t member = 0; member < plan->members.count; member++) {
 		for (size_t type = 0; exposition->member_labels[member] && type < types; type++) {

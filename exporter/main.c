@@ -124,7 +124,7 @@ static void say(const char *text)
 
 static void say_what_is_missing(const struct measurement *measurement)
 {
-	const struct selection *selection = measurement->selection;
+	const struct measured_selection *selection = measurement->selection;
 	struct pmustat_diag line;
 
 	vector_for_each(note, &selection->notes)

@@ -1,7 +1,7 @@
 /* Translates a metric's formula into a PromQL expression over the exporter's series. */
 #pragma once
 
-#include "model/selection.h"
+#include "events/selection.h"
 
 struct translation {
 	const struct selection *selection;

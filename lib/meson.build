@@ -1,5 +1,6 @@
 subdir('base')
 subdir('expr')
+subdir('model')
 subdir('machine')
 subdir('catalog')
 subdir('platform')
@@ -16,7 +17,7 @@ subdir('merge')
 
 # Every module, for our own programs and tests. Users get only what include/pmustat.h declares.
 core_library = static_library('pmustat-core',
-  base_sources, expr_sources, machine_sources, catalog_sources, platform_sources,
+  base_sources, expr_sources, model_sources, machine_sources, catalog_sources, platform_sources,
   events_sources, metrics_sources, plan_sources, check_sources, source_sources, eval_sources,
   compare_sources, record_sources, read_sources, merge_sources,
   include_directories: includes,

@@ -94,7 +94,7 @@ static bool is_top_level(const struct results *results, size_t scope, size_t met
 
 static int find_candidate(const struct trial *trial, const struct results *results, size_t scope)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 
 	for (const char *const *name = trial->check->candidates; *name; name++)
 		for (size_t i = 0; i < selection->metrics.count; i++)
@@ -116,7 +116,7 @@ static bool lacks_an_event(const struct results *results, size_t scope,
 static bool observe_metric(struct trial *trial, const struct results *results,
 			   struct observation *seen)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 	size_t scope = own_scope(trial, results);
 	int index = find_candidate(trial, results, scope);
 	const struct metric_row *row;

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "events/generic.h"
 #include "list/listing.h"
 
 struct event_entry {

@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "list/listing.h"
 
-typedef VECTOR(struct catalog_metric) metric_list;
+typedef VECTOR(struct catalog_metric) listed_metrics;
 
 /* Of several metrics with one name, the first in search order is the one that counts. */
-static int collect(struct listing *listing, int core_type, metric_list *metrics,
+static int collect(struct listing *listing, int core_type, listed_metrics *metrics,
 		   struct pmustat_diag *diag)
 {
 	struct catalog_metric metric;
@@ -173,7 +173,7 @@ int list_metrics(struct listing *listing, struct pmustat_diag *diag)
 {
 	for (int i = 0; (size_t)i < listing->types->count; i++) {
 		const struct core_type *type = &listing->types->items[i];
-		metric_list metrics = { 0 };
+		listed_metrics metrics = { 0 };
 		int error = collect(listing, i, &metrics, diag);
 
 		if (error)
@@ -223,7 +223,7 @@ static bool join_group(struct listing *listing, struct metric_groups *groups, co
 static int collect_groups(struct listing *listing, int core_type, struct metric_groups *groups,
 			  struct pmustat_diag *diag)
 {
-	metric_list metrics = { 0 };
+	listed_metrics metrics = { 0 };
 	struct catalog_group about;
 	struct catalog_model model;
 	int error = collect(listing, core_type, &metrics, diag);

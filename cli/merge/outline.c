@@ -139,7 +139,7 @@ static void outline_totals(struct outliner *outliner)
 static void outline_metrics(struct outliner *outliner, const struct cohort *cohort)
 {
 	static const char *const columns[] = { "together", "minimum", "mean", "maximum" };
-	const struct selection *selection = cohort->measurement.selection;
+	const struct measured_selection *selection = cohort->measurement.selection;
 	struct section section = { NULL, columns, ARRAY_SIZE(columns) };
 
 	buffer_printf(&outliner->line, "Metrics of %zu rank%s on %s", cohort->ranks.count,
@@ -189,7 +189,7 @@ static void put_outliers(struct outliner *outliner, const struct variation *vari
 
 static void outline_outliers(struct outliner *outliner, const struct cohort *cohort)
 {
-	const struct selection *selection = cohort->measurement.selection;
+	const struct measured_selection *selection = cohort->measurement.selection;
 	struct section section = { "Outlying ranks" };
 
 	for (size_t i = 0; i < selection->events.count; i++) {
@@ -247,7 +247,7 @@ bool outline_job(const struct job *job, bool grouped, struct outline *outline)
 	*outline = (struct outline){ take_line(&outliner) };
 	outline_totals(&outliner);
 	vector_for_each(cohort, &job->cohorts) {
-		const struct selection *selection = (*cohort)->measurement.selection;
+		const struct measured_selection *selection = (*cohort)->measurement.selection;
 
 		for (size_t i = 0; i < selection->events.count; i++) {
 			outliner.subject = selection->events.items[i].name;

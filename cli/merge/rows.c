@@ -10,7 +10,8 @@ static struct job_row event_row_of(const struct event *event, const struct event
 				 .scope_kind = "total", .scope = "total" };
 }
 
-static struct job_row metric_row_of(const struct selection *selection, const struct metric *metric)
+static struct job_row metric_row_of(const struct measured_selection *selection,
+				    const struct metric *metric)
 {
 	return (struct job_row){ metric->name,
 				 metric->unit,
@@ -45,7 +46,7 @@ void job_event_rows(const struct job *job, row_taker *take, void *context)
 		take(context, &row);
 	}
 	vector_for_each(cohort, &job->cohorts) {
-		const struct selection *selection = (*cohort)->measurement.selection;
+		const struct measured_selection *selection = (*cohort)->measurement.selection;
 
 		for (size_t i = 0; i < selection->events.count; i++) {
 			struct job_row row = event_row_of(&selection->events.items[i],
@@ -70,7 +71,8 @@ static bool earlier_cohort_has(const struct job *job, size_t cohort, const char 
 void job_metric_rows(const struct job *job, row_taker *take, void *context)
 {
 	for (size_t i = 0; job->cohorts.count > 1 && i < job->cohorts.count; i++) {
-		const struct selection *selection = job->cohorts.items[i]->measurement.selection;
+		const struct measured_selection *selection =
+			job->cohorts.items[i]->measurement.selection;
 
 		vector_for_each(metric, &selection->metrics) {
 			struct job_row row = metric_row_of(selection, metric);
@@ -80,7 +82,7 @@ void job_metric_rows(const struct job *job, row_taker *take, void *context)
 		}
 	}
 	vector_for_each(cohort, &job->cohorts) {
-		const struct selection *selection = (*cohort)->measurement.selection;
+		const struct measured_selection *selection = (*cohort)->measurement.selection;
 
 		for (size_t i = 0; i < selection->metrics.count; i++) {
 			const struct metric_row *result = results_metric((*cohort)->results, 0, i);

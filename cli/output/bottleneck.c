@@ -186,51 +186,26 @@ static void put_word(struct buffer *text, const char *word)
 	escape_shell(text, word);
 }
 
-/* Gives false where the target is a command, which its title cannot give: the quotes are lost. */
-static bool put_attachment(struct buffer *text, const char *target)
-{
-	static const char *const options[][2] = {
-		{ "system wide", " -a" },
-		{ "CPU(s) ", " -C" },
-		{ "process id ", " -p" },
-		{ "thread id ", " -t" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-		if (!text_starts_with(target, options[i][0]))
-			continue;
-		const char *list = target + strlen(options[i][0]);
-		size_t length;
-
-		list += *list == '\'';
-		length = strspn(list, "0123456789,-");
-		length -= length && list[length - 1] == ',';
-		buffer_printf(text, "%s%s%.*s", options[i][1], length ? " " : "", (int)length,
-			      list);
-		return true;
-	}
-	return false;
-}
-
 /* What was measured, as the arguments that measure it again, on `only` unless that is NULL. */
 static void put_target(struct buffer *text, const struct measurement *measurement,
 		       const struct cpus *only)
 {
-	bool attached = measurement->target && put_attachment(text, measurement->target);
+	bool attached = !target_is_command(&measurement->target);
 
-	if (only && title_is_machine(measurement->target)) {
+	target_put_options(&measurement->target, text);
+	if (only && measurement->target.all_cpus) {
 		buffer_puts(text, " -C ");
 		cpus_print(only, text);
 	}
-	if (measurement->command.count || !attached)
+	if (measurement->target.command.count || !attached)
 		buffer_puts(text, " --");
 	if (only && !attached) {
 		buffer_puts(text, " taskset -c ");
 		cpus_print(only, text);
 	}
-	if (!measurement->command.count && !attached)
+	if (!measurement->target.command.count && !attached)
 		buffer_puts(text, " COMMAND");
-	vector_for_each(word, &measurement->command)
+	vector_for_each(word, &measurement->target.command)
 		put_word(text, *word);
 }
 

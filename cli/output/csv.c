@@ -56,7 +56,7 @@ static struct row_labels row_labels(struct view *view, const char *kind, const c
 
 static bool begin(struct view *view)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	struct csv_state *state = view->state;
 
 	state->events = arena_array(view->arena, struct row_labels, selection->events.count);

@@ -77,7 +77,7 @@ static struct row_labels row_labels(struct view *view, const char *name, const c
 
 static bool begin(struct view *view)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	struct json_state *state = view->state;
 
 	state->events = arena_array(view->arena, struct row_labels, selection->events.count);
@@ -227,7 +227,7 @@ static void put_rows(struct view *view, const struct results *results, const str
 
 static void put_machine(struct buffer *out, const struct results *results)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 
 	put_text(out, ", \"machine\": {\"arch\": ", selection->arch);
 	put_text(out, ", \"host\": ", results->measurement->host);
@@ -275,7 +275,7 @@ static void put_summary(struct view *view, struct buffer *out, const struct resu
 {
 	const struct measurement *measurement = view->measurement;
 
-	put_text(out, "\"target\": ", measurement->target);
+	put_text(out, "\"target\": ", measurement->title);
 	put_count(out, ", \"runs\": ", true, results_mean_of(results));
 	put_real(out, ", \"elapsed\": ", results->elapsed);
 	put_real(out, ", \"elapsed_error\": ", results->elapsed_error);

@@ -153,7 +153,7 @@ put_table(struct view *view, const struct results *results, const char *subject,
 
 static void put_title(struct view *view)
 {
-	const char *target = view->measurement->target, *machine = machine_title(view);
+	const char *target = view->measurement->title, *machine = machine_title(view);
 
 	buffer_puts(&view->out, view->measurement_index ? "\n## Counts" : "## Counts");
 	if (target && *target)

@@ -439,7 +439,7 @@ static void total(struct view *view, const struct results *results)
 }
 
 /* perf prints a metric beside the first of its events. Gives the number of events for none. */
-static size_t host_event(const struct selection *selection, const struct metric *metric)
+static size_t host_event(const struct measured_selection *selection, const struct metric *metric)
 {
 	size_t host = selection->events.count;
 
@@ -460,7 +460,7 @@ static size_t host_event(const struct selection *selection, const struct metric 
 
 static void place_metrics(struct view *view)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	struct perf_state *state = view->state;
 
 	for (size_t i = 0; i <= selection->events.count; i++)
@@ -483,15 +483,15 @@ static void place_metrics(struct view *view)
 
 static bool begin(struct view *view)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	struct perf_state *state = view->state;
 
 	state->json = view->options->format == FORMAT_PERF_JSON;
 	state->separator = state->json ? ", " : view->options->separator;
 	state->separator_length = strlen(state->separator);
 	state->separator_in_numbers = strpbrk(state->separator, "0123456789.-%") != NULL;
-	state->skips_zeros = view->measurement->breakdown == SCOPE_THREAD &&
-			     title_is_machine(view->measurement->target);
+	state->skips_zeros =
+		view->measurement->breakdown == SCOPE_THREAD && view->measurement->target.all_cpus;
 	state->events = arena_array(view->arena, struct perf_event, selection->events.count + 1);
 	state->metrics = arena_array(view->arena, struct perf_metric, selection->metrics.count);
 	state->recipes = figure_recipes(view);

@@ -139,7 +139,7 @@ static bool is_wanted(const struct source_row *row)
 void remarks_gather(struct view *view, struct remarks *remarks, const struct tree *tree,
 		    const struct results *results)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	struct source_row row = { view, remarks, results, 0, NULL, TRUST_EXACT };
 
 	remarks->by_text.exact_case = true;

@@ -54,9 +54,9 @@ static void put_title(struct view *view, const struct results *results)
 	struct buffer *title = &view->scratch;
 
 	buffer_puts(title, view->intervals ? "Totals" : "Counts");
-	if (measurement->target && *measurement->target)
-		buffer_printf(title, strchr(measurement->target, '\'') ? " for %s" : " for '%s'",
-			      measurement->target);
+	if (measurement->title && *measurement->title)
+		buffer_printf(title, strchr(measurement->title, '\'') ? " for %s" : " for '%s'",
+			      measurement->title);
 	if (*machine)
 		buffer_printf(title, " on %s", machine);
 	if (measurement->rank != NONE && measurement->rank_count > 0)

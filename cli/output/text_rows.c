@@ -67,7 +67,7 @@ static void add_caption(struct view *view, struct block *block, size_t index, co
 
 bool text_prepare_rows(struct view *view)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	struct text_state *state = view->state;
 	size_t event_units = 0, metric_units = 0;
 
@@ -289,7 +289,7 @@ static void put_metric(struct line *line, size_t metric)
 static bool is_idle_bystander(const struct line *line)
 {
 	if (line->results->scopes[line->scope].kind != SCOPE_THREAD ||
-	    !title_is_machine(line->view->measurement->target))
+	    !line->view->measurement->target.all_cpus)
 		return false;
 	for (size_t i = 0; i < line->view->selection->events.count; i++)
 		if (line->view->selection->events.items[i].source == EVENT_COUNTED &&
@@ -357,7 +357,7 @@ static bool columns_fit(const struct line *line)
 static void put_column_headers(const struct line *line)
 {
 	struct view *view = line->view;
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	size_t lead = 1 + line->state->scope_width + (line->state->scope_width > 0);
 
 	style_on(view, STYLE_BOLD);

@@ -40,7 +40,8 @@ const struct metric_variant *row_variant(const struct results *results, size_t s
 	return NULL;
 }
 
-const char *metric_own_cgroup(const struct selection *selection, const struct metric *metric)
+const char *metric_own_cgroup(const struct measured_selection *selection,
+			      const struct metric *metric)
 {
 	vector_for_each(variant, &metric->variants) {
 		size_t count =

@@ -19,7 +19,7 @@ struct view {
 
 	/* Of the measurement in hand. */
 	const struct measurement *measurement;
-	const struct selection *selection;
+	const struct measured_selection *selection;
 	struct arena *arena;
 	unsigned measurement_index; /* from 0 */
 	uint64_t intervals;	    /* shown before this one */
@@ -102,7 +102,8 @@ const struct metric_variant *row_variant(const struct results *results, size_t s
 					 size_t metric);
 
 /* The cgroup that -G gave the metric's inputs, or NULL. */
-const char *metric_own_cgroup(const struct selection *selection, const struct metric *metric);
+const char *metric_own_cgroup(const struct measured_selection *selection,
+			      const struct metric *metric);
 
 /* Whether any core type can compute it. */
 bool metric_has_formula(const struct metric *metric);

@@ -57,16 +57,6 @@ static const struct option_spec target_specs[] = {
 	{ 0 },
 };
 
-bool target_has_cpus(const struct target *target)
-{
-	return target->all_cpus || cpus_next(&target->cpus, NONE) != NONE;
-}
-
-bool target_has_tasks(const struct target *target)
-{
-	return target->processes.count || target->threads.count;
-}
-
 static int add_text(struct arena *arena, string_list *list, const char *text,
 		    struct pmustat_diag *diag)
 {

@@ -34,6 +34,3 @@ int request_validate(struct request_options *options, bool has_command, struct p
 /* As in perf, uncore events alone make the target every CPU, where none was named. */
 int request_complete_target(struct request_options *options, const struct selection *selection,
 			    struct pmustat_diag *diag);
-
-bool target_has_cpus(const struct target *target);  /* -a or -C */
-bool target_has_tasks(const struct target *target); /* -p or -t */

@@ -114,6 +114,7 @@ static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag 
 
 	frame->end_ns = run->mark_ns - run->origin_ns;
 	frame->elapsed_ns = run->enabled_ns;
+	frame->exit_status = NONE;
 	run->enabled_ns = 0;
 	return error || !run->covers_command ? error : check_coverage(run, frame, diag);
 }
@@ -373,7 +374,11 @@ static int finish(struct run *run, struct pmustat_diag *diag)
 	}
 	if (!add_closing_notes(run, &last.notes))
 		return diag_no_memory(diag);
-	if (!last.partial || last.notes.count || last.user_ns != TIME_UNKNOWN)
+	/* A command that --timeout ended has not failed. */
+	if (run->request->command)
+		last.exit_status = run->ending == TIMED_OUT ? 0 : run->workload.exit_status;
+	if (!last.partial || last.exit_status > 0 || last.notes.count ||
+	    last.user_ns != TIME_UNKNOWN)
 		run->request->take_frame(run->request->context, &last);
 	if (run->refused_control)
 		return diag_fail(diag, -ENOTSUP, "send 'enable' or 'disable' alone, for all events",

@@ -37,55 +37,22 @@ static int take_descriptors(struct arena *arena, struct stat_options *options,
 	return control_open(arena, options->control, options->schedule.control, diag);
 }
 
-static void put_tasks(struct buffer *title, const char *kind, const pid_list *tasks)
-{
-	if (tasks->count)
-		buffer_printf(title, "%s%s id ", title->length ? ", " : "", kind);
-	vector_for_each(task, tasks)
-		buffer_printf(title, task == tasks->items ? "%d" : ",%d", *task);
-}
-
-static const char *describe_target(struct arena *arena, const struct stat_options *options)
-{
-	const struct target *target = &options->what.target;
-	CLEANUP(buffer_release) struct buffer title = { 0 };
-
-	if (target->all_cpus)
-		return "system wide";
-	if (target_has_cpus(target)) {
-		buffer_puts(&title, "CPU(s) ");
-		cpus_print(&target->cpus, &title);
-	} else if (target_has_tasks(target)) {
-		put_tasks(&title, "process", &target->processes);
-		put_tasks(&title, "thread", &target->threads);
-	} else {
-		for (const char *const *word = options->command; *word; word++) {
-			if (word != options->command)
-				buffer_putc(&title, ' ');
-			buffer_puts(&title, *word);
-		}
-	}
-	return title.failed ? NULL : arena_strdup(arena, buffer_text(&title));
-}
-
 static int describe_measurement(struct arena *arena, const struct stat_options *options,
 				struct platform *platform, struct measurement *measurement,
 				struct pmustat_diag *diag)
 {
 	int error;
 
-	measurement->target = describe_target(arena, options);
+	measurement->target = options->what.target;
+	for (const char *const *word = options->command; word && *word; word++)
+		(void)vector_push(arena, &measurement->target.command, *word);
+	measurement->title = target_title(arena, &measurement->target);
 	measurement->rank = measurement->rank_count = NONE;
 	measurement->core_wide = options->what.request.core_wide;
 	measurement->interval_ns = options->schedule.interval_ns;
 	measurement->has_intervals = measurement->interval_ns != 0;
 	measurement->repeats = options->repeats ? options->repeats : 1;
 	measurement->no_scale = options->no_scale;
-	if (!measurement->target)
-		return diag_no_memory(diag);
-	for (const char *const *word = options->command; word && *word; word++)
-		if (!vector_push(arena, &measurement->command, *word))
-			return diag_no_memory(diag);
 	if (!options->record)
 		return 0;
 	error = job_describe(arena, measurement, diag);

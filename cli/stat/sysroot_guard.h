@@ -1,5 +1,6 @@
 #pragma once
 
+#include "events/selection.h"
 #include "platform/platform.h"
 
 /*

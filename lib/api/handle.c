@@ -76,10 +76,11 @@ static void rule_out_machine_wide_events(struct selection *selection)
 }
 
 /* A program that asked for these by their plain names would take their constant 0 for a count. */
-static void rule_out_unseen_switches(struct selection *selection, const struct plan *plan)
+static void rule_out_unseen_switches(struct measured_selection *selection,
+				     const struct measured_plan *plan)
 {
 	vector_for_each(member, &plan->members) {
-		const struct encoding *encoding = &member->encoding;
+		const struct encoding *encoding = &member->planned->encoding;
 		uint64_t config = encoding->config[0];
 
 		if (encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
@@ -92,13 +93,14 @@ static void rule_out_unseen_switches(struct selection *selection, const struct p
 }
 
 /* Without a counter of their own, these would be unavailable and not say why. */
-static bool rule_out_command_times(struct arena *arena, struct selection *selection)
+static bool rule_out_command_times(struct arena *arena, struct measured_selection *selection)
 {
-	struct counter counter = { .core_type = NONE,
-				   .pmu_name = "tool",
-				   .unsupported =
-					   "it is known only for a whole command; task-clock "
-					   "gives a region's CPU time" };
+	struct measured_counter counter = {
+		.core_type = NONE,
+		.pmu_name = "tool",
+		.unsupported = "it is known only for a whole command; task-clock "
+			       "gives a region's CPU time"
+	};
 
 	vector_for_each(event, &selection->events) {
 		if (event->source != EVENT_USER_TIME && event->source != EVENT_SYSTEM_TIME)
@@ -137,9 +139,9 @@ static int select_events(struct pmustat *stat, const struct pmustat_options *opt
  * A frame has one duration, but each region needs its own. So duration_time becomes an ordinary
  * event, in a group that no thread opens.
  */
-static bool add_wall_member(struct pmustat *stat, struct selection *selection)
+static bool add_wall_member(struct pmustat *stat, struct measured_selection *selection)
 {
-	struct plan *plan = stat->plan;
+	struct measured_plan *plan = stat->plan;
 	int group = (int)plan->groups.count;
 
 	for (size_t i = 0; i < selection->events.count; i++) {
@@ -153,9 +155,9 @@ static bool add_wall_member(struct pmustat *stat, struct selection *selection)
 		event->first_counter = (int)selection->counters.count;
 		event->counter_count = 1;
 		if (!vector_push(stat->arena, &selection->counters,
-				 (struct counter){ (int)i, NONE, "tool" }) ||
+				 (struct measured_counter){ (int)i, NONE, "tool" }) ||
 		    !vector_push(stat->arena, &plan->members,
-				 (struct member){ event->first_counter, group }))
+				 (struct measured_member){ event->first_counter, group }))
 			return false;
 	}
 	return stat->wall_member == NONE ||
@@ -169,6 +171,7 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 		  struct pmustat_diag *diag)
 {
 	HOLD_HANDLE(stat);
+	struct measured_selection *measured;
 	struct selection *selection;
 	int error = select_events(stat, options, &selection, diag);
 
@@ -177,12 +180,13 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 					 diag);
 	if (error)
 		return error;
-	stat->plan = arena_array(stat->arena, struct plan, 1);
+	stat->plan = arena_array(stat->arena, struct measured_plan, 1);
 	if (!stat->plan)
 		return diag_no_memory(diag);
 	*stat->plan = *stat->counting.plan;
-	rule_out_unseen_switches(selection, stat->plan);
-	if (!add_wall_member(stat, selection) || !rule_out_command_times(stat->arena, selection))
+	stat->counting.selection = measured = selection_measured(stat->arena, selection);
+	rule_out_unseen_switches(measured, stat->plan);
+	if (!add_wall_member(stat, measured) || !rule_out_command_times(stat->arena, measured))
 		return diag_no_memory(diag);
 	stat->opened_ns = monotonic_ns();
 	stat->opener = thread_add(stat, &error, diag);

@@ -70,7 +70,7 @@ struct pmustat {
 	struct arena *arena;
 	struct counting_options options;
 	struct measurement counting; /* what each thread opens */
-	struct plan *plan;	     /* the same, and the member of duration_time */
+	struct measured_plan *plan;  /* the same, and the member of duration_time */
 	uint64_t opened_ns;
 
 	VECTOR(struct region) regions; /* a parent comes before its children */

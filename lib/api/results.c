@@ -71,7 +71,7 @@ static bool add_row(struct pmustat_results *results, struct pmustat_row row, enu
 static void add_scope(struct pmustat_results *results, const struct results *values, size_t scope,
 		      struct pmustat_row row)
 {
-	const struct selection *selection = values->measurement->selection;
+	const struct measured_selection *selection = values->measurement->selection;
 
 	row.region = keep(results, row.region);
 	results->out_of_memory |= !names_put(results->arena, &results->first_rows, row.region,

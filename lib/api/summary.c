@@ -129,7 +129,7 @@ static bool fill(struct summing *summing)
 int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out,
 		      struct pmustat_diag *diag)
 {
-	const struct selection *selection = stat->counting.selection;
+	const struct measured_selection *selection = stat->counting.selection;
 	uint64_t elapsed_ns = monotonic_ns() - stat->opened_ns;
 	struct summing summing = {
 		.arena = arena,
@@ -142,7 +142,7 @@ int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_s
 
 	*out = (struct region_summary){
 		.measurement = { selection, stat->plan, SCOPE_REGION,
-				 .target = program_invocation_short_name, .rank = NONE,
+				 .title = program_invocation_short_name, .rank = NONE,
 				 .rank_count = NONE, .repeats = 1 },
 		.frame = { .end_ns = elapsed_ns,
 			   .elapsed_ns = elapsed_ns,

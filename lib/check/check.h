@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "model/selection.h"
+#include "events/selection.h"
 
 struct check_options {
 	const char *machine; /* the CPUs to check for, joined by '+'; NULL for the source's own */

@@ -181,9 +181,9 @@ static bool describe_origin(struct side *side, const struct measurement *measure
 				      type->revision ? type->revision : "");
 	if (cores.length && !side->cores && !(side->cores = copy(side->arena, buffer_text(&cores))))
 		return false;
-	side->has_other_targets |= side->target && !text_equal(side->target, measurement->target);
-	if (measurement->target && !side->target &&
-	    !(side->target = copy(side->arena, measurement->target)))
+	side->has_other_targets |= side->target && !text_equal(side->target, measurement->title);
+	if (measurement->title && !side->target &&
+	    !(side->target = copy(side->arena, measurement->title)))
 		return false;
 	return !measurement->host || side->host ||
 	       (side->host = copy(side->arena, measurement->host));
@@ -210,7 +210,7 @@ static bool keep_notes(struct side *side, const struct results *results)
 
 int side_add_run(struct side *side, const struct results *results, struct pmustat_diag *diag)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 	bool added;
 
 	side->runs++;

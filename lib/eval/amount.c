@@ -110,7 +110,7 @@ void amount_add_event(const struct workbench *bench, size_t scope, const struct 
 	if (scope < bench->scopes->first_of_breakdown)
 		scope = 0;
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct counter *counter =
+		const struct measured_counter *counter =
 			&bench->selection->counters.items[event->first_counter + k];
 
 		if (members[k] != NONE && !counter->unsupported &&
@@ -153,7 +153,7 @@ uint32_t time_split_reasons(const struct workbench *bench, const struct event *c
 	return printed && share > 0 && share < 1 ? REASON_TIME_SPLIT : 0;
 }
 
-bool is_unsupported(const struct selection *selection, const struct event *event)
+bool is_unsupported(const struct measured_selection *selection, const struct event *event)
 {
 	for (int k = 0; k < event->counter_count; k++)
 		if (!selection->counters.items[event->first_counter + k].unsupported)
@@ -161,12 +161,13 @@ bool is_unsupported(const struct selection *selection, const struct event *event
 	return event->source == EVENT_COUNTED;
 }
 
-bool lacks_core_type(const struct selection *selection, const struct event *event, int core_type)
+bool lacks_core_type(const struct measured_selection *selection, const struct event *event,
+		     int core_type)
 {
 	bool typed = false;
 
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct counter *counter =
+		const struct measured_counter *counter =
 			&selection->counters.items[event->first_counter + k];
 
 		if (counter->core_type == core_type && !counter->unsupported)
@@ -176,12 +177,12 @@ bool lacks_core_type(const struct selection *selection, const struct event *even
 	return typed;
 }
 
-bool is_defined_differently(const struct selection *selection, const struct event *event)
+bool is_defined_differently(const struct measured_selection *selection, const struct event *event)
 {
-	const struct counter *first = NULL;
+	const struct measured_counter *first = NULL;
 
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct counter *counter =
+		const struct measured_counter *counter =
 			&selection->counters.items[event->first_counter + k];
 
 		if (counter->unsupported)

@@ -8,8 +8,8 @@
 /* perf prints an event again for each group that has it. Such twins can stand in for each other. */
 struct binder {
 	struct arena *arena;
-	const struct selection *selection;
-	const struct plan *plan;
+	const struct measured_selection *selection;
+	const struct measured_plan *plan;
 	int *first_twin;  /* for each counter */
 	int *first_offer; /* for each first twin: a member, then on through next_offer */
 	int *next_offer;
@@ -31,7 +31,7 @@ static int *new_indices(struct arena *arena, size_t count)
 	return indices;
 }
 
-static bool are_twins(const struct selection *selection, const struct event *one,
+static bool are_twins(const struct measured_selection *selection, const struct event *one,
 		      const struct event *other)
 {
 	if (one->counter_count != other->counter_count || !text_equal(one->key, other->key) ||
@@ -39,8 +39,10 @@ static bool are_twins(const struct selection *selection, const struct event *one
 	    !text_equal(one->cgroup, other->cgroup))
 		return false;
 	for (int k = 0; k < one->counter_count; k++) {
-		const struct counter *left = &selection->counters.items[one->first_counter + k];
-		const struct counter *right = &selection->counters.items[other->first_counter + k];
+		const struct measured_counter *left =
+			&selection->counters.items[one->first_counter + k];
+		const struct measured_counter *right =
+			&selection->counters.items[other->first_counter + k];
 
 		if (left->core_type != right->core_type ||
 		    !text_equal(left->pmu_name, right->pmu_name))
@@ -52,7 +54,7 @@ static bool are_twins(const struct selection *selection, const struct event *one
 /* `cycles` in one group and `CPU_CYCLES` in another are twins too. */
 static const char *twin_label(const struct binder *binder, const struct event *event)
 {
-	const struct counter *counters = binder->selection->counters.items;
+	const struct measured_counter *counters = binder->selection->counters.items;
 	const char *pmu = event->counter_count ? counters[event->first_counter].pmu_name : NULL;
 
 	return arena_printf(binder->arena, "%s\n%s\n%s\n%s\n%d",
@@ -62,7 +64,7 @@ static const char *twin_label(const struct binder *binder, const struct event *e
 			    event->counter_count);
 }
 
-static bool has_run(const struct plan *plan, int member)
+static bool has_run(const struct measured_plan *plan, int member)
 {
 	return member != NONE &&
 	       plan->groups.items[plan->members.items[member].group].expected_share > 0;
@@ -71,7 +73,7 @@ static bool has_run(const struct plan *plan, int member)
 /* A group that never ran is offered only where no twin did. */
 static void list_offers(struct binder *binder, bool ran)
 {
-	const struct plan *plan = binder->plan;
+	const struct measured_plan *plan = binder->plan;
 
 	for (int member = (int)plan->members.count - 1; member >= 0; member--) {
 		int twin = binder->first_twin[plan->members.items[member].counter];
@@ -85,7 +87,7 @@ static void list_offers(struct binder *binder, bool ran)
 
 static bool find_twins(struct binder *binder)
 {
-	const struct selection *selection = binder->selection;
+	const struct measured_selection *selection = binder->selection;
 	struct names seen = { 0 };
 
 	for (size_t i = 0; i < selection->counters.count; i++)
@@ -144,7 +146,8 @@ static void meet_needs(const struct binder *binder, const need_list *needs)
 		vector_for_each(need, needs) {
 			for (int member = first_offer(binder, need); member != NONE;
 			     member = binder->next_offer[member]) {
-				const struct member *offer = &binder->plan->members.items[member];
+				const struct measured_member *offer =
+					&binder->plan->members.items[member];
 
 				binder->votes[offer->group] = 0;
 				if (offer->group == best &&
@@ -228,7 +231,7 @@ static bool bind_metric(const struct binder *binder, const struct metric *metric
 
 static bool bind_metrics(const struct binder *binder, struct bindings *out)
 {
-	const struct selection *selection = binder->selection;
+	const struct measured_selection *selection = binder->selection;
 	struct names metric_names = { 0 };
 
 	for (size_t i = 0; i < selection->metrics.count; i++)
@@ -244,8 +247,8 @@ static bool bind_metrics(const struct binder *binder, struct bindings *out)
 
 bool bindings_make(struct arena *arena, const struct measurement *measurement, struct bindings *out)
 {
-	const struct selection *selection = measurement->selection;
-	const struct plan *plan = measurement->plan;
+	const struct measured_selection *selection = measurement->selection;
+	const struct measured_plan *plan = measurement->plan;
 	struct binder binder = {
 		arena,
 		selection,

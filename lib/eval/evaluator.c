@@ -39,7 +39,7 @@ struct evaluator {
 
 static size_t rows_per_scope(const struct evaluator *evaluator)
 {
-	const struct selection *selection = evaluator->measurement->selection;
+	const struct measured_selection *selection = evaluator->measurement->selection;
 
 	return selection->events.count + selection->metrics.count;
 }
@@ -59,7 +59,7 @@ static bool grow(void *array, size_t old_count, size_t count, size_t size)
 
 static bool take_new_sites(struct evaluator *evaluator)
 {
-	const struct selection *selection = evaluator->measurement->selection;
+	const struct measured_selection *selection = evaluator->measurement->selection;
 	size_t old = evaluator->scope_capacity, wanted, rows = rows_per_scope(evaluator);
 
 	if (!scopes_update(evaluator->arena, evaluator->measurement, &evaluator->scopes))
@@ -169,12 +169,12 @@ static const double *core_type_shares(struct evaluator *evaluator, const struct 
 static double anchor_count(const struct measurement *measurement, const struct ledger *ledger,
 			   unsigned pass, int core_type)
 {
-	const struct plan *plan = measurement->plan;
+	const struct measured_plan *plan = measurement->plan;
 	double count = 0;
 
 	for (size_t i = 0; i < plan->members.count; i++) {
-		const struct member *member = &plan->members.items[i];
-		const struct counter *counter =
+		const struct measured_member *member = &plan->members.items[i];
+		const struct measured_counter *counter =
 			&measurement->selection->counters.items[member->counter];
 
 		if (counter->event == plan->anchor && ledger->member_trials[i] &&
@@ -311,7 +311,7 @@ static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 
 static void carry_member(struct evaluator *evaluator, size_t member)
 {
-	const struct selection *selection = evaluator->measurement->selection;
+	const struct measured_selection *selection = evaluator->measurement->selection;
 	int counter = evaluator->measurement->plan->members.items[member].counter;
 	bool is_level =
 		selection->events.items[selection->counters.items[counter].event].snapshot &&

@@ -35,7 +35,7 @@ static void name_pmu_and_group(const struct workbench *bench, const struct event
 	bool first = true;
 
 	for (int i = event->first_counter; i < event->first_counter + event->counter_count; i++) {
-		const struct counter *counter = &bench->selection->counters.items[i];
+		const struct measured_counter *counter = &bench->selection->counters.items[i];
 		int member = bench->bindings->first_members[i];
 
 		if (core_type != NONE && counter->core_type != NONE &&
@@ -102,7 +102,7 @@ static void fill_tool_row(const struct workbench *bench, size_t scope, const str
 static void fill_counted_row(const struct workbench *bench, size_t scope, size_t index,
 			     struct event_row *row)
 {
-	const struct selection *selection = bench->selection;
+	const struct measured_selection *selection = bench->selection;
 	const struct event *event = &selection->events.items[index];
 	const struct scope *place = &bench->scopes->list.items[scope];
 	bool of_type = place->kind == SCOPE_CORE_TYPE;

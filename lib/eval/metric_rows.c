@@ -16,8 +16,8 @@ struct metric_evaluation {
 };
 
 /* The first input that does not count on this core type, or NONE. */
-static int input_lacking(const struct selection *selection, const struct metric_variant *variant,
-			 int core_type)
+static int input_lacking(const struct measured_selection *selection,
+			 const struct metric_variant *variant, int core_type)
 {
 	for (size_t i = 0; i < variant->formula->inputs.count; i++)
 		if (lacks_core_type(selection, &selection->events.items[variant->inputs[i]],

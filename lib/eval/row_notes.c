@@ -97,11 +97,11 @@ static void say_counting_reasons(const struct listener *to, uint32_t reasons)
 			to->take(to->context, texts[i].text);
 }
 
-static void say_definitions(const struct listener *to, const struct selection *selection,
+static void say_definitions(const struct listener *to, const struct measured_selection *selection,
 			    const struct event *event)
 {
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct counter *counter =
+		const struct measured_counter *counter =
 			&selection->counters.items[event->first_counter + k];
 
 		if (counter->definition && !counter->unsupported && counter->core_type != NONE)
@@ -112,13 +112,13 @@ static void say_definitions(const struct listener *to, const struct selection *s
 }
 
 /* Why counters of the event do not count on this core type, or on any. */
-static bool say_unsupported(const struct listener *to, const struct selection *selection,
+static bool say_unsupported(const struct listener *to, const struct measured_selection *selection,
 			    const struct event *event, int core_type)
 {
 	const char *said = NULL;
 
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct counter *counter =
+		const struct measured_counter *counter =
 			&selection->counters.items[event->first_counter + k];
 
 		if (!counter->unsupported || text_equal(counter->unsupported, said) ||
@@ -134,7 +134,7 @@ static bool say_unsupported(const struct listener *to, const struct selection *s
 void event_row_notes(const struct results *results, size_t scope, size_t event, note_taker *take,
 		     void *context)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 	const struct event *about = &selection->events.items[event];
 	const struct event_row *row = results_event(results, scope, event);
 	const struct listener to = { take, context };
@@ -161,7 +161,7 @@ void event_row_notes(const struct results *results, size_t scope, size_t event, 
 static void say_missing_input(const struct listener *to, const struct results *results,
 			      size_t scope, int index)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 	const struct event *event = &selection->events.items[index];
 	bool unsupported =
 		results_event(results, scope, (size_t)index)->status == STATUS_NOT_SUPPORTED;
@@ -237,7 +237,7 @@ static void say_doubts(const struct listener *to, const struct results *results,
 static void say_trust(const struct listener *to, const struct results *results, size_t scope,
 		      const struct metric *metric, const struct metric_row *row)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 	const struct metric_variant *variant = &metric->variants.items[row->variant];
 
 	say_doubts(to, results, scope, metric, row);

@@ -15,8 +15,8 @@ struct whole_count {
 
 /* What computing rows needs. The arrays are scratch space. */
 struct workbench {
-	const struct selection *selection;
-	const struct plan *plan;
+	const struct measured_selection *selection;
+	const struct measured_plan *plan;
 	const struct bindings *bindings;
 	const struct scopes *scopes;
 	const struct ledger *ledger;
@@ -59,11 +59,12 @@ double tool_event_ns(const struct workbench *bench, const struct event *event);
 
 /* For a clock's part on some core types, which perf's output gives only roughly. */
 uint32_t time_split_reasons(const struct workbench *bench, const struct event *clock, double share);
-bool is_unsupported(const struct selection *selection, const struct event *event);
+bool is_unsupported(const struct measured_selection *selection, const struct event *event);
 
 /* Whether the event has counters for some core types, but none that works on this one. */
-bool lacks_core_type(const struct selection *selection, const struct event *event, int core_type);
-bool is_defined_differently(const struct selection *selection, const struct event *event);
+bool lacks_core_type(const struct measured_selection *selection, const struct event *event,
+		     int core_type);
+bool is_defined_differently(const struct measured_selection *selection, const struct event *event);
 
 /* Comes before a scope's rows. A core type's share of its time is NaN where that is not known. */
 void find_core_type_shares(const struct workbench *bench, size_t scope);

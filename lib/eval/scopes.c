@@ -6,7 +6,7 @@ static bool add_scope(struct arena *arena, struct scopes *scopes, struct scope s
 	       vector_push(arena, &scopes->cpus, (struct cpus){ 0 });
 }
 
-static bool add_fixed_scopes(struct arena *arena, const struct selection *selection,
+static bool add_fixed_scopes(struct arena *arena, const struct measured_selection *selection,
 			     struct scopes *scopes)
 {
 	if (!add_scope(arena, scopes, (struct scope){ SCOPE_TOTAL, "total", NULL, NONE }))
@@ -24,7 +24,7 @@ static bool add_fixed_scopes(struct arena *arena, const struct selection *select
 	return true;
 }
 
-static int core_type_of(const struct selection *selection, int cpu)
+static int core_type_of(const struct measured_selection *selection, int cpu)
 {
 	for (size_t i = 0; has_mixed_cores(selection) && i < selection->core_types.count; i++)
 		if (cpus_has(&selection->core_types.items[i].cpus, cpu))

@@ -16,7 +16,7 @@ struct scopes {
 bool scopes_update(struct arena *arena, const struct measurement *measurement,
 		   struct scopes *scopes);
 
-static inline bool has_mixed_cores(const struct selection *selection)
+static inline bool has_mixed_cores(const struct measured_selection *selection)
 {
 	return selection->core_types.count > 1;
 }

@@ -199,7 +199,7 @@ static bool is_over_threshold(const struct workbench *bench, size_t scope, size_
 
 void judge_metric_rows(const struct workbench *bench, size_t scope)
 {
-	const struct selection *selection = bench->selection;
+	const struct measured_selection *selection = bench->selection;
 	bool other_fits = other_revision_fits(bench, scope);
 
 	if (!selection->metrics.count)

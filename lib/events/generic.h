@@ -1,7 +1,15 @@
 /* The events that perf names itself: hardware, cache, software and tool events. */
 #pragma once
 
-#include "metrics/resolve.h"
+#include "events/selection.h"
+
+/* perf's generic hardware, cache, software and tool events, by their first names. */
+struct generic_event {
+	const char *name, *alias, *description;
+	enum pmu_kind kind;
+};
+bool generic_event_at(size_t index, struct generic_event *out);
+bool generic_is_cache(const char *name);
 
 struct generic {
 	struct generic_event about;

@@ -1,7 +1,7 @@
 /* The letters after an event, such as :u or :kD. */
 #pragma once
 
-#include "model/selection.h"
+#include "events/selection.h"
 
 /* In the order of MODIFIER_LETTERS. */
 enum modifier {

@@ -2,6 +2,7 @@
 #include "events/event_resolve.h"
 
 #include "base/suggest.h"
+#include "events/generic.h"
 #include "platform/lists.h"
 
 static void offer_model(struct resolver *resolver, const struct catalog_model *model,

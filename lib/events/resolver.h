@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/names.h"
+#include "events/request.h"
+#include "events/selection.h"
 #include "events/syntax.h"
-#include "metrics/resolve.h"
 #include "platform/platform_state.h"
 
 struct resolved_counter {

@@ -47,7 +47,7 @@ void job_cleanup(struct job **job)
 	job_free(*job);
 }
 
-static bool same_cpus(const struct selection *one, const struct selection *other)
+static bool same_cpus(const struct measured_selection *one, const struct measured_selection *other)
 {
 	for (size_t i = 0; i < one->core_types.count && i < other->core_types.count; i++) {
 		const struct core_type *left = &one->core_types.items[i];
@@ -84,7 +84,7 @@ static bool same_metric(const struct metric *one, const struct metric *other)
 /* Whether a member of one stands for the same as that member of the other. */
 static bool same_setup(const struct measurement *one, const struct measurement *other)
 {
-	const struct selection *left = one->selection, *right = other->selection;
+	const struct measured_selection *left = one->selection, *right = other->selection;
 
 	if (one->no_scale != other->no_scale)
 		return false;
@@ -108,7 +108,7 @@ static bool same_setup(const struct measurement *one, const struct measurement *
 }
 
 /* As --machine spells it. Cohorts that would share a name are numbered. */
-static const char *name_cohort(struct job *job, const struct selection *selection)
+static const char *name_cohort(struct job *job, const struct measured_selection *selection)
 {
 	CLEANUP(buffer_release) struct buffer name = { 0 };
 	unsigned alike = 0;
@@ -191,7 +191,7 @@ static int add_to_cohort(struct job *job, struct cohort *cohort,
 
 static bool keep_values(struct job *job, struct cohort *cohort, const struct results *results)
 {
-	const struct selection *selection = results->measurement->selection;
+	const struct measured_selection *selection = results->measurement->selection;
 
 	for (size_t i = 0; i < selection->events.count; i++)
 		if (!vector_push(job->arena, &cohort->values, results_event(results, 0, i)->value))
@@ -237,8 +237,8 @@ static bool keep_rank(struct job *job, const char *path, const struct measuremen
 
 	if (measurement->host)
 		rank.host = arena_strdup(job->arena, measurement->host);
-	if (!job->target && measurement->target)
-		job->target = arena_strdup(job->arena, measurement->target);
+	if (!job->target && measurement->title)
+		job->target = arena_strdup(job->arena, measurement->title);
 	return vector_push(job->arena, &job->ranks, rank);
 }
 
@@ -265,7 +265,7 @@ static bool counts_whole_cpus(const struct measurement *measurement)
 	vector_for_each(event, &measurement->selection->events)
 		if (event->cgroup)
 			return false;
-	return title_is_cpus(measurement->target);
+	return target_has_cpus(&measurement->target);
 }
 
 /* With -a or -C, each rank of a host counts the work of them all. */
@@ -277,7 +277,7 @@ static int claim_cpus(struct job *job, const struct measurement *measurement,
 
 	if (!measurement->host || !counts_whole_cpus(measurement))
 		return 0;
-	place = arena_printf(job->arena, "%s\n%s", measurement->host, measurement->target);
+	place = arena_printf(job->arena, "%s\n%s", measurement->host, measurement->title);
 	if (!place)
 		return diag_no_memory(diag);
 	other = names_find(&job->watched_cpus, place);

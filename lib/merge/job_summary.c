@@ -143,7 +143,7 @@ static bool note_silent_ranks(struct job *job, const struct cohort *cohort, size
 
 static bool sum_up(struct job *job, struct cohort *cohort)
 {
-	const struct selection *selection = cohort->measurement.selection;
+	const struct measured_selection *selection = cohort->measurement.selection;
 	size_t events = selection->events.count, rows = events + selection->metrics.count;
 	double *scratch = arena_array(job->arena, double, cohort->ranks.count);
 

@@ -1,24 +1,39 @@
-/* What counting, a recording and perf's output all deliver: one measurement, then frames. */
+/*
+ * What every source of counts and every reader of saved ones delivers: one measurement, which says
+ * what was counted where, and then frames, which hold the counts of an interval or a run.
+ */
 #pragma once
 
-#include "plan/plan.h"
+#include "model/selection.h"
+#include "model/target.h"
 
-enum scope_kind {
-	SCOPE_TOTAL,
-	SCOPE_CORE_TYPE,
-	SCOPE_CPU,
-	SCOPE_CORE,
-	SCOPE_DIE,
-	SCOPE_SOCKET,
-	SCOPE_NODE,
-	SCOPE_CLUSTER,
-	SCOPE_CACHE,
-	SCOPE_THREAD,
-	SCOPE_CGROUP,
-	SCOPE_REGION,
+/* Counters of one core type, hardware PMU and cgroup, which run together or not at all. */
+struct group {
+	int first_member, member_count; /* the first is the leader */
+	const char *pmu_name;
+	int core_type;	       /* NONE for a group with no core PMU event */
+	int pass;	       /* with --rerun, the one run that it counts in; else NONE for all */
+	double expected_share; /* of the time, from 0 to 1 */
+	const char *reason;    /* why these are together, for `plan` */
+};
+typedef VECTOR(struct group) group_list;
+
+/* One member of one group. A counter has a member in each group that needs it. */
+struct measured_member {
+	int counter, group;
+	const char *placement;	      /* "PMC5", "cycle counter", or NULL */
+	const struct member *planned; /* opaque, as a counter's `resolved` is */
 };
 
-const char *scope_kind_name(enum scope_kind kind); /* "total", "core-type", "cpu" … */
+/* Which counters were counted together. */
+struct measured_plan {
+	group_list groups;
+	VECTOR(struct measured_member) members;
+	unsigned lower_bound; /* no plan has fewer groups */
+	unsigned passes;      /* 1, or the runs that --rerun needs */
+	int anchor;	      /* the event that every pass counts, to compare the runs; or NONE */
+	string_list notes;
+};
 
 /* A place where groups are open: a thread, a CPU, a cgroup on a CPU. */
 struct site {
@@ -30,15 +45,16 @@ struct site {
 	bool nested;	    /* another site counts the same work, so totals leave this one out */
 };
 
+/* Constant once it is made, but for its sites. */
 struct measurement {
-	const struct selection *selection;
-	const struct plan *plan;
+	const struct measured_selection *selection;
+	const struct measured_plan *plan;
 	enum scope_kind
 		breakdown; /* SCOPE_TOTAL for none; SCOPE_CGROUP only where there is no other */
 	VECTOR(struct site) sites; /* may grow from one frame to the next */
 
-	const char *target;    /* as in perf's title: "ls -l", "system wide" */
-	string_list command;   /* the workload's words, where they are known */
+	struct target target;
+	const char *title;     /* the target in words, only to be shown: "ls -l", "system wide" */
 	const char *host;      /* or NULL */
 	int rank, rank_count;  /* in an MPI job; else NONE */
 	literal_list literals; /* filled only for a recording */
@@ -50,10 +66,6 @@ struct measurement {
 	double elapsed_spread_pct; /* perf's +- on the mean time of its repeats; else 0 */
 	bool no_scale;		   /* --no-scale */
 };
-
-/* What a target's title says: that -a was given, and that -a or -C was. It may be NULL. */
-bool title_is_machine(const char *title);
-bool title_is_cpus(const char *title);
 
 enum count_flag {
 	COUNT_ESTIMATE = 1 << 0, /* `estimate` and `share` hold what perf printed, already scaled */
@@ -95,6 +107,7 @@ struct frame {
 			  */
 	uint64_t elapsed_ns; /* of this frame: its duration_time */
 	uint64_t user_ns, system_ns;
+	int exit_status; /* on the last frame of a run whose command failed; else 0 or NONE */
 	bool partial; /* what came after the last interval that was shown: it adds to totals only */
 	const struct count *counts;
 	size_t length;

@@ -1,15 +1,11 @@
-/*
- * What a request means on one machine: its events, the counters behind them, and its metrics. The
- * fields that are not marked "live" are what a recording keeps and evaluation needs.
- */
+/* What a measurement counted and computes: its core types, events and metrics. */
 #pragma once
 
 #include "base/cpus.h"
 #include "base/text.h"
 #include "expr/formula.h"
-#include "machine/pmu.h"
 
-/* What the planner needs to know of a core PMU. */
+/* The counters that a core has. */
 struct counter_supply {
 	const char *family; /* the catalogue's `Family`, or NULL where the rules are not known */
 	unsigned general, fixed;
@@ -24,44 +20,9 @@ struct core_type {
 	const char *revision;	      /* "r0p3", or NULL */
 	const char *pmu_name;	      /* NULL where it has no PMU */
 	struct cpus cpus;	      /* empty offline */
-	struct counter_supply supply; /* live */
+	struct counter_supply supply; /* zero in saved counts */
 };
 typedef VECTOR(struct core_type) core_type_list;
-
-/* The fields of perf_event_attr that an event string decides. */
-struct encoding {
-	uint32_t type;
-	uint64_t config[CONFIG_WORDS]; /* a breakpoint has its address in [1] and its length in [2]
-					*/
-	uint32_t bp_type;
-	uint8_t precise_ip;
-	bool exclude_user, exclude_kernel, exclude_hv, exclude_idle, exclude_host, exclude_guest;
-	bool pinned, exclusive;
-};
-
-/* A reason in `unsupported` and `unavailable`, which counting replaces with its diagnosis. */
-#define NO_CORE_PMU "this machine has no hardware PMU, as is usual in a virtual machine"
-
-/* One event on one PMU and core type. */
-struct counter {
-	int event;
-	int core_type;	      /* NONE for what is not a core PMU's event */
-	const char *pmu_name; /* "software", "armv8_pmuv3", "uncore_imc_0" */
-	const char
-		*unsupported; /* why it cannot count here, or NULL. Such a counter is in no group */
-	const char *definition; /* the catalogue's `Definition` */
-	struct encoding encoding;
-
-	/* Live. */
-	struct pmu *pmu; /* may be NULL for PMU_SOFTWARE, and offline */
-	enum pmu_kind kind;
-	uint64_t code; /* the PMU's own config for a generic event, where known; else config[0] */
-	bool code_known;
-	bool as_written; /* raw, given by terms or in a user's group: its code must not change */
-	VECTOR(uint64_t) alternatives; /* other codes for the same count; they open with pmu_type */
-	const char *allowed_counters;  /* the catalogue's `Counter` */
-	bool per_package;
-};
 
 enum event_source {
 	EVENT_COUNTED,
@@ -69,6 +30,22 @@ enum event_source {
 	EVENT_USER_TIME,
 	EVENT_SYSTEM_TIME,
 };
+
+/* Where an event's counts come from. The last three are never exact. */
+enum origin {
+	ORIGIN_HARDWARE,
+	ORIGIN_KERNEL, /* software events, tracepoints and the kernel's accounts */
+	ORIGIN_SAMPLED,
+	ORIGIN_SIMULATED,
+	ORIGIN_PRINTED, /* a figure that perf printed without its counts */
+};
+
+extern const char *const origin_names[]; /* ends with NULL */
+
+static inline const char *origin_name(enum origin origin)
+{
+	return origin_names[origin];
+}
 
 /* One row of a report: the sum of its counters. */
 struct event {
@@ -86,14 +63,16 @@ struct event {
 	bool snapshot;	       /* a level, never to be subtracted or summed over time */
 	bool hidden;	       /* a time event that only a formula asked for: outputs skip it */
 	enum event_source source;
+	enum origin origin;
 	int first_counter, counter_count;
 	string_list notes; /* a stand-in, a caveat, a fall back to user-only counting */
 
-	/* Live. */
+	/* How the user asked for it. Recordings do not keep these. */
 	int user_group; /* events of one {group} share this number; else NONE */
 	bool weak;	/* the group's :W: it may be broken up */
 	bool optional;	/* from the default set or -d: the user did not name it */
 };
+typedef VECTOR(struct event) event_list;
 
 /* A metric's part in one core type's top-down tree. */
 struct guidance {
@@ -125,8 +104,9 @@ struct metric_variant {
 
 	struct guidance guidance;
 
-	string_list missing; /* live: the events that saved counts lack, for a requested metric */
-	const char *constraint; /* live: the catalogue's `MetricConstraint` */
+	/* Recordings do not keep these. */
+	string_list missing;	/* the events that saved counts lack, for a requested metric */
+	const char *constraint; /* the catalogue's `MetricConstraint` */
 };
 
 struct metric {
@@ -139,6 +119,7 @@ struct metric {
 	const char *parent; /* that of the first variant's guidance */
 	bool useful;
 };
+typedef VECTOR(struct metric) metric_list;
 
 /* The index of the variant that holds on a core type, or NONE. */
 static inline int metric_variant_for(const struct metric *metric, int core_type)
@@ -168,6 +149,7 @@ struct identity {
 	double constant, tolerance;
 	bool at_most;
 };
+typedef VECTOR(struct identity) identity_list;
 
 struct literal {
 	const char *name; /* without the '#' */
@@ -175,13 +157,25 @@ struct literal {
 };
 typedef VECTOR(struct literal) literal_list;
 
-struct selection {
+/* One event on one PMU and core type. */
+struct measured_counter {
+	int event;
+	int core_type;		 /* NONE for what is not a core PMU's event */
+	const char *pmu_name;	 /* "software", "armv8_pmuv3", "uncore_imc_0" */
+	const char *unsupported; /* why it could not count, or NULL */
+	const char *definition;	 /* the catalogue's `Definition` */
+
+	/* Opaque here: how perf_event_open was asked for it. NULL for any other counts. */
+	const struct counter *resolved;
+};
+
+struct measured_selection {
 	const char *arch;	   /* NULL where not known */
 	core_type_list core_types; /* more than one on a machine with mixed cores; may be empty */
-	VECTOR(struct event) events;
-	VECTOR(struct counter) counters; /* those of one event are neighbours */
-	VECTOR(struct metric) metrics;
-	VECTOR(struct identity) identities;
+	event_list events;
+	VECTOR(struct measured_counter) counters; /* those of one event are neighbours */
+	metric_list metrics;
+	identity_list identities;
 	string_list catalogs; /* as --catalog named them */
 	string_list notes;
 };

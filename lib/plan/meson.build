@@ -5,6 +5,7 @@ plan_sources = files(
   'exact.c',
   'fit.c',
   'grouping.c',
+  'measured.c',
   'options.c',
   'packing.c',
   'partition.c',

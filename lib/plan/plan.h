@@ -1,8 +1,9 @@
 /* Packs a selection's counters into the fewest groups, so that each metric's inputs share one. */
 #pragma once
 
+#include "events/selection.h"
 #include "machine/machine.h"
-#include "model/selection.h"
+#include "model/measurement.h"
 
 /* One member of one group. A counter has a member in each group that needs it. */
 struct member {
@@ -12,18 +13,8 @@ struct member {
 	uint64_t code; /* what `encoding` opens: the PMU's own code where known, else config[0] */
 };
 
-/* Counters of one core type, hardware PMU and cgroup, which run together or not at all. */
-struct group {
-	int first_member, member_count; /* the first is the leader */
-	const char *pmu_name;
-	int core_type;	       /* NONE for a group with no core PMU event */
-	int pass;	       /* with --rerun, the one run that it counts in; else NONE for all */
-	double expected_share; /* of the time, from 0 to 1 */
-	const char *reason;    /* why these are together, for `plan` */
-};
-
 struct plan {
-	VECTOR(struct group) groups;
+	group_list groups;
 	VECTOR(struct member) members;
 	unsigned lower_bound; /* no plan has fewer groups */
 	unsigned passes;      /* 1, or the runs that --rerun needs */
@@ -60,6 +51,17 @@ struct plan_options {
  */
 int plan_make(struct arena *arena, const struct selection *selection,
 	      const struct plan_options *options, struct plan **out, struct pmustat_diag *diag);
+
+/*
+ * What a measurement keeps of a selection and of its plan, once both are final. The copies share
+ * their events, metrics and groups with the originals.
+ */
+struct measured_selection *selection_measured(struct arena *arena,
+					      const struct selection *selection);
+struct measured_plan *plan_measured(struct arena *arena, const struct plan *plan);
+
+/* Marks the events that the kernel counts itself, among those whose origin is still hardware. */
+void mark_kernel_events(struct measured_selection *selection);
 
 /* Sets `watchdog` and `smt` as the machine has them. Offline, both are false. */
 void plan_options_from_machine(struct machine *machine, struct plan_options *options);

@@ -21,6 +21,7 @@ read_sources = files(
   'perf_stat/text.c',
   'perf_stat/unsaid.c',
   'reader.c',
+  'title.c',
   'recording/recording.c',
   'recording/reevaluate.c',
   'recording/setup_cache.c',

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "plan/plan.h"
+
 #define AT(owner, member) offsetof(struct owner, member)
 #define FIELD(name, owner, member, kind, ...)                                                 \
 	{                                                                                     \
@@ -14,11 +16,6 @@
 /* clang-format off */
 static const char *const event_sources[] = {
 	"counted", "duration_time", "user_time", "system_time", NULL
-};
-
-static const char *const breakdowns[] = {
-	"total", "core-type", "cpu", "core", "die", "socket", "node", "cluster", "cache", "thread",
-	"cgroup", "region", NULL
 };
 
 static const struct field core_type_fields[] = {
@@ -47,13 +44,13 @@ static const struct field encoding_fields[] = {
 	{ 0 },
 };
 
-static const struct field counter_fields[] = {
-	FIELD("event", counter, event, INDEX),
-	FIELD("core_type", counter, core_type, INDEX),
-	FIELD("pmu_name", counter, pmu_name, TEXT),
-	FIELD("unsupported", counter, unsupported, TEXT),
-	FIELD("definition", counter, definition, TEXT),
-	FIELD("encoding", counter, encoding, OBJECT, .members = encoding_fields),
+static const struct field measured_counter_fields[] = {
+	FIELD("event", measured_counter, event, INDEX),
+	FIELD("core_type", measured_counter, core_type, INDEX),
+	FIELD("pmu_name", measured_counter, pmu_name, TEXT),
+	FIELD("unsupported", measured_counter, unsupported, TEXT),
+	FIELD("definition", measured_counter, definition, TEXT),
+	FIELD("encoding", measured_counter, resolved, REMOTE, .members = encoding_fields, .within = AT(counter, encoding)),
 	{ 0 },
 };
 
@@ -67,6 +64,7 @@ static const struct field event_fields[] = {
 	FIELD("snapshot", event, snapshot, FLAG),
 	FIELD("hidden", event, hidden, FLAG),
 	FIELD("source", event, source, CHOICE, .choices = event_sources),
+	FIELD("origin", event, origin, CHOICE, .choices = origin_names),
 	FIELD("first_counter", event, first_counter, INDEX),
 	FIELD("counter_count", event, counter_count, UNSIGNED, .usual = 1),
 	FIELD("notes", event, notes, NOTES),
@@ -121,22 +119,22 @@ static const struct field identity_fields[] = {
 };
 
 static const struct field selection_fields[] = {
-	FIELD("arch", selection, arch, TEXT),
-	LIST("core_types", selection, core_types, core_type),
-	LIST("events", selection, events, event),
-	LIST("counters", selection, counters, counter),
-	LIST("metrics", selection, metrics, metric),
-	LIST("identities", selection, identities, identity),
-	FIELD("catalogs", selection, catalogs, NOTES),
-	FIELD("notes", selection, notes, NOTES),
+	FIELD("arch", measured_selection, arch, TEXT),
+	LIST("core_types", measured_selection, core_types, core_type),
+	LIST("events", measured_selection, events, event),
+	LIST("counters", measured_selection, counters, measured_counter),
+	LIST("metrics", measured_selection, metrics, metric),
+	LIST("identities", measured_selection, identities, identity),
+	FIELD("catalogs", measured_selection, catalogs, NOTES),
+	FIELD("notes", measured_selection, notes, NOTES),
 	{ 0 },
 };
 
-static const struct field member_fields[] = {
-	FIELD("counter", member, counter, INDEX),
-	FIELD("group", member, group, INDEX),
-	FIELD("encoding", member, encoding, OBJECT, .members = encoding_fields),
-	FIELD("placement", member, placement, TEXT),
+static const struct field measured_member_fields[] = {
+	FIELD("counter", measured_member, counter, INDEX),
+	FIELD("group", measured_member, group, INDEX),
+	FIELD("encoding", measured_member, planned, REMOTE, .members = encoding_fields, .within = AT(member, encoding)),
+	FIELD("placement", measured_member, placement, TEXT),
 	{ 0 },
 };
 
@@ -152,12 +150,12 @@ static const struct field group_fields[] = {
 };
 
 static const struct field plan_fields[] = {
-	LIST("groups", plan, groups, group),
-	LIST("slots", plan, members, member),
-	FIELD("lower_bound", plan, lower_bound, UNSIGNED),
-	FIELD("passes", plan, passes, UNSIGNED, .usual = 1),
-	FIELD("anchor", plan, anchor, INDEX),
-	FIELD("notes", plan, notes, NOTES),
+	LIST("groups", measured_plan, groups, group),
+	LIST("slots", measured_plan, members, measured_member),
+	FIELD("lower_bound", measured_plan, lower_bound, UNSIGNED),
+	FIELD("passes", measured_plan, passes, UNSIGNED, .usual = 1),
+	FIELD("anchor", measured_plan, anchor, INDEX),
+	FIELD("notes", measured_plan, notes, NOTES),
 	{ 0 },
 };
 
@@ -184,12 +182,16 @@ const struct field site_fields[] = {
 };
 
 const struct field measurement_fields[] = {
-	FIELD("target", measurement, target, TEXT),
-	FIELD("command", measurement, command, NOTES),
+	FIELD("target", measurement, title, TEXT),
+	FIELD("command", measurement, target.command, NOTES),
+	FIELD("all_cpus", measurement, target.all_cpus, FLAG),
+	FIELD("cpus", measurement, target.cpus, CPUS),
+	FIELD("processes", measurement, target.processes, INDICES),
+	FIELD("threads", measurement, target.threads, INDICES),
 	FIELD("host", measurement, host, TEXT),
 	FIELD("rank", measurement, rank, INDEX),
 	FIELD("rank_count", measurement, rank_count, INDEX),
-	FIELD("breakdown", measurement, breakdown, CHOICE, .choices = breakdowns),
+	FIELD("breakdown", measurement, breakdown, CHOICE, .choices = scope_kind_names),
 	FIELD("core_wide", measurement, core_wide, FLAG),
 	FIELD("interval_ns", measurement, interval_ns, COUNT),
 	FIELD("has_intervals", measurement, has_intervals, FLAG),
@@ -206,6 +208,7 @@ const struct field frame_fields[] = {
 	FIELD("elapsed_ns", frame, elapsed_ns, TIME),
 	FIELD("user_ns", frame, user_ns, TIME),
 	FIELD("system_ns", frame, system_ns, TIME),
+	FIELD("exit_status", frame, exit_status, INDEX),
 	FIELD("partial", frame, partial, FLAG),
 	FIELD("notes", frame, notes, NOTES),
 	{ 0 },

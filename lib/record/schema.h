@@ -37,7 +37,8 @@ enum field_type {
 	FIELD_INDICES, /* VECTOR(int) */
 	FIELD_FORMULA, /* a pointer (NULL), with its events at `inputs` unless that is 0 */
 	FIELD_OBJECT,
-	FIELD_LIST, /* a VECTOR of objects of `size` bytes */
+	FIELD_REMOTE, /* an object at `within` of what a pointer (NULL) points to; only written */
+	FIELD_LIST,   /* a VECTOR of objects of `size` bytes */
 };
 
 struct field {
@@ -47,13 +48,13 @@ struct field {
 	double usual;
 	const char *const *choices;
 	const struct field *members;
-	size_t size, inputs;
+	size_t size, inputs, within;
 };
 
 /* What a header's `setup` holds. */
 struct setup {
-	struct selection selection;
-	struct plan plan;
+	struct measured_selection selection;
+	struct measured_plan plan;
 	literal_list literals;
 };
 

@@ -107,16 +107,6 @@ static int read_formula(struct arena *arena, const json_t *json, const struct fo
 	return error;
 }
 
-static int read_config(const json_t *json, uint64_t *config, struct pmustat_diag *diag)
-{
-	if (!json_is_array(json))
-		return refuse("an array", diag);
-	for (size_t i = 0; i < CONFIG_WORDS && i < json_array_size(json); i++)
-		if (!schema_read_count(json_array_get(json, i), &config[i]))
-			return refuse("a whole number", diag);
-	return 0;
-}
-
 static int read_vector(struct arena *arena, const json_t *json, const struct field *field,
 		       any_vector *vector, struct pmustat_diag *diag)
 {
@@ -158,8 +148,6 @@ static int read_optional(struct arena *arena, const json_t *json, const struct f
 	case FIELD_FLAG:
 		*(bool *)at = json_is_true(json);
 		return json_is_boolean(json) ? 0 : refuse("true or false", diag);
-	case FIELD_CONFIG:
-		return read_config(json, at, diag);
 	case FIELD_CPUS:
 		return json_is_string(json) ? cpus_parse(arena, json_string_value(json), at, diag)
 					    : refuse("a CPU list", diag);
@@ -185,10 +173,8 @@ static int read_field(struct arena *arena, const json_t *json, const struct fiel
 		return json ? read_text(arena, json, at, diag) : 0;
 	case FIELD_INDEX:
 		return read_index(json, at, diag);
-	case FIELD_BYTE:
-		error = read_whole(json, 0, UINT8_MAX, &value, diag);
-		*(uint8_t *)at = (uint8_t)value;
-		return error;
+	case FIELD_REMOTE:
+		return 0;
 	case FIELD_UNSIGNED:
 		error = read_whole(json, (uint64_t)field->usual, UINT_MAX, &value, diag);
 		*(unsigned *)at = (unsigned)value;

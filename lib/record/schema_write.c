@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "machine/pmu.h"
 #include "record/schema.h"
 
 static void put_comma(struct buffer *buffer)
@@ -105,6 +106,7 @@ static size_t used_words(const uint64_t *config)
 static bool is_default(const struct field *field, const void *at)
 {
 	switch (field->type) {
+	case FIELD_REMOTE:
 	case FIELD_NAME:
 	case FIELD_TEXT:
 		return !*(const char *const *)at;
@@ -210,6 +212,9 @@ static void put_value(struct buffer *buffer, const struct field *field, const ch
 		break;
 	case FIELD_OBJECT:
 		put_object(buffer, field->members, at);
+		break;
+	case FIELD_REMOTE:
+		put_object(buffer, field->members, *(const char *const *)at + field->within);
 		break;
 	default:
 		put_array(buffer, field, at);

@@ -16,7 +16,7 @@ static bool is_range(int first, int length, size_t count)
 	return !length || (length > 0 && is_index(first, count) && (size_t)length <= count - first);
 }
 
-static bool event_is_sound(const struct selection *selection, size_t index)
+static bool event_is_sound(const struct measured_selection *selection, size_t index)
 {
 	const struct event *event = &selection->events.items[index];
 
@@ -28,9 +28,9 @@ static bool event_is_sound(const struct selection *selection, size_t index)
 	return true;
 }
 
-static bool counter_is_sound(const struct selection *selection, size_t index)
+static bool counter_is_sound(const struct measured_selection *selection, size_t index)
 {
-	const struct counter *counter = &selection->counters.items[index];
+	const struct measured_counter *counter = &selection->counters.items[index];
 	const struct event *event;
 
 	if (!is_index(counter->event, selection->events.count) ||
@@ -49,7 +49,7 @@ static bool inputs_are_sound(const struct formula *formula, const int *inputs, s
 	return true;
 }
 
-static bool metric_is_sound(const struct selection *selection, size_t index)
+static bool metric_is_sound(const struct measured_selection *selection, size_t index)
 {
 	size_t events = selection->events.count;
 
@@ -65,7 +65,7 @@ static bool metric_is_sound(const struct selection *selection, size_t index)
 	return true;
 }
 
-static bool identity_is_sound(const struct selection *selection, size_t index)
+static bool identity_is_sound(const struct measured_selection *selection, size_t index)
 {
 	const struct identity *identity = &selection->identities.items[index];
 
@@ -78,7 +78,7 @@ static bool identity_is_sound(const struct selection *selection, size_t index)
 
 static bool group_is_sound(const struct setup *setup, size_t index)
 {
-	const struct plan *plan = &setup->plan;
+	const struct measured_plan *plan = &setup->plan;
 	const struct group *group = &plan->groups.items[index];
 
 	if (!is_range(group->first_member, group->member_count, plan->members.count))
@@ -92,7 +92,7 @@ static bool group_is_sound(const struct setup *setup, size_t index)
 
 static bool member_is_sound(const struct setup *setup, size_t index)
 {
-	const struct member *member = &setup->plan.members.items[index];
+	const struct measured_member *member = &setup->plan.members.items[index];
 	const struct group *group;
 
 	if (!is_index(member->counter, setup->selection.counters.count) ||
@@ -110,8 +110,8 @@ static int refuse(const char *what, size_t index, struct pmustat_diag *diag)
 
 int setup_check(const struct setup *setup, struct pmustat_diag *diag)
 {
-	const struct selection *selection = &setup->selection;
-	const struct plan *plan = &setup->plan;
+	const struct measured_selection *selection = &setup->selection;
+	const struct measured_plan *plan = &setup->plan;
 
 	if (selection->events.count > EVENT_LIMIT || selection->metrics.count > EVENT_LIMIT ||
 	    selection->core_types.count > NESTING_LIMIT || plan->passes > EVENT_LIMIT)

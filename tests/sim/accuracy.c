@@ -166,7 +166,7 @@ static void print_score(struct trial blank, bool as_perf)
 		if (trial_prepare(&trial, &diag))
 			errx(1, "%s", diag.cause);
 		if (as_perf)
-			trial.measurement.plan = plan_as_perf(&trial);
+			trial.measurement.plan = plan_measured(trial.arena, plan_as_perf(&trial));
 		if (trial_measure(&trial, &diag))
 			errx(1, "%s", diag.cause);
 		score_trial(&trial, score);

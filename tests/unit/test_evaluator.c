@@ -5,8 +5,8 @@
 #include "harness.h"
 
 /* Check forks for each test, so each builds its own case here. */
-static struct selection selection;
-static struct plan plan = { .passes = 1, .anchor = NONE };
+static struct measured_selection selection;
+static struct measured_plan plan = { .passes = 1, .anchor = NONE };
 static struct measurement measurement = { &selection, &plan };
 static struct evaluator *evaluator;
 
@@ -33,14 +33,16 @@ static void add_counter(int core_type, int group)
 	int event = (int)selection.events.count - 1;
 
 	selection.events.items[event].counter_count++;
-	ck_assert(vector_push(test_arena, &selection.counters,
-			      (struct counter){ event, core_type, "cpu",
-						group == NONE ? "this core lacks it" : NULL }));
+	ck_assert(vector_push(
+		test_arena, &selection.counters,
+		(struct measured_counter){ event, core_type, "cpu",
+					   group == NONE ? "this core lacks it" : NULL }));
 	while ((int)plan.groups.count <= group)
 		ck_assert(vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE }));
 	if (group != NONE)
-		ck_assert(vector_push(test_arena, &plan.members,
-				      (struct member){ (int)selection.counters.count - 1, group }));
+		ck_assert(vector_push(
+			test_arena, &plan.members,
+			(struct measured_member){ (int)selection.counters.count - 1, group }));
 }
 
 static void add_plain_event(const char *name, int group)
@@ -320,7 +322,7 @@ START_TEST(unlike_passes_make_a_split_metric_suspect)
 	add_plain_event("anchor", 0);
 	add_plain_event("a", 0);
 	add_plain_event("b", 1);
-	ck_assert(vector_push(test_arena, &plan.members, (struct member){ 0, 1 }));
+	ck_assert(vector_push(test_arena, &plan.members, (struct measured_member){ 0, 1 }));
 	plan.groups.items[0].pass = 0;
 	plan.groups.items[1].pass = 1;
 	plan.passes = 2;

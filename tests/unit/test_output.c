@@ -7,8 +7,8 @@
 #include "output/presenter.h"
 
 /* Check forks for each test, so each builds its own case here. */
-static struct selection selection;
-static struct plan plan = { .passes = 1, .anchor = NONE };
+static struct measured_selection selection;
+static struct measured_plan plan = { .passes = 1, .anchor = NONE };
 static struct measurement measurement = { &selection, &plan, .rank = NONE, .repeats = 1 };
 static struct presenter *presenter;
 static struct buffer text;
@@ -28,8 +28,8 @@ static struct event *add_event(const char *name)
 			      (struct event){ name, name, "", .unit = "", .scale = 1,
 					      .first_counter = index, .counter_count = 1 }));
 	ck_assert(vector_push(test_arena, &selection.counters,
-			      (struct counter){ index, NONE, "cpu" }));
-	ck_assert(vector_push(test_arena, &plan.members, (struct member){ index, 0 }));
+			      (struct measured_counter){ index, NONE, "cpu" }));
+	ck_assert(vector_push(test_arena, &plan.members, (struct measured_member){ index, 0 }));
 	if (!index)
 		ck_assert(vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE }));
 	return &selection.events.items[index];

@@ -177,7 +177,7 @@ static void put_svg(const struct plot *plot, const struct chart *chart, const ch
 static void put_chart(struct view *view, const struct timeline *timeline, const struct chart *chart,
 		      const struct results *totals)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	const char *name = chart->is_metric ? selection->metrics.items[chart->index].name
 					    : selection->events.items[chart->index].name;
 	const char *unit = chart->is_metric ? selection->metrics.items[chart->index].unit

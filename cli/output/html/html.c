@@ -16,7 +16,7 @@ struct html_state {
 
 static const char *page_title(const struct view *view)
 {
-	const char *target = view->measurement->target;
+	const char *target = view->measurement->title;
 
 	return target && *target ? target : "Performance counters";
 }

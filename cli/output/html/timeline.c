@@ -19,7 +19,7 @@ static void add_chart(struct view *view, struct timeline *timeline, bool is_metr
 static void choose_charts(struct view *view, struct timeline *timeline,
 			  const struct results *results)
 {
-	const struct selection *selection = view->selection;
+	const struct measured_selection *selection = view->selection;
 	size_t count = 1;
 
 	while (count < SERIES_LIMIT && count < results->scope_count &&

@@ -1,6 +1,7 @@
 /* The layout that a block of perf's output implies, and how later blocks fit it. */
 #pragma once
 
+#include "plan/plan.h"
 #include "read/perf_stat/blocks.h"
 #include "read/perf_stat/pairs.h"
 #include "read/reader.h"

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "events/generic.h"
 #include "metrics/resolve.h"
 
 static void copy_part(char *part, const char *start, const char *end)

@@ -7,6 +7,7 @@
 #include "base/notes.h"
 #include "base/text.h"
 #include "read/perf_stat/import.h"
+#include "read/title.h"
 
 /* perf scales a summary as a whole, and its intervals one by one, so the two can differ. */
 static const double SUMMARY_TOLERANCE = 0.1;
@@ -105,19 +106,18 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 	release(import);
 	import->arena = arena_new();
 	*measurement = (struct measurement){
-		.selection = &import->selection,
-		.plan = &import->plan,
-		.target = import->arena ? arena_strdup(import->arena, target) : NULL,
+		.target = target_from_title(import->arena, block->title),
+		.title = import->arena ? arena_strdup(import->arena, target) : NULL,
 		.rank = NONE,
 		.rank_count = NONE,
-		.core_wide =
-			title_is_machine(block->title) || label_has_cpu_count(block->breakdown),
 		.has_intervals = block->time_ns != TIME_UNKNOWN,
 		.repeats = block->repeats,
 		.holds_means = true,
 		.elapsed_spread_pct = block->elapsed_spread,
 	};
-	if (!measurement->target)
+	measurement->core_wide =
+		measurement->target.all_cpus || label_has_cpu_count(block->breakdown);
+	if (!measurement->title)
 		return diag_no_memory(diag);
 	import->catalog = reader->catalog;
 	import->has_elapsed = measurement->has_intervals || block->elapsed_ns != TIME_UNKNOWN;
@@ -133,7 +133,11 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 		error = import_make_plan(import, diag);
 	if (!error)
 		error = import_place(import, block, diag);
-	return error < 0 ? error : 0;
+	if (error < 0)
+		return error;
+	measurement->selection = selection_measured(import->arena, &import->selection);
+	measurement->plan = plan_measured(import->arena, &import->plan);
+	return 0;
 }
 
 int perf_reader_next_measurement(struct perf_reader *reader, const struct measurement **measurement,
@@ -214,7 +218,7 @@ static int fit(struct perf_reader *reader, struct pmustat_diag *diag)
 	reader->run_ended = true;
 	return whole && timed == measurement->has_intervals &&
 			       block->repeats == measurement->repeats &&
-			       (!block->title || text_equal(block->title, measurement->target))
+			       (!block->title || text_equal(block->title, measurement->title))
 		       ? FIT_FRAME
 		       : FIT_NONE;
 }

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "read/perf_stat/import.h"
 
-enum target {
+enum counted_on {
 	TARGET_UNKNOWN,
 	TARGET_TASKS,
 	TARGET_MACHINE
@@ -52,8 +52,8 @@ static struct span_ns enabled_time(const struct row *row)
  * A task's events are enabled on each core type for all of its time. Machine-wide, each type's are
  * enabled on its own CPUs, and those times add up to the clock's.
  */
-static enum target target_by_run_times(const struct import *import, int total,
-				       const struct listing *clock)
+static enum counted_on target_by_run_times(const struct import *import, int total,
+					   const struct listing *clock)
 {
 	struct span_ns sum = { 0 }, shared = { 0, INFINITY };
 	double shares = 0, clock_ns = clock ? row_clock_ns(&clock->first) : NAN;
@@ -81,7 +81,7 @@ static enum target target_by_run_times(const struct import *import, int total,
 }
 
 /* perf's default events have cpu-clock for a machine, where it counts a whole number of CPUs. */
-static enum target target_by_clock(const struct listing *clock, const struct block *block)
+static enum counted_on target_by_clock(const struct listing *clock, const struct block *block)
 {
 	uint64_t elapsed_ns = block->time_ns != TIME_UNKNOWN ? block->time_ns : block->elapsed_ns;
 	double cpus;
@@ -92,13 +92,14 @@ static enum target target_by_clock(const struct listing *clock, const struct blo
 	return cpus > 1.5 && fabs(cpus / round(cpus) - 1) < SKEW ? TARGET_MACHINE : TARGET_UNKNOWN;
 }
 
-static enum target find_target(const struct import *import, const struct block *block)
+static enum counted_on find_target(const struct import *import, const struct block *block)
 {
 	const struct listing *clock;
 
 	if (block->breakdown == SCOPE_THREAD)
 		return TARGET_TASKS;
-	if (block->breakdown != SCOPE_TOTAL || block->rows[0].cgroup || title_is_cpus(block->title))
+	if (block->breakdown != SCOPE_TOTAL || block->rows[0].cgroup ||
+	    target_has_cpus(&import->measurement.target))
 		return TARGET_MACHINE;
 	if (block->title || !import_is_mixed(import))
 		return TARGET_TASKS;
@@ -125,7 +126,7 @@ static void survey_core_types(const struct import *import, bool *scaled, bool *s
 
 bool import_settle_target(struct import *import, const struct block *block, bool machine_wide)
 {
-	enum target target = machine_wide ? TARGET_MACHINE : find_target(import, block);
+	enum counted_on target = machine_wide ? TARGET_MACHINE : find_target(import, block);
 	string_list *notes = &import->selection.notes;
 	bool scaled = false, several = false;
 

@@ -7,6 +7,7 @@
 #include "base/notes.h"
 #include "base/text.h"
 #include "read/recording/setup_cache.h"
+#include "read/title.h"
 
 #define DAMAGE_REMEDY "keep the lines above it, as 'head' does, to report what they hold"
 
@@ -24,6 +25,8 @@ struct recording {
 	VECTOR(struct count) counts;
 	uint64_t *core_type_ns;
 	unsigned run;
+	bool frames_have_status;
+	int closing_status; /* of the closing line, once it has been read ahead */
 
 	/* Read ahead, so that the last frame can say that the file was cut off after it. */
 	json_t *next;
@@ -134,6 +137,9 @@ static int read_ahead(struct recording *recording, struct pmustat_diag *diag)
 			recording->next = json_incref(json);
 			recording->next_line = recording->lines->number;
 		}
+		if (text_equal(type, "end"))
+			recording->closing_status =
+				(int)json_integer_value(json_object_get(json, "exit_status"));
 		if (!json || recording->next || text_equal(type, "end"))
 			return 0;
 	}
@@ -168,6 +174,19 @@ static int check_sites(const struct measurement *measurement, size_t first,
 					 "site %zu has no scope, or a CPU that is out of range", i);
 	}
 	return 0;
+}
+
+/* The first release recorded only the title, which is the command's unless it differs from that. */
+static void complete_target(struct arena *arena, struct measurement *measurement)
+{
+	struct target *target = &measurement->target;
+	const string_list command = target->command;
+
+	if (!target_is_command(target) ||
+	    text_equal(measurement->title, target_title(arena, target)))
+		return;
+	*target = target_from_title(arena, measurement->title);
+	target->command = command;
 }
 
 /* The header without its setup, where that is in the cache. */
@@ -216,6 +235,7 @@ static int read_header(struct recording *recording, struct slice line, struct pm
 					recording->options, measurement->core_wide, &setup, diag);
 	if (error)
 		return error;
+	complete_target(recording->arena, measurement);
 	measurement->selection = &setup->selection;
 	measurement->plan = &setup->plan;
 	measurement->literals = setup->literals;
@@ -358,6 +378,10 @@ int recording_next_frame(struct recording *recording, struct frame *frame,
 	error = read_ahead(recording, diag);
 	if (error)
 		return error;
+	/* The first release kept one status for all the runs. */
+	recording->frames_have_status |= frame->exit_status != NONE;
+	if (!recording->frames_have_status && recording->closing_status > 0)
+		frame->exit_status = recording->closing_status;
 	if (recording->cut_off &&
 	    !notes_add(recording->arena, &frame->notes,
 		       RECORDING_CUT_OFF_NOTE

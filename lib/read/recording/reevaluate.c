@@ -1,9 +1,10 @@
 /* Gives a recording other metrics, on an offline copy of the machine that it names. */
 #include "base/notes.h"
 #include "base/text.h"
+#include "plan/plan.h"
 #include "read/recording/setup_cache.h"
 
-static bool has_topdown(const struct selection *selection)
+static bool has_topdown(const struct measured_selection *selection)
 {
 	vector_for_each(metric, &selection->metrics)
 		if (metric->requested && text_equal(metric->parent, "root"))
@@ -11,7 +12,7 @@ static bool has_topdown(const struct selection *selection)
 	return false;
 }
 
-static bool shares_cpu_id(const struct selection *selection, const struct core_type *type)
+static bool shares_cpu_id(const struct measured_selection *selection, const struct core_type *type)
 {
 	vector_for_each(other, &selection->core_types)
 		if (other != type && text_equal(other->cpu_id, type->cpu_id))
@@ -20,7 +21,7 @@ static bool shares_cpu_id(const struct selection *selection, const struct core_t
 }
 
 /* The recorded core types as --machine spells them, or NULL where one has no name. */
-static const char *recorded_machine(struct arena *arena, const struct selection *selection)
+static const char *recorded_machine(struct arena *arena, const struct measured_selection *selection)
 {
 	const char *machine = NULL;
 
@@ -125,27 +126,52 @@ static int resolve_same_names(struct arena *arena, struct platform *platform,
 	return 0;
 }
 
+/* The resolver matches metrics to events by name, so it needs no encodings. */
+static struct selection to_resolve(struct arena *arena, const struct measured_selection *recorded)
+{
+	struct selection selection = { .arch = recorded->arch,
+				       .core_types = recorded->core_types,
+				       .events = recorded->events,
+				       .metrics = recorded->metrics,
+				       .notes = recorded->notes };
+
+	vector_for_each(counter, &recorded->counters)
+		(void)vector_push(arena, &selection.counters,
+				  (struct counter){ .event = counter->event,
+						    .core_type = counter->core_type,
+						    .pmu_name = counter->pmu_name,
+						    .unsupported = counter->unsupported,
+						    .definition = counter->definition });
+	return selection;
+}
+
 int setup_reevaluate(struct arena *arena, struct setup *setup, const struct reader_options *options,
 		     bool core_wide, struct platform **platform, struct pmustat_diag *diag)
 {
 	const struct platform_options *given = &options->platform;
-	struct selection *selection = &setup->selection;
+	struct selection selection;
 	struct request request = { .core_wide = core_wide };
 	bool other_metrics = options->request.metrics.count ||
-			     (options->request.topdown_level && !has_topdown(selection));
+			     (options->request.topdown_level && !has_topdown(&setup->selection));
 	int error;
 
 	if (!other_metrics && !given->machine && !given->sysroot && !given->catalogs.count &&
 	    !given->literals.count)
 		return 0;
+	selection = to_resolve(arena, &setup->selection);
 	error = open_platform(arena, setup, given, platform, diag);
 	if (!error)
-		error = match_core_types(arena, selection, *platform, given->machine, diag);
+		error = match_core_types(arena, &selection, *platform, given->machine, diag);
 	if (error)
 		return error;
-	if (!other_metrics)
-		return resolve_same_names(arena, *platform, &request, selection, diag);
-	request.metrics = options->request.metrics;
-	request.topdown_level = options->request.topdown_level;
-	return resolve_imported_metrics(arena, *platform, &request, selection, diag);
+	if (other_metrics) {
+		request.metrics = options->request.metrics;
+		request.topdown_level = options->request.topdown_level;
+		error = resolve_imported_metrics(arena, *platform, &request, &selection, diag);
+	} else {
+		error = resolve_same_names(arena, *platform, &request, &selection, diag);
+	}
+	if (!error)
+		setup->selection = *selection_measured(arena, &selection);
+	return error;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "plan/plan.h"
 
 enum {
 	PASSING_SETUPS = 16
@@ -50,7 +51,7 @@ const struct setup *setup_cache_find(const struct setup_cache *cache, const char
 	return NULL;
 }
 
-void setup_cache_keep(struct setup_cache *cache, const struct selection *selection)
+void setup_cache_keep(struct setup_cache *cache, const struct measured_selection *selection)
 {
 	for (struct cached_setup *entry = cache->newest; entry; entry = entry->older)
 		entry->kept |= &entry->setup.selection == selection;
@@ -92,6 +93,7 @@ int setup_cache_add(struct setup_cache *cache, const char *text, const json_t *j
 		diag_remedy(diag, "record it again, or undo any edits");
 		return error;
 	}
+	mark_kernel_events(&entry->setup.selection);
 	error = setup_reevaluate(arena, &entry->setup, options, core_wide, &entry->platform, diag);
 	if (error)
 		return error;

@@ -13,7 +13,7 @@ int setup_cache_add(struct setup_cache *cache, const char *text, const json_t *j
 		    struct pmustat_diag *diag);
 
 /* Keeps the setup of this selection until the cache is freed. Others give way to newer ones. */
-void setup_cache_keep(struct setup_cache *cache, const struct selection *selection);
+void setup_cache_keep(struct setup_cache *cache, const struct measured_selection *selection);
 
 /* Replaces the metrics as -M, --topdown, --machine, --catalog and --literal ask, if they do. */
 int setup_reevaluate(struct arena *arena, struct setup *setup, const struct reader_options *options,

@@ -75,7 +75,7 @@ static int find_site(struct arrangement *work, struct site site)
 /* On mixed cores a thread could move, in mid-read, to a CPU where the instruction faults. */
 static bool may_read_in_user_space(const struct counting *counting, const struct reading *reading)
 {
-	const struct selection *selection = counting->measurement->selection;
+	const struct measured_selection *selection = counting->measurement->selection;
 	const struct counter_supply *supply;
 
 	if (!HAS_USER_READS || !counting->options.in_library || selection->core_types.count != 1)
@@ -89,7 +89,7 @@ static bool may_read_in_user_space(const struct counting *counting, const struct
 		const struct counter *counter =
 			counter_in_member(counting->measurement, reading->first_member + i);
 
-		if (counter->kind != PMU_CORE || needs_slots_leader(selection, counter))
+		if (counter->kind != PMU_CORE || needs_slots_leader(selection->arch, counter))
 			return false;
 	}
 	return true;
@@ -139,7 +139,7 @@ static const struct cpus *share_of_pmu(const core_type_list *types, int index)
 /* A pinned group's time stops when it loses its counters, so only another's can show the loss. */
 static bool needs_witness(const struct arrangement *work)
 {
-	const struct plan *plan = work->measurement->plan;
+	const struct measured_plan *plan = work->measurement->plan;
 	bool can_lose = false;
 
 	for (size_t i = 0; i < plan->groups.count; i++) {
@@ -160,7 +160,7 @@ static bool needs_witness(const struct arrangement *work)
 static bool add_task(struct arrangement *work, pid_t pid, const char *label, bool on_exec)
 {
 	const core_type_list *types = &work->measurement->selection->core_types;
-	const struct plan *plan = work->measurement->plan;
+	const struct measured_plan *plan = work->measurement->plan;
 	struct reading place = { .site = find_site(work, (struct site){ label, .cpu = NONE }),
 				 .pid = pid,
 				 .on_exec = on_exec };

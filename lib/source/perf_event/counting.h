@@ -1,22 +1,9 @@
 /* Settles a plan with the kernel, opens it on a target and reads it. */
 #pragma once
 
-#include "model/measurement.h"
+#include "plan/plan.h"
 #include "platform/platform.h"
 #include "source/perf_event/kernel.h"
-
-typedef VECTOR(pid_t) pid_list;
-
-/* With none of the first four, the target is the task given to counting_open. */
-struct target {
-	bool all_cpus;	     /* -a */
-	struct cpus cpus;    /* -C */
-	pid_list processes;  /* -p */
-	pid_list threads;    /* -t */
-	string_list cgroups; /* --for-each-cgroup: paths or patterns; every group opens in each */
-	bool no_inherit;
-	enum scope_kind breakdown;
-};
 
 struct counting_options {
 	const struct kernel *kernel;

@@ -32,7 +32,8 @@ static void choose_member(const struct counting *counting, const struct reading 
 	attempt->member = nth;
 	if (nth < reading->member_count) {
 		attempt->name = event_in_member(counting->measurement, member)->name;
-		attempt->encoding = counting->measurement->plan->members.items[member].encoding;
+		attempt->encoding =
+			counting->measurement->plan->members.items[member].planned->encoding;
 		if (reading->in_user_space)
 			ask_for_user_access(counter_in_member(counting->measurement, member)->pmu,
 					    &attempt->encoding);

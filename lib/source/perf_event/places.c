@@ -8,14 +8,9 @@
 #include "base/text.h"
 #include "source/perf_event/refusal.h"
 
-static bool names_tasks(const struct target *target)
-{
-	return target->processes.count || target->threads.count;
-}
-
 bool target_is_attached(const struct target *target)
 {
-	return names_tasks(target) ||
+	return target_has_tasks(target) ||
 	       (target->all_cpus && target->breakdown == SCOPE_THREAD && !target->cgroups.count);
 }
 
@@ -148,7 +143,7 @@ int target_threads(struct arena *arena, struct machine *machine, const struct ta
 {
 	thread_list threads = { 0 };
 	size_t kept = 0;
-	int error = names_tasks(target)
+	int error = target_has_tasks(target)
 			    ? list_named_threads(arena, machine, target, must_exist, &threads, diag)
 			    : list_every_thread(arena, machine, &threads, diag);
 

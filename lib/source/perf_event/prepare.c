@@ -184,7 +184,8 @@ static void narrow(const struct replanning *replanning, struct suspects *suspect
 	size_t kept_leaders = 0;
 
 	for (size_t i = 0; i < suspects->count; i++)
-		if (needs_slots_leader(replanning->selection, suspect(replanning, suspects, i)))
+		if (needs_slots_leader(replanning->selection->arch,
+				       suspect(replanning, suspects, i)))
 			kept_leaders = 1;
 	for (size_t nth = suspects->count; nth-- > kept_leaders && suspects->count > 1;) {
 		struct suspects fewer = *suspects;
@@ -353,8 +354,8 @@ int counting_prepare(struct arena *arena, const struct counting_options *options
 		error = replan_until_schedulable(&replanning);
 	if (error)
 		return error;
-	measurement->selection = selection;
-	measurement->plan = replanning.plan;
+	measurement->selection = selection_measured(arena, selection);
+	measurement->plan = plan_measured(arena, replanning.plan);
 	measurement->breakdown = target->breakdown == SCOPE_TOTAL && target->cgroups.count
 					 ? SCOPE_CGROUP
 					 : target->breakdown;

@@ -96,8 +96,9 @@ static inline bool is_open(const struct open_group *open_group)
 static inline const struct counter *counter_in_member(const struct measurement *measurement,
 						      int member)
 {
-	return &measurement->selection->counters
-			.items[measurement->plan->members.items[member].counter];
+	return measurement->selection->counters
+		.items[measurement->plan->members.items[member].counter]
+		.resolved;
 }
 
 static inline const struct event *event_in_member(const struct measurement *measurement, int member)

@@ -120,9 +120,9 @@ static int check_access(struct support_check *check)
 	return error ? error : fall_back_to_user_mode(check);
 }
 
-bool needs_slots_leader(const struct selection *selection, const struct counter *counter)
+bool needs_slots_leader(const char *arch, const struct counter *counter)
 {
-	return counter->kind == PMU_CORE && text_equal(selection->arch, "x86") &&
+	return counter->kind == PMU_CORE && text_equal(arch, "x86") &&
 	       (counter->encoding.config[0] & ~(uint64_t)INTEL_FRACTION_BITS) ==
 		       INTEL_FIRST_FRACTION;
 }
@@ -156,7 +156,7 @@ static int open_alone(struct support_check *check, const struct counter *counter
 	struct attempt attempt = attempt_for(check, counter);
 	int fd;
 
-	if (needs_slots_leader(check->selection, counter)) {
+	if (needs_slots_leader(check->selection->arch, counter)) {
 		struct attempt leader = attempt;
 
 		leader.encoding.config[0] = INTEL_SLOTS;

@@ -8,4 +8,4 @@ int check_support(struct arena *arena, const struct counting_options *options,
 		  struct selection *selection, struct pmustat_diag *diag);
 
 /* Intel's top-down fractions, which open only behind the `members` event. */
-bool needs_slots_leader(const struct selection *selection, const struct counter *counter);
+bool needs_slots_leader(const char *arch, const struct counter *counter);

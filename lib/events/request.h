@@ -1,0 +1,21 @@
+/* What the user asked to count: -e, -M and the options that shape them, as text. */
+#pragma once
+
+#include "base/arena.h"
+
+struct request {
+	string_list events;  /* each -e */
+	string_list metrics; /* each -M: metrics and groups, joined by commas */
+	string_list
+		cgroups; /* -G: one for each event in order, "" for none; a lone one serves all */
+	size_t cgroup_reach;	/* a lone cgroup serves only this many of `events`; 0 for all */
+	unsigned detail;	/* the number of -d */
+	unsigned topdown_level; /* the depth of the top-down tree to select, or 0 */
+	bool no_defaults;	/* -n: an empty request selects nothing, not the default set */
+	bool counts_cpus;	/* the default set has cpu-clock in place of task-clock */
+	bool no_merge;		/* an event on several PMUs becomes an event for each */
+	bool no_basic;		/* leave out the Basic metrics that were not asked for */
+	bool all_user, all_kernel;
+	bool core_wide; /* #core_wide: every thread of each core is counted */
+	bool anchor;	/* for --rerun: have `instructions` among the events, where it can count */
+};

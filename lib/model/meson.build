@@ -1,0 +1,4 @@
+model_sources = files(
+  'names.c',
+  'target.c',
+)
