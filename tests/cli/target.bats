@@ -13,7 +13,7 @@ header() {
 	[ "$(header '[.target, .all_cpus]')" = '["system wide",null]' ]
 	# Two ranks that counted the same CPUs would be refused.
 	for rank in 0 1; do
-		jq -c --argjson rank $rank 'if .format then .rank = $rank | .rank_count = 2 end' \
+		jq -c --argjson rank $rank 'if .format then .rank = $rank | .rank_count = 2 else . end' \
 			run.jsonl >$rank.jsonl
 	done
 	pmustat report --merge 0.jsonl 1.jsonl
