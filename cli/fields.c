@@ -61,7 +61,6 @@ void field_command(struct fields *fields, const char *key, const char *value)
 static void field_buffer(struct fields *fields, const char *key, struct buffer *value)
 {
 	field_text(fields, key, value->length ? buffer_text(value) : NULL);
-	fields->out->failed |= value->failed;
 	buffer_release(value);
 }
 
@@ -170,7 +169,7 @@ void fields_heading(struct fields *fields, const char *title)
 	buffer_putc(fields->out, '\n');
 }
 
-string_list fields_split(struct fields *fields, struct arena *arena, const char *list)
+string_list fields_split(struct arena *arena, const char *list)
 {
 	string_list items = { 0 };
 
@@ -181,7 +180,7 @@ string_list fields_split(struct fields *fields, struct arena *arena, const char 
 		if (!length)
 			continue;
 		item = arena_strndup(arena, list, length);
-		fields->out->failed |= !item || !vector_push(arena, &items, item);
+		vector_push(arena, &items, item);
 	}
 	return items;
 }

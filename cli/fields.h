@@ -32,4 +32,4 @@ void fields_close(struct fields *fields, char bracket);
 void fields_heading(struct fields *fields, const char *title);
 
 /* Splits a catalogue's list, such as "Cache;TLB" or NULL. Running out of memory fails `out`. */
-string_list fields_split(struct fields *fields, struct arena *arena, const char *list);
+string_list fields_split(struct arena *arena, const char *list);

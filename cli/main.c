@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "base/suggest.h"
 #include "base/text.h"
 #include "commands.h"
@@ -50,6 +52,10 @@ static int run_command(int argc, char **argv)
 	struct suggestions near = { .typed = argv[0] };
 	struct pmustat_diag diag;
 
+	ON_OUT_OF_MEMORY(NULL) {
+		fputs("pmustat: out of memory\n", stderr);
+		return text_equal(argv[0], "stat") ? 125 : EXIT_ERROR;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (commands[i].run && text_equal(commands[i].name, argv[0]))
 			return commands[i].run(argc, argv);

@@ -44,7 +44,7 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 }
 
 /* Of the report's options only the top-down ones choose events, so --help shows only those. */
-static bool show_only_topdown(struct arena *arena, struct option_set *set)
+static void show_only_topdown(struct arena *arena, struct option_set *set)
 {
 	VECTOR(struct option_spec) copies = { 0 };
 
@@ -56,14 +56,11 @@ static bool show_only_topdown(struct arena *arena, struct option_set *set)
 			copy.help = "plan the top-down tree";
 		if (text_equal(spec->name, "td-level"))
 			copy.help = spec->help;
-		if (!vector_push(arena, &copies, copy))
-			return false;
+		vector_push(arena, &copies, copy);
 	}
-	if (!vector_push(arena, &copies, (struct option_spec){ 0 }))
-		return false;
+	vector_push(arena, &copies, (struct option_spec){ 0 });
 	set->title = "Top-down";
 	set->specs = copies.items;
-	return true;
 }
 
 static int parse(int argc, char **argv, struct plan_command *command, struct pmustat_diag *diag)
@@ -88,8 +85,7 @@ static int parse(int argc, char **argv, struct plan_command *command, struct pmu
 	};
 	int first, error;
 
-	if (!show_only_topdown(command->shared.arena, &sets[1]))
-		return diag_no_memory(diag);
+	show_only_topdown(command->shared.arena, &sets[1]);
 	error = options_parse(&line, argc, argv, &first, diag);
 	if (!error)
 		error = require_format(command->shared.format,
@@ -118,8 +114,7 @@ static int run(struct plan_command *command, struct buffer *out, struct pmustat_
 	if (error)
 		return error;
 	vector_for_each(note, &command->what.notes)
-		if (!notes_add(arena, &selection->notes, "%s", *note))
-			return diag_no_memory(diag);
+		notes_add(arena, &selection->notes, "%s", *note);
 	plan_options_from_machine(platform_machine(platform), options);
 	if (platform_given_literal(platform, "smt_on", &smt))
 		options->smt = smt != 0;
@@ -141,7 +136,7 @@ int command_plan(int argc, char **argv)
 	CLEANUP(buffer_release) struct buffer out = { 0 };
 	struct plan_command command = { .shared.arena = arena, .what.arena = arena };
 	struct pmustat_diag diag;
-	int error = arena ? parse(argc, argv, &command, &diag) : diag_no_memory(&diag);
+	int error = parse(argc, argv, &command, &diag);
 
 	if (error == OPTIONS_HELP_SHOWN)
 		return 0;

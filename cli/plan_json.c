@@ -85,9 +85,9 @@ void plan_put_json(struct buffer *out, const struct selection *selection, const 
 	string_list notes = { 0 };
 
 	vector_for_each(note, &selection->notes)
-		out->failed |= !arena || !vector_push(arena, &notes, *note);
+		vector_push(arena, &notes, *note);
 	vector_for_each(note, &plan->notes)
-		out->failed |= !arena || !vector_push(arena, &notes, *note);
+		vector_push(arena, &notes, *note);
 	fields_begin_document(&fields);
 	field_number(&fields, "lower_bound", plan->lower_bound);
 	field_number(&fields, "passes", plan->passes);

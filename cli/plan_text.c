@@ -32,7 +32,6 @@ static void flush_line(struct page *page, size_t indent, size_t later_indent)
 	buffer_repeat(page->out, ' ', indent);
 	put_wrapped(page->out, buffer_text(&page->line), indent, later_indent, page->width);
 	buffer_putc(page->out, '\n');
-	page->out->failed |= page->line.failed;
 	page->line.length = 0;
 }
 

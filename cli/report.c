@@ -40,10 +40,10 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 {
 	struct report *report = context;
 
-	if (id == 'M')
-		return vector_push(report->shared.arena, &report->source.request.metrics, value)
-			       ? 0
-			       : diag_no_memory(diag);
+	if (id == 'M') {
+		vector_push(report->shared.arena, &report->source.request.metrics, value);
+		return 0;
+	}
 	if (id == MERGE) {
 		report->merge = true;
 		return 0;
@@ -247,7 +247,7 @@ int command_report(int argc, char **argv)
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	struct report report = { .shared = { arena } };
 	struct pmustat_diag diag;
-	int result = arena ? parse(&report, argc, argv, &diag) : diag_no_memory(&diag);
+	int result = parse(&report, argc, argv, &diag);
 
 	if (!result)
 		result = run(&report, &diag);

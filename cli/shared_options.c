@@ -62,8 +62,7 @@ static int take_literal(struct shared_options *options, const char *text, struct
 				 "write a name and a number, as in --literal smt_on=1",
 				 "--literal cannot be '%.64s'", text);
 	literal.name = arena_strndup(options->arena, name, (size_t)(equals - name));
-	if (!literal.name || !vector_push(options->arena, &options->platform.literals, literal))
-		return diag_no_memory(diag);
+	vector_push(options->arena, &options->platform.literals, literal);
 	return 0;
 }
 
@@ -79,9 +78,8 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 		options->platform.sysroot = value;
 		return 0;
 	case CATALOG:
-		return vector_push(options->arena, &options->platform.catalogs, value)
-			       ? 0
-			       : diag_no_memory(diag);
+		vector_push(options->arena, &options->platform.catalogs, value);
+		return 0;
 	case LITERAL:
 		return take_literal(options, value, diag);
 	default:

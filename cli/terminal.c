@@ -83,7 +83,6 @@ void put_wrapped(struct buffer *buffer, const char *text, size_t column, size_t 
 	bool first = true;
 
 	escape_terminal(&safe, text);
-	buffer->failed |= safe.failed;
 	for (const char *word = buffer_text(&safe); *(word += strspn(word, " ")); first = false) {
 		size_t length = word_length(word, width > indent ? width - indent : 0);
 		size_t characters = 0;

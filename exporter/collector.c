@@ -45,8 +45,6 @@ static int subject_start(const struct collector *collector, struct watched_targe
 	subject->seen = arena_array(arena, bool, plan->groups.count *types);
 	subject->owed_ns = arena_array(arena, uint64_t,
 				       plan->members.count * subject->measurement.sites.count);
-	if (!subject->totals || !subject->times || !subject->seen || !subject->owed_ns)
-		return diag_no_memory(diag);
 	return counting_enable(subject->count, diag);
 }
 
@@ -176,8 +174,6 @@ static int follow_cgroups(struct collector *collector, struct pmustat_diag *diag
 	struct pmustat_diag cause;
 	int first_error = 0;
 
-	if (!scratch)
-		return diag_no_memory(diag);
 	vector_for_each(pattern, &collector->cgroup_patterns) {
 		cgroup_list found = { 0 };
 		int error = cgroups_expand(scratch, collector->cgroup_root,

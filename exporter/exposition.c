@@ -7,7 +7,7 @@
 
 static const char *keep(struct arena *arena, struct buffer *text)
 {
-	const char *copy = text->failed ? NULL : arena_strdup(arena, buffer_text(text));
+	const char *copy = arena_strdup(arena, buffer_text(text));
 
 	text->length = 0;
 	return copy;
@@ -26,7 +26,7 @@ static void put_core_labels(struct buffer *out, const struct core_type *type)
 }
 
 /* `seen` has each event on each PMU and core type, with the last group that counts it. */
-static bool label_member(struct arena *arena, const struct measurement *measurement,
+static void label_member(struct arena *arena, const struct measurement *measurement,
 			 const struct measured_member *member, struct names *seen,
 			 const char **labels)
 {
@@ -36,18 +36,18 @@ static bool label_member(struct arena *arena, const struct measurement *measurem
 	const struct event *event = &measurement->selection->events.items[counter->event];
 	const char *identity = arena_printf(arena, "%s\n%s\n%s\n%d", event->key, event->modifiers,
 					    counter->pmu_name, counter->core_type);
-	int last_group = identity ? names_find(seen, identity) : NONE;
+	int last_group = names_find(seen, identity);
 
 	if (last_group == member->group)
-		return true;
+		return;
 	put_event_label(&text, event);
 	put_label(&text, ",name", event->name);
 	put_label(&text, ",primary", last_group == NONE ? "true" : "false");
 	*labels = keep(arena, &text);
-	return identity && *labels && names_put(arena, seen, identity, member->group);
+	names_put(arena, seen, identity, member->group);
 }
 
-static bool label_groups(struct arena *arena, const struct measurement *measurement,
+static void label_groups(struct arena *arena, const struct measurement *measurement,
 			 const char **labels)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
@@ -57,12 +57,9 @@ static bool label_groups(struct arena *arena, const struct measurement *measurem
 			put_core_labels(&text, type);
 			put_label(&text, ",pmu", measurement->plan->groups.items[group].pmu_name);
 			buffer_printf(&text, ",group=\"%zu\"", group);
-			*labels = keep(arena, &text);
-			if (!*labels++)
-				return false;
+			*labels++ = keep(arena, &text);
 		}
 	}
-	return true;
 }
 
 static const char *write_constant_series(struct arena *arena,
@@ -84,7 +81,7 @@ static const char *write_constant_series(struct arena *arena,
 		if (!scaled.count)
 			put_family(&text, "pmustat_event_scale", "gauge",
 				   "What one count of an event is worth in its unit.");
-		text.failed |= !names_put(arena, &scaled, event->name, 0);
+		names_put(arena, &scaled, event->name, 0);
 		buffer_puts(&text, "pmustat_event_scale{");
 		put_event_label(&text, event);
 		put_label(&text, ",name", event->name);
@@ -95,11 +92,10 @@ static const char *write_constant_series(struct arena *arena,
 }
 
 int exposition_prepare(struct arena *arena, const struct collector *collector,
-		       struct exposition *out, struct pmustat_diag *diag)
+		       struct exposition *out, struct pmustat_diag *diag __attribute__((unused)))
 {
 	const struct measurement *measurement = &collector->measurement;
 	struct names seen = { 0 };
-	bool made;
 
 	*out = (struct exposition){
 		arena_array(arena, const char *, measurement->plan->members.count),
@@ -107,12 +103,12 @@ int exposition_prepare(struct arena *arena, const struct collector *collector,
 			    measurement->plan->groups.count *collector_type_count(collector)),
 		write_constant_series(arena, measurement->selection),
 	};
-	made = out->member_labels && out->group_labels && out->constant_series &&
-	       label_groups(arena, measurement, out->group_labels);
-	for (size_t i = 0; made && i < measurement->plan->members.count; i++)
-		made = label_member(arena, measurement, &measurement->plan->members.items[i], &seen,
-				    &out->member_labels[i]);
-	return made ? 0 : diag_no_memory(diag);
+
+	label_groups(arena, measurement, out->group_labels);
+	for (size_t i = 0; i < measurement->plan->members.count; i++)
+		label_member(arena, measurement, &measurement->plan->members.items[i], &seen,
+			     &out->member_labels[i]);
+	return 0;
 }
 
 static void put_sample(struct buffer *out, const struct watched_target *subject,

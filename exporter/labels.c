@@ -7,7 +7,6 @@ static void put_value(struct buffer *out, const char *value)
 	CLEANUP(buffer_release) struct buffer printable = { 0 };
 
 	escape_terminal(&printable, value ? value : "");
-	out->failed |= printable.failed;
 	for (const char *at = buffer_text(&printable); *at; at++) {
 		if (*at == '\\' || *at == '"')
 			buffer_putc(out, '\\');

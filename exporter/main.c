@@ -61,9 +61,8 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 			     strlen(value) != digits + 1 || !strchr("smhd", value[digits])))
 		return diag_fail(diag, -EINVAL, "give a number and s, m, h or d, as in 5m",
 				 "--window cannot be '%.64s'", value);
-	if (id == CGROUP &&
-	    !vector_push(exporter->shared.arena, &exporter->collector.cgroup_patterns, value))
-		return diag_no_memory(diag);
+	if (id == CGROUP)
+		vector_push(exporter->shared.arena, &exporter->collector.cgroup_patterns, value);
 	return 0;
 }
 
@@ -236,7 +235,7 @@ int main(int argc, char **argv)
 				     .address = "127.0.0.1:9747",
 				     .window = "5m" };
 	struct pmustat_diag diag;
-	int result = arena ? parse(&exporter, argc, argv, &diag) : diag_no_memory(&diag);
+	int result = parse(&exporter, argc, argv, &diag);
 
 	if (result == OPTIONS_HELP_SHOWN)
 		return 0;

@@ -71,8 +71,6 @@ static int open_revision(struct book *book, unsigned revision, const char *label
 	if (book->at_revision[revision])
 		return 0;
 	options.machine = arena_printf(book->arena, "%s-%s", book->model, label);
-	if (!options.machine)
-		return diag_no_memory(book->diag);
 	return platform_open(book->arena, &options, &book->at_revision[revision], book->diag);
 }
 
@@ -88,7 +86,7 @@ static int add_revision(struct book *book, const char *name, unsigned revision,
 			edition_list *editions)
 {
 	const char *label = arena_printf(book->arena, "r%up%u", revision >> 4, revision & 0xf);
-	int error = label ? open_revision(book, revision, label) : diag_no_memory(book->diag);
+	int error = open_revision(book, revision, label);
 	struct edition edition;
 
 	error = error ? error : find_edition(book, book->at_revision[revision], 0, name, &edition);
@@ -99,12 +97,13 @@ static int add_revision(struct book *book, const char *name, unsigned revision,
 			known->revision_count++;
 			known->revisions =
 				arena_printf(book->arena, "%s|%s", known->revisions, label);
-			return known->revisions ? 0 : diag_no_memory(book->diag);
+			return 0;
 		}
 	}
 	edition.revisions = label;
 	edition.revision_count = 1;
-	return vector_push(book->arena, editions, edition) ? 0 : diag_no_memory(book->diag);
+	vector_push(book->arena, editions, edition);
+	return 0;
 }
 
 /* A formula that the revision decides has no value until one is given. */
@@ -117,8 +116,10 @@ static int find_editions(struct book *book, const char *name, edition_list *edit
 	if (error)
 		return error;
 	if (!edition.obstacle || book->revision || !text_equal(machine_arch(machine), "arm64") ||
-	    !strstr(edition.obstacle, "revision"))
-		return vector_push(book->arena, editions, edition) ? 0 : diag_no_memory(book->diag);
+	    !strstr(edition.obstacle, "revision")) {
+		vector_push(book->arena, editions, edition);
+		return 0;
+	}
 	for (unsigned revision = 0; !error && revision < REVISION_COUNT; revision++)
 		error = add_revision(book, name, revision, editions);
 	return error;
@@ -179,9 +180,7 @@ static void put_rule(const struct book *book, const char *record, const char *na
 		edition->translation.matchers = buffer_text(&matchers);
 		buffer_puts(&expression, expression.length ? "\n          or " : "");
 		promql_write(&edition->translation, &expression);
-		expression.failed |= matchers.failed;
 	}
-	book->out->failed |= expression.failed;
 	if (!expression.length)
 		return;
 	buffer_printf(book->out,
@@ -203,8 +202,6 @@ static int add_rule(struct book *book, const char *name)
 	edition_list editions = { 0 };
 	int error;
 
-	if (!record)
-		return diag_no_memory(book->diag);
 	for (char *at = record; *at; at++) {
 		*at = ascii_lower(*at);
 		if ((*at < 'a' || *at > 'z') && (*at < '0' || *at > '9'))
@@ -217,9 +214,8 @@ static int add_rule(struct book *book, const char *name)
 			     "another metric has the same name in Prometheus's letters");
 		return 0;
 	}
-	if (!names_put(book->arena, &book->records, name, 0) ||
-	    !names_put(book->arena, &book->records, record, 0))
-		return diag_no_memory(book->diag);
+	names_put(book->arena, &book->records, name, 0);
+	names_put(book->arena, &book->records, record, 0);
 	error = find_editions(book, name, &editions);
 	if (!error)
 		put_rule(book, record, name, &editions);
@@ -236,10 +232,9 @@ static int write_book(struct book *book, struct names *titles)
 	struct catalog_model model;
 	int result = 0;
 
-	if (title && names_find(titles, title) != NONE)
+	if (names_find(titles, title) != NONE)
 		return 0;
-	if (!title || !names_put(book->arena, titles, title, 0))
-		return diag_no_memory(book->diag);
+	names_put(book->arena, titles, title, 0);
 	buffer_puts(book->out, "  - name: ");
 	escape_json(book->out, title);
 	buffer_puts(book->out, "\n    rules:\n");
@@ -278,7 +273,7 @@ static int write_machine(const struct platform_options *options, bool named, con
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	const core_type_list *types;
 	struct names titles = { 0 };
-	int error = arena ? platform_open(arena, options, &platform, diag) : diag_no_memory(diag);
+	int error = platform_open(arena, options, &platform, diag);
 
 	error = error ? error : platform_core_types(platform, &types, diag);
 	for (int i = 0; !error && i < (int)types->count; i++) {

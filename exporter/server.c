@@ -73,10 +73,8 @@ static void track_connection(void *context, struct MHD_Connection *connection, v
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status,
 			       struct buffer *body)
 {
-	struct MHD_Response *response =
-		body->failed ? NULL
-			     : MHD_create_response_from_buffer(body->length, body->bytes,
-							       MHD_RESPMEM_MUST_FREE);
+	struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback(
+		body->length, body->bytes, heap_free);
 	enum MHD_Result result;
 
 	if (!response) {
@@ -192,20 +190,18 @@ int server_open(const struct server_options *options, struct server **out,
 
 	if (fd < 0)
 		return fd;
-	server = calloc(1, sizeof(*server));
-	if (server) {
-		server->options = *options;
-		for (size_t i = 0; i < CLIENT_LIMIT; i++)
-			server->clients[i].fd = NONE;
-		name_url(server, fd);
-		server->daemon = MHD_start_daemon(
-			MHD_USE_EPOLL, 0, NULL, NULL, answer, server, MHD_OPTION_LISTEN_SOCKET, fd,
-			MHD_OPTION_CONNECTION_LIMIT, (unsigned)CLIENT_LIMIT,
-			MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES_LIMIT,
-			MHD_OPTION_NOTIFY_CONNECTION, track_connection, server, MHD_OPTION_END);
-	}
-	if (!server || !server->daemon) {
-		free(server);
+	server = heap_alloc(1, sizeof(*server));
+	server->options = *options;
+	for (size_t i = 0; i < CLIENT_LIMIT; i++)
+		server->clients[i].fd = NONE;
+	name_url(server, fd);
+	server->daemon = MHD_start_daemon(
+		MHD_USE_EPOLL, 0, NULL, NULL, answer, server, MHD_OPTION_LISTEN_SOCKET, fd,
+		MHD_OPTION_CONNECTION_LIMIT, (unsigned)CLIENT_LIMIT,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES_LIMIT,
+		MHD_OPTION_NOTIFY_CONNECTION, track_connection, server, MHD_OPTION_END);
+	if (!server->daemon) {
+		heap_free(server);
 		close(fd);
 		return diag_fail(diag, -ENOMEM, "check the limits on memory and descriptors",
 				 "cannot start the HTTP server");
@@ -218,7 +214,7 @@ void server_close(struct server *server)
 {
 	if (server)
 		MHD_stop_daemon(server->daemon);
-	free(server);
+	heap_free(server);
 }
 
 void server_cleanup(struct server **server)

@@ -115,8 +115,6 @@ int command_catalog(int argc, char **argv)
 	struct suggestions near = { .typed = argc > 1 ? argv[1] : "" };
 	struct pmustat_diag diag;
 
-	if (!arena)
-		return action_exit(diag_no_memory(&diag), &diag);
 	if (name_in_list(near.typed, "--help;-h;help", ';'))
 		return print_help();
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {

@@ -68,7 +68,7 @@ static void open_folder(struct inspection *inspection)
 	struct catalog_model model;
 	struct catalog_core core;
 
-	if (folder && catalog_model_at(inspection->source, 0, &model) && model.cpu_ids &&
+	if (catalog_model_at(inspection->source, 0, &model) && model.cpu_ids &&
 	    text_equal(model.name, slash ? slash + 1 : name) && text_ends_with(name, ".json") &&
 	    !catalog_core(&model, &core))
 		catalog_open_path(dirname(folder), &inspection->folder, NULL);
@@ -79,10 +79,9 @@ static int open_other(struct inspection *inspection, const char *name, struct pm
 	struct catalog *catalog;
 	int error = catalog_open(name, &catalog, diag);
 
-	if (error || vector_push(inspection->arena, &inspection->others, catalog))
-		return error;
-	catalog_close(catalog);
-	return diag_no_memory(diag);
+	if (!error)
+		vector_push(inspection->arena, &inspection->others, catalog);
+	return error;
 }
 
 /* Those that `stat` would search beside the source. */
@@ -116,8 +115,7 @@ static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 		return error;
 	options.folder = inspection->folder;
 	vector_for_each(other, &inspection->others)
-		if (!vector_push(inspection->arena, &options.others, *other))
-			return diag_no_memory(diag);
+		vector_push(inspection->arena, &options.others, *other);
 	error = check_catalog(inspection->arena, inspection->source, &options, &inspection->report,
 			      diag);
 	omissions = catalog_omissions(inspection->source);

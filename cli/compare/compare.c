@@ -63,8 +63,8 @@ static int take_gate(struct compare_options *options, const char *value, struct 
 	struct gate gate;
 	int error = gate_parse(options->shared.arena, value, &gate, diag);
 
-	if (!error && !vector_push(options->shared.arena, &options->gates, gate))
-		return diag_no_memory(diag);
+	if (!error)
+		vector_push(options->shared.arena, &options->gates, gate);
 	return error;
 }
 
@@ -198,8 +198,6 @@ static int compare(struct compare_options *options, char **labels, size_t count,
 	struct findings findings = { &comparison };
 	int error;
 
-	if (!sides)
-		return diag_no_memory(diag);
 	for (size_t i = 0; i < count; i++)
 		sides[i] = (struct side){ arena, labels[i] };
 	error = gather(options, sides, count, diag);
@@ -227,7 +225,7 @@ int command_compare(int argc, char **argv)
 	};
 	struct pmustat_diag diag;
 	int first = 0;
-	int result = arena ? parse(&options, argc, argv, &first, &diag) : diag_no_memory(&diag);
+	int result = parse(&options, argc, argv, &first, &diag);
 
 	if (result == OPTIONS_HELP_SHOWN)
 		return 0;

@@ -21,8 +21,6 @@ int gate_parse(struct arena *arena, const char *text, struct gate *out, struct p
 	char *name = arena_strndup(arena, text, (size_t)(sign - text));
 	struct gate gate = { text, .above = *sign == '>' };
 
-	if (!name)
-		return diag_no_memory(diag);
 	gate.name = text_trim(name);
 	if (!*gate.name || !*sign)
 		return malformed(text, sign, *gate.name ? "lacks > or <" : "lacks a name", diag);
@@ -87,7 +85,7 @@ static const struct change *find_change(const struct contrast *contrast, const c
 	return found;
 }
 
-static bool judge(struct arena *arena, const struct gate *gate, const struct side *side,
+static void judge(struct arena *arena, const struct gate *gate, const struct side *side,
 		  const struct change *change, struct comparison *comparison, string_list *failures)
 {
 	const struct difference *difference = &change->difference;
@@ -95,15 +93,17 @@ static bool judge(struct arena *arena, const struct gate *gate, const struct sid
 
 	if (isnan(amount)) /* any change from 0 is past every percentage */
 		amount = copysign(INFINITY, difference->change);
-	if (change->significance == SIGNIFICANCE_UNTESTED)
-		return notes_add(arena, &comparison->warnings,
-				 "%s: --fail-if '%s' cannot be tested", side->label, gate->text);
+	if (change->significance == SIGNIFICANCE_UNTESTED) {
+		notes_add(arena, &comparison->warnings, "%s: --fail-if '%s' cannot be tested",
+			  side->label, gate->text);
+		return;
+	}
 	if (change->significance == SIGNIFICANCE_WITHIN_NOISE ||
 	    !(gate->above ? amount > gate->limit : amount < gate->limit))
-		return true;
-	return notes_add(arena, failures,
-			 "%s: %s changed by %+.4g%s, beyond noise (--fail-if '%s')", side->label,
-			 change->quantity->name, amount, gate->in_percent ? "%" : "", gate->text);
+		return;
+	notes_add(arena, failures, "%s: %s changed by %+.4g%s, beyond noise (--fail-if '%s')",
+		  side->label, change->quantity->name, amount, gate->in_percent ? "%" : "",
+		  gate->text);
 }
 
 int gate_apply(struct arena *arena, const struct gate *gate, struct comparison *comparison,
@@ -121,8 +121,7 @@ int gate_apply(struct arena *arena, const struct gate *gate, struct comparison *
 			return diag_fail(diag, -ENOENT, "count it on every side",
 					 "--fail-if names '%.100s', but %s has no such value",
 					 gate->name, contrast->side->label);
-		if (!judge(arena, gate, contrast->side, change, comparison, failures))
-			error = diag_no_memory(diag);
+		judge(arena, gate, contrast->side, change, comparison, failures);
 	}
 	return error;
 }

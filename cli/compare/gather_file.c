@@ -36,9 +36,8 @@ int gather_file(const struct reader_options *options, struct side *side, struct 
 
 	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0)
 		result = gather_measurement(source, measurement, side, diag);
-	if (!result && reader_was_cut_off(source) &&
-	    !notes_add(side->arena, &side->notes, "%s was cut off, so its last run may be short",
-		       side->label))
-		return diag_no_memory(diag);
+	if (!result && reader_was_cut_off(source))
+		notes_add(side->arena, &side->notes, "%s was cut off, so its last run may be short",
+			  side->label);
 	return result;
 }

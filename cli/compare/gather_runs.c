@@ -87,7 +87,7 @@ static int run_rounds(struct track *track, struct side *sides, size_t count)
 	const int *stop_signal = &track->request.supervisor->stop_signal;
 	size_t *order = arena_array(track->request.arena, size_t, count);
 	struct progress warming = { "Warming up" }, measuring = { "Measuring" };
-	int error = order ? 0 : diag_no_memory(track->diag);
+	int error = 0;
 	uint64_t start_ns;
 	double done = 0;
 

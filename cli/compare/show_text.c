@@ -129,6 +129,5 @@ void show_text(const struct findings *findings, bool color, size_t width, struct
 		put_remark(&sheet, "33", "warning:", *warning);
 	vector_for_each(failure, &findings->failures)
 		put_remark(&sheet, "1;31", "FAILED:", *failure);
-	out->failed |= sheet.scratch.failed;
 	buffer_release(&sheet.scratch);
 }

@@ -13,8 +13,7 @@ struct machine_report {
 	struct fields *fields;
 };
 
-#define ADD(description, list, ...) \
-	((description)->fields->out->failed |= !notes_add((description)->arena, list, __VA_ARGS__))
+#define ADD(description, list, ...) notes_add((description)->arena, list, __VA_ARGS__)
 
 static double literal(const struct machine_report *description, int core_type, const char *name)
 {

@@ -36,8 +36,6 @@ static struct cache_line *make_ring(struct arena *arena, uint32_t count)
 	struct cache_line *lines = arena_array(arena, struct cache_line, count);
 	uint32_t random = 1;
 
-	if (!lines)
-		return NULL;
 	for (uint32_t i = 0; i < count; i++)
 		lines[i].next = &lines[i];
 	for (uint32_t i = count - 1; i > 0; i--) {

@@ -107,7 +107,7 @@ int command_info(int argc, char **argv)
 	CLEANUP(buffer_release) struct buffer out = { 0 };
 	struct info_options options = { .shared.arena = arena };
 	struct pmustat_diag diag;
-	int result = arena ? parse(argc, argv, &options, &diag) : diag_no_memory(&diag);
+	int result = parse(argc, argv, &options, &diag);
 
 	if (result == OPTIONS_HELP_SHOWN)
 		return 0;

@@ -372,8 +372,7 @@ static void list_subsystem(struct listing *listing, const char *directory, const
 	vector_for_each(name, &names) {
 		char *full = arena_alloc(listing->arena, strlen(subsystem) + strlen(*name) + 2, 1);
 
-		listing->fields.out->failed |= !full;
-		if (!full || text_equal(*name, "enable") || text_equal(*name, "filter"))
+		if (text_equal(*name, "enable") || text_equal(*name, "filter"))
 			continue;
 		stpcpy(stpcpy(stpcpy(full, subsystem), ":"), *name); /* thousands: spare printf */
 		if (listing_matches(listing, full))

@@ -20,7 +20,6 @@ static const char *format_text(struct listing *listing, const struct pmu_format 
 	uint64_t mask = format->mask;
 
 	cpus_print(&(struct cpus){ &mask, 1 }, &ranges);
-	listing->fields.out->failed |= ranges.failed;
 	return listing_printf(listing, "%s=config%.0u:%s", format->name, format->word,
 			      buffer_text(&ranges));
 }

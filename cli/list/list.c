@@ -143,8 +143,7 @@ int command_list(int argc, char **argv)
 	};
 	const struct kind *kind = NULL;
 	struct pmustat_diag diag;
-	int error =
-		arena ? parse(argc, argv, &listing, &shared, &kind, &diag) : diag_no_memory(&diag);
+	int error = parse(argc, argv, &listing, &shared, &kind, &diag);
 
 	if (error == OPTIONS_HELP_SHOWN)
 		return 0;

@@ -18,25 +18,24 @@ const char *listing_printf(struct listing *listing, const char *format, ...)
 	va_start(arguments, format);
 	text = arena_vprintf(listing->arena, format, arguments);
 	va_end(arguments);
-	listing->fields.out->failed |= !text;
-	return text ? text : "";
+	return text;
 }
 
 void listing_push(struct listing *listing, string_list *list, const char *text)
 {
-	listing->fields.out->failed |= !vector_push(listing->arena, list, text);
+	vector_push(listing->arena, list, text);
 }
 
 string_list listing_split(struct listing *listing, const char *list)
 {
-	return fields_split(&listing->fields, listing->arena, list);
+	return fields_split(listing->arena, list);
 }
 
 bool listing_first_sight(struct listing *listing, struct names *seen, const char *name)
 {
 	if (names_find(seen, name) != NONE)
 		return false;
-	listing->fields.out->failed |= !names_put(listing->arena, seen, name, 0);
+	names_put(listing->arena, seen, name, 0);
 	return true;
 }
 

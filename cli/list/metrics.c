@@ -21,9 +21,8 @@ static int collect(struct listing *listing, int core_type, listed_metrics *metri
 		for (size_t j = 0; catalog_metric_at(&model, j, &metric); j++)
 			if (platform_offers(listing->platform, core_type, metric.pmu,
 					    metric.compat) &&
-			    listing_first_sight(listing, &seen, metric.name) &&
-			    !vector_push(listing->arena, metrics, metric))
-				return diag_no_memory(diag);
+			    listing_first_sight(listing, &seen, metric.name))
+				vector_push(listing->arena, metrics, metric);
 	return more;
 }
 
@@ -38,7 +37,6 @@ static const char *node_text(struct listing *listing, const struct formula *form
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	formula_print_node(formula, node, &text);
-	listing->fields.out->failed |= text.failed;
 	return listing_printf(listing, "%s", buffer_text(&text));
 }
 
@@ -104,9 +102,6 @@ static struct folded fold(struct listing *listing, int core_type, const char *na
 	struct pmustat_diag why;
 	const char *obstacle;
 
-	listing->fields.out->failed |= !scratch;
-	if (!scratch)
-		return folded;
 	if (resolve_request(scratch, listing->platform, &request, &selection, &why))
 		return (struct folded){ .obstacle = listing_printf(listing, "%s", why.cause) };
 	variant = find_variant(selection, name, core_type);
@@ -199,7 +194,7 @@ struct metric_groups {
 	struct names index;
 };
 
-static bool join_group(struct listing *listing, struct metric_groups *groups, const char *name,
+static void join_group(struct listing *listing, struct metric_groups *groups, const char *name,
 		       const char *member, const char *core_type)
 {
 	int index = names_find(&groups->index, name);
@@ -207,9 +202,8 @@ static bool join_group(struct listing *listing, struct metric_groups *groups, co
 
 	if (index == NONE || !groups->list.count) {
 		index = (int)groups->list.count;
-		if (!vector_push(listing->arena, &groups->list, (struct metric_group){ name }) ||
-		    !names_put(listing->arena, &groups->index, name, index))
-			return false;
+		vector_push(listing->arena, &groups->list, (struct metric_group){ name });
+		names_put(listing->arena, &groups->index, name, index);
 	}
 	group = &groups->list.items[index];
 	if (listing_first_sight(listing, &group->seen_members, member))
@@ -217,7 +211,6 @@ static bool join_group(struct listing *listing, struct metric_groups *groups, co
 	if (!group->core_types.count ||
 	    group->core_types.items[group->core_types.count - 1] != core_type)
 		listing_push(listing, &group->core_types, core_type);
-	return true;
 }
 
 static int collect_groups(struct listing *listing, int core_type, struct metric_groups *groups,
@@ -232,9 +225,8 @@ static int collect_groups(struct listing *listing, int core_type, struct metric_
 		string_list names = listing_split(listing, metric->groups);
 
 		vector_for_each(name, &names)
-			if (!join_group(listing, groups, *name, metric->name,
-					listing->types->items[core_type].name))
-				return diag_no_memory(diag);
+			join_group(listing, groups, *name, metric->name,
+				   listing->types->items[core_type].name);
 	}
 	for (size_t i = 0;
 	     !error && platform_model_at(listing->platform, core_type, i, &model, NULL) > 0; i++) {

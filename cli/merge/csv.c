@@ -101,6 +101,5 @@ void job_put_csv(const struct job *job, bool on_terminal, struct buffer *out)
 		put_text(&table, *note);
 		buffer_puts(out, "," NO_VARIATION "\n");
 	}
-	out->failed |= table.list.failed;
 	buffer_release(&table.list);
 }

@@ -26,7 +26,7 @@ void job_put_html(const struct job *job, bool grouped, struct buffer *out)
 {
 	struct outline outline;
 
-	out->failed |= !outline_job(job, grouped, &outline);
+	outline_job(job, grouped, &outline);
 	page_begin(out, outline.title);
 	page_put(out, "<h1>", outline.title, "</h1>\n");
 	vector_for_each(section, &outline.sections) {

@@ -27,7 +27,7 @@ void job_put_markdown(const struct job *job, bool grouped, struct buffer *out)
 {
 	struct outline outline;
 
-	out->failed |= !outline_job(job, grouped, &outline);
+	outline_job(job, grouped, &outline);
 	markdown_put(out, "## ", outline.title, "\n");
 	vector_for_each(section, &outline.sections) {
 		markdown_put(out, "\n### ", section->heading, "\n\n");

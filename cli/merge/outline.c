@@ -29,27 +29,24 @@ static const char *take_line(struct outliner *outliner)
 {
 	const char *text = arena_strdup(outliner->job->arena, buffer_text(&outliner->line));
 
-	outliner->failed |= !text;
 	outliner->line.length = 0;
-	return text ? text : "";
+	return text;
 }
 
 static void add_sentence(struct outliner *outliner, struct section *section)
 {
-	outliner->failed |=
-		!vector_push(outliner->job->arena, &section->sentences, take_line(outliner));
+	vector_push(outliner->job->arena, &section->sentences, take_line(outliner));
 }
 
 static void add_entry(struct outliner *outliner, struct section *section, const struct entry *entry)
 {
-	outliner->failed |= !vector_push(outliner->job->arena, &section->entries, *entry);
+	vector_push(outliner->job->arena, &section->entries, *entry);
 }
 
 static void add_section(struct outliner *outliner, const struct section *section)
 {
 	if (section->entries.count || section->sentences.count)
-		outliner->failed |=
-			!vector_push(outliner->job->arena, &outliner->outline->sections, *section);
+		vector_push(outliner->job->arena, &outliner->outline->sections, *section);
 }
 
 static void take_note(void *context, const char *text)
@@ -67,13 +64,12 @@ static void take_note(void *context, const char *text)
 		vector_for_each(subject, &note->subjects)
 			if (text_equal(*subject, outliner->subject))
 				return;
-		outliner->failed |= !vector_push(arena, &note->subjects, outliner->subject);
+		vector_push(arena, &note->subjects, outliner->subject);
 		return;
 	}
 	fresh.text = arena_strdup(arena, text);
-	outliner->failed |= !fresh.text ||
-			    !vector_push(arena, &fresh.subjects, outliner->subject) ||
-			    !vector_push(arena, &outliner->notes, fresh);
+	vector_push(arena, &fresh.subjects, outliner->subject);
+	vector_push(arena, &outliner->notes, fresh);
 }
 
 static void put_name(struct buffer *line, const char *name, const char *cgroup)
@@ -239,7 +235,7 @@ static void put_title(struct buffer *line, const struct job *job)
 		buffer_printf(line, " of '%s'", job->target);
 }
 
-bool outline_job(const struct job *job, bool grouped, struct outline *outline)
+void outline_job(const struct job *job, bool grouped, struct outline *outline)
 {
 	struct outliner outliner = { job, outline, grouped };
 
@@ -257,7 +253,5 @@ bool outline_job(const struct job *job, bool grouped, struct outline *outline)
 		outline_outliers(&outliner, *cohort);
 	}
 	outline_notes(&outliner);
-	outliner.failed |= outliner.line.failed;
 	buffer_release(&outliner.line);
-	return !outliner.failed;
 }

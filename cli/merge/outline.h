@@ -29,7 +29,7 @@ struct outline {
 };
 
 /* The outline lives as long as the job. Gives false when memory has run out. */
-bool outline_job(const struct job *job, bool grouped, struct outline *outline);
+void outline_job(const struct job *job, bool grouped, struct outline *outline);
 
 /* Whether the verdict should draw the eye. An entry with no value shows that itself. */
 static inline bool entry_is_marked(const struct entry *entry)

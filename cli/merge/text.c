@@ -47,7 +47,7 @@ void job_put_text(const struct job *job, size_t width, bool grouped, struct buff
 {
 	struct outline outline;
 
-	out->failed |= !outline_job(job, grouped, &outline);
+	outline_job(job, grouped, &outline);
 	buffer_putc(out, '\n');
 	put_line(out, " ", outline.title, width);
 	vector_for_each(section, &outline.sections)

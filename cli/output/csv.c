@@ -61,8 +61,6 @@ static bool begin(struct view *view)
 
 	state->events = arena_array(view->arena, struct row_labels, selection->events.count);
 	state->metrics = arena_array(view->arena, struct row_labels, selection->metrics.count);
-	if (!state->events || !state->metrics)
-		return false;
 	for (size_t i = 0; i < selection->events.count; i++) {
 		const struct event *event = &selection->events.items[i];
 
@@ -120,7 +118,6 @@ static void end_row(struct view *view, const struct row_labels *labels, const st
 	buffer_putc(out, ',');
 	if (notes->length)
 		put_spreadsheet_field(out, buffer_text(notes), view->on_terminal);
-	out->failed |= notes->failed;
 	notes->length = 0;
 	buffer_putc(out, '\n');
 }

@@ -13,8 +13,7 @@ static void add_line(struct account *account, const char *heading, bool is_code)
 {
 	struct explanation_line line = { heading, view_take_label(account->view).bytes, is_code };
 
-	if (!vector_push(account->view->arena, &account->lines, line))
-		account->view->out.failed = true;
+	vector_push(account->view->arena, &account->lines, line);
 }
 
 static void add_note(void *context, const char *text)
@@ -43,7 +42,7 @@ static void add_formula(struct account *account, const struct formula *formula, 
 
 		if (node->op != FORMULA_REFERENCE || names_find(&defined, node->name) != NONE)
 			continue;
-		view->out.failed |= !names_put(view->arena, &defined, node->name, 0);
+		names_put(view->arena, &defined, node->name, 0);
 		buffer_printf(&view->scratch, "%s = ", node->name);
 		formula_print_node(formula, node->operands[0], &view->scratch);
 		add_line(account, "where", true);

@@ -31,8 +31,6 @@ static void quote_tail(struct buffer *buffer, size_t start)
 	size_t length = buffer->length - start;
 
 	buffer_puts(buffer, "\"\"");
-	if (buffer->failed)
-		return;
 	memmove(buffer->bytes + start + 1, buffer->bytes + start, length);
 	buffer->bytes[start] = '"';
 }

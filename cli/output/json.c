@@ -82,8 +82,6 @@ static bool begin(struct view *view)
 
 	state->events = arena_array(view->arena, struct row_labels, selection->events.count);
 	state->metrics = arena_array(view->arena, struct row_labels, selection->metrics.count);
-	if (!state->events || !state->metrics)
-		return false;
 	for (size_t i = 0; i < selection->events.count; i++) {
 		const struct event *event = &selection->events.items[i];
 
@@ -178,7 +176,6 @@ static void put_definition(struct buffer *out, const struct results *results, si
 	for (size_t i = 0; formula && i < formula->inputs.count; i++)
 		put_element(out, formula->inputs.items[i]);
 	buffer_putc(out, ']');
-	out->failed |= text.failed;
 }
 
 static void put_parent(struct buffer *out, const struct metric *metric,
@@ -348,7 +345,6 @@ static int finish(struct view *view, struct pmustat_diag *diag)
 	error = spool_replay(&document->metrics, view, diag);
 	if (error)
 		return error;
-	view->out.failed |= document->first_summary.failed;
 	buffer_printf(&view->out, "]%s%s", *summary ? ",\n " : "", summary);
 	if (view->measurement_index > 1) {
 		buffer_printf(&view->out, ",\n \"measurements\": [\n  {%s}", summary);

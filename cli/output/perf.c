@@ -274,7 +274,6 @@ static void put_core_type_metrics(struct place *place, size_t metric)
 		title->length = 0;
 		buffer_printf(title, "%s [%s]", place->state->metrics[metric].title,
 			      results->scopes[scope].name);
-		place->view->out.failed |= title->failed;
 		put_metric(place, scope, metric, buffer_text(title));
 	}
 }
@@ -412,7 +411,7 @@ static void tell_notes(struct view *view, const string_list *notes)
 	vector_for_each(note, notes) {
 		if (names_find(told, *note) != NONE)
 			continue;
-		view->out.failed |= !names_put(view->arena, told, *note, 0);
+		names_put(view->arena, told, *note, 0);
 		buffer_puts(&text, "pmustat: note: ");
 		escape_terminal(&text, *note);
 		buffer_putc(&text, '\n');
@@ -495,8 +494,6 @@ static bool begin(struct view *view)
 	state->events = arena_array(view->arena, struct perf_event, selection->events.count + 1);
 	state->metrics = arena_array(view->arena, struct perf_metric, selection->metrics.count);
 	state->recipes = figure_recipes(view);
-	if (!state->events || !state->metrics || !state->recipes)
-		return false;
 	for (size_t i = 0; i < selection->events.count; i++) {
 		const struct event *event = &selection->events.items[i];
 

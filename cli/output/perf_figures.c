@@ -122,14 +122,11 @@ struct figure_recipe *figure_recipes(struct view *view)
 		arena_array(view->arena, struct figure_recipe, count * FIGURES_PER_EVENT);
 	struct names names = { 0 };
 
-	if (!recipes)
-		return NULL;
 	for (size_t i = count; i-- > 0;)
-		if (!events[i].hidden &&
-		    !names_put(view->arena, &names,
-			       partner_key(view, &events[i], generic_name(view, &events[i])),
-			       (int)i))
-			return NULL;
+		if (!events[i].hidden)
+			names_put(view->arena, &names,
+				  partner_key(view, &events[i], generic_name(view, &events[i])),
+				  (int)i);
 	for (size_t i = 0; i < count; i++)
 		if (!events[i].hidden)
 			choose_recipes(view, &names, &events[i], &recipes[i * FIGURES_PER_EVENT]);

@@ -141,7 +141,6 @@ static void put_line(struct view *view, const struct results *results, size_t sc
 	if (results->scopes[scope].cgroup)
 		perf_put_text(view, "cgroup", results->scopes[scope].cgroup);
 	visit_columns(&walk);
-	out->failed |= doubts->failed;
 	if (!state->json) {
 		put_csv_field(out, buffer_text(doubts), state->separator, view->on_terminal);
 		buffer_putc(out, '\n');

@@ -29,17 +29,12 @@ static const struct writer *const writers[] = {
 };
 
 int presenter_new(const struct presentation *presentation, int fd, const char *destination,
-		  struct presenter **out, struct pmustat_diag *diag)
+		  struct presenter **out, struct pmustat_diag *diag __attribute__((unused)))
 {
 	const struct writer *writer = writers[presentation->format];
-	struct presenter *presenter = calloc(1, sizeof(*presenter));
-	void *document = calloc(1, writer->document_size + 1);
+	struct presenter *presenter = heap_alloc(1, sizeof(*presenter));
+	void *document = heap_alloc(1, writer->document_size + 1);
 
-	if (!presenter || !document) {
-		free(presenter);
-		free(document);
-		return diag_no_memory(diag);
-	}
 	presenter->options = *presentation;
 	presenter->writer = writer;
 	presenter->view = (struct view){
@@ -73,10 +68,10 @@ void presenter_free(struct presenter *presenter)
 	drop_measurement(presenter);
 	if (presenter->writer->release)
 		presenter->writer->release(presenter->view.document);
-	free(presenter->view.document);
+	heap_free(presenter->view.document);
 	buffer_release(&presenter->view.out);
 	buffer_release(&presenter->view.scratch);
-	free(presenter);
+	heap_free(presenter);
 }
 
 void presenter_cleanup(struct presenter **presenter)
@@ -100,8 +95,8 @@ int presenter_begin(struct presenter *presenter, const struct measurement *measu
 	view->selection = measurement->selection;
 	view->intervals = 0;
 	view->arena = arena_new();
-	view->state = view->arena ? arena_alloc(view->arena, 1, writer->state_size) : NULL;
-	if (!view->state || (writer->begin && !writer->begin(view)))
+	view->state = arena_alloc(view->arena, 1, writer->state_size);
+	if (writer->begin && !writer->begin(view))
 		return diag_no_memory(diag);
 	return evaluator_new(measurement, &presenter->evaluator, diag);
 }
@@ -135,8 +130,6 @@ int presenter_frame(struct presenter *presenter, const struct frame *frame,
 	if (error || !view->measurement->has_intervals || frame->partial)
 		return error;
 	results = evaluator_results(presenter->evaluator, SPAN_FRAME);
-	if (!results)
-		return diag_no_memory(diag);
 	if (clears_screen(view))
 		buffer_puts(&view->out, CLEAR_SCREEN);
 	presenter->writer->interval(view, results);
@@ -148,8 +141,6 @@ int presenter_end(struct presenter *presenter, struct pmustat_diag *diag)
 {
 	const struct results *results = evaluator_results(presenter->evaluator, SPAN_ALL);
 
-	if (!results)
-		return diag_no_memory(diag);
 	presenter->writer->total(&presenter->view, results);
 	presenter->view.measurement_index++;
 	drop_measurement(presenter);

@@ -35,11 +35,9 @@ static struct remark *find_or_add(const struct source_row *row, const char *text
 	if (is_detail(row) && remarks->details++ >= DETAIL_LIMIT)
 		return NULL;
 	remark.text = arena_strdup(arena, text);
-	if (remark.text && vector_push(arena, &remarks->list, remark) &&
-	    names_put(arena, &remarks->by_text, remark.text, (int)remarks->list.count - 1))
-		return &remarks->list.items[remarks->list.count - 1];
-	row->view->out.failed = true;
-	return NULL;
+	vector_push(arena, &remarks->list, remark);
+	names_put(arena, &remarks->by_text, remark.text, (int)remarks->list.count - 1);
+	return &remarks->list.items[remarks->list.count - 1];
 }
 
 static const char *subject_of(const struct source_row *row)
@@ -75,9 +73,8 @@ static void take_note(void *context, const char *text)
 	if (is_named(remark, row->name))
 		return;
 	remark->last_subject = row->name;
-	if (remark->subject_count++ < SUBJECTS_NAMED &&
-	    !vector_push(row->view->arena, &remark->subjects, subject_of(row)))
-		row->view->out.failed = true;
+	if (remark->subject_count++ < SUBJECTS_NAMED)
+		vector_push(row->view->arena, &remark->subjects, subject_of(row));
 }
 
 static void take_alarm(void *context, const char *text)

@@ -51,8 +51,7 @@ int spool_replay(struct spool *spool, struct view *view, struct pmustat_diag *di
 
 		if (error)
 			return error;
-		if (!buffer_grow(&view->out, SPOOL_BYTES))
-			return diag_no_memory(diag);
+		buffer_grow(&view->out, SPOOL_BYTES);
 		length = pread(spool->fd, view->out.bytes, SPOOL_BYTES, offset);
 		if (length < 0)
 			return spool_failure(-errno, diag);
@@ -61,7 +60,6 @@ int spool_replay(struct spool *spool, struct view *view, struct pmustat_diag *di
 		view->out.length = (size_t)length;
 		offset += length;
 	}
-	view->out.failed |= spool->text.failed;
 	buffer_append(&view->out, buffer_text(&spool->text), spool->text.length);
 	return 0;
 }

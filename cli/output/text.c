@@ -213,8 +213,8 @@ static bool begin(struct view *view)
 {
 	struct text_state *state = view->state;
 
-	return text_prepare_rows(view) &&
-	       (!view->options->topdown || tree_build(view, &state->tree));
+	text_prepare_rows(view);
+	return (!view->options->topdown || tree_build(view, &state->tree));
 }
 
 static void interval(struct view *view, const struct results *results)

@@ -44,7 +44,7 @@ const char *trust_style(enum trust trust);
 /* An empty line, then the heading. */
 void put_heading(struct view *view, const char *heading);
 
-bool text_prepare_rows(struct view *view);
+void text_prepare_rows(struct view *view);
 void text_put_interval(struct view *view, const struct results *results);
 void text_put_totals(struct view *view, const struct results *results);
 void text_put_trees(struct view *view, const struct results *results);

@@ -65,7 +65,7 @@ static void add_caption(struct view *view, struct block *block, size_t index, co
 				     caption->unit_width + caption->name_width, CAPTION_LIMIT);
 }
 
-bool text_prepare_rows(struct view *view)
+void text_prepare_rows(struct view *view)
 {
 	const struct measured_selection *selection = view->selection;
 	struct text_state *state = view->state;
@@ -75,8 +75,6 @@ bool text_prepare_rows(struct view *view)
 	state->events.captions = arena_array(view->arena, struct caption, selection->events.count);
 	state->metrics.captions =
 		arena_array(view->arena, struct caption, selection->metrics.count);
-	if (!state->events.captions || !state->metrics.captions)
-		return false;
 	vector_for_each(event, &selection->events)
 		if (!event->hidden)
 			event_units =
@@ -99,7 +97,6 @@ bool text_prepare_rows(struct view *view)
 			    metric_own_cgroup(selection, metric), metric->unit, metric_units);
 		state->metrics.captions[i].has_formula = metric_has_formula(metric);
 	}
-	return true;
 }
 
 static size_t put_scope_name(struct buffer *buffer, const struct scope *scope)

@@ -35,8 +35,8 @@ static bool add_children(struct view *view, struct tree *tree, const struct tree
 					  family->core_type, depth };
 		size_t index = tree->nodes.count;
 
-		if (!vector_push(view->arena, &tree->nodes, node) ||
-		    !add_children(view, tree, family, node.metric, depth + 1))
+		vector_push(view->arena, &tree->nodes, node);
+		if (!add_children(view, tree, family, node.metric, depth + 1))
 			return false;
 		tree->nodes.items[index].end = tree->nodes.count;
 		tree->has_metric[child] = true;
@@ -57,12 +57,10 @@ static bool add_core_type(struct view *view, struct tree *tree, int core_type)
 	family.first_child[count] = NONE;
 	for (size_t i = count; i-- > 0;) {
 		family.first_child[i] = NONE;
-		if (guidance_on(&metrics[i], core_type) &&
-		    !names_put(view->arena, &names, metrics[i].name, (int)i))
-			return false;
+		if (guidance_on(&metrics[i], core_type))
+			names_put(view->arena, &names, metrics[i].name, (int)i);
 	}
-	if (!names_put(view->arena, &names, "root", (int)count))
-		return false;
+	names_put(view->arena, &names, "root", (int)count);
 	for (size_t i = count; i-- > 0;) {
 		const struct guidance *guidance = guidance_on(&metrics[i], core_type);
 		int parent = guidance ? names_find(&names, guidance->parent) : NONE;
@@ -81,8 +79,6 @@ bool tree_build(struct view *view, struct tree *tree)
 
 	tree->has_metric = arena_array(view->arena, bool, count);
 	tree->pruned = arena_array(view->arena, bool, count);
-	if (!tree->has_metric || !tree->pruned)
-		return false;
 	if (types < 2)
 		return add_core_type(view, tree, NONE);
 	for (size_t type = 0; type < types; type++)

@@ -4,8 +4,6 @@ int view_flush(struct view *view, struct pmustat_diag *diag)
 {
 	int error;
 
-	if (view->out.failed || view->scratch.failed)
-		return diag_no_memory(diag);
 	error = buffer_flush(&view->out, view->fd);
 	if (error)
 		return diag_fail(diag, error, NULL, "cannot write to %s: %s", view->destination,
@@ -19,10 +17,7 @@ struct label view_take_label(struct view *view)
 
 	label.bytes = arena_strndup(view->arena, buffer_text(&view->scratch), label.length);
 	view->scratch.length = 0;
-	if (label.bytes)
-		return label;
-	view->out.failed = true;
-	return (struct label){ "", 0 };
+	return label;
 }
 
 const struct metric_variant *row_variant(const struct results *results, size_t scope, size_t metric)

@@ -54,8 +54,6 @@ int control_open(struct arena *arena, const char *text, struct control *control,
 	if (!is_fifo && !text_starts_with(text, "fd:"))
 		return diag_fail(diag, -EINVAL, usage, "--control cannot be '%.64s'", text);
 	second = arena_strdup(arena, strchr(text, ':') + 1);
-	if (!second)
-		return diag_no_memory(diag);
 	first = strsep(&second, ",");
 	error = is_fifo ? open_fifo(first, &control->fd, diag)
 			: take_descriptor(first, O_WRONLY, &control->fd, diag);

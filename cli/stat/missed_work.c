@@ -49,7 +49,7 @@ static const char *find_program(struct arena *arena, const char *name)
 		const char *path =
 			arena_printf(arena, "%.*s%s%s", length, folders, length ? "/" : "", name);
 
-		if (!path || access(path, X_OK) == 0)
+		if (access(path, X_OK) == 0)
 			return path;
 		folders += length;
 		if (!*folders)
@@ -90,18 +90,15 @@ const char *explain_missed_work(const struct workload *workload, uint64_t counte
 	return NULL;
 }
 
-bool frame_mark_incomplete(struct arena *arena, const struct measurement *measurement,
+void frame_mark_incomplete(struct arena *arena, const struct measurement *measurement,
 			   struct frame *frame)
 {
 	struct count *counts = arena_array(arena, struct count, frame->length);
 
-	if (!counts)
-		return false;
 	for (size_t i = 0; i < frame->length; i++) {
 		counts[i] = frame->counts[i];
 		if (follows_task(measurement, &counts[i]))
 			counts[i].flags |= COUNT_INCOMPLETE;
 	}
 	frame->counts = counts;
-	return true;
 }

@@ -17,5 +17,5 @@ const char *explain_missed_work(const struct workload *workload, uint64_t counte
 				bool counts_children);
 
 /* Gives the frame a copy of its counts that says so; false when memory has run out. */
-bool frame_mark_incomplete(struct arena *arena, const struct measurement *measurement,
+void frame_mark_incomplete(struct arena *arena, const struct measurement *measurement,
 			   struct frame *frame);

@@ -25,8 +25,6 @@ static int open_report(struct arena *arena, struct outputs *outputs, struct pmus
 	} else if (options->log_fd != NONE) {
 		outputs->fd = options->log_fd;
 		outputs->destination = arena_printf(arena, "descriptor %d", outputs->fd);
-		if (!outputs->destination)
-			return diag_no_memory(diag);
 		if (options->append)
 			fcntl(outputs->fd, F_SETFL, fcntl(outputs->fd, F_GETFL) | O_APPEND);
 		if (outputs->fd > STDERR_FILENO)

@@ -59,12 +59,11 @@ bool list_children(struct arena *arena, pid_list *children)
 	string_list names = { 0 };
 	uint64_t task;
 
-	if (!scratch || file_list(scratch, "/proc", &names))
+	if (file_list(scratch, "/proc", &names))
 		return false;
 	vector_for_each(name, &names)
-		if (text_to_u64(*name, &task) && is_child((pid_t)task) &&
-		    !vector_push(arena, children, (pid_t)task))
-			return false;
+		if (text_to_u64(*name, &task) && is_child((pid_t)task))
+			vector_push(arena, children, (pid_t)task);
 	return true;
 }
 

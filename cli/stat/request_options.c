@@ -57,19 +57,13 @@ static const struct option_spec target_specs[] = {
 	{ 0 },
 };
 
-static int add_text(struct arena *arena, string_list *list, const char *text,
-		    struct pmustat_diag *diag)
-{
-	return text && vector_push(arena, list, text) ? 0 : diag_no_memory(diag);
-}
-
 /* Splits at commas, and keeps the empty entries. */
-static int add_entries(struct arena *arena, string_list *list, const char *text,
-		       struct pmustat_diag *diag)
+static int add_entries(struct arena *arena, string_list *list, const char *text)
 {
 	for (;; text++) {
 		size_t length = strcspn(text, ",");
-		int error = add_text(arena, list, arena_strndup(arena, text, length), diag);
+		vector_push(arena, list, arena_strndup(arena, text, length));
+		int error = 0;
 
 		text += length;
 		if (error || !*text)
@@ -77,19 +71,22 @@ static int add_entries(struct arena *arena, string_list *list, const char *text,
 	}
 }
 
-static int take_request(void *context, int id, const char *value, struct pmustat_diag *diag)
+static int take_request(void *context, int id, const char *value,
+			struct pmustat_diag *diag __attribute__((unused)))
 {
 	struct request_options *options = context;
 	struct request *request = &options->request;
 
 	switch (id) {
 	case 'e':
-		return add_text(options->arena, &request->events, value, diag);
+		vector_push(options->arena, &request->events, value);
+		return 0;
 	case 'M':
-		return add_text(options->arena, &request->metrics, value, diag);
+		vector_push(options->arena, &request->metrics, value);
+		return 0;
 	case 'G':
 		request->cgroup_reach = request->events.count;
-		return add_entries(options->arena, &request->cgroups, value, diag);
+		return add_entries(options->arena, &request->cgroups, value);
 	case 'd':
 		request->detail += request->detail < DEEPEST_DETAIL;
 		break;
@@ -134,14 +131,12 @@ static int add_tasks(struct arena *arena, pid_list *tasks, const char *option, c
 		const char *entry = arena_strndup(arena, text, length);
 		uint64_t task;
 
-		if (!entry)
-			return diag_no_memory(diag);
 		if (!text_to_u64(entry, &task) || task < 1 || task > INT_MAX)
 			return diag_fail(diag, -EINVAL,
 					 "give ids as ps shows them, as in 1234,5678",
 					 "%s cannot be '%.64s'", option, entry);
-		if (!pid_list_has(tasks, (pid_t)task) && !vector_push(arena, tasks, (pid_t)task))
-			return diag_no_memory(diag);
+		if (!pid_list_has(tasks, (pid_t)task))
+			vector_push(arena, tasks, (pid_t)task);
 		text += length + strspn(text + length, separators);
 	} while (*text);
 	return 0;
@@ -149,7 +144,7 @@ static int add_tasks(struct arena *arena, pid_list *tasks, const char *option, c
 
 static int add_cgroups(struct request_options *options, const char *text, struct pmustat_diag *diag)
 {
-	int error = add_entries(options->arena, &options->target.cgroups, text, diag);
+	int error = add_entries(options->arena, &options->target.cgroups, text);
 
 	vector_for_each(name, &options->target.cgroups)
 		if (!error && !**name)
@@ -265,11 +260,9 @@ int request_validate(struct request_options *options, bool has_command, struct p
 	if (error)
 		return error;
 	if (target_has_tasks(target) && target_has_cpus(target)) {
-		if (!notes_add(options->arena, &options->notes,
-			       "%s overrides %s, as in perf: the tasks are counted on every CPU",
-			       target->processes.count ? "-p" : "-t",
-			       target->all_cpus ? "-a" : "-C"))
-			return diag_no_memory(diag);
+		notes_add(options->arena, &options->notes,
+			  "%s overrides %s, as in perf: the tasks are counted on every CPU",
+			  target->processes.count ? "-p" : "-t", target->all_cpus ? "-a" : "-C");
 		target->all_cpus = false;
 		target->cpus = (struct cpus){ 0 };
 	}

@@ -92,20 +92,20 @@ static void start_clock(struct run *run)
 		run->timeout_due_ns = run->origin_ns + schedule->timeout_ns;
 }
 
-static int check_coverage(struct run *run, struct frame *frame, struct pmustat_diag *diag)
+static void check_coverage(struct run *run, struct frame *frame)
 {
 	const struct measurement *measurement = run->request->measurement;
 	const char *missed;
 
 	run->counted_ns += frame_counted_ns(measurement, frame);
 	if (run->workload.pid || !frame_follows_task(measurement, frame))
-		return 0;
+		return;
 	missed = explain_missed_work(&run->workload, run->counted_ns,
 				     !run->request->count->target.no_inherit);
-	if (missed && (!frame_mark_incomplete(run->scratch, measurement, frame) ||
-		       !notes_add(run->scratch, &run->notes, "%s", missed)))
-		return diag_no_memory(diag);
-	return 0;
+	if (missed) {
+		frame_mark_incomplete(run->scratch, measurement, frame);
+		notes_add(run->scratch, &run->notes, "%s", missed);
+	}
 }
 
 static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag *diag)
@@ -116,7 +116,9 @@ static int read_frame(struct run *run, struct frame *frame, struct pmustat_diag 
 	frame->elapsed_ns = run->enabled_ns;
 	frame->exit_status = NONE;
 	run->enabled_ns = 0;
-	return error || !run->covers_command ? error : check_coverage(run, frame, diag);
+	if (!(error || !run->covers_command))
+		check_coverage(run, frame);
+	return error;
 }
 
 static int give_interval(struct run *run, struct pmustat_diag *diag)
@@ -155,14 +157,12 @@ static int obey_control(struct run *run, struct pmustat_diag *diag)
 	enum control_command command = control_read(control);
 	int error;
 
-	if (command >= CONTROL_IDLE && run->notes.count < NOTE_LIMIT &&
-	    !notes_add(run->scratch, &run->notes,
-		       "--control takes enable, disable and ping, so '%s' did nothing",
-		       control->line))
-		return diag_no_memory(diag);
-	if (command == CONTROL_ONE_EVENT && !run->refused_control &&
-	    !(run->refused_control = arena_strdup(run->scratch, control->line)))
-		return diag_no_memory(diag);
+	if (command >= CONTROL_IDLE && run->notes.count < NOTE_LIMIT)
+		notes_add(run->scratch, &run->notes,
+			  "--control takes enable, disable and ping, so '%s' did nothing",
+			  control->line);
+	if (command == CONTROL_ONE_EVENT && !run->refused_control)
+		run->refused_control = arena_strdup(run->scratch, control->line);
 	if (command == CONTROL_NONE || command == CONTROL_UNKNOWN)
 		return 0;
 	if (run->count_is_over || (command != CONTROL_ENABLE && command != CONTROL_DISABLE)) {
@@ -292,28 +292,27 @@ static bool add_closing_notes(struct run *run, string_list *notes)
 	bool added = true;
 
 	vector_for_each(note, notes)
-		added &= notes_add(run->scratch, &run->notes, "%s", *note);
+		notes_add(run->scratch, &run->notes, "%s", *note);
 	if (run->delay_due_ns != NO_DEADLINE)
-		added &= notes_add(run->scratch, &run->notes,
-				   "nothing was counted: the run ended before the delay did");
+		notes_add(run->scratch, &run->notes,
+			  "nothing was counted: the run ended before the delay did");
 	else if (!run->was_enabled)
-		added &= notes_add(run->scratch, &run->notes,
-				   "nothing was counted: -D -1 waits for 'enable' from --control, "
-				   "and none came");
+		notes_add(run->scratch, &run->notes,
+			  "nothing was counted: -D -1 waits for 'enable' from --control, "
+			  "and none came");
 	if (!run->counts_command && asks_for_cpu_times(run))
-		added &=
-			notes_add(run->scratch, &run->notes,
-				  "user_time and system_time are known only for a command, not for "
-				  "the target of -a, -C, -p or -t");
+		notes_add(run->scratch, &run->notes,
+			  "user_time and system_time are known only for a command, not for "
+			  "the target of -a, -C, -p or -t");
 	else if (run->was_paused && asks_for_cpu_times(run))
-		added &= notes_add(run->scratch, &run->notes,
-				   "user_time and system_time cover the whole command, including "
-				   "the time when counting was off");
+		notes_add(run->scratch, &run->notes,
+			  "user_time and system_time cover the whole command, including "
+			  "the time when counting was off");
 	if (run->ending == TIMED_OUT && run->request->command)
-		added &= notes_add(run->scratch, &run->notes, "--timeout ended the command");
+		notes_add(run->scratch, &run->notes, "--timeout ended the command");
 	else if (signal)
-		added &= notes_add(run->scratch, &run->notes, "signal %d (%s) ended the command",
-				   signal, strsignal(signal));
+		notes_add(run->scratch, &run->notes, "signal %d (%s) ended the command", signal,
+			  strsignal(signal));
 	*notes = run->notes;
 	return added;
 }
@@ -403,7 +402,7 @@ int run_once(const struct run_request *request, int *exit_status, struct pmustat
 		.tick_due_ns = NO_DEADLINE,
 		.timeout_due_ns = NO_DEADLINE,
 	};
-	int error = scratch ? begin(&run, diag) : diag_no_memory(diag);
+	int error = begin(&run, diag);
 
 	while (!error && !run.ending)
 		error = wait_for_next(&run, diag);
@@ -430,7 +429,7 @@ int run_hook(struct supervisor *supervisor, const char *option, const char *scri
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	const char *const command[] = { "/bin/sh", "-c", script, NULL };
 	struct workload hook = { supervisor, scratch, command };
-	int error = scratch ? workload_start(&hook, diag) : diag_no_memory(diag);
+	int error = workload_start(&hook, diag);
 
 	if (error)
 		return error;

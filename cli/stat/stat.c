@@ -32,8 +32,6 @@ static int take_descriptors(struct arena *arena, struct stat_options *options,
 	if (!options->control)
 		return 0;
 	options->schedule.control = arena_array(arena, struct control, 1);
-	if (!options->schedule.control)
-		return diag_no_memory(diag);
 	return control_open(arena, options->control, options->schedule.control, diag);
 }
 
@@ -84,8 +82,7 @@ static int prepare(struct arena *arena, struct stat_options *options,
 		name_lone_core_type(count->platform, selection);
 	count->target = options->what.target;
 	vector_for_each(note, &options->what.notes)
-		if (!notes_add(arena, &selection->notes, "%s", *note))
-			return diag_no_memory(diag);
+		notes_add(arena, &selection->notes, "%s", *note);
 	if (options->shared.platform.sysroot)
 		error = guard_against_sysroot(arena, count->platform, selection, diag);
 	if (!error)
@@ -141,8 +138,7 @@ int command_stat(int argc, char **argv)
 
 	supervisor_prepare(&supervisor);
 	reserve_standard_error();
-	result = arena ? stat_options_parse(arena, argc, argv, &options, &diag)
-		       : diag_no_memory(&diag);
+	result = stat_options_parse(arena, argc, argv, &options, &diag);
 	if (result == OPTIONS_HELP_SHOWN)
 		return 0;
 	if (result || take_descriptors(arena, &options, &diag) ||

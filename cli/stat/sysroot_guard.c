@@ -49,8 +49,7 @@ int guard_against_sysroot(struct arena *arena, struct platform *platform,
 			counter->unsupported =
 				"--sysroot describes a PMU that is not on this machine";
 	}
-	if (!notes_add(arena, &selection->notes,
-		       "counted on this machine, with the PMUs and topology of --sysroot"))
-		return diag_no_memory(diag);
+	notes_add(arena, &selection->notes,
+		  "counted on this machine, with the PMUs and topology of --sysroot");
 	return 0;
 }

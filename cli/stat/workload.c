@@ -146,9 +146,8 @@ static void begin_ending(struct workload *workload)
 	workload->first_signal_ns = monotonic_ns();
 	list_children(workload->arena, &children);
 	vector_for_each(child, &children)
-		if (getsid(*child) != getsid(0) &&
-		    !vector_push(workload->arena, &workload->strangers, *child))
-			workload->adopts_orphans = false;
+		if (getsid(*child) != getsid(0))
+			vector_push(workload->arena, &workload->strangers, *child);
 }
 
 /* A terminal signals its whole foreground group, but tells only a session's leader of a hang-up. */
@@ -234,9 +233,10 @@ static bool signal_orphans(struct workload *workload, pid_list *told, bool by_fo
 			continue;
 		}
 		found = true;
-		if (waitpid(*child, NULL, WNOHANG) == 0 && !pid_list_has(told, *child) &&
-		    vector_push(workload->arena, told, *child))
+		if (waitpid(*child, NULL, WNOHANG) == 0 && !pid_list_has(told, *child)) {
+			vector_push(workload->arena, told, *child);
 			kill(*child, SIGTERM);
+		}
 	}
 	return found;
 }

@@ -59,12 +59,12 @@ static int take_options(const struct pmustat_options *given, struct pmustat_opti
 	return 0;
 }
 
-static bool add_copy(struct arena *arena, string_list *list, const char *text)
+static void add_copy(struct arena *arena, string_list *list, const char *text)
 {
 	if (!text || !*text)
-		return true;
+		return;
 	text = arena_strdup(arena, text);
-	return text && vector_push(arena, list, text);
+	vector_push(arena, list, text);
 }
 
 static void rule_out_machine_wide_events(struct selection *selection)
@@ -93,7 +93,7 @@ static void rule_out_unseen_switches(struct measured_selection *selection,
 }
 
 /* Without a counter of their own, these would be unavailable and not say why. */
-static bool rule_out_command_times(struct arena *arena, struct measured_selection *selection)
+static void rule_out_command_times(struct arena *arena, struct measured_selection *selection)
 {
 	struct measured_counter counter = {
 		.core_type = NONE,
@@ -109,10 +109,8 @@ static bool rule_out_command_times(struct arena *arena, struct measured_selectio
 		event->source = EVENT_COUNTED;
 		event->first_counter = (int)selection->counters.count;
 		event->counter_count = 1;
-		if (!vector_push(arena, &selection->counters, counter))
-			return false;
+		vector_push(arena, &selection->counters, counter);
 	}
-	return true;
 }
 
 static int select_events(struct pmustat *stat, const struct pmustat_options *options,
@@ -122,10 +120,9 @@ static int select_events(struct pmustat *stat, const struct pmustat_options *opt
 	struct request request = { 0 };
 	int error;
 
-	if (!add_copy(stat->arena, &request.events, options->events) ||
-	    !add_copy(stat->arena, &request.metrics, options->metrics) ||
-	    !add_copy(stat->arena, &platform.catalogs, options->catalog))
-		return diag_no_memory(diag);
+	add_copy(stat->arena, &request.events, options->events);
+	add_copy(stat->arena, &request.metrics, options->metrics);
+	add_copy(stat->arena, &platform.catalogs, options->catalog);
 	error = platform_open(stat->arena, &platform, &stat->options.platform, diag);
 	if (!error)
 		error = resolve_request(stat->arena, stat->options.platform, &request, selection,
@@ -139,7 +136,7 @@ static int select_events(struct pmustat *stat, const struct pmustat_options *opt
  * A frame has one duration, but each region needs its own. So duration_time becomes an ordinary
  * event, in a group that no thread opens.
  */
-static bool add_wall_member(struct pmustat *stat, struct measured_selection *selection)
+static void add_wall_member(struct pmustat *stat, struct measured_selection *selection)
 {
 	struct measured_plan *plan = stat->plan;
 	int group = (int)plan->groups.count;
@@ -154,17 +151,16 @@ static bool add_wall_member(struct pmustat *stat, struct measured_selection *sel
 		event->source = EVENT_COUNTED;
 		event->first_counter = (int)selection->counters.count;
 		event->counter_count = 1;
-		if (!vector_push(stat->arena, &selection->counters,
-				 (struct measured_counter){ (int)i, NONE, "tool" }) ||
-		    !vector_push(stat->arena, &plan->members,
-				 (struct measured_member){ event->first_counter, group }))
-			return false;
+		vector_push(stat->arena, &selection->counters,
+			    (struct measured_counter){ (int)i, NONE, "tool" });
+		vector_push(stat->arena, &plan->members,
+			    (struct measured_member){ event->first_counter, group });
 	}
-	return stat->wall_member == NONE ||
-	       vector_push(stat->arena, &plan->groups,
-			   (struct group){ stat->wall_member,
-					   (int)plan->members.count - stat->wall_member, "tool",
-					   NONE, NONE, 1, "the time on the wall clock" });
+	if (stat->wall_member != NONE)
+		vector_push(stat->arena, &plan->groups,
+			    (struct group){ stat->wall_member,
+					    (int)plan->members.count - stat->wall_member, "tool",
+					    NONE, NONE, 1, "the time on the wall clock" });
 }
 
 static int set_up(struct pmustat *stat, const struct pmustat_options *options,
@@ -181,13 +177,11 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 	if (error)
 		return error;
 	stat->plan = arena_array(stat->arena, struct measured_plan, 1);
-	if (!stat->plan)
-		return diag_no_memory(diag);
 	*stat->plan = *stat->counting.plan;
 	stat->counting.selection = measured = selection_measured(stat->arena, selection);
 	rule_out_unseen_switches(measured, stat->plan);
-	if (!add_wall_member(stat, measured) || !rule_out_command_times(stat->arena, measured))
-		return diag_no_memory(diag);
+	add_wall_member(stat, measured);
+	rule_out_command_times(stat->arena, measured);
 	stat->opened_ns = monotonic_ns();
 	stat->opener = thread_add(stat, &error, diag);
 	return error;
@@ -207,8 +201,6 @@ static int create(struct pmustat *stat, struct pmustat_diag *diag)
 				 "libpmustat needs Linux 4.14 or later");
 	stat->arena = arena_new();
 	stat->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-	if (!stat->arena || !stat->c_locale)
-		return diag_no_memory(diag);
 	/* It has no destructor, which could run while the handle is closed, or after dlclose. */
 	stat->has_key = pthread_key_create(&stat->key, NULL) == 0;
 	if (!stat->has_key)
@@ -230,9 +222,7 @@ int pmustat_open(const struct pmustat_options *options, struct pmustat **out,
 	error = take_options(options, &known, diag);
 	if (error)
 		return error;
-	stat = malloc(sizeof(*stat));
-	if (!stat)
-		return diag_no_memory(diag);
+	stat = heap_new(struct pmustat);
 	*stat = (struct pmustat){
 		.wall_member = NONE,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -267,5 +257,5 @@ void pmustat_close(struct pmustat *stat)
 	if (stat->is_own_process)
 		munmap((void *)stat->is_own_process, sizeof(bool));
 	arena_free(stat->arena);
-	free(stat);
+	heap_free(stat);
 }

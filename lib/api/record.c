@@ -20,7 +20,7 @@ static int record(struct pmustat *stat, const char *path, struct pmustat_diag *d
 	HOLD_HANDLE(stat);
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	struct region_summary summary;
-	int error = arena ? summarise_regions(arena, stat, &summary, diag) : diag_no_memory(diag);
+	int error = summarise_regions(arena, stat, &summary, diag);
 
 	if (!error && !stat->counting.literals.count)
 		error = platform_literals(stat->options.platform, &stat->counting.literals, diag);

@@ -50,11 +50,10 @@ static int find_region(struct pmustat *stat, int parent, const char *name)
 				     : arena_printf(stat->arena, "%s/%s",
 						    stat->regions.items[parent].path, name);
 	region.ended_totals = arena_array(stat->arena, uint64_t, stat->word_count);
-	if (!region.name || !region.path || !region.ended_totals ||
-	    !vector_push(stat->arena, &stat->regions, region))
-		return -ENOMEM;
+	vector_push(stat->arena, &stat->regions, region);
 	siblings = parent == NONE ? &stat->outermost : &stat->regions.items[parent].children;
-	return names_put(stat->arena, siblings, region.name, index) ? index : -ENOMEM;
+	names_put(stat->arena, siblings, region.name, index);
+	return index;
 }
 
 /* Gives its index among the thread's nodes, or -errno. */
@@ -69,16 +68,13 @@ static SELDOM int add_node(struct pmustat *stat, struct thread_state *thread, co
 		return region;
 	node = arena_alloc(thread->arena, 1,
 			   sizeof(*node) + stat->word_count * sizeof(*node->totals));
-	if (!node)
-		return -ENOMEM;
 	node->name = stat->regions.items[region].name;
 	node->region = region;
 	node->parent = thread->current;
 	node->start = arena_array(thread->arena, uint64_t, stat->word_count);
 	thread->current->children.exact_case = true;
-	if (!node->start || !vector_push(thread->arena, &thread->nodes, node) ||
-	    !names_put(thread->arena, &thread->current->children, node->name, index))
-		return -ENOMEM;
+	vector_push(thread->arena, &thread->nodes, node);
+	names_put(thread->arena, &thread->current->children, node->name, index);
 	return index;
 }
 

@@ -30,18 +30,16 @@ static const char *keep(struct pmustat_results *results, const char *text)
 
 	if (index != NONE)
 		return results->copies.items[index];
-	if (copy && vector_push(results->arena, &results->copies, copy) &&
-	    names_put(results->arena, &results->texts, copy, (int)results->copies.count - 1))
-		return copy;
-	results->out_of_memory = true;
-	return "";
+	vector_push(results->arena, &results->copies, copy);
+	names_put(results->arena, &results->texts, copy, (int)results->copies.count - 1);
+	return copy;
 }
 
 static void keep_note(struct pmustat_results *results, string_list *notes, const char *text)
 {
 	const char *copy = keep(results, text);
 
-	results->out_of_memory |= !vector_push(results->arena, notes, copy);
+	vector_push(results->arena, notes, copy);
 }
 
 static void note_last_row(void *context, const char *text)
@@ -51,7 +49,7 @@ static void note_last_row(void *context, const char *text)
 	keep_note(results, &results->rows.items[results->rows.count - 1].notes, text);
 }
 
-static bool add_row(struct pmustat_results *results, struct pmustat_row row, enum trust trust)
+static void add_row(struct pmustat_results *results, struct pmustat_row row, enum trust trust)
 {
 	static const enum pmustat_trust public_trust[] = {
 		[TRUST_EXACT] = PMUSTAT_EXACT,
@@ -63,8 +61,7 @@ static bool add_row(struct pmustat_results *results, struct pmustat_row row, enu
 	row.name = keep(results, row.name);
 	row.unit = keep(results, row.unit);
 	row.trust = isnan(row.value) ? PMUSTAT_UNAVAILABLE : public_trust[trust];
-	results->out_of_memory |= !vector_push(results->arena, &results->rows, row);
-	return !results->out_of_memory;
+	vector_push(results->arena, &results->rows, row);
 }
 
 /* Every region has the same rows, so that one which cannot be counted still says why. */
@@ -74,16 +71,15 @@ static void add_scope(struct pmustat_results *results, const struct results *val
 	const struct measured_selection *selection = values->measurement->selection;
 
 	row.region = keep(results, row.region);
-	results->out_of_memory |= !names_put(results->arena, &results->first_rows, row.region,
-					     (int)results->rows.count);
+	names_put(results->arena, &results->first_rows, row.region, (int)results->rows.count);
 	for (size_t i = 0; i < selection->events.count; i++) {
 		size_t from = results_event(values, scope, i)->present ? scope : 0;
 
 		row.name = selection->events.items[i].name;
 		row.unit = selection->events.items[i].unit;
 		row.value = from == scope ? results_event(values, scope, i)->value : NAN;
-		if (add_row(results, row, results_event(values, from, i)->trust))
-			event_row_notes(values, from, i, note_last_row, results);
+		add_row(results, row, results_event(values, from, i)->trust);
+		event_row_notes(values, from, i, note_last_row, results);
 	}
 	row.is_metric = true;
 	for (size_t i = 0; i < selection->metrics.count; i++) {
@@ -93,24 +89,21 @@ static void add_scope(struct pmustat_results *results, const struct results *val
 		row.name = selection->metrics.items[i].name;
 		row.unit = selection->metrics.items[i].unit;
 		row.value = from == scope ? own->value : NAN;
-		if (add_row(results, row, results_metric(values, from, i)->trust))
-			metric_row_notes(values, from, i, note_last_row, results);
+		add_row(results, row, results_metric(values, from, i)->trust);
+		metric_row_notes(values, from, i, note_last_row, results);
 	}
 }
 
-static int copy_out(struct pmustat_results *results, const struct results *values,
-		    const struct region_summary *summary)
+static void copy_out(struct pmustat_results *results, const struct results *values,
+		     const struct region_summary *summary)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	uint64_t *calls = arena ? arena_array(arena, uint64_t, values->scope_count) : NULL;
 	struct names scopes = { .exact_case = true };
 
 	for (size_t scope = 0; calls && scope < values->scope_count; scope++)
-		if (values->scopes[scope].kind == SCOPE_REGION &&
-		    !names_put(arena, &scopes, values->scopes[scope].name, (int)scope))
-			return -ENOMEM;
-	if (!calls)
-		return -ENOMEM;
+		if (values->scopes[scope].kind == SCOPE_REGION)
+			names_put(arena, &scopes, values->scopes[scope].name, (int)scope);
 	for (size_t i = 0; i < summary->measurement.sites.count; i++) {
 		const struct site *site = &summary->measurement.sites.items[i];
 
@@ -124,7 +117,6 @@ static int copy_out(struct pmustat_results *results, const struct results *value
 							.calls = calls[scope] });
 	vector_for_each(note, &values->notes)
 		keep_note(results, &results->notes, *note);
-	return results->out_of_memory ? -ENOMEM : 0;
 }
 
 static int evaluate(struct pmustat *stat, struct pmustat_results *results,
@@ -134,14 +126,14 @@ static int evaluate(struct pmustat *stat, struct pmustat_results *results,
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
 	struct region_summary summary;
-	int error = arena ? summarise_regions(arena, stat, &summary, diag) : diag_no_memory(diag);
+	int error = summarise_regions(arena, stat, &summary, diag);
 
 	if (!error)
 		error = evaluator_new(&summary.measurement, &evaluator, diag);
 	if (!error)
 		error = evaluator_add(evaluator, &summary.frame, diag);
-	if (!error && copy_out(results, evaluator_results(evaluator, SPAN_ALL), &summary))
-		error = diag_no_memory(diag);
+	if (!error)
+		copy_out(results, evaluator_results(evaluator, SPAN_ALL), &summary);
 	return error;
 }
 
@@ -157,12 +149,10 @@ int pmustat_read(struct pmustat *stat, struct pmustat_results **out, struct pmus
 	if (error)
 		return error;
 	arena = arena_new();
-	results = arena ? arena_array(arena, struct pmustat_results, 1) : NULL;
-	if (results) {
-		results->arena = arena;
-		results->first_rows.exact_case = results->texts.exact_case = true;
-	}
-	error = results ? evaluate(stat, results, diag) : diag_no_memory(diag);
+	results = arena_array(arena, struct pmustat_results, 1);
+	results->arena = arena;
+	results->first_rows.exact_case = results->texts.exact_case = true;
+	error = evaluate(stat, results, diag);
 	if (error)
 		arena_free(arena);
 	else

@@ -16,14 +16,12 @@ static uint64_t *totals_of(const struct summing *summing, int region)
 	return &summing->totals[(size_t)region * summing->stat->word_count];
 }
 
-static bool add_up_threads(struct summing *summing)
+static void add_up_threads(struct summing *summing)
 {
 	struct pmustat *stat = summing->stat;
 	uint64_t *scratch = arena_array(summing->arena, uint64_t, stat->word_count);
 	unsigned open_regions = stat->abandoned_regions;
 
-	if (!scratch)
-		return false;
 	for (size_t i = 0; i < stat->regions.count; i++)
 		memcpy(totals_of(summing, (int)i), stat->regions.items[i].ended_totals,
 		       stat->word_count * sizeof(uint64_t));
@@ -32,27 +30,26 @@ static bool add_up_threads(struct summing *summing)
 		vector_for_each(node, &thread->nodes)
 			node_add_totals(stat, *node, scratch, totals_of(summing, (*node)->region));
 	}
-	return !open_regions ||
-	       notes_add(summing->arena, &summing->summary->frame.notes,
-			 "%u region%s had begun but not ended, and only ended calls are counted",
-			 open_regions, open_regions == 1 ? "" : "s");
+	if (open_regions)
+		notes_add(summing->arena, &summing->summary->frame.notes,
+			  "%u region%s had begun but not ended, and only ended calls are counted",
+			  open_regions, open_regions == 1 ? "" : "s");
 }
 
 /* A call that was missed is time that the event was due but did not run, at the mean length. */
-static bool add_count(struct summing *summing, struct count count, const uint64_t *totals)
+static void add_count(struct summing *summing, struct count count, const uint64_t *totals)
 {
 	uint64_t calls = totals[WORD_CALLS], missed = totals[WORD_MISSED_CALLS];
 
 	count.site = (uint32_t)summing->summary->measurement.sites.count - 1;
-	if ((count.flags & COUNT_INCOMPLETE) &&
-	    !notes_add(summing->arena, &summing->summary->frame.notes, STRAY_NOTE))
-		return false;
+	if (count.flags & COUNT_INCOMPLETE)
+		notes_add(summing->arena, &summing->summary->frame.notes, STRAY_NOTE);
 	if (missed)
 		count.enabled_ns += missed * (calls ? count.enabled_ns / calls : 1);
-	return vector_push(summing->arena, &summing->counts, count);
+	vector_push(summing->arena, &summing->counts, count);
 }
 
-static bool add_counts(struct summing *summing, const uint64_t *totals, bool nested)
+static void add_counts(struct summing *summing, const uint64_t *totals, bool nested)
 {
 	const struct pmustat *stat = summing->stat;
 	uint64_t wall_ns = totals[WORD_WALL_NS];
@@ -60,18 +57,14 @@ static bool add_counts(struct summing *summing, const uint64_t *totals, bool nes
 
 	snapshots_to_frame(stat->opener->snapshots, totals + WORD_SNAPSHOT, &part);
 	for (size_t i = 0; i < part.length; i++)
-		if (!add_count(summing, part.counts[i], totals))
-			return false;
+		add_count(summing, part.counts[i], totals);
 	for (int member = stat->wall_member;
 	     member != NONE && member < (int)stat->plan->members.count; member++)
-		if (!add_count(summing,
-			       (struct count){ (uint32_t)member, 0, wall_ns, wall_ns, wall_ns },
-			       totals))
-			return false;
+		add_count(summing, (struct count){ (uint32_t)member, 0, wall_ns, wall_ns, wall_ns },
+			  totals);
 	if (part.core_type_ns && !nested)
 		for (size_t i = 0; i < stat->counting.selection->core_types.count; i++)
 			summing->core_type_ns[i] += part.core_type_ns[i];
-	return true;
 }
 
 static uint64_t calls_of(const struct summing *summing, int region)
@@ -90,44 +83,41 @@ static bool is_inside_ended_region(const struct summing *summing, int region)
 	return false;
 }
 
-static bool add_region(struct summing *summing, int region)
+static void add_region(struct summing *summing, int region)
 {
 	struct region_summary *summary = summing->summary;
 	struct site site = { summing->stat->regions.items[region].path, .cpu = NONE,
 			     .nested = is_inside_ended_region(summing, region) };
 
 	summary->calls[summary->measurement.sites.count] = calls_of(summing, region);
-	if (totals_of(summing, region)[WORD_MISSED_CALLS] &&
-	    !notes_add(summing->arena, &summary->frame.notes,
-		       "some calls could not be counted, so their regions are scaled up from the "
-		       "rest"))
-		return false;
-	return vector_push(summing->arena, &summary->measurement.sites, site) &&
-	       add_counts(summing, totals_of(summing, region), site.nested);
+	if (totals_of(summing, region)[WORD_MISSED_CALLS])
+		notes_add(
+			summing->arena, &summary->frame.notes,
+			"some calls could not be counted, so their regions are scaled up from the "
+			"rest");
+	vector_push(summing->arena, &summary->measurement.sites, site);
+	add_counts(summing, totals_of(summing, region), site.nested);
 }
 
-static bool fill(struct summing *summing)
+static void fill(struct summing *summing)
 {
 	const struct pmustat *stat = summing->stat;
 	struct frame *frame = &summing->summary->frame;
 
 	vector_for_each(note, &stat->notes)
-		if (!vector_push(summing->arena, &frame->notes, *note))
-			return false;
-	if (!add_up_threads(summing))
-		return false;
+		vector_push(summing->arena, &frame->notes, *note);
+	add_up_threads(summing);
 	for (int region = 0; region < (int)stat->regions.count; region++)
-		if (calls_of(summing, region) && !add_region(summing, region))
-			return false;
+		if (calls_of(summing, region))
+			add_region(summing, region);
 	frame->counts = summing->counts.items;
 	frame->length = summing->counts.count;
 	if (stat->counting.selection->core_types.count > 1)
 		frame->core_type_ns = summing->core_type_ns;
-	return true;
 }
 
 int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out,
-		      struct pmustat_diag *diag)
+		      struct pmustat_diag *diag __attribute__((unused)))
 {
 	const struct measured_selection *selection = stat->counting.selection;
 	uint64_t elapsed_ns = monotonic_ns() - stat->opened_ns;
@@ -150,7 +140,6 @@ int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_s
 			   .system_ns = TIME_UNKNOWN },
 		.calls = arena_array(arena, uint64_t, stat->regions.count),
 	};
-	if (!summing.totals || !summing.core_type_ns || !out->calls || !fill(&summing))
-		return diag_no_memory(diag);
+	fill(&summing);
 	return 0;
 }

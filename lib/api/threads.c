@@ -125,7 +125,7 @@ struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat
 	}
 	thread->now = arena_array(arena, uint64_t, stat->word_count);
 	thread->current = arena_array(arena, struct node, 1);
-	if (!thread->now || !thread->current || pthread_setspecific(stat->key, thread)) {
+	if (pthread_setspecific(stat->key, thread)) {
 		thread_free(stat, thread);
 		*error = diag_no_memory(why);
 		return NULL;

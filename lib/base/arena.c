@@ -3,7 +3,6 @@
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -41,7 +40,7 @@ struct arena {
 
 struct arena *arena_new(void)
 {
-	return calloc(1, sizeof(struct arena));
+	return heap_new(struct arena);
 }
 
 void arena_free(struct arena *arena)
@@ -50,9 +49,9 @@ void arena_free(struct arena *arena)
 		struct arena_block *block = arena->blocks;
 
 		arena->blocks = block->next;
-		free(block);
+		heap_free(block);
 	}
-	free(arena);
+	heap_free(arena);
 }
 
 void arena_cleanup(struct arena **arena)
@@ -62,24 +61,19 @@ void arena_cleanup(struct arena **arena)
 
 static char *adopt(struct arena *arena, struct arena_block *block)
 {
-	if (!block)
-		return NULL;
 	block->next = arena->blocks;
 	arena->blocks = block;
 	return block->bytes;
 }
 
 /* It is zeroed piece by piece, so that a short run touches few pages. */
-static bool start_block(struct arena *arena, size_t needed)
+static void start_block(struct arena *arena, size_t needed)
 {
 	size_t size = MAX(MIN(2 * arena->block_size, LARGEST_BLOCK), FIRST_BLOCK + needed);
-	char *memory = adopt(arena, malloc(sizeof(struct arena_block) + size));
+	char *memory = adopt(arena, heap_resize(NULL, 1, sizeof(struct arena_block) + size));
 
-	if (!memory)
-		return false;
 	arena->free = memory;
 	arena->room = arena->block_size = size;
-	return true;
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
@@ -88,13 +82,13 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	char *memory;
 
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
-		return NULL;
+		out_of_memory();
 	if (bytes >= OWN_BLOCK_FROM)
-		return adopt(arena, calloc(1, sizeof(struct arena_block) + bytes));
+		return adopt(arena, heap_alloc(1, sizeof(struct arena_block) + bytes));
 
 	padded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-	if (padded >= arena->room && !start_block(arena, padded))
-		return NULL;
+	if (padded >= arena->room)
+		start_block(arena, padded);
 	memory = arena->free;
 	arena->free += padded;
 	arena->room -= padded;
@@ -103,9 +97,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
-	char *copy = arena_alloc(arena, length + 1, 1);
-
-	return copy ? memcpy(copy, text, strnlen(text, length)) : NULL;
+	return memcpy(arena_alloc(arena, length + 1, 1), text, strnlen(text, length));
 }
 
 char *arena_strdup(struct arena *arena, const char *text)
@@ -122,10 +114,10 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 
 	va_copy(again, arguments);
 	length = vsnprintf(short_text, sizeof(short_text), format, arguments);
-	text = length < 0 ? NULL : arena_alloc(arena, (size_t)length + 1, 1);
-	if (text && (size_t)length < sizeof(short_text))
+	text = arena_alloc(arena, (size_t)MAX(length, 0) + 1, 1);
+	if ((size_t)length < sizeof(short_text))
 		memcpy(text, short_text, (size_t)length);
-	else if (text)
+	else if (length > 0)
 		vsnprintf(text, (size_t)length + 1, format, again);
 	va_end(again);
 	return text;
@@ -142,22 +134,19 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	return text;
 }
 
-bool vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+void vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
 {
 	size_t larger = *capacity ? *capacity * 2 : 4;
 	void *old, *new;
 
 	if (count < *capacity)
-		return true;
+		return;
 	if (larger <= count)
 		larger = count * 2;
 	new = arena_alloc(arena, larger, size);
-	if (!new)
-		return false;
 	memcpy(&old, items, sizeof(old));
 	if (count)
 		memcpy(new, old, count * size);
 	memcpy(items, &new, sizeof(new));
 	*capacity = larger;
-	return true;
 }

@@ -1,4 +1,4 @@
-/* Memory that is freed all at once, and arrays that grow in it. Allocators give NULL on failure. */
+/* Memory that is freed all at once, and arrays that grow in it. */
 #pragma once
 
 #include <stdarg.h>
@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "base/macros.h"
+#include "base/memory.h"
 
 struct arena;
 
@@ -13,7 +14,7 @@ struct arena *arena_new(void);
 void arena_free(struct arena *arena); /* accepts NULL */
 void arena_cleanup(struct arena **arena);
 
-/* Zeroed, and never NULL for a count of 0. */
+/* Zeroed. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);
 #define arena_array(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 
@@ -29,13 +30,12 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments) 
 		size_t count, capacity;                               \
 	}
 
-bool vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+void vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
 
-/* Appends a value, and gives false when memory has run out. */
 #define vector_push(arena, vector, ...)                                             \
 	(vector_grow(arena, &(vector)->items, (vector)->count, &(vector)->capacity, \
-		     sizeof(*(vector)->items)) &&                                   \
-	 ((vector)->items[(vector)->count] = (__VA_ARGS__), ++(vector)->count))
+		     sizeof(*(vector)->items)),                                     \
+	 (vector)->items[(vector)->count] = (__VA_ARGS__), (void)++(vector)->count)
 
 #define vector_for_each(item, vector)                                \
 	for (__typeof__(*(vector)->items) *(item) = (vector)->items; \

@@ -15,31 +15,22 @@ enum {
 
 void buffer_release(struct buffer *buffer)
 {
-	free(buffer->bytes);
+	heap_free(buffer->bytes);
 	*buffer = (struct buffer){ 0 };
 }
 
-bool buffer_grow(struct buffer *buffer, size_t extra)
+void buffer_grow(struct buffer *buffer, size_t extra)
 {
 	size_t capacity = buffer->capacity ? buffer->capacity : 256;
-	char *bytes;
 
-	if (buffer->failed || extra > PTRDIFF_MAX / 2 - buffer->length) {
-		buffer->failed = true;
-		return false;
-	}
+	if (extra > PTRDIFF_MAX / 2 - buffer->length)
+		out_of_memory();
 	if (buffer->capacity - buffer->length > extra)
-		return true;
+		return;
 	while (capacity - buffer->length <= extra)
 		capacity *= 2;
-	bytes = realloc(buffer->bytes, capacity);
-	if (!bytes) {
-		buffer->failed = true;
-		return false;
-	}
-	buffer->bytes = bytes;
+	buffer->bytes = heap_resize(buffer->bytes, capacity, 1);
 	buffer->capacity = capacity;
-	return true;
 }
 
 const char *buffer_text(struct buffer *buffer)
@@ -52,26 +43,23 @@ const char *buffer_text(struct buffer *buffer)
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
-	size_t wanted = 64;
+	size_t length = 64, room;
 
-	while (buffer_grow(buffer, wanted)) {
-		size_t room = buffer->capacity - buffer->length;
+	do {
 		va_list arguments;
 
+		buffer_grow(buffer, length);
+		room = buffer->capacity - buffer->length;
 		va_start(arguments, format);
-		wanted = (size_t)vsnprintf(buffer->bytes + buffer->length, room, format, arguments);
+		length = (size_t)vsnprintf(buffer->bytes + buffer->length, room, format, arguments);
 		va_end(arguments);
-		if (wanted < room) {
-			buffer->length += wanted;
-			return;
-		}
-	}
+	} while (length >= room);
+	buffer->length += length;
 }
 
 void buffer_repeat(struct buffer *buffer, char byte, size_t count)
 {
-	if (!buffer_grow(buffer, count))
-		return;
+	buffer_grow(buffer, count);
 	memset(buffer->bytes + buffer->length, byte, count);
 	buffer->length += count;
 }
@@ -115,8 +103,8 @@ static inline char *spell(char *end, uint64_t digits, int decimals, bool grouped
 /* A copy of constant size costs no call, so NUMBER_ROOM bytes from `first` must be there. */
 static inline void put_spelled(struct buffer *buffer, const char *first, const char *end)
 {
-	if (buffer->capacity - buffer->length <= NUMBER_ROOM && !buffer_grow(buffer, NUMBER_ROOM))
-		return;
+	if (buffer->capacity - buffer->length <= NUMBER_ROOM)
+		buffer_grow(buffer, NUMBER_ROOM);
 	memcpy(buffer->bytes + buffer->length, first, NUMBER_ROOM);
 	buffer->length += (size_t)(end - first);
 }
@@ -212,8 +200,6 @@ int buffer_flush(struct buffer *buffer, int fd)
 	size_t length = buffer->length;
 
 	buffer->length = 0;
-	if (buffer->failed)
-		return -ENOMEM;
 	for (size_t done = 0; done < length;) {
 		ssize_t written = write(fd, buffer->bytes + done, length - done);
 

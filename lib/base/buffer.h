@@ -1,7 +1,4 @@
-/*
- * Text that grows on the heap, empty when zeroed. Running out of memory sets `failed` and later
- * appends do nothing, so one check at the end is enough.
- */
+/* Text that grows on the heap, empty when zeroed. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,23 +7,23 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/memory.h"
 
 struct buffer {
 	char *bytes;
 	size_t length, capacity;
-	bool failed;
 };
 
 void buffer_release(struct buffer *buffer);
-bool buffer_grow(struct buffer *buffer, size_t extra);
+void buffer_grow(struct buffer *buffer, size_t extra);
 
 /* The contents as a C string, valid until the next append. */
 const char *buffer_text(struct buffer *buffer);
 
 static inline void buffer_append(struct buffer *buffer, const char *bytes, size_t length)
 {
-	if (buffer->capacity - buffer->length <= length && !buffer_grow(buffer, length))
-		return;
+	if (buffer->capacity - buffer->length <= length)
+		buffer_grow(buffer, length);
 	memcpy(buffer->bytes + buffer->length, bytes, length);
 	buffer->length += length;
 }

@@ -5,38 +5,33 @@
 
 #include "base/bounds.h"
 
-static bool make_room(struct arena *arena, struct cpus *cpus, size_t cpu)
+static void make_room(struct arena *arena, struct cpus *cpus, size_t cpu)
 {
 	size_t needed = cpu / 64 + 1, count = MAX(needed, cpus->word_count * 2);
 	uint64_t *words;
 
 	if (cpus->words && needed <= cpus->word_count)
-		return true;
+		return;
 	words = arena_array(arena, uint64_t, count);
-	if (!words)
-		return false;
 	if (cpus->words)
 		memcpy(words, cpus->words, cpus->word_count * sizeof(*words));
 	*cpus = (struct cpus){ words, count };
-	return true;
 }
 
-static bool add_range(struct arena *arena, struct cpus *cpus, size_t first, size_t last)
+static void add_range(struct arena *arena, struct cpus *cpus, size_t first, size_t last)
 {
-	if (!make_room(arena, cpus, last))
-		return false;
+	make_room(arena, cpus, last);
 	for (size_t word = first / 64; word <= last / 64; word++) {
 		uint64_t from = word == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
 		uint64_t to = word == last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX;
 
 		cpus->words[word] |= from & to;
 	}
-	return true;
 }
 
-bool cpus_add(struct arena *arena, struct cpus *cpus, int cpu)
+void cpus_add(struct arena *arena, struct cpus *cpus, int cpu)
 {
-	return add_range(arena, cpus, (size_t)cpu, (size_t)cpu);
+	add_range(arena, cpus, (size_t)cpu, (size_t)cpu);
 }
 
 static int malformed(const char *text, const char *cursor, struct pmustat_diag *diag)
@@ -81,25 +76,21 @@ int cpus_parse(struct arena *arena, const char *text, struct cpus *out, struct p
 			return error;
 		if (last < first || (*cursor && *cursor != ','))
 			return malformed(text, cursor, diag);
-		if (!add_range(arena, &cpus, first, last))
-			return diag_no_memory(diag);
+		add_range(arena, &cpus, first, last);
 	} while (*cursor++);
 	*out = cpus;
 	return 0;
 }
 
-bool cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
+void cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
 		    struct cpus *out)
 {
 	size_t count = MIN(left->word_count, right->word_count);
 	uint64_t *words = arena_array(arena, uint64_t, count);
 
-	if (!words)
-		return false;
 	for (size_t i = 0; i < count; i++)
 		words[i] = left->words[i] & right->words[i];
 	*out = (struct cpus){ words, count };
-	return true;
 }
 
 bool cpus_has(const struct cpus *cpus, int cpu)

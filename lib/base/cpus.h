@@ -16,8 +16,8 @@ struct cpus {
 int cpus_parse(struct arena *arena, const char *text, struct cpus *out, struct pmustat_diag *diag);
 
 /* These two give false when memory has run out. */
-bool cpus_add(struct arena *arena, struct cpus *cpus, int cpu);
-bool cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
+void cpus_add(struct arena *arena, struct cpus *cpus, int cpu);
+void cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
 		    struct cpus *out);
 
 bool cpus_has(const struct cpus *cpus, int cpu);

@@ -13,8 +13,7 @@ static int read_all(int fd, size_t limit, struct buffer *contents)
 	for (size_t total = 0; total <= limit;) {
 		ssize_t got;
 
-		if (!buffer_grow(contents, 128))
-			return -ENOMEM;
+		buffer_grow(contents, 128);
 		got = read(fd, contents->bytes + contents->length,
 			   contents->capacity - contents->length - 1);
 		if (got == 0)
@@ -50,8 +49,6 @@ int file_read_attribute(struct arena *arena, const char *path, const char **text
 	if (error)
 		return error;
 	copy = arena_strdup(arena, buffer_text(&contents));
-	if (!copy)
-		return -ENOMEM;
 	*text = text_trim(copy);
 	return 0;
 }
@@ -75,21 +72,13 @@ int file_list(struct arena *arena, const char *path, string_list *names)
 	DIR *directory = opendir(path);
 	string_list found = { 0 };
 	struct dirent *entry;
-	bool enough_memory = true;
 
 	if (!directory)
 		return -errno;
-	while (enough_memory && (entry = readdir(directory))) {
-		const char *name;
-
-		if (entry->d_name[0] == '.')
-			continue;
-		name = arena_strdup(arena, entry->d_name);
-		enough_memory = name && vector_push(arena, &found, name);
-	}
+	while ((entry = readdir(directory)))
+		if (entry->d_name[0] != '.')
+			vector_push(arena, &found, arena_strdup(arena, entry->d_name));
 	closedir(directory);
-	if (!enough_memory)
-		return -ENOMEM;
 	if (found.count)
 		qsort(found.items, found.count, sizeof(*found.items), by_version);
 	*names = found;

@@ -31,14 +31,12 @@ int names_find(const struct names *names, const char *name)
 	return entry->name ? entry->index : NONE;
 }
 
-static bool enlarge(struct arena *arena, struct names *names)
+static void enlarge(struct arena *arena, struct names *names)
 {
 	struct names larger = *names;
 
 	larger.capacity = names->capacity ? names->capacity * 2 : 16;
 	larger.entries = arena_array(arena, struct name_entry, larger.capacity);
-	if (!larger.entries)
-		return false;
 	for (size_t i = 0; i < names->capacity; i++) {
 		const struct name_entry *entry = &names->entries[i];
 
@@ -46,18 +44,16 @@ static bool enlarge(struct arena *arena, struct names *names)
 			*place_for(&larger, entry->name, entry->hash) = *entry;
 	}
 	*names = larger;
-	return true;
 }
 
-bool names_put(struct arena *arena, struct names *names, const char *name, int index)
+void names_put(struct arena *arena, struct names *names, const char *name, int index)
 {
 	uint32_t hash = name_hash(name);
 	struct name_entry *entry;
 
-	if (names->count * 2 >= names->capacity && !enlarge(arena, names))
-		return false;
+	if (names->count * 2 >= names->capacity)
+		enlarge(arena, names);
 	entry = place_for(names, name, hash);
 	names->count += !entry->name;
 	*entry = (struct name_entry){ name, hash, index };
-	return true;
 }

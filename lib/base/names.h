@@ -12,5 +12,5 @@ struct names {
 /* The index stored under `name`, or NONE. */
 int names_find(const struct names *names, const char *name);
 
-/* Adds or replaces an entry, and gives false when memory has run out. */
-bool names_put(struct arena *arena, struct names *names, const char *name, int index);
+/* Adds or replaces an entry. */
+void names_put(struct arena *arena, struct names *names, const char *name, int index);

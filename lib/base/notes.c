@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-bool notes_add(struct arena *arena, string_list *notes, const char *format, ...)
+void notes_add(struct arena *arena, string_list *notes, const char *format, ...)
 {
 	va_list arguments;
 	const char *text;
@@ -10,12 +10,10 @@ bool notes_add(struct arena *arena, string_list *notes, const char *format, ...)
 	va_start(arguments, format);
 	text = arena_vprintf(arena, format, arguments);
 	va_end(arguments);
-	if (!text)
-		return false;
 	vector_for_each(note, notes)
 		if (text_equal(*note, text))
-			return true;
-	return vector_push(arena, notes, text);
+			return;
+	vector_push(arena, notes, text);
 }
 
 void notes_put_names(struct buffer *text, const string_list *names, size_t limit)

@@ -4,8 +4,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 
-/* Gives false when memory has run out. */
-bool notes_add(struct arena *arena, string_list *notes, const char *format, ...) PRINTF_LIKE(3, 4);
+void notes_add(struct arena *arena, string_list *notes, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* "a, b and 3 more", where `limit` is 2. */
 void notes_put_names(struct buffer *text, const string_list *names, size_t limit);

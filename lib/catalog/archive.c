@@ -76,7 +76,7 @@ static const char *below_wrappers(struct arena *arena, const char *folder)
 	while (file_list(arena, folder, &names) == 0 && names.count == 1) {
 		const char *inner = arena_printf(arena, "%s/%s", folder, names.items[0]);
 
-		if (!inner || lstat(inner, &status) || !S_ISDIR(status.st_mode))
+		if (lstat(inner, &status) || !S_ISDIR(status.st_mode))
 			break;
 		folder = inner;
 	}
@@ -92,8 +92,6 @@ int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
 	sigset_t from_terminal;
 	int status;
 
-	if (!scratch)
-		return diag_no_memory(diag);
 	status = mkdtemp(scratch) ? 0 : -errno;
 	if (status)
 		return diag_fail(diag, status, "set TMPDIR to a folder that you can write to",
@@ -104,7 +102,7 @@ int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
 	sigaddset(&from_terminal, SIGHUP);
 	sigprocmask(SIG_BLOCK, &from_terminal, &out->old_mask);
 	log = arena_printf(arena, "%s/.tar-messages", scratch);
-	status = log ? run_tar(path, scratch, log, &out->old_mask) : -ENOMEM;
+	status = run_tar(path, scratch, log, &out->old_mask);
 	if (status < 0)
 		return diag_fail(diag, status, "install GNU tar, or " UNPACK_IT,
 				 "cannot run tar: %s", strerror(-status));

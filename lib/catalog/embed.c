@@ -74,7 +74,7 @@ int main(int argc, char **argv)
 	struct pmustat_diag diag;
 	bool done;
 
-	if (argc != 4 || !arena) {
+	if (argc != 4) {
 		fputs("usage: embed-catalog DATA OUTPUT.c DEPFILE\n", stderr);
 		return 2;
 	}

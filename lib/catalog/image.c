@@ -180,7 +180,7 @@ int image_attach(struct catalog *catalog, bool verify, struct pmustat_diag *diag
 		return 0;
 	catalog->integrities =
 		arena_alloc(catalog->arena, catalog->models.count, sizeof(*catalog->integrities));
-	return catalog->integrities ? 0 : diag_no_memory(diag);
+	return 0;
 }
 
 static void put_checksum(unsigned char *place, uint64_t sum)

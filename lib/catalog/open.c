@@ -56,8 +56,6 @@ int catalog_open_builtin(struct catalog **out, struct pmustat_diag *diag)
 {
 	struct catalog *catalog = catalog_new("built-in");
 
-	if (!catalog)
-		return diag_no_memory(diag);
 	catalog->builtin = true;
 	catalog->bytes = (const unsigned char *)catalog_builtin_image;
 	catalog->size = catalog_builtin_size;
@@ -166,7 +164,7 @@ int catalog_open_path(const char *path, struct catalog **out, struct pmustat_dia
 {
 	struct catalog *catalog = catalog_new(path);
 
-	return catalog ? hand_over(catalog, open_path(catalog, diag), out) : diag_no_memory(diag);
+	return hand_over(catalog, open_path(catalog, diag), out);
 }
 
 int catalog_open(const char *source, struct catalog **out, struct pmustat_diag *diag)
@@ -174,8 +172,6 @@ int catalog_open(const char *source, struct catalog **out, struct pmustat_diag *
 	struct catalog *catalog = catalog_new(source);
 	const char *imported;
 
-	if (!catalog)
-		return diag_no_memory(diag);
 	imported = store_find(catalog->arena, source);
 	if (imported)
 		return hand_over(catalog, open_image(catalog, imported, diag), out);

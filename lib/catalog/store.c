@@ -61,32 +61,30 @@ const char *store_find(struct arena *arena, const char *name)
 	return path ? path : file_in(arena, PMUSTAT_DATA_DIR, name);
 }
 
-static int list_folder(struct arena *arena, const char *folder, string_list *names)
+static void list_folder(struct arena *arena, const char *folder, string_list *names)
 {
 	string_list files = { 0 };
 
 	/* A folder that is absent or closed to this user holds nothing for them. */
-	if (folder && file_list(arena, folder, &files) == -ENOMEM)
-		return -ENOMEM;
+	if (folder)
+		file_list(arena, folder, &files);
 	vector_for_each(file, &files) {
 		char *name;
 
 		if (!text_ends_with(*file, STORE_SUFFIX))
 			continue;
 		name = arena_strndup(arena, *file, strlen(*file) - strlen(STORE_SUFFIX));
-		if (!name ||
-		    (!store_check_name(name, NULL) && !notes_add(arena, names, "%s", name)))
-			return -ENOMEM;
+		if (!store_check_name(name, NULL))
+			notes_add(arena, names, "%s", name);
 	}
-	return 0;
 }
 
-int catalog_list_imported(struct arena *arena, string_list *names, struct pmustat_diag *diag)
+int catalog_list_imported(struct arena *arena, string_list *names,
+			  struct pmustat_diag *diag __attribute__((unused)))
 {
 	*names = (string_list){ 0 };
-	if (list_folder(arena, user_folder(arena), names) ||
-	    list_folder(arena, PMUSTAT_DATA_DIR, names))
-		return diag_no_memory(diag);
+	list_folder(arena, user_folder(arena), names);
+	list_folder(arena, PMUSTAT_DATA_DIR, names);
 	return 0;
 }
 
@@ -115,7 +113,7 @@ int store_path(struct arena *arena, const char *name, const char **path, struct 
 		return diag_fail(diag, error, "set XDG_DATA_HOME to a folder that you can write to",
 				 "cannot make %s: %s", folder, strerror(-error));
 	*path = arena_printf(arena, "%s/%s" STORE_SUFFIX, folder, name);
-	return *path ? 0 : diag_no_memory(diag);
+	return 0;
 }
 
 static int write_new_file(int folder, const char *name, const char *bytes, size_t size)
@@ -169,8 +167,6 @@ int store_write(const char *path, const void *bytes, size_t size, struct pmustat
 	struct stat status;
 	int error;
 
-	if (!folder)
-		return diag_no_memory(diag);
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
 		return diag_fail(diag, -EINVAL, "name an ordinary file",
 				 "cannot replace %s: it is a folder or a device", path);

@@ -8,7 +8,6 @@ static const char *kept(struct check *check, const char *text)
 {
 	const char *copy = text ? arena_strdup(check->arena, text) : NULL;
 
-	check->failed |= text && !copy;
 	return text && !copy ? "" : copy;
 }
 
@@ -26,17 +25,14 @@ void check_flag(struct check *check, const char *rule, const char *file, const c
 	va_start(arguments, format);
 	cause = arena_vprintf(check->arena, format, arguments);
 	va_end(arguments);
-	if (cause)
-		label = arena_printf(check->arena, "%s\n%s\n%s", or_empty(file), or_empty(name),
-				     cause);
+	label = arena_printf(check->arena, "%s\n%s\n%s", or_empty(file), or_empty(name), cause);
 	/* One entry is seen again for each CPU that its model serves. */
 	if (label && names_find(&check->reported, label) != NONE)
 		return;
-	check->failed |= !label || !names_put(check->arena, &check->reported, label, 0) ||
-			 !vector_push(check->arena, &check->report.findings,
-				      (struct catalog_defect){
-					      kept(check, rule), kept(check, or_empty(file)),
-					      kept(check, name), cause, kept(check, fix) });
+	names_put(check->arena, &check->reported, label, 0);
+	vector_push(check->arena, &check->report.findings,
+		    (struct catalog_defect){ kept(check, rule), kept(check, or_empty(file)),
+					     kept(check, name), cause, kept(check, fix) });
 }
 
 const char *subject_text(struct subject *subject, const char *format, ...)
@@ -47,7 +43,6 @@ const char *subject_text(struct subject *subject, const char *format, ...)
 	va_start(arguments, format);
 	text = arena_vprintf(subject->arena, format, arguments);
 	va_end(arguments);
-	subject->check->failed |= !text;
 	return or_empty(text);
 }
 
@@ -74,8 +69,8 @@ static void take_defects(struct check *check, const struct catalog_model *model)
 			check_flag(check, defect.rule, defect.file, defect.name, defect.fix, "%s",
 				   defect.cause);
 		else
-			check->failed |= !notes_add(check->arena, &check->report.notes, "%s: %s",
-						    defect.file, defect.cause);
+			notes_add(check->arena, &check->report.notes, "%s: %s", defect.file,
+				  defect.cause);
 }
 
 static void note_models(struct check *check, const string_list *models, const char *limit)
@@ -84,8 +79,7 @@ static void note_models(struct check *check, const string_list *models, const ch
 
 	notes_put_names(&names, models, models->count);
 	if (models->count)
-		check->failed |= names.failed || !notes_add(check->arena, &check->report.notes,
-							    "%s: %s", buffer_text(&names), limit);
+		notes_add(check->arena, &check->report.notes, "%s: %s", buffer_text(&names), limit);
 }
 
 static int by_place(const void *left_item, const void *right_item)
@@ -127,8 +121,6 @@ int check_catalog(struct arena *arena, const struct catalog *source,
 		    "the counters are not known, so whether metrics fit them was not checked");
 	note_models(&check, &check.without_cpu,
 		    "no CPU is named, so event codes were not checked; give --machine");
-	if (check.failed)
-		return diag_no_memory(diag);
 	if (check.report.findings.count)
 		qsort(check.report.findings.items, check.report.findings.count,
 		      sizeof(*check.report.findings.items), by_place);

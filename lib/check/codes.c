@@ -210,6 +210,6 @@ void check_codes(struct subject *subject)
 		}
 		(subject->is_known ? compare_with_core : compare_with_standard)(subject, &event);
 		check_alternatives(subject, entry);
-		subject_push(subject, &subject->events, event);
+		vector_push(subject->arena, &subject->events, event);
 	}
 }

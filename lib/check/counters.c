@@ -10,10 +10,10 @@ static void add_alternatives(struct subject *subject, const struct coded *event,
 	struct list_reader codes = { .rest = event->entry.alternative_codes };
 	uint64_t code;
 
-	subject_push(subject, &counter->alternatives, event->config[0]);
+	vector_push(subject->arena, &counter->alternatives, event->config[0]);
 	while (list_next(&codes))
 		if (text_to_u64(codes.name, &code))
-			subject_push(subject, &counter->alternatives, code);
+			vector_push(subject->arena, &counter->alternatives, code);
 }
 
 static struct counter counter_for(struct subject *subject, const struct checked_input *input,
@@ -47,19 +47,19 @@ void counters_add(struct counters *counters, const struct checked_input *input)
 	struct selection *selection = &counters->selection;
 	int index = (int)counters->inputs.count;
 
-	if (!input->on_core || subject->check->failed)
+	if (!input->on_core)
 		return;
 	vector_for_each(other, &counters->inputs)
 		if (name_equal((*other)->key, input->key) &&
 		    text_equal((*other)->modifiers, input->modifiers))
 			return;
 	if (!index)
-		subject_push(subject, &selection->core_types,
-			     (struct core_type){ subject->label, .supply = subject->supply });
-	subject_push(subject, &selection->events, (struct event){ input->name });
-	subject_push(subject, &selection->counters, counter_for(subject, input, index));
-	subject_push(subject, &counters->inputs, input);
-	subject_push(subject, &counters->indices, index);
+		vector_push(subject->arena, &selection->core_types,
+			    (struct core_type){ subject->label, .supply = subject->supply });
+	vector_push(subject->arena, &selection->events, (struct event){ input->name });
+	vector_push(subject->arena, &selection->counters, counter_for(subject, input, index));
+	vector_push(subject->arena, &counters->inputs, input);
+	vector_push(subject->arena, &counters->indices, index);
 }
 
 void counters_add_formula(struct counters *counters, const struct formula *formula)
@@ -71,9 +71,8 @@ void counters_add_formula(struct counters *counters, const struct formula *formu
 bool counters_fit(const struct counters *counters, uint64_t *codes)
 {
 	struct check *check = counters->subject->check;
-	int result = check->failed ? 0
-				   : plan_fits(&counters->selection, counters->indices.items,
-					       counters->indices.count, true, codes);
+	int result = plan_fits(&counters->selection, counters->indices.items,
+			       counters->indices.count, true, codes);
 
 	check->failed |= result < 0;
 	return result > 0;
@@ -83,10 +82,8 @@ const char *counters_conflict(const struct counters *counters)
 {
 	CLEANUP(buffer_release) struct buffer why = { 0 };
 	struct subject *subject = counters->subject;
-	int result = subject->check->failed
-			     ? 0
-			     : plan_conflict(&counters->selection, counters->indices.items,
-					     counters->indices.count, &why);
+	int result = plan_conflict(&counters->selection, counters->indices.items,
+				   counters->indices.count, &why);
 
 	subject->check->failed |= result < 0;
 	return result > 0 ? subject_text(subject, "%s", buffer_text(&why)) : NULL;

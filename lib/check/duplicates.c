@@ -20,7 +20,7 @@ void check_duplicate_codes(struct subject *subject)
 		if (event->entry.deprecated)
 			continue;
 		if (first == NONE)
-			subject->check->failed |= !names_put(subject->arena, &seen, key, (int)i);
+			names_put(subject->arena, &seen, key, (int)i);
 		else
 			flag_entry(subject, "duplicate", &event->entry,
 				   "correct one of the codes, or mark one name Deprecated",

@@ -80,6 +80,5 @@ int fold(struct folding *folding, const char *text, struct formula **out)
 	};
 	int error = formula_compile(subject->arena, text, &env, out, &folding->diag);
 
-	subject->check->failed |= error == -ENOMEM;
 	return error;
 }

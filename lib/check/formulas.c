@@ -76,7 +76,6 @@ static void check_names(const struct formula_reading *reading)
 		if (token_is_name(&token) && !token_is(&previous, "has_event")) {
 			const char *name = token_name(reading->subject->arena, &token);
 
-			reading->subject->check->failed |= !name;
 			if (name && token_is(&previous, "strcmp_cpuid_str"))
 				check_cpu_id(reading, name);
 			else if (name)
@@ -134,6 +133,6 @@ void check_formulas(struct subject *subject)
 		examined.formula = subject->tentative || check_text(&formula)
 					   ? link_metric(subject, metric)
 					   : NULL;
-		subject_push(subject, &subject->metrics, examined);
+		vector_push(subject->arena, &subject->metrics, examined);
 	}
 }

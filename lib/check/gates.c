@@ -78,10 +78,10 @@ static void add_erratum(struct formula_part *part, struct known_erratum erratum)
 		if (formula_compile(subject->arena, pairs.value, &(struct formula_env){ 0 },
 				    &formula, NULL))
 			return; /* another rule reports it */
-		subject_push(subject, &erratum.distortions,
-			     (struct trial_distortion){ event_key(subject, pairs.name), formula });
+		vector_push(subject->arena, &erratum.distortions,
+			    (struct trial_distortion){ event_key(subject, pairs.name), formula });
 	}
-	subject_push(subject, &part->errata, erratum);
+	vector_push(subject->arena, &part->errata, erratum);
 }
 
 static void add_errata(struct formula_part *part, const struct catalog_model *model, bool foreign)
@@ -170,7 +170,7 @@ static span_list find_spans(const struct formula_part *part, const struct examin
 		    (last->formula == span.formula || formula_equal(last->formula, span.formula)))
 			last->last = revision;
 		else
-			subject_push(part->subject, &spans, span);
+			vector_push(part->subject->arena, &spans, span);
 	}
 	return spans;
 }
@@ -210,16 +210,15 @@ static double evaluate(struct trial_point sample, const struct formula *formula,
 {
 	struct subject *subject = sample.part->subject;
 	size_t count = formula->inputs.count;
-	double *values = calloc(count + formula->node_count, sizeof(*values)), result;
+	double *values = heap_alloc(count + formula->node_count, sizeof(*values)), result;
 
-	subject->check->failed |= !values;
 	for (size_t i = 0; values && i < count; i++) {
 		const char *key = event_key(subject, formula->inputs.items[i]);
 
 		values[i] = name_equal(key, only) ? its_count : reported_count(sample, key, errata);
 	}
-	result = values ? formula_evaluate(formula, values, NULL, values + count) : NAN;
-	free(values);
+	result = formula_evaluate(formula, values, NULL, values + count);
+	heap_free(values);
 	return result;
 }
 
@@ -245,7 +244,7 @@ static struct erratum_findings try_alone(const struct formula_part *part, const 
 				       span->formula, event_key, part->subject };
 	struct erratum_findings findings = { 0 };
 
-	part->subject->check->failed |= erratum_try(&trial, &findings, NULL) == -ENOMEM;
+	erratum_try(&trial, &findings, NULL);
 	return findings;
 }
 

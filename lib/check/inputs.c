@@ -209,10 +209,9 @@ static void read_input(struct subject *subject, struct checked_input *input)
 	struct pmustat_diag diag;
 	const char *fields = "";
 
-	subject->check->failed |= !text;
 	for (char *at = text; at && (at = strchr(at, '@'));)
 		*at = '/';
-	if (!text || read_name(subject, text, NULL, input)) {
+	if (read_name(subject, text, NULL, input)) {
 		/* A catalogue may use any characters in a name. */
 	} else if (syntax_parse_events(subject->arena, text, &specs, &diag) ||
 		   specs.list.count != 1) {
@@ -225,7 +224,7 @@ static void read_input(struct subject *subject, struct checked_input *input)
 
 const struct checked_input *subject_input(struct subject *subject, const char *name)
 {
-	static const struct checked_input stand_in = { .name = "", .key = "", .modifiers = "" };
+
 	int index = names_find(&subject->input_names, name);
 	struct checked_input *input;
 
@@ -233,12 +232,8 @@ const struct checked_input *subject_input(struct subject *subject, const char *n
 		return subject->inputs.items[index];
 	input = arena_array(subject->arena, struct checked_input, 1);
 	name = subject_text(subject, "%s", name);
-	if (!input || !vector_push(subject->arena, &subject->inputs, input) ||
-	    !names_put(subject->arena, &subject->input_names, name,
-		       (int)subject->inputs.count - 1)) {
-		subject->check->failed = true;
-		return &stand_in;
-	}
+	vector_push(subject->arena, &subject->inputs, input);
+	names_put(subject->arena, &subject->input_names, name, (int)subject->inputs.count - 1);
 	*input = (struct checked_input){ .name = name, .key = name, .modifiers = "" };
 	read_input(subject, input);
 	return input;

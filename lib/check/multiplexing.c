@@ -46,12 +46,10 @@ static bool check_counters(struct counters *counters, const char *file, const ch
 	const char *changes = "", *culprits = "";
 	uint64_t *codes;
 
-	if (subject->check->failed || fits_as_encoded(counters) || !counters_fit(counters, NULL))
+	if (fits_as_encoded(counters) || !counters_fit(counters, NULL))
 		return false;
 	codes = arena_array(subject->arena, uint64_t, counters->inputs.count);
-	subject->check->failed |= !codes;
-	if (codes)
-		keep_needed_changes(counters, codes);
+	keep_needed_changes(counters, codes);
 	for (size_t i = 0; !subject->check->failed && i < counters->inputs.count; i++) {
 		const struct checked_input *input = counters->inputs.items[i];
 		const char *joint = *changes ? " and " : "";
@@ -99,12 +97,10 @@ static void join_groups(struct subject *subject, const struct examined *metric,
 						       { subject } };
 
 			index = (int)groups->list.count;
-			subject->check->failed |=
-				!vector_push(subject->arena, &groups->list, group) ||
-				!names_put(subject->arena, &groups->by_name, group.name, index);
+			vector_push(subject->arena, &groups->list, group);
+			names_put(subject->arena, &groups->by_name, group.name, index);
 		}
-		if (!subject->check->failed)
-			counters_add_formula(&groups->list.items[index].counters, metric->formula);
+		counters_add_formula(&groups->list.items[index].counters, metric->formula);
 	}
 }
 

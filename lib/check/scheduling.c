@@ -129,8 +129,7 @@ void check_scheduling(struct subject *subject)
 	if (!subject->pmu || !subject->supply.family || !subject->supply.general) {
 		if (subject->metrics.count && catalog_model_role(&subject->model) == CATALOG_CPU &&
 		    !catalog_is_builtin(check->source))
-			check->failed |= !notes_add(check->arena, &check->without_rules, "%s",
-						    subject->model.name);
+			notes_add(check->arena, &check->without_rules, "%s", subject->model.name);
 		return;
 	}
 	vector_for_each(event, &subject->events)

@@ -38,7 +38,6 @@ static void check_unit(struct check *check, const struct catalog_metric *metric)
 		const char *fix =
 			intended ? arena_printf(check->arena, "write %s", intended) : NULL;
 
-		check->failed |= !word || (intended && !fix);
 		if (fix)
 			check_flag(check, "misspelt-unit", metric->file, metric->name, fix,
 				   "ScaleUnit has '%s'", word);

@@ -88,9 +88,6 @@ void check_flag(struct check *check, const char *rule, const char *file, const c
 
 const char *subject_text(struct subject *subject, const char *format, ...) PRINTF_LIKE(2, 3);
 
-#define subject_push(subject, vector, ...) \
-	((subject)->check->failed |= !vector_push((subject)->arena, vector, __VA_ARGS__))
-
 /* subjects.c */
 int find_asked_cpus(struct check *check, struct pmustat_diag *diag);
 bool is_asked_for(struct check *check, const struct catalog_model *model);

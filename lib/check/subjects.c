@@ -20,7 +20,7 @@ bool subject_owns(const struct subject *subject, const char *entry_pmu)
 static void add_cpu(struct check *check, cpu_list *cpus, struct cpu cpu)
 {
 	cpu.id = arena_strdup(check->arena, cpu.id);
-	check->failed |= !cpu.id || !vector_push(check->arena, cpus, cpu);
+	vector_push(check->arena, cpus, cpu);
 }
 
 /* Each Arm part, and an example of each expression. */
@@ -191,7 +191,7 @@ static void identify(struct subject *subject)
 		memset(coded.config, 0, sizeof(coded.config));
 		if (!coded.entry.pmu &&
 		    !encode_terms(subject, coded.entry.terms, coded.config, &rule))
-			subject_push(subject, &subject->builtin_events, coded);
+			vector_push(subject->arena, &subject->builtin_events, coded);
 	}
 }
 
@@ -206,11 +206,11 @@ static void widen_scope(struct subject *subject, const struct catalog *catalog, 
 
 	if (with_core && cpu->id &&
 	    catalog_model_for_cpu(catalog, cpu->arch, cpu->id, cpu->unit, &model))
-		subject_push(subject, &subject->scope, model);
+		vector_push(subject->arena, &subject->scope, model);
 	for (size_t i = 0; catalog_model_at(catalog, i, &model); i++)
 		if ((anywhere || catalog_model_role(&model) == CATALOG_SHARED) &&
 		    (!model.arch || !arch || text_equal(model.arch, arch)))
-			subject_push(subject, &subject->scope, model);
+			vector_push(subject->arena, &subject->scope, model);
 }
 
 /* A vendor's folder must be whole, as perf has nothing else to draw on. */
@@ -226,7 +226,7 @@ static void fill_scope(struct subject *subject)
 {
 	struct check *check = subject->check;
 
-	subject_push(subject, &subject->scope, subject->model);
+	vector_push(subject->arena, &subject->scope, subject->model);
 	widen_scope(subject, check->source, catalog_model_role(&subject->model) != CATALOG_CPU);
 	if (check->options->folder)
 		widen_scope(subject, check->options->folder, true);
@@ -244,7 +244,7 @@ static void visit(struct subject subject, void (*examine)(struct subject *subjec
 
 	subject.arena = arena;
 	subject.input_names.exact_case = true;
-	if (!arena || machine_new_offline(arena, subject.cpu.arch, &subject.machine, NULL)) {
+	if (machine_new_offline(arena, subject.cpu.arch, &subject.machine, NULL)) {
 		subject.check->failed = true;
 		return;
 	}
@@ -325,7 +325,7 @@ void for_each_subject(struct check *check, const struct catalog_model *model,
 	if (!cpus.count && role == CATALOG_SHARED && catalog_metric_count(model))
 		visit_known_cores(subject, examine);
 	if (!cpus.count && role == CATALOG_SHARED && has_core_events(model))
-		check->failed |= !notes_add(check->arena, &check->without_cpu, "%s", model->name);
+		notes_add(check->arena, &check->without_cpu, "%s", model->name);
 	vector_for_each(cpu, &cpus) {
 		subject.cpu = *cpu;
 		if (serves(model, cpu))

@@ -72,29 +72,28 @@ static int larger_first(const void *left, const void *right)
 	return (a < b) - (a > b);
 }
 
-static bool add_cause(struct arena *arena, struct contrast *contrast, const char *name,
+static void add_cause(struct arena *arena, struct contrast *contrast, const char *name,
 		      double cycles)
 {
-	return vector_push(arena, &contrast->causes, (struct cause){ name, cycles });
+	vector_push(arena, &contrast->causes, (struct cause){ name, cycles });
 }
 
-static bool complete(struct arena *arena, struct contrast *contrast, struct quantity_pair cycles,
+static void complete(struct arena *arena, struct contrast *contrast, struct quantity_pair cycles,
 		     const char *rest_name)
 {
 	double rest = contrast->whole.cycles = cycles.after - cycles.before;
 
 	vector_for_each(cause, &contrast->causes)
 		rest -= cause->cycles;
-	if (fabs(rest) > 1e-9 * cycles.before && !add_cause(arena, contrast, rest_name, rest))
-		return false;
+	if (fabs(rest) > 1e-9 * cycles.before)
+		add_cause(arena, contrast, rest_name, rest);
 	contrast->whole.pct = 100 * contrast->whole.cycles / cycles.before;
 	vector_for_each(cause, &contrast->causes)
 		cause->pct = 100 * cause->cycles / cycles.before;
 	qsort(contrast->causes.items, contrast->causes.count, sizeof(struct cause), larger_first);
-	return true;
 }
 
-static bool split(struct arena *arena, struct contrast *contrast, const struct change *cycle_row,
+static void split(struct arena *arena, struct contrast *contrast, const struct change *cycle_row,
 		  const struct change *instruction_row)
 {
 	struct quantity_pair cycles =
@@ -115,9 +114,8 @@ static bool split(struct arena *arena, struct contrast *contrast, const struct c
 		    change->trust >= TRUST_SUSPECT ||
 		    !goes_with(change, cycle_row ? cycle_row : instruction_row))
 			continue;
-		if (!add_cause(arena, contrast, change->quantity->name,
-			       cost.after - cost.before * growth))
-			return false;
+		add_cause(arena, contrast, change->quantity->name,
+			  cost.after - cost.before * growth);
 		stalls.before += cost.before;
 		stalls.after += cost.after;
 		rest_name = "other";
@@ -127,16 +125,16 @@ static bool split(struct arena *arena, struct contrast *contrast, const struct c
 		cycles = stalls;
 	if (!(cycles.before > 0))
 		contrast->causes.count = 0;
-	else if (instruction_row &&
-		 !add_cause(arena, contrast, "instructions", cycles.before * (growth - 1)))
-		return false;
-	return !contrast->causes.count || complete(arena, contrast, cycles, rest_name);
+	else if (instruction_row)
+		add_cause(arena, contrast, "instructions", cycles.before * (growth - 1));
+	if (contrast->causes.count)
+		complete(arena, contrast, cycles, rest_name);
 }
 
-bool contrast_explain(struct arena *arena, struct contrast *contrast)
+void contrast_explain(struct arena *arena, struct contrast *contrast)
 {
 	const struct change *cycles = NULL, *instructions = NULL;
 
 	find_totals(contrast, &cycles, &instructions);
-	return split(arena, contrast, cycles, instructions);
+	split(arena, contrast, cycles, instructions);
 }

@@ -22,30 +22,30 @@ static void sample_name(struct name_sample *sample, const struct quantity *quant
 }
 
 /* What holds for several sides is said once. */
-static bool warn(struct arena *arena, struct comparison *comparison, const struct side *side,
+static void warn(struct arena *arena, struct comparison *comparison, const struct side *side,
 		 const char *text)
 {
 	struct side_warning fresh = { text };
 
 	vector_for_each(warning, &comparison->side_warnings)
-		if (text_equal(warning->text, text))
-			return notes_add(arena, &warning->labels, "%s", side->label);
-	return text && vector_push(arena, &fresh.labels, side->label) &&
-	       vector_push(arena, &comparison->side_warnings, fresh);
+		if (text_equal(warning->text, text)) {
+			notes_add(arena, &warning->labels, "%s", side->label);
+			return;
+		}
+	vector_push(arena, &fresh.labels, side->label);
+	vector_push(arena, &comparison->side_warnings, fresh);
 }
 
-static bool word_warnings(struct arena *arena, struct comparison *comparison)
+static void word_warnings(struct arena *arena, struct comparison *comparison)
 {
 	CLEANUP(buffer_release) struct buffer labels = { 0 };
 
 	vector_for_each(warning, &comparison->side_warnings) {
 		labels.length = 0;
 		notes_put_names(&labels, &warning->labels, NAMES_SHOWN);
-		if (labels.failed || !notes_add(arena, &comparison->warnings, "%s: %s",
-						buffer_text(&labels), warning->text))
-			return false;
+		notes_add(arena, &comparison->warnings, "%s: %s", buffer_text(&labels),
+			  warning->text);
 	}
-	return true;
 }
 
 static bool warn_of(struct arena *arena, struct comparison *comparison, const struct side *side,
@@ -55,9 +55,11 @@ static bool warn_of(struct arena *arena, struct comparison *comparison, const st
 
 	if (sample->count > NAMES_SHOWN)
 		buffer_printf(&sample->text, " and %zu more", sample->count - NAMES_SHOWN);
-	if (sample->count)
-		added = warn(arena, comparison, side,
-			     arena_printf(arena, "%s: %s", what, buffer_text(&sample->text)));
+	if (sample->count) {
+		warn(arena, comparison, side,
+		     arena_printf(arena, "%s: %s", what, buffer_text(&sample->text)));
+		added = true;
+	}
 	buffer_release(&sample->text);
 	return added;
 }
@@ -100,8 +102,6 @@ static bool warn_of_outliers(struct arena *arena, struct comparison *comparison,
 	double *scratch = arena_array(arena, double, side->runs);
 	struct name_sample sample = { 0 };
 
-	if (!scratch)
-		return false;
 	vector_for_each(quantity, &side->quantities) {
 		memcpy(scratch, quantity->values.items, quantity->values.count * sizeof(double));
 		if (can_have_outliers(quantity) && count_outliers(scratch, quantity->values.count))
@@ -139,27 +139,24 @@ static bool warn_of_side(struct arena *arena, struct comparison *comparison,
 	const char *sampling = sampling_doubt(side);
 	bool other_cores = differ(baseline->cores, side->cores);
 
-	if ((other_cores || differ(baseline->host, side->host)) &&
-	    !notes_add(arena, &comparison->warnings,
-		       "different machines: %s is from %s, and %s from %s", baseline->label,
-		       other_cores ? baseline->cores : baseline->host, side->label,
-		       other_cores ? side->cores : side->host))
-		return false;
-	if (sampling && !warn(arena, comparison, side, sampling))
-		return false;
-	if (side->has_other_targets &&
-	    !warn(arena, comparison, side,
-		  "runs of different commands are pooled; keep one command to a file"))
-		return false;
+	if (other_cores || differ(baseline->host, side->host))
+		notes_add(arena, &comparison->warnings,
+			  "different machines: %s is from %s, and %s from %s", baseline->label,
+			  other_cores ? baseline->cores : baseline->host, side->label,
+			  other_cores ? side->cores : side->host);
+	if (sampling)
+		warn(arena, comparison, side, sampling);
+	if (side->has_other_targets)
+		warn(arena, comparison, side,
+		     "runs of different commands are pooled; keep one command to a file");
 	vector_for_each(note, &side->notes)
-		if (!notes_add(arena, &comparison->notes, "%s", *note))
-			return false;
+		notes_add(arena, &comparison->notes, "%s", *note);
 	return warn_of_trust(arena, comparison, side, TRUST_SUSPECT, "suspect, so not tested") &&
 	       warn_of_trust(arena, comparison, side, TRUST_ESTIMATED, "estimated, not exact") &&
 	       warn_of_outliers(arena, comparison, side);
 }
 
-static bool add_changes(struct arena *arena, const struct side *baseline, enum quantity_kind kind,
+static void add_changes(struct arena *arena, const struct side *baseline, enum quantity_kind kind,
 			struct contrast *contrast)
 {
 	vector_for_each(quantity, &baseline->quantities) {
@@ -174,22 +171,19 @@ static bool add_changes(struct arena *arena, const struct side *baseline, enum q
 		change.trust = quantity->trust > match->trust ? quantity->trust : match->trust;
 		if (!isnan(change.difference.p_value) && change.trust < TRUST_SUSPECT)
 			change.significance = SIGNIFICANCE_WITHIN_NOISE;
-		if (!vector_push(arena, &contrast->changes, change))
-			return false;
+		vector_push(arena, &contrast->changes, change);
 	}
-	return true;
 }
 
-static bool test_significance(struct arena *arena, struct comparison *comparison)
+static void test_significance(struct arena *arena, struct comparison *comparison)
 {
 	VECTOR(double) p_values = { 0 };
 	double cutoff;
 
 	vector_for_each(contrast, &comparison->contrasts)
 		vector_for_each(change, &contrast->changes)
-			if (change->significance != SIGNIFICANCE_UNTESTED &&
-			    !vector_push(arena, &p_values, change->difference.p_value))
-				return false;
+			if (change->significance != SIGNIFICANCE_UNTESTED)
+				vector_push(arena, &p_values, change->difference.p_value);
 	comparison->tested = p_values.count;
 	cutoff = p_values.count ? holm_cutoff(p_values.items, p_values.count) : -1;
 	vector_for_each(contrast, &comparison->contrasts)
@@ -197,33 +191,32 @@ static bool test_significance(struct arena *arena, struct comparison *comparison
 			if (change->significance != SIGNIFICANCE_UNTESTED &&
 			    change->difference.p_value <= cutoff)
 				change->significance = SIGNIFICANCE_BEYOND_NOISE;
-	return true;
 }
 
 int comparison_make(struct arena *arena, const struct side *sides, size_t count,
 		    struct comparison *out, struct pmustat_diag *diag)
 {
 	struct comparison comparison = { .baseline = sides };
-	bool made = warn_of_side(arena, &comparison, sides);
 
-	for (const struct side *side = sides + 1; made && side < sides + count; side++) {
+	warn_of_side(arena, &comparison, sides);
+	for (const struct side *side = sides + 1; side < sides + count; side++) {
 		struct contrast contrast = { side };
 
-		for (enum quantity_kind kind = QUANTITY_TIME; made && kind <= QUANTITY_METRIC;
-		     kind++)
-			made = add_changes(arena, sides, kind, &contrast);
-		if (made && !contrast.changes.count)
+		for (enum quantity_kind kind = QUANTITY_TIME; kind <= QUANTITY_METRIC; kind++)
+			add_changes(arena, sides, kind, &contrast);
+		if (!contrast.changes.count)
 			return diag_fail(diag, -ENODATA, "count the same events on each side",
 					 "%s and %s have no count in common", sides->label,
 					 side->label);
-		made = made && contrast_explain(arena, &contrast) &&
-		       vector_push(arena, &comparison.contrasts, contrast) &&
-		       warn_of_side(arena, &comparison, side) &&
-		       warn_of_unmatched(arena, &comparison, sides, side) &&
-		       warn_of_unmatched(arena, &comparison, side, sides);
+		contrast_explain(arena, &contrast);
+		vector_push(arena, &comparison.contrasts, contrast);
+		warn_of_side(arena, &comparison, side);
+		warn_of_unmatched(arena, &comparison, sides, side);
+
+		warn_of_unmatched(arena, &comparison, side, sides);
 	}
-	if (!made || !word_warnings(arena, &comparison) || !test_significance(arena, &comparison))
-		return diag_no_memory(diag);
+	word_warnings(arena, &comparison);
+	test_significance(arena, &comparison);
 	*out = comparison;
 	return 0;
 }

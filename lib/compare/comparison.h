@@ -51,4 +51,4 @@ int comparison_make(struct arena *arena, const struct side *sides, size_t count,
 		    struct comparison *out, struct pmustat_diag *diag);
 
 /* Fills the causes of a contrast from its changes. Gives false when memory has run out. */
-bool contrast_explain(struct arena *arena, struct contrast *contrast);
+void contrast_explain(struct arena *arena, struct contrast *contrast);

@@ -39,19 +39,16 @@ static struct quantity *keep(struct side *side, struct quantity model, const cha
 	if (model.key) {
 		model.key = arena_printf(arena, "key\n%s\n%s\n%s\n%s", model.scope, model.key,
 					 model.modifiers, model.cgroup ? model.cgroup : "");
-		if (!model.key)
-			return NULL;
 		/* A total comes before its parts, such as cpu_atom/cycles/, which must not pass for
 		 * it. */
 		if (names_find(&side->index, model.key) != NONE)
 			model.key = NULL;
-		else if (!names_put(arena, &side->index, model.key, index))
-			return NULL;
+		else
+			names_put(arena, &side->index, model.key, index);
 	}
 	model.cgroup = NULL;
-	if (!names_put(arena, &side->index, model.id, index) ||
-	    !vector_push(arena, &side->quantities, model))
-		return NULL;
+	names_put(arena, &side->index, model.id, index);
+	vector_push(arena, &side->quantities, model);
 	return &side->quantities.items[index];
 }
 
@@ -68,7 +65,7 @@ static bool add_value(struct side *side, struct quantity model, double value)
 	index = names_find(&side->index, buffer_text(&id));
 	quantity = index == NONE ? keep(side, model, buffer_text(&id))
 				 : &side->quantities.items[index];
-	if (!quantity || id.failed)
+	if (!quantity)
 		return false;
 	/* An event that perf repeats for each of its groups is still one sample. */
 	if (quantity->last_run == side->runs)
@@ -76,7 +73,8 @@ static bool add_value(struct side *side, struct quantity model, double value)
 	quantity->last_run = side->runs;
 	if (model.trust > quantity->trust)
 		quantity->trust = model.trust;
-	return vector_push(side->arena, &quantity->values, value);
+	vector_push(side->arena, &quantity->values, value);
+	return true;
 }
 
 static bool add_times(struct side *side, const struct results *results)
@@ -197,18 +195,17 @@ static bool is_comparable(enum scope_kind kind)
 }
 
 /* Each run of --rerun says afresh how alike its passes were, and the first speaks for them all. */
-static bool keep_notes(struct side *side, const struct results *results)
+static void keep_notes(struct side *side, const struct results *results)
 {
 	if (side->runs > 1 && results->measurement->plan->passes > 1)
-		return true;
+		return;
 	vector_for_each(note, &results->notes)
-		if (side->notes.count < NOTE_LIMIT &&
-		    !notes_add(side->arena, &side->notes, "%s", *note))
-			return false;
-	return true;
+		if (side->notes.count < NOTE_LIMIT)
+			notes_add(side->arena, &side->notes, "%s", *note);
 }
 
-int side_add_run(struct side *side, const struct results *results, struct pmustat_diag *diag)
+int side_add_run(struct side *side, const struct results *results,
+		 struct pmustat_diag *diag __attribute__((unused)))
 {
 	const struct measured_selection *selection = results->measurement->selection;
 	bool added;
@@ -223,7 +220,8 @@ int side_add_run(struct side *side, const struct results *results, struct pmusta
 		for (size_t i = 0; added && i < selection->metrics.count; i++)
 			added = add_metric(side, results, scope, i);
 	}
-	return added && keep_notes(side, results) ? 0 : diag_no_memory(diag);
+	keep_notes(side, results);
+	return 0;
 }
 
 unsigned side_run_count(const struct side *side)

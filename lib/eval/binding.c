@@ -85,7 +85,7 @@ static void list_offers(struct binder *binder, bool ran)
 	}
 }
 
-static bool find_twins(struct binder *binder)
+static void find_twins(struct binder *binder)
 {
 	const struct measured_selection *selection = binder->selection;
 	struct names seen = { 0 };
@@ -99,8 +99,7 @@ static bool find_twins(struct binder *binder)
 
 		if (first == NONE ||
 		    !are_twins(selection, event, &selection->events.items[first])) {
-			if (!label || !names_put(binder->arena, &seen, label, (int)i))
-				return false;
+			names_put(binder->arena, &seen, label, (int)i);
 			continue;
 		}
 		for (int k = 0; k < event->counter_count; k++)
@@ -109,7 +108,6 @@ static bool find_twins(struct binder *binder)
 	}
 	list_offers(binder, true);
 	list_offers(binder, false);
-	return true;
 }
 
 static int first_offer(const struct binder *binder, const struct needed_input *need)
@@ -173,8 +171,6 @@ static bool bind_formula(const struct binder *binder, const struct formula *form
 	for (size_t i = 0; i < formula->node_count; i++)
 		out->counts_sources |= formula->nodes[i].op == FORMULA_SOURCE_COUNT;
 	out->members = arena_array(binder->arena, int *, formula->inputs.count);
-	if (!out->members)
-		return false;
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		const struct event *event = &binder->selection->events.items[inputs[i]];
 
@@ -182,10 +178,9 @@ static bool bind_formula(const struct binder *binder, const struct formula *form
 		if (!out->members[i])
 			return false;
 		for (int k = 0; k < event->counter_count; k++)
-			if (!vector_push(binder->arena, &needs,
-					 (struct needed_input){ event->first_counter + k,
-								&out->members[i][k] }))
-				return false;
+			vector_push(binder->arena, &needs,
+				    (struct needed_input){ event->first_counter + k,
+							   &out->members[i][k] });
 	}
 	meet_needs(binder, &needs);
 	return true;
@@ -209,8 +204,6 @@ static bool bind_metric(const struct binder *binder, const struct metric *metric
 			struct metric_binding *out)
 {
 	out->variants = arena_array(binder->arena, struct variant_binding, metric->variants.count);
-	if (!out->variants)
-		return false;
 	for (size_t i = 0; i < metric->variants.count; i++) {
 		const struct metric_variant *variant = &metric->variants.items[i];
 
@@ -235,9 +228,7 @@ static bool bind_metrics(const struct binder *binder, struct bindings *out)
 	struct names metric_names = { 0 };
 
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		if (!names_put(binder->arena, &metric_names, selection->metrics.items[i].name,
-			       (int)i))
-			return false;
+		names_put(binder->arena, &metric_names, selection->metrics.items[i].name, (int)i);
 	for (size_t i = 0; i < selection->metrics.count; i++)
 		if (!bind_metric(binder, &selection->metrics.items[i], &metric_names, out,
 				 &out->metrics[i]))
@@ -268,5 +259,5 @@ bool bindings_make(struct arena *arena, const struct measurement *measurement, s
 		return false;
 	for (int member = (int)plan->members.count - 1; member >= 0; member--)
 		out->first_members[plan->members.items[member].counter] = member;
-	return !selection->metrics.count || (find_twins(&binder) && bind_metrics(&binder, out));
+	return !selection->metrics.count || (find_twins(&binder), bind_metrics(&binder, out));
 }

@@ -49,7 +49,7 @@ static bool grow(void *array, size_t old_count, size_t count, size_t size)
 	char *items;
 
 	memcpy(&items, array, sizeof(items));
-	items = reallocarray(items, MAX(count, 1), size);
+	items = heap_resize(items, MAX(count, 1), size);
 	if (!items)
 		return false;
 	memset(items + old_count * size, 0, (count - old_count) * size);
@@ -62,14 +62,12 @@ static bool take_new_sites(struct evaluator *evaluator)
 	const struct measured_selection *selection = evaluator->measurement->selection;
 	size_t old = evaluator->scope_capacity, wanted, rows = rows_per_scope(evaluator);
 
-	if (!scopes_update(evaluator->arena, evaluator->measurement, &evaluator->scopes))
-		return false;
+	scopes_update(evaluator->arena, evaluator->measurement, &evaluator->scopes);
 	if (evaluator->scopes.list.count <= old)
 		return true;
 	wanted = MAX(evaluator->scopes.list.count, old + old / 2);
 	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
-		if (!ledger_reserve(&evaluator->ledgers[i], wanted))
-			return false;
+		ledger_reserve(&evaluator->ledgers[i], wanted);
 	if (!grow(&evaluator->results.events, old * selection->events.count,
 		  wanted * selection->events.count, sizeof(struct event_row)) ||
 	    !grow(&evaluator->results.metrics, old * selection->metrics.count,
@@ -110,7 +108,7 @@ static bool set_up(struct evaluator *evaluator)
 	evaluator->shares = arena_array(arena, double, types);
 	evaluator->results.measurement = measurement;
 	return bench->inputs && bench->sources && bench->nodes && bench->whole_counts &&
-	       bench->chosen_variants && bench->seen_groups && bench->shares && evaluator->shares &&
+	       bench->chosen_variants && bench->seen_groups && bench->shares &&
 	       take_new_sites(evaluator);
 }
 
@@ -141,9 +139,9 @@ void evaluator_free(struct evaluator *evaluator)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
 		ledger_release(&evaluator->ledgers[i]);
-	free(evaluator->results.events);
-	free(evaluator->results.metrics);
-	free(evaluator->histories);
+	heap_free(evaluator->results.events);
+	heap_free(evaluator->results.metrics);
+	heap_free(evaluator->histories);
 	arena_free(evaluator->arena);
 }
 
@@ -276,7 +274,7 @@ static void weigh_last_run(struct evaluator *evaluator, bool ended)
 	}
 }
 
-static bool begin_trial(struct evaluator *evaluator, const struct frame *frame)
+static void begin_trial(struct evaluator *evaluator, const struct frame *frame)
 {
 	bool new_run = !evaluator->trial || frame->run != evaluator->run;
 
@@ -287,7 +285,8 @@ static bool begin_trial(struct evaluator *evaluator, const struct frame *frame)
 	evaluator->trial += new_run || frame->pass != evaluator->pass;
 	evaluator->run = frame->run;
 	evaluator->pass = frame->pass;
-	return !new_run || vector_push(evaluator->arena, &evaluator->run_elapsed, NAN);
+	if (new_run)
+		vector_push(evaluator->arena, &evaluator->run_elapsed, NAN);
 }
 
 static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
@@ -340,7 +339,7 @@ static bool has_note(const string_list *notes, const char *text)
 	return false;
 }
 
-static bool keep_frame_notes(struct evaluator *evaluator, const struct frame *frame)
+static void keep_frame_notes(struct evaluator *evaluator, const struct frame *frame)
 {
 	evaluator->older_frame_notes = evaluator->frame_notes.count;
 	vector_for_each(note, &frame->notes) {
@@ -349,10 +348,8 @@ static bool keep_frame_notes(struct evaluator *evaluator, const struct frame *fr
 		if (has_note(&evaluator->frame_notes, *note))
 			continue;
 		copy = arena_strdup(evaluator->arena, *note);
-		if (!copy || !vector_push(evaluator->arena, &evaluator->frame_notes, copy))
-			return false;
+		vector_push(evaluator->arena, &evaluator->frame_notes, copy);
 	}
-	return true;
 }
 
 int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct pmustat_diag *diag)
@@ -365,9 +362,9 @@ int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct
 		    frame->counts[i].site >= measurement->sites.count)
 			return diag_fail(diag, -EINVAL, NULL,
 					 "a count belongs to no known counter or place");
-	if (!take_new_sites(evaluator) || !begin_trial(evaluator, frame) ||
-	    !keep_frame_notes(evaluator, frame))
-		return diag_no_memory(diag);
+	take_new_sites(evaluator);
+	begin_trial(evaluator, frame);
+	keep_frame_notes(evaluator, frame);
 	tally_frame(evaluator, frame);
 	for (size_t member = 0; member < measurement->plan->members.count; member++)
 		if (evaluator->ledgers[SPAN_FRAME].member_trials[member])
@@ -383,9 +380,8 @@ int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct
 static void gather(struct evaluator *evaluator, const string_list *notes)
 {
 	vector_for_each(note, notes)
-		if (!has_note(&evaluator->notes, *note) &&
-		    !vector_push(evaluator->arena, &evaluator->notes, *note))
-			return;
+		if (!has_note(&evaluator->notes, *note))
+			vector_push(evaluator->arena, &evaluator->notes, *note);
 }
 
 static string_list whole_run_notes(struct evaluator *evaluator)

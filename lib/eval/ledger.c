@@ -19,26 +19,23 @@ bool ledger_init(struct ledger *ledger, struct arena *arena, const struct measur
 	return ledger->member_trials && ledger->member_last_trial && ledger->core_type_ns;
 }
 
-bool ledger_reserve(struct ledger *ledger, size_t scope_count)
+void ledger_reserve(struct ledger *ledger, size_t scope_count)
 {
 	size_t row_size = MAX(ledger->member_count, 1) * sizeof(struct tally);
 	char *grown;
 
 	if (scope_count <= ledger->scope_capacity)
-		return true;
-	grown = reallocarray(ledger->tallies, scope_count, row_size);
-	if (!grown)
-		return false;
+		return;
+	grown = heap_resize(ledger->tallies, scope_count, row_size);
 	memset(grown + ledger->scope_capacity * row_size, 0,
 	       (scope_count - ledger->scope_capacity) * row_size);
 	ledger->tallies = (void *)grown;
 	ledger->scope_capacity = scope_count;
-	return true;
 }
 
 void ledger_release(struct ledger *ledger)
 {
-	free(ledger->tallies);
+	heap_free(ledger->tallies);
 }
 
 void ledger_clear(struct ledger *ledger, size_t scope_count)

@@ -22,7 +22,7 @@ struct ledger {
 
 /* These two give false when memory has run out. */
 bool ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement);
-bool ledger_reserve(struct ledger *ledger, size_t scope_count);
+void ledger_reserve(struct ledger *ledger, size_t scope_count);
 void ledger_release(struct ledger *ledger);
 void ledger_clear(struct ledger *ledger, size_t scope_count);
 

@@ -1,27 +1,24 @@
 #include "eval/scopes.h"
 
-static bool add_scope(struct arena *arena, struct scopes *scopes, struct scope scope)
+static void add_scope(struct arena *arena, struct scopes *scopes, struct scope scope)
 {
-	return vector_push(arena, &scopes->list, scope) &&
-	       vector_push(arena, &scopes->cpus, (struct cpus){ 0 });
+	vector_push(arena, &scopes->list, scope);
+	vector_push(arena, &scopes->cpus, (struct cpus){ 0 });
 }
 
-static bool add_fixed_scopes(struct arena *arena, const struct measured_selection *selection,
+static void add_fixed_scopes(struct arena *arena, const struct measured_selection *selection,
 			     struct scopes *scopes)
 {
-	if (!add_scope(arena, scopes, (struct scope){ SCOPE_TOTAL, "total", NULL, NONE }))
-		return false;
+	add_scope(arena, scopes, (struct scope){ SCOPE_TOTAL, "total", NULL, NONE });
 	for (size_t i = 0; has_mixed_cores(selection) && i < selection->core_types.count; i++) {
 		const struct core_type *type = &selection->core_types.items[i];
 
-		if (!add_scope(arena, scopes,
-			       (struct scope){ SCOPE_CORE_TYPE, type->name, NULL, (int)i,
-					       (unsigned)cpus_count(&type->cpus) }))
-			return false;
+		add_scope(arena, scopes,
+			  (struct scope){ SCOPE_CORE_TYPE, type->name, NULL, (int)i,
+					  (unsigned)cpus_count(&type->cpus) });
 	}
 	scopes->first_of_breakdown = scopes->list.count;
 	scopes->index.exact_case = true;
-	return true;
 }
 
 static int core_type_of(const struct measured_selection *selection, int cpu)
@@ -32,7 +29,7 @@ static int core_type_of(const struct measured_selection *selection, int cpu)
 	return NONE;
 }
 
-static bool count_cpu(struct arena *arena, struct scopes *scopes, int index,
+static void count_cpu(struct arena *arena, struct scopes *scopes, int index,
 		      const struct site *site)
 {
 	struct scope *scope = &scopes->list.items[index];
@@ -40,15 +37,15 @@ static bool count_cpu(struct arena *arena, struct scopes *scopes, int index,
 
 	if (site->cpu_count) {
 		scope->cpu_count += site->cpu_count;
-		return true;
+		return;
 	}
 	if (site->cpu == NONE || cpus_has(cpus, site->cpu))
-		return true;
+		return;
 	scope->cpu_count++;
-	return cpus_add(arena, cpus, site->cpu);
+	cpus_add(arena, cpus, site->cpu);
 }
 
-static bool find_scope(struct arena *arena, const struct measurement *measurement,
+static void find_scope(struct arena *arena, const struct measurement *measurement,
 		       struct scopes *scopes, const struct site *site, int *index)
 {
 	const char *cgroup = site->cgroup ? site->cgroup : "";
@@ -58,37 +55,31 @@ static bool find_scope(struct arena *arena, const struct measurement *measuremen
 
 	*index = NONE;
 	if (measurement->breakdown == SCOPE_TOTAL || !name)
-		return true;
+		return;
 	key = arena_printf(arena, "%zu:%s%s", strlen(name), name, cgroup);
-	if (!key)
-		return false;
 	*index = names_find(&scopes->index, key);
 	if (*index == NONE) {
 		*index = (int)scopes->list.count;
-		if (!add_scope(arena, scopes,
-			       (struct scope){ measurement->breakdown, name, site->cgroup,
-					       core_type }) ||
-		    !names_put(arena, &scopes->index, key, *index))
-			return false;
+		add_scope(arena, scopes,
+			  (struct scope){ measurement->breakdown, name, site->cgroup, core_type });
+		names_put(arena, &scopes->index, key, *index);
 	}
 	if (scopes->list.items[*index].core_type != core_type)
 		scopes->list.items[*index].core_type = NONE;
-	return count_cpu(arena, scopes, *index, site);
+	count_cpu(arena, scopes, *index, site);
 }
 
-bool scopes_update(struct arena *arena, const struct measurement *measurement,
+void scopes_update(struct arena *arena, const struct measurement *measurement,
 		   struct scopes *scopes)
 {
-	if (!scopes->list.count && !add_fixed_scopes(arena, measurement->selection, scopes))
-		return false;
+	if (!scopes->list.count)
+		add_fixed_scopes(arena, measurement->selection, scopes);
 	while (scopes->of_site.count < measurement->sites.count) {
 		const struct site *site = &measurement->sites.items[scopes->of_site.count];
 		int index;
 
-		if (!count_cpu(arena, scopes, 0, site) ||
-		    !find_scope(arena, measurement, scopes, site, &index) ||
-		    !vector_push(arena, &scopes->of_site, index))
-			return false;
+		count_cpu(arena, scopes, 0, site);
+		find_scope(arena, measurement, scopes, site, &index);
+		vector_push(arena, &scopes->of_site, index);
 	}
-	return true;
 }

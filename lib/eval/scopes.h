@@ -13,7 +13,7 @@ struct scopes {
 };
 
 /* Takes in the sites that are new since the last call. Gives false when memory has run out. */
-bool scopes_update(struct arena *arena, const struct measurement *measurement,
+void scopes_update(struct arena *arena, const struct measurement *measurement,
 		   struct scopes *scopes);
 
 static inline bool has_mixed_cores(const struct measured_selection *selection)

@@ -31,8 +31,8 @@ static bool has_several_pmus(const struct platform *platform)
 static const char *no_pmu_reason(struct resolver *resolver, int core_type)
 {
 	if (has_several_pmus(resolver->platform))
-		return resolver_text(resolver, "the kernel has no PMU for %s",
-				     resolver_type_name(resolver, core_type));
+		return arena_printf(resolver->arena, "the kernel has no PMU for %s",
+				    resolver_type_name(resolver, core_type));
 	return machine_is_offline(resolver->platform->machine)
 		       ? "the CPU is not known; name it with --machine"
 		       : NO_CORE_PMU;
@@ -93,8 +93,8 @@ static void encode_generic(struct core_lookup *attempt)
 		encode_entry(attempt, meaning->entry.terms);
 	if (meaning->stand_in)
 		attempt->result.note =
-			resolver_text(resolver, "%s stands in for %s on %s", meaning->entry.name,
-				      meaning->generic.about.name, core);
+			arena_printf(resolver->arena, "%s stands in for %s on %s",
+				     meaning->entry.name, meaning->generic.about.name, core);
 	counter->code = encoding->config[0];
 	if (!opens_by_code(attempt) && !driver_lacks_generic(attempt)) {
 		counter->unsupported = NULL;
@@ -104,8 +104,8 @@ static void encode_generic(struct core_lookup *attempt)
 					       << PERF_PMU_TYPE_SHIFT;
 	} else if (!meaning->has_entry) {
 		attempt->result.absent = true;
-		counter->unsupported = resolver_text(resolver, "%s has no event for %s", core,
-						     meaning->generic.about.name);
+		counter->unsupported = arena_printf(resolver->arena, "%s has no event for %s", core,
+						    meaning->generic.about.name);
 	}
 }
 
@@ -117,7 +117,7 @@ static void add_alternative(struct core_lookup *attempt, uint64_t code)
 		if (*other == code)
 			return;
 	if (code != counter->code)
-		resolver_push(attempt->resolver, &counter->alternatives, code);
+		vector_push(attempt->resolver->arena, &counter->alternatives, code);
 }
 
 static void take_entry(struct core_lookup *attempt, const struct catalog_event *entry)
@@ -134,8 +134,8 @@ static void take_entry(struct core_lookup *attempt, const struct catalog_event *
 	if (!counter->definition)
 		counter->definition = entry->definition;
 	if (entry->caveat && !attempt->result.note)
-		attempt->result.note = resolver_text(
-			attempt->resolver, "%s on %s: %.*s", entry->name,
+		attempt->result.note = arena_printf(
+			attempt->resolver->arena, "%s on %s: %.*s", entry->name,
 			resolver_type_name(attempt->resolver, counter->core_type),
 			(int)strlen(entry->caveat) - text_ends_with(entry->caveat, "."),
 			entry->caveat);
@@ -149,12 +149,12 @@ static bool is_plain_builtin(const struct core_lookup *attempt)
 
 static const char *code_key(struct resolver *resolver, const uint64_t config[CONFIG_WORDS])
 {
-	const char *key = resolver_text(resolver, "r%" PRIx64, config[0]);
+	const char *key = arena_printf(resolver->arena, "r%" PRIx64, config[0]);
 
 	for (int word = 1; word < CONFIG_WORDS; word++)
 		if (config[word])
-			key = resolver_text(resolver, "%s,config%d=0x%" PRIx64, key, word,
-					    config[word]);
+			key = arena_printf(resolver->arena, "%s,config%d=0x%" PRIx64, key, word,
+					   config[word]);
 	return key;
 }
 
@@ -202,8 +202,8 @@ static void note_if_undeclared(struct core_lookup *attempt)
 	if (attempt->facts->core.generic && text_equal(attempt->facts->model.arch, "arm64") &&
 	    is_plain_builtin(attempt) && pmu_event_names(counter->pmu)->count &&
 	    !pmu_find_event(counter->pmu, name))
-		attempt->result.note = resolver_text(
-			attempt->resolver,
+		attempt->result.note = arena_printf(
+			attempt->resolver->arena,
 			"the kernel does not list %s for %s, so it may count nothing", name,
 			resolver_type_name(attempt->resolver, counter->core_type));
 }
@@ -281,7 +281,7 @@ static int read_spec(struct core_lookup *attempt, const struct name_context *ori
 		return error;
 	if (attempt->meaning.kind == MEANING_NONE) {
 		settings->alias = NULL;
-		resolver_push(resolver, &settings->fields, code);
+		vector_push(resolver->arena, &settings->fields, code);
 	}
 	return terms_sort(resolver, spec, origin->lenient, attempt->facts->pmu, settings);
 }
@@ -304,17 +304,17 @@ static void note_raw_meanings(struct resolver *resolver, struct resolved_event *
 			continue;
 		differ |= !text_equal(each->key, first->key) ||
 			  (!known && complete && !counter->encoding.config[1]);
-		meanings =
-			resolver_text(resolver, "%s%s%s on %s", meanings, *meanings ? " and " : "",
-				      known	 ? known->entry.name
-				      : complete ? "nothing documented"
-						 : "an unknown event",
-				      resolver_type_name(resolver, counter->core_type));
+		meanings = arena_printf(resolver->arena, "%s%s%s on %s", meanings,
+					*meanings ? " and " : "",
+					known	   ? known->entry.name
+					: complete ? "nothing documented"
+						   : "an unknown event",
+					resolver_type_name(resolver, counter->core_type));
 	}
 	if (!differ)
 		return;
 	resolver_note(resolver, &resolved->event.notes,
-		      resolver_text(resolver, "this code counts %s", meanings));
+		      arena_printf(resolver->arena, "this code counts %s", meanings));
 	if (resolved->counters.count > 1)
 		resolved->event.key = code_key(resolver, first->counter.encoding.config);
 }
@@ -339,9 +339,9 @@ static int attempt_on_type(struct core_lookup *attempt, const struct name_contex
 	if (!counter->pmu)
 		counter->unsupported = no_pmu_reason(resolver, counter->core_type);
 	else if (unknown)
-		counter->unsupported = resolver_text(
-			resolver, "%s has no %s", resolver_type_name(resolver, counter->core_type),
-			attempt->settings.alias);
+		counter->unsupported = arena_printf(
+			resolver->arena, "%s has no %s",
+			resolver_type_name(resolver, counter->core_type), attempt->settings.alias);
 	else if (attempt->meaning.kind == MEANING_LACKING)
 		counter->unsupported = attempt->meaning.reason;
 	else
@@ -382,7 +382,7 @@ int resolve_core_event(struct resolver *resolver, const struct name_context *ori
 		settings = attempt.settings;
 		if (!settings.fields.count)
 			resolved->generic_name = attempt.meaning.generic.about.name;
-		resolver_push(resolver, &resolved->counters, attempt.result);
+		vector_push(resolver->arena, &resolved->counters, attempt.result);
 	}
 	if (!known) {
 		resolved->counters.count = 0;

@@ -23,8 +23,7 @@ static void load_codes(struct resolver *resolver, struct core_facts *facts)
 		memset(coded.config, 0, sizeof(coded.config));
 		if (!coded.entry.pmu && !terms_encode_alias(resolver, facts->pmu, coded.entry.terms,
 							    NULL, coded.config))
-			resolver->out_of_memory |=
-				!vector_push(resolver->platform->arena, &facts->codes, coded);
+			vector_push(resolver->platform->arena, &facts->codes, coded);
 	}
 }
 
@@ -166,17 +165,18 @@ static void lack(struct resolver *resolver, int core_type, const char *name, con
 
 	*out = (struct meaning){ .kind = MEANING_LACKING };
 	if (here)
-		out->reason = resolver_text(
-			resolver, "%s has no %s: the code 0x%" PRIx64 " counts %s on that core",
-			core, name, config[0], here->entry.name);
+		out->reason =
+			arena_printf(resolver->arena,
+				     "%s has no %s: the code 0x%" PRIx64 " counts %s on that core",
+				     core, name, config[0], here->entry.name);
 	else if (facts->core.complete_events)
-		out->reason = resolver_text(resolver,
-					    "%s has no %s: the code 0x%" PRIx64
-					    " counts nothing on that core",
-					    core, name, config[0]);
+		out->reason = arena_printf(resolver->arena,
+					   "%s has no %s: the code 0x%" PRIx64
+					   " counts nothing on that core",
+					   core, name, config[0]);
 	else
-		out->reason = resolver_text(
-			resolver,
+		out->reason = arena_printf(
+			resolver->arena,
 			"neither the kernel nor a catalogue gives %s the event %s; r%" PRIx64
 			" opens its usual code regardless",
 			core, name, config[0]);
@@ -244,8 +244,8 @@ static int doubt_alias(struct resolver *resolver, int core_type, const char *nam
 	struct catalog_event foreign;
 
 	if (find_on_any_core(resolver, name, &foreign) && !name_equal(foreign.name, name))
-		out->reason = resolver_text(
-			resolver,
+		out->reason = arena_printf(
+			resolver->arena,
 			"%s is a name for %s of %s; on %s its code may count something else", name,
 			foreign.name, model_short_name(&foreign.model),
 			resolver_type_name(resolver, core_type));

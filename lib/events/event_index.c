@@ -28,8 +28,7 @@ void index_put(struct resolver *resolver, enum index_kind kind, const char *text
 	if (names_find(&resolver->index, wanted) != NONE)
 		return;
 	wanted = arena_strdup(resolver->arena, wanted);
-	resolver->out_of_memory |=
-		!wanted || !names_put(resolver->arena, &resolver->index, wanted, event);
+	names_put(resolver->arena, &resolver->index, wanted, event);
 }
 
 int index_find(struct resolver *resolver, enum index_kind kind, const char *text,
@@ -79,13 +78,13 @@ int event_add(struct resolver *resolver, const struct resolved_event *resolved, 
 
 		copy.counter.event = index;
 		copy.needed = needed;
-		resolver_push(resolver, &resolver->counters, copy);
+		vector_push(resolver->arena, &resolver->counters, copy);
 		index_counter(resolver, &event, &copy);
 	}
 	if (event.source != EVENT_COUNTED)
 		index_put(resolver, BY_KEY, event.key, (struct event_set){ "" }, NONE, index);
-	resolver_push(resolver, &selection->events, event);
-	return resolver_finish(resolver, index);
+	vector_push(resolver->arena, &selection->events, event);
+	return index;
 }
 
 void event_need(struct resolver *resolver, int event, int core_type)
@@ -116,7 +115,7 @@ void events_finish(struct resolver *resolver)
 
 			if (!each->needed)
 				continue;
-			resolver_push(resolver, &selection->counters, each->counter);
+			vector_push(resolver->arena, &selection->counters, each->counter);
 			if (!each->counter.unsupported)
 				resolver_note(resolver, &event->notes, each->note);
 		}

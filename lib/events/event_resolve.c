@@ -15,18 +15,18 @@ const char *event_plain_key(struct resolver *resolver, const struct event_spec *
 	const char *word = resolver_lower(resolver, spec->word);
 
 	if (spec->kind == SPEC_BREAKPOINT)
-		return resolver_text(resolver, "mem:0x%" PRIx64 "/%" PRIu64 ":%" PRIu32,
-				     spec->address, spec->length, spec->access);
+		return arena_printf(resolver->arena, "mem:0x%" PRIx64 "/%" PRIu64 ":%" PRIu32,
+				    spec->address, spec->length, spec->access);
 	if (spec->kind == SPEC_TRACEPOINT)
-		return resolver_text(resolver, "%s:%s", word,
-				     resolver_lower(resolver, spec->tracepoint));
+		return arena_printf(resolver->arena, "%s:%s", word,
+				    resolver_lower(resolver, spec->tracepoint));
 	if (spec->kind == SPEC_TERMS && is_core_pmu_name(word))
 		return terms;
 	if (!*terms)
 		return word;
-	return resolver_text(resolver, "%s/%s/",
-			     word + (text_starts_with(word, "uncore_") ? strlen("uncore_") : 0),
-			     terms);
+	return arena_printf(resolver->arena, "%s/%s/",
+			    word + (text_starts_with(word, "uncore_") ? strlen("uncore_") : 0),
+			    terms);
 }
 
 bool event_is_supported(const struct resolved_event *resolved, int core_type)
@@ -79,7 +79,8 @@ static int resolve_software(struct resolver *resolver, const struct generic *gen
 
 	name_software(generic, resolved);
 	if (generic->source == EVENT_COUNTED)
-		resolver_push(resolver, &resolved->counters, (struct resolved_counter){ counter });
+		vector_push(resolver->arena, &resolved->counters,
+			    (struct resolved_counter){ counter });
 	return 1;
 }
 
@@ -102,7 +103,7 @@ static int resolve_breakpoint(struct resolver *resolver, const struct event_spec
 		(struct encoding){ PERF_TYPE_BREAKPOINT,
 				   { 0, spec->address, length ? length : HW_BREAKPOINT_LEN_4 },
 				   access };
-	resolver_push(resolver, &resolved->counters, (struct resolved_counter){ counter });
+	vector_push(resolver->arena, &resolved->counters, (struct resolved_counter){ counter });
 	return 1;
 }
 
@@ -118,7 +119,7 @@ static int match_pmus(struct resolver *resolver, const struct name_context *orig
 	if (named) {
 		if (origin->lenient || text_equal(pmu_name(named), word) ||
 		    name_starts_with(word, "armv"))
-			resolver_push(resolver, out, named);
+			vector_push(resolver->arena, out, named);
 		return 0;
 	}
 	error = machine_pmus(machine, &pmus, resolver->diag);
@@ -126,7 +127,7 @@ static int match_pmus(struct resolver *resolver, const struct name_context *orig
 		return error;
 	vector_for_each(pmu, pmus)
 		if (pmu_name_matches(word, pmu_name(*pmu)))
-			resolver_push(resolver, out, *pmu);
+			vector_push(resolver->arena, out, *pmu);
 	return 0;
 }
 
@@ -153,8 +154,6 @@ static int resolve_on_core_pmus(struct resolver *resolver, const struct name_con
 	if (error)
 		return error;
 	reached = arena_array(resolver->arena, bool, types->count);
-	if (!reached)
-		return diag_no_memory(resolver->diag);
 	for (int type = 0; type < (int)types->count; type++) {
 		reached[type] =
 			pmus->count ? is_among(platform_facts(resolver->platform, type)->pmu, pmus)
@@ -183,7 +182,7 @@ static int resolve_on_named_pmus(struct resolver *resolver, const struct name_co
 		return found;
 	vector_for_each(pmu, &pmus)
 		if (pmu_kind(*pmu) != PMU_CORE)
-			resolver_push(resolver, &others, *pmu);
+			vector_push(resolver->arena, &others, *pmu);
 	if (pmus.count > others.count ||
 	    (!pmus.count && is_core_pmu_name(spec->word) &&
 	     !machine_find_pmu(resolver->platform->machine, spec->word)))
@@ -213,7 +212,7 @@ static int resolve_by_name(struct resolver *resolver, const struct name_context 
 		return found;
 	vector_for_each(pmu, pmus)
 		if (pmu_kind(*pmu) != PMU_CORE)
-			resolver_push(resolver, &others, *pmu);
+			vector_push(resolver->arena, &others, *pmu);
 	found = resolve_pmu_event(resolver, origin, spec, &others, true, resolved);
 	return found ? found : resolve_catalogued_event(resolver, origin, spec, resolved);
 }
@@ -297,7 +296,7 @@ int event_resolve(struct resolver *resolver, const struct name_context *origin,
 	*out = (struct resolved_event){
 		.event = { .unit = "", .scale = 1, .user_group = spec->group }, .named_type = NONE
 	};
-	found = resolver_finish(resolver, resolve_any(resolver, origin, spec, out));
+	found = resolve_any(resolver, origin, spec, out);
 	if (found <= 0)
 		return found ? found : refuse_event(resolver, origin, spec);
 	modifiers = effective_modifiers(resolver, out, spec->modifiers);
@@ -323,6 +322,6 @@ int event_resolve(struct resolver *resolver, const struct name_context *origin,
 	if (!origin->lenient)
 		note_percore(resolver, spec, event);
 	if (spec->modifiers.flags & MODIFIER_RETIRE_LATENCY)
-		event->key = resolver_text(resolver, "%s:r", event->key);
-	return event->modifiers ? 0 : diag_no_memory(resolver->diag);
+		event->key = arena_printf(resolver->arena, "%s:r", event->key);
+	return 0;
 }

@@ -12,10 +12,6 @@ static const char *respell(struct resolver *resolver, const char *text)
 {
 	char *copy = arena_strdup(resolver->arena, text), *end = copy, *bracket, *colon;
 
-	if (!copy) {
-		resolver->out_of_memory = true;
-		return "";
-	}
 	for (const char *at = copy; *at; at++)
 		if (*at != '\\')
 			*end++ = *at == '@' ? '/' : *at;
@@ -27,11 +23,11 @@ static const char *respell(struct resolver *resolver, const char *text)
 	bracket[strlen(bracket) - 1] = '\0';
 	*bracket = '\0';
 	if (strchr(copy, '/'))
-		return resolver_text(resolver, "%s%s", bracket + 2, strchr(copy, '/'));
+		return arena_printf(resolver->arena, "%s%s", bracket + 2, strchr(copy, '/'));
 	colon = strchr(copy, ':');
 	if (colon)
 		*colon = '\0';
-	return resolver_text(resolver, "%s/%s/%s", bracket + 2, copy, colon ? colon + 1 : "");
+	return arena_printf(resolver->arena, "%s/%s/%s", bracket + 2, copy, colon ? colon + 1 : "");
 }
 
 static bool is_fault_of_name(int error)
@@ -55,7 +51,7 @@ static void take_spelling(struct resolver *resolver, const struct event_spec *sp
 	    machine_find_pmu(resolver->platform->machine, spec->word))
 		out->name = terms_key(resolver, &spec->terms);
 	if (spec->modifiers.flags & MODIFIER_RETIRE_LATENCY)
-		out->name = resolver_text(resolver, "%s:r", out->name);
+		out->name = arena_printf(resolver->arena, "%s:r", out->name);
 	else if (spec->kind == SPEC_TERMS && !out->resolved.on_core && spec->terms.count &&
 		 !spec->terms.items[0].value) /* a code means nothing without its PMU */
 		out->bare_name = terms_key(resolver, &spec->terms);
@@ -100,7 +96,7 @@ int input_read(struct resolver *resolver, const struct name_context *origin, con
 		.scale = 1,
 		.user_group = NONE,
 	};
-	return out->resolved.event.modifiers ? 0 : diag_no_memory(shown);
+	return 0;
 }
 
 int input_find(struct resolver *resolver, const struct name_context *origin, const char *text,
@@ -128,15 +124,11 @@ int input_find(struct resolver *resolver, const struct name_context *origin, con
 	}
 	kept = arena_strdup(resolver->arena, buffer_text(label));
 	input = arena_array(resolver->arena, struct input, 1);
-	if (!kept || !input)
-		return diag_no_memory(resolver->diag);
 	found = input_read(resolver, origin, text, input);
 	if (found < 0)
 		return found;
-	if (!vector_push(resolver->arena, &resolver->inputs, input) ||
-	    !names_put(resolver->arena, &resolver->input_names, kept,
-		       (int)resolver->inputs.count - 1))
-		return diag_no_memory(resolver->diag);
+	vector_push(resolver->arena, &resolver->inputs, input);
+	names_put(resolver->arena, &resolver->input_names, kept, (int)resolver->inputs.count - 1);
 	*out = input;
 	return 0;
 }

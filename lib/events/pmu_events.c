@@ -85,7 +85,7 @@ static int add_counter(struct resolver *resolver, const struct event_spec *spec,
 	resolved->event.unit = alias->unit;
 	resolved->event.scale = alias->scale;
 	resolved->event.snapshot = alias->snapshot;
-	resolver_push(resolver, &resolved->counters, (struct resolved_counter){ counter });
+	vector_push(resolver->arena, &resolved->counters, (struct resolved_counter){ counter });
 	return error;
 }
 
@@ -122,14 +122,15 @@ void resolve_missing_pmu(struct resolver *resolver, const char *pmu, bool absent
 	struct counter counter = { .core_type = NONE, .pmu_name = pmu, .kind = PMU_UNCORE };
 
 	if (machine_is_offline(resolver->platform->machine) && !is_core_pmu_name(pmu))
-		counter.unsupported = resolver_text(
-			resolver,
+		counter.unsupported = arena_printf(
+			resolver->arena,
 			"the PMU %s is not known offline; run on the machine, or use --sysroot",
 			pmu);
 	else
-		counter.unsupported = resolver_text(resolver, "this machine has no PMU %s", pmu);
-	resolver_push(resolver, &resolved->counters,
-		      (struct resolved_counter){ counter, .absent = absent });
+		counter.unsupported =
+			arena_printf(resolver->arena, "this machine has no PMU %s", pmu);
+	vector_push(resolver->arena, &resolved->counters,
+		    (struct resolved_counter){ counter, .absent = absent });
 }
 
 int resolve_catalogued_event(struct resolver *resolver, const struct name_context *origin,

@@ -14,7 +14,8 @@ static void offer_model(struct resolver *resolver, const struct catalog_model *m
 	for (size_t i = 0; catalog_event_at(model, i, &event); i++) {
 		suggest_offer(suggestions, event.name);
 		for (aliases.rest = event.aliases; list_next(&aliases);)
-			suggest_offer(suggestions, resolver_text(resolver, "%s", aliases.name));
+			suggest_offer(suggestions,
+				      arena_printf(resolver->arena, "%s", aliases.name));
 	}
 }
 

@@ -41,9 +41,7 @@ struct resolver {
 	const struct request *request;
 	struct selection *selection;
 	struct pmustat_diag *diag;
-	bool imported;	    /* the events were counted elsewhere */
-	bool out_of_memory; /* the calls below set it and carry on, so one check at the end is
-			       enough */
+	bool imported; /* the events were counted elsewhere */
 
 	/* No core event was asked for, so Basic metrics must not cause the cores to be read. */
 	bool without_cores;
@@ -57,18 +55,10 @@ struct resolver {
 
 void resolver_release(struct resolver *resolver);
 
-/* `error`, unless memory ran out on the way. */
-int resolver_finish(const struct resolver *resolver, int error);
-
-/* Never NULL. */
-const char *resolver_text(struct resolver *resolver, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *resolver_lower(struct resolver *resolver, const char *text);
 
 /* Accepts a NULL note. */
 void resolver_note(struct resolver *resolver, string_list *notes, const char *note);
-
-#define resolver_push(resolver, vector, ...) \
-	((resolver)->out_of_memory |= !vector_push((resolver)->arena, vector, __VA_ARGS__))
 
 /* The cause and remedy of a diagnostic, as one reason. */
 const char *resolver_reason(struct resolver *resolver, const struct pmustat_diag *diag);

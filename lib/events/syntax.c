@@ -70,7 +70,7 @@ static int take(struct event_parser *parser, size_t length, const char **out)
 	}
 	*out = arena_strndup(parser->arena, parser->at, length);
 	parser->at += length;
-	return *out ? 0 : diag_no_memory(parser->diag);
+	return 0;
 }
 
 static int parse_modifiers(struct event_parser *parser, bool on_group, struct modifiers *modifiers)
@@ -126,7 +126,8 @@ static int parse_term(struct event_parser *parser, term_list *terms, struct modi
 	}
 	if (error)
 		return error;
-	return vector_push(parser->arena, terms, term) ? 0 : diag_no_memory(parser->diag);
+	vector_push(parser->arena, terms, term);
+	return 0;
 }
 
 static int parse_terms(struct event_parser *parser, char end, term_list *terms,
@@ -258,7 +259,8 @@ static int append_event(struct event_parser *parser, int group, struct event_spe
 	error = parse_event(parser, &spec);
 	if (error)
 		return error;
-	return vector_push(parser->arena, &specs->list, spec) ? 0 : diag_no_memory(parser->diag);
+	vector_push(parser->arena, &specs->list, spec);
+	return 0;
 }
 
 static int apply_group_modifiers(struct event_parser *parser, struct event_specs *specs,

@@ -76,7 +76,7 @@ static int take_field(struct resolver *resolver, const struct event_spec *spec, 
 			 "the term '%s' needs a number", term->name);
 		return point(resolver, spec, term);
 	}
-	resolver_push(resolver, &out->fields, *term);
+	vector_push(resolver->arena, &out->fields, *term);
 	return 0;
 }
 
@@ -183,31 +183,30 @@ const char *terms_encode_alias(struct resolver *resolver, struct pmu *pmu, const
 	term_list list = { 0 };
 	int error = syntax_parse_terms(resolver->arena, terms ? terms : "", &list, NULL);
 
-	resolver->out_of_memory |= error == -ENOMEM;
 	if (error)
-		return resolver_text(resolver, "its definition '%.100s' is malformed", terms);
+		return arena_printf(resolver->arena, "its definition '%.100s' is malformed", terms);
 	vector_for_each(term, &list) {
 		bool known = config_word(term->name) != NONE || pmu_find_format(pmu, term->name);
 
 		if (!known && is_idle(term))
 			continue;
 		if (text_equal(term->value, "?") && !find_last(fields, term->name))
-			return resolver_text(resolver, "it needs a value for the term '%s'",
-					     term->name);
+			return arena_printf(resolver->arena, "it needs a value for the term '%s'",
+					    term->name);
 		if (text_equal(term->value, "?"))
 			term->number = 0;
 		else if (term->value && !term->is_number)
-			return resolver_text(resolver, "its term %s=%s is not a number", term->name,
-					     term->value);
+			return arena_printf(resolver->arena, "its term %s=%s is not a number",
+					    term->name, term->value);
 		if (!known && term->number)
-			return resolver_text(resolver,
-					     "it needs the term '%s', which the PMU %s lacks",
-					     term->name, pmu_name(pmu));
+			return arena_printf(resolver->arena,
+					    "it needs the term '%s', which the PMU %s lacks",
+					    term->name, pmu_name(pmu));
 	}
 	wide = store(pmu, &list, config);
-	return wide ? resolver_text(resolver,
-				    "its term %s=0x%" PRIx64 " is too wide for the PMU %s",
-				    wide->name, wide->number, pmu_name(pmu))
+	return wide ? arena_printf(resolver->arena,
+				   "its term %s=0x%" PRIx64 " is too wide for the PMU %s",
+				   wide->name, wide->number, pmu_name(pmu))
 		    : NULL;
 }
 
@@ -239,6 +238,5 @@ const char *terms_key(struct resolver *resolver, const term_list *terms)
 		else if (term->value && !term->is_number)
 			buffer_printf(&key, "=%s", term->value);
 	}
-	resolver->out_of_memory |= key.failed;
 	return resolver_lower(resolver, buffer_text(&key));
 }

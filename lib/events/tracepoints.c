@@ -53,8 +53,8 @@ static int refuse_tracepoint(struct resolver *resolver, const struct event_spec 
 
 	if (refuse_as_modifier(resolver, spec))
 		return -EINVAL;
-	if (file_list(resolver->arena, resolver_text(resolver, "%s/%s", directory, spec->word),
-		      &names) &&
+	if (file_list(resolver->arena,
+		      arena_printf(resolver->arena, "%s/%s", directory, spec->word), &names) &&
 	    !file_list(resolver->arena, directory, &names)) {
 		suggestions.typed = spec->word;
 		offset = spec->offset;
@@ -62,7 +62,8 @@ static int refuse_tracepoint(struct resolver *resolver, const struct event_spec 
 	vector_for_each(name, &names)
 		suggest_offer(&suggestions, *name);
 	diag_set(resolver->diag, NULL, "unknown tracepoint '%s:%s'", spec->word, spec->tracepoint);
-	suggest_remedy(&suggestions, resolver_text(resolver, "%s has this kernel's", directory),
+	suggest_remedy(&suggestions,
+		       arena_printf(resolver->arena, "%s has this kernel's", directory),
 		       resolver->diag);
 	diag_point(resolver->diag, spec->source, offset);
 	return -ENOENT;
@@ -73,8 +74,8 @@ static int read_id(struct resolver *resolver, const char *directory, const char 
 {
 	const char *text;
 	int error = file_read_attribute(
-		resolver->arena, resolver_text(resolver, "%s/%s/%s/id", directory, system, name),
-		&text);
+		resolver->arena,
+		arena_printf(resolver->arena, "%s/%s/%s/id", directory, system, name), &text);
 
 	return error ? error : text_to_u64(text, id) ? 0 : -EINVAL;
 }
@@ -101,7 +102,7 @@ int resolve_tracepoint(struct resolver *resolver, const struct event_spec *spec,
 	if (error)
 		return refuse_tracepoint(resolver, spec, directory);
 	counter.encoding.config[0] = counter.code;
-	resolver_push(resolver, &resolved->counters, (struct resolved_counter){ counter });
+	vector_push(resolver->arena, &resolved->counters, (struct resolved_counter){ counter });
 	return 1;
 }
 
@@ -111,7 +112,8 @@ static void expand_system(struct resolver *resolver, const struct event_spec *sp
 	const char *tail = spec->text + strlen(spec->word) + 1 + strlen(spec->tracepoint);
 	string_list names = { 0 };
 
-	if (file_list(resolver->arena, resolver_text(resolver, "%s/%s", directory, system), &names))
+	if (file_list(resolver->arena, arena_printf(resolver->arena, "%s/%s", directory, system),
+		      &names))
 		return;
 	vector_for_each(name, &names) {
 		struct event_spec one = *spec;
@@ -125,8 +127,8 @@ static void expand_system(struct resolver *resolver, const struct event_spec *sp
 			continue;
 		one.word = system;
 		one.tracepoint = *name;
-		one.text = resolver_text(resolver, "%s:%s%s", system, *name, tail);
-		resolver_push(resolver, &out->list, one);
+		one.text = arena_printf(resolver->arena, "%s:%s%s", system, *name, tail);
+		vector_push(resolver->arena, &out->list, one);
 	}
 }
 
@@ -142,7 +144,7 @@ int tracepoints_expand(struct resolver *resolver, const struct event_spec *spec,
 		return error;
 	if (!is_glob(spec->word) && !is_glob(spec->tracepoint) &&
 	    read_id(resolver, directory, spec->word, spec->tracepoint, &id) != -ENOENT) {
-		resolver_push(resolver, &out->list, *spec);
+		vector_push(resolver->arena, &out->list, *spec);
 		return 0;
 	}
 	if (!file_list(resolver->arena, directory, &systems))

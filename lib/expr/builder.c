@@ -14,8 +14,7 @@ static int add(struct builder *builder, struct formula_node node)
 	if (builder->nodes.count >= NODE_LIMIT)
 		return diag_fail(builder->diag, -E2BIG, "split it into several metrics",
 				 "the formula has more than %d terms", NODE_LIMIT);
-	if (!vector_push(builder->arena, &builder->nodes, node))
-		return diag_no_memory(builder->diag);
+	vector_push(builder->arena, &builder->nodes, node);
 	return (int)builder->nodes.count - 1;
 }
 
@@ -45,9 +44,8 @@ int build_input(struct builder *builder, enum formula_op op, const char *name)
 
 	if (index == NONE) {
 		index = (int)builder->inputs.count;
-		if (!vector_push(builder->arena, &builder->inputs, name) ||
-		    !names_put(builder->arena, &builder->input_index, name, index))
-			return diag_no_memory(builder->diag);
+		vector_push(builder->arena, &builder->inputs, name);
+		names_put(builder->arena, &builder->input_index, name, index);
 	}
 	return add(builder, (struct formula_node){ op, { index } });
 }
@@ -126,18 +124,16 @@ static size_t mark_live(const struct builder *builder, int root, uint32_t *live)
 }
 
 /* `renumbered` holds each input's new index plus one, or 0 before its first use. */
-static bool keep_input(const struct builder *builder, struct arena *arena, struct formula *formula,
+static void keep_input(const struct builder *builder, struct arena *arena, struct formula *formula,
 		       uint32_t *renumbered, uint32_t *index)
 {
 	if (!renumbered[*index]) {
 		const char *name = arena_strdup(arena, builder->inputs.items[*index]);
 
-		if (!name || !vector_push(arena, &formula->inputs, name))
-			return false;
+		vector_push(arena, &formula->inputs, name);
 		renumbered[*index] = (uint32_t)formula->inputs.count;
 	}
 	*index = renumbered[*index] - 1;
-	return true;
 }
 
 int builder_finish(struct builder *builder, int root, struct arena *arena, struct formula **out)
@@ -146,14 +142,9 @@ int builder_finish(struct builder *builder, int root, struct arena *arena, struc
 	uint32_t *inputs = arena_array(builder->arena, uint32_t, builder->inputs.count);
 	struct formula *formula = arena_array(arena, struct formula, 1);
 
-	if (!places || !inputs || !formula)
-		return diag_no_memory(builder->diag);
 	formula->nodes = arena_array(arena, struct formula_node, mark_live(builder, root, places));
-	if (!formula->nodes)
-		return diag_no_memory(builder->diag);
 	for (int i = 0; i <= root; i++) {
 		struct formula_node node = builder->nodes.items[i];
-		bool kept = true;
 
 		if (!places[i])
 			continue;
@@ -162,13 +153,9 @@ int builder_finish(struct builder *builder, int root, struct arena *arena, struc
 		for (unsigned k = 0; k < operator_syntax[node.op].node_operands; k++)
 			node.operands[k] = places[node.operands[k]];
 		if (node.op == FORMULA_INPUT || node.op == FORMULA_SOURCE_COUNT)
-			kept = keep_input(builder, arena, formula, inputs, &node.operands[0]);
-		if (node.op == FORMULA_REFERENCE) {
+			keep_input(builder, arena, formula, inputs, &node.operands[0]);
+		if (node.op == FORMULA_REFERENCE)
 			node.name = arena_strdup(arena, node.name);
-			kept = node.name;
-		}
-		if (!kept)
-			return diag_no_memory(builder->diag);
 		places[i] = (uint32_t)formula->node_count;
 		formula->nodes[formula->node_count++] = node;
 	}

@@ -197,8 +197,8 @@ static int parse_name(struct parser *parser)
 	node = parse_whole(all, parser, name, text);
 	if (node >= 0)
 		node = build_reference(parser->builder, name, node);
-	if (node >= 0 && !names_put(parser->builder->arena, &all->references, name, node))
-		return diag_no_memory(parser->builder->diag);
+	if (node >= 0)
+		names_put(parser->builder->arena, &all->references, name, node);
 	return node;
 }
 
@@ -345,8 +345,6 @@ int formula_compile(struct arena *arena, const char *text, const struct formula_
 	};
 	int root, error;
 
-	if (!work)
-		return diag_no_memory(diag);
 	root = parse_whole(&all, NULL, env->name, text);
 	error = root < 0 ? root : builder_finish(&all.builder, root, arena, out);
 	if (error)

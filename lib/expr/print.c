@@ -24,7 +24,7 @@ static void put_number(struct buffer *buffer, double value)
 	}
 	buffer_put_double(buffer, value);
 	/* The language has no '+' in an exponent. */
-	plus = buffer->failed ? NULL : memchr(buffer->bytes + start, '+', buffer->length - start);
+	plus = memchr(buffer->bytes + start, '+', buffer->length - start);
 	if (plus)
 		*plus = '0';
 }

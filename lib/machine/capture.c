@@ -23,9 +23,7 @@ static const char *joined(struct capture *capture, const char *folder, const cha
 {
 	const char *path = arena_printf(capture->machine->arena, "%s/%s", folder, name);
 
-	if (!path && !capture->error)
-		capture->error = diag_no_memory(capture->diag);
-	return path ? path : "";
+	return path;
 }
 
 static int write_new_file(char *path, struct buffer *contents)
@@ -52,7 +50,7 @@ static void save(struct capture *capture, const char *path, const char *text)
 		return;
 	target = arena_printf(capture->machine->arena, "%s%s", capture->folder, path);
 	buffer_printf(&contents, "%s\n", text);
-	capture->error = target ? write_new_file(target, &contents) : -ENOMEM;
+	capture->error = write_new_file(target, &contents);
 	if (capture->error)
 		diag_set(capture->diag, "name a folder that you may write to, on a disk with room",
 			 "cannot write %s%s: %s", capture->folder, path, strerror(-capture->error));
@@ -140,11 +138,9 @@ static void copy_lines(struct capture *capture, const char *path, line_filter *f
 	if (!source || file_read(source, CPUINFO_LIMIT, &all))
 		return;
 	buffer_putc(&all, '\0');
-	rest = all.failed ? NULL : all.bytes;
+	rest = all.bytes;
 	while (rest)
 		filter(strsep(&rest, "\n"), &kept);
-	if ((all.failed || kept.failed) && !capture->error)
-		capture->error = diag_no_memory(capture->diag);
 	save(capture, path, kept.length ? buffer_text(&kept) : NULL);
 }
 

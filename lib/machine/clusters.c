@@ -12,13 +12,13 @@ static int by_name(const void *left, const void *right)
 			  pmu_name(*(struct pmu *const *)right));
 }
 
-static bool keep_pmu(struct machine *machine, struct pmu *pmu)
+static void keep_pmu(struct machine *machine, struct pmu *pmu)
 {
-	return pmu && vector_push(machine->arena, &machine->pmus, pmu);
+	vector_push(machine->arena, &machine->pmus, pmu);
 }
 
 /* Every kernel with perf events has these, whether or not sysfs is there to show them. */
-static bool add_fixed_pmus(struct machine *machine)
+static void add_fixed_pmus(struct machine *machine)
 {
 	static const struct {
 		const char *name;
@@ -30,10 +30,8 @@ static bool add_fixed_pmus(struct machine *machine)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
-		if (!keep_pmu(machine, pmu_new_offline(machine->arena, fixed[i].name, PMU_SOFTWARE,
-						       fixed[i].type)))
-			return false;
-	return true;
+		keep_pmu(machine, pmu_new_offline(machine->arena, fixed[i].name, PMU_SOFTWARE,
+						  fixed[i].type));
 }
 
 static int read_pmus(struct machine *machine, struct pmustat_diag *diag)
@@ -43,14 +41,15 @@ static int read_pmus(struct machine *machine, struct pmustat_diag *diag)
 	int error = directory ? file_list(machine->arena, directory, &names) : -ENOENT;
 
 	machine->pmus.count = 0;
-	if (error == -ENOENT || error == -EACCES)
-		return add_fixed_pmus(machine) ? 0 : diag_no_memory(diag);
+	if (error == -ENOENT || error == -EACCES) {
+		add_fixed_pmus(machine);
+		return 0;
+	}
 	if (error)
 		return diag_fail(diag, error, NULL, "cannot list the PMUs in %s: %s", directory,
 				 strerror(-error));
 	vector_for_each(name, &names)
-		if (!keep_pmu(machine, pmu_new(machine->arena, *name, directory)))
-			return diag_no_memory(diag);
+		keep_pmu(machine, pmu_new(machine->arena, *name, directory));
 	return 0;
 }
 
@@ -97,8 +96,7 @@ int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kin
 	if (error)
 		return error;
 	pmu = pmu_new_offline(machine->arena, name, kind, next_offline_type(pmus, kind));
-	if (!keep_pmu(machine, pmu))
-		return diag_no_memory(diag);
+	keep_pmu(machine, pmu);
 	qsort(machine->pmus.items, machine->pmus.count, sizeof(pmu), by_name);
 	*out = pmu;
 	return 0;
@@ -106,17 +104,16 @@ int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kin
 
 /* Each cluster of an offline machine has one CPU. */
 int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu,
-			struct pmustat_diag *diag)
+			struct pmustat_diag *diag __attribute__((unused)))
 {
 	struct arena *arena = machine->arena;
 	struct cluster cluster = { .cpu_id = cpu_id ? arena_strdup(arena, cpu_id) : NULL,
 				   .pmu = pmu };
 	int cpu = (int)machine->clusters.count;
 
-	if ((cpu_id && !cluster.cpu_id) || !cpus_add(arena, &cluster.cpus, cpu) ||
-	    !cpus_add(arena, &machine->online, cpu) ||
-	    !vector_push(arena, &machine->clusters, cluster))
-		return diag_no_memory(diag);
+	cpus_add(arena, &cluster.cpus, cpu);
+	cpus_add(arena, &machine->online, cpu);
+	vector_push(arena, &machine->clusters, cluster);
 	machine->clusters_read = machine->online_read = true;
 	return 0;
 }
@@ -131,9 +128,8 @@ static int find_core_pmus(struct machine *machine, pmu_list *cores, struct pmust
 		return error;
 	/* `cpu` never has a sibling, which spares a look into each of a server's uncore PMUs. */
 	vector_for_each(pmu, pmus)
-		if ((lone ? *pmu == lone : pmu_is_core(*pmu)) &&
-		    !vector_push(machine->arena, cores, *pmu))
-			return diag_no_memory(diag);
+		if (lone ? *pmu == lone : pmu_is_core(*pmu))
+			vector_push(machine->arena, cores, *pmu);
 	return 0;
 }
 
@@ -148,15 +144,17 @@ static struct pmu *pmu_of_cpu(const pmu_list *cores, int cpu)
 	return NULL;
 }
 
-static bool join_cluster(struct machine *machine, int cpu, const char *cpu_id, struct pmu *pmu)
+static void join_cluster(struct machine *machine, int cpu, const char *cpu_id, struct pmu *pmu)
 {
 	struct cluster first = { .cpu_id = cpu_id, .pmu = pmu };
 
 	vector_for_each(cluster, &machine->clusters)
-		if (cluster->pmu == pmu && text_equal(cluster->cpu_id, cpu_id))
-			return cpus_add(machine->arena, &cluster->cpus, cpu);
-	return cpus_add(machine->arena, &first.cpus, cpu) &&
-	       vector_push(machine->arena, &machine->clusters, first);
+		if (cluster->pmu == pmu && text_equal(cluster->cpu_id, cpu_id)) {
+			cpus_add(machine->arena, &cluster->cpus, cpu);
+			return;
+		}
+	cpus_add(machine->arena, &first.cpus, cpu);
+	vector_push(machine->arena, &machine->clusters, first);
 }
 
 static int read_clusters(struct machine *machine, struct pmustat_diag *diag)
@@ -173,10 +171,8 @@ static int read_clusters(struct machine *machine, struct pmustat_diag *diag)
 		return error;
 	machine->clusters.count = 0;
 	cpus_for_each(cpu, online)
-		if (!join_cluster(machine, cpu,
-				  ids_differ ? machine_cpu_id(machine, cpu) : shared_id,
-				  pmu_of_cpu(&cores, cpu)))
-			return diag_no_memory(diag);
+		join_cluster(machine, cpu, ids_differ ? machine_cpu_id(machine, cpu) : shared_id,
+			     pmu_of_cpu(&cores, cpu));
 	return 0;
 }
 

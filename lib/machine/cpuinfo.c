@@ -128,12 +128,12 @@ static struct cpuinfo_entry identify(struct arena *arena, const struct cpuinfo_b
 	return entry;
 }
 
-static bool finish_block(struct machine *machine, const struct cpuinfo_block *block)
+static void finish_block(struct machine *machine, const struct cpuinfo_block *block)
 {
 	struct cpuinfo_entry entry = identify(machine->arena, block);
 
-	return (entry.cpu == NONE && !entry.arch) ||
-	       vector_push(machine->arena, &machine->cpuinfo, entry);
+	if (!(entry.cpu == NONE && !entry.arch))
+		vector_push(machine->arena, &machine->cpuinfo, entry);
 }
 
 static void parse(struct machine *machine, char *text)
@@ -146,8 +146,7 @@ static void parse(struct machine *machine, char *text)
 		uint64_t cpu;
 
 		if (text_equal(key, "processor") && text_to_u64(value, &cpu) && cpu < CPU_LIMIT) {
-			if (!finish_block(machine, &block))
-				return;
+			finish_block(machine, &block);
 			block = (struct cpuinfo_block){ .cpu = (int)cpu };
 		}
 		for (size_t field = 0; field < FIELD_COUNT; field++)
@@ -168,8 +167,7 @@ const cpuinfo_list *machine_cpuinfo(struct machine *machine)
 	path = machine_path(machine, "/proc/cpuinfo");
 	if (path && file_read(path, CPUINFO_LIMIT, &contents) == 0 && contents.length) {
 		buffer_putc(&contents, '\0');
-		if (!contents.failed)
-			parse(machine, contents.bytes);
+		parse(machine, contents.bytes);
 	}
 	return &machine->cpuinfo;
 }

@@ -42,21 +42,17 @@ int machine_open(struct arena *arena, const char *sysroot, struct machine **out,
 
 	if (error)
 		return error;
-	if (!machine || !root)
-		return diag_no_memory(diag);
 	*machine = (struct machine){ .arena = arena, .root = root, .tracefs_fd = NONE };
 	*out = machine;
 	return 0;
 }
 
 int machine_new_offline(struct arena *arena, const char *arch, struct machine **out,
-			struct pmustat_diag *diag)
+			struct pmustat_diag *diag __attribute__((unused)))
 {
 	struct machine *machine = arena_array(arena, struct machine, 1);
 	const char *copy = arena_strdup(arena, arch ? arch : "unknown");
 
-	if (!machine || !copy)
-		return diag_no_memory(diag);
 	*machine = (struct machine){ .arena = arena, .arch = copy, .tracefs_fd = NONE };
 	*out = machine;
 	return 0;

@@ -34,8 +34,7 @@ struct pmu *pmu_new(struct arena *arena, const char *name, const char *directory
 {
 	struct pmu *pmu = arena_array(arena, struct pmu, 1);
 
-	if (pmu)
-		*pmu = (struct pmu){ .arena = arena, .name = name, .parent = directory };
+	*pmu = (struct pmu){ .arena = arena, .name = name, .parent = directory };
 	return pmu;
 }
 
@@ -147,12 +146,12 @@ static bool is_companion(const char *name)
 	       text_ends_with(name, ".per-pkg") || text_ends_with(name, ".snapshot");
 }
 
-static bool folder_add(struct arena *arena, struct folder *folder, const char *name,
+static void folder_add(struct arena *arena, struct folder *folder, const char *name,
 		       const void *parsed)
 {
-	return vector_push(arena, &folder->parsed, parsed) &&
-	       vector_push(arena, &folder->names, name) &&
-	       names_put(arena, &folder->index, name, (int)folder->names.count - 1);
+	vector_push(arena, &folder->parsed, parsed);
+	vector_push(arena, &folder->names, name);
+	names_put(arena, &folder->index, name, (int)folder->names.count - 1);
 }
 
 static struct folder *listed(struct pmu *pmu, struct folder *folder, const char *name)
@@ -166,9 +165,10 @@ static struct folder *listed(struct pmu *pmu, struct folder *folder, const char 
 	if (!path_of(pmu, name, "", path) || file_list(pmu->arena, path, &files))
 		return folder;
 	vector_for_each(file, &files)
-		if (!(is_companion(*file) ? names_put(pmu->arena, &folder->index, *file, COMPANION)
-					  : folder_add(pmu->arena, folder, *file, NULL)))
-			break;
+		if (is_companion(*file))
+			names_put(pmu->arena, &folder->index, *file, COMPANION);
+		else
+			folder_add(pmu->arena, folder, *file, NULL);
 	return folder;
 }
 
@@ -226,7 +226,7 @@ static const void *parse_format(struct pmu *pmu, const char *name, const char *t
 {
 	struct pmu_format *format = arena_array(pmu->arena, struct pmu_format, 1);
 
-	if (!format || !scan_format(text, format))
+	if (!scan_format(text, format))
 		return NULL;
 	format->name = name;
 	return format;
@@ -254,8 +254,6 @@ static const void *parse_event(struct pmu *pmu, const char *name, const char *te
 	const char *unit = read_companion(pmu, name, ".unit");
 	const char *scale = read_companion(pmu, name, ".scale");
 
-	if (!event)
-		return NULL;
 	*event = (struct pmu_event){
 		.name = name,
 		.terms = text,
@@ -311,15 +309,14 @@ int pmu_add_format(struct pmu *pmu, const char *name, const char *bits, struct p
 	struct folder *formats = listed(pmu, &pmu->formats, "format/");
 	int index = names_find(&formats->index, name);
 
-	if (!format || !(format->name = arena_strdup(pmu->arena, name)))
-		return diag_no_memory(diag);
+	format->name = arena_strdup(pmu->arena, name);
 	if (!scan_format(bits, format))
 		return diag_fail(diag, -EINVAL, "write a word and its bits, as in config:0-7,32-35",
 				 "'%s' is not a format for the term '%s'", bits, name);
 	if (index != NONE && index != COMPANION)
 		formats->parsed.items[index] = format;
-	else if (!folder_add(pmu->arena, formats, format->name, format))
-		return diag_no_memory(diag);
+	else
+		folder_add(pmu->arena, formats, format->name, format);
 	return 0;
 }
 

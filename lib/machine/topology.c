@@ -8,23 +8,25 @@
 #include "base/text.h"
 #include "machine/internal.h"
 
-static bool read_online(struct machine *machine)
+static void read_online(struct machine *machine)
 {
 	struct cpus *online = &machine->online;
 
 	if (machine_read_cpus(machine, CPU_DIR "/online", online))
-		return true;
+		return;
 	*online = (struct cpus){ 0 };
 	vector_for_each(entry, machine_cpuinfo(machine))
-		if (entry->cpu != NONE && !cpus_add(machine->arena, online, entry->cpu))
-			return false;
-	return cpus_count(online) || cpus_add(machine->arena, online, 0);
+		if (entry->cpu != NONE)
+			cpus_add(machine->arena, online, entry->cpu);
+	if (!cpus_count(online))
+		cpus_add(machine->arena, online, 0);
 }
 
-int machine_online_cpus(struct machine *machine, const struct cpus **out, struct pmustat_diag *diag)
+int machine_online_cpus(struct machine *machine, const struct cpus **out,
+			struct pmustat_diag *diag __attribute__((unused)))
 {
-	if (!machine->online_read && !read_online(machine))
-		return diag_no_memory(diag);
+	if (!machine->online_read)
+		read_online(machine);
 	machine->online_read = true;
 	*out = &machine->online;
 	return 0;
@@ -37,8 +39,7 @@ static struct known_place *place_of(struct machine *machine, int cpu)
 	if (cpu < 0 || cpu >= CPU_LIMIT)
 		return NULL;
 	while (machine->places.count <= (size_t)cpu)
-		if (!vector_push(machine->arena, &machine->places, unknown))
-			return NULL;
+		vector_push(machine->arena, &machine->places, unknown);
 	return &machine->places.items[cpu];
 }
 
@@ -112,8 +113,7 @@ static size_t count_sets(struct machine *machine, const struct cpus *online, con
 		if (!machine_read_cpus(machine, path, &set))
 			return 0;
 		cpus_for_each(member, &set)
-			if (!cpus_add(machine->arena, &seen, member))
-				return 0;
+			cpus_add(machine->arena, &seen, member);
 		count++;
 	}
 	return count;

@@ -21,8 +21,6 @@ static int try_tracefs(struct machine *machine, const char *mount, const char **
 {
 	const char *events = arena_printf(machine->arena, "%s%s/events", machine->root, mount);
 
-	if (!events)
-		return -ENOMEM;
 	if (faccessat(AT_FDCWD, events, R_OK | X_OK, AT_EACCESS))
 		return -errno;
 	*path = events;

@@ -123,15 +123,14 @@ static const char *name_cohort(struct job *job, const struct measured_selection 
 	vector_for_each(cohort, &job->cohorts)
 		alike += text_starts_with((*cohort)->name, buffer_text(&name)) &&
 			 strchr("#", (*cohort)->name[length]);
-	if (alike &&
-	    !notes_add(job->arena, &job->notes,
-		       "the ranks on %s differ in their CPU ids, events, groups or formulas, "
-		       "so their metrics are given in several parts",
-		       buffer_text(&name)))
-		return NULL;
+	if (alike)
+		notes_add(job->arena, &job->notes,
+			  "the ranks on %s differ in their CPU ids, events, groups or formulas, "
+			  "so their metrics are given in several parts",
+			  buffer_text(&name));
 	if (alike)
 		buffer_printf(&name, "#%u", alike + 1);
-	return name.failed ? NULL : arena_strdup(job->arena, buffer_text(&name));
+	return arena_strdup(job->arena, buffer_text(&name));
 }
 
 static int find_cohort(struct job *job, const struct measurement *measurement, struct cohort **out,
@@ -152,8 +151,7 @@ static int find_cohort(struct job *job, const struct measurement *measurement, s
 	*out = cohort = arena_array(job->arena, struct cohort, 1);
 	if (cohort)
 		cohort->name = name_cohort(job, measurement->selection);
-	if (!cohort || !cohort->name || !vector_push(job->arena, &job->cohorts, cohort))
-		return diag_no_memory(diag);
+	vector_push(job->arena, &job->cohorts, cohort);
 	setup_cache_keep(job->options.cache, measurement->selection);
 	cohort->site = (struct site){ .cpu = NONE };
 	cohort->measurement = (struct measurement){ measurement->selection,
@@ -180,8 +178,8 @@ static int add_to_cohort(struct job *job, struct cohort *cohort,
 		bool nested = measurement->sites.items[count.site].nested;
 
 		count.site = 0;
-		if (!nested && !vector_push(job->arena, &job->counts, count))
-			return diag_no_memory(diag);
+		if (!nested)
+			vector_push(job->arena, &job->counts, count);
 	}
 	frame.counts = job->counts.items;
 	frame.length = job->counts.count;
@@ -189,21 +187,19 @@ static int add_to_cohort(struct job *job, struct cohort *cohort,
 	return evaluator_add(cohort->evaluator, &frame, diag);
 }
 
-static bool keep_values(struct job *job, struct cohort *cohort, const struct results *results)
+static void keep_values(struct job *job, struct cohort *cohort, const struct results *results)
 {
 	const struct measured_selection *selection = results->measurement->selection;
 
 	for (size_t i = 0; i < selection->events.count; i++)
-		if (!vector_push(job->arena, &cohort->values, results_event(results, 0, i)->value))
-			return false;
+		vector_push(job->arena, &cohort->values, results_event(results, 0, i)->value);
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		if (!vector_push(job->arena, &cohort->values, results_metric(results, 0, i)->value))
-			return false;
+		vector_push(job->arena, &cohort->values, results_metric(results, 0, i)->value);
 	job->longest_elapsed = fmax(job->longest_elapsed, results->elapsed);
-	return vector_push(job->arena, &cohort->ranks, job->ranks.count);
+	vector_push(job->arena, &cohort->ranks, job->ranks.count);
 }
 
-static bool keep_note(struct job *job, const char *text)
+static void keep_note(struct job *job, const char *text)
 {
 	struct rank_note fresh = { NULL, job->ranks.count, 1 };
 
@@ -211,26 +207,25 @@ static bool keep_note(struct job *job, const char *text)
 		if (!text_equal(note->text, text))
 			continue;
 		note->rank_count++;
-		return true;
+		return;
 	}
 	if (job->rank_notes.count == RANK_NOTE_LIMIT) {
 		job->has_more_rank_notes = true;
-		return true;
+		return;
 	}
 	fresh.text = arena_strdup(job->arena, text);
-	return fresh.text && vector_push(job->arena, &job->rank_notes, fresh);
+	vector_push(job->arena, &job->rank_notes, fresh);
 }
 
 /* The ranks that were cut off have a list of their own. */
-static bool keep_notes(struct job *job, const struct results *results)
+static void keep_notes(struct job *job, const struct results *results)
 {
 	vector_for_each(note, &results->notes)
-		if (!text_starts_with(*note, RECORDING_CUT_OFF_NOTE) && !keep_note(job, *note))
-			return false;
-	return true;
+		if (!text_starts_with(*note, RECORDING_CUT_OFF_NOTE))
+			keep_note(job, *note);
 }
 
-static bool keep_rank(struct job *job, const char *path, const struct measurement *measurement,
+static void keep_rank(struct job *job, const char *path, const struct measurement *measurement,
 		      bool cut_off)
 {
 	struct rank rank = { measurement->rank, path, NULL, cut_off };
@@ -239,7 +234,7 @@ static bool keep_rank(struct job *job, const char *path, const struct measuremen
 		rank.host = arena_strdup(job->arena, measurement->host);
 	if (!job->target && measurement->title)
 		job->target = arena_strdup(job->arena, measurement->title);
-	return vector_push(job->arena, &job->ranks, rank);
+	vector_push(job->arena, &job->ranks, rank);
 }
 
 /* A job that follows a larger one overwrites only some of its recordings. */
@@ -278,8 +273,6 @@ static int claim_cpus(struct job *job, const struct measurement *measurement,
 	if (!measurement->host || !counts_whole_cpus(measurement))
 		return 0;
 	place = arena_printf(job->arena, "%s\n%s", measurement->host, measurement->title);
-	if (!place)
-		return diag_no_memory(diag);
 	other = names_find(&job->watched_cpus, place);
 	if (other != NONE)
 		return diag_fail(
@@ -287,9 +280,8 @@ static int claim_cpus(struct job *job, const struct measurement *measurement,
 			"record without -a and -C, or merge one recording for each host",
 			"it counts the same CPUs of %s as %s, so a sum would count work twice",
 			measurement->host, job->ranks.items[other].file);
-	return names_put(job->arena, &job->watched_cpus, place, (int)job->ranks.count)
-		       ? 0
-		       : diag_no_memory(diag);
+	names_put(job->arena, &job->watched_cpus, place, (int)job->ranks.count);
+	return 0;
 }
 
 static int add_rank(struct job *job, const char *path, struct reader *source,
@@ -323,10 +315,10 @@ static int add_rank(struct job *job, const char *path, struct reader *source,
 		return result;
 	}
 	results = evaluator_results(own, SPAN_ALL);
-	return results && keep_values(job, cohort, results) && keep_notes(job, results) &&
-			       keep_rank(job, path, measurement, reader_was_cut_off(source))
-		       ? 0
-		       : diag_no_memory(diag);
+	keep_values(job, cohort, results);
+	keep_notes(job, results);
+	keep_rank(job, path, measurement, reader_was_cut_off(source));
+	return 0;
 }
 
 int job_add_file(struct job *job, const char *path, struct pmustat_diag *diag)
@@ -338,14 +330,14 @@ int job_add_file(struct job *job, const char *path, struct pmustat_diag *diag)
 	if (names_find(&job->paths, path) != NONE)
 		return diag_fail(diag, -EINVAL, "name each recording once", "%s is given twice",
 				 path);
-	if (!names_put(job->arena, &job->paths, path, 0))
-		return diag_no_memory(diag);
+	names_put(job->arena, &job->paths, path, 0);
 	result = reader_open(path, &job->options, &source, diag);
 	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0)
 		result = add_rank(job, path, source, measurement, diag);
 	if (result != -ENODATA)
 		return result;
-	return vector_push(job->arena, &job->empty_files, path) ? 0 : diag_no_memory(diag);
+	vector_push(job->arena, &job->empty_files, path);
+	return 0;
 }
 
 void job_put_rank(const struct job *job, size_t index, struct buffer *text)

@@ -39,7 +39,7 @@ static int farthest_first(const void *left, const void *right, void *median)
 }
 
 /* `scratch` has room for a value of each rank. */
-static bool find_variation(struct job *job, const struct cohort *cohort, size_t column,
+static void find_variation(struct job *job, const struct cohort *cohort, size_t column,
 			   double *scratch, struct variation *out)
 {
 	size_t width = cohort->values.count / cohort->ranks.count;
@@ -61,7 +61,7 @@ static bool find_variation(struct job *job, const struct cohort *cohort, size_t 
 	}
 	out->mean = out->count ? sum / (double)out->count : NAN;
 	if (out->count < FEWEST_FOR_OUTLIERS)
-		return true;
+		return;
 	median = median_of(scratch, out->count);
 	for (size_t i = 0; i < out->count; i++)
 		scratch[i] = fabs(scratch[i] - median);
@@ -71,14 +71,12 @@ static bool find_variation(struct job *job, const struct cohort *cohort, size_t 
 		struct outlier rank = { cohort->ranks.items[i],
 					cohort->values.items[i * width + column] };
 
-		if (fabs(rank.value - median) > limit &&
-		    !vector_push(job->arena, &out->outliers, rank))
-			return false;
+		if (fabs(rank.value - median) > limit)
+			vector_push(job->arena, &out->outliers, rank);
 	}
 	if (out->outliers.count)
 		qsort_r(out->outliers.items, out->outliers.count, sizeof(struct outlier),
 			farthest_first, &median);
-	return true;
 }
 
 static void add_row(struct event_row *sum, const struct event_row *row)
@@ -104,14 +102,14 @@ static void add_row(struct event_row *sum, const struct event_row *row)
 }
 
 /* `last_cohort` keeps an event that one cohort has twice from being added to itself. */
-static bool add_to_totals(struct job *job, const struct cohort *cohort, size_t index)
+static void add_to_totals(struct job *job, const struct cohort *cohort, size_t index)
 {
 	const struct event *event = &cohort->measurement.selection->events.items[index];
 	const struct event_row *row = results_event(cohort->results, 0, index);
 	struct job_event fresh = { event, *row, cohort->events[index].count, cohort };
 
 	if (event->hidden)
-		return true;
+		return;
 	for (size_t i = 0; cohort != job->cohorts.items[0] && i < job->events.count; i++) {
 		struct job_event *total = &job->events.items[i];
 
@@ -123,22 +121,22 @@ static bool add_to_totals(struct job *job, const struct cohort *cohort, size_t i
 		add_row(&total->row, row);
 		total->rank_count += fresh.rank_count;
 		total->last_cohort = cohort;
-		return true;
+		return;
 	}
-	return vector_push(job->arena, &job->events, fresh);
+	vector_push(job->arena, &job->events, fresh);
 }
 
 /* The cohort's evaluator treats such a rank as it does any stretch in which a group never ran. */
-static bool note_silent_ranks(struct job *job, const struct cohort *cohort, size_t index)
+static void note_silent_ranks(struct job *job, const struct cohort *cohort, size_t index)
 {
 	const struct event *event = &cohort->measurement.selection->events.items[index];
 	size_t counted = cohort->events[index].count;
 
-	return event->hidden || !counted || counted == cohort->ranks.count ||
-	       notes_add(job->arena, &job->notes,
-			 "%s has no count on %zu of the ranks on %s: where it was due to count, "
-			 "its total is scaled up from the others",
-			 event->name, cohort->ranks.count - counted, cohort->name);
+	if (!event->hidden && counted && counted != cohort->ranks.count)
+		notes_add(job->arena, &job->notes,
+			  "%s has no count on %zu of the ranks on %s: where it was due to count, "
+			  "its total is scaled up from the others",
+			  event->name, cohort->ranks.count - counted, cohort->name);
 }
 
 static bool sum_up(struct job *job, struct cohort *cohort)
@@ -149,14 +147,16 @@ static bool sum_up(struct job *job, struct cohort *cohort)
 
 	cohort->results = evaluator_results(cohort->evaluator, SPAN_ALL);
 	cohort->events = arena_array(job->arena, struct variation, rows);
-	if (!scratch || !cohort->results || !cohort->events)
+	if (!cohort->results)
 		return false;
 	cohort->metrics = cohort->events + events;
-	for (size_t i = 0; i < rows; i++)
-		if (!find_variation(job, cohort, i, scratch, &cohort->events[i]) ||
-		    (i < events &&
-		     !(add_to_totals(job, cohort, i) && note_silent_ranks(job, cohort, i))))
-			return false;
+	for (size_t i = 0; i < rows; i++) {
+		find_variation(job, cohort, i, scratch, &cohort->events[i]);
+		if (i < events) {
+			add_to_totals(job, cohort, i);
+			note_silent_ranks(job, cohort, i);
+		}
+	}
 	return true;
 }
 
@@ -172,8 +172,6 @@ static int find_missing(struct job *job, struct pmustat_diag *diag)
 	struct rank *sorted = arena_array(job->arena, struct rank, job->ranks.count);
 	int64_t next = 0;
 
-	if (!sorted)
-		return diag_no_memory(diag);
 	memcpy(sorted, job->ranks.items, job->ranks.count * sizeof(*sorted));
 	qsort(sorted, job->ranks.count, sizeof(*sorted), by_number);
 	for (size_t i = 0; i <= job->ranks.count; i++) {
@@ -183,9 +181,9 @@ static int find_missing(struct job *job, struct pmustat_diag *diag)
 			return diag_fail(diag, -EINVAL, "merge the recordings of one job at a time",
 					 "%s and %s are both rank %d", sorted[i - 1].file,
 					 sorted[i].file, number);
-		if (number > next && !vector_push(job->arena, &job->missing,
-						  (struct rank_range){ (int)next, number - 1 }))
-			return diag_no_memory(diag);
+		if (number > next)
+			vector_push(job->arena, &job->missing,
+				    (struct rank_range){ (int)next, number - 1 });
 		next = (int64_t)number + 1;
 	}
 	return 0;
@@ -201,11 +199,12 @@ static bool put_entry(struct buffer *text, size_t nth)
 
 static bool note_list(struct job *job, struct buffer *list, const char *heading)
 {
-	bool noted = !list->length ||
-		     notes_add(job->arena, &job->notes, "%s: %s", heading, buffer_text(list));
+	if (list->length)
+		notes_add(job->arena, &job->notes, "%s: %s", heading, buffer_text(list));
+	bool noted = true;
 
 	list->length = 0;
-	return noted && !list->failed;
+	return noted;
 }
 
 static bool note_gaps(struct job *job)
@@ -233,7 +232,7 @@ static bool note_gaps(struct job *job)
 	return note_list(job, &list, "empty, or cut off before any readings");
 }
 
-static bool repeat_rank_notes(struct job *job)
+static void repeat_rank_notes(struct job *job)
 {
 	CLEANUP(buffer_release) struct buffer who = { 0 };
 
@@ -246,11 +245,10 @@ static bool repeat_rank_notes(struct job *job)
 		if (!is_common && note->rank_count > 1)
 			buffer_printf(&who, " and %zu more", note->rank_count - 1);
 		buffer_printf(&who, "%s%s", is_common ? "" : ": ", note->text);
-		if (who.failed || !notes_add(job->arena, &job->notes, "%s", buffer_text(&who)))
-			return false;
+		notes_add(job->arena, &job->notes, "%s", buffer_text(&who));
 	}
-	return !job->has_more_rank_notes ||
-	       notes_add(job->arena, &job->notes, "the ranks' own reports have more notes");
+	if (job->has_more_rank_notes)
+		notes_add(job->arena, &job->notes, "the ranks' own reports have more notes");
 }
 
 int job_finish(struct job *job, struct pmustat_diag *diag)
@@ -264,8 +262,8 @@ int job_finish(struct job *job, struct pmustat_diag *diag)
 	error = find_missing(job, diag);
 	if (error)
 		return error;
-	if (!note_gaps(job) || !repeat_rank_notes(job))
-		return diag_no_memory(diag);
+	note_gaps(job);
+	repeat_rank_notes(job);
 	vector_for_each(cohort, &job->cohorts)
 		if (!sum_up(job, *cohort))
 			return diag_no_memory(diag);

@@ -51,7 +51,6 @@ static const struct input *find_input(struct fold_context *folding, const char *
 	const struct input *input;
 	int error = input_find(folding->resolver, &origin, name, &input);
 
-	folding->resolver->out_of_memory |= error == -ENOMEM;
 	return error ? NULL : input;
 }
 
@@ -167,9 +166,8 @@ static int depends_on_id(struct resolver *resolver, const struct definition *def
 					       : NULL;
 			const struct formula *other;
 			const char *lacking;
-			int error = id ? compile_definition(resolver, arena, definition, id, &other,
-							    &lacking)
-				       : diag_no_memory(resolver->diag);
+			int error = compile_definition(resolver, arena, definition, id, &other,
+						       &lacking);
 
 			if (error || !other || !formula_equal(formula, other))
 				return error ? error : 1;
@@ -193,13 +191,14 @@ int compile_variant(struct resolver *resolver, const struct definition *definiti
 	if (!result && out->formula && out->formula->has_parameter)
 		resolver_note(resolver, &out->notes, "it covers only the chip or core numbered 0");
 	if (result > 0)
-		out->unavailable = resolver_text(
-			resolver, "its formula depends on which %s of %s this is; " NAME_THE_CPU,
-			facts->parts.count > 1 ? "core and revision" : "revision",
-			resolver_type_name(resolver, definition->core_type));
+		out->unavailable =
+			arena_printf(resolver->arena,
+				     "its formula depends on which %s of %s this is; " NAME_THE_CPU,
+				     facts->parts.count > 1 ? "core and revision" : "revision",
+				     resolver_type_name(resolver, definition->core_type));
 	if (definition->other_scale)
-		out->unavailable = resolver_text(
-			resolver,
+		out->unavailable = arena_printf(
+			resolver->arena,
 			"the catalogue of %s gives it another ScaleUnit than the other core type's",
 			resolver_type_name(resolver, definition->core_type));
 	return result < 0 ? result : 0;

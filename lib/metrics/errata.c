@@ -63,19 +63,19 @@ static const char *describe_other_side(const struct hearing *hearing, bool affec
 	unsigned fixed;
 
 	if (!revision_parse(erratum->fixed_revision, &fixed))
-		return affected ? resolver_text(resolver,
-						"revisions before %s, which lack erratum %s", first,
-						erratum->name)
-				: resolver_text(resolver, "%s and later, where %s", first,
-						erratum->description);
+		return affected ? arena_printf(resolver->arena,
+					       "revisions before %s, which lack erratum %s", first,
+					       erratum->name)
+				: arena_printf(resolver->arena, "%s and later, where %s", first,
+					       erratum->description);
 	if (affected)
-		return resolver_text(resolver, "%s and later, which lack erratum %s",
-				     erratum->fixed_revision, erratum->name);
+		return arena_printf(resolver->arena, "%s and later, which lack erratum %s",
+				    erratum->fixed_revision, erratum->name);
 	if (!(fixed & 0xf))
-		return resolver_text(resolver, "revisions before %s, where %s",
-				     erratum->fixed_revision, erratum->description);
-	return resolver_text(resolver, "%s to r%up%u, where %s", first, fixed >> 4,
-			     (fixed & 0xf) - 1, erratum->description);
+		return arena_printf(resolver->arena, "revisions before %s, where %s",
+				    erratum->fixed_revision, erratum->description);
+	return arena_printf(resolver->arena, "%s to r%up%u, where %s", first, fixed >> 4,
+			    (fixed & 0xf) - 1, erratum->description);
 }
 
 static void apply_erratum(const struct hearing *hearing, bool affected,
@@ -86,21 +86,21 @@ static void apply_erratum(const struct hearing *hearing, bool affected,
 	struct resolver *resolver = hearing->resolver;
 
 	if (!hearing->revision_known && !findings->agrees)
-		variant->doubt = resolver_text(
-			resolver,
+		variant->doubt = arena_printf(
+			resolver->arena,
 			"on some revisions %s (erratum %s); give --machine a revision or a CPU id",
 			erratum->description, erratum->name);
 	else if (hearing->revision_known && affected && findings->corrected)
 		resolver_note(resolver, &variant->notes,
-			      resolver_text(resolver, "corrected for erratum %s: %s", erratum->name,
-					    erratum->description));
+			      arena_printf(resolver->arena, "corrected for erratum %s: %s",
+					   erratum->name, erratum->description));
 	else if (hearing->revision_known && affected)
-		variant->doubt = resolver_text(
-			resolver, "its formula ignores erratum %s of this revision: %s",
-			erratum->name, erratum->description);
+		variant->doubt = arena_printf(resolver->arena,
+					      "its formula ignores erratum %s of this revision: %s",
+					      erratum->name, erratum->description);
 	else if (findings->misapplied)
-		variant->doubt = resolver_text(
-			resolver,
+		variant->doubt = arena_printf(
+			resolver->arena,
 			"its formula allows for erratum %s, which this revision does not have",
 			erratum->name);
 }
@@ -121,8 +121,8 @@ static int hear(struct hearing *hearing)
 	if (other->tests_cpu_id &&
 	    find_other_side(&hearing->erratum, midr_revision(hearing->midr), &revision))
 		error = compile_definition(resolver, resolver->arena, hearing->definition,
-					   resolver_text(resolver, "0x%08x",
-							 midr_at_revision(hearing->midr, revision)),
+					   arena_printf(resolver->arena, "0x%08x",
+							midr_at_revision(hearing->midr, revision)),
 					   &other, &lacking);
 	if (error)
 		return error;
@@ -180,7 +180,7 @@ void errata_note_event(struct resolver *resolver, int core_type, const char *key
 		for (pairs.rest = erratum.distorts; list_next(&pairs);)
 			if (text_equal(core_event_key(resolver, core_type, pairs.name), key))
 				resolver_note(resolver, &event->notes,
-					      resolver_text(resolver,
-							    "shown as counted, with erratum %s: %s",
-							    erratum.name, erratum.description));
+					      arena_printf(resolver->arena,
+							   "shown as counted, with erratum %s: %s",
+							   erratum.name, erratum.description));
 }

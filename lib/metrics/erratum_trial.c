@@ -52,7 +52,7 @@ static double evaluate(struct bench *bench, const struct formula *formula, bool 
 {
 	const double *values = node_values(bench, formula, distorted);
 
-	return values ? values[formula->node_count - 1] : NAN;
+	return values[formula->node_count - 1];
 }
 
 static double *node_values(struct bench *bench, const struct formula *formula, bool distorted)
@@ -60,10 +60,6 @@ static double *node_values(struct bench *bench, const struct formula *formula, b
 	double *inputs = arena_array(bench->arena, double, formula->inputs.count);
 	double *values = arena_array(bench->arena, double, formula->node_count);
 
-	if (!inputs || !values) {
-		bench->out_of_memory = true;
-		return NULL;
-	}
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		const char *key = key_of(bench, formula->inputs.items[i]);
 		const struct distortion *distortion = distorted ? distortion_of(bench, key) : NULL;
@@ -129,10 +125,9 @@ static int load_distortions(struct bench *bench, struct pmustat_diag *diag)
 
 		if (error) {
 			diag_prefix(diag, "erratum %s", bench->trial->erratum->name);
-			return error == -ENOMEM ? error : -EINVAL;
+			return -EINVAL;
 		}
-		if (!distortion.key || !vector_push(bench->arena, &bench->distortions, distortion))
-			return diag_no_memory(diag);
+		vector_push(bench->arena, &bench->distortions, distortion);
 	}
 	return 0;
 }
@@ -142,7 +137,7 @@ int erratum_try(const struct erratum_trial *trial, struct erratum_findings *out,
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	struct bench bench = { .trial = trial, .arena = arena };
-	int error = arena ? load_distortions(&bench, diag) : diag_no_memory(diag);
+	int error = load_distortions(&bench, diag);
 	bool sways_affected, sways_sound, recovers_all = true, recovers_any = false;
 
 	if (error)
@@ -160,5 +155,5 @@ int erratum_try(const struct erratum_trial *trial, struct erratum_findings *out,
 	}
 	out->corrected = out->matters && (out->agrees || !sways_affected || recovers_all);
 	out->misapplied = sways_sound && !out->agrees && recovers_any;
-	return bench.out_of_memory ? diag_no_memory(diag) : 0;
+	return 0;
 }

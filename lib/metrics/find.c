@@ -95,12 +95,8 @@ static void take_entry(const struct entry_search *search, const struct catalog_m
 						     search->requested };
 
 		index = (int)found_metrics->list.count;
-		if (!found_metric.definitions ||
-		    !vector_push(resolver->arena, &found_metrics->list, found_metric) ||
-		    !names_put(resolver->arena, &found_metrics->by_name, entry->name, index)) {
-			resolver->out_of_memory = true;
-			return;
-		}
+		vector_push(resolver->arena, &found_metrics->list, found_metric);
+		names_put(resolver->arena, &found_metrics->by_name, entry->name, index);
 	}
 	found_metrics->list.items[index].requested |= search->requested;
 	definition = &found_metrics->list.items[index]
@@ -129,7 +125,7 @@ static entry_list collect(const struct entry_search *search, const char *group)
 	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
 		if ((!group || name_in_list(group, entry.groups, ';')) &&
 		    applies(search->resolver, search->core_type, &entry))
-			resolver_push(search->resolver, &entries, entry);
+			vector_push(search->resolver->arena, &entries, entry);
 	if (entries.count)
 		qsort(entries.items, entries.count, sizeof(*entries.items), by_place);
 	return entries;
@@ -149,10 +145,9 @@ static struct metric_family *relate(struct resolver *resolver, const entry_list 
 
 	for (int i = 0; families && i <= count; i++) {
 		families[i] = (struct metric_family){ NONE, NONE };
-		if (i < count && !names_put(resolver->arena, &places, entries->items[i].name, i))
-			families = NULL;
+		if (i < count)
+			names_put(resolver->arena, &places, entries->items[i].name, i);
 	}
-	resolver->out_of_memory |= !families;
 	for (int i = count - 1; families && i >= 0; i--) {
 		int parent = entries->items[i].parent
 				     ? names_find(&places, entries->items[i].parent)
@@ -272,8 +267,9 @@ static int refuse_metric(struct resolver *resolver, struct found_metrics *found_
 			for (size_t j = 0; catalog_metric_at(&search.model, j, &entry); j++) {
 				suggest_offer(&suggestions, entry.name);
 				for (groups.rest = entry.groups; list_next(&groups);)
-					suggest_offer(&suggestions,
-						      resolver_text(resolver, "%s", groups.name));
+					suggest_offer(
+						&suggestions,
+						arena_printf(resolver->arena, "%s", groups.name));
 			}
 		}
 	}
@@ -313,8 +309,6 @@ static int find_listed(struct resolver *resolver, struct found_metrics *found_me
 	char *copy = arena_strdup(resolver->arena, list), *rest = copy;
 	bool any = false;
 
-	if (!copy)
-		return diag_no_memory(resolver->diag);
 	while (rest) {
 		const char *name = text_trim(strsep(&rest, ","));
 		int found;
@@ -333,7 +327,7 @@ static int find_listed(struct resolver *resolver, struct found_metrics *found_me
 			return found ? found
 				     : refuse_metric(resolver, found_metrics, list,
 						     (size_t)(name - copy), name);
-		resolver->out_of_memory |= !names_put(resolver->arena, seen, name, 0);
+		names_put(resolver->arena, seen, name, 0);
 	}
 	return any ? 0
 		   : diag_fail(resolver->diag, -EINVAL, "'pmustat list groups' has this machine's",
@@ -440,9 +434,6 @@ static void note_strays(struct resolver *resolver, const entry_list *entries, un
 	bool *reached = arena_array(resolver->arena, bool, entries->count);
 	const char *names = NULL;
 
-	resolver->out_of_memory |= !reached;
-	if (!families || !reached)
-		return;
 	for (size_t i = 0; i < entries->count; i++)
 		if (name_equal(entries->items[i].parent, "root"))
 			mark_branch(families, (int)i, NESTING_LIMIT, reached);
@@ -451,15 +442,15 @@ static void note_strays(struct resolver *resolver, const entry_list *entries, un
 		uint64_t level = reached[i] ? 0 : stated_level(entry);
 
 		if (level && level <= depth)
-			names = names ? resolver_text(resolver, "%s,%s", names, entry->name)
+			names = names ? arena_printf(resolver->arena, "%s,%s", names, entry->name)
 				      : entry->name;
 	}
 	if (names)
 		resolver_note(resolver, &resolver->selection->notes,
-			      resolver_text(resolver,
-					    "the tree leaves out what its catalogue links to no "
-					    "level-1 share; add -M %s",
-					    names));
+			      arena_printf(resolver->arena,
+					   "the tree leaves out what its catalogue links to no "
+					   "level-1 share; add -M %s",
+					   names));
 }
 
 static int find_tree_on_all_types(struct resolver *resolver, struct found_metrics *found_metrics,
@@ -481,10 +472,9 @@ static int find_tree_on_all_types(struct resolver *resolver, struct found_metric
 			note_strays(resolver, &entries, depth);
 		}
 		if (!more && found_metrics->width > 1)
-			resolver_note(
-				resolver, &resolver->selection->notes,
-				resolver_text(resolver, "%s has no top-down tree",
-					      resolver_type_name(resolver, search.core_type)));
+			resolver_note(resolver, &resolver->selection->notes,
+				      arena_printf(resolver->arena, "%s has no top-down tree",
+						   resolver_type_name(resolver, search.core_type)));
 		found |= more;
 	}
 	if (found)
@@ -506,7 +496,7 @@ int metrics_find_requested(struct resolver *resolver, struct found_metrics *foun
 
 	for (size_t i = 0; !error && i < request->metrics.count; i++)
 		error = find_listed(resolver, found_metrics, request->metrics.items[i], &seen);
-	return resolver_finish(resolver, error);
+	return error;
 }
 
 /* For the built-in formulas that are no one core's: they have no branch that could do without. */
@@ -560,5 +550,5 @@ int metrics_find_all(struct resolver *resolver, struct found_metrics *found_metr
 		for (size_t i = 0; (more = next_model(&search, i)) > 0; i++)
 			find_group_members(&search, NULL);
 	}
-	return resolver_finish(resolver, more);
+	return more;
 }

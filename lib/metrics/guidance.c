@@ -18,20 +18,20 @@ static const char *spell_for_perf(struct resolver *resolver, const struct resolv
 				  const char *name, bool precise)
 {
 	const struct counter *counter = &each->counter;
-	const char *terms = resolver_text(resolver, "name=%s/%s", name, precise ? "P" : "");
+	const char *terms = arena_printf(resolver->arena, "name=%s/%s", name, precise ? "P" : "");
 	bool own_pmu = has_own_pmu(resolver->platform, counter);
 
 	if (!own_pmu && name_in_list(each->key, "cycles;instructions", ';'))
-		return resolver_text(resolver, "%s%s", each->key, precise ? ":P" : "");
+		return arena_printf(resolver->arena, "%s%s", each->key, precise ? ":P" : "");
 	if (!counter->code_known)
 		return NULL;
 	if (counter->encoding.config[1])
-		terms = resolver_text(resolver, "config1=0x%" PRIx64 ",%s",
-				      counter->encoding.config[1], terms);
+		terms = arena_printf(resolver->arena, "config1=0x%" PRIx64 ",%s",
+				     counter->encoding.config[1], terms);
 	if (own_pmu)
-		return resolver_text(resolver, "%s/config=0x%" PRIx64 ",%s", counter->pmu_name,
-				     counter->code, terms);
-	return resolver_text(resolver, "r%" PRIx64 "/%s", counter->code, terms);
+		return arena_printf(resolver->arena, "%s/config=0x%" PRIx64 ",%s",
+				    counter->pmu_name, counter->code, terms);
+	return arena_printf(resolver->arena, "r%" PRIx64 "/%s", counter->code, terms);
 }
 
 /*
@@ -43,13 +43,12 @@ static const char *find_locator(struct resolver *resolver, const struct definiti
 {
 	struct name_context origin = definition_origin(definition);
 	bool precise = text_ends_with(written, "_PS");
-	const char *name = resolver_text(resolver, "%.*s",
-					 (int)(strlen(written) - precise * strlen("_PS")), written);
+	const char *name = arena_printf(resolver->arena, "%.*s",
+					(int)(strlen(written) - precise * strlen("_PS")), written);
 	const struct resolved_counter *each;
 	const struct input *input;
 	int error = input_find(resolver, &origin, name, &input);
 
-	resolver->out_of_memory |= error == -ENOMEM;
 	each = error ? NULL : input_counter(input, definition->core_type);
 	if (!each || each->counter.unsupported)
 		return origin.quiet ? NULL : written;

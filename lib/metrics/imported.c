@@ -37,12 +37,12 @@ int resolve_imported_event(struct arena *arena, struct platform *platform, struc
 		errata_note_event(&resolver, each->counter.core_type, each->key, event);
 		if (each->misnamed || (each->absent && input.resolved.generic_name))
 			resolver_note(&resolver, &event->notes,
-				      resolver_text(&resolver,
-						    "%s; what perf counted there is not this event",
-						    each->counter.unsupported));
+				      arena_printf(resolver.arena,
+						   "%s; what perf counted there is not this event",
+						   each->counter.unsupported));
 	}
 	*core_type = input.resolved.named_type;
-	return resolver_finish(&resolver, 0);
+	return 0;
 }
 
 /* One box's count must not pass for the event of which the input has other boxes too. */
@@ -57,9 +57,8 @@ static void index_bare_names(struct resolver *resolver, const struct input *inpu
 
 		if (owner == NONE ||
 		    (owner < count && !text_equal(inputs[owner].name, inputs[i].name)))
-			resolver->out_of_memory |=
-				!names_put(resolver->arena, &owners, inputs[i].bare_name,
-					   owner == NONE ? i : count);
+			names_put(resolver->arena, &owners, inputs[i].bare_name,
+				  owner == NONE ? i : count);
 	}
 	for (int i = 0; i < count; i++) {
 		const struct event *event = &selection->events.items[i];
@@ -117,8 +116,6 @@ static int index_events(struct resolver *resolver)
 	const struct selection *selection = resolver->selection;
 	struct input *inputs = arena_array(resolver->arena, struct input, selection->events.count);
 
-	if (!inputs)
-		return diag_no_memory(resolver->diag);
 	for (size_t i = 0; i < selection->events.count; i++) {
 		int error = input_read(resolver, &imported_origin, selection->events.items[i].name,
 				       &inputs[i]);
@@ -173,5 +170,5 @@ int resolve_imported_metrics(struct arena *arena, struct platform *platform,
 	}
 	if (!error)
 		select_identities(&resolver, &found_metrics);
-	return resolver_finish(&resolver, error);
+	return error;
 }

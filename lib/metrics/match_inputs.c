@@ -95,8 +95,6 @@ static int bind_formula(struct input_match *binding, const struct formula *formu
 	struct resolver *resolver = binding->resolver;
 	int *events = arena_array(resolver->arena, int, formula->inputs.count);
 
-	if (!events)
-		return diag_no_memory(resolver->diag);
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		struct event_set set = binding->set;
 		const struct input *input;
@@ -119,7 +117,7 @@ static int bind_formula(struct input_match *binding, const struct formula *formu
 				find_event(resolver, input, set,
 					   type_of_input(input, binding->definition->core_type));
 		if (events[i] == NONE)
-			resolver_push(resolver, &binding->missing, input->resolved.event.name);
+			vector_push(resolver->arena, &binding->missing, input->resolved.event.name);
 		else
 			binding->uses_untyped |=
 				input->resolved.on_core && is_untyped(resolver, events[i]);
@@ -171,9 +169,9 @@ static void judge_imported_input(struct resolver *resolver, const struct input *
 	/* A formula's name stands for all the boxes of a kind. */
 	if (is_box_name(pmu) && !input->resolved.on_core && !input->names_box)
 		resolver_note(resolver, &variant->notes,
-			      resolver_text(resolver,
-					    "it covers only %s, and no other PMU of that kind",
-					    pmu));
+			      arena_printf(resolver->arena,
+					   "it covers only %s, and no other PMU of that kind",
+					   pmu));
 	if (own && own->absent && input->resolved.generic_name)
 		variant->doubt = own->counter.unsupported;
 }
@@ -249,11 +247,11 @@ static int check_inputs(struct resolver *resolver, const struct definition *defi
 		if (variant->unavailable || event_is_supported(&input->resolved, type))
 			continue;
 		counter = input_counter(input, type);
-		variant->unavailable = resolver_text(
-			resolver, "%s cannot be counted: %s", input->resolved.event.name,
-			counter		 ? counter->counter.unsupported
-			: input->unknown ? input->unknown
-					 : "it is another core type's");
+		variant->unavailable = arena_printf(resolver->arena, "%s cannot be counted: %s",
+						    input->resolved.event.name,
+						    counter	     ? counter->counter.unsupported
+						    : input->unknown ? input->unknown
+								     : "it is another core type's");
 	}
 	return 0;
 }
@@ -282,8 +280,6 @@ static int add_events(struct resolver *resolver, const struct definition *defini
 	struct event_set set = { "", cgroup };
 
 	variant->inputs = arena_array(resolver->arena, int, variant->formula->inputs.count);
-	if (!variant->inputs)
-		return diag_no_memory(resolver->diag);
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
 		const struct input *input;
 		int event =
@@ -312,8 +308,6 @@ int metric_add_with_events(struct resolver *resolver, const struct found_metrics
 		arena_array(resolver->arena, struct metric_variant, found_metrics->width);
 	size_t count = 0;
 
-	if (!variants)
-		return diag_no_memory(resolver->diag);
 	for (size_t column = 0; column < found_metrics->width; column++) {
 		const struct definition *definition = &found_metric->definitions[column];
 		struct metric_variant *variant = &variants[count];
@@ -344,8 +338,7 @@ static const char *describe_missing(struct resolver *resolver, const struct inpu
 		buffer_printf(&names, "%s%s%s%s", names.length ? ", " : "", *name,
 			      *binding->set.modifiers && !strpbrk(*name, ":/") ? ":" : "",
 			      strchr(*name, ':') ? "" : binding->set.modifiers);
-	resolver->out_of_memory |= names.failed;
-	return resolver_text(resolver, "the counts lack %s", buffer_text(&names));
+	return arena_printf(resolver->arena, "the counts lack %s", buffer_text(&names));
 }
 
 /* A metric's variants over one set of events. */
@@ -362,8 +355,6 @@ static int try_set(struct resolver *resolver, const struct found_metrics *found_
 {
 	candidate->variants =
 		arena_array(resolver->arena, struct metric_variant, found_metrics->width);
-	if (!candidate->variants)
-		return diag_no_memory(resolver->diag);
 	for (size_t column = 0; column < found_metrics->width; column++) {
 		struct input_match binding = { resolver, &found_metric->definitions[column],
 					       candidate->set };
@@ -435,7 +426,7 @@ static int compile_columns(struct resolver *resolver, const struct found_metrics
 				    ? compile_variant(resolver, definition, &compiled[column])
 				    : 0;
 
-		if (error && (found_metric->requested || error == -ENOMEM))
+		if (error && found_metric->requested)
 			return error;
 		if (error)
 			compiled[column] = (struct metric_variant){ 0 };
@@ -448,8 +439,7 @@ static int bind_choice(struct resolver *resolver, const struct found_metrics *fo
 {
 	struct metric_variant *compiled =
 		arena_array(resolver->arena, struct metric_variant, found_metrics->width);
-	int error = compiled ? compile_columns(resolver, found_metrics, found_metric, compiled)
-			     : diag_no_memory(resolver->diag);
+	int error = compile_columns(resolver, found_metrics, found_metric, compiled);
 	VECTOR(struct candidate) bound = { 0 };
 	struct candidate nearest = { 0 };
 	bool several = false;
@@ -461,7 +451,7 @@ static int bind_choice(struct resolver *resolver, const struct found_metrics *fo
 		if (!i || candidate.missing < nearest.missing)
 			nearest = candidate;
 		if (candidate.bound && candidate.uses_set)
-			resolver_push(resolver, &bound, candidate);
+			vector_push(resolver->arena, &bound, candidate);
 	}
 	if (!error && !bound.count && found_metric->requested && nearest.variants)
 		return select_candidate(resolver, found_metrics, found_metric, &nearest, NULL);
@@ -480,17 +470,17 @@ static set_list find_sets(struct resolver *resolver)
 
 	vector_for_each(event, &resolver->selection->events) {
 		struct event_set set = { event->modifiers ? event->modifiers : "", event->cgroup };
-		const char *label =
-			set.cgroup ? resolver_text(resolver, "%s/%s", set.modifiers, set.cgroup)
-				   : set.modifiers;
+		const char *label = set.cgroup ? arena_printf(resolver->arena, "%s/%s",
+							      set.modifiers, set.cgroup)
+					       : set.modifiers;
 
 		if (event->source != EVENT_COUNTED || names_find(&seen, label) != NONE)
 			continue;
-		resolver->out_of_memory |= !names_put(resolver->arena, &seen, label, 0);
-		resolver_push(resolver, &sets, set);
+		names_put(resolver->arena, &seen, label, 0);
+		vector_push(resolver->arena, &sets, set);
 	}
 	if (!sets.count || (resolver->imported && names_find(&seen, "") == NONE))
-		resolver_push(resolver, &sets, (struct event_set){ "" });
+		vector_push(resolver->arena, &sets, (struct event_set){ "" });
 	return sets;
 }
 
@@ -501,7 +491,7 @@ int metric_inputs_exist(struct resolver *resolver, const struct definition *defi
 	int error = compile_variant(resolver, definition, &variant);
 
 	if (error || variant.unavailable)
-		return error == -ENOMEM ? error : 0;
+		return 0;
 	vector_for_each(set, &sets) {
 		struct input_match binding = { resolver, definition, *set };
 
@@ -520,5 +510,5 @@ int metrics_match_inputs(struct resolver *resolver, const struct found_metrics *
 
 	for (size_t i = first; !error && i < found_metrics->list.count; i++)
 		error = bind_choice(resolver, found_metrics, &found_metrics->list.items[i], &sets);
-	return resolver_finish(resolver, error);
+	return error;
 }

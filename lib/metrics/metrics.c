@@ -95,7 +95,7 @@ void metric_add(struct resolver *resolver, const struct found_metrics *found_met
 	struct metric_variant *first;
 
 	if (renamed) {
-		metric.name = resolver_text(resolver, "%s:%s", metric.name, suffix);
+		metric.name = arena_printf(resolver->arena, "%s:%s", metric.name, suffix);
 		metric.parent = NULL;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -106,7 +106,7 @@ void metric_add(struct resolver *resolver, const struct found_metrics *found_met
 				guidance_for(resolver, definition_of(found_metric, &variant));
 		alike = alike &&
 			(count == 1 || !(variant.guidance.parent || variant.guidance.threshold));
-		resolver_push(resolver, &metric.variants, variant);
+		vector_push(resolver->arena, &metric.variants, variant);
 	}
 	first = metric.variants.items;
 	if (alike && first) {
@@ -116,7 +116,7 @@ void metric_add(struct resolver *resolver, const struct found_metrics *found_met
 				resolver_note(resolver, &first->notes, *note);
 		metric.variants.count = 1;
 	}
-	resolver_push(resolver, &resolver->selection->metrics, metric);
+	vector_push(resolver->arena, &resolver->selection->metrics, metric);
 }
 
 static int last_event(const struct selection *selection, const struct metric *metric)
@@ -195,10 +195,10 @@ static void try_identity(const struct members *members, const struct catalog_ide
 		if (part == NONE)
 			identity.at_most = true;
 		else
-			resolver_push(resolver, &identity.parts, part);
+			vector_push(resolver->arena, &identity.parts, part);
 	}
 	if (identity.parts.count > (identity.whole == NONE && identity.at_most))
-		resolver_push(resolver, &resolver->selection->identities, identity);
+		vector_push(resolver->arena, &resolver->selection->identities, identity);
 }
 
 /*
@@ -227,7 +227,6 @@ static void imply_level_one(const struct members *members, int core_type, int id
 		buffer_printf(&parts, "%s%s", count++ ? ";" : "", entry.name);
 		useful |= entry.useful;
 	}
-	resolver->out_of_memory |= parts.failed;
 	shares.parts = buffer_text(&parts);
 	shares.at_most = !useful || count < FULL_LEVEL_ONE;
 	try_identity(members, &shares, identity_type);
@@ -253,8 +252,7 @@ static void select_from_model(struct resolver *resolver, const struct found_metr
 		    definition->model.catalog != model->catalog ||
 		    definition->model.index != model->index)
 			continue;
-		resolver->out_of_memory |=
-			!names_put(resolver->arena, &members.by_name, name, (int)i);
+		names_put(resolver->arena, &members.by_name, name, (int)i);
 		has_root |= name_equal(definition->entry.parent, "root");
 	}
 	for (size_t i = 0; members.by_name.count && catalog_identity_at(model, i, &entry); i++)

@@ -42,10 +42,10 @@ static const char *name_on_pmu(struct resolver *resolver, const struct event_spe
 
 	if (resolved->event.name != spec->text ||
 	    (spec->kind == SPEC_TERMS && !resolved->word_is_pmu))
-		return resolver_text(resolver, "%s [%s]", resolved->event.name, pmu);
+		return arena_printf(resolver->arena, "%s [%s]", resolved->event.name, pmu);
 	if (spec->kind == SPEC_TERMS)
-		return resolver_text(resolver, "%s%s", pmu, tail);
-	return resolver_text(resolver, "%s/%s/%s", pmu, spec->word, tail + (*tail == ':'));
+		return arena_printf(resolver->arena, "%s%s", pmu, tail);
+	return arena_printf(resolver->arena, "%s/%s/%s", pmu, spec->word, tail + (*tail == ':'));
 }
 
 static bool spans_pmus(const struct resolved_event *resolved)
@@ -207,8 +207,8 @@ static int add_slots(struct resolver *resolver)
 		if (!needs_slots(resolver, &each))
 			continue;
 		result = input_find(resolver, &(struct name_context){ .quiet = true },
-				    resolver_text(resolver, "slots%s%s",
-						  *event.modifiers ? ":" : "", event.modifiers),
+				    arena_printf(resolver->arena, "slots%s%s",
+						 *event.modifiers ? ":" : "", event.modifiers),
 				    &input);
 		if (!result && event_is_supported(&input->resolved, each.counter.core_type))
 			result = metric_need_event(resolver, input, each.counter.core_type,
@@ -268,9 +268,9 @@ static void finish_selection(struct resolver *resolver)
 	selection->catalogs = platform->options.catalogs;
 	selection->arch = machine_arch(platform->machine);
 	vector_for_each(type, &platform->types)
-		resolver_push(resolver, &selection->core_types, *type);
+		vector_push(resolver->arena, &selection->core_types, *type);
 	vector_for_each(note, &platform->notes)
-		resolver_push(resolver, &selection->notes, *note);
+		vector_push(resolver->arena, &selection->notes, *note);
 }
 
 int resolve_request(struct arena *arena, struct platform *platform, const struct request *request,
@@ -279,13 +279,12 @@ int resolve_request(struct arena *arena, struct platform *platform, const struct
 	struct selection *selection = arena_array(arena, struct selection, 1);
 	CLEANUP(resolver_release)
 	struct resolver resolver = { arena, platform, request, selection, diag };
-	int error = selection ? add_named_events(&resolver) : diag_no_memory(diag);
+	int error = add_named_events(&resolver);
 
 	if (!error)
 		error = add_metrics(&resolver);
 	if (!error)
 		finish_selection(&resolver);
-	error = resolver_finish(&resolver, error);
 	if (!error)
 		*out = selection;
 	return error;

@@ -54,14 +54,12 @@ static void raise_bound(struct packing *packing, size_t bound)
 		packing->lower_bound = bound;
 }
 
-static bool bound_by_places(struct packing *packing)
+static void bound_by_places(struct packing *packing)
 {
 	size_t *uses = arena_array(packing->arena, size_t, packing->item_count);
 	uint64_t masks[MASK_LIMIT] = { packing->rules->general }, all = 0;
 	size_t mask_count = 1;
 
-	if (!uses)
-		return false;
 	vector_for_each(set, &packing->sets)
 		for (size_t i = 0; i < set->count; i++)
 			uses[set->items[i]]++;
@@ -80,7 +78,6 @@ static bool bound_by_places(struct packing *packing)
 	raise_bound(packing, count_places(packing, uses, all));
 	for (size_t i = 0; i < mask_count; i++)
 		raise_bound(packing, count_places(packing, uses, masks[i]));
-	return true;
 }
 
 /* Grows a clique from one set, always by the candidate that clashes with the most sets. */
@@ -103,14 +100,12 @@ static size_t grow_clique(const bool *clashes, const size_t *degrees, size_t cou
 	return size;
 }
 
-static bool bound_by_clashes(struct packing *packing)
+static void bound_by_clashes(struct packing *packing)
 {
 	size_t count = packing->sets.count < CLIQUE_SETS ? packing->sets.count : CLIQUE_SETS;
 	bool *clashes = arena_array(packing->arena, bool, count *count);
 	size_t degrees[CLIQUE_SETS] = { 0 };
 
-	if (!clashes)
-		return false;
 	for (size_t left = 0; left < count; left++) {
 		struct bin bin, joined;
 
@@ -125,21 +120,17 @@ static bool bound_by_clashes(struct packing *packing)
 	}
 	for (size_t start = 0; start < count; start += count / CLIQUE_STARTS + 1)
 		raise_bound(packing, grow_clique(clashes, degrees, count, start));
-	return true;
 }
 
-bool find_lower_bound(struct packing *packing)
+void find_lower_bound(struct packing *packing)
 {
 	size_t bound = 0;
 
-	if (!bound_by_places(packing))
-		return false;
+	bound_by_places(packing);
 	if (packing->lower_bound >= packing->bins.count)
-		return true;
-	if (!bound_by_clashes(packing) ||
-	    (packing->lower_bound < packing->bins.count && packing->item_count <= REPEAT_ITEMS &&
-	     !bound_by_repeats(packing, &bound)))
-		return false;
+		return;
+	bound_by_clashes(packing);
+	if (packing->lower_bound < packing->bins.count && packing->item_count <= REPEAT_ITEMS)
+		bound_by_repeats(packing, &bound);
 	raise_bound(packing, bound);
-	return true;
 }

@@ -9,17 +9,15 @@ enum {
 struct candidate_group *add_candidate(struct planner *planner, struct partition *partition,
 				      const char *reason)
 {
-	if (!reason ||
-	    !vector_push(planner->scratch, &partition->candidates,
-			 (struct candidate_group){ .reason = reason, .share = 1, .pass = NONE }))
-		return NULL;
+	vector_push(planner->scratch, &partition->candidates,
+		    (struct candidate_group){ .reason = reason, .share = 1, .pass = NONE });
 	return &partition->candidates.items[partition->candidates.count - 1];
 }
 
-bool add_member(struct planner *planner, struct candidate_group *candidate, int counter,
+void add_member(struct planner *planner, struct candidate_group *candidate, int counter,
 		const struct seat *seat)
 {
-	return vector_push(
+	vector_push(
 		planner->scratch, &candidate->members,
 		(struct candidate_member){ counter, seat ? *seat : (struct seat){ NULL, NONE } });
 }
@@ -60,7 +58,7 @@ const struct candidate_group *written_candidate(const struct planner *planner,
 	return candidate == NONE ? NULL : &partition->candidates.items[candidate];
 }
 
-bool metric_items(struct planner *planner, const struct partition *partition,
+void metric_items(struct planner *planner, const struct partition *partition,
 		  const struct set *metric, struct set *out)
 {
 	const struct candidate_group *first = NULL;
@@ -68,8 +66,7 @@ bool metric_items(struct planner *planner, const struct partition *partition,
 	size_t kept = 0;
 
 	*out = *metric;
-	if (!set_assign(planner->scratch, out, metric->items, metric->count))
-		return false;
+	set_assign(planner->scratch, out, metric->items, metric->count);
 	for (size_t i = 0; i < out->count; i++) {
 		const struct candidate_group *candidate =
 			written_candidate(planner, partition, out->items[i]);
@@ -82,7 +79,6 @@ bool metric_items(struct planner *planner, const struct partition *partition,
 		out->items[kept++] = out->items[i];
 	}
 	out->count = together ? 0 : kept;
-	return true;
 }
 
 const char *name_metrics(struct planner *planner, const set_list *metrics, const int *items,
@@ -110,12 +106,12 @@ const char *name_metrics(struct planner *planner, const set_list *metrics, const
 			      names[i]);
 	if (found > NAMED_METRICS)
 		buffer_printf(&text, " and %zu more", found - NAMED_METRICS);
-	return text.failed ? NULL : arena_strdup(planner->arena, buffer_text(&text));
+	return arena_strdup(planner->arena, buffer_text(&text));
 }
 
-bool note_split(struct planner *planner, const struct partition *partition, const struct set *set)
+void note_split(struct planner *planner, const struct partition *partition, const struct set *set)
 {
-	return notes_add(planner->arena, &planner->plan->notes,
-			 "%s is split: its %zu events do not fit one group of %s",
-			 set->metric->name, set->count, partition->first->pmu_name);
+	notes_add(planner->arena, &planner->plan->notes,
+		  "%s is split: its %zu events do not fit one group of %s", set->metric->name,
+		  set->count, partition->first->pmu_name);
 }

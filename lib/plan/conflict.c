@@ -172,13 +172,12 @@ int plan_conflict(const struct selection *selection, const int *counters, size_t
 	for (size_t pass = 0; pass < ARRAY_SIZE(freedoms); pass++) {
 		for (size_t i = 0; i < count; i++) {
 			list[i] = &needs[i];
-			if (!arena || !rules_describe(arena, &rules, selection, counters[i],
-						      freedoms[pass], &needs[i]))
-				return -ENOMEM;
+			rules_describe(arena, &rules, selection, counters[i], freedoms[pass],
+				       &needs[i]);
 		}
 		if (needs_fit(&rules, list, count, NULL))
 			return 0;
 	}
 	explain_conflict(&rules, selection, list, count, why);
-	return why->failed ? -ENOMEM : 1;
+	return 1;
 }

@@ -198,8 +198,6 @@ int plan_fits(const struct selection *selection, const int *counters, size_t cou
 	struct seat seats[MEMBER_LIMIT];
 	struct rules rules = { 0 };
 
-	if (!arena)
-		return -ENOMEM;
 	if (count)
 		rules_init(&rules, selection, counters, count, NULL);
 	for (size_t i = 0; codes && i < count; i++)
@@ -210,9 +208,8 @@ int plan_fits(const struct selection *selection, const int *counters, size_t cou
 		return 0;
 	for (size_t i = 0; i < count; i++) {
 		list[i] = &needs[i];
-		if (!rules_describe(arena, &rules, selection, counters[i],
-				    alternatives ? CODE_FREE : CODE_FIXED, &needs[i]))
-			return -ENOMEM;
+		rules_describe(arena, &rules, selection, counters[i],
+			       alternatives ? CODE_FREE : CODE_FIXED, &needs[i]);
 	}
 	if (!needs_fit(&rules, list, count, seats))
 		return 0;

@@ -31,15 +31,13 @@ static bool fits(struct grouping *grouping, const struct set *set)
 }
 
 /* Makes a set of the items and what they must have beside them. */
-static bool complete(struct grouping *grouping, const int *items, size_t count, bool anchored,
+static void complete(struct grouping *grouping, const int *items, size_t count, bool anchored,
 		     struct set *set)
 {
 	struct arena *scratch = grouping->planner->scratch;
 	int *all = arena_array(scratch, int, 2 * count + 1);
 	size_t total = 0;
 
-	if (!all)
-		return false;
 	*set = (struct set){ .freedom = PLACE_LIMIT };
 	for (size_t i = 0; i < count; i++) {
 		const struct need *need = &grouping->partition->needs[items[i]];
@@ -52,10 +50,10 @@ static bool complete(struct grouping *grouping, const int *items, size_t count, 
 	}
 	if (anchored && grouping->partition->anchor != NONE)
 		all[total++] = grouping->partition->anchor;
-	return set_assign(scratch, set, all, total);
+	set_assign(scratch, set, all, total);
 }
 
-static bool find_companions(struct grouping *grouping)
+static void find_companions(struct grouping *grouping)
 {
 	const struct partition *partition = grouping->partition;
 	VECTOR(int) candidates = { 0 };
@@ -67,9 +65,8 @@ static bool find_companions(struct grouping *grouping)
 
 		grouping->items[item].companion = NONE;
 		if (partition->needs[item].role == ROLE_COMPANION &&
-		    !(candidate && (candidate->pinned || candidate->exclusive)) &&
-		    !vector_push(grouping->planner->scratch, &candidates, item))
-			return false;
+		    !(candidate && (candidate->pinned || candidate->exclusive)))
+			vector_push(grouping->planner->scratch, &candidates, item);
 	}
 	for (int item = 0; item < count; item++) {
 		if (partition->needs[item].role != ROLE_DEPENDANT)
@@ -83,11 +80,10 @@ static bool find_companions(struct grouping *grouping)
 			}
 		}
 	}
-	return true;
 }
 
 /* The kernel has the last word, so an event that breaks the rules is still tried, by itself. */
-static bool group_stuck(struct grouping *grouping, int item, const struct set *set)
+static void group_stuck(struct grouping *grouping, int item, const struct set *set)
 {
 	CLEANUP(buffer_release) struct buffer why = { 0 };
 	struct planner *planner = grouping->planner;
@@ -97,100 +93,100 @@ static bool group_stuck(struct grouping *grouping, int item, const struct set *s
 				       &partition->needs[set->items[set->count - 1]] };
 	struct candidate_group *candidate = add_candidate(planner, partition, "it fits no group");
 
-	if (!candidate || !add_member(planner, candidate, need->counter, NULL))
-		return false;
+	add_member(planner, candidate, need->counter, NULL);
 	candidate->stuck = true;
 	planner->plan->lower_bound++;
 	if (fits(grouping, set))
 		buffer_printf(&why, "it needs %s", partition->rules.family->companion);
 	else
 		explain_conflict(&partition->rules, planner->selection, needs, set->count, &why);
-	return notes_add(planner->arena, &planner->plan->notes, "%s may never run: %s",
-			 counter_name(planner, need->counter), buffer_text(&why));
+	notes_add(planner->arena, &planner->plan->notes, "%s may never run: %s",
+		  counter_name(planner, need->counter), buffer_text(&why));
 }
 
-static bool find_stuck(struct grouping *grouping)
+static void find_stuck(struct grouping *grouping)
 {
 	struct partition *partition = grouping->partition;
 
 	for (int item = 0; item < (int)partition->counters.count; item++) {
 		struct set set;
 
-		if (!complete(grouping, &item, 1, false, &set))
-			return false;
+		complete(grouping, &item, 1, false, &set);
 		if (fits(grouping, &set) && (partition->needs[item].role != ROLE_DEPENDANT ||
 					     grouping->items[item].companion != NONE))
 			continue;
 		grouping->items[item].stuck = true;
 		if (item == partition->anchor)
 			partition->anchor = NONE;
-		if (!written_candidate(grouping->planner, partition, item) &&
-		    !group_stuck(grouping, item, &set))
-			return false;
+		if (!written_candidate(grouping->planner, partition, item))
+			group_stuck(grouping, item, &set);
 	}
-	return true;
 }
 
 /* A split metric's inputs are loose events, with the wish to be in few groups. */
-static bool wish_for_pieces(struct grouping *grouping, const struct set *inputs)
+static void wish_for_pieces(struct grouping *grouping, const struct set *inputs)
 {
 	struct set piece = { 0 }, longer;
 	size_t first = 0;
 
 	for (size_t end = 1; end <= inputs->count; end++) {
-		if (!complete(grouping, inputs->items + first, end - first, true, &longer))
-			return false;
+		complete(grouping, inputs->items + first, end - first, true, &longer);
 		if (fits(grouping, &longer)) {
 			piece = longer;
 			continue;
 		}
-		if (piece.count &&
-		    !vector_push(grouping->planner->scratch, &grouping->wishes, piece))
-			return false;
+		if (piece.count)
+			vector_push(grouping->planner->scratch, &grouping->wishes, piece);
 		piece.count = 0;
 		first = end - 1;
 	}
-	return !piece.count || vector_push(grouping->planner->scratch, &grouping->wishes, piece);
+	if (piece.count)
+		vector_push(grouping->planner->scratch, &grouping->wishes, piece);
 }
 
-static bool add_metric(struct grouping *grouping, const struct set *metric)
+static void add_metric(struct grouping *grouping, const struct set *metric)
 {
 	struct planner *planner = grouping->planner;
 	bool required = metric->metric->requested && !planner->options->no_group;
 	struct set inputs, set;
 	size_t kept = 0;
 
-	if (!metric_items(planner, grouping->partition, metric, &inputs))
-		return false;
+	metric_items(planner, grouping->partition, metric, &inputs);
 	for (size_t i = 0; i < inputs.count; i++) {
 		/* A wish is no reason to count an event of the user's group a second time. */
 		if (!required && written_candidate(planner, grouping->partition, inputs.items[i]))
-			return true;
+			return;
 		if (!grouping->items[inputs.items[i]].stuck)
 			inputs.items[kept++] = inputs.items[i];
 	}
 	inputs.count = kept;
 	if (!kept)
-		return true;
-	if (!complete(grouping, inputs.items, kept, true, &set))
-		return false;
-	if (!fits(grouping, &set))
-		return !required || kept == 1 ||
-		       (note_split(planner, grouping->partition, &inputs) &&
-			wish_for_pieces(grouping, &inputs));
-	if (!vector_push(planner->scratch, &grouping->named, inputs))
-		return false;
-	if (!required)
-		return kept == 1 || vector_push(planner->scratch, &grouping->wishes, set);
-	if (!planner->options->no_merge)
-		return vector_push(planner->scratch, &grouping->packing.sets, set);
+		return;
+	complete(grouping, inputs.items, kept, true, &set);
+	if (!fits(grouping, &set)) {
+		if (required && kept != 1) {
+			note_split(planner, grouping->partition, &inputs);
+			wish_for_pieces(grouping, &inputs);
+		}
+		return;
+	}
+	vector_push(planner->scratch, &grouping->named, inputs);
+	if (!required) {
+		if (kept != 1)
+			vector_push(planner->scratch, &grouping->wishes, set);
+		return;
+	}
+	if (!planner->options->no_merge) {
+		vector_push(planner->scratch, &grouping->packing.sets, set);
+		return;
+	}
 	for (size_t i = 0; i < set.count; i++)
 		grouping->items[set.items[i]].placed = true;
 	set.metric = metric->metric;
-	return vector_push(planner->scratch, &grouping->apart, set);
+	vector_push(planner->scratch, &grouping->apart, set);
 }
 
-static bool add_loose_events(struct grouping *grouping)
+static void add_loose_events(struct grouping *grouping)
 {
 	const struct partition *partition = grouping->partition;
 
@@ -201,12 +197,11 @@ static bool add_loose_events(struct grouping *grouping)
 		    item == partition->anchor ||
 		    written_candidate(grouping->planner, partition, item))
 			continue;
-		if (!complete(grouping, &item, 1, true, &set) ||
-		    (!fits(grouping, &set) && !complete(grouping, &item, 1, false, &set)) ||
-		    !vector_push(grouping->planner->scratch, &grouping->packing.sets, set))
-			return false;
+		complete(grouping, &item, 1, true, &set);
+		if (!fits(grouping, &set))
+			complete(grouping, &item, 1, false, &set);
+		vector_push(grouping->planner->scratch, &grouping->packing.sets, set);
 	}
-	return true;
 }
 
 /* Companions must open first, and Arm's driver finds room for pairs only if they come early. */
@@ -215,7 +210,7 @@ static int opening_rank(const struct need *need, const struct seat *seat)
 	return need->role == ROLE_COMPANION ? 0 : seat->way->pair ? 1 : 2;
 }
 
-static bool group_items(struct grouping *grouping, const int *items, size_t count,
+static void group_items(struct grouping *grouping, const int *items, size_t count,
 			const char *reason)
 {
 	struct partition *partition = grouping->partition;
@@ -224,19 +219,15 @@ static bool group_items(struct grouping *grouping, const int *items, size_t coun
 	struct seat seats[MEMBER_LIMIT];
 	bool seated;
 
-	if (!candidate)
-		return false;
 	for (size_t i = 0; i < count; i++)
 		needs[i] = &partition->needs[items[i]];
 	seated = needs_fit(&partition->rules, needs, count, seats);
 	candidate->stuck = !seated;
 	for (int rank = 0; rank <= 2; rank++)
 		for (size_t i = 0; i < count; i++)
-			if ((seated ? opening_rank(needs[i], &seats[i]) : 0) == rank &&
-			    !add_member(grouping->planner, candidate, needs[i]->counter,
-					seated ? &seats[i] : NULL))
-				return false;
-	return true;
+			if ((seated ? opening_rank(needs[i], &seats[i]) : 0) == rank)
+				add_member(grouping->planner, candidate, needs[i]->counter,
+					   seated ? &seats[i] : NULL);
 }
 
 static int compare_bins(const void *left_bin, const void *right_bin)
@@ -249,49 +240,45 @@ static int compare_bins(const void *left_bin, const void *right_bin)
 	return (int)left->count - (int)right->count;
 }
 
-static bool group_bins(struct grouping *grouping)
+static void group_bins(struct grouping *grouping)
 {
 	struct planner *planner = grouping->planner;
 	bin_list *bins = &grouping->packing.bins;
 
 	vector_for_each(set, &grouping->apart)
-		if (!group_items(
-			    grouping, set->items, set->count,
-			    arena_printf(planner->arena, "the inputs of %s", set->metric->name)))
-			return false;
+		group_items(grouping, set->items, set->count,
+			    arena_printf(planner->arena, "the inputs of %s", set->metric->name));
 	if (bins->count)
 		qsort(bins->items, bins->count, sizeof(*bins->items), compare_bins);
 	vector_for_each(bin, bins)
-		if (!group_items(grouping, bin->items, bin->count,
-				 name_metrics(planner, &grouping->named, bin->items, bin->count,
-					      bin->count > 1 ? "they fit the counters together"
-							     : "no other event joins it")))
-			return false;
+		group_items(grouping, bin->items, bin->count,
+			    name_metrics(planner, &grouping->named, bin->items, bin->count,
+					 bin->count > 1 ? "they fit the counters together"
+							: "no other event joins it"));
 	planner->plan->lower_bound += grouping->apart.count + grouping->packing.lower_bound;
-	return true;
 }
 
 /*
  * The one MetricConstraint that the rules cannot work out for themselves: with SMT on, the driver's
  * workaround for an erratum leaves a thread half of its counters, and an open does not show it.
  */
-static bool heed_smt_constraint(struct planner *planner, struct partition *partition)
+static void heed_smt_constraint(struct planner *planner, struct partition *partition)
 {
 	struct rules *rules = &partition->rules;
 	unsigned half = (unsigned)__builtin_popcountll(rules->general) / 2;
 
 	if (!planner->options->smt || partition->first->kind != PMU_CORE || !half ||
 	    rules->general_free <= half)
-		return true;
+		return;
 	vector_for_each(set, &partition->metrics) {
 		if (!set->metric->requested || !name_equal(set->constraint, "NO_GROUP_EVENTS_SMT"))
 			continue;
 		rules->general_free = half;
-		return notes_add(planner->arena, &planner->plan->notes,
-				 "with SMT on, the events of %s leave a thread only %u counters",
-				 set->metric->name, half);
+		notes_add(planner->arena, &planner->plan->notes,
+			  "with SMT on, the events of %s leave a thread only %u counters",
+			  set->metric->name, half);
+		return;
 	}
-	return true;
 }
 
 bool group_packed(struct planner *planner, struct partition *partition)
@@ -306,12 +293,14 @@ bool group_packed(struct planner *planner, struct partition *partition)
 			     .item_count = partition->counters.count },
 	};
 
-	if (!grouping.items || !heed_smt_constraint(planner, partition) ||
-	    !find_companions(&grouping) || !find_stuck(&grouping))
-		return false;
+	heed_smt_constraint(planner, partition);
+	find_companions(&grouping);
+	find_stuck(&grouping);
 	vector_for_each(metric, &partition->metrics)
-		if (!add_metric(&grouping, metric))
-			return false;
-	return add_loose_events(&grouping) && pack_sets(&grouping.packing) &&
-	       pack_wishes(&grouping.packing, &grouping.wishes) && group_bins(&grouping);
+		add_metric(&grouping, metric);
+	add_loose_events(&grouping);
+	pack_sets(&grouping.packing);
+	pack_wishes(&grouping.packing, &grouping.wishes);
+	group_bins(&grouping);
+	return true;
 }

@@ -82,7 +82,7 @@ static size_t first_to_try(const struct packing *packing)
 	return packing->sets.count > SEARCH_SETS && count > RECENT_BINS ? count - RECENT_BINS : 0;
 }
 
-static bool pack_greedily(struct packing *packing)
+static void pack_greedily(struct packing *packing)
 {
 	vector_for_each(set, &packing->sets) {
 		struct bin bin = { 0 };
@@ -90,10 +90,8 @@ static bool pack_greedily(struct packing *packing)
 		if (join_best(packing, set, first_to_try(packing)))
 			continue;
 		bin_fill(&bin, set);
-		if (!vector_push(packing->arena, &packing->bins, bin))
-			return false;
+		vector_push(packing->arena, &packing->bins, bin);
 	}
-	return true;
 }
 
 static bool is_optimal(const struct packing *packing)
@@ -117,13 +115,12 @@ bool pack_sets(struct packing *packing)
 {
 	size_t count;
 
-	if (!sets_reduce(packing->arena, &packing->sets, packing->item_count) ||
-	    !pack_greedily(packing))
-		return false;
+	sets_reduce(packing->arena, &packing->sets, packing->item_count);
+	pack_greedily(packing);
 	count = packing->sets.count;
 	packing->lower_bound = count > 0;
-	if (!is_optimal(packing) && !find_lower_bound(packing))
-		return false;
+	if (!is_optimal(packing))
+		find_lower_bound(packing);
 	if (!is_optimal(packing) && count <= EXACT_SETS &&
 	    !pack_exactly(packing, count <= ALWAYS_EXACT_SETS ? UNLIMITED_STEPS : EXACT_STEPS))
 		return false;
@@ -143,12 +140,11 @@ static bool repack_with(struct packing *packing, const struct set *wish)
 
 	trial.sets = (set_list){ 0 };
 	vector_for_each(set, &packing->sets)
-		if (!vector_push(packing->arena, &trial.sets, *set))
-			return false;
+		vector_push(packing->arena, &trial.sets, *set);
 	trial.steps = WISH_STEPS;
-	if (!vector_push(packing->arena, &trial.sets, *wish) ||
-	    !sets_reduce(packing->arena, &trial.sets, packing->item_count) ||
-	    !search_exactly(&trial, packing->bins.count, packing->bins.count, &found))
+	vector_push(packing->arena, &trial.sets, *wish);
+	sets_reduce(packing->arena, &trial.sets, packing->item_count);
+	if (!search_exactly(&trial, packing->bins.count, packing->bins.count, &found))
 		return false;
 	if (found)
 		*packing = trial;
@@ -160,7 +156,9 @@ static bool grant(struct packing *packing, const struct set *wish)
 {
 	if (bin_holding(&packing->bins, wish) == NONE && !repack_with(packing, wish))
 		return false;
-	return !join_best(packing, wish, 0) || vector_push(packing->arena, &packing->sets, *wish);
+	if (join_best(packing, wish, 0))
+		vector_push(packing->arena, &packing->sets, *wish);
+	return true;
 }
 
 bool pack_wishes(struct packing *packing, const set_list *wishes)

@@ -28,8 +28,8 @@ bool pack_sets(struct packing *packing);
 /* Keeps each wish in one bin, where that takes no more bins. */
 bool pack_wishes(struct packing *packing, const set_list *wishes);
 
-bool find_lower_bound(struct packing *packing);
-bool bound_by_repeats(struct packing *packing, size_t *bound);
+void find_lower_bound(struct packing *packing);
+void bound_by_repeats(struct packing *packing, size_t *bound);
 bool improve_bins(struct packing *packing);
 
 /*

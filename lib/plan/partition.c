@@ -29,16 +29,13 @@ static int partition_for(struct planner *planner, struct names *index,
 			     software ? "" : counter->pmu_name, cgroup ? cgroup : "\n");
 	int found;
 
-	if (!key)
-		return NONE;
 	found = names_find(index, key);
 	if (found != NONE)
 		return found;
 	found = (int)planner->partitions.count;
-	if (!names_put(planner->scratch, index, key, found) ||
-	    !vector_push(planner->scratch, &planner->partitions,
-			 (struct partition){ .first = counter, .anchor = NONE }))
-		return NONE;
+	names_put(planner->scratch, index, key, found);
+	vector_push(planner->scratch, &planner->partitions,
+		    (struct partition){ .first = counter, .anchor = NONE });
 	return found;
 }
 
@@ -62,8 +59,7 @@ static bool sort_counters(struct planner *planner)
 		partition = &planner->partitions.items[current];
 		planner->positions[i].partition = current;
 		planner->positions[i].item = (int)partition->counters.count;
-		if (!vector_push(planner->scratch, &partition->counters, i))
-			return false;
+		vector_push(planner->scratch, &partition->counters, i);
 	}
 	return true;
 }
@@ -76,27 +72,27 @@ static bool describe_counters(struct planner *planner, struct partition *partiti
 		return true;
 	partition->needs = arena_array(planner->scratch, struct need, partition->counters.count);
 	for (size_t i = 0; partition->needs && i < partition->counters.count; i++)
-		if (!rules_describe(planner->scratch, &partition->rules, planner->selection,
-				    partition->counters.items[i], CODE_FREE, &partition->needs[i]))
-			return false;
+		rules_describe(planner->scratch, &partition->rules, planner->selection,
+			       partition->counters.items[i], CODE_FREE, &partition->needs[i]);
 	return partition->needs;
 }
 
 /* A veto goes to the partition of its first hardware counter. */
-static bool hand_out_veto(struct planner *planner, const struct plan_veto *veto)
+static void hand_out_veto(struct planner *planner, const struct plan_veto *veto)
 {
 	vector_for_each(counter, &veto->counters) {
 		int index = planner->positions[*counter].partition;
 
-		if (index != NONE && planner->partitions.items[index].needs)
-			return vector_push(planner->scratch,
-					   &planner->partitions.items[index].rules.vetoes, veto);
+		if (index != NONE && planner->partitions.items[index].needs) {
+			vector_push(planner->scratch,
+				    &planner->partitions.items[index].rules.vetoes, veto);
+			return;
+		}
 	}
-	return true;
 }
 
 /* Adds an input to the partition's set for the variant that `blank` stands for. */
-static bool add_input(struct planner *planner, const struct set *blank, int counter)
+static void add_input(struct planner *planner, const struct set *blank, int counter)
 {
 	struct position position = planner->positions[counter];
 	set_list *sets = &planner->partitions.items[position.partition].metrics;
@@ -105,18 +101,16 @@ static bool add_input(struct planner *planner, const struct set *blank, int coun
 
 	if (!sets->count || sets->items[sets->count - 1].order != blank->order) {
 		items = arena_array(planner->scratch, int, blank->count);
-		if (!items || !vector_push(planner->scratch, sets, *blank))
-			return false;
+		vector_push(planner->scratch, sets, *blank);
 		sets->items[sets->count - 1].items = items;
 		sets->items[sets->count - 1].count = 0;
 	}
 	set = &sets->items[sets->count - 1];
 	if (set->count < blank->count)
 		set->items[set->count++] = position.item;
-	return true;
 }
 
-static bool add_variant(struct planner *planner, const struct metric *metric,
+static void add_variant(struct planner *planner, const struct metric *metric,
 			const struct metric_variant *variant, size_t serial)
 {
 	const struct selection *selection = planner->selection;
@@ -140,23 +134,19 @@ static bool add_variant(struct planner *planner, const struct metric *metric,
 			    (variant->core_type != NONE && counter->core_type != NONE &&
 			     variant->core_type != counter->core_type))
 				continue;
-			if (!add_input(planner, &blank, index))
-				return false;
+			add_input(planner, &blank, index);
 		}
 	}
-	return true;
 }
 
-static bool add_metrics(struct planner *planner)
+static void add_metrics(struct planner *planner)
 {
 	size_t serial = 0;
 
 	vector_for_each(metric, &planner->selection->metrics)
 		vector_for_each(variant, &metric->variants)
-			if (!variant->unavailable && variant->formula && variant->inputs &&
-			    !add_variant(planner, metric, variant, serial++))
-				return false;
-	return true;
+			if (!variant->unavailable && variant->formula && variant->inputs)
+				add_variant(planner, metric, variant, serial++);
 }
 
 /* How good an anchor an event is: 0 for none, more for one that is free to go in any group. */
@@ -209,15 +199,15 @@ bool make_partitions(struct planner *planner)
 {
 	planner->positions =
 		arena_array(planner->scratch, struct position, planner->selection->counters.count);
-	if (!planner->positions || !sort_counters(planner))
+	if (!sort_counters(planner))
 		return false;
 	vector_for_each(partition, &planner->partitions)
 		if (!describe_counters(planner, partition))
 			return false;
 	vector_for_each(veto, &planner->options->vetoes)
-		if (!hand_out_veto(planner, veto))
-			return false;
+		hand_out_veto(planner, veto);
 	if (planner->options->rerun)
 		choose_anchor(planner);
-	return add_metrics(planner);
+	add_metrics(planner);
+	return true;
 }

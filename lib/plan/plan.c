@@ -3,7 +3,7 @@
 
 #include "plan/planner.h"
 
-static bool place_member(struct planner *planner, const struct partition *partition,
+static void place_member(struct planner *planner, const struct partition *partition,
 			 const struct candidate_member *candidate)
 {
 	CLEANUP(buffer_release) struct buffer placement = { 0 };
@@ -23,13 +23,11 @@ static bool place_member(struct planner *planner, const struct partition *partit
 	if (way) {
 		rules_name_place(&partition->rules, candidate->seat.place, way->pair, &placement);
 		member.placement = arena_strdup(planner->arena, buffer_text(&placement));
-		if (placement.failed || !member.placement)
-			return false;
 	}
-	return vector_push(planner->arena, &planner->plan->members, member);
+	vector_push(planner->arena, &planner->plan->members, member);
 }
 
-static bool add_group(struct planner *planner, const struct partition *partition,
+static void add_group(struct planner *planner, const struct partition *partition,
 		      const struct candidate_group *candidate)
 {
 	const struct counter *first = partition->first;
@@ -49,9 +47,8 @@ static bool add_group(struct planner *planner, const struct partition *partition
 			planner->selection->counters.items[candidate->members.items->counter]
 				.pmu_name;
 	vector_for_each(member, &candidate->members)
-		if (!place_member(planner, partition, member))
-			return false;
-	return vector_push(planner->arena, &planner->plan->groups, group);
+		place_member(planner, partition, member);
+	vector_push(planner->arena, &planner->plan->groups, group);
 }
 
 static bool group_the_rest(struct planner *planner, struct partition *partition)
@@ -71,12 +68,10 @@ static int run_stages(struct planner *planner)
 	vector_for_each(partition, &planner->partitions)
 		if (!group_the_rest(planner, partition))
 			return -ENOMEM;
-	if (!schedule_candidates(planner))
-		return -ENOMEM;
+	schedule_candidates(planner);
 	vector_for_each(partition, &planner->partitions)
 		vector_for_each(candidate, &partition->candidates)
-			if (!add_group(planner, partition, candidate))
-				return -ENOMEM;
+			add_group(planner, partition, candidate);
 	return 0;
 }
 
@@ -92,12 +87,10 @@ int plan_make(struct arena *arena, const struct selection *selection,
 				   .plan = arena_array(arena, struct plan, 1) };
 	int error;
 
-	if (!scratch || !planner.plan)
-		return diag_no_memory(diag);
 	*planner.plan = (struct plan){ .passes = 1, .anchor = NONE };
 	error = run_stages(&planner);
 	if (error)
-		return error == -ENOMEM ? diag_no_memory(diag) : error;
+		return error;
 	*out = planner.plan;
 	return 0;
 }

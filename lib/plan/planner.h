@@ -53,12 +53,12 @@ int keep_written_groups(struct planner *planner);
 bool group_software(struct planner *planner, struct partition *partition);
 bool group_unknown(struct planner *planner, struct partition *partition);
 bool group_packed(struct planner *planner, struct partition *partition);
-bool schedule_candidates(struct planner *planner);
+void schedule_candidates(struct planner *planner);
 
 /* Appends an empty candidate, which stays where it is until the next one. NULL without memory. */
 struct candidate_group *add_candidate(struct planner *planner, struct partition *partition,
 				      const char *reason);
-bool add_member(struct planner *planner, struct candidate_group *candidate, int counter,
+void add_member(struct planner *planner, struct candidate_group *candidate, int counter,
 		const struct seat *seat);
 
 /* Whether these hold all the counters of some veto. */
@@ -73,10 +73,10 @@ const struct candidate_group *written_candidate(const struct planner *planner,
  * The items of a metric that are ours to group, in `out`: none where one of the user's groups has
  * them all, and never those that are pinned or exclusive.
  */
-bool metric_items(struct planner *planner, const struct partition *partition,
+void metric_items(struct planner *planner, const struct partition *partition,
 		  const struct set *metric, struct set *out);
 
 /* Why these ascending items are together: the metrics that they give. NULL without memory. */
 const char *name_metrics(struct planner *planner, const set_list *metrics, const int *items,
 			 size_t count, const char *otherwise);
-bool note_split(struct planner *planner, const struct partition *partition, const struct set *set);
+void note_split(struct planner *planner, const struct partition *partition, const struct set *set);

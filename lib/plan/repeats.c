@@ -91,14 +91,12 @@ static bool is_general(const struct need *need, uint64_t busy)
 	return true;
 }
 
-bool bound_by_repeats(struct packing *packing, size_t *bound)
+void bound_by_repeats(struct packing *packing, size_t *bound)
 {
 	bool *general = arena_array(packing->arena, bool, packing->item_count);
 	int *parents = arena_array(packing->arena, int, packing->item_count);
 	size_t room = packing->rules->general_free, total = 0;
 
-	if (!general || !parents)
-		return false;
 	for (int item = 0; item < (int)packing->item_count; item++)
 		parents[item] = item;
 	vector_for_each(set, &packing->sets) {
@@ -113,5 +111,4 @@ bool bound_by_repeats(struct packing *packing, size_t *bound)
 		if (parents[item] == item)
 			total += cluster_cost(packing, general, parents, item);
 	*bound = room ? (total + room - 1) / room : 0;
-	return true;
 }

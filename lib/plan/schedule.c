@@ -35,14 +35,14 @@ static bool takes_turns(const struct candidate_group *candidate)
  * The kernel takes groups in order until one does not fit, and each period starts one further on.
  * So over all starting points, a group's share is the part of them in which it gets on.
  */
-static bool share_out(struct planner *planner, struct partition *partition)
+static void share_out(struct planner *planner, struct partition *partition)
 {
 	VECTOR(struct candidate_group *) ring = { 0 };
 
 	vector_for_each(candidate, &partition->candidates) {
 		candidate->share = candidate->pinned && !candidate->stuck;
-		if (takes_turns(candidate) && !vector_push(planner->scratch, &ring, candidate))
-			return false;
+		if (takes_turns(candidate))
+			vector_push(planner->scratch, &ring, candidate);
 	}
 	for (size_t start = 0; start < ring.count; start++) {
 		struct load load;
@@ -62,10 +62,9 @@ static bool share_out(struct planner *planner, struct partition *partition)
 	vector_for_each(candidate, &ring)
 		(*candidate)->share /= (double)ring.count;
 	if (!partition->rules.watchdog || !ring.count || ring.items[0]->share == 1)
-		return true;
-	return notes_add(
-		planner->arena, &planner->plan->notes,
-		"the NMI watchdog holds a counter; 'sysctl kernel.nmi_watchdog=0' frees it");
+		return;
+	notes_add(planner->arena, &planner->plan->notes,
+		  "the NMI watchdog holds a counter; 'sysctl kernel.nmi_watchdog=0' frees it");
 }
 
 static void number_passes(struct planner *planner, struct partition *partition)
@@ -93,7 +92,7 @@ static bool has_member(const struct candidate_group *candidate, int counter)
 }
 
 /* Gives the anchor a group of its own in a pass, unless the pass's group leaves it no room. */
-static bool add_anchor(struct planner *planner, struct partition *partition, int pass,
+static void add_anchor(struct planner *planner, struct partition *partition, int pass,
 		       const struct candidate_group *beside, bool *added)
 {
 	struct seat seats[MEMBER_LIMIT];
@@ -102,27 +101,25 @@ static bool add_anchor(struct planner *planner, struct partition *partition, int
 
 	load.count = 0;
 	if (beside && beside->exclusive)
-		return true;
+		return;
 	if (partition->needs) {
 		if ((beside && !load_candidate(&partition->rules, &load, beside)) ||
 		    load.count == MEMBER_LIMIT)
-			return true;
+			return;
 		load.list[load.count] = &partition->needs[partition->anchor];
 		if (!needs_fit(&partition->rules, load.list, load.count + 1, seats))
-			return true;
+			return;
 	}
 	candidate = add_candidate(planner, partition,
 				  "the anchor, which shows whether the runs were alike");
-	if (!candidate)
-		return false;
 	candidate->pass = pass;
 	*added = true;
-	return add_member(planner, candidate, partition->counters.items[partition->anchor],
-			  partition->needs ? &seats[load.count] : NULL);
+	add_member(planner, candidate, partition->counters.items[partition->anchor],
+		   partition->needs ? &seats[load.count] : NULL);
 }
 
 /* The anchor is already in every group that we packed, but not in the user's own. */
-static bool anchor_every_pass(struct planner *planner, struct partition *partition)
+static void anchor_every_pass(struct planner *planner, struct partition *partition)
 {
 	int anchor = partition->counters.items[partition->anchor];
 	size_t count = partition->candidates.count, next = 0;
@@ -136,24 +133,23 @@ static bool anchor_every_pass(struct planner *planner, struct partition *partiti
 		beside = next < count ? &partition->candidates.items[next] : NULL;
 		if (beside && has_member(beside, anchor))
 			present = true;
-		else if (!add_anchor(planner, partition, pass, beside, &added))
-			return false;
+		else
+			add_anchor(planner, partition, pass, beside, &added);
 	}
 	planner->plan->lower_bound += !present;
-	return present || added ||
-	       add_anchor(planner, partition, (int)planner->plan->passes++, NULL, &added);
+	if (!present && !added)
+		add_anchor(planner, partition, (int)planner->plan->passes++, NULL, &added);
 }
 
-bool schedule_candidates(struct planner *planner)
+void schedule_candidates(struct planner *planner)
 {
 	vector_for_each(partition, &planner->partitions) {
 		if (planner->options->rerun)
 			number_passes(planner, partition);
-		else if (partition->needs && !share_out(planner, partition))
-			return false;
+		else if (partition->needs)
+			share_out(planner, partition);
 	}
 	vector_for_each(partition, &planner->partitions)
-		if (partition->anchor != NONE && !anchor_every_pass(planner, partition))
-			return false;
-	return true;
+		if (partition->anchor != NONE)
+			anchor_every_pass(planner, partition);
 }

@@ -8,12 +8,10 @@ static int compare_items(const void *left, const void *right)
 	return *(const int *)left - *(const int *)right;
 }
 
-bool set_assign(struct arena *arena, struct set *set, const int *items, size_t count)
+void set_assign(struct arena *arena, struct set *set, const int *items, size_t count)
 {
 	int *copy = arena_array(arena, int, count);
 
-	if (!copy)
-		return false;
 	if (count)
 		memcpy(copy, items, count * sizeof(*copy));
 	qsort(copy, count, sizeof(*copy), compare_items);
@@ -22,7 +20,6 @@ bool set_assign(struct arena *arena, struct set *set, const int *items, size_t c
 	for (size_t i = 0; i < count; i++)
 		if (!set->count || copy[set->count - 1] != copy[i])
 			copy[set->count++] = copy[i];
-	return true;
 }
 
 bool set_within(const struct set *set, const int *items, size_t count)
@@ -69,13 +66,11 @@ static bool is_held(const struct set *set, const set_list *sets, const holder_li
 	return false;
 }
 
-bool sets_reduce(struct arena *arena, set_list *sets, size_t item_count)
+void sets_reduce(struct arena *arena, set_list *sets, size_t item_count)
 {
 	holder_list *holders = arena_array(arena, holder_list, item_count);
 	size_t kept = 0;
 
-	if (!holders)
-		return false;
 	sets_sort(sets);
 	for (size_t i = 0; i < sets->count; i++) {
 		struct set set = sets->items[i];
@@ -83,10 +78,8 @@ bool sets_reduce(struct arena *arena, set_list *sets, size_t item_count)
 		if (!set.count || is_held(&set, sets, holders))
 			continue;
 		for (size_t item = 0; item < set.count; item++)
-			if (!vector_push(arena, &holders[set.items[item]], kept))
-				return false;
+			vector_push(arena, &holders[set.items[item]], kept);
 		sets->items[kept++] = set;
 	}
 	sets->count = kept;
-	return true;
 }

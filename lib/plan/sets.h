@@ -14,7 +14,7 @@ struct set {
 typedef VECTOR(struct set) set_list;
 
 /* Copies the items, sorted and each once. */
-bool set_assign(struct arena *arena, struct set *set, const int *items, size_t count);
+void set_assign(struct arena *arena, struct set *set, const int *items, size_t count);
 
 /* Whether the ascending `items` hold all of the set. */
 bool set_within(const struct set *set, const int *items, size_t count);
@@ -23,4 +23,4 @@ bool set_within(const struct set *set, const int *items, size_t count);
 void sets_sort(set_list *sets);
 
 /* Sorts, and drops each set that lies within another. */
-bool sets_reduce(struct arena *arena, set_list *sets, size_t item_count);
+void sets_reduce(struct arena *arena, set_list *sets, size_t item_count);

@@ -27,8 +27,7 @@ bool group_software(struct planner *planner, struct partition *partition)
 				planner, partition,
 				"software events need no counter, and share one read");
 		}
-		if (!candidate || !add_member(planner, candidate, *counter, NULL))
-			return false;
+		add_member(planner, candidate, *counter, NULL);
 		total++;
 	}
 	planner->plan->lower_bound += (total + SOFTWARE_GROUP_SIZE - 1) / SOFTWARE_GROUP_SIZE;
@@ -53,12 +52,12 @@ static bool add_allowed(struct planner *planner, const struct partition *partiti
 	int *counters = arena_array(planner->scratch, int, set.count);
 	struct set rest = set;
 
-	if (!counters)
-		return false;
 	for (size_t i = 0; i < set.count; i++)
 		counters[i] = partition->counters.items[set.items[i]];
-	if (set.count == 1 || !is_vetoed(planner, counters, set.count))
-		return vector_push(planner->scratch, sets, set);
+	if (set.count == 1 || !is_vetoed(planner, counters, set.count)) {
+		vector_push(planner->scratch, sets, set);
+		return true;
+	}
 	set.count /= 2;
 	rest.items += set.count;
 	rest.count -= set.count;
@@ -75,19 +74,20 @@ static bool list_metrics(struct planner *planner, const struct partition *partit
 
 		if (!metric->metric->requested || planner->options->no_group)
 			continue;
-		if (!metric_items(planner, partition, metric, &set))
-			return false;
+		metric_items(planner, partition, metric, &set);
 		if (!set.count)
 			continue;
 		if ((set.count == 1 || !vendor_forbids_group(planner, &set)) &&
 		    !add_allowed(planner, partition, sets, set))
 			return false;
-		if (sets->count == before + 1 ? !vector_push(planner->scratch, whole, set)
-					      : !note_split(planner, partition, &set))
-			return false;
+		if (sets->count == before + 1)
+			vector_push(planner->scratch, whole, set);
+		else
+			note_split(planner, partition, &set);
 	}
-	return planner->options->no_merge ||
-	       sets_reduce(planner->scratch, sets, partition->counters.count);
+	if (!planner->options->no_merge)
+		sets_reduce(planner->scratch, sets, partition->counters.count);
+	return true;
 }
 
 bool group_unknown(struct planner *planner, struct partition *partition)
@@ -97,7 +97,7 @@ bool group_unknown(struct planner *planner, struct partition *partition)
 	size_t before = partition->candidates.count;
 	set_list sets = { 0 }, whole = { 0 };
 
-	if (!placed || !list_metrics(planner, partition, &sets, &whole))
+	if (!list_metrics(planner, partition, &sets, &whole))
 		return false;
 	vector_for_each(set, &sets) {
 		struct candidate_group *candidate =
@@ -107,10 +107,8 @@ bool group_unknown(struct planner *planner, struct partition *partition)
 
 		for (size_t i = 0; i < set->count; i++) {
 			placed[set->items[i]] = true;
-			if (!candidate ||
-			    !add_member(planner, candidate,
-					partition->counters.items[set->items[i]], NULL))
-				return false;
+			add_member(planner, candidate, partition->counters.items[set->items[i]],
+				   NULL);
 		}
 	}
 	for (int item = 0; item < (int)partition->counters.count; item++) {
@@ -120,9 +118,7 @@ bool group_unknown(struct planner *planner, struct partition *partition)
 		    written_candidate(planner, partition, item))
 			continue;
 		candidate = add_candidate(planner, partition, alone);
-		if (!candidate ||
-		    !add_member(planner, candidate, partition->counters.items[item], NULL))
-			return false;
+		add_member(planner, candidate, partition->counters.items[item], NULL);
 	}
 	/* For all we know, one group could hold them all. */
 	planner->plan->lower_bound += partition->candidates.count > before;

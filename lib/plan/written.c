@@ -79,7 +79,7 @@ static size_t run_length(const entry_list *entries, size_t first, bool same_part
 }
 
 /* Lone events get group numbers of their own, below zero. */
-static bool list_entries(struct planner *planner, entry_list *entries)
+static void list_entries(struct planner *planner, entry_list *entries)
 {
 	int total = (int)planner->selection->counters.count;
 
@@ -90,20 +90,18 @@ static bool list_entries(struct planner *planner, entry_list *entries)
 		if (counter->unsupported ||
 		    (group == NONE && !counter->encoding.pinned && !counter->encoding.exclusive))
 			continue;
-		if (!vector_push(planner->scratch, entries,
-				 (struct written_member){ group == NONE ? i - total : group,
-							  planner->positions[i].partition, i }))
-			return false;
+		vector_push(planner->scratch, entries,
+			    (struct written_member){ group == NONE ? i - total : group,
+						     planner->positions[i].partition, i });
 	}
 	if (!entries->count)
-		return true;
+		return;
 	qsort(entries->items, entries->count, sizeof(struct written_member), compare_entries);
 	for (size_t i = 0, count; i < entries->count; i += count) {
 		count = run_length(entries, i, false);
 		join_software(planner, &entries->items[i], count);
 	}
 	qsort(entries->items, entries->count, sizeof(struct written_member), compare_entries);
-	return true;
 }
 
 static bool describe(struct planner *planner, const struct written_member *entries, size_t count,
@@ -119,7 +117,7 @@ static bool describe(struct planner *planner, const struct written_member *entri
 		.needs = arena_array(planner->scratch, const struct need *, count),
 		.braces = entries->group >= 0,
 	};
-	if (!needs || !group->counters || !group->needs)
+	if (!group->counters || !group->needs)
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		const struct counter *counter = counter_at(planner, entries[i].counter);
@@ -128,10 +126,9 @@ static bool describe(struct planner *planner, const struct written_member *entri
 		group->weak |= planner->selection->events.items[counter->event].weak;
 		if (counter->kind == PMU_SOFTWARE || !partition->needs)
 			continue;
-		if (!rules_describe(planner->scratch, &partition->rules, planner->selection,
-				    entries[i].counter, group->braces ? CODE_AS_GROUPED : CODE_FREE,
-				    &needs[i]))
-			return false;
+		rules_describe(planner->scratch, &partition->rules, planner->selection,
+			       entries[i].counter, group->braces ? CODE_AS_GROUPED : CODE_FREE,
+			       &needs[i]);
 		group->needs[group->need_count++] = &needs[i];
 	}
 	group->pinned = counter_at(planner, entries->counter)->encoding.pinned;
@@ -184,14 +181,12 @@ static const char *reason_for(const struct written *group)
 	return group->pinned ? "a pinned event" : "an exclusive event";
 }
 
-static bool keep(struct planner *planner, const struct written *group, bool runs)
+static void keep(struct planner *planner, const struct written *group, bool runs)
 {
 	struct partition *partition = group->partition;
 	struct candidate_group *candidate = add_candidate(planner, partition, reason_for(group));
 	size_t seated = 0;
 
-	if (!candidate)
-		return false;
 	candidate->pinned = group->pinned;
 	candidate->exclusive = group->exclusive;
 	candidate->stuck = !runs;
@@ -202,15 +197,13 @@ static bool keep(struct planner *planner, const struct written *group, bool runs
 
 		if (runs && seated < group->need_count && group->needs[seated]->counter == counter)
 			seat = &group->seats[seated++];
-		if (!add_member(planner, candidate, counter, seat))
-			return false;
+		add_member(planner, candidate, counter, seat);
 		planner->positions[counter].candidate = (int)partition->candidates.count - 1;
 		if (seat && group->pinned)
 			partition->rules.pinned[partition->rules.pinned_count++] = (struct need){
 				.counter = counter, .ways = seat->way, .way_count = 1
 			};
 	}
-	return true;
 }
 
 static void put_group(const struct planner *planner, const struct written *group,
@@ -237,14 +230,16 @@ static int keep_or_break_up(struct planner *planner, const struct written_member
 
 	if (!describe(planner, entries, count, &group))
 		return -ENOMEM;
-	if (judge(planner, &group, &conflict))
-		return keep(planner, &group, true) ? 0 : -ENOMEM;
-	if (!group.braces)
-		return notes_add(planner->arena, notes, "%s may never run: %s",
-				 counter_name(planner, entries->counter), buffer_text(&conflict)) &&
-				       keep(planner, &group, false)
-			       ? 0
-			       : -ENOMEM;
+	if (judge(planner, &group, &conflict)) {
+		keep(planner, &group, true);
+		return 0;
+	}
+	if (!group.braces) {
+		notes_add(planner->arena, notes, "%s may never run: %s",
+			  counter_name(planner, entries->counter), buffer_text(&conflict));
+		keep(planner, &group, false);
+		return 0;
+	}
 	put_group(planner, &group, &name);
 	if (!group.weak)
 		return diag_fail(
@@ -253,9 +248,8 @@ static int keep_or_break_up(struct planner *planner, const struct written_member
 			"group the events; with :W after the brace it may break the group up",
 			"the group %s does not fit %s: %s", buffer_text(&name),
 			group.partition->first->pmu_name, buffer_text(&conflict));
-	if (!notes_add(planner->arena, notes, "the weak group %s is broken up: %s",
-		       buffer_text(&name), buffer_text(&conflict)))
-		return -ENOMEM;
+	notes_add(planner->arena, notes, "the weak group %s is broken up: %s", buffer_text(&name),
+		  buffer_text(&conflict));
 	return break_up(planner, entries, count);
 }
 
@@ -280,8 +274,7 @@ int keep_written_groups(struct planner *planner)
 	entry_list entries = { 0 };
 	int error = 0;
 
-	if (!list_entries(planner, &entries))
-		return -ENOMEM;
+	list_entries(planner, &entries);
 	/* Pinned groups go first, since the others must fit around them. */
 	for (int pinned = 1; pinned >= 0; pinned--) {
 		for (size_t i = 0, count; i < entries.count && !error; i += count) {

@@ -105,10 +105,9 @@ static bool name_type(struct platform *platform, int index, const char *name)
 		name = facts->core.name;
 	if (!name && platform_vendor_model(platform, index, &model))
 		name = arena_strdup(platform->arena, model_short_name(&model));
-	if (!name && type->cpu_id &&
-	    !notes_add(platform->arena, &platform->notes, "no catalogue knows the CPU %s; %s",
-		       type->cpu_id, platform_import_advice(platform)))
-		return false;
+	if (!name && type->cpu_id)
+		notes_add(platform->arena, &platform->notes, "no catalogue knows the CPU %s; %s",
+			  type->cpu_id, platform_import_advice(platform));
 	if (!name)
 		name = type->cpu_id ? type->cpu_id : type->pmu_name ? type->pmu_name : "cpu";
 	type->name = unique_name(platform, type, name);
@@ -170,15 +169,11 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 	uint32_t midr;
 
 	facts->formula_id = canonical_id(arena, cpu_id, facts);
-	if (midr_parse(type.cpu_id, &midr)) {
+	if (midr_parse(type.cpu_id, &midr))
 		type.revision = arena_printf(arena, "r%up%u", midr_revision(midr) >> 4,
 					     midr_revision(midr) & 0xf);
-		if (!type.revision)
-			return diag_no_memory(diag);
-	}
-	if ((cpu_id && !facts->formula_id) || !vector_push(arena, &platform->facts, *facts) ||
-	    !vector_push(arena, &platform->types, type))
-		return diag_no_memory(diag);
+	vector_push(arena, &platform->facts, *facts);
+	vector_push(arena, &platform->types, type);
 	error = platform_load_first_models(platform, index, diag);
 	if (error)
 		return error;

@@ -94,29 +94,27 @@ int platform_literal(struct platform *platform, int core_type, const char *name,
 		if (!name_equal(name, usual->name))
 			continue;
 		*value = usual->value;
-		return notes_add(platform->arena, &platform->notes,
-				 "#%s is taken to be %.0f; set it with --literal %s=VALUE",
-				 usual->name, usual->value, usual->name)
-			       ? 0
-			       : error;
+		notes_add(platform->arena, &platform->notes,
+			  "#%s is taken to be %.0f; set it with --literal %s=VALUE", usual->name,
+			  usual->value, usual->name);
+		return 0;
 	}
 	return error;
 }
 
-int platform_literals(struct platform *platform, literal_list *out, struct pmustat_diag *diag)
+int platform_literals(struct platform *platform, literal_list *out,
+		      struct pmustat_diag *diag __attribute__((unused)))
 {
 	vector_for_each(given, &platform->options.literals)
-		if (!vector_push(platform->arena, out, *given))
-			return diag_no_memory(diag);
+		vector_push(platform->arena, out, *given);
 	for (size_t i = 0; i <= ARRAY_SIZE(machine_literals); i++) {
 		struct literal literal = { i < ARRAY_SIZE(machine_literals)
 						   ? machine_literals[i].name
 						   : "slots" };
 
 		if (!platform_given_literal(platform, literal.name, &literal.value) &&
-		    !find_known(platform, NONE, literal.name, &literal.value) &&
-		    !vector_push(platform->arena, out, literal))
-			return diag_no_memory(diag);
+		    !find_known(platform, NONE, literal.name, &literal.value))
+			vector_push(platform->arena, out, literal);
 	}
 	return 0;
 }

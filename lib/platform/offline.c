@@ -111,7 +111,7 @@ static int describe_cpu_id(struct offline_machine *description, const char *text
 	if (text_to_u64(text, &number))
 		core.cpu_id =
 			arena_printf(description->platform->arena, "0x%08x", (unsigned)number);
-	return core.cpu_id ? add_by_id(description, core) : diag_no_memory(description->diag);
+	return add_by_id(description, core);
 }
 
 /* Takes the parts of an Arm model, and settles the id where a revision is given. */
@@ -127,8 +127,7 @@ static int take_parts(struct offline_machine *description, const struct catalog_
 		const char *id = arena_printf(arena, "0x%08x",
 					      revision ? midr_at_revision(midr, *revision) : midr);
 
-		if (!id || !vector_push(arena, parts, id))
-			return diag_no_memory(description->diag);
+		vector_push(arena, parts, id);
 		core->cpu_id = parts->items[0];
 	}
 	if (revision && parts->count != 1)
@@ -221,12 +220,9 @@ static int describe_directory(struct offline_machine *description,
 	if (error)
 		return error;
 	if (!core.cpu_id && list_next(&patterns) &&
-	    catalog_example_id(model, patterns.name, id, sizeof(id))) {
+	    catalog_example_id(model, patterns.name, id, sizeof(id)))
 		core.cpu_id = arena_strdup(arena, id);
-		if (!core.cpu_id)
-			return diag_no_memory(description->diag);
-	}
-	return core.name ? add_by_id(description, core) : diag_no_memory(description->diag);
+	return add_by_id(description, core);
 }
 
 static int describe_name(struct offline_machine *description, const char *name,
@@ -270,8 +266,7 @@ static int refuse_name(struct offline_machine *description, const char *name)
 			while (list_next(&aliases)) {
 				const char *alias = arena_strdup(platform->arena, aliases.name);
 
-				if (alias)
-					suggest_offer(&suggestions, alias);
+				suggest_offer(&suggestions, alias);
 			}
 		}
 	}
@@ -312,8 +307,6 @@ static int add_pmu(struct offline_machine *description, struct core_facts *facts
 
 	if (description->count > 1 && !facts->core.unit && list_next(&own_names))
 		name = arena_strdup(platform->arena, own_names.name);
-	if (!name)
-		return diag_no_memory(description->diag);
 	facts->pmu = machine_find_pmu(platform->machine, name);
 	if (facts->pmu)
 		return 0;
@@ -321,8 +314,7 @@ static int add_pmu(struct offline_machine *description, struct core_facts *facts
 	while (!error && list_next(&formats)) {
 		const char *field = arena_strdup(platform->arena, formats.name);
 
-		error = field ? pmu_add_format(facts->pmu, field, formats.value, description->diag)
-			      : diag_no_memory(description->diag);
+		error = pmu_add_format(facts->pmu, field, formats.value, description->diag);
 	}
 	return error;
 }
@@ -331,7 +323,7 @@ int platform_build_offline(struct platform *platform, struct pmustat_diag *diag)
 {
 	struct offline_machine description = { .platform = platform, .diag = diag };
 	char *rest = arena_strdup(platform->arena, platform->options.machine);
-	int error = rest ? 0 : diag_no_memory(diag);
+	int error = 0;
 
 	while (!error && rest)
 		error = describe(&description, text_trim(strsep(&rest, "+")));

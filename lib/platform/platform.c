@@ -7,13 +7,9 @@
 #include "base/text.h"
 
 /* Closes the catalogue on failure. */
-static int keep_catalog(struct platform *platform, struct catalog *catalog,
-			struct pmustat_diag *diag)
+static void keep_catalog(struct platform *platform, struct catalog *catalog)
 {
-	if (vector_push(platform->arena, &platform->catalogs, catalog))
-		return 0;
-	catalog_close(catalog);
-	return diag_no_memory(diag);
+	vector_push(platform->arena, &platform->catalogs, catalog);
 }
 
 static int open_catalog(struct platform *platform, const char *source, struct pmustat_diag *diag)
@@ -22,14 +18,13 @@ static int open_catalog(struct platform *platform, const char *source, struct pm
 	int error = catalog_open(source, &catalog, diag);
 
 	if (!error)
-		error = keep_catalog(platform, catalog, diag);
+		keep_catalog(platform, catalog);
 	if (error)
 		return error;
 	vector_for_each(omission, catalog_omissions(catalog)) {
 		const char *note = arena_strdup(platform->arena, *omission);
 
-		if (!note || !vector_push(platform->arena, &platform->notes, note))
-			return diag_no_memory(diag);
+		vector_push(platform->arena, &platform->notes, note);
 	}
 	return 0;
 }
@@ -45,7 +40,7 @@ static int open_first_catalogs(struct platform *platform, struct pmustat_diag *d
 	}
 	error = catalog_open_builtin(&platform->builtin, diag);
 	if (!error)
-		error = keep_catalog(platform, platform->builtin, diag);
+		keep_catalog(platform, platform->builtin);
 	platform->first_catalog_count = platform->catalogs.count;
 	return error;
 }
@@ -71,8 +66,6 @@ int platform_open(struct arena *arena, const struct platform_options *options,
 	struct platform *platform = arena_array(arena, struct platform, 1);
 	int error;
 
-	if (!platform)
-		return diag_no_memory(diag);
 	platform->arena = arena;
 	platform->options = *options;
 	error = open_first_catalogs(platform, diag);
@@ -185,7 +178,8 @@ static int add_model(struct platform *platform, struct core_facts *facts,
 
 	if (error)
 		return error;
-	return vector_push(platform->arena, &facts->models, *model) ? 0 : diag_no_memory(diag);
+	vector_push(platform->arena, &facts->models, *model);
+	return 0;
 }
 
 static int add_models(struct platform *platform, int core_type, const struct catalog *catalog,

@@ -17,8 +17,7 @@ static int read_more(struct lines *lines, struct buffer *into, struct pmustat_di
 {
 	ssize_t length;
 
-	if (!buffer_grow(into, CHUNK + 1))
-		return diag_no_memory(diag);
+	buffer_grow(into, CHUNK + 1);
 	do
 		length = read(lines->fd, into->bytes + into->length, CHUNK);
 	while (length < 0 && errno == EINTR);
@@ -41,8 +40,7 @@ static int decode(struct lines *lines, struct pmustat_diag *diag)
 	size_t room = from->length * 2;
 	char *in = from->bytes, *out;
 
-	if (!buffer_grow(to, room + 1))
-		return diag_no_memory(diag);
+	buffer_grow(to, room + 1);
 	out = to->bytes + to->length;
 	if (iconv(lines->decoder, &in, &from->length, &out, &room) == (size_t)-1 && errno == EILSEQ)
 		return diag_fail(diag, -EILSEQ, "save it as UTF-8", "%s is not valid UTF-16",

@@ -41,11 +41,9 @@ static int choose_reader(struct reader *reader, const struct reader_options *opt
 int reader_open(const char *path, const struct reader_options *options, struct reader **out,
 		struct pmustat_diag *diag)
 {
-	CLEANUP(reader_cleanup) struct reader *reader = calloc(1, sizeof(*reader));
+	CLEANUP(reader_cleanup) struct reader *reader = heap_alloc(1, sizeof(*reader));
 	int error;
 
-	if (!reader)
-		return diag_no_memory(diag);
 	error = lines_open(&reader->lines, path, diag);
 	if (!error)
 		error = choose_reader(reader, options, diag);
@@ -63,7 +61,7 @@ void reader_close(struct reader *reader)
 	recording_free(reader->recording);
 	perf_reader_free(reader->perf);
 	lines_close(&reader->lines);
-	free(reader);
+	heap_free(reader);
 }
 
 void reader_cleanup(struct reader **reader)

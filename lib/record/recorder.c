@@ -21,14 +21,9 @@ struct recorder {
 
 int recorder_open(const char *path, struct recorder **out, struct pmustat_diag *diag)
 {
-	struct recorder *recorder = calloc(1, sizeof(*recorder));
+	struct recorder *recorder = heap_alloc(1, sizeof(*recorder));
 
-	if (recorder)
-		recorder->path = strdup(path);
-	if (!recorder || !recorder->path) {
-		free(recorder);
-		return diag_no_memory(diag);
-	}
+	recorder->path = heap_strdup(path);
 	recorder->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	if (recorder->fd < 0) {
 		int error = errno;
@@ -49,8 +44,8 @@ void recorder_close(struct recorder *recorder)
 	if (recorder->fd >= 0)
 		close(recorder->fd);
 	buffer_release(&recorder->text);
-	free(recorder->path);
-	free(recorder);
+	heap_free(recorder->path);
+	heap_free(recorder);
 }
 
 static void put_header(struct buffer *text, time_t started, const struct measurement *measurement)

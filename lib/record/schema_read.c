@@ -44,7 +44,7 @@ static int read_text(struct arena *arena, const json_t *json, const char **out,
 	if (!json_is_string(json))
 		return refuse("a string", diag);
 	*out = arena_strdup(arena, json_string_value(json));
-	return *out ? 0 : diag_no_memory(diag);
+	return 0;
 }
 
 static int read_choice(const json_t *json, const char *const *choices, unsigned *out,
@@ -99,8 +99,6 @@ static int read_formula(struct arena *arena, const json_t *json, const struct fo
 	if (!inputs)
 		return 0;
 	*inputs = arena_array(arena, int, formula->inputs.count);
-	if (!*inputs)
-		return diag_no_memory(diag);
 	for (size_t i = 0; i < formula->inputs.count && !error; i++)
 		error = read_index(find_input(events, formula->inputs.items[i]), &(*inputs)[i],
 				   diag);
@@ -118,8 +116,6 @@ static int read_vector(struct arena *arena, const json_t *json, const struct fie
 	if (!json_is_array(json))
 		return refuse("an array", diag);
 	*vector = (any_vector){ arena_alloc(arena, count, size), count, count };
-	if (!vector->items)
-		return diag_no_memory(diag);
 	for (size_t i = 0; i < count; i++) {
 		const json_t *item = json_array_get(json, i);
 		void *at = vector->items + i * size;

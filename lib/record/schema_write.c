@@ -40,7 +40,6 @@ static void put_index(struct buffer *buffer, int index)
 static void put_scratch(struct buffer *buffer, struct buffer *scratch)
 {
 	escape_json(buffer, buffer_text(scratch));
-	buffer->failed |= scratch->failed;
 	buffer_release(scratch);
 }
 

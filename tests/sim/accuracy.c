@@ -59,12 +59,10 @@ static void add_group(const struct trial *trial, struct plan *plan, const int *c
 			       all[*counters].core_type, NONE,	     .expected_share = 1 };
 
 	for (size_t i = 0; i < count; i++)
-		if (!vector_push(trial->arena, &plan->members,
-				 (struct member){ counters[i], (int)plan->groups.count,
-						  .encoding = all[counters[i]].encoding }))
-			abort();
-	if (!vector_push(trial->arena, &plan->groups, group))
-		abort();
+		vector_push(trial->arena, &plan->members,
+			    (struct member){ counters[i], (int)plan->groups.count,
+					     .encoding = all[counters[i]].encoding });
+	vector_push(trial->arena, &plan->groups, group);
 }
 
 /* A weak group that the kernel refuses falls apart into single events. */

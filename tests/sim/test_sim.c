@@ -14,8 +14,7 @@ static const char *const board_names[] = { "a53",	"a55",	"n2-r0p0", "n2-r0p3",
 
 static void push(string_list *list, const char *text)
 {
-	if (!vector_push(test_arena, list, text))
-		ck_abort();
+	vector_push(test_arena, list, text);
 }
 
 static struct trial trial_on(const char *name)

@@ -35,7 +35,7 @@ static inline void fixture_end(struct fixture *fixture)
 static inline int fixture_prepare(struct fixture *fixture, const char *events)
 {
 	if (events)
-		ck_assert(vector_push(test_arena, &fixture->request.events, events));
+		vector_push(test_arena, &fixture->request.events, events);
 	assert_ok(resolve_request(test_arena, fixture->options.platform, &fixture->request,
 				  &fixture->selection, test_diag));
 	return counting_prepare(test_arena, &fixture->options, fixture->selection,

@@ -30,8 +30,10 @@ static inline struct request request_for(const char *events, const char *metrics
 {
 	struct request request = { 0 };
 
-	ck_assert(!events || vector_push(test_arena, &request.events, events));
-	ck_assert(!metrics || vector_push(test_arena, &request.metrics, metrics));
+	if (events)
+		vector_push(test_arena, &request.events, events);
+	if (metrics)
+		vector_push(test_arena, &request.metrics, metrics);
 	return request;
 }
 

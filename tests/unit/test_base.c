@@ -85,7 +85,7 @@ START_TEST(names_match_in_any_case_as_the_table_grows)
 	struct names names = { 0 };
 
 	for (int i = 0; i < 500; i++)
-		ck_assert(names_put(test_arena, &names, arena_printf(test_arena, "Ev%d", i), i));
+		names_put(test_arena, &names, arena_printf(test_arena, "Ev%d", i), i);
 	ck_assert_int_eq(names_find(&names, "eV317"), 317);
 	ck_assert_int_eq(names_find(&names, "ev500"), NONE);
 }

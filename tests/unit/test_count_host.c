@@ -155,9 +155,9 @@ START_TEST(a_thread_named_twice_counts_once_and_keeps_its_count_when_it_ends)
 	for (int i = 0; i < THREADS; i++)
 		ck_assert_int_eq(pthread_create(&threads[i], NULL, write_when_released, &barrier),
 				 0);
-	ck_assert(vector_push(test_arena, &target->processes, getpid()));
-	ck_assert(vector_push(test_arena, &target->processes, getpid()));
-	ck_assert(vector_push(test_arena, &target->threads, getpid()));
+	vector_push(test_arena, &target->processes, getpid());
+	vector_push(test_arena, &target->processes, getpid());
+	vector_push(test_arena, &target->threads, getpid());
 	target->breakdown = SCOPE_THREAD;
 	fixture_count(&fixture, watch(0));
 	write_when_released(&barrier);
@@ -198,7 +198,7 @@ START_TEST(attaching_to_a_process_that_churns_threads_always_works)
 	pid_t child = hold_child(churn, &gate);
 
 	ck_assert_int_eq(write(gate, "", 1), 1);
-	ck_assert(vector_push(test_arena, &fixture.options.target.processes, child));
+	vector_push(test_arena, &fixture.options.target.processes, child);
 	assert_ok(fixture_prepare(&fixture, "task-clock,cs,faults,migrations,minor-faults,"
 					    "major-faults,alignment-faults,emulation-faults"));
 	for (int i = 0; i < 100; i++) {
@@ -222,7 +222,7 @@ START_TEST(a_process_that_has_ended_is_named)
 	close(gate);
 	/* The first round leaves a zombie, which /proc still lists. */
 	ck_assert_int_eq(waitid(P_PID, (id_t)child, &ending, WEXITED | (_i ? 0 : WNOWAIT)), 0);
-	ck_assert(vector_push(test_arena, &fixture.options.target.processes, child));
+	vector_push(test_arena, &fixture.options.target.processes, child);
 	assert_ok(fixture_prepare(&fixture, "task-clock"));
 	ck_assert_int_eq(fixture_open(&fixture, (struct counting_run){ 0 }), -ESRCH);
 	assert_contains(test_diag->cause, arena_printf(test_arena, "or thread: %d", child));
@@ -323,8 +323,8 @@ START_TEST(a_pattern_finds_cgroups_and_marks_the_nested_one)
 	const char *inner_path = arena_printf(test_arena, "%s/inner", outer_path);
 
 	ck_assert(mkdir(outer_path, 0755) == 0 && mkdir(inner_path, 0755) == 0);
-	ck_assert(vector_push(test_arena, &fixture.options.target.cgroups,
-			      arena_printf(test_arena, "^%s(/.*)?$", outer)));
+	vector_push(test_arena, &fixture.options.target.cgroups,
+		    arena_printf(test_arena, "^%s(/.*)?$", outer));
 	fixture_count(&fixture, watch(0));
 	write_in_cgroup(outer_path, 1);
 	write_in_cgroup(inner_path, 2);
@@ -346,8 +346,8 @@ START_TEST(an_event_counts_only_in_its_own_cgroup)
 	const char *path = arena_printf(test_arena, "%s/%s", cgroup_folder(), name);
 
 	ck_assert_int_eq(mkdir(path, 0755), 0);
-	ck_assert(vector_push(test_arena, &fixture.request.cgroups, name));
-	ck_assert(vector_push(test_arena, &fixture.request.cgroups, ""));
+	vector_push(test_arena, &fixture.request.cgroups, name);
+	vector_push(test_arena, &fixture.request.cgroups, "");
 	fixture.options.target.all_cpus = true;
 	fixture_count(&fixture, arena_printf(test_arena, "%s,%s", watch(0), watch(0)));
 	write_in_cgroup(path, 1);
@@ -362,7 +362,7 @@ START_TEST(a_missing_cgroup_is_named)
 {
 	static const char *const names[] = { "no/such/cgroup", "^no-such-cgroup.*", "../..", "(" };
 
-	ck_assert(vector_push(test_arena, &fixture.options.target.cgroups, names[_i]));
+	vector_push(test_arena, &fixture.options.target.cgroups, names[_i]);
 	assert_ok(fixture_prepare(&fixture, "cs"));
 	ck_assert_int_lt(fixture_open(&fixture, (struct counting_run){ 0 }), 0);
 	assert_contains(test_diag->cause, names[_i]);

@@ -159,7 +159,8 @@ START_TEST(a_cpu_that_comes_online_later_leaves_the_counts_incomplete)
 {
 	start_on("w400");
 	fixture.options.target.all_cpus = _i == 0;
-	ck_assert(_i == 0 || cpus_add(test_arena, &fixture.options.target.cpus, 1));
+	if (_i)
+		cpus_add(test_arena, &fixture.options.target.cpus, 1);
 	fixture_count(&fixture, "instructions");
 	advance_all(10);
 	fixture_read(&fixture);
@@ -205,7 +206,7 @@ START_TEST(a_thread_that_forks_too_fast_for_a_group_gets_single_events)
 	start_on("a53");
 	put_file(root, "/proc/77/task/77/comm", "spawner");
 	put_file(root, "/proc/77/task/78/comm", "dying");
-	ck_assert(vector_push(test_arena, &fixture.options.target.processes, 77));
+	vector_push(test_arena, &fixture.options.target.processes, 77);
 	assert_ok(fixture_prepare(&fixture, "cs,faults,migrations"));
 	script.judge = fork_during_each_open;
 	assert_ok(fixture_open(&fixture, (struct counting_run){ 0 }));
@@ -229,7 +230,7 @@ START_TEST(a_thread_is_not_given_up_because_its_child_exited_during_the_attach)
 	start_on("a53");
 	put_file(root, "/proc/77/task/77/comm", "spawner");
 	put_file(root, "/proc/77/task/78/comm", "worker");
-	ck_assert(vector_push(test_arena, &fixture.options.target.processes, 77));
+	vector_push(test_arena, &fixture.options.target.processes, 77);
 	assert_ok(fixture_prepare(&fixture, "cs,faults"));
 	script.judge = leader_seems_to_have_exited;
 	refusals_left = 1;

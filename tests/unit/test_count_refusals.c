@@ -138,7 +138,7 @@ START_TEST(another_users_process_is_a_matter_of_ptrace_access)
 	start_on("a53");
 	put_file(root, "/proc/77/task/77/comm", "daemon");
 	script.judge = refuse_other_tasks;
-	ck_assert(vector_push(test_arena, &fixture.options.target.processes, 77));
+	vector_push(test_arena, &fixture.options.target.processes, 77);
 	assert_ok(fixture_prepare(&fixture, "cs"));
 	ck_assert_int_eq(fixture_open(&fixture, (struct counting_run){ 0 }), -EACCES);
 	assert_contains(test_diag->cause, "no ptrace access to process 77");
@@ -168,7 +168,7 @@ START_TEST(an_offline_cpu_is_told_from_one_that_does_not_exist)
 {
 	start_on("a53");
 	put_file(root, "/sys/devices/system/cpu/cpu3/online", "0");
-	ck_assert(cpus_add(test_arena, &fixture.options.target.cpus, _i ? 3 : 9));
+	cpus_add(test_arena, &fixture.options.target.cpus, _i ? 3 : 9);
 	ck_assert_int_eq(fixture_prepare(&fixture, "cs"), -ENODEV);
 	assert_contains(test_diag->cause, _i ? "CPU 3 is offline" : "no CPU 9");
 	assert_contains(test_diag->remedy,

@@ -12,19 +12,19 @@ static struct evaluator *evaluator;
 
 static void add_core_type(const char *name)
 {
-	ck_assert(vector_push(test_arena, &selection.core_types, (struct core_type){ name }));
+	vector_push(test_arena, &selection.core_types, (struct core_type){ name });
 }
 
 static void add_site(const char *scope)
 {
-	ck_assert(vector_push(test_arena, &measurement.sites, (struct site){ scope, .cpu = NONE }));
+	vector_push(test_arena, &measurement.sites, (struct site){ scope, .cpu = NONE });
 }
 
 static void add_event(const char *name)
 {
-	ck_assert(vector_push(test_arena, &selection.events,
-			      (struct event){ name, name, "", .unit = "", .scale = 1,
-					      .first_counter = (int)selection.counters.count }));
+	vector_push(test_arena, &selection.events,
+		    (struct event){ name, name, "", .unit = "", .scale = 1,
+				    .first_counter = (int)selection.counters.count });
 }
 
 /* A counter of the last event, with a member in `group`, or unsupported for NONE. */
@@ -33,16 +33,14 @@ static void add_counter(int core_type, int group)
 	int event = (int)selection.events.count - 1;
 
 	selection.events.items[event].counter_count++;
-	ck_assert(vector_push(
-		test_arena, &selection.counters,
-		(struct measured_counter){ event, core_type, "cpu",
-					   group == NONE ? "this core lacks it" : NULL }));
+	vector_push(test_arena, &selection.counters,
+		    (struct measured_counter){ event, core_type, "cpu",
+					       group == NONE ? "this core lacks it" : NULL });
 	while ((int)plan.groups.count <= group)
-		ck_assert(vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE }));
+		vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE });
 	if (group != NONE)
-		ck_assert(vector_push(
-			test_arena, &plan.members,
-			(struct measured_member){ (int)selection.counters.count - 1, group }));
+		vector_push(test_arena, &plan.members,
+			    (struct measured_member){ (int)selection.counters.count - 1, group });
 }
 
 static void add_plain_event(const char *name, int group)
@@ -71,14 +69,14 @@ static struct metric_variant *add_variant(int core_type, const char *text)
 	struct metric_variant variant = { core_type };
 
 	variant.formula = bind_inputs(text, &variant.inputs);
-	ck_assert(vector_push(test_arena, &metric->variants, variant));
+	vector_push(test_arena, &metric->variants, variant);
 	return &metric->variants.items[metric->variants.count - 1];
 }
 
 static struct metric_variant *add_metric(const char *text, double high)
 {
-	ck_assert(vector_push(test_arena, &selection.metrics,
-			      (struct metric){ text, .scale = 1, .high = high }));
+	vector_push(test_arena, &selection.metrics,
+		    (struct metric){ text, .scale = 1, .high = high });
 	return add_variant(NONE, text);
 }
 
@@ -255,8 +253,8 @@ static void add_sum_identity(int part_count, double whole)
 	struct identity identity = { "shares", NONE, .whole = NONE, whole, 0.02 };
 
 	for (int i = 0; i < part_count; i++)
-		ck_assert(vector_push(test_arena, &identity.parts, i));
-	ck_assert(vector_push(test_arena, &selection.identities, identity));
+		vector_push(test_arena, &identity.parts, i);
+	vector_push(test_arena, &selection.identities, identity);
 }
 
 START_TEST(an_impossible_share_is_kept_and_blames_the_revision_that_fits)
@@ -322,7 +320,7 @@ START_TEST(unlike_passes_make_a_split_metric_suspect)
 	add_plain_event("anchor", 0);
 	add_plain_event("a", 0);
 	add_plain_event("b", 1);
-	ck_assert(vector_push(test_arena, &plan.members, (struct measured_member){ 0, 1 }));
+	vector_push(test_arena, &plan.members, (struct measured_member){ 0, 1 });
 	plan.groups.items[0].pass = 0;
 	plan.groups.items[1].pass = 1;
 	plan.passes = 2;

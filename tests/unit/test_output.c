@@ -16,22 +16,21 @@ static int sockets[2];
 
 static void add_site(const char *scope, const char *cgroup)
 {
-	ck_assert(
-		vector_push(test_arena, &measurement.sites, (struct site){ scope, cgroup, NONE }));
+	vector_push(test_arena, &measurement.sites, (struct site){ scope, cgroup, NONE });
 }
 
 static struct event *add_event(const char *name)
 {
 	int index = (int)selection.events.count;
 
-	ck_assert(vector_push(test_arena, &selection.events,
-			      (struct event){ name, name, "", .unit = "", .scale = 1,
-					      .first_counter = index, .counter_count = 1 }));
-	ck_assert(vector_push(test_arena, &selection.counters,
-			      (struct measured_counter){ index, NONE, "cpu" }));
-	ck_assert(vector_push(test_arena, &plan.members, (struct measured_member){ index, 0 }));
+	vector_push(test_arena, &selection.events,
+		    (struct event){ name, name, "", .unit = "", .scale = 1, .first_counter = index,
+				    .counter_count = 1 });
+	vector_push(test_arena, &selection.counters,
+		    (struct measured_counter){ index, NONE, "cpu" });
+	vector_push(test_arena, &plan.members, (struct measured_member){ index, 0 });
 	if (!index)
-		ck_assert(vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE }));
+		vector_push(test_arena, &plan.groups, (struct group){ .pass = NONE });
 	return &selection.events.items[index];
 }
 

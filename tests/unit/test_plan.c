@@ -21,8 +21,8 @@ static struct bench *bench_new(struct counter_supply supply)
 {
 	struct bench *bench = arena_array(test_arena, struct bench, 1);
 
-	ck_assert(vector_push(test_arena, &bench->selection.core_types,
-			      (struct core_type){ .name = "core", .supply = supply }));
+	vector_push(test_arena, &bench->selection.core_types,
+		    (struct core_type){ .name = "core", .supply = supply });
 	return bench;
 }
 
@@ -43,9 +43,8 @@ static struct counter *add_event(struct bench *bench, uint64_t code, int user_gr
 				   .code_known = true,
 				   .as_written = user_group != NONE };
 
-	if (!vector_push(test_arena, &selection->events, event) ||
-	    !vector_push(test_arena, &selection->counters, counter))
-		abort();
+	vector_push(test_arena, &selection->events, event);
+	vector_push(test_arena, &selection->counters, counter);
 	return &selection->counters.items[index];
 }
 
@@ -61,9 +60,8 @@ static void add_metric(struct bench *bench, uint32_t events, bool requested)
 
 	for (; events; events &= events - 1)
 		variant.inputs[formula->inputs.count++] = __builtin_ctz(events);
-	if (!vector_push(test_arena, &metric.variants, variant) ||
-	    !vector_push(test_arena, &bench->selection.metrics, metric))
-		abort();
+	vector_push(test_arena, &metric.variants, variant);
+	vector_push(test_arena, &bench->selection.metrics, metric);
 }
 
 static int make(struct bench *bench)
@@ -214,8 +212,8 @@ START_TEST(what_others_hold_is_planned_around)
 	bench->options.watchdog = true;
 	ck_assert_uint_eq(group_count(bench), 2);
 	ck_assert_double_eq(bench->plan->groups.items[0].expected_share, 0.5);
-	ck_assert(vector_push(test_arena, &bench->options.limits,
-			      (struct plan_limit){ .pmu_name = "cpu", .general = 2 }));
+	vector_push(test_arena, &bench->options.limits,
+		    (struct plan_limit){ .pmu_name = "cpu", .general = 2 });
 	ck_assert_uint_eq(group_count(bench), 3);
 	bench->options = (struct plan_options){ .vetoes = { &veto, 1, 1 } };
 	ck_assert_uint_eq(group_count(bench), 2);

@@ -198,8 +198,8 @@ static struct selection *select_saved(struct platform *platform, const char *nam
 
 		assert_ok(resolve_imported_event(test_arena, platform, &event, &counter.core_type,
 						 test_diag));
-		ck_assert(vector_push(test_arena, &selection->events, event) &&
-			  vector_push(test_arena, &selection->counters, counter));
+		vector_push(test_arena, &selection->events, event);
+		vector_push(test_arena, &selection->counters, counter);
 	}
 	assert_ok(resolve_imported_metrics(test_arena, platform, &request, selection, test_diag));
 	return selection;

@@ -114,11 +114,11 @@ static struct side draw_side(struct arena *arena, unsigned short seed[3], unsign
 					     .id = name, .step = row % 2 ? 1 : 0.01 };
 
 		for (unsigned run = 0; run < runs; run++)
-			built &= vector_push(arena, &quantity.values,
-					     row % 2 ? round(normal(seed, 5, row * 0.3))
-						     : exp(normal(seed, 3, 0.1)));
-		built &= names_put(arena, &side.index, name, row) &&
-			 vector_push(arena, &side.quantities, quantity);
+			vector_push(arena, &quantity.values,
+				    row % 2 ? round(normal(seed, 5, row * 0.3))
+					    : exp(normal(seed, 3, 0.1)));
+		names_put(arena, &side.index, name, row);
+		vector_push(arena, &side.quantities, quantity);
 	}
 	if (!built)
 		ck_abort();

@@ -152,7 +152,6 @@ void parts_put(struct view *view, const struct results *results)
 {
 	struct part *parts = arena_array(view->arena, struct part, results->scope_count);
 
-	view->out.failed |= !parts;
 	for (size_t first = 1, end; parts && first < results->scope_count; first = end) {
 		end = first;
 		while (end < results->scope_count &&

@@ -10,10 +10,7 @@ static void add_chart(struct view *view, struct timeline *timeline, bool is_metr
 	}
 	chart.buckets =
 		arena_array(view->arena, struct bucket, BUCKET_COUNT * timeline->series_count);
-	if (chart.buckets)
-		timeline->charts[timeline->chart_count++] = chart;
-	else
-		view->out.failed = true;
+	timeline->charts[timeline->chart_count++] = chart;
 }
 
 static void choose_charts(struct view *view, struct timeline *timeline,

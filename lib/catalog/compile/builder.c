@@ -3,15 +3,9 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 
-static const char *or_fail(struct catalog_builder *builder, const char *text)
-{
-	builder->failed |= !text;
-	return text ? text : "";
-}
-
 const char *builder_copy(struct catalog_builder *builder, const char *text)
 {
-	return text ? or_fail(builder, arena_strdup(builder->arena, text)) : NULL;
+	return text ? arena_strdup(builder->arena, text) : NULL;
 }
 
 const char *builder_printf(struct catalog_builder *builder, const char *format, ...)
@@ -22,14 +16,13 @@ const char *builder_printf(struct catalog_builder *builder, const char *format, 
 	va_start(arguments, format);
 	text = arena_vprintf(builder->arena, format, arguments);
 	va_end(arguments);
-	return or_fail(builder, text);
+	return text;
 }
 
 const char *builder_take(struct catalog_builder *builder, struct buffer *text)
 {
 	const char *copy = text->length ? builder_copy(builder, buffer_text(text)) : NULL;
 
-	builder->failed |= text->failed;
 	buffer_release(text);
 	return copy;
 }
@@ -39,12 +32,11 @@ string_list builder_split(struct catalog_builder *builder, const char *list, con
 	char *rest = list ? arena_strdup(builder->arena, list) : NULL;
 	string_list entries = { 0 };
 
-	builder->failed |= list && !rest;
 	while (rest) {
 		const char *entry = text_trim(strsep(&rest, separators));
 
 		if (*entry)
-			builder_push(builder, &entries, entry);
+			vector_push(builder->arena, &entries, entry);
 	}
 	return entries;
 }
@@ -60,7 +52,7 @@ const char *builder_join(struct catalog_builder *builder, const char *list, cons
 void builder_index(struct catalog_builder *builder, struct names *names, const char *name,
 		   size_t index)
 {
-	builder->failed |= !names_put(builder->arena, names, name, (int)index);
+	names_put(builder->arena, names, name, (int)index);
 }
 
 struct model_builder *builder_add_model(struct catalog_builder *builder, const char *name,
@@ -68,10 +60,7 @@ struct model_builder *builder_add_model(struct catalog_builder *builder, const c
 {
 	struct model_builder *model = arena_array(builder->arena, struct model_builder, 1);
 
-	if (!model || !vector_push(builder->arena, &builder->models, model)) {
-		builder->failed = true;
-		model = &builder->spare_model;
-	}
+	vector_push(builder->arena, &builder->models, model);
 	model->about.order = SIZE_MAX; /* after those that a mapfile lists */
 	model->about.field[ROW_NAME] = name;
 	model->about.field[MODEL_ARCH] = arch;
@@ -84,10 +73,7 @@ struct catalog_row *builder_add_row(struct catalog_builder *builder, struct mode
 {
 	struct catalog_row *row = arena_array(builder->arena, struct catalog_row, 1);
 
-	if (!row || !vector_push(builder->arena, &model->tables[kind], row)) {
-		builder->failed = true;
-		row = &builder->spare_row;
-	}
+	vector_push(builder->arena, &model->tables[kind], row);
 	*row = *contents;
 	row->order = builder->rows_made++;
 	if (kind == TABLE_METRICS && !row->field[METRIC_PLACE])
@@ -143,7 +129,7 @@ static void add_defect(const struct entry_origin *origin, const char *rule, cons
 
 	row.field[ROW_NAME] = builder_copy(builder, origin->name);
 	row.field[ROW_FILE] = origin->file;
-	row.field[ROW_DESCRIPTION] = or_fail(builder, cause);
+	row.field[ROW_DESCRIPTION] = cause;
 	row.field[DEFECT_RULE] = rule;
 	row.field[DEFECT_FIX] = builder_copy(builder, fix);
 	row.field[DEFECT_LEFT_OUT] = left_out ? "1" : NULL;

@@ -60,8 +60,6 @@ string_list builder_split(struct catalog_builder *builder, const char *list,
 /* Adds an entry to a list joined by ';', which may be NULL, unless it is there. */
 const char *builder_join(struct catalog_builder *builder, const char *list, const char *entry);
 
-#define builder_push(builder, vector, ...) \
-	((builder)->failed |= !vector_push((builder)->arena, vector, __VA_ARGS__))
 void builder_index(struct catalog_builder *builder, struct names *names, const char *name,
 		   size_t index);
 

@@ -11,7 +11,7 @@ static bool has_contents(const struct catalog_builder *builder)
 	return false;
 }
 
-static bool note_defect(struct arena *arena, const struct catalog_row *defect,
+static void note_defect(struct arena *arena, const struct catalog_row *defect,
 			struct compilation *out)
 {
 	const char *const *field = defect->field;
@@ -19,27 +19,25 @@ static bool note_defect(struct arena *arena, const struct catalog_row *defect,
 
 	out->defect_count++;
 	if (!field[DEFECT_LEFT_OUT])
-		return true;
+		return;
 	text = arena_printf(arena, "%s: %s%s%s (%s)", field[ROW_FILE],
 			    field[ROW_NAME] ? field[ROW_NAME] : "", field[ROW_NAME] ? ": " : "",
 			    field[ROW_DESCRIPTION], field[DEFECT_FIX]);
-	return text && vector_push(arena, &out->omissions, text);
+	vector_push(arena, &out->omissions, text);
 }
 
-static bool describe_compilation(struct arena *arena, const struct catalog_builder *builder,
+static void describe_compilation(struct arena *arena, const struct catalog_builder *builder,
 				 struct compilation *out)
 {
 	vector_for_each(model, &builder->models)
 		vector_for_each(defect, &(*model)->tables[TABLE_DEFECTS])
-			if (!(*model)->hidden && !note_defect(arena, *defect, out))
-				return false;
+			if (!(*model)->hidden)
+				note_defect(arena, *defect, out);
 	vector_for_each(input, &builder->inputs) {
 		const char *path = arena_strdup(arena, *input);
 
-		if (!path || !vector_push(arena, &out->inputs, path))
-			return false;
+		vector_push(arena, &out->inputs, path);
 	}
-	return true;
 }
 
 static int finish(struct arena *arena, struct catalog_builder *builder, const char *source,
@@ -50,15 +48,13 @@ static int finish(struct arena *arena, struct catalog_builder *builder, const ch
 
 	assign_arm_revision_ranges(builder);
 	link_models(builder);
-	if (builder->failed)
-		return diag_no_memory(diag);
 	if (!has_contents(builder))
 		return diag_fail(diag, -ENODATA,
 				 "give JSON files of events and metrics, or Linux's source tree",
 				 "%s holds no events and no metrics", source);
 	error = write_image(builder, &result.image, diag);
-	if (!error && !describe_compilation(arena, builder, &result))
-		error = diag_no_memory(diag);
+	if (!error)
+		describe_compilation(arena, builder, &result);
 	if (error)
 		buffer_release(&result.image);
 	else
@@ -71,7 +67,7 @@ int catalog_compile(struct arena *arena, const char *path, const struct catalog 
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	struct catalog_builder builder = { .arena = scratch, .base = base };
-	int error = scratch ? read_source(&builder, path, diag) : diag_no_memory(diag);
+	int error = read_source(&builder, path, diag);
 
 	return error ? error : finish(arena, &builder, path, out, diag);
 }
@@ -85,8 +81,6 @@ int catalog_compile_text(struct arena *arena, const char *file, const char *text
 	struct entry_origin origin = { &builder, .file = file };
 	json_t *document;
 
-	if (!scratch)
-		return diag_no_memory(diag);
 	origin.model = builder_add_model(&builder, file, NULL, ROLE_SHARED);
 	document = json_parse(&origin, text, length, diag);
 	if (!document) {

@@ -53,7 +53,7 @@ static int read_text(const struct entry_origin *origin, const char *path, struct
 {
 	int error = file_read(path, SOURCE_FILE_LIMIT, contents);
 
-	builder_push(origin->builder, &origin->builder->inputs, path);
+	vector_push(origin->builder->arena, &origin->builder->inputs, path);
 	if (error == -EFBIG)
 		return diag_fail(diag, error, "split it into several files",
 				 "the file is larger than %d MiB", SOURCE_FILE_LIMIT >> 20);
@@ -156,7 +156,6 @@ static string_list split_fields(struct catalog_builder *builder, const char *lin
 	char *rest = arena_strdup(builder->arena, line);
 	string_list fields = { 0 };
 
-	builder->failed |= !rest;
 	while (rest) {
 		char *field = text_trim(strsep(&rest, ","));
 		size_t length = strlen(field);
@@ -165,7 +164,7 @@ static string_list split_fields(struct catalog_builder *builder, const char *lin
 			field[length - 1] = '\0';
 			field++;
 		}
-		builder_push(builder, &fields, field);
+		vector_push(builder->arena, &fields, field);
 	}
 	return fields;
 }
@@ -192,7 +191,7 @@ csv_rows read_mapfile(const struct entry_origin *origin, const char *path)
 		    name_equal(fields.items[0], "Family-model"))
 			continue;
 		if (fields.count >= 3)
-			builder_push(origin->builder, &rows, fields);
+			vector_push(origin->builder->arena, &rows, fields);
 		else
 			builder_omit(origin, "syntax", "write CPUID,VERSION,FOLDER,core",
 				     "'%.80s' has too few fields: the row is left out", *line);

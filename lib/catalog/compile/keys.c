@@ -94,8 +94,7 @@ static bool read_value(struct catalog_builder *builder, json_t *json, enum key_t
 
 	if (!put_value(&text, json, type))
 		return false;
-	builder->failed |= text.failed;
-	if (!text.length || builder->failed)
+	if (!text.length)
 		return true;
 	value = text_trim((char *)buffer_text(&text));
 	if (!*value || (type == FLAG && name_in_list(value, "0;false;no", ';')))

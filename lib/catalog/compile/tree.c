@@ -57,7 +57,7 @@ static string_list entries_of(struct catalog_builder *builder, const char *path)
 {
 	string_list names = { 0 };
 
-	builder->failed |= file_list(builder->arena, path, &names) == -ENOMEM;
+	file_list(builder->arena, path, &names);
 	return names;
 }
 
@@ -113,7 +113,7 @@ static size_t read_files(struct catalog_builder *builder, struct model_builder *
 	size_t count = 0;
 	int error = file_list(builder->arena, path, &names);
 
-	builder_push(builder, &builder->inputs, path);
+	vector_push(builder->arena, &builder->inputs, path);
 	if (error) {
 		builder_omit(&origin, "syntax", "check its permissions",
 			     "cannot read it: %s: the folder is left out", strerror(-error));
@@ -265,7 +265,7 @@ static void read_all_architectures(struct catalog_builder *builder, const char *
 	const char *common_path = join(builder, path, "common");
 	string_list names = entries_of(builder, path);
 
-	builder_push(builder, &builder->inputs, path);
+	vector_push(builder->arena, &builder->inputs, path);
 	/* Linux's own `common` describes perf's tool events, which have no codes. */
 	if (is_folder(common_path) && !is_folder(join(builder, common_path, "common")))
 		read_files(builder, common, common_path, "common");
@@ -313,7 +313,6 @@ static struct arch_folder surroundings(struct catalog_builder *builder, const ch
 	char *above = arena_strdup(builder->arena, path);
 	char *slash;
 
-	builder->failed |= !above;
 	*name = last_part(path);
 	for (int depth = 0; above && depth < FOLDER_DEPTH_LIMIT; depth++) {
 		struct arch_folder folder;

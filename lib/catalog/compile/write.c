@@ -28,8 +28,7 @@ static void set_word(struct buffer *image, size_t index, size_t value)
 {
 	uint32_t word = htole32((uint32_t)value);
 
-	if (!image->failed)
-		memcpy(image->bytes + index * WORD_SIZE, &word, sizeof(word));
+	memcpy(image->bytes + index * WORD_SIZE, &word, sizeof(word));
 }
 
 static size_t string_offset(struct image_writer *writer, const char *text)
@@ -72,7 +71,7 @@ static size_t share_table(struct image_writer *writer, size_t offset)
 			return earlier->offset;
 		}
 	}
-	builder_push(writer->builder, &writer->tables, table);
+	vector_push(writer->builder->arena, &writer->tables, table);
 	return offset;
 }
 
@@ -119,7 +118,7 @@ int write_image(struct catalog_builder *builder, struct buffer *image, struct pm
 	      by_mapfile);
 	vector_for_each(model, &builder->models)
 		if (!(*model)->hidden)
-			builder_push(builder, &models, &(*model)->about);
+			vector_push(builder->arena, &models, &(*model)->about);
 	buffer_append(image, IMAGE_MAGIC, IMAGE_MAGIC_SIZE);
 	buffer_repeat(image, '\0',
 		      (HEADER_WORDS + models.count * entry_words) * WORD_SIZE - IMAGE_MAGIC_SIZE);
@@ -136,13 +135,9 @@ int write_image(struct catalog_builder *builder, struct buffer *image, struct pm
 	set_word(image, HEADER_VERSION, IMAGE_VERSION);
 	set_word(image, HEADER_TABLE_COUNT, TABLE_COUNT);
 	set_word(image, HEADER_STRINGS, image->length);
-	builder->failed |= writer.strings.failed;
-	if (!builder->failed)
-		buffer_append(image, writer.strings.bytes, writer.strings.length);
+	buffer_append(image, writer.strings.bytes, writer.strings.length);
 	buffer_release(&writer.strings);
 	set_word(image, HEADER_SIZE, image->length);
-	if (builder->failed || image->failed)
-		return diag_no_memory(diag);
 	if (image->length > IMAGE_SIZE_LIMIT)
 		return diag_fail(diag, -EFBIG, "import it in parts",
 				 "the catalogue would be larger than 1 GiB");

@@ -343,11 +343,11 @@ void read_perfmon_tree(struct catalog_builder *builder, const char *root, const 
 		if (index == NONE) {
 			index = (int)cpus.count;
 			builder_index(builder, &by_id, id, cpus.count);
-			builder_push(builder, &cpus, (struct perfmon_cpu){ id });
+			vector_push(builder->arena, &cpus, (struct perfmon_cpu){ id });
 		}
-		if (builder->failed || !cpus.items)
+		if (!cpus.items)
 			return;
-		builder_push(builder, &cpus.items[index].rows, row);
+		vector_push(builder->arena, &cpus.items[index].rows, row);
 	}
 	/* A hybrid model goes first, so that it gets the plain name before its cut-down kin. */
 	for (int pass = 0; pass < 2 && !builder->failed; pass++)

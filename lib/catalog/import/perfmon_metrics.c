@@ -405,14 +405,14 @@ void add_perfmon_metrics(const struct entry_origin *origin, json_t *metrics, con
 		builder_index(builder, &by_legacy_name, name, names.count);
 		if (legacy)
 			builder_index(builder, &by_legacy_name, legacy, names.count);
-		builder_push(builder, &names, name);
+		vector_push(builder->arena, &names, name);
 	}
 	json_array_foreach(metrics, index, conversion.metric) {
 		conversion.origin.name = member_text(builder, conversion.metric, "MetricName");
 		if (!conversion.origin.name)
 			builder_omit(origin, "missing-key", "add MetricName",
 				     "metric %zu has no name, and is left out", index + 1);
-		else if (!builder->failed)
+		else
 			add_metric(&conversion);
 	}
 }

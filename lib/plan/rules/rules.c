@@ -107,7 +107,7 @@ void rules_idle(const struct rules *rules, struct rules *idle)
 				.general_free = (unsigned)__builtin_popcountll(rules->general) };
 }
 
-bool rules_describe(struct arena *arena, const struct rules *rules,
+void rules_describe(struct arena *arena, const struct rules *rules,
 		    const struct selection *selection, int counter, enum freedom freedom,
 		    struct need *need)
 {
@@ -119,8 +119,6 @@ bool rules_describe(struct arena *arena, const struct rules *rules,
 		description.freedom = CODE_FIXED;
 	rules->family->describe(rules, &description);
 	ways = arena_array(arena, struct way, description.way_count);
-	if (!ways)
-		return false;
 	memcpy(ways, description.ways, description.way_count * sizeof(*ways));
 	*need = (struct need){ .counter = counter,
 			       .ways = ways,
@@ -129,7 +127,6 @@ bool rules_describe(struct arena *arena, const struct rules *rules,
 	if (!need->way_count)
 		need->invalid = description.invalid ? description.invalid
 						    : "this PMU lacks the counter that it needs";
-	return true;
 }
 
 void rules_name_place(const struct rules *rules, int place, bool pair, struct buffer *name)

@@ -111,7 +111,7 @@ void rules_init(struct rules *rules, const struct selection *selection, const in
 /* The same PMU with nothing else on it, as the driver sees it when a group opens. */
 void rules_idle(const struct rules *rules, struct rules *idle);
 
-bool rules_describe(struct arena *arena, const struct rules *rules,
+void rules_describe(struct arena *arena, const struct rules *rules,
 		    const struct selection *selection, int counter, enum freedom freedom,
 		    struct need *need);
 void rules_name_place(const struct rules *rules, int place, bool pair, struct buffer *name);

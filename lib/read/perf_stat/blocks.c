@@ -50,10 +50,8 @@ static int look_up(struct blocks *blocks, struct slice name, const char **out,
 		return diag_fail(diag, -E2BIG, "split the file", "there are more than %d names",
 				 NAMES_LIMIT);
 	*out = arena_strdup(blocks->arena, buffer_text(copy));
-	if (copy->failed || !*out ||
-	    !names_put(blocks->arena, &blocks->names, *out, (int)blocks->texts.count) ||
-	    !vector_push(blocks->arena, &blocks->texts, *out))
-		return diag_no_memory(diag);
+	names_put(blocks->arena, &blocks->names, *out, (int)blocks->texts.count);
+	vector_push(blocks->arena, &blocks->texts, *out);
 	return 0;
 }
 
@@ -81,8 +79,8 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 				 "one run or interval has more than %d counts", ROW_LIMIT);
 	if (index < blocks->known_rows)
 		blocks->rows.count++;
-	else if (!vector_push(blocks->arena, &blocks->rows, (struct row){ 0 }))
-		return diag_no_memory(diag);
+	else
+		vector_push(blocks->arena, &blocks->rows, (struct row){ 0 });
 	row = &blocks->rows.items[index];
 	row->value = line->value.value;
 	row->share = isnan(line->share) ? 1 : line->share;
@@ -272,7 +270,7 @@ static bool are_groups(const struct row *rows, size_t period)
 }
 
 /* The length of the rows' shortest period, by the borders of Knuth, Morris and Pratt. */
-static int find_period(struct blocks *blocks, struct pmustat_diag *diag)
+static void find_period(struct blocks *blocks)
 {
 	const struct row *rows = blocks->rows.items;
 	size_t count = blocks->rows.count, period;
@@ -283,13 +281,11 @@ static int find_period(struct blocks *blocks, struct pmustat_diag *diag)
 		while (border && !same_names(&rows[i], &rows[border]))
 			border = blocks->borders.items[border - 1];
 		border += i && same_names(&rows[i], &rows[border]);
-		if (!vector_push(blocks->arena, &blocks->borders, border))
-			return diag_no_memory(diag);
+		vector_push(blocks->arena, &blocks->borders, border);
 	}
 	period = count - border;
 	if (2 * period <= count && !(count < FIRST_LOOK && are_groups(rows, period)))
 		blocks->period = period;
-	return 0;
 }
 
 /* An event that ran all the time twice, for two different times, ran in two runs. */
@@ -350,7 +346,7 @@ static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 	do {
 		error = gather(blocks, diag);
 		if (!error && blocks->rows.count && may_hold_runs(&blocks->block))
-			error = find_period(blocks, diag);
+			find_period(blocks);
 	} while (!error && !blocks->closed && !blocks->period);
 	blocks->ready = blocks->rows.count;
 	if (!blocks->closed && blocks->period)
@@ -358,7 +354,7 @@ static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 	for (size_t i = 0; !error && i < blocks->ready; i++)
 		if (blocks->rows.items[i].doubt)
 			error = settle_doubt(blocks, &blocks->rows.items[i], diag);
-	return error || !blocks->title.failed ? error : diag_no_memory(diag);
+	return error;
 }
 
 int blocks_next(struct blocks *blocks, const struct block **block, struct pmustat_diag *diag)

@@ -220,7 +220,7 @@ static void take_time(const struct event *event, const struct row *row, struct f
 }
 
 int import_counts(struct import *import, const struct block *block, struct frame *frame,
-		  struct pmustat_diag *diag)
+		  struct pmustat_diag *diag __attribute__((unused)))
 {
 	double best_shares =
 		import_is_mixed(import) && import->follows_tasks ? split_time(import, block) : 0;
@@ -232,8 +232,6 @@ int import_counts(struct import *import, const struct block *block, struct frame
 		import->counts = arena_array(import->arena, struct count, import->count_capacity);
 	}
 	count = import->counts;
-	if (!count)
-		return diag_no_memory(diag);
 	for (int i = 0; i < (int)block->row_count; i++) {
 		const struct place *place = &import->places.items[i];
 		struct listing *listing = &import->listings.items[place->listing];
@@ -253,11 +251,11 @@ int import_counts(struct import *import, const struct block *block, struct frame
 	}
 	vector_for_each(gap, &import->gaps)
 		*count++ = *gap;
-	if (import->gaps.count && !import->has_noted_gaps &&
-	    !notes_add(import->arena, &frame->notes,
-		       "some events are listed for fewer CPUs than others, as when a paste is cut "
-		       "short, so their totals are too low"))
-		return diag_no_memory(diag);
+	if (import->gaps.count && !import->has_noted_gaps)
+		notes_add(
+			import->arena, &frame->notes,
+			"some events are listed for fewer CPUs than others, as when a paste is cut "
+			"short, so their totals are too low");
 	import->has_noted_gaps |= import->gaps.count;
 	frame->counts = import->counts;
 	frame->length = (size_t)(count - import->counts);

@@ -52,10 +52,11 @@ static bool read_name(struct import *import, struct listing *listing)
 	listing->everywhere = (!parts.pmu[0] || name_in_list(parts.pmu, "software;cpu", ';')) &&
 			      !parts.has_terms && source_of(parts.base) == EVENT_COUNTED &&
 			      name_is_event(import->catalog, name);
-	if (!listing->base || !listing->modifiers || (parts.pmu[0] && !listing->pmu))
+	if (parts.pmu[0] && !listing->pmu)
 		return false;
-	return !name_is_core_pmu(parts.pmu) || find_pmu(&import->core_pmus, parts.pmu) != NONE ||
-	       vector_push(arena, &import->core_pmus, listing->pmu);
+	if (name_is_core_pmu(parts.pmu) && find_pmu(&import->core_pmus, parts.pmu) == NONE)
+		vector_push(arena, &import->core_pmus, listing->pmu);
+	return true;
 }
 
 /* The length of "uncore_imc" in "uncore_imc_0". */
@@ -102,7 +103,7 @@ static const char *name_of_total(struct arena *arena, const struct listing *list
 }
 
 /* A listing joins the first total of its name that lacks its PMU. */
-static bool join_total(struct import *import, total_list *totals, struct names *index, int at)
+static void join_total(struct import *import, total_list *totals, struct names *index, int at)
 {
 	struct listing *listing = &import->listings.items[at];
 	struct arena *arena = import->arena;
@@ -119,18 +120,18 @@ static bool join_total(struct import *import, total_list *totals, struct names *
 	}
 	if (found == NONE) {
 		found = (int)totals->count;
-		if (!key || !vector_push(arena, totals, (struct total){ name, at, 0, NONE }) ||
-		    (last == NONE && !names_put(arena, index, key, found)))
-			return false;
+		vector_push(arena, totals, (struct total){ name, at, 0, NONE });
+		if (last == NONE)
+			names_put(arena, index, key, found);
 		if (last != NONE)
 			totals->items[last].next = found;
 	}
 	listing->total = found;
 	totals->items[found].count++;
-	return vector_push(arena, &totals->items[found].pmus, listing->pmu);
+	vector_push(arena, &totals->items[found].pmus, listing->pmu);
 }
 
-static bool find_totals(struct import *import, total_list *totals)
+static void find_totals(struct import *import, total_list *totals)
 {
 	struct names index = { 0 };
 
@@ -142,9 +143,8 @@ static bool find_totals(struct import *import, total_list *totals)
 		/* One code can mean different things on two core types. */
 		listing->part_only = listing->core_pmu != NONE;
 		if (listing->pmu &&
-		    !(listing->part_only && listing->has_terms && !refinement_of(listing)) &&
-		    !join_total(import, totals, &index, (int)i))
-			return false;
+		    !(listing->part_only && listing->has_terms && !refinement_of(listing)))
+			join_total(import, totals, &index, (int)i);
 	}
 	vector_for_each(listing, &import->listings) {
 		if (listing->total == NONE)
@@ -157,28 +157,27 @@ static bool find_totals(struct import *import, total_list *totals)
 		listing->total = NONE;
 	}
 	import->total_count = totals->count;
-	return true;
 }
 
-static bool add_event(struct import *import, const char *name, const struct listing *listing)
+static void add_event(struct import *import, const char *name, const struct listing *listing)
 {
 	struct selection *selection = &import->selection;
 	const char *unit = listing->is_clock ? "msec" : listing->first.unit;
 
-	return vector_push(import->arena, &selection->events,
-			   (struct event){ .name = name,
-					   .key = name,
-					   .modifiers = "",
-					   .cgroup = listing->cgroup,
-					   .unit = unit ? unit : "",
-					   .scale = 1,
-					   .source = source_of(listing->base),
-					   .first_counter = (int)selection->counters.count,
-					   .user_group = NONE });
+	vector_push(import->arena, &selection->events,
+		    (struct event){ .name = name,
+				    .key = name,
+				    .modifiers = "",
+				    .cgroup = listing->cgroup,
+				    .unit = unit ? unit : "",
+				    .scale = 1,
+				    .source = source_of(listing->base),
+				    .first_counter = (int)selection->counters.count,
+				    .user_group = NONE });
 }
 
 /* Gives the last event a counter. Its number stands in *member until there is a plan. */
-static bool add_counter(struct import *import, const struct listing *listing, int *member)
+static void add_counter(struct import *import, const struct listing *listing, int *member)
 {
 	struct selection *selection = &import->selection;
 	int event = (int)selection->events.count - 1;
@@ -187,64 +186,59 @@ static bool add_counter(struct import *import, const struct listing *listing, in
 
 	*member = NONE;
 	if (selection->events.items[event].source != EVENT_COUNTED)
-		return true;
+		return;
 	*member = (int)selection->counters.count;
 	selection->events.items[event].counter_count++;
-	return vector_push(
-		import->arena, &selection->counters,
-		(struct counter){ event, NONE, listing->pmu,
-				  lacking ? "perf printed <not supported> for a core type"
-					  : NULL });
+	vector_push(import->arena, &selection->counters,
+		    (struct counter){ event, NONE, listing->pmu,
+				      lacking ? "perf printed <not supported> for a core type"
+					      : NULL });
 }
 
-static bool add_listed(struct import *import, struct listing *listing)
+static void add_listed(struct import *import, struct listing *listing)
 {
 	listing->event = (int)import->selection.events.count;
-	return add_event(import, listing->name, listing) &&
-	       add_counter(import, listing, &listing->member);
+	add_event(import, listing->name, listing);
+	add_counter(import, listing, &listing->member);
 }
 
-static bool add_total(struct import *import, const struct total *total)
+static void add_total(struct import *import, const struct total *total)
 {
 	struct listing *listing = &import->listings.items[total->first];
 	int number = listing->total;
 
-	if (!add_event(import, total->name, listing))
-		return false;
+	add_event(import, total->name, listing);
 	for (int left = total->count; left; listing++) {
 		if (listing->total != number)
 			continue;
-		if (!add_counter(import, listing, &listing->total_member))
-			return false;
+		add_counter(import, listing, &listing->total_member);
 		left--;
 	}
-	return true;
 }
 
 int import_make_events(struct import *import, struct pmustat_diag *diag)
 {
 	size_t most = import->listings.count;
 	total_list totals = { arena_array(import->arena, struct total, most), 0, most };
-	bool fine = totals.items;
 
 	vector_for_each(listing, &import->listings) {
 		listing->total_member = NONE;
-		fine = fine && read_name(import, listing);
+		read_name(import, listing);
 		if (import->core_pmus.count > NESTING_LIMIT)
 			return diag_fail(diag, -E2BIG, "split the file",
 					 "there are more than %d core PMUs", NESTING_LIMIT);
 	}
-	fine = fine && find_totals(import, &totals);
-	for (size_t i = 0; fine && i < import->listings.count; i++) {
+	find_totals(import, &totals);
+	for (size_t i = 0; i < import->listings.count; i++) {
 		struct listing *listing = &import->listings.items[i];
 
 		if (!listing->part_only)
-			fine = add_listed(import, listing);
+			add_listed(import, listing);
 		else if (listing->total != NONE && totals.items[listing->total].first == (int)i)
-			fine = add_total(import, &totals.items[listing->total]);
+			add_total(import, &totals.items[listing->total]);
 	}
 	vector_for_each(listing, &import->listings)
 		if (listing->part_only)
-			fine = fine && add_listed(import, listing);
-	return fine ? 0 : diag_no_memory(diag);
+			add_listed(import, listing);
+	return 0;
 }

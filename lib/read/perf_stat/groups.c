@@ -57,7 +57,7 @@ static bool never_ran(const struct import *import, const struct listing *listing
 		import->measurement.sites.count == 1);
 }
 
-static bool add_group(struct import *import, struct listing **members, size_t count, bool of_totals,
+static void add_group(struct import *import, struct listing **members, size_t count, bool of_totals,
 		      bool ran)
 {
 	struct plan *plan = &import->plan;
@@ -79,11 +79,11 @@ static bool add_group(struct import *import, struct listing **members, size_t co
 		group.pass = pass_of(import, members[i]);
 		group.member_count++;
 		group.core_type = import->selection.counters.items[counter].core_type;
-		if (!vector_push(import->arena, &plan->members,
-				 (struct member){ counter, (int)plan->groups.count }))
-			return false;
+		vector_push(import->arena, &plan->members,
+			    (struct member){ counter, (int)plan->groups.count });
 	}
-	return !group.member_count || vector_push(import->arena, &plan->groups, group);
+	if (group.member_count)
+		vector_push(import->arena, &plan->groups, group);
 }
 
 /*
@@ -100,8 +100,6 @@ static int first_group_size(struct import *import, struct listing **stretch, siz
 		const char *event = stretch[i]->first.event;
 		int *earlier = pairs_at(import->arena, seen, (uintptr_t)event, 0);
 
-		if (!earlier)
-			return -ENOMEM;
 		if (*earlier == NONE) {
 			*earlier = (int)i;
 			continue;
@@ -127,10 +125,10 @@ static bool add_groups(struct import *import, const listing_list *listings)
 		size = first_group_size(import, stretch, end - start);
 		if (size < 0)
 			return false;
-		for (int ran = 1; ran >= 0; ran--)
-			if (!add_group(import, stretch, (size_t)size, false, ran) ||
-			    !add_group(import, stretch, (size_t)size, true, ran))
-				return false;
+		for (int ran = 1; ran >= 0; ran--) {
+			add_group(import, stretch, (size_t)size, false, ran);
+			add_group(import, stretch, (size_t)size, true, ran);
+		}
 		start += (size_t)size;
 	}
 	return true;
@@ -145,9 +143,8 @@ int import_make_plan(struct import *import, struct pmustat_diag *diag)
 	for (int pmu = NONE; pmu < (int)import->core_pmus.count; pmu++) {
 		listings.count = 0;
 		vector_for_each(listing, &import->listings)
-			if (listing->core_pmu == pmu && listing->member != NONE &&
-			    !vector_push(import->arena, &listings, listing))
-				return diag_no_memory(diag);
+			if (listing->core_pmu == pmu && listing->member != NONE)
+				vector_push(import->arena, &listings, listing);
 		if (!add_groups(import, &listings))
 			return diag_no_memory(diag);
 	}

@@ -76,9 +76,9 @@ int import_place(struct import *import, const struct block *block, struct pmusta
 int import_make_events(struct import *import, struct pmustat_diag *diag);
 
 /* unsaid.c. Each may add a note, and gives false when memory has run out. */
-bool import_settle_target(struct import *import, const struct block *block, bool machine_wide);
-bool import_check_ending(struct import *import, const struct block *block);
-bool import_check_means(struct import *import, const struct block *block);
+void import_settle_target(struct import *import, const struct block *block, bool machine_wide);
+void import_check_ending(struct import *import, const struct block *block);
+void import_check_means(struct import *import, const struct block *block);
 
 /* groups.c. Works out which events were counted together, and makes the plan. */
 int import_make_plan(struct import *import, struct pmustat_diag *diag);
@@ -90,7 +90,7 @@ int import_guess_machines(struct import *import, string_list *machines, struct p
 extern const char unsettled_cpu[];
 
 /* Says which CPU was taken, and which metrics wait for --machine. False when memory has run out. */
-bool import_note_cpu(struct import *import, const string_list *machines,
+void import_note_cpu(struct import *import, const string_list *machines,
 		     const struct selection *resolved);
 
 /* metrics.c. Settles the CPU, then the events' keys and the metrics. */

@@ -48,9 +48,8 @@ static int mark_nested(struct import *import, struct pmustat_diag *diag)
 	vector_for_each(site, &import->measurement.sites) {
 		int *known = pairs_at(import->arena, &seen, (uintptr_t)site->cgroup, 0);
 
-		if (!known || (*known == NONE && site->cgroup &&
-			       !vector_push(import->arena, &cgroups, site->cgroup)))
-			return diag_no_memory(diag);
+		if (*known == NONE && site->cgroup)
+			vector_push(import->arena, &cgroups, site->cgroup);
 		*known = 0;
 	}
 	if (cgroups.count > EVENT_LIMIT)
@@ -80,7 +79,7 @@ static int find_site(struct import *import, const struct row *row)
 	index = pairs_at(import->arena, &import->site_index, (uintptr_t)row->scope,
 			 (uintptr_t)cgroup);
 	if (!index || *index != NONE)
-		return index ? *index : -ENOMEM;
+		return *index;
 	if (measurement->breakdown == SCOPE_CPU && row->scope &&
 	    name_starts_with(row->scope, "cpu") && text_to_u64(row->scope + 3, &cpu) &&
 	    cpu < CPU_LIMIT)
@@ -88,7 +87,8 @@ static int find_site(struct import *import, const struct row *row)
 	if (measurement->breakdown == SCOPE_CGROUP)
 		site.scope = cgroup;
 	*index = (int)measurement->sites.count;
-	return vector_push(import->arena, &measurement->sites, site) ? *index : -ENOMEM;
+	vector_push(import->arena, &measurement->sites, site);
+	return *index;
 }
 
 /* Gives the listing, -ENOENT where it is not there and may not be added, or another -errno. */
@@ -103,8 +103,6 @@ static int find_listing(struct import *import, const struct row *row, int site, 
 			  : NULL;
 	int *next;
 
-	if (!last)
-		return -ENOMEM;
 	if (*first != NONE && text_equal(row->event, "duration_time"))
 		return *first;
 	next = *last == NONE ? first : &import->listings.items[*last].next_twin;
@@ -113,10 +111,9 @@ static int find_listing(struct import *import, const struct row *row, int site, 
 	if (!may_add || added == EVENT_LIMIT)
 		return may_add ? -E2BIG : -ENOENT;
 	*last = *next = added;
-	return vector_push(import->arena, &import->listings,
-			   (struct listing){ *row, cgroup, NONE, .total = NONE })
-		       ? added
-		       : -ENOMEM;
+	vector_push(import->arena, &import->listings,
+		    (struct listing){ *row, cgroup, NONE, .total = NONE });
+	return added;
 }
 
 static bool link_parts(struct import *import)
@@ -147,13 +144,15 @@ static bool add_gap(struct import *import, int listing, const bool *wanted)
 
 		if (!visit)
 			return false;
-		if (wanted[site] && *visit == NONE)
-			return vector_push(
+		if (wanted[site] && *visit == NONE) {
+			vector_push(
 				import->arena, &import->gaps,
 				(struct count){ (uint32_t)import->listings.items[listing].member,
 						(uint32_t)site,
 						.flags = COUNT_NOT_COUNTED | COUNT_NO_RAW |
 							 COUNT_NO_TIMES });
+			return true;
+		}
 	}
 	return true;
 }
@@ -199,10 +198,9 @@ static int place_rows(struct import *import, const struct block *block, bool may
 
 		if (listing < 0)
 			return listing;
-		if (!vector_push(import->arena, &import->places,
-				 (struct place){ row->event, row->scope, row->cgroup, listing, site,
-						 NONE }))
-			return -ENOMEM;
+		vector_push(
+			import->arena, &import->places,
+			(struct place){ row->event, row->scope, row->cgroup, listing, site, NONE });
 	}
 	pairs_clear(&import->visits);
 	vector_for_each(place, &import->places)

@@ -37,7 +37,9 @@ static bool by_pmu_names(struct import *import, const struct catalog *catalog,
 		if (!machine)
 			return false;
 	}
-	return !machine || vector_push(import->arena, machines, machine);
+	if (machine)
+		vector_push(import->arena, machines, machine);
+	return true;
 }
 
 static bool some_core_has(const struct catalog *catalog, const char *name)
@@ -55,15 +57,13 @@ static bool some_core_has(const struct catalog *catalog, const char *name)
 typedef VECTOR(const struct listing *) clue_list;
 
 /* Events that some cores have and others lack. One that was not supported tells nothing. */
-static bool find_clues(struct import *import, const struct catalog *catalog, clue_list *clues)
+static void find_clues(struct import *import, const struct catalog *catalog, clue_list *clues)
 {
 	vector_for_each(listing, &import->listings)
 		if (listing->first.status != STATUS_NOT_SUPPORTED &&
 		    (!listing->pmu || name_is_core_pmu(listing->pmu)) &&
-		    !name_is_generic(listing->base) && some_core_has(catalog, listing->base) &&
-		    !vector_push(import->arena, clues, listing))
-			return false;
-	return true;
+		    !name_is_generic(listing->base) && some_core_has(catalog, listing->base))
+			vector_push(import->arena, clues, listing);
 }
 
 /* Gives the number of clues that speak for the core, or NONE where one speaks against it. */
@@ -95,7 +95,7 @@ static int weigh(const struct import *import, const struct catalog_model *model,
 	return count;
 }
 
-static bool add_machine(struct import *import, const struct catalog_core *core,
+static void add_machine(struct import *import, const struct catalog_core *core,
 			string_list *machines)
 {
 	const char *name = core->name;
@@ -103,13 +103,13 @@ static bool add_machine(struct import *import, const struct catalog_core *core,
 	/* The core types of one chip share their first alias. */
 	if (import_is_mixed(import)) {
 		if (!core->unit || !core->aliases)
-			return true;
+			return;
 		name = arena_strndup(import->arena, core->aliases, strcspn(core->aliases, ";"));
 	}
 	vector_for_each(machine, machines)
 		if (text_equal(*machine, name))
-			return true;
-	return name && vector_push(import->arena, machines, name);
+			return;
+	vector_push(import->arena, machines, name);
 }
 
 int import_guess_machines(struct import *import, string_list *machines, struct pmustat_diag *diag)
@@ -124,15 +124,13 @@ int import_guess_machines(struct import *import, string_list *machines, struct p
 	import->named_by_pmus = machines->count;
 	if (machines->count)
 		return 0;
-	if (!find_clues(import, catalog, &clues))
-		return diag_no_memory(diag);
+	find_clues(import, catalog, &clues);
 	/* The first supplies the metrics that the others vote on, so generic cores come last. */
 	for (int generic = 0; generic < 2; generic++)
 		for (size_t i = 0; catalog_model_at(catalog, i, &model); i++)
 			if (catalog_core(&model, &core) && core.generic == generic &&
-			    weigh(import, &model, &core, &clues) > 0 &&
-			    !add_machine(import, &core, machines))
-				return diag_no_memory(diag);
+			    weigh(import, &model, &core, &clues) > 0)
+				add_machine(import, &core, machines);
 	return 0;
 }
 
@@ -141,7 +139,7 @@ static const char *some_of(struct arena *arena, const string_list *names)
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	notes_put_names(&text, names, NAMES_IN_A_NOTE);
-	return text.failed ? NULL : arena_strdup(arena, buffer_text(&text));
+	return arena_strdup(arena, buffer_text(&text));
 }
 
 /* Why a metric that is not shown has no value, though the counts allow it; or NULL. */
@@ -153,48 +151,41 @@ static const char *held_back_by(const struct metric *metric)
 	return NULL;
 }
 
-static bool note_held_back(struct import *import, const struct selection *resolved,
+static void note_held_back(struct import *import, const struct selection *resolved,
 			   const char *reason, const char *wording)
 {
 	string_list names = { 0 };
 	const char *listed;
 
 	vector_for_each(metric, &resolved->metrics)
-		if (text_equal(held_back_by(metric), reason) &&
-		    !vector_push(import->arena, &names, metric->name))
-			return false;
+		if (text_equal(held_back_by(metric), reason))
+			vector_push(import->arena, &names, metric->name);
 	listed = some_of(import->arena, &names);
-	return listed && wording &&
-	       notes_add(import->arena, &import->selection.notes, "%s%s%s", listed,
-			 names.count ? ": no value, since " : "", wording);
+	notes_add(import->arena, &import->selection.notes, "%s%s%s", listed,
+		  names.count ? ": no value, since " : "", wording);
 }
 
-bool import_note_cpu(struct import *import, const string_list *machines,
+void import_note_cpu(struct import *import, const string_list *machines,
 		     const struct selection *resolved)
 {
 	const char *fitting = some_of(import->arena, machines);
 
-	if (!fitting)
-		return false;
-	if (machines->count == 1 &&
-	    !notes_add(import->arena, &import->selection.notes,
-		       "the CPU was taken to be %s from the names of its %s; if it was "
-		       "another, name it with --machine",
-		       fitting, import->named_by_pmus ? "PMUs" : "events"))
-		return false;
-	if (machines->count > 1 &&
-	    !note_held_back(
-		    import, resolved, unsettled_cpu,
-		    arena_printf(import->arena,
-				 "the events fit several CPUs (%s); name the CPU with --machine",
-				 fitting)))
-		return false;
+	if (machines->count == 1)
+		notes_add(import->arena, &import->selection.notes,
+			  "the CPU was taken to be %s from the names of its %s; if it was "
+			  "another, name it with --machine",
+			  fitting, import->named_by_pmus ? "PMUs" : "events");
+	if (machines->count > 1)
+		note_held_back(
+			import, resolved, unsettled_cpu,
+			arena_printf(
+				import->arena,
+				"the events fit several CPUs (%s); name the CPU with --machine",
+				fitting));
 	vector_for_each(metric, &resolved->metrics) {
 		const char *reason = held_back_by(metric);
 
-		if (reason && reason != unsettled_cpu &&
-		    !note_held_back(import, resolved, reason, reason))
-			return false;
+		if (reason && reason != unsettled_cpu)
+			note_held_back(import, resolved, reason, reason);
 	}
-	return true;
 }

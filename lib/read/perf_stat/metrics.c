@@ -17,8 +17,6 @@ static int open_platform(struct arena *arena, const struct metric_search *job, c
 {
 	struct platform_options *options = arena_array(arena, struct platform_options, 1);
 
-	if (!options)
-		return diag_no_memory(job->diag);
 	*options = job->options->platform;
 	options->machine = machine;
 	options->only_unit = only_unit;
@@ -48,9 +46,8 @@ static int match_pmus(const struct metric_search *job)
 						    import->core_pmus.items[i]),
 				       .unit = "" };
 		int *type = &import->core_types[i];
-		int error = probe.name ? resolve_imported_event(import->arena, import->platform,
-								&probe, type, job->diag)
-				       : diag_no_memory(job->diag);
+		int error = resolve_imported_event(import->arena, import->platform, &probe, type,
+						   job->diag);
 
 		if (error || *type == NONE)
 			return error;
@@ -73,12 +70,12 @@ static int settle_platform(const struct metric_search *job, const char *machine)
 	if (result < 0)
 		return result;
 	if (!result && import_is_mixed(import)) {
-		if (types->count &&
-		    !notes_add(import->arena, &import->selection.notes,
-			       "%s and %s are not the PMUs of the machine that was named, so only "
-			       "the metrics that every CPU has are given",
-			       import->core_pmus.items[0], import->core_pmus.items[1]))
-			return diag_no_memory(job->diag);
+		if (types->count)
+			notes_add(
+				import->arena, &import->selection.notes,
+				"%s and %s are not the PMUs of the machine that was named, so only "
+				"the metrics that every CPU has are given",
+				import->core_pmus.items[0], import->core_pmus.items[1]);
 		return job->options->platform.sysroot ? 0 : reopen(job, NULL, NULL, &types);
 	}
 	/* The counts of one core type of several. */
@@ -110,14 +107,12 @@ static void set_counter_types(struct import *import)
 }
 
 /* Where the CPU is not known for sure, the report must not name one. */
-static bool forget_core_types(struct import *import, bool keep_order)
+static void forget_core_types(struct import *import, bool keep_order)
 {
 	struct selection *selection = &import->selection;
 	size_t count = keep_order ? selection->core_types.count : import->core_pmus.count;
 	struct core_type *types = arena_array(import->arena, struct core_type, count);
 
-	if (!types)
-		return false;
 	for (size_t i = 0; import_is_mixed(import) && i < import->core_pmus.count; i++) {
 		const char *pmu = import->core_pmus.items[i];
 
@@ -131,7 +126,7 @@ static bool forget_core_types(struct import *import, bool keep_order)
 	selection->core_types = (core_type_list){ types, count, count };
 	set_counter_types(import);
 	if (import_is_mixed(import) && keep_order)
-		return true;
+		return;
 	if (!import_is_mixed(import))
 		selection->core_types.count = 0;
 	vector_for_each(metric, &selection->metrics)
@@ -139,7 +134,6 @@ static bool forget_core_types(struct import *import, bool keep_order)
 			variant->core_type = NONE;
 	vector_for_each(identity, &selection->identities)
 		identity->core_type = NONE;
-	return true;
 }
 
 /* Resolves a copy of the whole events, to which the resolver may add time events. */
@@ -161,8 +155,7 @@ static int resolve_copy(struct arena *arena, const struct metric_search *job,
 			return error;
 		if (event.counter_count || event.source == EVENT_COUNTED)
 			event.source = original->events.items[i].source;
-		if (!vector_push(arena, &copy->events, event))
-			return diag_no_memory(job->diag);
+		vector_push(arena, &copy->events, event);
 	}
 	return resolve_imported_metrics(arena, platform, &job->request, copy, job->diag);
 }
@@ -184,18 +177,15 @@ static int adopt(const struct metric_search *job, struct selection *resolved)
 		if (error)
 			return error;
 		event.source = selection->events.items[listing->event].source;
-		if (import->follows_tasks && listing->core_pmu != NONE &&
-		    listing->first.share < 1 &&
-		    !notes_add(
-			    import->arena, &event.notes,
-			    "as perf printed it, as if the whole run had been on this core type: "
-			    "do not add it to the others"))
-			return diag_no_memory(job->diag);
+		if (import->follows_tasks && listing->core_pmu != NONE && listing->first.share < 1)
+			notes_add(import->arena, &event.notes,
+				  "as perf printed it, as if the whole run had been on this core "
+				  "type: "
+				  "do not add it to the others");
 		listing->event = (int)resolved->events.count;
 		if (listing->member != NONE)
 			selection->counters.items[listing->member].event = listing->event;
-		if (!vector_push(import->arena, &resolved->events, event))
-			return diag_no_memory(job->diag);
+		vector_push(import->arena, &resolved->events, event);
 	}
 	selection->events = resolved->events;
 	selection->metrics = resolved->metrics;
@@ -203,19 +193,16 @@ static int adopt(const struct metric_search *job, struct selection *resolved)
 	selection->catalogs = resolved->catalogs;
 	selection->arch = machine_arch(platform_machine(import->platform));
 	vector_for_each(note, &resolved->notes)
-		if (!notes_add(import->arena, &selection->notes, "%s", *note))
-			return diag_no_memory(job->diag);
+		notes_add(import->arena, &selection->notes, "%s", *note);
 	return 0;
 }
 
 /* Removes the metrics whose name has been set to NULL, and the identities that had them. */
-static bool drop_unnamed_metrics(struct arena *arena, struct selection *selection)
+static void drop_unnamed_metrics(struct arena *arena, struct selection *selection)
 {
 	int *moved = arena_array(arena, int, selection->metrics.count);
 	size_t kept = 0;
 
-	if (!moved)
-		return false;
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		moved[i] = selection->metrics.items[i].name ? (int)kept : NONE;
 		if (moved[i] != NONE)
@@ -236,7 +223,6 @@ static bool drop_unnamed_metrics(struct arena *arena, struct selection *selectio
 			selection->identities.items[kept++] = *identity;
 	}
 	selection->identities.count = kept;
-	return true;
 }
 
 /* -x and -j have no elapsed time, and nobody asked for the metrics that need one. */
@@ -326,8 +312,7 @@ static int consult(const struct metric_search *job, const char *machine, struct 
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	struct selection theirs;
-	int error = arena ? open_platform(arena, job, machine, NULL, &platform)
-			  : diag_no_memory(job->diag);
+	int error = open_platform(arena, job, machine, NULL, &platform);
 
 	if (!error)
 		error = resolve_copy(arena, job, platform, &theirs);
@@ -392,12 +377,11 @@ static bool finish(const struct metric_search *job, const string_list *machines,
 		listing->may_be_away = import->follows_tasks && may_be_of_one_type(import, listing);
 	if (!import->has_elapsed)
 		drop_timeless_metrics(selection);
-	if (!drop_unnamed_metrics(import->arena, selection) ||
-	    ((!typed || machines->count > 1) && !forget_core_types(import, typed)))
-		return false;
+	drop_unnamed_metrics(import->arena, selection);
+	if (!typed || machines->count > 1)
+		forget_core_types(import, typed);
 	vector_for_each(note, platform_notes(import->platform))
-		if (!notes_add(import->arena, &selection->notes, "%s", *note))
-			return false;
+		notes_add(import->arena, &selection->notes, "%s", *note);
 	import->core_type_ns = arena_array(import->arena, uint64_t, selection->core_types.count);
 	return import->core_type_ns;
 }
@@ -417,8 +401,6 @@ int import_make_metrics(struct import *import, const struct reader_options *opti
 		job.whole_events -= listing->part_only;
 	import->core_types = arena_array(import->arena, int, pmus);
 	import->type_shares = arena_array(import->arena, double, pmus);
-	if (!import->core_types || !import->type_shares)
-		return diag_no_memory(diag);
 	if (!options->platform.machine && !options->platform.sysroot)
 		error = import_guess_machines(import, &machines, diag);
 	typed = error ? error : resolve_for_all(&job, &machines, &resolved);
@@ -427,9 +409,10 @@ int import_make_metrics(struct import *import, const struct reader_options *opti
 	if (options->advise && !job.request.metrics.count && !job.request.topdown_level &&
 	    machines.count < 2)
 		error = note_missing_events(import->arena, import->platform, &resolved, diag);
-	if (!error)
-		error = import_note_cpu(import, &machines, &resolved) ? adopt(&job, &resolved)
-								      : diag_no_memory(diag);
+	if (!error) {
+		import_note_cpu(import, &machines, &resolved);
+		error = adopt(&job, &resolved);
+	}
 	if (error)
 		return error;
 	return finish(&job, &machines, typed) ? 0 : diag_no_memory(diag);

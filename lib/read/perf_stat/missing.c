@@ -23,14 +23,16 @@ static bool same_events(const string_list *one, const string_list *other)
 	return one->count == other->count;
 }
 
-static bool add_wish(struct arena *arena, wish_list *wishes, const string_list *events,
+static void add_wish(struct arena *arena, wish_list *wishes, const string_list *events,
 		     const char *metric)
 {
 	vector_for_each(wish, wishes)
-		if (same_events(wish->events, events))
-			return vector_push(arena, &wish->metrics, metric);
-	return vector_push(arena, wishes, (struct wish){ events }) &&
-	       vector_push(arena, &wishes->items[wishes->count - 1].metrics, metric);
+		if (same_events(wish->events, events)) {
+			vector_push(arena, &wish->metrics, metric);
+			return;
+		}
+	vector_push(arena, wishes, (struct wish){ events });
+	vector_push(arena, &wishes->items[wishes->count - 1].metrics, metric);
 }
 
 static struct wish *best_wish(const wish_list *wishes)
@@ -59,7 +61,7 @@ static const string_list *fewest_missing(const struct metric *metric)
 }
 
 int note_missing_events(struct arena *arena, struct platform *platform, struct selection *selection,
-			struct pmustat_diag *diag)
+			struct pmustat_diag *diag __attribute__((unused)))
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	CLEANUP(buffer_release) struct buffer text = { 0 };
@@ -69,8 +71,6 @@ int note_missing_events(struct arena *arena, struct platform *platform, struct s
 	wish_list wishes = { 0 };
 	struct wish *wish;
 
-	if (!scratch)
-		return diag_no_memory(diag);
 	trial.events.capacity = trial.events.count;
 	trial.notes = (string_list){ 0 };
 	/* A faulty metric that nobody asked for costs only this advice. */
@@ -79,8 +79,8 @@ int note_missing_events(struct arena *arena, struct platform *platform, struct s
 	vector_for_each(metric, &trial.metrics) {
 		const string_list *missing = fewest_missing(metric);
 
-		if (missing && !add_wish(scratch, &wishes, missing, metric->name))
-			return diag_no_memory(diag);
+		if (missing)
+			add_wish(scratch, &wishes, missing, metric->name);
 	}
 	for (int i = 0; i < WISHES_NAMED && (wish = best_wish(&wishes)); i++) {
 		buffer_puts(&text, i ? "; " : "");
@@ -89,10 +89,10 @@ int note_missing_events(struct arena *arena, struct platform *platform, struct s
 		notes_put_names(&text, &wish->metrics, METRICS_NAMED);
 		wish->metrics.count = 0;
 	}
-	if (text.length && !notes_add(arena, &selection->notes,
-				      "other metrics need events that are missing: %s. '-M all' "
-				      "names what each lacks",
-				      buffer_text(&text)))
-		return diag_no_memory(diag);
+	if (text.length)
+		notes_add(arena, &selection->notes,
+			  "other metrics need events that are missing: %s. '-M all' "
+			  "names what each lacks",
+			  buffer_text(&text));
 	return 0;
 }

@@ -23,14 +23,12 @@ static struct pair *place_for(const struct pairs *pairs, uintptr_t first, uintpt
 	}
 }
 
-static bool enlarge(struct arena *arena, struct pairs *pairs)
+static void enlarge(struct arena *arena, struct pairs *pairs)
 {
 	struct pairs larger = { NULL, pairs->count, pairs->capacity ? pairs->capacity * 2 : 16,
 				pairs->age };
 
 	larger.entries = arena_array(arena, struct pair, larger.capacity);
-	if (!larger.entries)
-		return false;
 	for (size_t i = 0; i < pairs->capacity; i++) {
 		const struct pair *pair = &pairs->entries[i];
 
@@ -38,15 +36,14 @@ static bool enlarge(struct arena *arena, struct pairs *pairs)
 			*place_for(&larger, pair->first, pair->second) = *pair;
 	}
 	*pairs = larger;
-	return true;
 }
 
 int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr_t second)
 {
 	struct pair *pair;
 
-	if (pairs->count * 2 >= pairs->capacity && !enlarge(arena, pairs))
-		return NULL;
+	if (pairs->count * 2 >= pairs->capacity)
+		enlarge(arena, pairs);
 	pair = place_for(pairs, first, second);
 	if (!in_use(pairs, pair)) {
 		*pair = (struct pair){ first, second, NONE, pairs->age + 1 };

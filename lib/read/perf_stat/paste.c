@@ -44,7 +44,7 @@ static int join_soft_breaks(struct buffer *joined, struct lines *lines, struct s
 	if (result > 0)
 		put_decoded(joined, *line);
 	*line = (struct slice){ buffer_text(joined), joined->length };
-	return result < 0 ? result : joined->failed ? diag_no_memory(diag) : 0;
+	return result < 0 ? result : 0;
 }
 
 static struct slice clean(struct slice text)

@@ -35,15 +35,13 @@ struct perf_reader {
 
 struct perf_reader *perf_reader_new(struct lines *lines, const struct reader_options *options)
 {
-	struct perf_reader *reader = calloc(1, sizeof(*reader));
+	struct perf_reader *reader = heap_alloc(1, sizeof(*reader));
 
-	if (!reader)
-		return NULL;
 	reader->options = options;
 	reader->blocks.arena = arena_new();
 	reader->blocks.decimal_mark = options->decimal_mark;
 	reader->blocks.scanner.lines = lines;
-	if (reader->blocks.arena && !catalog_open_builtin(&reader->catalog, NULL)) {
+	if (!catalog_open_builtin(&reader->catalog, NULL)) {
 		reader->blocks.scanner.catalog = reader->catalog;
 		return reader;
 	}
@@ -66,7 +64,7 @@ void perf_reader_free(struct perf_reader *reader)
 	blocks_release(&reader->blocks);
 	arena_free(reader->blocks.arena);
 	catalog_close(reader->catalog);
-	free(reader);
+	heap_free(reader);
 }
 
 static int read_ahead(struct perf_reader *reader, struct pmustat_diag *diag)
@@ -117,16 +115,16 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 	};
 	measurement->core_wide =
 		measurement->target.all_cpus || label_has_cpu_count(block->breakdown);
-	if (!measurement->title)
-		return diag_no_memory(diag);
 	import->catalog = reader->catalog;
 	import->has_elapsed = measurement->has_intervals || block->elapsed_ns != TIME_UNKNOWN;
 	error = import_list(import, block, diag);
 	if (!error)
 		error = import_make_events(import, diag);
-	if (!error && (!import_settle_target(import, block, reader->options->machine_wide) ||
-		       !import_check_means(import, block) || !import_check_ending(import, block)))
-		error = diag_no_memory(diag);
+	if (!error) {
+		import_settle_target(import, block, reader->options->machine_wide);
+		import_check_means(import, block);
+		import_check_ending(import, block);
+	}
 	if (!error)
 		error = import_make_metrics(import, reader->options, diag);
 	if (!error)
@@ -223,19 +221,19 @@ static int fit(struct perf_reader *reader, struct pmustat_diag *diag)
 		       : FIT_NONE;
 }
 
-static bool note_skipped_lines(struct perf_reader *reader, struct frame *frame)
+static void note_skipped_lines(struct perf_reader *reader, struct frame *frame)
 {
 	struct scanner *scanner = &reader->blocks.scanner;
 	uint64_t count = scanner->skipped;
 
 	scanner->skipped = 0;
-	return !count ||
-	       notes_add(
-		       reader->import.arena, &frame->notes,
-		       "line %" PRIu64
-		       " of %s looks like a count, but not as perf prints one, and was left out%s",
-		       scanner->first_skipped, scanner->lines->name,
-		       count > 1 ? ", as were others after it" : "");
+	if (count)
+		notes_add(
+			reader->import.arena, &frame->notes,
+			"line %" PRIu64
+			" of %s looks like a count, but not as perf prints one, and was left out%s",
+			scanner->first_skipped, scanner->lines->name,
+			count > 1 ? ", as were others after it" : "");
 }
 
 /* Reads on to the next frame of this measurement, if there is one. */
@@ -251,8 +249,10 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
 		if (result < 0)
 			return result;
 		reader->placed = result == FIT_FRAME;
-		if (result == FIT_NONE)
-			return note_skipped_lines(reader, frame) ? 0 : diag_no_memory(diag);
+		if (result == FIT_NONE) {
+			note_skipped_lines(reader, frame);
+			return 0;
+		}
 		if (result == FIT_FRAME)
 			return 0;
 		if (result == FIT_SUMMARY) {
@@ -260,12 +260,11 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
 			continue;
 		}
 		reader->last_time_ns = reader->ahead->time_ns;
-		if (!noted && reader->fragments++ < FRAGMENT_NOTE_LIMIT &&
-		    !notes_add(reader->import.arena, &frame->notes,
-			       "the interval at line %" PRIu64
-			       " lacks some events, and was left out",
-			       reader->ahead->rows[0].line_number))
-			return diag_no_memory(diag);
+		if (!noted && reader->fragments++ < FRAGMENT_NOTE_LIMIT)
+			notes_add(reader->import.arena, &frame->notes,
+				  "the interval at line %" PRIu64
+				  " lacks some events, and was left out",
+				  reader->ahead->rows[0].line_number);
 		noted = true;
 	}
 }
@@ -274,7 +273,7 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
  * A paste may begin at any interval, and then its first did not begin at 0. The next two show how
  * long an interval is; the last of a run can be shorter.
  */
-static bool settle_first_interval(const struct perf_reader *reader, struct frame *frame)
+static void settle_first_interval(const struct perf_reader *reader, struct frame *frame)
 {
 	const struct scanner *scanner = &reader->blocks.scanner;
 	double first = (double)frame->end_ns, second = 0, third = 0;
@@ -284,16 +283,17 @@ static bool settle_first_interval(const struct perf_reader *reader, struct frame
 	if (second && scanner->held_kind == LINE_COUNT && scanner->held.time_ns != TIME_UNKNOWN)
 		third = (double)scanner->held.time_ns - (double)reader->ahead->time_ns;
 	if (first < 1.5 * second)
-		return true;
-	if (third <= 0 || third > 1.1 * second)
-		return notes_add(
-			reader->import.arena, &frame->notes,
-			"the first interval is taken to begin at 0; if earlier ones were left "
-			"out, rates per second are too low");
+		return;
+	if (third <= 0 || third > 1.1 * second) {
+		notes_add(reader->import.arena, &frame->notes,
+			  "the first interval is taken to begin at 0; if earlier ones were left "
+			  "out, rates per second are too low");
+		return;
+	}
 	frame->elapsed_ns = (uint64_t)second;
-	return notes_add(reader->import.arena, &frame->notes,
-			 "the intervals begin in mid-run, so the first is taken to be as long as "
-			 "the second");
+	notes_add(reader->import.arena, &frame->notes,
+		  "the intervals begin in mid-run, so the first is taken to be as long as "
+		  "the second");
 }
 
 static void begin_run(struct perf_reader *reader)
@@ -335,8 +335,8 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 		error = find_next(reader, frame, diag);
 	if (error)
 		return error;
-	if (start_in_doubt && !settle_first_interval(reader, frame))
-		return diag_no_memory(diag);
+	if (start_in_doubt)
+		settle_first_interval(reader, frame);
 	if (frame->end_ns == TIME_UNKNOWN)
 		frame->end_ns = frame->elapsed_ns;
 	return 1;

@@ -110,14 +110,13 @@ static enum line_kind parse_json(struct scanner *scanner, struct slice text, str
 		object->length = 0;
 	if (object->length || slice_is(trimmed, "{")) {
 		buffer_append(object, trimmed.text, trimmed.length);
-		if (trimmed.text[0] != '}' || object->failed)
+		if (trimmed.text[0] != '}')
 			return LINE_OTHER;
 		text = (struct slice){ object->bytes, object->length };
 		object->length = 0;
 	}
 	scanner->scratch.length = 0;
-	if (!buffer_grow(&scanner->scratch, text.length + 32))
-		return LINE_OTHER;
+	buffer_grow(&scanner->scratch, text.length + 32);
 	return line_parse_json(text, scanner->scratch.bytes, line);
 }
 
@@ -246,5 +245,5 @@ int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *lin
 	}
 	if (*kind != LINE_OTHER && (line->mark || line->value.mark))
 		scanner->mark = line->mark ? line->mark : line->value.mark;
-	return scanner->scratch.failed || scanner->object.failed ? diag_no_memory(diag) : 1;
+	return 1;
 }

@@ -124,7 +124,7 @@ static void survey_core_types(const struct import *import, bool *scaled, bool *s
 	}
 }
 
-bool import_settle_target(struct import *import, const struct block *block, bool machine_wide)
+void import_settle_target(struct import *import, const struct block *block, bool machine_wide)
 {
 	enum counted_on target = machine_wide ? TARGET_MACHINE : find_target(import, block);
 	string_list *notes = &import->selection.notes;
@@ -133,29 +133,32 @@ bool import_settle_target(struct import *import, const struct block *block, bool
 	import->follows_tasks = target != TARGET_MACHINE;
 	import->measurement.core_wide |= machine_wide;
 	survey_core_types(import, &scaled, &several);
-	if (target == TARGET_UNKNOWN && scaled)
-		return notes_add(import->arena, notes,
-				 "the totals over core types take these for the counts of a "
-				 "program; if perf had -a or -C, give -a here too");
+	if (target == TARGET_UNKNOWN && scaled) {
+		notes_add(import->arena, notes,
+			  "the totals over core types take these for the counts of a "
+			  "program; if perf had -a or -C, give -a here too");
+		return;
+	}
 	import->lacks_shares = target == TARGET_TASKS && block->title && several && !scaled &&
 			       block->breakdown == SCOPE_TOTAL;
-	return !import->lacks_shares ||
-	       notes_add(import->arena, notes,
-			 "no count of a core type ends in a share such as (40.00%%); if the shares "
-			 "were cut off, the totals count work twice");
+	if (import->lacks_shares)
+		notes_add(
+			import->arena, notes,
+			"no count of a core type ends in a share such as (40.00%%); if the shares "
+			"were cut off, the totals count work twice");
 }
 
 /*
  * With -r, some versions of perf print the last run's counts as if they were the means. perf 6.1
  * then still works out its rates from the mean of the clock.
  */
-bool import_check_means(struct import *import, const struct block *block)
+void import_check_means(struct import *import, const struct block *block)
 {
 	const struct listing *clock = block->repeats > 1 ? only_clock(import) : NULL;
 	double clock_ns = clock ? row_clock_ns(&clock->first) : 0;
 
 	if (!clock || clock_ns <= 0 || !clock->first.unit || block->breakdown != SCOPE_TOTAL)
-		return true;
+		return;
 	vector_for_each(listing, &import->listings) {
 		const struct row *row = &listing->first;
 		double rounding = row->rate_step / row->rate + 0.5 / row->value + 5e3 / clock_ns;
@@ -167,19 +170,18 @@ bool import_check_means(struct import *import, const struct block *block)
 				miss > rounding &&
 				miss < 2 * block->repeats * clock->first.spread / 100;
 	}
-	return !import->shows_last_run ||
-	       notes_add(import->arena, &import->selection.notes,
-			 "the counts are those of the last of the %u runs, which this version of "
-			 "perf prints in place of their mean; only the elapsed time is a mean",
-			 block->repeats);
+	if (import->shows_last_run)
+		notes_add(import->arena, &import->selection.notes,
+			  "the counts are those of the last of the %u runs, which this version of "
+			  "perf prints in place of their mean; only the elapsed time is a mean",
+			  block->repeats);
 }
 
-bool import_check_ending(struct import *import, const struct block *block)
+void import_check_ending(struct import *import, const struct block *block)
 {
 	if (!block->title || import->has_elapsed || block->breakdown == SCOPE_TOTAL)
-		return true;
-	return notes_add(
-		import->arena, &import->selection.notes,
-		"perf's last line, with the elapsed time, is missing; if rows were cut off "
-		"with it, the totals are too low");
+		return;
+	notes_add(import->arena, &import->selection.notes,
+		  "perf's last line, with the elapsed time, is missing; if rows were cut off "
+		  "with it, the totals are too low");
 }

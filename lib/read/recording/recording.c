@@ -46,10 +46,8 @@ bool is_recording_header(const char *line)
 
 struct recording *recording_new(struct lines *lines, const struct reader_options *options)
 {
-	struct recording *recording = calloc(1, sizeof(*recording));
+	struct recording *recording = heap_alloc(1, sizeof(*recording));
 
-	if (!recording)
-		return NULL;
 	recording->lines = lines;
 	recording->options = options;
 	if (!options->cache)
@@ -57,7 +55,7 @@ struct recording *recording_new(struct lines *lines, const struct reader_options
 	recording->cache = options->cache ? options->cache : recording->own_cache;
 	if (recording->cache)
 		return recording;
-	free(recording);
+	heap_free(recording);
 	return NULL;
 }
 
@@ -68,7 +66,7 @@ void recording_free(struct recording *recording)
 	json_decref(recording->next);
 	arena_free(recording->arena);
 	setup_cache_free(recording->own_cache);
-	free(recording);
+	heap_free(recording);
 }
 
 bool recording_was_cut_off(const struct recording *recording)
@@ -241,7 +239,7 @@ static int read_header(struct recording *recording, struct slice line, struct pm
 	measurement->literals = setup->literals;
 	recording->core_type_ns =
 		arena_array(recording->arena, uint64_t, setup->selection.core_types.count);
-	return recording->core_type_ns ? 0 : diag_no_memory(diag);
+	return 0;
 }
 
 int recording_next_measurement(struct recording *recording, const struct measurement **measurement,
@@ -260,8 +258,6 @@ int recording_next_measurement(struct recording *recording, const struct measure
 	arena_free(recording->arena);
 	*recording = (struct recording){ recording->lines, recording->options, recording->cache,
 					 recording->own_cache, arena_new() };
-	if (!recording->arena)
-		return diag_no_memory(diag);
 	result = read_header(recording, line, diag);
 	if (result)
 		return fail_at(recording, recording->lines->number, result, diag);
@@ -307,8 +303,7 @@ static int read_count_records(struct recording *recording, const json_t *counts,
 		if (!read_count_record(json_array_get(counts, i), &recording->measurement, &count))
 			return diag_fail(diag, -EINVAL, NULL,
 					 "sample %zu is malformed, or has no such slot or site", i);
-		if (!vector_push(recording->arena, &recording->counts, count))
-			return diag_no_memory(diag);
+		vector_push(recording->arena, &recording->counts, count);
 	}
 	return 0;
 }
@@ -328,8 +323,7 @@ static int read_new_sites(struct recording *recording, const json_t *sites,
 
 		if (error)
 			return error;
-		if (!vector_push(recording->arena, &measurement->sites, site))
-			return diag_no_memory(diag);
+		vector_push(recording->arena, &measurement->sites, site);
 	}
 	return check_sites(measurement, first, diag);
 }
@@ -382,12 +376,11 @@ int recording_next_frame(struct recording *recording, struct frame *frame,
 	recording->frames_have_status |= frame->exit_status != NONE;
 	if (!recording->frames_have_status && recording->closing_status > 0)
 		frame->exit_status = recording->closing_status;
-	if (recording->cut_off &&
-	    !notes_add(recording->arena, &frame->notes,
-		       RECORDING_CUT_OFF_NOTE
-		       " after line %" PRIu64
-		       ": it is incomplete, and the totals cover only what came before",
-		       line))
-		return diag_no_memory(diag);
+	if (recording->cut_off)
+		notes_add(recording->arena, &frame->notes,
+			  RECORDING_CUT_OFF_NOTE
+			  " after line %" PRIu64
+			  ": it is incomplete, and the totals cover only what came before",
+			  line);
 	return 1;
 }

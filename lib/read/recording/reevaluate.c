@@ -52,22 +52,18 @@ static int open_platform(struct arena *arena, const struct setup *setup,
 	struct platform_options *options = arena_array(arena, struct platform_options, 1);
 	bool other_machine = given->machine || given->sysroot;
 
-	if (!options)
-		return diag_no_memory(diag);
 	*options = *given;
 	options->offline = !given->sysroot;
 	options->literals = (literal_list){ 0 };
 	if (!other_machine)
 		options->machine = recorded_machine(arena, &setup->selection);
 	vector_for_each(literal, &given->literals)
-		if (!vector_push(arena, &options->literals, *literal))
-			return diag_no_memory(diag);
+		vector_push(arena, &options->literals, *literal);
 	vector_for_each(literal, &setup->literals) {
 		if (has_literal(&given->literals, literal->name) ||
 		    (other_machine && name_equal(literal->name, "slots")))
 			continue;
-		if (!vector_push(arena, &options->literals, *literal))
-			return diag_no_memory(diag);
+		vector_push(arena, &options->literals, *literal);
 	}
 	return platform_open(arena, options, platform, diag);
 }
@@ -92,10 +88,9 @@ static int match_core_types(struct arena *arena, struct selection *selection,
 		return 0;
 	if (!recorded)
 		selection->core_types = *types;
-	return notes_add(arena, &selection->notes,
-			 "the metrics are those of %s, whatever CPU was recorded", machine)
-		       ? 0
-		       : diag_no_memory(diag);
+	notes_add(arena, &selection->notes,
+		  "the metrics are those of %s, whatever CPU was recorded", machine);
+	return 0;
 }
 
 /* The recorded metrics again, or all that the counts allow where this machine lacks some. */
@@ -106,17 +101,15 @@ static int resolve_same_names(struct arena *arena, struct platform *platform,
 	const struct selection recorded = *selection;
 
 	vector_for_each(metric, &recorded.metrics)
-		if (!vector_push(arena, &request->metrics, metric->name))
-			return diag_no_memory(diag);
+		vector_push(arena, &request->metrics, metric->name);
 	selection->metrics = (__typeof__(selection->metrics)){ 0 };
 	if (resolve_imported_metrics(arena, platform, request, selection, diag)) {
 		*selection = recorded;
 		request->metrics.count = 0;
-		if (!notes_add(arena, &selection->notes,
-			       "the recorded metrics could not all be found again (%s), so these "
-			       "are all that the counts allow",
-			       diag ? diag->cause : "no cause is known"))
-			return diag_no_memory(diag);
+		notes_add(arena, &selection->notes,
+			  "the recorded metrics could not all be found again (%s), so these "
+			  "are all that the counts allow",
+			  diag ? diag->cause : "no cause is known");
 		return resolve_imported_metrics(arena, platform, request, selection, diag);
 	}
 	vector_for_each(metric, &selection->metrics)

@@ -24,7 +24,7 @@ struct setup_cache {
 
 struct setup_cache *setup_cache_new(void)
 {
-	return calloc(1, sizeof(struct setup_cache));
+	return heap_alloc(1, sizeof(struct setup_cache));
 }
 
 static void unlink_and_free(struct cached_setup **link)
@@ -40,7 +40,7 @@ void setup_cache_free(struct setup_cache *cache)
 {
 	while (cache && cache->newest)
 		unlink_and_free(&cache->newest);
-	free(cache);
+	heap_free(cache);
 }
 
 const struct setup *setup_cache_find(const struct setup_cache *cache, const char *text)

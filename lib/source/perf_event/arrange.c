@@ -35,7 +35,7 @@ static const char *site_key(struct arena *arena, const struct site *site)
 			    site->cgroup ? site->cgroup : "");
 }
 
-static bool index_sites(struct arrangement *work)
+static void index_sites(struct arrangement *work)
 {
 	struct arena *arena = work->counting->arena;
 
@@ -43,10 +43,8 @@ static bool index_sites(struct arrangement *work)
 	for (size_t i = 0; i < work->measurement->sites.count; i++) {
 		const char *key = site_key(arena, &work->measurement->sites.items[i]);
 
-		if (!key || !names_put(arena, &work->known_sites, key, (int)i))
-			return false;
+		names_put(arena, &work->known_sites, key, (int)i);
 	}
-	return true;
 }
 
 /* The site's index, from an earlier run where it had one. NONE when memory has run out. */
@@ -62,13 +60,9 @@ static int find_site(struct arrangement *work, struct site site)
 			return known;
 	}
 	site.scope = arena_strdup(work->measurement_arena, site.scope);
-	if (site.cgroup) {
+	if (site.cgroup)
 		site.cgroup = arena_strdup(work->measurement_arena, site.cgroup);
-		if (!site.cgroup)
-			return NONE;
-	}
-	if (!site.scope || !vector_push(work->measurement_arena, &work->measurement->sites, site))
-		return NONE;
+	vector_push(work->measurement_arena, &work->measurement->sites, site);
 	return (int)work->measurement->sites.count - 1;
 }
 
@@ -104,7 +98,7 @@ static bool add_reading(struct arrangement *work, struct reading reading, const 
 	reading.open_group_count = cpus ? cpus_count(cpus) : 1;
 	reading.open_groups =
 		arena_array(counting->arena, struct open_group, reading.open_group_count);
-	if (!reading.open_groups || reading.site == NONE)
+	if (reading.site == NONE)
 		return false;
 	for (size_t i = 0; i < reading.open_group_count; i++) {
 		if (cpus)
@@ -115,7 +109,8 @@ static bool add_reading(struct arrangement *work, struct reading reading, const 
 		reading.has_levels |=
 			event_in_member(work->measurement, reading.first_member + i)->snapshot;
 	reading.in_user_space = may_read_in_user_space(counting, &reading);
-	return vector_push(counting->arena, &counting->readings, reading);
+	vector_push(counting->arena, &counting->readings, reading);
+	return true;
 }
 
 static struct reading group_reading(const struct group *group, struct reading place)
@@ -309,15 +304,13 @@ static bool package_has(struct machine *machine, int cpu, const struct cpus *cpu
 	return false;
 }
 
-static bool find_package_speakers(struct arrangement *work)
+static void find_package_speakers(struct arrangement *work)
 {
 	if (cpus_count(&work->package_speakers))
-		return true;
+		return;
 	cpus_for_each(cpu, work->cpus)
-		if (!package_has(work->machine, cpu, &work->package_speakers, cpu) &&
-		    !cpus_add(work->counting->arena, &work->package_speakers, cpu))
-			return false;
-	return true;
+		if (!package_has(work->machine, cpu, &work->package_speakers, cpu))
+			cpus_add(work->counting->arena, &work->package_speakers, cpu);
 }
 
 /* With -C: the entries of a cpumask that it names or, failing that, those of its packages. */
@@ -330,21 +323,19 @@ static const struct cpus *chosen_entries(struct arrangement *work, const struct 
 	if (!cpus_count(wanted))
 		return cpumask;
 	chosen = arena_array(arena, struct cpus, 1);
-	if (!chosen || !cpus_intersect(arena, cpumask, wanted, chosen))
-		return NULL;
+	cpus_intersect(arena, cpumask, wanted, chosen);
 	if (cpus_count(chosen))
 		return chosen;
 	cpus_for_each(cpu, cpumask)
-		if (package_has(work->machine, cpu, wanted, INT32_MAX) &&
-		    !cpus_add(arena, chosen, cpu))
-			return NULL;
+		if (package_has(work->machine, cpu, wanted, INT32_MAX))
+			cpus_add(arena, chosen, cpu);
 	return chosen;
 }
 
 static int find_event_cgroup(struct arrangement *work, const char *name, struct group_facts *facts)
 {
 	struct cgroup *cgroup = arena_array(work->counting->arena, struct cgroup, 1);
-	int error = cgroup ? need_cgroup_root(work) : diag_no_memory(work->diag);
+	int error = need_cgroup_root(work);
 
 	facts->cgroup = cgroup;
 	return error ? error
@@ -379,10 +370,10 @@ static int study_group(struct arrangement *work, const struct group *group,
 		return error;
 	if (cpumask) {
 		facts->uncore_cpus = chosen_entries(work, cpumask);
-		return facts->uncore_cpus ? 0 : diag_no_memory(work->diag);
+		return 0;
 	}
-	if (facts->on_cpus && facts->some_per_package && !find_package_speakers(work))
-		return diag_no_memory(work->diag);
+	if (facts->on_cpus && facts->some_per_package)
+		find_package_speakers(work);
 	return 0;
 }
 
@@ -401,8 +392,9 @@ int arrange_readings(struct counting *counting, struct arena *arena,
 		.diag = diag,
 		.groups = arena_array(counting->arena, struct group_facts, group_count),
 	};
-	int error = work.groups && index_sites(&work) ? 0 : diag_no_memory(diag);
+	int error = 0;
 
+	index_sites(&work);
 	for (size_t i = 0; !error && i < group_count; i++)
 		error = study_group(&work, &measurement->plan->groups.items[i], &work.groups[i]);
 	if (!error && !group_count && target_is_cpus(work.target))

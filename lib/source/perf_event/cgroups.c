@@ -49,7 +49,7 @@ int cgroup_root(struct arena *arena, struct machine *machine, const char **root,
 		return diag_fail(diag, -ENOENT, "run `sudo mount -t cgroup2 none /sys/fs/cgroup`",
 				 "no cgroup hierarchy with the perf_event controller is mounted");
 	*root = arena_strdup(arena, resolved);
-	return *root ? 0 : diag_no_memory(diag);
+	return 0;
 }
 
 static bool is_within(const char *path, const char *folder)
@@ -65,15 +65,13 @@ int cgroup_find(struct arena *arena, const char *root, const char *name, struct 
 	const char *path = is_within(name, root) ? name : arena_printf(arena, "%s/%s", root, name);
 	char resolved[PATH_MAX];
 
-	if (!path)
-		return diag_no_memory(diag);
 	if (!realpath(path, resolved) || !is_within(resolved, root) || !is_folder(resolved)) {
 		diag_set(diag, NULL, "there is no cgroup '%s'", name);
 		diag_remedy(diag, "give its path under %s; `systemd-cgls` lists them", root);
 		return -ENOENT;
 	}
 	*out = (struct cgroup){ .name = name, .path = arena_strdup(arena, resolved) };
-	return out->path ? 0 : diag_no_memory(diag);
+	return 0;
 }
 
 struct expansion {
@@ -84,25 +82,24 @@ struct expansion {
 	string_list every_path; /* listed for the first pattern */
 };
 
-static bool add_once(struct expansion *expansion, struct cgroup cgroup)
+static void add_once(struct expansion *expansion, struct cgroup cgroup)
 {
 	if (names_find(&expansion->paths, cgroup.path) != NONE)
-		return true;
-	return names_put(expansion->arena, &expansion->paths, cgroup.path, 0) &&
-	       vector_push(expansion->arena, &expansion->found, cgroup);
+		return;
+	names_put(expansion->arena, &expansion->paths, cgroup.path, 0);
+	vector_push(expansion->arena, &expansion->found, cgroup);
 }
 
 static bool list_tree(struct expansion *expansion, const char *path)
 {
 	string_list names = { 0 };
 
-	if (!vector_push(expansion->arena, &expansion->every_path, path) ||
-	    file_list(expansion->arena, path, &names) == -ENOMEM)
-		return false;
+	vector_push(expansion->arena, &expansion->every_path, path);
+	file_list(expansion->arena, path, &names);
 	vector_for_each(name, &names) {
 		const char *child = arena_printf(expansion->arena, "%s/%s", path, *name);
 
-		if (!child || (is_folder(child) && !list_tree(expansion, child)))
+		if (is_folder(child) && !list_tree(expansion, child))
 			return false;
 	}
 	return true;
@@ -110,7 +107,7 @@ static bool list_tree(struct expansion *expansion, const char *path)
 
 static int add_matches(struct expansion *expansion, const char *pattern, struct pmustat_diag *diag)
 {
-	bool matched = false, enough_memory = true;
+	bool matched = false;
 	regex_t compiled;
 
 	if (!expansion->every_path.count && !list_tree(expansion, expansion->root))
@@ -125,12 +122,10 @@ static int add_matches(struct expansion *expansion, const char *pattern, struct 
 
 		if (regexec(&compiled, cgroup.name, 0, NULL, 0) == 0) {
 			matched = true;
-			enough_memory &= add_once(expansion, cgroup);
+			add_once(expansion, cgroup);
 		}
 	}
 	regfree(&compiled);
-	if (!enough_memory)
-		return diag_no_memory(diag);
 	if (!matched)
 		return diag_fail(diag, -ENOENT, "`systemd-cgls` lists them",
 				 "no cgroup under %s matches '%s'", expansion->root, pattern);
@@ -162,8 +157,8 @@ int cgroups_expand(struct arena *arena, const char *root, const string_list *ent
 
 		if (error == -ENOENT && strpbrk(*entry, "{}[]()|*+?^$"))
 			error = add_matches(&expansion, *entry, diag);
-		else if (!error && !add_once(&expansion, cgroup))
-			error = diag_no_memory(diag);
+		else if (!error)
+			add_once(&expansion, cgroup);
 		if (error)
 			return error;
 	}

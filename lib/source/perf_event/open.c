@@ -17,7 +17,7 @@ struct opening {
 	size_t refused_threads;
 };
 
-static bool allocate_group(struct counting *counting, const struct reading *reading,
+static void allocate_group(struct counting *counting, const struct reading *reading,
 			   struct open_group *open_group)
 {
 	open_group->fds = arena_array(counting->arena, int, (size_t)reading->descriptors);
@@ -25,7 +25,6 @@ static bool allocate_group(struct counting *counting, const struct reading *read
 		open_group->fds[i] = NONE;
 	open_group->last =
 		arena_alloc(counting->arena, 1, group_values_size((size_t)reading->descriptors));
-	return open_group->fds && open_group->last;
 }
 
 static void close_reading(const struct counting *counting, struct reading *reading)
@@ -68,8 +67,7 @@ static int open_all_groups(struct opening *opening, struct reading *reading, str
 		struct open_group *open_group = &reading->open_groups[i];
 		int error;
 
-		if (!allocate_group(counting, reading, open_group))
-			return -ENOMEM;
+		allocate_group(counting, reading, open_group);
 		error = may_fork ? attach_group(counting, reading, open_group, failed)
 				 : group_open(counting, reading, open_group, failed);
 		/* A CPU that has just gone offline is opened when it comes back. */
@@ -109,8 +107,6 @@ static int open_apart(struct opening *opening, const struct reading *group)
 		single.member_count = single.descriptors = 1;
 		single.open_groups = arena_array(opening->counting->arena, struct open_group,
 						 group->open_group_count);
-		if (!single.open_groups)
-			return diag_no_memory(opening->diag);
 		for (size_t j = 0; j < group->open_group_count; j++)
 			single.open_groups[j].cpu = group->open_groups[j].cpu;
 		error = open_reading(opening, single);
@@ -125,8 +121,8 @@ static int open_reading(struct opening *opening, struct reading reading)
 	struct attempt failed = { 0 };
 	int error = open_all_groups(opening, &reading, &failed);
 
-	if (!error && !vector_push(counting->arena, &counting->readings, reading))
-		error = -ENOMEM;
+	if (!error)
+		vector_push(counting->arena, &counting->readings, reading);
 	if (!error)
 		return 0;
 	close_reading(counting, &reading);
@@ -176,16 +172,15 @@ static int note_doubts(struct opening *opening)
 	vector_for_each(thread, &now)
 		born += !threads_hold(&counting->threads, thread->tid);
 	counting->misses_work = born && counting->options.target.processes.count;
-	if (born && !notes_add(counting->arena, &counting->notes,
-			       "%zu thread%s in doubt: started during the attach, and perhaps not "
-			       "counted",
-			       born, born == 1 ? " is" : "s are"))
-		return diag_no_memory(opening->diag);
-	if (opening->refused_threads &&
-	    !notes_add(counting->arena, &counting->notes,
-		       "other users' threads are not counted, for lack of ptrace access; run "
-		       "pmustat with sudo"))
-		return diag_no_memory(opening->diag);
+	if (born)
+		notes_add(counting->arena, &counting->notes,
+			  "%zu thread%s in doubt: started during the attach, and perhaps not "
+			  "counted",
+			  born, born == 1 ? " is" : "s are");
+	if (opening->refused_threads)
+		notes_add(counting->arena, &counting->notes,
+			  "other users' threads are not counted, for lack of ptrace access; run "
+			  "pmustat with sudo");
 	return 0;
 }
 
@@ -204,8 +199,6 @@ static int open_readings(struct counting *counting, struct pmustat_diag *diag)
 		counts_threads |= opening.attaching && reading->pid > 0;
 	}
 	counting->scratch = arena_alloc(counting->arena, 1, group_values_size(largest));
-	if (!counting->scratch)
-		return diag_no_memory(diag);
 	raise_descriptor_limit(&counting->options, opening.wanted + DESCRIPTORS_IN_USE);
 	memset(&counting->readings, 0, sizeof(counting->readings));
 	for (size_t i = 0; !error && i < arranged_count; i++)
@@ -231,7 +224,7 @@ static bool allocate_frame(struct counting *counting)
 	counting->core_type_ns =
 		type_count > 1 ? arena_array(counting->arena, uint64_t, type_count) : NULL;
 	notes.items = arena_array(counting->arena, const char *, notes.capacity);
-	if (!counting->counts || !notes.items || (type_count > 1 && !counting->core_type_ns))
+	if (type_count > 1 && !counting->core_type_ns)
 		return false;
 	for (size_t i = 0; i < notes.count; i++)
 		notes.items[i] = counting->notes.items[i];

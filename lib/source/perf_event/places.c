@@ -75,9 +75,8 @@ static int list_ids(struct arena *arena, struct machine *machine, const char *fo
 	vector_for_each(name, &names) {
 		uint64_t id;
 
-		if (text_to_u64(*name, &id) &&
-		    !vector_push(arena, ids, (struct thread){ (pid_t)id, asked_for }))
-			return -ENOMEM;
+		if (text_to_u64(*name, &id))
+			vector_push(arena, ids, (struct thread){ (pid_t)id, asked_for });
 	}
 	return error;
 }
@@ -87,7 +86,7 @@ static int list_process(struct arena *arena, struct machine *machine, pid_t pid,
 {
 	const char *folder = arena_printf(arena, "/proc/%d/task", (int)pid);
 
-	return folder ? list_ids(arena, machine, folder, asked_for, threads) : -ENOMEM;
+	return list_ids(arena, machine, folder, asked_for, threads);
 }
 
 static int list_every_thread(struct arena *arena, struct machine *machine, thread_list *threads,
@@ -100,8 +99,7 @@ static int list_every_thread(struct arena *arena, struct machine *machine, threa
 		return diag_fail(diag, error, "mount it with `sudo mount -t proc proc /proc`",
 				 "cannot list /proc: %s", strerror(-error));
 	vector_for_each(process, &processes)
-		if (list_process(arena, machine, process->tid, 0, threads) == -ENOMEM)
-			return diag_no_memory(diag);
+		list_process(arena, machine, process->tid, 0, threads);
 	return 0;
 }
 
@@ -112,8 +110,6 @@ static int list_named_threads(struct arena *arena, struct machine *machine,
 	vector_for_each(pid, &target->processes) {
 		int error = list_process(arena, machine, *pid, *pid, threads);
 
-		if (error == -ENOMEM)
-			return diag_no_memory(diag);
 		if (error && must_exist && (error == -ENOENT || error == -ESRCH))
 			return explain_no_task(*pid, diag);
 		if (error && must_exist)
@@ -124,8 +120,7 @@ static int list_named_threads(struct arena *arena, struct machine *machine,
 	vector_for_each(tid, &target->threads) {
 		if (*tid <= 0)
 			return explain_no_task(*tid, diag);
-		if (!vector_push(arena, threads, (struct thread){ *tid, *tid }))
-			return diag_no_memory(diag);
+		vector_push(arena, threads, (struct thread){ *tid, *tid });
 	}
 	return 0;
 }

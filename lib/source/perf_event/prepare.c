@@ -125,7 +125,7 @@ static int refuse_user_group(const struct replanning *replanning, const struct s
 	return -ENOSPC;
 }
 
-static bool note_limit(struct replanning *replanning, const struct core_type *type,
+static void note_limit(struct replanning *replanning, const struct core_type *type,
 		       const struct free_counters *spare)
 {
 	struct pmustat_diag why;
@@ -135,11 +135,10 @@ static bool note_limit(struct replanning *replanning, const struct core_type *ty
 	else
 		diag_set(&why, "in a virtual machine, a larger or bare-metal instance has more",
 			 "the kernel offers fewer counters than planned for");
-	return notes_add(replanning->arena, &replanning->notes,
-			 "%s, so the plan uses the %u general counter%s free on %s%s; %s",
-			 why.cause, spare->general, spare->general == 1 ? " that is" : "s that are",
-			 type->name, spare->cycle_counter_held ? " and not the cycle counter" : "",
-			 why.remedy);
+	notes_add(replanning->arena, &replanning->notes,
+		  "%s, so the plan uses the %u general counter%s free on %s%s; %s", why.cause,
+		  spare->general, spare->general == 1 ? " that is" : "s that are", type->name,
+		  spare->cycle_counter_held ? " and not the cycle counter" : "", why.remedy);
 }
 
 /* Gives 1 where the core type has fewer counters than the plan assumed, 0, or -errno. */
@@ -160,11 +159,10 @@ static int find_limit(struct replanning *replanning, const struct suspects *susp
 	if (type->supply.general && spare.general >= type->supply.general &&
 	    !spare.cycle_counter_held)
 		return 0;
-	if (!note_limit(replanning, type, &spare) ||
-	    !vector_push(replanning->arena, &replanning->rules.limits,
-			 (struct plan_limit){ suspects->group->pmu_name, index, spare.general,
-					      spare.cycle_counter_held }))
-		return diag_no_memory(replanning->diag);
+	note_limit(replanning, type, &spare);
+	vector_push(replanning->arena, &replanning->rules.limits,
+		    (struct plan_limit){ suspects->group->pmu_name, index, spare.general,
+					 spare.cycle_counter_held });
 	replanning->limited[index] = replanning->changed = true;
 	return 1;
 }
@@ -198,7 +196,7 @@ static void narrow(const struct replanning *replanning, struct suspects *suspect
 }
 
 /* No grouping helps one counter that does not run, but another of its codes may. */
-static bool handle_lone_suspect(struct replanning *replanning, const struct suspects *suspects)
+static void handle_lone_suspect(struct replanning *replanning, const struct suspects *suspects)
 {
 	struct counter *counter = suspect(replanning, suspects, 0);
 	uint64_t tried = suspects->encodings[0].config[0];
@@ -208,38 +206,38 @@ static bool handle_lone_suspect(struct replanning *replanning, const struct susp
 		if (*code == tried) {
 			*code = counter->alternatives.items[--counter->alternatives.count];
 			replanning->changed = true;
-			return true;
+			return;
 		}
 	}
 	if (suspects->fate == GROUP_REFUSED) {
 		counter->unsupported = "the kernel's driver has no counter for it";
 		replanning->changed = true;
-		return true;
+		return;
 	}
 	explain_starvation(replanning, suspects, &why);
-	return notes_add(replanning->arena, &replanning->notes,
-			 "some events may never get a counter: %s; %s", why.cause, why.remedy);
+	notes_add(replanning->arena, &replanning->notes,
+		  "some events may never get a counter: %s; %s", why.cause, why.remedy);
 }
 
-static bool add_veto(struct replanning *replanning, const struct suspects *suspects)
+static void add_veto(struct replanning *replanning, const struct suspects *suspects)
 {
 	struct pmustat_diag why;
 	struct plan_veto veto = { 0 };
 
 	for (size_t i = 0; i < suspects->count; i++)
-		if (!vector_push(replanning->arena, &veto.counters, suspects->counters[i]))
-			return false;
+		vector_push(replanning->arena, &veto.counters, suspects->counters[i]);
 	replanning->changed = true;
-	if (!vector_push(replanning->arena, &replanning->rules.vetoes, veto))
-		return false;
-	if (suspects->fate == GROUP_REFUSED)
-		return notes_add(replanning->arena, &replanning->notes,
-				 "the kernel refused a group on %s, so it was planned again",
-				 suspects->group->pmu_name);
+	vector_push(replanning->arena, &replanning->rules.vetoes, veto);
+	if (suspects->fate == GROUP_REFUSED) {
+		notes_add(replanning->arena, &replanning->notes,
+			  "the kernel refused a group on %s, so it was planned again",
+			  suspects->group->pmu_name);
+		return;
+	}
 	explain_starvation(replanning, suspects, &why);
-	return notes_add(replanning->arena, &replanning->notes,
-			 "%s, so a group on %s was planned again; %s", why.cause,
-			 suspects->group->pmu_name, why.remedy);
+	notes_add(replanning->arena, &replanning->notes,
+		  "%s, so a group on %s was planned again; %s", why.cause,
+		  suspects->group->pmu_name, why.remedy);
 }
 
 static int learn_from(struct replanning *replanning, struct suspects *suspects)
@@ -253,10 +251,11 @@ static int learn_from(struct replanning *replanning, struct suspects *suspects)
 	if (found)
 		return found < 0 ? found : 0;
 	narrow(replanning, suspects);
-	if (suspects->count == 1 ? handle_lone_suspect(replanning, suspects)
-				 : add_veto(replanning, suspects))
-		return 0;
-	return diag_no_memory(replanning->diag);
+	if (suspects->count == 1)
+		handle_lone_suspect(replanning, suspects);
+	else
+		add_veto(replanning, suspects);
+	return 0;
 }
 
 static int try_group(struct replanning *replanning, const struct group *group)
@@ -319,14 +318,12 @@ static int replan_until_schedulable(struct replanning *replanning)
 		error = plan_and_try(replanning);
 	if (error)
 		return error;
-	if (replanning->changed &&
-	    !notes_add(
-		    replanning->arena, &replanning->notes,
-		    "no plan was found that the kernel runs in full; --metric-no-group may help"))
-		return diag_no_memory(replanning->diag);
+	if (replanning->changed)
+		notes_add(replanning->arena, &replanning->notes,
+			  "no plan was found that the kernel runs in full; --metric-no-group may "
+			  "help");
 	vector_for_each(note, &replanning->notes)
-		if (!notes_add(replanning->arena, &replanning->plan->notes, "%s", *note))
-			return diag_no_memory(replanning->diag);
+		notes_add(replanning->arena, &replanning->plan->notes, "%s", *note);
 	return 0;
 }
 
@@ -347,8 +344,6 @@ int counting_prepare(struct arena *arena, const struct counting_options *options
 	};
 	int error;
 
-	if (!replanning.measured || !replanning.limited)
-		return diag_no_memory(diag);
 	error = check_support(arena, options, selection, diag);
 	if (!error)
 		error = replan_until_schedulable(&replanning);

@@ -229,8 +229,6 @@ int explain_offline_cpu(struct machine *machine, int cpu, struct pmustat_diag *d
 	const char *path =
 		scratch ? arena_printf(scratch, "/sys/devices/system/cpu/cpu%d/online", cpu) : NULL;
 
-	if (!path)
-		return diag_no_memory(diag);
 	if (!machine_read(machine, path))
 		return diag_fail(diag, -ENODEV, "`lscpu` lists the CPUs that are online",
 				 "this machine has no CPU %d online", cpu);

@@ -39,15 +39,11 @@ struct roaming *roaming_new(const struct counting *counting, const tap_list *tap
 		arena_array(counting->arena, struct roaming_group, taps->count);
 	uint64_t *drift_ns = arena_array(counting->arena, uint64_t, counting->readings.count);
 
-	if (!roaming || !track || !drift_ns)
-		return NULL;
 	*roaming = (struct roaming){ counting, drift_ns, track, track, track + taps->count };
 	vector_for_each(tap, taps) {
 		track->tap = tap;
 		track->fresh = arena_alloc(counting->arena, 1, group_values_size(tap->descriptors));
 		track->known = arena_alloc(counting->arena, 1, group_values_size(tap->descriptors));
-		if (!track->fresh || !track->known)
-			return NULL;
 		roaming->groups += is_clock(tap->reading);
 		track++;
 	}

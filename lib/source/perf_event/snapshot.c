@@ -34,7 +34,7 @@ static event_page **map_pages(const struct counting *counting, const struct read
 	return pages;
 }
 
-static bool add_taps(struct snapshots *snapshots, struct reading *reading)
+static void add_taps(struct snapshots *snapshots, struct reading *reading)
 {
 	const struct counting *counting = snapshots->counting;
 	tap_list *taps = counting->core_type_ns && reading->core_type != NONE
@@ -46,13 +46,11 @@ static bool add_taps(struct snapshots *snapshots, struct reading *reading)
 		struct tap tap = { open_group->fds[0], open_group->cpu, snapshots->word_count,
 				   (size_t)reading->descriptors, .reading = reading };
 
-		if (!vector_push(counting->arena, taps, tap))
-			return false;
+		vector_push(counting->arena, taps, tap);
 		taps->items[taps->count - 1].pages = map_pages(counting, reading, open_group);
 		snapshots->word_count += group_values_size(tap.descriptors) / sizeof(uint64_t);
 		snapshots->descriptor_count += tap.descriptors;
 	}
-	return true;
 }
 
 static bool add_all_taps(struct snapshots *snapshots)
@@ -61,9 +59,8 @@ static bool add_all_taps(struct snapshots *snapshots)
 		snapshots->word_count = ROAMING_DRIFT_WORDS + snapshots->counting->readings.count;
 	for (int software = 0; software < 2; software++)
 		vector_for_each(reading, &snapshots->counting->readings)
-			if ((reading->core_type == NONE) == software &&
-			    !add_taps(snapshots, reading))
-				return false;
+			if ((reading->core_type == NONE) == software)
+				add_taps(snapshots, reading);
 	if (!snapshots->roaming_taps.count)
 		return true;
 	snapshots->roaming = roaming_new(snapshots->counting, &snapshots->roaming_taps);
@@ -74,8 +71,6 @@ int snapshots_open(struct counting *counting, struct snapshots **out, struct pmu
 {
 	struct snapshots *snapshots = arena_array(counting->arena, struct snapshots, 1);
 
-	if (!snapshots)
-		return diag_no_memory(diag);
 	*snapshots = (struct snapshots){ counting, counting->options.kernel };
 	if (!add_all_taps(snapshots)) {
 		snapshots_close(snapshots);

@@ -79,7 +79,7 @@ static int narrow_event(struct support_check *check, struct event *event)
 	event->name = user_only_name(check->arena, event->name,
 				     counters->encoding.type == PERF_TYPE_TRACEPOINT);
 	event->modifiers = arena_printf(check->arena, "u%s", modifiers);
-	return event->name && event->modifiers ? 0 : diag_no_memory(check->diag);
+	return 0;
 }
 
 static int fall_back_to_user_mode(struct support_check *check)
@@ -91,11 +91,10 @@ static int fall_back_to_user_mode(struct support_check *check)
 		if (error)
 			return error;
 	}
-	if (!notes_add(check->arena, &check->selection->notes,
-		       "counting user mode only (:u), so what happens in the kernel reads 0, "
-		       "except on the clocks: %s; %s",
-		       check->why_user_only.cause, check->why_user_only.remedy))
-		return diag_no_memory(check->diag);
+	notes_add(check->arena, &check->selection->notes,
+		  "counting user mode only (:u), so what happens in the kernel reads 0, "
+		  "except on the clocks: %s; %s",
+		  check->why_user_only.cause, check->why_user_only.remedy);
 	return 0;
 }
 
@@ -322,7 +321,7 @@ static bool lacks_core_pmu(const struct metric_variant *variant)
 	return variant->unavailable && strstr(variant->unavailable, NO_CORE_PMU);
 }
 
-static int note_missing_pmu(struct support_check *check)
+static void note_missing_pmu(struct support_check *check)
 {
 	struct selection *selection = check->selection;
 	bool matters = any_counter(selection, is_missing_core_event);
@@ -331,16 +330,15 @@ static int note_missing_pmu(struct support_check *check)
 
 	vector_for_each(type, &selection->core_types)
 		if (type->pmu_name)
-			return 0;
+			return;
 	vector_for_each(metric, &selection->metrics)
 		vector_for_each(variant, &metric->variants)
 			matters |= metric->requested && lacks_core_pmu(variant);
 	if (!matters)
-		return 0;
+		return;
 	explain_no_pmu(check->machine, &why);
 	note = arena_printf(check->arena, "%s; %s", why.cause, why.remedy);
-	if (!note || !notes_add(check->arena, &selection->notes, "%s", note))
-		return diag_no_memory(check->diag);
+	notes_add(check->arena, &selection->notes, "%s", note);
 	/* In the same words, so that a report says it once. */
 	vector_for_each(counter, &selection->counters)
 		if (is_missing_core_event(counter))
@@ -349,7 +347,6 @@ static int note_missing_pmu(struct support_check *check)
 		vector_for_each(variant, &metric->variants)
 			if (lacks_core_pmu(variant))
 				variant->unavailable = note;
-	return 0;
 }
 
 int check_support(struct arena *arena, const struct counting_options *options,
@@ -363,5 +360,7 @@ int check_support(struct arena *arena, const struct counting_options *options,
 		error = check_counter(&check, &selection->counters.items[i]);
 	if (check.kept_fd != NONE)
 		options->kernel->close(options->kernel->context, check.kept_fd);
-	return error ? error : note_missing_pmu(&check);
+	if (!error)
+		note_missing_pmu(&check);
+	return error;
 }

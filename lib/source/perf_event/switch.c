@@ -81,13 +81,10 @@ int start_pausable_groups(struct counting *counting, struct pmustat_diag *diag)
 
 		if (!never_stops(counting, reading))
 			continue;
-		for (size_t k = 0; k < reading->open_group_count; k++) {
+		for (size_t k = 0; k < reading->open_group_count; k++)
 			reading->open_groups[k].at_pause =
 				arena_alloc(counting->arena, 1,
 					    group_values_size((size_t)reading->descriptors));
-			if (!reading->open_groups[k].at_pause)
-				return diag_no_memory(diag);
-		}
 		reading->paused = !reading->on_exec;
 		if (reading->paused)
 			error = send_request(counting, reading, PERF_EVENT_IOC_ENABLE, diag);
