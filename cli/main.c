@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdio.h>
 
 #include "base/suggest.h"
@@ -67,10 +68,23 @@ static int run_command(int argc, char **argv)
 	return EXIT_ERROR;
 }
 
+static void do_nothing(int number)
+{
+	(void)number;
+}
+
+/* A write past the limit then fails. Unlike SIG_IGN, a handler is not passed on to a workload. */
+static void survive_file_size_limit(void)
+{
+	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+		signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
 	char help_option[] = "--help";
 
+	survive_file_size_limit();
 	if (argc < 2) {
 		print_help();
 		return EXIT_ERROR;

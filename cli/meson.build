@@ -27,6 +27,7 @@ command_sources = files(
   'catalog/import.c',
   'catalog/stored.c',
   'fields.c',
+  'inputs.c',
   'main.c',
   'plan.c',
   'plan_json.c',

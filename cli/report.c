@@ -1,9 +1,7 @@
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "commands.h"
+#include "inputs.h"
 #include "merge/write.h"
 #include "output/presenter.h"
 #include "terminal.h"
@@ -110,27 +108,6 @@ static int parse(struct report *report, int argc, char **argv, struct pmustat_di
 					      "there is no file to report on");
 }
 
-static int open_output(const struct report *report, int *fd, struct pmustat_diag *diag)
-{
-	struct stat output, input;
-	bool exists = !stat(report->output, &output) && S_ISREG(output.st_mode);
-	int error;
-
-	for (size_t i = 0; exists && i < report->file_count; i++) {
-		const char *file = report->files[i];
-
-		if (!(text_equal(file, "-") ? fstat(STDIN_FILENO, &input) : stat(file, &input)) &&
-		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-			return diag_fail(diag, -EINVAL, "give -o another name",
-					 "-o %s would overwrite the counts", report->output);
-	}
-	*fd = open(report->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	error = errno;
-	return *fd >= 0 ? 0
-			: diag_fail(diag, -error, "give -o a path that you can write",
-				    "cannot create %s: %s", report->output, strerror(error));
-}
-
 static int present_measurement(struct presenter *presenter, struct reader *source,
 			       const struct measurement *measurement, struct progress *progress,
 			       struct pmustat_diag *diag)
@@ -167,24 +144,18 @@ static int present_file(const struct report *report, struct presenter *presenter
 	return result;
 }
 
-static int present(const struct report *report, int fd, const char *destination,
+static int present(const struct report *report, const struct output_file *output,
 		   struct pmustat_diag *diag)
 {
 	CLEANUP(presenter_cleanup) struct presenter *presenter = NULL;
-	int error = presenter_new(&report->presentation, fd, destination, &presenter, diag);
+	int error = presenter_new(&report->presentation, output->fd, output->name, &presenter, diag);
 
 	if (error)
 		return error;
 	presenter_batch_writes(presenter);
 	for (size_t i = 0; !error && i < report->file_count; i++)
-		error = present_file(report, presenter, fd, report->files[i], diag);
+		error = present_file(report, presenter, output->fd, report->files[i], diag);
 	return error ? error : presenter_finish(presenter, diag);
-}
-
-static int refuse_write(int error, const char *destination, struct pmustat_diag *diag)
-{
-	return diag_fail(diag, error, "free some space, or write elsewhere", "cannot write %s: %s",
-			 destination, strerror(-error));
 }
 
 static void put_job(const struct job *job, const struct presentation *presentation, int fd,
@@ -205,7 +176,7 @@ static void put_job(const struct job *job, const struct presentation *presentati
 		job_put_text(job, terminal_width(fd), grouped, out);
 }
 
-static int merge(const struct report *report, int fd, const char *destination,
+static int merge(const struct report *report, const struct output_file *output,
 		 struct pmustat_diag *diag)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
@@ -223,23 +194,24 @@ static int merge(const struct report *report, int fd, const char *destination,
 		error = job_finish(job, diag);
 	if (error)
 		return error;
-	put_job(job, &report->presentation, fd, &text);
-	error = buffer_flush(&text, fd);
-	return error ? refuse_write(error, destination, diag) : 0;
+	put_job(job, &report->presentation, output->fd, &text);
+	error = buffer_flush(&text, output->fd);
+	return error ? output_file_fail(output, error, diag) : 0;
 }
 
 static int run(const struct report *report, struct pmustat_diag *diag)
 {
-	const char *destination = report->output ? report->output : "standard output";
-	int fd = STDOUT_FILENO, error = report->output ? open_output(report, &fd, diag) : 0;
+	CLEANUP(output_file_close) struct output_file output = { 0 };
+	struct output_options options = { .path = report->output, .fd = STDOUT_FILENO };
+	int error;
 
-	if (error)
-		return error;
-	error = report->merge ? merge(report, fd, destination, diag)
-			      : present(report, fd, destination, diag);
-	if (report->output && close(fd) && !error)
-		return refuse_write(-errno, destination, diag);
-	return error;
+	for (size_t i = 0; i < report->file_count; i++)
+		inputs_add_file(report->shared.arena, &options.inputs, report->files[i]);
+	inputs_add_platform(report->shared.arena, &options.inputs, &report->shared.platform);
+	error = output_file_open(&output, &options, diag);
+	if (!error)
+		error = report->merge ? merge(report, &output, diag) : present(report, &output, diag);
+	return error ? error : output_file_finish(&output, diag);
 }
 
 int command_report(int argc, char **argv)

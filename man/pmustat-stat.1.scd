@@ -135,18 +135,21 @@ events of that set and says why the rest are missing.
 ## Where the counts go
 
 *-o*, *--output* _FILE_
-	Report to _FILE_. Text and *-x* begin with perf's "\# started on" line and an empty one.
+	Report to _FILE_. Text and *-x* begin with perf's "\# started on" line and an empty one. An
+	existing file is replaced only once there is a result. It is refused if it is the command's
+	program, its standard input, or a file that the command line names.
 
 *--append*
-	Add to the file of *-o* or *--log-fd*.
+	Add to the files of *-o*, *--log-fd* and *--record*.
 
 *--log-fd* _FD_
 	Report to this open descriptor.
 
 *--record* _FILE_
 	Also save the raw counts as they come, for *pmustat report* and *pmustat compare*. In _FILE_, %r
-	is the rank that Open MPI, MPICH or Slurm gave, %h the host name, %p the process id of pmustat,
-	and %% a percent sign.
+	is the rank that an MPI launcher gave, %h the host name, %p the process id of pmustat, and %% a
+	percent sign. A name that several ranks would share is refused. Of ordinary files, it replaces
+	only a recording or an empty one. The file has mode 0600, since it holds the command line.
 
 *--no-scale*, *--scale*
 	Give multiplexed counts as they were read, or scale them up to the whole time (the default).

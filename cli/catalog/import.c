@@ -1,9 +1,9 @@
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/escape.h"
 #include "catalog/actions.h"
 #include "catalog/store.h"
+#include "inputs.h"
 #include "terminal.h"
 
 enum {
@@ -115,6 +115,7 @@ static int compile_and_save(struct arena *arena, struct import *import, struct b
 			    struct pmustat_diag *diag)
 {
 	CLEANUP(catalog_cleanup) struct catalog *catalog = NULL;
+	struct output_options file = { 0 };
 	int error = catalog_open_path(import->source, &catalog, diag);
 
 	if (!error)
@@ -128,8 +129,10 @@ static int compile_and_save(struct arena *arena, struct import *import, struct b
 				 "%s holds no usable event or metric", import->source);
 	if (!import->path)
 		error = store_path(arena, import->name, &import->path, diag);
+	file.path = import->path;
+	inputs_add_catalog(arena, &file.inputs, import->source);
 	if (!error)
-		error = catalog_save(catalog, import->path, diag);
+		error = catalog_save(catalog, file, diag);
 	if (!error)
 		(import->shared.format == FORMAT_JSON ? put_json : put_text)(out, import, catalog);
 	return error;
@@ -142,7 +145,6 @@ int catalog_import_action(struct arena *arena, int argc, char **argv)
 	struct pmustat_diag diag;
 	int error = parse(&import, argc, argv, &diag);
 
-	signal(SIGXFSZ, SIG_IGN); /* a size limit is then a failed write, which is tidied up */
 	if (!error)
 		error = compile_and_save(arena, &import, &out, &diag);
 	return error ? action_exit(error, &diag) : print_output(&out);

@@ -2,48 +2,124 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/text.h"
 
-/* Slurm is last: under mpirun in a Slurm job, its variables describe the launcher's daemons. */
-static const struct launcher {
-	const char *rank, *size;
-} launchers[] = {
-	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
-	{ "PMI_RANK", "PMI_SIZE" },
-	{ "SLURM_PROCID", "SLURM_STEP_NUM_TASKS" },
-	{ "SLURM_PROCID", "SLURM_NTASKS" },
+/* The names of the variables that a launcher sets. */
+struct launcher {
+	const char *rank, *size, *local_size;
+};
+
+/*
+ * The first that has set a rank is ours. The resource managers come last: when mpirun starts its
+ * daemons through one, the ranks inherit variables that describe those daemons.
+ */
+static const struct launcher launchers[] = {
+	{ .rank = "OMPI_COMM_WORLD_RANK", .size = "OMPI_COMM_WORLD_SIZE", .local_size = "OMPI_COMM_WORLD_LOCAL_SIZE" },
+	{ .rank = "MV2_COMM_WORLD_RANK", .size = "MV2_COMM_WORLD_SIZE", .local_size = "MV2_COMM_WORLD_LOCAL_SIZE" },
+	{ .rank = "PMI_RANK", .size = "PMI_SIZE", .local_size = "MPI_LOCALNRANKS" },
+	{ .rank = "PMI_ID", .size = "PMI_SIZE", .local_size = "MPI_LOCALNRANKS" },
+	{ .rank = "PALS_RANKID", .size = "PMI_SIZE", .local_size = "PALS_LOCAL_SIZE" },
+	{ .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE" },
+	{ .rank = "PMIX_RANK" },
+	{ .rank = "SLURM_PROCID" },
+};
+
+/* Each is NONE where the launcher does not say. */
+struct placement {
+	int rank, size, local_size;
+	bool maybe_alone; /* a batch script is task 0 of its whole allocation, yet runs only once */
 };
 
 static int environment_number(const char *name)
 {
-	const char *text = getenv(name);
+	const char *text = name ? getenv(name) : NULL;
 	uint64_t number;
 
 	return text && text_to_u64(text, &number) && number <= INT_MAX ? (int)number : NONE;
 }
 
-int job_describe(struct arena *arena, struct measurement *measurement,
-		 struct pmustat_diag *diag __attribute__((unused)))
+/* Whether srun started this very process, whichever variable gave the rank. */
+static bool is_slurm_task(const struct launcher *launcher, const struct placement *place)
 {
-	const char *source = NULL;
+	const char *namespace = getenv("PMIX_NAMESPACE");
+
+	if (environment_number("SLURM_PROCID") != place->rank)
+		return false;
+	return text_equal(launcher->rank, "SLURM_PROCID") ||
+	       (namespace && text_starts_with(namespace, "slurm.")) ||
+	       (place->size != NONE && place->local_size == NONE &&
+		place->size == environment_number("SLURM_STEP_NUM_TASKS"));
+}
+
+static void read_slurm_step(struct placement *place)
+{
+	int tasks = environment_number("SLURM_STEP_NUM_TASKS");
+
+	place->maybe_alone = tasks == NONE && !getenv("SLURM_STEP_ID");
+	place->size = tasks == NONE ? environment_number("SLURM_NTASKS") : tasks;
+	if (tasks != NONE && tasks == environment_number("SLURM_STEP_NUM_NODES"))
+		place->local_size = 1;
+}
+
+static struct placement find_placement(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++) {
+		struct placement place = {
+			.rank = environment_number(launchers[i].rank),
+			.size = environment_number(launchers[i].size),
+			.local_size = environment_number(launchers[i].local_size),
+		};
+
+		if (place.rank == NONE)
+			continue;
+		if (is_slurm_task(&launchers[i], &place))
+			read_slurm_step(&place);
+		if (place.size <= place.rank)
+			place.size = NONE;
+		return place;
+	}
+	return (struct placement){ .rank = NONE, .size = NONE, .local_size = NONE };
+}
+
+void job_describe(struct arena *arena, struct measurement *measurement)
+{
+	const struct placement place = find_placement();
 	struct utsname system;
 
-	measurement->rank = measurement->rank_count = NONE;
-	for (size_t i = 0; i < ARRAY_SIZE(launchers) && measurement->rank_count == NONE; i++) {
-		int rank = environment_number(launchers[i].rank);
-		int size = environment_number(launchers[i].size);
-
-		if (rank == NONE || (source && !text_equal(source, launchers[i].rank)))
-			continue;
-		source = launchers[i].rank;
-		measurement->rank = rank;
-		measurement->rank_count = size > rank ? size : NONE;
-	}
+	measurement->rank = place.rank;
+	measurement->rank_count = place.size;
 	measurement->host = arena_strdup(arena, uname(&system) ? "unknown" : system.nodename);
-	return 0;
+}
+
+/* A wrapper script may have put the rank there itself, as in run.$PMI_RANK.jsonl. */
+static bool has_number(const char *name, int number)
+{
+	static const char digits[] = "0123456789";
+
+	for (; *(name += strcspn(name, digits)); name += strspn(name, digits))
+		if (strtoull(name, NULL, 10) == (unsigned)number)
+			return true;
+	return false;
+}
+
+/* `fields` has the letters that followed a % in the name. */
+static bool is_shared_name(const char *pattern, const char *path, const char *fields)
+{
+	const struct placement place = find_placement();
+	const char *slash = strrchr(pattern, '/'), *name = slash ? slash + 1 : pattern;
+	struct stat status;
+
+	if (place.rank <= 0 && (place.maybe_alone || (place.size < 2 && place.local_size < 2)))
+		return false;
+	if (strpbrk(fields, "rp") || (strchr(fields, 'h') && place.local_size == 1))
+		return false;
+	if (has_number(name, place.rank) || has_number(name, getpid()))
+		return false;
+	return stat(path, &status) || S_ISREG(status.st_mode);
 }
 
 static int put_field(struct buffer *path, const struct measurement *measurement, char field,
@@ -80,6 +156,7 @@ int job_expand_path(struct arena *arena, const struct measurement *measurement, 
 		    const char **path, struct pmustat_diag *diag)
 {
 	CLEANUP(buffer_release) struct buffer expanded = { 0 };
+	CLEANUP(buffer_release) struct buffer fields = { 0 };
 
 	for (const char *cursor = pattern; *cursor; cursor++) {
 		int error;
@@ -93,8 +170,11 @@ int job_expand_path(struct arena *arena, const struct measurement *measurement, 
 			diag_point(diag, pattern, (size_t)(cursor - pattern));
 			return error;
 		}
-		cursor++;
+		buffer_putc(&fields, *++cursor);
 	}
 	*path = arena_strdup(arena, buffer_text(&expanded));
-	return 0;
+	if (!is_shared_name(pattern, *path, buffer_text(&fields)))
+		return 0;
+	return diag_fail(diag, -EINVAL, "put %r in the name for the rank, as in --record run.%r.jsonl",
+			 "the ranks of this job would all record to %.1024s", *path);
 }

@@ -1,67 +1,73 @@
 #include "stat/outputs.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "inputs.h"
 #include "stat/job.h"
 #include "terminal.h"
 
-static int open_report(struct arena *arena, struct outputs *outputs, struct pmustat_diag *diag)
+static input_file_list list_inputs(struct arena *arena, const struct stat_options *options)
 {
-	const struct stat_options *options = outputs->options;
+	input_file_list inputs = { 0 };
 
-	if (options->output) {
-		outputs->destination = options->output;
-		outputs->started = time(NULL);
-		outputs->fd = open(options->output,
-				   O_WRONLY | O_CREAT | O_CLOEXEC |
-					   (options->append ? O_APPEND : O_TRUNC),
-				   0666);
-		if (outputs->fd < 0)
-			return diag_fail(diag, -EIO, "check the folder and its permissions",
-					 "cannot create '%.1024s': %s", options->output,
-					 strerror(errno));
-	} else if (options->log_fd != NONE) {
-		outputs->fd = options->log_fd;
-		outputs->destination = arena_printf(arena, "descriptor %d", outputs->fd);
-		if (options->append)
-			fcntl(outputs->fd, F_SETFL, fcntl(outputs->fd, F_GETFL) | O_APPEND);
-		if (outputs->fd > STDERR_FILENO)
-			fcntl(outputs->fd, F_SETFD, FD_CLOEXEC);
-	}
-	return presenter_new(&options->presentation, outputs->fd, outputs->destination,
-			     &outputs->presenter, diag);
+	if (!options->output && !options->record && options->log_fd == NONE)
+		return inputs;
+	inputs_add_command(arena, &inputs, options->command);
+	inputs_add_script(arena, &inputs, options->pre);
+	inputs_add_script(arena, &inputs, options->post);
+	inputs_add_platform(arena, &inputs, &options->shared.platform);
+	return inputs;
 }
 
-static bool is_report(const struct outputs *outputs, const char *path)
+static int open_report(struct outputs *outputs, struct output_options file,
+		       struct pmustat_diag *diag)
 {
-	struct stat named, report;
+	const struct stat_options *options = outputs->options;
+	int error;
 
-	return outputs->presenter && stat(path, &named) == 0 && S_ISREG(named.st_mode) &&
-	       fstat(outputs->fd, &report) == 0 && named.st_dev == report.st_dev &&
-	       named.st_ino == report.st_ino;
+	file.path = options->output;
+	file.fd = options->log_fd;
+	if (!file.path && file.fd == NONE)
+		file = (struct output_options){ .fd = STDERR_FILENO };
+	if (file.path)
+		outputs->started = time(NULL);
+	error = output_file_open(&outputs->report, &file, diag);
+	return error ? error
+		     : presenter_new(&options->presentation, outputs->report.fd,
+				     outputs->report.name, &outputs->presenter, diag);
+}
+
+static int open_recording(struct outputs *outputs, struct output_options file,
+			  struct pmustat_diag *diag)
+{
+	int error;
+
+	file.option = "--record";
+	file.exclusive = true;
+	error = recorder_open(file, &outputs->recorder, diag);
+	if (!error && outputs->presenter && output_file_is(&outputs->report, file.path))
+		return diag_fail(diag, -EINVAL, "give --record a file of its own",
+				 "the report and the recording would both go to %.1024s", file.path);
+	return error;
 }
 
 int outputs_open(struct arena *arena, const struct stat_options *options,
 		 const struct measurement *measurement, struct outputs *outputs,
 		 struct pmustat_diag *diag)
 {
-	const char *path = NULL;
+	struct output_options file = {
+		.inputs = list_inputs(arena, options),
+		.append = options->append,
+		.followed = measurement->has_intervals || !options->repeats,
+	};
 	int error = 0;
 
-	*outputs = (struct outputs){ options, measurement, .fd = STDERR_FILENO,
-				     .destination = "standard error" };
+	*outputs = (struct outputs){ .options = options, .measurement = measurement };
 	if (options->record)
-		error = job_expand_path(arena, measurement, options->record, &path, diag);
+		error = job_expand_path(arena, measurement, options->record, &file.path, diag);
 	if (!error && !options->quiet)
-		error = open_report(arena, outputs, diag);
-	if (error || !path)
-		return error;
-	if (is_report(outputs, path))
-		return diag_fail(diag, -EINVAL, "give --record a file of its own",
-				 "the report and the recording would both go to '%.1024s'", path);
-	return recorder_open(path, &outputs->recorder, diag);
+		error = open_report(outputs, file, diag);
+	return error || !file.path ? error : open_recording(outputs, file, diag);
 }
 
 static void give_up_report(struct outputs *outputs, const struct pmustat_diag *diag)
@@ -80,12 +86,6 @@ static void give_up_recording(struct outputs *outputs, const struct pmustat_diag
 	outputs->failed = true;
 }
 
-static int refuse_write(const struct outputs *outputs, int error, struct pmustat_diag *diag)
-{
-	return diag_fail(diag, error, NULL, "cannot write to %.1024s: %s", outputs->destination,
-			 strerror(-error));
-}
-
 /* Scripts that read perf's files skip these two lines. */
 static int write_start_time(const struct outputs *outputs, struct pmustat_diag *diag)
 {
@@ -98,8 +98,8 @@ static int write_start_time(const struct outputs *outputs, struct pmustat_diag *
 	    !ctime_r(&outputs->started, date))
 		return 0;
 	buffer_printf(&line, "# started on %s\n", date);
-	error = buffer_flush(&line, outputs->fd);
-	return error ? refuse_write(outputs, error, diag) : 0;
+	error = buffer_flush(&line, outputs->report.fd);
+	return error ? output_file_fail(&outputs->report, error, diag) : 0;
 }
 
 bool outputs_report_each_run(const struct outputs *outputs)
@@ -120,7 +120,9 @@ static int present(struct outputs *outputs, struct frame frame, struct pmustat_d
 	outputs->has_report = outputs->in_measurement = true;
 	if (outputs_report_each_run(outputs))
 		frame.run = 0;
-	return error ? error : presenter_frame(outputs->presenter, &frame, diag);
+	if (!error)
+		error = presenter_frame(outputs->presenter, &frame, diag);
+	return error || !outputs->report.options.followed ? error : output_file_publish(&outputs->report, diag);
 }
 
 bool outputs_are_lost(const struct outputs *outputs)
@@ -153,8 +155,13 @@ static void end_measurement(struct outputs *outputs)
 
 void outputs_end_run(struct outputs *outputs)
 {
-	if (outputs_report_each_run(outputs))
-		end_measurement(outputs);
+	struct pmustat_diag diag;
+
+	if (!outputs_report_each_run(outputs))
+		return;
+	end_measurement(outputs);
+	if (outputs->presenter && output_file_publish(&outputs->report, &diag))
+		give_up_report(outputs, &diag);
 }
 
 bool outputs_close(struct outputs *outputs, int exit_status)
@@ -168,13 +175,10 @@ bool outputs_close(struct outputs *outputs, int exit_status)
 
 	end_measurement(outputs);
 	if (outputs->presenter && outputs->has_report &&
-	    presenter_finish(outputs->presenter, &diag))
+	    (presenter_finish(outputs->presenter, &diag) ||
+	     output_file_finish(&outputs->report, &diag)))
 		give_up_report(outputs, &diag);
-	/* A network file system may tell of a full disk only now. */
-	if (outputs->presenter && outputs->options->output && close(outputs->fd)) {
-		refuse_write(outputs, -errno, &diag);
-		give_up_report(outputs, &diag);
-	}
+	output_file_close(&outputs->report);
 	presenter_free(outputs->presenter);
 	return !outputs->failed;
 }

@@ -11,8 +11,7 @@ struct outputs {
 	const struct measurement *measurement;
 	struct presenter *presenter; /* NULL with -q, and after it has failed */
 	struct recorder *recorder;
-	int fd;
-	const char *destination;
+	struct output_file report;
 	time_t started;
 	bool has_report, in_measurement, has_recording;
 	bool failed;

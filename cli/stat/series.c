@@ -63,7 +63,7 @@ static void announce(void *context, bool enabled)
 	const struct series *series = context;
 	CLEANUP(buffer_release) struct buffer line = { 0 };
 
-	if (series->options->quiet || (series->outputs->fd == STDERR_FILENO &&
+	if (series->options->quiet || (series->outputs->report.fd == STDERR_FILENO &&
 				       series->options->presentation.format != FORMAT_TEXT))
 		return;
 	buffer_puts(&line, enabled ? "Events enabled\n" : "Events disabled\n");

@@ -39,8 +39,6 @@ static int describe_measurement(struct arena *arena, const struct stat_options *
 				struct platform *platform, struct measurement *measurement,
 				struct pmustat_diag *diag)
 {
-	int error;
-
 	measurement->target = options->what.target;
 	for (const char *const *word = options->command; word && *word; word++)
 		(void)vector_push(arena, &measurement->target.command, *word);
@@ -53,8 +51,8 @@ static int describe_measurement(struct arena *arena, const struct stat_options *
 	measurement->no_scale = options->no_scale;
 	if (!options->record)
 		return 0;
-	error = job_describe(arena, measurement, diag);
-	return error ? error : platform_literals(platform, &measurement->literals, diag);
+	job_describe(arena, measurement);
+	return platform_literals(platform, &measurement->literals, diag);
 }
 
 /* Software events need no core type, but a recording says which CPU it is from. */

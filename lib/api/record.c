@@ -4,8 +4,9 @@
 static int write_recording(const char *path, const struct region_summary *summary,
 			   struct pmustat_diag *diag)
 {
+	const struct output_options file = { .path = path, .option = "pmustat_record" };
 	struct recorder *recorder = NULL;
-	int error = recorder_open(path, &recorder, diag);
+	int error = recorder_open(file, &recorder, diag);
 
 	if (!error)
 		error = recorder_add(recorder, &summary->measurement, &summary->frame, diag);

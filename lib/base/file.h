@@ -13,3 +13,6 @@ int file_read_attribute(struct arena *arena, const char *path, const char **text
 /* The names in a directory, sorted with numbers in numeric order, less those that start with a dot.
  */
 int file_list(struct arena *arena, const char *path, string_list *names);
+
+/* Removes a folder and all that it holds, as far as it can. It follows no symbolic link. */
+void file_remove_tree(const char *path);

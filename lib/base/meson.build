@@ -8,6 +8,7 @@ base_sources = files(
   'memory.c',
   'names.c',
   'notes.c',
+  'output_file.c',
   'suggest.c',
   'text.c',
 )

@@ -1,12 +1,12 @@
 #include "catalog/archive.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -35,6 +35,46 @@ bool archive_has_magic(const char *start, size_t length)
 	return false;
 }
 
+static const int stop_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU };
+
+static void hold_stop_signals(sigset_t *old_mask)
+{
+	struct sigaction action;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
+		if (!sigaction(stop_signals[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&signals, stop_signals[i]);
+	sigprocmask(SIG_BLOCK, &signals, old_mask);
+}
+
+static bool stop_is_pending(const sigset_t *old_mask)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
+		if (sigismember(&pending, stop_signals[i]) && !sigismember(old_mask, stop_signals[i]))
+			return true;
+	return false;
+}
+
+/* It polls, since a library may take neither SIGCHLD nor the pending signal from its program. */
+static int wait_for_tar(pid_t child, const sigset_t *old_mask)
+{
+	static const struct timespec pause = { .tv_nsec = 5000000 };
+	pid_t ended;
+	int status;
+
+	while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
+		if (stop_is_pending(old_mask))
+			kill(child, SIGKILL);
+		nanosleep(&pause, NULL);
+	}
+	return ended < 0 ? -errno : status;
+}
+
 /* Gives tar's wait status, or -errno. */
 static int run_tar(const char *archive, const char *folder, const char *log, const sigset_t *mask)
 {
@@ -44,7 +84,7 @@ static int run_tar(const char *archive, const char *folder, const char *log, con
 				    folder,	   "--no-same-owner", "--no-same-permissions",
 				    "--wildcards", "*.[jc]s[ov]*",    NULL };
 	posix_spawn_file_actions_t actions;
-	int status, error = posix_spawn_file_actions_init(&actions);
+	int error = posix_spawn_file_actions_init(&actions);
 	posix_spawnattr_t attributes;
 	pid_t child;
 
@@ -60,12 +100,7 @@ static int run_tar(const char *archive, const char *folder, const char *log, con
 				     environ);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
-	if (error)
-		return -error;
-	while (waitpid(child, &status, 0) < 0)
-		if (errno != EINTR)
-			return -errno;
-	return status;
+	return error ? -error : wait_for_tar(child, mask);
 }
 
 static const char *below_wrappers(struct arena *arena, const char *folder)
@@ -89,18 +124,16 @@ int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
 	const char *temporary = secure_getenv("TMPDIR"), *log, *complaint = "";
 	char *scratch = arena_printf(arena, "%s/pmustat-XXXXXX",
 				     temporary && *temporary ? temporary : "/tmp");
-	sigset_t from_terminal;
 	int status;
 
+	hold_stop_signals(&out->old_mask);
 	status = mkdtemp(scratch) ? 0 : -errno;
-	if (status)
+	if (status) {
+		sigprocmask(SIG_SETMASK, &out->old_mask, NULL);
 		return diag_fail(diag, status, "set TMPDIR to a folder that you can write to",
 				 "cannot make %s: %s", scratch, strerror(-status));
+	}
 	out->scratch = scratch;
-	sigemptyset(&from_terminal);
-	sigaddset(&from_terminal, SIGINT);
-	sigaddset(&from_terminal, SIGHUP);
-	sigprocmask(SIG_BLOCK, &from_terminal, &out->old_mask);
 	log = arena_printf(arena, "%s/.tar-messages", scratch);
 	status = run_tar(path, scratch, log, &out->old_mask);
 	if (status < 0)
@@ -118,17 +151,10 @@ int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
 	return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status, (void)kind, (void)place;
-	remove(path);
-	return 0;
-}
-
 void archive_remove(struct unpacked *unpacked)
 {
 	if (!unpacked->scratch)
 		return;
-	nftw(unpacked->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	file_remove_tree(unpacked->scratch);
 	sigprocmask(SIG_SETMASK, &unpacked->old_mask, NULL);
 }

@@ -180,11 +180,12 @@ int catalog_open(const char *source, struct catalog **out, struct pmustat_diag *
 	return hand_over(catalog, open_path(catalog, diag), out);
 }
 
-int catalog_save(const struct catalog *catalog, const char *path, struct pmustat_diag *diag)
+int catalog_save(const struct catalog *catalog, struct output_options file, struct pmustat_diag *diag)
 {
 	int error = catalog_verify(catalog, diag);
 
-	return error ? error : store_write(path, catalog->bytes, catalog->size, diag);
+	file.atomic = true;
+	return error ? error : output_file_save(&file, catalog->bytes, catalog->size, diag);
 }
 
 const char *catalog_name(const struct catalog *catalog)

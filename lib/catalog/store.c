@@ -1,10 +1,6 @@
 #include "catalog/store.h"
 
-#include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -114,70 +110,6 @@ int store_path(struct arena *arena, const char *name, const char **path, struct 
 				 "cannot make %s: %s", folder, strerror(-error));
 	*path = arena_printf(arena, "%s/%s" STORE_SUFFIX, folder, name);
 	return 0;
-}
-
-static int write_new_file(int folder, const char *name, const char *bytes, size_t size)
-{
-	int fd, error = 0;
-
-	unlinkat(folder, name, 0);
-	fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (fd < 0)
-		return -errno;
-	for (size_t done = 0; !error && done < size;) {
-		ssize_t written = write(fd, bytes + done, size - done);
-
-		if (written >= 0)
-			done += (size_t)written;
-		else if (errno != EINTR)
-			error = -errno;
-	}
-	if (!error && fsync(fd))
-		error = -errno;
-	if (close(fd) && !error)
-		error = -errno;
-	return error;
-}
-
-/* Writers take turns, so one scratch name serves, and what a killed one left is reused. */
-static int replace_file(const char *folder_path, const char *name, const void *bytes, size_t size)
-{
-	static const char scratch[] = ".pmustat-import";
-	int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int error;
-
-	if (folder < 0)
-		return -errno;
-	error = flock(folder, LOCK_EX) ? -errno : write_new_file(folder, scratch, bytes, size);
-	if (!error && renameat(folder, scratch, folder, name))
-		error = -errno;
-	if (error)
-		unlinkat(folder, scratch, 0);
-	else
-		fsync(folder);
-	close(folder);
-	return error;
-}
-
-int store_write(const char *path, const void *bytes, size_t size, struct pmustat_diag *diag)
-{
-	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	char *folder = arena ? arena_strdup(arena, path) : NULL;
-	const char *slash = strrchr(path, '/');
-	struct stat status;
-	int error;
-
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-		return diag_fail(diag, -EINVAL, "name an ordinary file",
-				 "cannot replace %s: it is a folder or a device", path);
-	error = replace_file(dirname(folder), slash ? slash + 1 : path, bytes, size);
-	if (!error)
-		return 0;
-	return diag_fail(diag, error,
-			 error == -ENOSPC || error == -EDQUOT || error == -EFBIG
-				 ? "make room and import again; nothing has changed"
-				 : "check that you can write to the folder; nothing has changed",
-			 "cannot write %s: %s", path, strerror(-error));
 }
 
 static int fail_as_unknown(struct arena *arena, const char *name, struct pmustat_diag *diag)

@@ -15,7 +15,4 @@ const char *store_find(struct arena *arena, const char *name);
 /* Where an import of this name goes. It makes the folder. */
 int store_path(struct arena *arena, const char *name, const char **path, struct pmustat_diag *diag);
 
-/* Replaces a file atomically: whatever stops it, the old contents stay whole. */
-int store_write(const char *path, const void *bytes, size_t size, struct pmustat_diag *diag);
-
 int store_remove(struct arena *arena, const char *name, struct pmustat_diag *diag);

@@ -1,6 +1,5 @@
 #include "machine/capture.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "machine/internal.h"
 
@@ -26,19 +26,12 @@ static const char *joined(struct capture *capture, const char *folder, const cha
 	return path;
 }
 
-static int write_new_file(char *path, struct buffer *contents)
+static void make_parents(char *path)
 {
-	int fd, error;
-
 	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
 		*slash = '\0';
-		mkdir(path, 0777); /* where this matters, open fails too */
+		mkdir(path, 0777); /* where this matters, writing the file fails too */
 	}
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (fd < 0)
-		return -errno;
-	error = buffer_flush(contents, fd);
-	return close(fd) && !error ? -errno : error;
 }
 
 static void save(struct capture *capture, const char *path, const char *text)
@@ -50,10 +43,9 @@ static void save(struct capture *capture, const char *path, const char *text)
 		return;
 	target = arena_printf(capture->machine->arena, "%s%s", capture->folder, path);
 	buffer_printf(&contents, "%s\n", text);
-	capture->error = write_new_file(target, &contents);
-	if (capture->error)
-		diag_set(capture->diag, "name a folder that you may write to, on a disk with room",
-			 "cannot write %s%s: %s", capture->folder, path, strerror(-capture->error));
+	make_parents(target);
+	capture->error = output_file_save(&(struct output_options){ .path = target }, contents.bytes,
+					  contents.length, capture->diag);
 }
 
 static void copy_files(struct capture *capture, const char *folder, const char *const *names)
@@ -191,5 +183,10 @@ int machine_capture(struct machine *machine, const char *folder, struct pmustat_
 	copy_lines(&capture, "/proc/service_levels", filter_s390);
 	copy_topology(&capture);
 	copy_pmus(&capture);
+	/* Half a capture would pass for a machine with fewer PMUs. */
+	if (capture.error) {
+		file_remove_tree(joined(&capture, folder, "proc"));
+		file_remove_tree(joined(&capture, folder, "sys"));
+	}
 	return capture.error;
 }

@@ -1,17 +1,14 @@
 #include "record/recorder.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/escape.h"
 #include "record/schema.h"
 
 struct recorder {
-	char *path;
-	int fd;
+	struct output_file file;
 	int error; /* once a write has failed, more lines would only bury the broken one */
 	struct buffer text;
 	time_t started;
@@ -19,18 +16,18 @@ struct recorder {
 	size_t site_count; /* that the file has */
 };
 
-int recorder_open(const char *path, struct recorder **out, struct pmustat_diag *diag)
+int recorder_open(struct output_options options, struct recorder **out, struct pmustat_diag *diag)
 {
-	struct recorder *recorder = heap_alloc(1, sizeof(*recorder));
+	struct recorder *recorder = heap_new(struct recorder);
+	int error;
 
-	recorder->path = heap_strdup(path);
-	recorder->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	if (recorder->fd < 0) {
-		int error = errno;
-
+	options.signature = "{\"format\":\"" RECORDING_FORMAT "\"";
+	options.kind = "a recording";
+	options.private = true; /* it holds the command line, which may hold a password */
+	error = output_file_open(&recorder->file, &options, diag);
+	if (error) {
 		recorder_close(recorder);
-		return diag_fail(diag, -error, "give --record a path that you can write",
-				 "cannot create the recording %s: %s", path, strerror(error));
+		return error;
 	}
 	recorder->started = time(NULL);
 	*out = recorder;
@@ -41,10 +38,8 @@ void recorder_close(struct recorder *recorder)
 {
 	if (!recorder)
 		return;
-	if (recorder->fd >= 0)
-		close(recorder->fd);
+	output_file_close(&recorder->file);
 	buffer_release(&recorder->text);
-	heap_free(recorder->path);
 	heap_free(recorder);
 }
 
@@ -123,20 +118,18 @@ static int flush(struct recorder *recorder, struct pmustat_diag *diag)
 	if (!recorder->error && recorder->text.length > RECORDING_LINE_LIMIT)
 		recorder->error = -E2BIG;
 	if (!recorder->error)
-		recorder->error = buffer_flush(&recorder->text, recorder->fd);
+		recorder->error = buffer_flush(&recorder->text, recorder->file.fd);
 	recorder->text.length = 0;
 	if (recorder->error == -E2BIG)
 		return diag_fail(diag, -E2BIG, "count fewer events, or on fewer CPUs or threads",
-				 "a line of the recording %s would pass %d MiB", recorder->path,
+				 "a line of the recording %s would pass %d MiB", recorder->file.name,
 				 RECORDING_LINE_LIMIT >> 20);
-	if (recorder->error)
-		return diag_fail(
-			diag, recorder->error,
-			"free some space or record elsewhere; 'pmustat report' still reads "
-			"the intervals that were written whole",
-			"cannot write the recording %s: %s", recorder->path,
-			strerror(-recorder->error));
-	return 0;
+	if (!recorder->error)
+		return recorder->error = output_file_publish(&recorder->file, diag);
+	output_file_fail(&recorder->file, recorder->error, diag);
+	if (!recorder->file.is_pending)
+		diag_remedy(diag, "make room, or record elsewhere; 'pmustat report' still reads the intervals that were written whole");
+	return recorder->error;
 }
 
 int recorder_add(struct recorder *recorder, const struct measurement *measurement,
@@ -160,11 +153,5 @@ int recorder_finish(struct recorder *recorder, int exit_status, struct pmustat_d
 	if (exit_status != NONE)
 		buffer_printf(&recorder->text, ",\"exit_status\":%d", exit_status);
 	buffer_puts(&recorder->text, "}\n");
-	if (!flush(recorder, diag)) {
-		/* A network file system may report a full disk only now. */
-		if (close(recorder->fd) && errno != EINTR)
-			recorder->error = -errno;
-		recorder->fd = -1;
-	}
-	return flush(recorder, diag);
+	return flush(recorder, diag) ? recorder->error : output_file_finish(&recorder->file, diag);
 }

@@ -1,12 +1,13 @@
 /* Writes a recording (docs/recordings.md): a header line, then a line for each frame. */
 #pragma once
 
+#include "base/output_file.h"
 #include "model/measurement.h"
 
 struct recorder;
 
-/* Creates the file, which no workload inherits. */
-int recorder_open(const char *path, struct recorder **out, struct pmustat_diag *diag);
+/* The file is private, and replaces only another recording, once the first frame is there. */
+int recorder_open(struct output_options options, struct recorder **out, struct pmustat_diag *diag);
 
 /* Each frame goes out in one write, after the header and any sites that are new. */
 int recorder_add(struct recorder *recorder, const struct measurement *measurement,

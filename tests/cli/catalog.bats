@@ -139,7 +139,7 @@ events_in() {
 @test "killed or failing at any step of the write, the old catalogue stays whole" {
 	needs strace
 	pmustat catalog import "$samples/linux" --name mine
-	for fault in flock:signal=KILL write:signal=KILL fsync:signal=KILL renameat:signal=KILL \
+	for fault in unlinkat:signal=KILL write:signal=KILL fsync:signal=KILL renameat:signal=KILL \
 		write:error=ENOSPC:when=1 fsync:error=EIO; do
 		run ! strace -o /dev/null -e "inject=$fault" \
 			pmustat catalog import "$samples/arm/r0p3.json" --name mine

@@ -126,7 +126,7 @@ same_report() {
 @test "a disk that fills is an error, and the whole intervals still open" {
 	fill() { trap '' XFSZ; ulimit -f 8; pmustat stat -I 5 -e cs,faults --record run.jsonl -- sleep 0.8; }
 	run -125 fill
-	[[ $output == *'cannot write the recording'* ]]
+	[[ $output == *'cannot write to run.jsonl'*'still reads'* ]]
 	pmustat report --format json run.jsonl >report.json
 	jq -e --argjson lines "$(wc -l <run.jsonl)" \
 		'[.events[].time | numbers] | unique | length >= $lines - 1' report.json

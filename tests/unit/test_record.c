@@ -88,7 +88,7 @@ static void copy_recording(const char *from, const char *to)
 	struct frame frame;
 
 	assert_ok(reader_open(from, &options, &source, test_diag));
-	assert_ok(recorder_open(to, &recorder, test_diag));
+	assert_ok(recorder_open((struct output_options){ .path = to }, &recorder, test_diag));
 	ck_assert_int_eq(reader_next_measurement(source, &measurement, test_diag), 1);
 	while (reader_next_frame(source, &frame, test_diag) > 0)
 		assert_ok(recorder_add(recorder, measurement, &frame, test_diag));

@@ -90,7 +90,7 @@ START_TEST(core_events_open_with_perfs_terms)
 
 	ck_assert_int_eq(close(mkstemp(image)), 0);
 	assert_ok(catalog_open(linux_events(), &catalog, test_diag));
-	assert_ok(catalog_save(catalog, image, test_diag));
+	assert_ok(catalog_save(catalog, (struct output_options){ .path = image }, test_diag));
 	buffer_puts(&command, "gzip -dc ");
 	escape_shell(&command, reference_path("oracle"));
 	buffer_puts(&command, "/encodings-*.tsv.gz");

@@ -91,7 +91,23 @@ static int next_filled_line(struct lines *lines, struct slice *line, struct pmus
 	return result;
 }
 
-/* Gives 0 with *out NULL where the line is a broken last one. */
+static bool starts_measurement(struct slice line)
+{
+	return text_starts_with(line.text, "{\"format\":");
+}
+
+/* Reads on, and puts the line back if it is a header. */
+static bool header_follows(struct lines *lines)
+{
+	struct slice line;
+
+	if (next_filled_line(lines, &line, NULL) <= 0 || !starts_measurement(line))
+		return false;
+	lines_repeat(lines);
+	return true;
+}
+
+/* Gives 0 with *out NULL where the line is broken, and the last of its measurement. */
 static int parse_line(struct recording *recording, struct slice line, json_t **out,
 		      struct pmustat_diag *diag)
 {
@@ -105,6 +121,10 @@ static int parse_line(struct recording *recording, struct slice line, json_t **o
 	result = next_filled_line(recording->lines, &line, diag);
 	if (result <= 0)
 		return result;
+	if (starts_measurement(line)) {
+		lines_repeat(recording->lines);
+		return 0;
+	}
 	diag_set(diag, DAMAGE_REMEDY, "the recording is damaged: %s", problem.text);
 	return fail_at(recording, number, -EINVAL, diag);
 }
@@ -118,7 +138,7 @@ static int read_ahead(struct recording *recording, struct pmustat_diag *diag)
 		const char *type;
 		int result = next_filled_line(recording->lines, &line, diag);
 
-		if (result > 0 && text_starts_with(line.text, "{\"format\":"))
+		if (result > 0 && starts_measurement(line))
 			lines_repeat(recording->lines);
 		else if (result > 0)
 			result = parse_line(recording, line, &json, diag);
@@ -215,8 +235,8 @@ static int read_header(struct recording *recording, struct slice line, struct pm
 		if (json_object_size(header) != keys_before_setup + 1)
 			text = NULL;
 	}
-	recording->cut_off = !header && !recording->lines->terminated;
-	if (recording->cut_off)
+	recording->cut_off = !header;
+	if (!header && !recording->lines->terminated)
 		return diag_fail(diag, -ENODATA, "record it again",
 				 "the recording was cut off in its header");
 	if (!header)
@@ -242,8 +262,7 @@ static int read_header(struct recording *recording, struct slice line, struct pm
 	return 0;
 }
 
-int recording_next_measurement(struct recording *recording, const struct measurement **measurement,
-			       struct pmustat_diag *diag)
+static int start_measurement(struct recording *recording, struct pmustat_diag *diag)
 {
 	struct frame unread;
 	struct slice line;
@@ -269,8 +288,20 @@ int recording_next_measurement(struct recording *recording, const struct measure
 				 "record it again; with -I, each interval is saved as it ends",
 				 "%s was cut off before its first readings",
 				 recording->lines->name);
-	*measurement = &recording->measurement;
 	return 1;
+}
+
+/* A run that was cut off before its first readings does not hide those that were appended. */
+int recording_next_measurement(struct recording *recording, const struct measurement **measurement,
+			       struct pmustat_diag *diag)
+{
+	int result;
+
+	while ((result = start_measurement(recording, diag)) < 0)
+		if (!recording->cut_off || !header_follows(recording->lines))
+			return result;
+	*measurement = &recording->measurement;
+	return result;
 }
 
 static bool read_count_record(const json_t *json, const struct measurement *measurement,
