@@ -56,7 +56,8 @@ static void add_program(struct arena *arena, input_file_list *inputs, const char
 	}
 	for (const char *folder = folders ? folders : "/bin:/usr/bin"; folder;) {
 		int length = (int)strcspn(folder, ":");
-		const char *path = length ? arena_printf(arena, "%.*s/%s", length, folder, name) : name;
+		const char *path =
+			length ? arena_printf(arena, "%.*s/%s", length, folder, name) : name;
 
 		if (!access(path, X_OK)) {
 			add(arena, inputs, path, program_role, NULL);
@@ -84,7 +85,8 @@ static void add_parts(struct arena *arena, input_file_list *inputs, const char *
 static void add_argument(struct arena *arena, input_file_list *inputs, const char *word)
 {
 	add(arena, inputs, word, argument_role, NULL);
-	/* The first pass keeps the names that have spaces, and the second those that have commas. */
+	/* The first pass keeps the names that have spaces, and the second those that have commas.
+	 */
 	add_parts(arena, inputs, word, "'\"=");
 	if (strpbrk(word, " \t\n;&|<>()`"))
 		add_parts(arena, inputs, word, " \t\n;&|<>()`'\"=");

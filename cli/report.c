@@ -148,7 +148,8 @@ static int present(const struct report *report, const struct output_file *output
 		   struct pmustat_diag *diag)
 {
 	CLEANUP(presenter_cleanup) struct presenter *presenter = NULL;
-	int error = presenter_new(&report->presentation, output->fd, output->name, &presenter, diag);
+	int error =
+		presenter_new(&report->presentation, output->fd, output->name, &presenter, diag);
 
 	if (error)
 		return error;
@@ -210,7 +211,8 @@ static int run(const struct report *report, struct pmustat_diag *diag)
 	inputs_add_platform(report->shared.arena, &options.inputs, &report->shared.platform);
 	error = output_file_open(&output, &options, diag);
 	if (!error)
-		error = report->merge ? merge(report, &output, diag) : present(report, &output, diag);
+		error = report->merge ? merge(report, &output, diag)
+				      : present(report, &output, diag);
 	return error ? error : output_file_finish(&output, diag);
 }
 

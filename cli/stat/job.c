@@ -18,8 +18,12 @@ struct launcher {
  * daemons through one, the ranks inherit variables that describe those daemons.
  */
 static const struct launcher launchers[] = {
-	{ .rank = "OMPI_COMM_WORLD_RANK", .size = "OMPI_COMM_WORLD_SIZE", .local_size = "OMPI_COMM_WORLD_LOCAL_SIZE" },
-	{ .rank = "MV2_COMM_WORLD_RANK", .size = "MV2_COMM_WORLD_SIZE", .local_size = "MV2_COMM_WORLD_LOCAL_SIZE" },
+	{ .rank = "OMPI_COMM_WORLD_RANK",
+	  .size = "OMPI_COMM_WORLD_SIZE",
+	  .local_size = "OMPI_COMM_WORLD_LOCAL_SIZE" },
+	{ .rank = "MV2_COMM_WORLD_RANK",
+	  .size = "MV2_COMM_WORLD_SIZE",
+	  .local_size = "MV2_COMM_WORLD_LOCAL_SIZE" },
 	{ .rank = "PMI_RANK", .size = "PMI_SIZE", .local_size = "MPI_LOCALNRANKS" },
 	{ .rank = "PMI_ID", .size = "PMI_SIZE", .local_size = "MPI_LOCALNRANKS" },
 	{ .rank = "PALS_RANKID", .size = "PMI_SIZE", .local_size = "PALS_LOCAL_SIZE" },
@@ -175,6 +179,7 @@ int job_expand_path(struct arena *arena, const struct measurement *measurement, 
 	*path = arena_strdup(arena, buffer_text(&expanded));
 	if (!is_shared_name(pattern, *path, buffer_text(&fields)))
 		return 0;
-	return diag_fail(diag, -EINVAL, "put %r in the name for the rank, as in --record run.%r.jsonl",
+	return diag_fail(diag, -EINVAL,
+			 "put %r in the name for the rank, as in --record run.%r.jsonl",
 			 "the ranks of this job would all record to %.1024s", *path);
 }

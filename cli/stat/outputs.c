@@ -47,7 +47,8 @@ static int open_recording(struct outputs *outputs, struct output_options file,
 	error = recorder_open(file, &outputs->recorder, diag);
 	if (!error && outputs->presenter && output_file_is(&outputs->report, file.path))
 		return diag_fail(diag, -EINVAL, "give --record a file of its own",
-				 "the report and the recording would both go to %.1024s", file.path);
+				 "the report and the recording would both go to %.1024s",
+				 file.path);
 	return error;
 }
 
@@ -122,7 +123,9 @@ static int present(struct outputs *outputs, struct frame frame, struct pmustat_d
 		frame.run = 0;
 	if (!error)
 		error = presenter_frame(outputs->presenter, &frame, diag);
-	return error || !outputs->report.options.followed ? error : output_file_publish(&outputs->report, diag);
+	return error || !outputs->report.options.followed
+		       ? error
+		       : output_file_publish(&outputs->report, diag);
 }
 
 bool outputs_are_lost(const struct outputs *outputs)

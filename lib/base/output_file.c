@@ -24,7 +24,8 @@ static bool same_file(const struct stat *one, const struct stat *other)
 static bool folder_holds(int parent, const char *path, const char *extensions, int depth,
 			 const struct stat *wanted)
 {
-	int fd = openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | (depth ? O_NOFOLLOW : 0));
+	int fd =
+		openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | (depth ? O_NOFOLLOW : 0));
 	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
 	bool found = false;
 
@@ -64,9 +65,9 @@ static int check_inputs(const struct output_file *file, const struct stat *old,
 		return 0;
 	vector_for_each(input, &file->options.inputs)
 		if (input_is(input, old))
-			return diag_fail(diag, -EINVAL, "write to another file; nothing has changed",
-					 "cannot write to %.1024s: it is %s", file->name,
-					 input->role);
+			return diag_fail(
+				diag, -EINVAL, "write to another file; nothing has changed",
+				"cannot write to %.1024s: it is %s", file->name, input->role);
 	return 0;
 }
 
@@ -83,7 +84,8 @@ static int check_signature(const struct output_file *file, struct pmustat_diag *
 		return 0;
 	diag_set(diag, NULL, "%s will not %s %.1024s, which is not %s", options->option,
 		 options->append ? "add to" : "replace", file->name, options->kind);
-	diag_remedy(diag, "%s takes the name of the file to write: give a new name, or remove this file",
+	diag_remedy(diag,
+		    "%s takes the name of the file to write: give a new name, or remove this file",
 		    options->option);
 	return -EEXIST;
 }
@@ -276,9 +278,10 @@ static int take_over(struct output_file *file, int fd, int error)
 
 static int publish_by_append(struct output_file *file)
 {
-	int fd = open(file->target,
-		      (file->options.signature ? O_RDWR : O_WRONLY) | O_APPEND | O_CREAT | O_CLOEXEC,
-		      creation_mode(file));
+	int fd =
+		open(file->target,
+		     (file->options.signature ? O_RDWR : O_WRONLY) | O_APPEND | O_CREAT | O_CLOEXEC,
+		     creation_mode(file));
 	off_t end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
 	char last = '\n';
 	int error = 0;
@@ -369,9 +372,8 @@ static int publish(struct output_file *file, off_t size)
 		return publish_in_place(file, size);
 	error = publish_by_rename(file, exists ? &old : NULL);
 	/* The folder is not ours, or the file is another user's or a mount point. */
-	if (!options->atomic &&
-	    (error == -EACCES || error == -EPERM || error == -EROFS || error == -EBUSY ||
-	     error == -EINVAL))
+	if (!options->atomic && (error == -EACCES || error == -EPERM || error == -EROFS ||
+				 error == -EBUSY || error == -EINVAL))
 		return publish_in_place(file, size);
 	return error;
 }

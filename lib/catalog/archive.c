@@ -55,7 +55,8 @@ static bool stop_is_pending(const sigset_t *old_mask)
 
 	sigpending(&pending);
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
-		if (sigismember(&pending, stop_signals[i]) && !sigismember(old_mask, stop_signals[i]))
+		if (sigismember(&pending, stop_signals[i]) &&
+		    !sigismember(old_mask, stop_signals[i]))
 			return true;
 	return false;
 }

@@ -18,7 +18,8 @@ void catalog_close(struct catalog *catalog); /* accepts NULL */
 void catalog_cleanup(struct catalog **catalog);
 
 /* Writes the image to a file, atomically. */
-int catalog_save(const struct catalog *catalog, struct output_options file, struct pmustat_diag *diag);
+int catalog_save(const struct catalog *catalog, struct output_options file,
+		 struct pmustat_diag *diag);
 
 const char *catalog_name(const struct catalog *catalog);
 bool catalog_is_builtin(const struct catalog *catalog);

@@ -180,7 +180,8 @@ int catalog_open(const char *source, struct catalog **out, struct pmustat_diag *
 	return hand_over(catalog, open_path(catalog, diag), out);
 }
 
-int catalog_save(const struct catalog *catalog, struct output_options file, struct pmustat_diag *diag)
+int catalog_save(const struct catalog *catalog, struct output_options file,
+		 struct pmustat_diag *diag)
 {
 	int error = catalog_verify(catalog, diag);
 

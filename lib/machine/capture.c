@@ -44,8 +44,8 @@ static void save(struct capture *capture, const char *path, const char *text)
 	target = arena_printf(capture->machine->arena, "%s%s", capture->folder, path);
 	buffer_printf(&contents, "%s\n", text);
 	make_parents(target);
-	capture->error = output_file_save(&(struct output_options){ .path = target }, contents.bytes,
-					  contents.length, capture->diag);
+	capture->error = output_file_save(&(struct output_options){ .path = target },
+					  contents.bytes, contents.length, capture->diag);
 }
 
 static void copy_files(struct capture *capture, const char *folder, const char *const *names)

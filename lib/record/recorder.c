@@ -122,13 +122,14 @@ static int flush(struct recorder *recorder, struct pmustat_diag *diag)
 	recorder->text.length = 0;
 	if (recorder->error == -E2BIG)
 		return diag_fail(diag, -E2BIG, "count fewer events, or on fewer CPUs or threads",
-				 "a line of the recording %s would pass %d MiB", recorder->file.name,
-				 RECORDING_LINE_LIMIT >> 20);
+				 "a line of the recording %s would pass %d MiB",
+				 recorder->file.name, RECORDING_LINE_LIMIT >> 20);
 	if (!recorder->error)
 		return recorder->error = output_file_publish(&recorder->file, diag);
 	output_file_fail(&recorder->file, recorder->error, diag);
 	if (!recorder->file.is_pending)
-		diag_remedy(diag, "make room, or record elsewhere; 'pmustat report' still reads the intervals that were written whole");
+		diag_remedy(diag, "make room, or record elsewhere; 'pmustat report' still reads "
+				  "the intervals that were written whole");
 	return recorder->error;
 }
 
