@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "base/text.h"
 #include "commands.h"
@@ -172,20 +170,20 @@ static int gather(struct compare_options *options, struct side *sides, size_t co
 	return error;
 }
 
-static int show(const struct findings *findings, enum format format)
+static int show(const struct comparison *comparison, const string_list *failures,
+		enum format format, struct pmustat_diag *diag)
 {
-	struct buffer out = { 0 };
+	CLEANUP(sink_release) struct sink sink = sink_stdout();
+	CLEANUP(document_cleanup) struct document *document = NULL;
 
-	if (format == FORMAT_JSON)
-		show_json(findings, &out);
-	else if (format == FORMAT_HTML)
-		show_html(findings, &out);
-	else if (format == FORMAT_MARKDOWN)
-		show_markdown(findings, &out);
-	else
-		show_text(findings, terminal_has_color(STDOUT_FILENO),
-			  terminal_width(STDOUT_FILENO), &out);
-	return print_output(&out);
+	if (format == FORMAT_JSON) {
+		show_json(&sink.text, comparison, failures);
+	} else {
+		document = document_new(&sink, &(struct document_options){ .format = format,
+									   .name = "Comparison" });
+		show_document(document, comparison, failures);
+	}
+	return sink_flush(&sink, diag);
 }
 
 /* Gives the exit status, or -errno. */
@@ -195,7 +193,7 @@ static int compare(struct compare_options *options, char **labels, size_t count,
 	struct arena *arena = options->shared.arena;
 	struct side *sides = arena_array(arena, struct side, count);
 	struct comparison comparison;
-	struct findings findings = { &comparison };
+	string_list failures = { 0 };
 	int error;
 
 	for (size_t i = 0; i < count; i++)
@@ -203,16 +201,14 @@ static int compare(struct compare_options *options, char **labels, size_t count,
 	error = gather(options, sides, count, diag);
 	error = error ? error : comparison_make(arena, sides, count, &comparison, diag);
 	for (size_t i = 0; !error && i < options->gates.count; i++)
-		error = gate_apply(arena, &options->gates.items[i], &comparison, &findings.failures,
-				   diag);
+		error = gate_apply(arena, &options->gates.items[i], &comparison, &failures, diag);
+	error = error ? error : show(&comparison, &failures, options->shared.format, diag);
 	if (error)
 		return error;
-	if (show(&findings, options->shared.format))
-		return EXIT_ERROR;
 	if (options->race.stop_signal)
 		return diag_fail(diag, -EINTR, NULL,
 				 "interrupted, so this covers only the runs so far");
-	return findings.failures.count ? EXIT_FINDING : 0;
+	return failures.count ? EXIT_FINDING : 0;
 }
 
 int command_compare(int argc, char **argv)

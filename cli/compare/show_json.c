@@ -1,113 +1,90 @@
-#include "base/escape.h"
 #include "compare/show.h"
-#include "output/fields.h"
+#include "document/json.h"
 
-static void open_object(struct buffer *out, size_t *count, const char *name)
-{
-	buffer_puts(out, (*count)++ ? ",\n  {\"name\": " : "\n  {\"name\": ");
-	escape_json(out, name);
-}
-
-static void put_change(struct buffer *out, const struct contrast *contrast,
+static void put_change(struct json *json, const struct contrast *contrast,
 		       const struct change *change)
 {
-	static const char *const beyond_noise[] = { "null", "false", "true" };
 	const struct difference *difference = &change->difference;
 
-	json_put_text(out, "side", contrast->side->label);
-	json_put_text(out, "scope_kind", scope_kind_name(change->quantity->scope_kind));
-	json_put_text(out, "scope", change->quantity->scope);
-	json_put_text(out, "time", NULL);
-	json_put_text(out, "unit", change->quantity->unit);
-	json_put_real(out, "baseline", change->before.mean);
-	json_put_real(out, "value", change->after.mean);
-	json_put_real(out, "baseline_runs", change->before.count);
-	json_put_real(out, "runs", change->after.count);
-	json_put_real(out, "change", difference->change);
-	json_put_real(out, "change_low", difference->low);
-	json_put_real(out, "change_high", difference->high);
-	json_put_real(out, "change_pct", difference->pct);
-	json_put_real(out, "change_pct_low", difference->pct_low);
-	json_put_real(out, "change_pct_high", difference->pct_high);
-	json_put_real(out, "p_value", difference->p_value);
-	json_put_text(out, "trust", trust_name(change->trust));
-	buffer_printf(out, ", \"beyond_noise\": %s}", beyond_noise[change->significance]);
+	json_open_object(json, NULL);
+	json_text(json, "name", change->quantity->name);
+	json_text(json, "side", contrast->side->label);
+	json_text(json, "scope_kind", scope_kind_name(change->quantity->scope_kind));
+	json_text(json, "scope", change->quantity->scope);
+	json_text(json, "time", NULL);
+	json_text(json, "unit", change->quantity->unit);
+	json_number(json, "baseline", change->before.mean);
+	json_number(json, "value", change->after.mean);
+	json_number(json, "baseline_runs", change->before.count);
+	json_number(json, "runs", change->after.count);
+	json_number(json, "change", difference->change);
+	json_number(json, "change_low", difference->low);
+	json_number(json, "change_high", difference->high);
+	json_number(json, "change_pct", difference->pct);
+	json_number(json, "change_pct_low", difference->pct_low);
+	json_number(json, "change_pct_high", difference->pct_high);
+	json_number(json, "p_value", difference->p_value);
+	json_text(json, "trust", trust_name(change->trust));
+	if (change->significance == SIGNIFICANCE_UNTESTED)
+		json_text(json, "beyond_noise", NULL);
+	else
+		json_bool(json, "beyond_noise", change->significance == SIGNIFICANCE_BEYOND_NOISE);
+	json_close_object(json);
 }
 
-static void put_changes(struct buffer *out, const char *key, const struct comparison *comparison,
+static void put_changes(struct json *json, const char *key, const struct comparison *comparison,
 			enum quantity_kind kind)
 {
-	size_t count = 0;
-
-	buffer_printf(out, ",\n \"%s\": [", key);
-	vector_for_each(contrast, &comparison->contrasts) {
-		vector_for_each(change, &contrast->changes) {
-			if (change->quantity->kind != kind)
-				continue;
-			open_object(out, &count, change->quantity->name);
-			put_change(out, contrast, change);
-		}
-	}
-	buffer_putc(out, ']');
+	json_open_array(json, key);
+	vector_for_each(contrast, &comparison->contrasts)
+		vector_for_each(change, &contrast->changes)
+			if (change->quantity->kind == kind)
+				put_change(json, contrast, change);
+	json_close_array(json);
 }
 
-static void put_causes(struct buffer *out, const struct comparison *comparison)
+static void put_causes(struct json *json, const struct comparison *comparison)
 {
-	size_t count = 0;
-
-	buffer_puts(out, ",\n \"why\": [");
+	json_open_array(json, "why");
 	vector_for_each(contrast, &comparison->contrasts) {
 		vector_for_each(cause, &contrast->causes) {
-			open_object(out, &count, cause->name);
-			json_put_text(out, "side", contrast->side->label);
-			json_put_real(out, "cycles", cause->cycles);
-			json_put_real(out, "change_pct", cause->pct);
-			buffer_putc(out, '}');
+			json_open_object(json, NULL);
+			json_text(json, "name", cause->name);
+			json_text(json, "side", contrast->side->label);
+			json_number(json, "cycles", cause->cycles);
+			json_number(json, "change_pct", cause->pct);
+			json_close_object(json);
 		}
 	}
-	buffer_putc(out, ']');
+	json_close_array(json);
 }
 
-static void put_sides(struct buffer *out, const struct comparison *comparison)
+static void put_side(struct json *json, const struct side *side)
 {
-	size_t count = 0;
-
-	buffer_puts(out, ",\n \"sides\": [");
-	while (count <= comparison->contrasts.count) {
-		const struct side *side =
-			count ? comparison->contrasts.items[count - 1].side : comparison->baseline;
-
-		open_object(out, &count, side->label);
-		json_put_real(out, "runs", side_run_count(side));
-		json_put_text(out, "cores", side->cores);
-		json_put_text(out, "host", side->host);
-		buffer_putc(out, '}');
-	}
-	buffer_putc(out, ']');
+	json_open_object(json, NULL);
+	json_text(json, "name", side->label);
+	json_number(json, "runs", side_run_count(side));
+	json_text(json, "cores", side->cores);
+	json_text(json, "host", side->host);
+	json_close_object(json);
 }
 
-static void put_sentences(struct buffer *out, const char *key, const string_list *sentences)
+void show_json(struct buffer *out, const struct comparison *comparison, const string_list *failures)
 {
-	buffer_printf(out, ",\n \"%s\": [", key);
-	vector_for_each(sentence, sentences) {
-		buffer_puts(out, sentence == sentences->items ? "" : ", ");
-		escape_json(out, *sentence);
-	}
-	buffer_putc(out, ']');
-}
+	struct json json = json_begin(out, false);
 
-void show_json(const struct findings *findings, struct buffer *out)
-{
-	const struct comparison *comparison = findings->comparison;
-
-	buffer_printf(out, "{\"schema\": 1, \"rows_tested\": %zu", comparison->tested);
-	put_sides(out, comparison);
-	put_changes(out, "times", comparison, QUANTITY_TIME);
-	put_changes(out, "events", comparison, QUANTITY_EVENT);
-	put_changes(out, "metrics", comparison, QUANTITY_METRIC);
-	put_causes(out, comparison);
-	put_sentences(out, "notes", &comparison->notes);
-	put_sentences(out, "warnings", &comparison->warnings);
-	put_sentences(out, "failures", &findings->failures);
-	buffer_puts(out, "}\n");
+	json_count(&json, "rows_tested", true, comparison->tested);
+	json_open_array(&json, "sides");
+	put_side(&json, comparison->baseline);
+	vector_for_each(contrast, &comparison->contrasts)
+		put_side(&json, contrast->side);
+	json_close_array(&json);
+	put_changes(&json, "times", comparison, QUANTITY_TIME);
+	put_changes(&json, "events", comparison, QUANTITY_EVENT);
+	put_changes(&json, "metrics", comparison, QUANTITY_METRIC);
+	put_causes(&json, comparison);
+	json_strings(&json, "notes", &comparison->notes);
+	json_strings(&json, "warnings", &comparison->warnings);
+	json_strings(&json, "failures", failures);
+	json_end(&json);
 }

@@ -72,9 +72,9 @@ compare_page() {
 
 @test "a comparison draws each change, and points to one that is past the axis" {
 	compare_page
-	grep '<span>cycles</span>.*+50.0%.*<circle cx="75.0%".*beyond noise' page.html
-	grep '<span>page-faults</span>.*+400%.*<svg x="100%"' page.html | grep -v '<circle'
-	grep '<span>cycles per instruction</span>.*+40.0%' page.html
+	grep '>cycles</td>.*+50.0%.*<circle cx="75.0%".*beyond noise' page.html
+	grep '>page-faults</td>.*+400%.*<svg x="100%"' page.html | grep -v '<circle'
+	grep '>cycles per instruction</td>.*+40.0%' page.html
 	run -1 grep -Ei '<i>|(src|href)=|url\(|@import|https?:' page.html
 }
 
@@ -82,7 +82,7 @@ compare_page() {
 	needs "${CHROMIUM:-chromium}"
 	compare_page
 	run -0 in_browser page.html 360 '({
-		zeros: new Set([...document.querySelectorAll(".zero")].map(line => line.getBoundingClientRect().x)).size,
+		zeros: new Set([...document.querySelector("table:has(.zero)").querySelectorAll(".zero")].map(line => line.getBoundingClientRect().x)).size,
 		overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth })'
 	jq -e '.zeros == 1 and .overflow == 0' <<<"$output"
 }
