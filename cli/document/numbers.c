@@ -40,20 +40,6 @@ int event_decimals(double scale)
 	return floor(scale) == scale ? 0 : 2;
 }
 
-int metric_decimals(double value)
-{
-	double magnitude = fabs(value);
-	int decimals = 2;
-
-	if (magnitude >= 0.01 || magnitude < 1e-9)
-		return decimals;
-	while (magnitude < 0.1 && decimals < 9) {
-		magnitude *= 10;
-		decimals++;
-	}
-	return decimals;
-}
-
 void put_share(struct buffer *buffer, double percent)
 {
 	if (percent > 0 && percent < 0.1)

@@ -2,15 +2,13 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "eval/results.h"
 
 /* Right-aligned in `width` columns, with commas between thousands if `grouped`. */
 void put_number(struct buffer *buffer, double value, int decimals, bool grouped, size_t width);
 
 /* As perf has it: two where an event's scale is a fraction, and else none. */
 int event_decimals(double scale);
-
-/* Two, or as many as keep a small value from looking like 0. */
-int metric_decimals(double value);
 
 /* A percentage with one decimal and its sign, never rounded to 0 or 100 unless it is that. */
 void put_share(struct buffer *buffer, double percent);

@@ -62,19 +62,20 @@ static size_t own_scope(const struct trial *trial, const struct results *results
 	return 0;
 }
 
-static void append_reason(void *context, const char *text)
+static void append_reason(void *context, const struct note *note)
 {
 	struct outcome *outcome = context;
 	size_t length = strlen(outcome->detail);
 
-	snprintf(outcome->detail + length, sizeof(outcome->detail) - length, "; %s", text);
+	snprintf(outcome->detail + length, sizeof(outcome->detail) - length, "; %s",
+		 NOTE_SENTENCE(note));
 }
 
 static bool observe_event(struct trial *trial, const struct results *results,
 			  struct observation *seen)
 {
 	size_t scope = own_scope(trial, results);
-	const struct event_row *row = results_event(results, scope, 0);
+	const struct event_row *row = &results->rows[scope].events[0];
 	bool missing = !row->present || row->status == STATUS_NOT_SUPPORTED;
 
 	*seen = (struct observation){ trial->check->candidates[0], row->value };
@@ -82,14 +83,14 @@ static bool observe_event(struct trial *trial, const struct results *results,
 		return true;
 	outcome_set(&trial->outcome, missing ? SKIPPED : FAIL, "%s %s", seen->name,
 		    missing ? "is not supported" : "opened, but never ran");
-	event_row_notes(results, scope, 0, append_reason, &trial->outcome);
+	event_row_notes(&results->rows[scope], 0, append_reason, &trial->outcome);
 	return false;
 }
 
 static bool is_top_level(const struct results *results, size_t scope, size_t metric)
 {
 	return text_equal(results->measurement->selection->metrics.items[metric].parent, "root") &&
-	       results_metric(results, scope, metric)->present;
+	       results->rows[scope].metrics[metric].present;
 }
 
 static int find_candidate(const struct trial *trial, const struct results *results, size_t scope)
@@ -109,8 +110,7 @@ static bool lacks_an_event(const struct results *results, size_t scope,
 {
 	return row->variant == NONE ||
 	       (row->culprit != NONE &&
-		results_event(results, scope, (size_t)row->culprit)->status ==
-			STATUS_NOT_SUPPORTED);
+		results->rows[scope].events[row->culprit].status == STATUS_NOT_SUPPORTED);
 }
 
 static bool observe_metric(struct trial *trial, const struct results *results,
@@ -126,11 +126,11 @@ static bool observe_metric(struct trial *trial, const struct results *results,
 			    "this core's top-down tree has no node for it");
 		return false;
 	}
-	row = results_metric(results, scope, (size_t)index);
+	row = &results->rows[scope].metrics[index];
 	*seen = (struct observation){ selection->metrics.items[index].name, row->value, true };
 	for (size_t i = 0; i < selection->metrics.count; i++)
 		if (is_top_level(results, scope, i) &&
-		    results_metric(results, scope, i)->value > row->value)
+		    results->rows[scope].metrics[i].value > row->value)
 			seen->is_largest = false;
 	if (row->trust < TRUST_SUSPECT)
 		return true;
@@ -138,7 +138,7 @@ static bool observe_metric(struct trial *trial, const struct results *results,
 		    row->trust == TRUST_UNAVAILABLE && lacks_an_event(results, scope, row) ? SKIPPED
 											   : FAIL,
 		    "%s is %s", seen->name, trust_name(row->trust));
-	metric_row_notes(results, scope, (size_t)index, append_reason, &trial->outcome);
+	metric_row_notes(&results->rows[scope], (size_t)index, append_reason, &trial->outcome);
 	return false;
 }
 

@@ -74,7 +74,7 @@ static void put_row(void *context, const struct job_row *row)
 	put_text(table, trust_name(row->trust));
 	put_real(table, counted ? counted->running_pct : NAN);
 	put_real(table, NAN);
-	job_row_notes(row, csv_add_item, &table->list);
+	job_row_notes(row, csv_add_note, &table->list);
 	put_list(table);
 	put_real(table, counted || row->cohort ? (double)row->rank_count : NAN);
 	if (row->variation)

@@ -32,6 +32,11 @@ static void put_note(void *out, const char *text)
 	escape_json(out, text);
 }
 
+static void put_row_note(void *context, const struct note *note)
+{
+	put_note(context, NOTE_SENTENCE(note));
+}
+
 /* Leaves the object open. */
 static void put_rank(struct buffer *out, const struct rank *rank)
 {
@@ -97,7 +102,7 @@ static void put_row(void *context, const struct job_row *row)
 	if (row->variation)
 		put_variation(out, document->job, row->variation);
 	buffer_puts(out, ", \"notes\": [");
-	job_row_notes(row, put_note, out);
+	job_row_notes(row, put_row_note, out);
 	buffer_puts(out, "]}");
 }
 

@@ -72,6 +72,11 @@ static void take_note(void *context, const char *text)
 	vector_push(arena, &outliner->notes, fresh);
 }
 
+static void take_row_note(void *context, const struct note *note)
+{
+	take_note(context, NOTE_SENTENCE(note));
+}
+
 static void put_name(struct buffer *line, const char *name, const char *cgroup)
 {
 	buffer_puts(line, name);
@@ -143,7 +148,7 @@ static void outline_metrics(struct outliner *outliner, const struct cohort *coho
 	section.heading = take_line(outliner);
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		const struct metric *metric = &selection->metrics.items[i];
-		const struct metric_row *row = results_metric(cohort->results, 0, i);
+		const struct metric_row *row = &cohort->results->rows->metrics[i];
 		const struct variation *variation = &cohort->metrics[i];
 		const double values[] = { row->value, variation->min, variation->mean,
 					  variation->max };
@@ -157,7 +162,7 @@ static void outline_metrics(struct outliner *outliner, const struct cohort *coho
 			entry.figures[k] = metric_figure(outliner, values[k]);
 		add_entry(outliner, &section, &entry);
 		outliner->subject = metric->name;
-		metric_row_notes(cohort->results, 0, i, take_note, outliner);
+		metric_row_notes(cohort->results->rows, i, take_row_note, outliner);
 	}
 	add_section(outliner, &section);
 }
@@ -247,7 +252,7 @@ void outline_job(const struct job *job, bool grouped, struct outline *outline)
 
 		for (size_t i = 0; i < selection->events.count; i++) {
 			outliner.subject = selection->events.items[i].name;
-			event_row_notes((*cohort)->results, 0, i, take_note, &outliner);
+			event_row_notes((*cohort)->results->rows, i, take_row_note, &outliner);
 		}
 		outline_metrics(&outliner, *cohort);
 		outline_outliers(&outliner, *cohort);

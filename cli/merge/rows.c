@@ -50,7 +50,7 @@ void job_event_rows(const struct job *job, row_taker *take, void *context)
 
 		for (size_t i = 0; i < selection->events.count; i++) {
 			struct job_row row = event_row_of(&selection->events.items[i],
-							  results_event((*cohort)->results, 0, i));
+							  &(*cohort)->results->rows->events[i]);
 
 			place_in_cohort(&row, job, *cohort, i);
 			if (!selection->events.items[i].hidden)
@@ -85,7 +85,7 @@ void job_metric_rows(const struct job *job, row_taker *take, void *context)
 		const struct measured_selection *selection = (*cohort)->measurement.selection;
 
 		for (size_t i = 0; i < selection->metrics.count; i++) {
-			const struct metric_row *result = results_metric((*cohort)->results, 0, i);
+			const struct metric_row *result = &(*cohort)->results->rows->metrics[i];
 			struct job_row row = metric_row_of(selection, &selection->metrics.items[i]);
 
 			row.value = result->value;
@@ -99,11 +99,13 @@ void job_metric_rows(const struct job *job, row_taker *take, void *context)
 void job_row_notes(const struct job_row *row, note_taker *take, void *context)
 {
 	if (row->cohort)
-		(row->counted ? event_row_notes : metric_row_notes)(row->cohort->results, 0,
+		(row->counted ? event_row_notes : metric_row_notes)(row->cohort->results->rows,
 								    row->index, take, context);
 	else if (!row->counted)
-		take(context, "the ranks ran on different CPUs, so it has a value only for each "
-			      "model and revision");
+		take(context, &(struct note){ .code = NOTE_FORMULAS_DIFFER,
+					      .text = "the ranks ran on different CPUs, so it has "
+						      "a value only for each "
+						      "model and revision" });
 }
 
 int lowest_rank(const struct job *job, const struct variation *variation)

@@ -35,6 +35,11 @@ void csv_add_item(void *list, const char *text)
 	buffer_puts(items, text);
 }
 
+void csv_add_note(void *context, const struct note *note)
+{
+	csv_add_item(context, NOTE_SENTENCE(note));
+}
+
 static struct row_labels row_labels(struct view *view, const char *kind, const char *name,
 				    const char *unit, const char *cgroup)
 {
@@ -129,7 +134,7 @@ static void put_scope(struct view *view, const struct results *results, size_t s
 
 	prepare_scope(view, results, &results->scopes[scope]);
 	for (size_t i = 0; !view->options->metric_only && i < view->selection->events.count; i++) {
-		const struct event_row *row = results_event(results, scope, i);
+		const struct event_row *row = &results->rows[scope].events[i];
 
 		if (!event_is_listed(view, results, scope, i))
 			continue;
@@ -138,19 +143,19 @@ static void put_scope(struct view *view, const struct results *results, size_t s
 			buffer_put_u64(&view->out, row->raw);
 		else
 			csv_put_real(&view->out, row->value);
-		event_row_notes(results, scope, i, csv_add_item, notes);
+		event_row_notes(&results->rows[scope], i, csv_add_note, notes);
 		end_row(view, &state->events[i],
 			&(struct values){ status_name(row->status), row->trust, row->running_pct,
 					  row->spread_pct });
 	}
 	for (size_t i = 0; i < view->selection->metrics.count; i++) {
-		const struct metric_row *row = results_metric(results, scope, i);
+		const struct metric_row *row = &results->rows[scope].metrics[i];
 
 		if (!row->present)
 			continue;
 		start_row(view, &state->metrics[i], &results->scopes[scope]);
 		csv_put_real(&view->out, row->value);
-		metric_row_notes(results, scope, i, csv_add_item, notes);
+		metric_row_notes(&results->rows[scope], i, csv_add_note, notes);
 		end_row(view, &state->metrics[i],
 			&(struct values){ "", row->trust, row->running_pct, row->spread_pct });
 	}

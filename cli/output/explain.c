@@ -16,11 +16,11 @@ static void add_line(struct account *account, const char *heading, bool is_code)
 	vector_push(account->view->arena, &account->lines, line);
 }
 
-static void add_note(void *context, const char *text)
+static void add_note(void *context, const struct note *note)
 {
 	struct account *account = context;
 
-	buffer_puts(&account->view->scratch, text);
+	buffer_puts(&account->view->scratch, NOTE_SENTENCE(note));
 	add_line(account, "note", false);
 }
 
@@ -94,8 +94,8 @@ explanation explain_metric(struct view *view, const struct results *results, siz
 		if (event != NONE)
 			add_input(&account, formula->inputs.items[i],
 				  &view->selection->events.items[event],
-				  results_event(results, scope, (size_t)event));
+				  &results->rows[scope].events[event]);
 	}
-	metric_row_notes(results, scope, metric, add_note, &account);
+	metric_row_notes(&results->rows[scope], metric, add_note, &account);
 	return account.lines;
 }

@@ -1,7 +1,8 @@
 /* --format json, one document, and jsonl, a document for each interval and for the total. */
 #include "base/escape.h"
+#include "eval/topdown.h"
 #include "output/spool.h"
-#include "output/topdown.h"
+#include "output/writer.h"
 
 struct json_state {
 	/* For each row: its start, up to the name, and the keys that never change. */
@@ -19,7 +20,7 @@ struct json_document {
 };
 
 /* An array that is being written. */
-struct rows {
+struct json_array {
 	struct buffer *out;
 	const char *gap; /* before each element */
 	bool *started;
@@ -63,6 +64,11 @@ static void put_element(void *context, const char *text)
 	escape_json(out, text);
 }
 
+static void put_note(void *context, const struct note *note)
+{
+	put_element(context, NOTE_SENTENCE(note));
+}
+
 static struct row_labels row_labels(struct view *view, const char *name, const char *unit,
 				    const char *cgroup)
 {
@@ -93,7 +99,10 @@ static bool begin(struct view *view)
 		state->metrics[i] = row_labels(view, metric->name, metric->unit,
 					       metric_own_cgroup(selection, metric));
 	}
-	return !view->options->topdown || tree_build(view, &state->tree);
+	if (view->options->topdown)
+		state->tree =
+			tree_build(view->arena, view->selection, view->options->topdown_level);
+	return true;
 }
 
 /* Leaves in the scratch buffer the keys that all the rows of a scope share. */
@@ -108,8 +117,8 @@ static void prepare_scope(struct view *view, const struct results *results, size
 	put_count(text, ", \"measurement\": ", true, view->measurement_index);
 }
 
-static void start_row(struct view *view, const struct rows *rows, const struct row_labels *labels,
-		      const struct scope *scope)
+static void start_row(struct view *view, const struct json_array *rows,
+		      const struct row_labels *labels, const struct scope *scope)
 {
 	const char *cgroup = scope->cgroup ? scope->cgroup : labels->cgroup;
 
@@ -134,11 +143,11 @@ static void put_judgement(struct buffer *out, double spread_pct, double covered_
 	buffer_puts(out, ", \"notes\": [");
 }
 
-static void put_event(struct view *view, const struct rows *rows, const struct results *results,
-		      size_t scope, size_t event)
+static void put_event(struct view *view, const struct json_array *rows,
+		      const struct results *results, size_t scope, size_t event)
 {
 	const struct row_labels *labels = &((struct json_state *)view->state)->events[event];
-	const struct event_row *row = results_event(results, scope, event);
+	const struct event_row *row = &results->rows[scope].events[event];
 	struct buffer *out = rows->out;
 
 	start_row(view, rows, labels, &results->scopes[scope]);
@@ -155,7 +164,7 @@ static void put_event(struct view *view, const struct rows *rows, const struct r
 	put_count(out, ", \"enabled_ns\": ", row->has_times, row->enabled_ns);
 	put_count(out, ", \"running_ns\": ", row->has_times, row->running_ns);
 	put_judgement(out, row->spread_pct, row->covered_pct, row->trust);
-	event_row_notes(results, scope, event, put_element, out);
+	event_row_notes(&results->rows[scope], event, put_note, out);
 	buffer_puts(out, "]}");
 }
 
@@ -189,11 +198,11 @@ static void put_parent(struct buffer *out, const struct metric *metric,
 		put_text(out, ", \"parent\": ", parent);
 }
 
-static void put_metric(struct view *view, const struct rows *rows, const struct results *results,
-		       size_t scope, size_t metric)
+static void put_metric(struct view *view, const struct json_array *rows,
+		       const struct results *results, size_t scope, size_t metric)
 {
 	const struct row_labels *labels = &((struct json_state *)view->state)->metrics[metric];
-	const struct metric_row *row = results_metric(results, scope, metric);
+	const struct metric_row *row = &results->rows[scope].metrics[metric];
 	struct buffer *out = rows->out;
 
 	start_row(view, rows, labels, &results->scopes[scope]);
@@ -203,12 +212,12 @@ static void put_metric(struct view *view, const struct rows *rows, const struct 
 	if (view->options->explain && isnan(results->time))
 		put_definition(out, results, scope, metric);
 	put_judgement(out, row->spread_pct, row->covered_pct, row->trust);
-	metric_row_notes(results, scope, metric, put_element, out);
+	metric_row_notes(&results->rows[scope], metric, put_note, out);
 	buffer_puts(out, "]}");
 }
 
-static void put_rows(struct view *view, const struct results *results, const struct rows *events,
-		     const struct rows *metrics)
+static void put_rows(struct view *view, const struct results *results,
+		     const struct json_array *events, const struct json_array *metrics)
 {
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		prepare_scope(view, results, scope);
@@ -216,7 +225,7 @@ static void put_rows(struct view *view, const struct results *results, const str
 			if (!view->options->metric_only && event_is_listed(view, results, scope, i))
 				put_event(view, events, results, scope, i);
 		for (size_t i = 0; metrics && i < view->selection->metrics.count; i++)
-			if (results_metric(results, scope, i)->present)
+			if (results->rows[scope].metrics[i].present)
 				put_metric(view, metrics, results, scope, i);
 	}
 	view->scratch.length = 0;
@@ -248,19 +257,21 @@ static void put_bottlenecks(struct view *view, struct buffer *out, const struct 
 	const struct tree *tree = &((struct json_state *)view->state)->tree;
 	const char *start = "{\"scope\": ";
 	struct bottleneck bottleneck;
+	struct bottleneck_text words;
 
 	buffer_puts(out, ", \"topdown\": [");
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
-		if (!tree_is_drawn(tree, results, scope))
+		if (!tree_is_drawn(tree, &results->rows[scope]))
 			continue;
-		bottleneck_find(view, tree, results, scope, &bottleneck);
+		bottleneck = bottleneck_find(tree, &results->rows[scope]);
+		words = bottleneck_describe(view->arena, &bottleneck, &results->rows[scope]);
 		put_text(out, start, results->scopes[scope].name);
 		buffer_puts(out, ", \"bottleneck\": [");
 		for (size_t i = 0; i < bottleneck.path_length; i++)
 			put_element(out, view->selection->metrics.items[bottleneck.path[i]].name);
-		put_text(out, "], \"verdict\": ", bottleneck.sentence);
+		put_text(out, "], \"verdict\": ", words.sentence);
 		put_text(out, ", \"next_metrics\": ", bottleneck.next_groups);
-		put_text(out, ", \"record_command\": ", bottleneck.record_command);
+		put_text(out, ", \"record_command\": ", words.locate_command);
 		buffer_putc(out, '}');
 		start = ", {\"scope\": ";
 	}
@@ -304,8 +315,8 @@ static void start_document(struct view *view)
 static void add_rows(struct view *view, const struct results *results)
 {
 	struct json_document *document = view->document;
-	struct rows events = { &view->out, "\n  ", &document->has_events };
-	struct rows metrics = { &document->metrics.text, "\n  ", &document->has_metrics };
+	struct json_array events = { &view->out, "\n  ", &document->has_events };
+	struct json_array metrics = { &document->metrics.text, "\n  ", &document->has_metrics };
 
 	start_document(view);
 	put_rows(view, results, &events, &metrics);
@@ -378,7 +389,7 @@ const struct writer json_writer = {
 static void put_line(struct view *view, const struct results *results)
 {
 	bool started = false;
-	struct rows rows = { &view->out, "", &started };
+	struct json_array rows = { &view->out, "", &started };
 
 	put_real(&view->out, "{\"schema\": 1, \"time\": ", results->time);
 	buffer_puts(&view->out, ", \"events\": [");

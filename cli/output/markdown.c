@@ -1,9 +1,10 @@
 /* --format markdown: tables for an issue or a pull request. */
 #include "base/escape.h"
+#include "eval/topdown.h"
 #include "output/explain.h"
 #include "output/fields.h"
 #include "output/remarks.h"
-#include "output/topdown.h"
+#include "output/writer.h"
 
 enum {
 	BAR_WIDTH = 20
@@ -93,7 +94,7 @@ static bool event_cells(const struct view *view, const struct results *results, 
 {
 	static const char *const absences[] = { NULL, "not counted", "not supported" };
 	const struct event *event = &view->selection->events.items[index];
-	const struct event_row *row = results_event(results, scope, index);
+	const struct event_row *row = &results->rows[scope].events[index];
 
 	if (view->options->metric_only || !event_is_worth_showing(view, results, scope, index))
 		return false;
@@ -109,7 +110,7 @@ static bool metric_cells(const struct view *view, const struct results *results,
 			 size_t index, struct cells *cells)
 {
 	const struct metric *metric = &view->selection->metrics.items[index];
-	const struct metric_row *row = results_metric(results, scope, index);
+	const struct metric_row *row = &results->rows[scope].metrics[index];
 
 	if (!metric_is_worth_showing(view, results, scope, index))
 		return false;
@@ -126,7 +127,7 @@ static bool cells_outside_tree(const struct view *view, const struct results *re
 {
 	const struct tree *tree = &((struct markdown_state *)view->state)->tree;
 
-	return !tree_stands_for(tree, results, scope, index) &&
+	return !tree_stands_for(tree, &results->rows[scope], index) &&
 	       metric_cells(view, results, scope, index, cells);
 }
 
@@ -169,7 +170,10 @@ static bool begin(struct view *view)
 
 	state->has_scopes = view->measurement->breakdown != SCOPE_TOTAL ||
 			    view->selection->core_types.count > 1;
-	return !view->options->topdown || tree_build(view, &state->tree);
+	if (view->options->topdown)
+		state->tree =
+			tree_build(view->arena, view->selection, view->options->topdown_level);
+	return true;
 }
 
 static void interval(struct view *view, const struct results *results)
@@ -190,9 +194,11 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 {
 	const struct tree *tree = &((struct markdown_state *)view->state)->tree;
 	struct bottleneck bottleneck;
+	struct bottleneck_text words;
 	struct cells cells;
 
-	bottleneck_find(view, tree, results, scope, &bottleneck);
+	bottleneck = bottleneck_find(tree, &results->rows[scope]);
+	words = bottleneck_describe(view->arena, &bottleneck, &results->rows[scope]);
 	put_text(view, scope ? "\n### Top-down on " : "\n### Top-down",
 		 scope ? results->scopes[scope].name : "",
 		 "\n\n| node | value | unit | trust | |\n| --- | ---: | --- | --- | --- |\n");
@@ -200,7 +206,7 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 		const struct tree_node *node = &tree->nodes.items[i];
 		bool on_path = bottleneck_passes_through(&bottleneck, node);
 
-		if (!tree_shows(tree, results, scope, i) ||
+		if (!tree_shows(tree, &results->rows[scope], i) ||
 		    !metric_cells(view, results, scope, node->metric, &cells))
 			continue;
 		buffer_puts(&view->out, "| ");
@@ -209,16 +215,16 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 		put_text(view, on_path ? "**" : "", cells.name, on_path ? "** ◀" : "");
 		put_value_cells(view, &cells);
 		buffer_putc(&view->out, ' ');
-		for (long left = lround(tree_bar(tree, results, scope, i) * BAR_WIDTH); left > 0;
-		     left--)
+		for (long left = lround(tree_bar(tree, &results->rows[scope], i) * BAR_WIDTH);
+		     left > 0; left--)
 			buffer_puts(&view->out, "█");
 		buffer_puts(&view->out, " |\n");
 	}
-	put_text(view, "\n", bottleneck.sentence, bottleneck.record_command ? " Next:\n\n" : "\n");
-	if (bottleneck.count_command)
-		put_code(view, "", bottleneck.count_command);
-	if (bottleneck.record_command)
-		put_code(view, "", bottleneck.record_command);
+	put_text(view, "\n", words.sentence, words.locate_command ? " Next:\n\n" : "\n");
+	if (words.count_command)
+		put_code(view, "", words.count_command);
+	if (words.locate_command)
+		put_code(view, "", words.locate_command);
 }
 
 static void put_times(struct view *view, const struct results *results)
@@ -278,7 +284,7 @@ static void total(struct view *view, const struct results *results)
 	put_table(view, results, "metric", view->selection->metrics.count, cells_outside_tree);
 	put_times(view, results);
 	for (size_t scope = 0; scope < results->scope_count; scope++)
-		if (tree_is_drawn(&state->tree, results, scope))
+		if (tree_is_drawn(&state->tree, &results->rows[scope]))
 			put_tree(view, results, scope);
 	for (size_t i = 0; view->options->explain && i < view->selection->metrics.count; i++)
 		for (size_t scope = 0; scope < results->scope_count; scope++)

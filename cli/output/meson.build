@@ -19,8 +19,6 @@ output_sources = files(
   'text.c',
   'text_rows.c',
   'text_topdown.c',
-  'topdown.c',
-  'bottleneck.c',
   'writer.c',
 )
 

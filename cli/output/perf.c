@@ -141,7 +141,7 @@ static void put_spread(struct view *view, double spread_pct)
 
 static void open_event_line(struct place *place, size_t event)
 {
-	const struct event_row *row = results_event(place->results, place->scope, event);
+	const struct event_row *row = &place->results->rows[place->scope].events[event];
 	const struct scope *scope = &place->results->scopes[place->scope];
 	const struct perf_state *state = place->state;
 	struct view *view = place->view;
@@ -233,26 +233,26 @@ static void close_without_figure(struct place *place, const struct event_row *ro
 	close_line(place);
 }
 
-static void put_note(void *context, const char *text)
+static void put_note(void *context, const struct note *note)
 {
 	struct buffer *out = context;
 
 	if (out->length && out->bytes[out->length - 1] != '[')
 		buffer_puts(out, ", ");
-	escape_json(out, text);
+	escape_json(out, NOTE_SENTENCE(note));
 }
 
 /* `scope` is the place's own, or one of its core types. */
 static void put_metric(struct place *place, size_t scope, size_t metric, const char *title)
 {
-	const struct metric_row *row = results_metric(place->results, scope, metric);
+	const struct metric_row *row = &place->results->rows[scope].metrics[metric];
 	struct buffer *out = &place->view->out;
 
 	put_figure(place,
 		   &(struct figure){ row->value, metric_decimals(row->value), title, row->trust });
 	if (place->state->json && row->trust != TRUST_EXACT) {
 		buffer_puts(out, ", \"notes\" : [");
-		metric_row_notes(place->results, scope, metric, put_note, out);
+		metric_row_notes(&place->results->rows[scope], metric, put_note, out);
 		buffer_putc(out, ']');
 	}
 	close_line(place);
@@ -267,7 +267,7 @@ static void put_core_type_metrics(struct place *place, size_t metric)
 	for (size_t scope = 1;
 	     scope < results->scope_count && results->scopes[scope].kind == SCOPE_CORE_TYPE;
 	     scope++) {
-		const struct metric_row *row = results_metric(results, scope, metric);
+		const struct metric_row *row = &results->rows[scope].metrics[metric];
 
 		if (!row->present || row->trust == TRUST_UNAVAILABLE)
 			continue;
@@ -292,7 +292,7 @@ static void put_metrics(struct place *place, int first)
 static void put_event(struct place *place, size_t event)
 {
 	const struct figure_recipe *recipes = &place->state->recipes[event * FIGURES_PER_EVENT];
-	const struct event_row *row = results_event(place->results, place->scope, event);
+	const struct event_row *row = &place->results->rows[place->scope].events[event];
 
 	if (place->state->skips_zeros && !(row->value > 0))
 		return;
@@ -372,8 +372,11 @@ static void prepare_time(struct view *view, double time)
 /* Saved -x and -j output has spreads, but does not say over how many runs. */
 static bool has_repeats(const struct view *view, const struct results *results)
 {
-	for (size_t i = 0; i < results->scope_count * view->selection->events.count; i++)
-		if (results->events[i].present && isfinite(results->events[i].spread_pct))
+	size_t events = view->selection->events.count;
+
+	for (size_t i = 0; i < results->scope_count * events; i++)
+		if (results->rows[i / events].events[i % events].present &&
+		    isfinite(results->rows[i / events].events[i % events].spread_pct))
 			return true;
 	return results->runs > 1;
 }

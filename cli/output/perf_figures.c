@@ -146,7 +146,7 @@ static double take_count(struct figure *figure, const struct results *results, s
 
 	if (event == NONE)
 		return NAN;
-	row = results_event(results, scope, (size_t)event);
+	row = &results->rows[scope].events[event];
 	if (!row->present || row->status != STATUS_COUNTED)
 		return NAN;
 	if (event_row_counting_trust(row) > figure->trust)
@@ -157,8 +157,8 @@ static double take_count(struct figure *figure, const struct results *results, s
 /* Two counts that cover different core types make no ratio. */
 static bool cover_the_same(const struct results *results, size_t scope, size_t event, int partner)
 {
-	double own = results_event(results, scope, event)->covered_pct;
-	double other = partner == NONE ? own : results_event(results, scope, partner)->covered_pct;
+	double own = results->rows[scope].events[event].covered_pct;
+	double other = partner == NONE ? own : results->rows[scope].events[partner].covered_pct;
 
 	return own == other || (!(own < 100) && !(other < 100));
 }

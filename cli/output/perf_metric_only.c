@@ -39,7 +39,7 @@ static void visit_metric(struct walk *walk, size_t scope, size_t metric)
 {
 	const struct perf_metric *column =
 		&((struct perf_state *)walk->view->state)->metrics[metric];
-	const struct metric_row *row = results_metric(walk->results, scope, metric);
+	const struct metric_row *row = &walk->results->rows[scope].metrics[metric];
 	double value = row->present ? row->value : NAN;
 	struct buffer *title = &walk->view->scratch;
 

@@ -18,6 +18,8 @@ struct presenter {
 	const struct writer *writer;
 	struct view view;
 	struct evaluator *evaluator;
+	struct results results;
+	VECTOR(struct rows) rows;
 	bool batch;
 };
 
@@ -58,6 +60,7 @@ static void drop_measurement(struct presenter *presenter)
 	evaluator_free(presenter->evaluator);
 	arena_free(presenter->view.arena);
 	presenter->evaluator = NULL;
+	memset(&presenter->rows, 0, sizeof(presenter->rows));
 	presenter->view.arena = NULL;
 }
 
@@ -120,6 +123,21 @@ static bool clears_screen(const struct view *view)
 	       (format == FORMAT_TEXT || (view->on_terminal && format != FORMAT_JSON));
 }
 
+/* These writers index any scope's rows. */
+static const struct results *evaluate_all(struct presenter *presenter, enum span span)
+{
+	const struct results *results = evaluator_results(presenter->evaluator, span);
+	struct arena *arena = presenter->view.arena;
+
+	while (presenter->rows.count < results->scope_count)
+		vector_push(arena, &presenter->rows, *rows_new(arena, results->measurement));
+	for (size_t i = 0; i < results->scope_count; i++)
+		presenter->rows.items[i] = *results_rows(results, i, &presenter->rows.items[i]);
+	presenter->results = *results;
+	presenter->results.rows = presenter->rows.items;
+	return &presenter->results;
+}
+
 int presenter_frame(struct presenter *presenter, const struct frame *frame,
 		    struct pmustat_diag *diag)
 {
@@ -129,7 +147,7 @@ int presenter_frame(struct presenter *presenter, const struct frame *frame,
 
 	if (error || !view->measurement->has_intervals || frame->partial)
 		return error;
-	results = evaluator_results(presenter->evaluator, SPAN_FRAME);
+	results = evaluate_all(presenter, SPAN_FRAME);
 	if (clears_screen(view))
 		buffer_puts(&view->out, CLEAR_SCREEN);
 	presenter->writer->interval(view, results);
@@ -139,7 +157,7 @@ int presenter_frame(struct presenter *presenter, const struct frame *frame,
 
 int presenter_end(struct presenter *presenter, struct pmustat_diag *diag)
 {
-	const struct results *results = evaluator_results(presenter->evaluator, SPAN_ALL);
+	const struct results *results = evaluate_all(presenter, SPAN_ALL);
 
 	presenter->writer->total(&presenter->view, results);
 	presenter->view.measurement_index++;

@@ -77,18 +77,21 @@ static void take_note(void *context, const char *text)
 		vector_push(row->view->arena, &remark->subjects, subject_of(row));
 }
 
-static void take_alarm(void *context, const char *text)
+static void take_row_note(void *context, const struct note *note)
 {
-	struct remarks *remarks = context;
-	int index = names_find(&remarks->by_text, text);
+	const struct source_row *row = context;
+	const char *text = NOTE_SENTENCE(note);
+	int index;
 
-	if (index != NONE)
-		remarks->list.items[index].alarming = true;
+	take_note(context, text);
+	index = names_find(&row->remarks->by_text, text);
+	if (index != NONE && note_is_alarming(note))
+		row->remarks->list.items[index].alarming = true;
 }
 
-static void add_reason(void *context, const char *text)
+static void add_reason(void *context, const struct note *note)
 {
-	buffer_printf(context, ": %s", text);
+	buffer_printf(context, ": %s", NOTE_SENTENCE(note));
 }
 
 /* One note serves all the nodes that the tree leaves out, with the first one's reason. */
@@ -104,11 +107,11 @@ static void note_pruned(struct source_row *row, const struct tree *tree)
 	if (!count)
 		return;
 	while (scope + 1 < row->results->scope_count &&
-	       !results_metric(row->results, scope, first)->present)
+	       !row->results->rows[scope].metrics[first].present)
 		scope++;
 	buffer_printf(&view->scratch, "the tree leaves out %s",
 		      view->selection->metrics.items[first].name);
-	metric_row_notes(row->results, scope, first, add_reason, &view->scratch);
+	metric_row_notes(&row->results->rows[scope], first, add_reason, &view->scratch);
 	if (count > 1)
 		buffer_printf(&view->scratch,
 			      "; it also leaves out %zu more, and --explain says why", count - 1);
@@ -123,7 +126,7 @@ static bool is_on_page(const struct source_row *row, const struct tree *tree, si
 	if (!metric_is_worth_showing(row->view, row->results, row->scope, metric))
 		return false;
 	return row->trust != TRUST_UNAVAILABLE || !tree->has_metric || !tree->has_metric[metric] ||
-	       (!tree->pruned[metric] && tree_is_drawn(tree, row->results, row->scope));
+	       (!tree->pruned[metric] && tree_is_drawn(tree, &row->results->rows[row->scope]));
 }
 
 static bool is_wanted(const struct source_row *row)
@@ -146,22 +149,20 @@ void remarks_gather(struct view *view, struct remarks *remarks, const struct tre
 	for (size_t i = 0; i < selection->events.count; i++) {
 		row.name = selection->events.items[i].name;
 		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
-			row.trust = results_event(results, row.scope, i)->trust;
+			row.trust = results->rows[row.scope].events[i].trust;
 			if (!is_wanted(&row) ||
 			    !event_is_worth_showing(view, results, row.scope, i))
 				continue;
-			event_row_notes(results, row.scope, i, take_note, &row);
-			event_row_alarms(results, row.scope, i, take_alarm, remarks);
+			event_row_notes(&results->rows[row.scope], i, take_row_note, &row);
 		}
 	}
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		row.name = selection->metrics.items[i].name;
 		for (row.scope = 0; row.scope < results->scope_count; row.scope++) {
-			row.trust = results_metric(results, row.scope, i)->trust;
+			row.trust = results->rows[row.scope].metrics[i].trust;
 			if (!is_wanted(&row) || !is_on_page(&row, tree, i))
 				continue;
-			metric_row_notes(results, row.scope, i, take_note, &row);
-			metric_row_alarms(results, row.scope, i, take_alarm, remarks);
+			metric_row_notes(&results->rows[row.scope], i, take_row_note, &row);
 		}
 	}
 	if (isnan(results->time))

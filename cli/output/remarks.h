@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/names.h"
-#include "output/topdown.h"
+#include "eval/topdown.h"
+#include "output/writer.h"
 
 struct remark {
 	const char *text;

@@ -160,7 +160,7 @@ static void put_explanation(struct view *view, const struct results *results, si
 			    size_t index)
 {
 	const struct metric *metric = &view->selection->metrics.items[index];
-	const struct metric_row *row = results_metric(results, scope, index);
+	const struct metric_row *row = &results->rows[scope].metrics[index];
 	explanation lines = explain_metric(view, results, scope, index);
 	struct buffer *title = &view->scratch;
 	const char *previous = "";
@@ -214,7 +214,10 @@ static bool begin(struct view *view)
 	struct text_state *state = view->state;
 
 	text_prepare_rows(view);
-	return (!view->options->topdown || tree_build(view, &state->tree));
+	if (view->options->topdown)
+		state->tree =
+			tree_build(view->arena, view->selection, view->options->topdown_level);
+	return true;
 }
 
 static void interval(struct view *view, const struct results *results)

@@ -1,8 +1,9 @@
 /* The parts of the text report. */
 #pragma once
 
+#include "eval/topdown.h"
 #include "output/remarks.h"
-#include "output/topdown.h"
+#include "output/writer.h"
 
 #define STYLE_BOLD "\033[1m"
 #define STYLE_DIM "\033[2m"

@@ -252,7 +252,7 @@ static void put_marks(struct line *line, const struct marks *marks, size_t mark_
 
 static void put_event(struct line *line, size_t event)
 {
-	const struct event_row *row = results_event(line->results, line->scope, event);
+	const struct event_row *row = &line->results->rows[line->scope].events[event];
 	const struct block *block = &line->state->events;
 	struct marks marks = { row->trust, row->spread_pct, row->running_pct, row->covered_pct };
 	size_t mark_column;
@@ -268,7 +268,7 @@ static void put_event(struct line *line, size_t event)
 
 static void put_metric(struct line *line, size_t metric)
 {
-	const struct metric_row *row = results_metric(line->results, line->scope, metric);
+	const struct metric_row *row = &line->results->rows[line->scope].metrics[metric];
 	struct marks marks = { row->trust, row->spread_pct, NAN, row->covered_pct };
 	bool absent = row->trust == TRUST_UNAVAILABLE;
 	size_t mark_column;
@@ -290,7 +290,7 @@ static bool is_idle_bystander(const struct line *line)
 		return false;
 	for (size_t i = 0; i < line->view->selection->events.count; i++)
 		if (line->view->selection->events.items[i].source == EVENT_COUNTED &&
-		    results_event(line->results, line->scope, i)->value > 0)
+		    line->results->rows[line->scope].events[i].value > 0)
 			return false;
 	return true;
 }
@@ -303,7 +303,7 @@ static bool shows_event(const struct line *line, size_t event)
 	    is_idle_bystander(line))
 		return false;
 	/* Of the intervals, only the first says that an event is not supported. */
-	return results_event(results, 0, event)->status != STATUS_NOT_SUPPORTED ||
+	return results->rows->events[event].status != STATUS_NOT_SUPPORTED ||
 	       (!line->scope && (!line->time_length || !line->view->intervals));
 }
 
@@ -317,7 +317,7 @@ static bool shows_metric(const struct line *line, size_t metric)
 	/* An interval does not repeat that a metric has no formula here. */
 	if (line->time_length)
 		return line->state->metrics.captions[metric].has_formula;
-	return !tree_stands_for(tree, line->results, line->scope, metric);
+	return !tree_stands_for(tree, &line->results->rows[line->scope], metric);
 }
 
 static void put_rows(struct line *line, const char *heading, size_t count,
@@ -385,7 +385,7 @@ static void put_columns(struct line *line)
 
 	put_lead(line);
 	for (size_t i = 0; i < view->selection->metrics.count; i++) {
-		const struct metric_row *row = results_metric(line->results, line->scope, i);
+		const struct metric_row *row = &line->results->rows[line->scope].metrics[i];
 		size_t width = column_width(&line->state->metrics.captions[i]) + 1;
 		enum trust trust = row->present ? row->trust : TRUST_UNAVAILABLE;
 
@@ -441,7 +441,7 @@ static void fit_values(struct view *view, const struct results *results)
 	struct text_state *state = view->state;
 
 	for (size_t i = 0; i < view->selection->events.count; i++) {
-		const struct event_row *row = results_event(results, 0, i);
+		const struct event_row *row = &results->rows->events[i];
 
 		if (!event_is_listed(view, results, 0, i) || row->status != STATUS_COUNTED)
 			continue;

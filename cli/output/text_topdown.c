@@ -27,8 +27,8 @@ struct drawing {
 
 static const struct metric_row *row_of(const struct drawing *drawing, size_t node)
 {
-	return results_metric(drawing->results, drawing->scope,
-			      drawing->tree->nodes.items[node].metric);
+	return &drawing->results->rows[drawing->scope]
+			.metrics[drawing->tree->nodes.items[node].metric];
 }
 
 static const struct metric *metric_of(const struct drawing *drawing, size_t node)
@@ -42,7 +42,7 @@ static size_t next_present(const struct drawing *drawing, size_t node)
 	const struct tree *tree = drawing->tree;
 
 	while (node < tree->nodes.count &&
-	       !tree_shows(tree, drawing->results, drawing->scope, node))
+	       !tree_shows(tree, &drawing->results->rows[drawing->scope], node))
 		node = tree->nodes.items[node].end;
 	return node;
 }
@@ -54,7 +54,7 @@ static void measure(struct drawing *drawing)
 	size_t room = drawing->view->width - 2 - NUMBER_WIDTH - 3 - MARK_WIDTH;
 
 	for (size_t i = 0; i < bottleneck->path_length; i++) {
-		if (results_metric(drawing->results, drawing->scope, bottleneck->path[i])->trust !=
+		if (drawing->results->rows[drawing->scope].metrics[bottleneck->path[i]].trust !=
 		    TRUST_EXACT) {
 			room -= TRUST_WIDTH;
 			break;
@@ -94,7 +94,7 @@ static void put_bar(struct drawing *drawing, size_t node, const char *style)
 {
 	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
 	struct view *view = drawing->view;
-	double share = tree_bar(drawing->tree, drawing->results, drawing->scope, node);
+	double share = tree_bar(drawing->tree, &drawing->results->rows[drawing->scope], node);
 	size_t length = (size_t)lround(share * (double)drawing->bar_width * 8);
 
 	buffer_putc(&view->out, ' ');
@@ -181,12 +181,12 @@ void text_put_trees(struct view *view, const struct results *results)
 	const struct tree *tree = &((struct text_state *)view->state)->tree;
 
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
-		if (!tree_is_drawn(tree, results, scope))
+		if (!tree_is_drawn(tree, &results->rows[scope]))
 			continue;
 
 		struct drawing drawing = { view, tree, results, scope };
 
-		bottleneck_find(view, tree, results, scope, &drawing.bottleneck);
+		drawing.bottleneck = bottleneck_find(tree, &results->rows[scope]);
 		measure(&drawing);
 		put_scope_heading(view, results, scope, "Top-down", drawing.unit);
 		for (size_t node = next_present(&drawing, 0); node < tree->nodes.count;
@@ -211,19 +211,21 @@ void text_put_bottlenecks(struct view *view, const struct results *results)
 {
 	const struct tree *tree = &((struct text_state *)view->state)->tree;
 	struct bottleneck bottleneck;
+	struct bottleneck_text words;
 	bool any = false;
 
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
-		if (!tree_is_drawn(tree, results, scope))
+		if (!tree_is_drawn(tree, &results->rows[scope]))
 			continue;
 		any = true;
-		bottleneck_find(view, tree, results, scope, &bottleneck);
+		bottleneck = bottleneck_find(tree, &results->rows[scope]);
+		words = bottleneck_describe(view->arena, &bottleneck, &results->rows[scope]);
 		put_scope_heading(view, results, scope, "Verdict", "");
 		buffer_puts(&view->out, "  ");
-		put_wrapped(&view->out, bottleneck.sentence, 2, 2, view->width);
+		put_wrapped(&view->out, words.sentence, 2, 2, view->width);
 		buffer_putc(&view->out, '\n');
-		put_command(view, "To learn more:", bottleneck.count_command);
-		put_command(view, "To find where in the code:", bottleneck.record_command);
+		put_command(view, "To learn more:", words.count_command);
+		put_command(view, "To find where in the code:", words.locate_command);
 	}
 	if (!any) {
 		put_heading(view, "Verdict");

@@ -23,7 +23,7 @@ struct label view_take_label(struct view *view)
 const struct metric_variant *row_variant(const struct results *results, size_t scope, size_t metric)
 {
 	const struct metric *definition = &results->measurement->selection->metrics.items[metric];
-	int used = results_metric(results, scope, metric)->variant;
+	int used = results->rows[scope].metrics[metric].variant;
 	int core_type = results->scopes[scope].core_type;
 
 	if (used != NONE)

@@ -63,7 +63,7 @@ static inline void put_label(struct buffer *buffer, struct label label)
 static inline bool event_is_listed(const struct view *view, const struct results *results,
 				   size_t scope, size_t event)
 {
-	return results_event(results, scope, event)->present &&
+	return results->rows[scope].events[event].present &&
 	       !view->selection->events.items[event].hidden;
 }
 
@@ -73,14 +73,14 @@ static inline bool event_is_worth_showing(const struct view *view, const struct 
 {
 	return event_is_listed(view, results, scope, event) &&
 	       (results->scopes[scope].core_type == NONE ||
-		results_event(results, scope, event)->status != STATUS_NOT_SUPPORTED);
+		results->rows[scope].events[event].status != STATUS_NOT_SUPPORTED);
 }
 
 /* For people: a metric that nobody asked for is not worth a line that says it has no value. */
 static inline bool metric_is_worth_showing(const struct view *view, const struct results *results,
 					   size_t scope, size_t metric)
 {
-	const struct metric_row *row = results_metric(results, scope, metric);
+	const struct metric_row *row = &results->rows[scope].metrics[metric];
 
 	return row->present && (row->trust != TRUST_UNAVAILABLE ||
 				view->selection->metrics.items[metric].requested);

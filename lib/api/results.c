@@ -42,11 +42,12 @@ static void keep_note(struct pmustat_results *results, string_list *notes, const
 	vector_push(results->arena, notes, copy);
 }
 
-static void note_last_row(void *context, const char *text)
+static void note_last_row(void *context, const struct note *note)
 {
 	struct pmustat_results *results = context;
 
-	keep_note(results, &results->rows.items[results->rows.count - 1].notes, text);
+	keep_note(results, &results->rows.items[results->rows.count - 1].notes,
+		  NOTE_SENTENCE(note));
 }
 
 static void add_row(struct pmustat_results *results, struct pmustat_row row, enum trust trust)
@@ -65,32 +66,33 @@ static void add_row(struct pmustat_results *results, struct pmustat_row row, enu
 }
 
 /* Every region has the same rows, so that one which cannot be counted still says why. */
-static void add_scope(struct pmustat_results *results, const struct results *values, size_t scope,
+static void add_scope(struct pmustat_results *results, const struct rows *own,
 		      struct pmustat_row row)
 {
-	const struct measured_selection *selection = values->measurement->selection;
+	const struct measured_selection *selection = own->selection;
+	const struct rows *total = own->results->rows;
 
 	row.region = keep(results, row.region);
 	names_put(results->arena, &results->first_rows, row.region, (int)results->rows.count);
 	for (size_t i = 0; i < selection->events.count; i++) {
-		size_t from = results_event(values, scope, i)->present ? scope : 0;
+		const struct rows *from = own->events[i].present ? own : total;
 
 		row.name = selection->events.items[i].name;
 		row.unit = selection->events.items[i].unit;
-		row.value = from == scope ? results_event(values, scope, i)->value : NAN;
-		add_row(results, row, results_event(values, from, i)->trust);
-		event_row_notes(values, from, i, note_last_row, results);
+		row.value = from == own ? own->events[i].value : NAN;
+		add_row(results, row, from->events[i].trust);
+		event_row_notes(from, i, note_last_row, results);
 	}
 	row.is_metric = true;
 	for (size_t i = 0; i < selection->metrics.count; i++) {
-		const struct metric_row *own = results_metric(values, scope, i);
-		size_t from = own->present || own->variant == NONE ? scope : 0;
+		const struct metric_row *metric = &own->metrics[i];
+		const struct rows *from = metric->present || metric->variant == NONE ? own : total;
 
 		row.name = selection->metrics.items[i].name;
 		row.unit = selection->metrics.items[i].unit;
-		row.value = from == scope ? own->value : NAN;
-		add_row(results, row, results_metric(values, from, i)->trust);
-		metric_row_notes(values, from, i, note_last_row, results);
+		row.value = from == own ? metric->value : NAN;
+		add_row(results, row, from->metrics[i].trust);
+		metric_row_notes(from, i, note_last_row, results);
 	}
 }
 
@@ -99,6 +101,7 @@ static void copy_out(struct pmustat_results *results, const struct results *valu
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	uint64_t *calls = arena ? arena_array(arena, uint64_t, values->scope_count) : NULL;
+	struct rows *room = rows_new(arena, values->measurement);
 	struct names scopes = { .exact_case = true };
 
 	for (size_t scope = 0; calls && scope < values->scope_count; scope++)
@@ -112,7 +115,7 @@ static void copy_out(struct pmustat_results *results, const struct results *valu
 	}
 	for (size_t scope = 0; scope < values->scope_count; scope++)
 		if (values->scopes[scope].kind != SCOPE_CORE_TYPE)
-			add_scope(results, values, scope,
+			add_scope(results, results_rows(values, scope, room),
 				  (struct pmustat_row){ scope ? values->scopes[scope].name : "",
 							.calls = calls[scope] });
 	vector_for_each(note, &values->notes)

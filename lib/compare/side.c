@@ -103,10 +103,11 @@ static const char *modifiers_of(const struct event *event)
 									      : event->modifiers;
 }
 
-static bool add_event(struct side *side, const struct results *results, size_t scope, size_t index)
+static bool add_event(struct side *side, const struct rows *rows, size_t index)
 {
+	const struct results *results = rows->results;
 	const struct event *event = &results->measurement->selection->events.items[index];
-	const struct event_row *row = results_event(results, scope, index);
+	const struct event_row *row = &rows->events[index];
 	double runs = results->measurement->repeats;
 	double error =
 		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
@@ -118,8 +119,8 @@ static bool add_event(struct side *side, const struct results *results, size_t s
 		.modifiers = modifiers_of(event),
 		.cgroup = event->cgroup,
 		.step = *event->unit ? PRINTED_STEP : 1,
-		.scope_kind = results->scopes[scope].kind,
-		.scope = results->scopes[scope].name,
+		.scope_kind = rows->scope->kind,
+		.scope = rows->scope->name,
 		.is_cycles = text_equal(event->key, "cycles"),
 		.is_instructions = text_equal(event->key, "instructions"),
 		.trust = row->trust,
@@ -135,18 +136,19 @@ static bool add_event(struct side *side, const struct results *results, size_t s
 	return add_value(side, model, row->value);
 }
 
-static bool add_metric(struct side *side, const struct results *results, size_t scope, size_t index)
+static bool add_metric(struct side *side, const struct rows *rows, size_t index)
 {
+	const struct results *results = rows->results;
 	const struct metric *metric = &results->measurement->selection->metrics.items[index];
-	const struct metric_row *row = results_metric(results, scope, index);
+	const struct metric_row *row = &rows->metrics[index];
 	const struct metric_variant *variant;
 	struct quantity model = {
 		QUANTITY_METRIC,
 		metric->name,
 		metric->unit,
 		metric->description,
-		.scope_kind = results->scopes[scope].kind,
-		.scope = results->scopes[scope].name,
+		.scope_kind = rows->scope->kind,
+		.scope = rows->scope->name,
 		.is_category = text_equal(metric->parent, "root"),
 		.trust = row->trust,
 	};
@@ -157,7 +159,7 @@ static bool add_metric(struct side *side, const struct results *results, size_t 
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
 		const struct event *input =
 			&results->measurement->selection->events.items[variant->inputs[i]];
-		double count = results_event(results, scope, (size_t)variant->inputs[i])->value;
+		double count = rows->events[variant->inputs[i]].value;
 
 		/* A metric is as coarse as its smallest count. */
 		if (!*input->unit && count >= 1)
@@ -208,6 +210,8 @@ int side_add_run(struct side *side, const struct results *results,
 		 struct pmustat_diag *diag __attribute__((unused)))
 {
 	const struct measured_selection *selection = results->measurement->selection;
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	struct rows *room = rows_new(scratch, results->measurement);
 	bool added;
 
 	side->runs++;
@@ -215,10 +219,13 @@ int side_add_run(struct side *side, const struct results *results,
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
 		if (!is_comparable(results->scopes[scope].kind))
 			continue;
+
+		const struct rows *rows = results_rows(results, scope, room);
+
 		for (size_t i = 0; added && i < selection->events.count; i++)
-			added = add_event(side, results, scope, i);
+			added = add_event(side, rows, i);
 		for (size_t i = 0; added && i < selection->metrics.count; i++)
-			added = add_metric(side, results, scope, i);
+			added = add_metric(side, rows, i);
 	}
 	keep_notes(side, results);
 	return 0;

@@ -9,6 +9,12 @@ static const double HARDLY_RAN_SHARE = 0.02;
 /* Past this share, too much is guessed from other CPUs, threads or intervals. */
 static const double BLIND_SHARE_LIMIT = 0.25;
 
+static const note_set origin_reasons[] = {
+	[ORIGIN_SAMPLED] = NOTE_BIT(NOTE_SAMPLED),
+	[ORIGIN_SIMULATED] = NOTE_BIT(NOTE_SIMULATED),
+	[ORIGIN_PRINTED] = NOTE_BIT(NOTE_PRINTED),
+};
+
 void amounts_begin(const struct workbench *bench)
 {
 	for (size_t i = 0; i <= bench->selection->core_types.count; i++)
@@ -18,33 +24,35 @@ void amounts_begin(const struct workbench *bench)
 void amount_note_pass(const struct workbench *bench, struct amount *amount, int pass)
 {
 	if (bench->plan->passes > 1 && amount->has_pass && amount->pass != pass)
-		amount->reasons |=
-			REASON_SEPARATE_RUNS | (bench->runs_differ ? REASON_RUNS_DIFFER : 0);
+		amount->reasons |= NOTE_BIT(NOTE_SEPARATE_RUNS) |
+				   (bench->runs_differ ? NOTE_BIT(NOTE_RUNS_DIFFER) : 0);
 	amount->has_pass = true;
 	amount->pass = pass;
 }
 
-static uint32_t multiplexing_reasons(const struct workbench *bench, const struct tally *tally,
+static note_set multiplexing_reasons(const struct workbench *bench, const struct tally *tally,
 				     int group, int core_type)
 {
 	int *seen = &bench->seen_groups[core_type + 1];
-	uint32_t reasons = REASON_MULTIPLEXED;
+	note_set reasons = NOTE_BIT(NOTE_MULTIPLEXED);
 
 	if (*seen != NONE && *seen != group)
-		reasons |= REASON_SEPARATE_GROUPS;
+		reasons |= NOTE_BIT(NOTE_SEPARATE_GROUPS);
 	*seen = group;
 	if (tally->blind > tally->eligible * BLIND_SHARE_LIMIT)
-		reasons |= REASON_PART_NEVER_RAN;
+		reasons |= NOTE_BIT(NOTE_PART_NEVER_RAN);
 	else if (tally->ran < tally->eligible * HARDLY_RAN_SHARE)
-		reasons |= REASON_HARDLY_RAN;
-	if (bench->results->measurement->no_scale && !(tally->flags & TALLY_PRINTED))
-		reasons |= REASON_NOT_SCALED;
+		reasons |= NOTE_BIT(NOTE_HARDLY_RAN);
+	if (bench->measurement->no_scale && !(tally->flags & TALLY_PRINTED))
+		reasons |= NOTE_BIT(NOTE_NOT_SCALED);
 	return reasons;
 }
 
-static void add_member(const struct workbench *bench, size_t scope, int member, int core_type,
+static void add_member(const struct workbench *bench, int member, int core_type,
 		       struct amount *amount)
 {
+	/* A member belongs to one core type, so the total's tallies serve the core types too. */
+	size_t scope = bench->scope < bench->scopes->first_of_breakdown ? 0 : bench->scope;
 	struct tally tally = *ledger_tally(bench->ledger, scope, (size_t)member);
 	unsigned trials = bench->ledger->member_trials[member];
 	int group = bench->plan->members.items[member].group;
@@ -57,19 +65,19 @@ static void add_member(const struct workbench *bench, size_t scope, int member, 
 		amount->reasons |= multiplexing_reasons(bench, &tally, group, core_type);
 		amount->largest_gap = gap > amount->largest_gap ? gap : amount->largest_gap;
 		if (tally.blind > 0 && tally.blind < tally.eligible &&
-		    !bench->results->measurement->no_scale)
+		    !bench->measurement->no_scale)
 			tally.estimate *= tally.eligible / (tally.eligible - tally.blind);
 	}
 	if (tally.flags & TALLY_GAP)
-		amount->reasons |= REASON_PART_NEVER_RAN;
+		amount->reasons |= NOTE_BIT(NOTE_PART_NEVER_RAN);
 	if (tally.flags & TALLY_SCALING_UNDONE)
-		amount->reasons |= REASON_SCALING_UNDONE;
+		amount->reasons |= NOTE_BIT(NOTE_SCALING_UNDONE);
 	if (tally.flags & TALLY_ROUNDED)
-		amount->reasons |= REASON_ROUNDED;
+		amount->reasons |= NOTE_BIT(NOTE_ROUNDED);
 	if (tally.flags & TALLY_INCOMPLETE)
-		amount->reasons |= REASON_WORK_MISSED;
+		amount->reasons |= NOTE_BIT(NOTE_WORK_MISSED);
 	if (tally.flags & TALLY_MAYBE_AWAY)
-		amount->reasons |= REASON_MAYBE_AWAY;
+		amount->reasons |= NOTE_BIT(NOTE_MAYBE_AWAY);
 	if (trials > 1) {
 		tally.estimate /= trials;
 		tally.spread /= trials;
@@ -103,22 +111,20 @@ static bool cannot_fire(const struct event *event)
 		is_kernel_tracepoint(event->key));
 }
 
-void amount_add_event(const struct workbench *bench, size_t scope, const struct event *event,
-		      const int *members, int core_type, struct amount *amount)
+void amount_add_event(const struct workbench *bench, const struct event *event, const int *members,
+		      int core_type, struct amount *amount)
 {
-	/* A member belongs to one core type, so the total's tallies serve the core types too. */
-	if (scope < bench->scopes->first_of_breakdown)
-		scope = 0;
 	for (int k = 0; k < event->counter_count; k++) {
 		const struct measured_counter *counter =
 			&bench->selection->counters.items[event->first_counter + k];
 
 		if (members[k] != NONE && !counter->unsupported &&
 		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
-			add_member(bench, scope, members[k], counter->core_type, amount);
+			add_member(bench, members[k], counter->core_type, amount);
 	}
 	if (amount->sum.estimate == 0 && cannot_fire(event))
-		amount->reasons |= REASON_KERNEL_UNSEEN;
+		amount->reasons |= NOTE_BIT(NOTE_KERNEL_UNSEEN);
+	amount->reasons |= origin_reasons[event->origin];
 }
 
 enum count_status amount_status(const struct amount *amount)
@@ -138,19 +144,19 @@ double tool_event_ns(const struct workbench *bench, const struct event *event)
 {
 	const struct ledger *ledger = bench->ledger;
 
-	return ledger_mean_ns(ledger, event->source == EVENT_DURATION_TIME ? &ledger->elapsed
-				      : event->source == EVENT_USER_TIME   ? &ledger->user
-									   : &ledger->system);
+	return ledger_mean_ns(ledger, event->source == EVENT_DURATION_TIME ? &ledger->totals.elapsed
+				      : event->source == EVENT_USER_TIME   ? &ledger->totals.user
+									 : &ledger->totals.system);
 }
 
-uint32_t time_split_reasons(const struct workbench *bench, const struct event *clock, double share)
+note_set time_split_reasons(const struct workbench *bench, const struct event *clock, double share)
 {
 	int member =
 		clock->counter_count ? bench->bindings->first_members[clock->first_counter] : NONE;
 	bool printed = member != NONE &&
 		       (ledger_tally(bench->ledger, 0, (size_t)member)->flags & TALLY_PRINTED);
 
-	return printed && share > 0 && share < 1 ? REASON_TIME_SPLIT : 0;
+	return printed && share > 0 && share < 1 ? NOTE_BIT(NOTE_TIME_SPLIT) : 0;
 }
 
 bool is_unsupported(const struct measured_selection *selection, const struct event *event)
@@ -195,12 +201,12 @@ bool is_defined_differently(const struct measured_selection *selection, const st
 }
 
 /* A thread, region or cgroup has no clocks of its own, but its counts carry their times. */
-static double measure_core_times(const struct workbench *bench, size_t scope, double *times_ns)
+static double measure_core_times(const struct workbench *bench, double *times_ns)
 {
 	double all_ns = 0;
 
 	for (size_t member = 0; member < bench->plan->members.count; member++) {
-		const struct tally *tally = ledger_tally(bench->ledger, scope, member);
+		const struct tally *tally = ledger_tally(bench->ledger, bench->scope, member);
 		int counter = bench->plan->members.items[member].counter;
 		int type = bench->selection->counters.items[counter].core_type;
 
@@ -214,11 +220,11 @@ static double measure_core_times(const struct workbench *bench, size_t scope, do
 	return all_ns;
 }
 
-void find_core_type_shares(const struct workbench *bench, size_t scope)
+void find_core_type_shares(const struct workbench *bench)
 {
-	const double *of_run = bench->results->core_type_share;
+	const double *of_run = bench->run_shares;
 	size_t type_count = bench->selection->core_types.count;
-	bool is_part = scope >= bench->scopes->first_of_breakdown;
+	bool is_part = bench->scope >= bench->scopes->first_of_breakdown;
 	double all_ns;
 
 	for (size_t type = 0; type < type_count; type++)
@@ -226,20 +232,15 @@ void find_core_type_shares(const struct workbench *bench, size_t scope)
 			!of_run || (is_part && of_run[type] != 0) ? NAN : of_run[type];
 	if (!of_run || !is_part)
 		return;
-	all_ns = measure_core_times(bench, scope, bench->shares);
+	all_ns = measure_core_times(bench, bench->shares);
 	for (size_t type = 0; type < type_count; type++)
 		if (bench->shares[type] != 0 || all_ns == 0)
 			bench->shares[type] = of_run[type] == 0 ? 0 : bench->shares[type] / all_ns;
 }
 
-double core_type_share(const struct workbench *bench, int core_type)
+bool scope_visits(const struct workbench *bench, int core_type)
 {
-	return bench->shares[core_type];
-}
+	int only = bench->rows->scope->core_type;
 
-bool scope_visits(const struct workbench *bench, size_t scope, int core_type)
-{
-	int only = bench->scopes->list.items[scope].core_type;
-
-	return only == NONE ? core_type_share(bench, core_type) != 0 : only == core_type;
+	return only == NONE ? bench->shares[core_type] != 0 : only == core_type;
 }

@@ -11,23 +11,23 @@
 /* Passes of --rerun whose anchor counts differ by more than this did different work. */
 static const double ALIKE_RUNS_LIMIT = 0.02;
 
-/* One row's values in the runs that have ended. */
-struct history {
-	struct moments moments;
-	double spread_pct; /* with the last run too */
-};
-
 struct evaluator {
 	struct arena *arena;
 	const struct measurement *measurement;
 	struct bindings bindings;
 	struct scopes scopes;
-	struct ledger ledgers[SPAN_ALL + 1];
 	struct workbench bench;
 	struct results results;
-	size_t scope_capacity;
-	struct history *histories; /* for each scope: its events, then its metrics */
-	double *shares;
+	struct rows *summary_rows, *spare_rows;
+	bool of_means; /* the results are over several runs */
+
+	/* A wider span gets a ledger of its own only once it differs from the narrower one. */
+	struct ledger ledgers[SPAN_ALL + 1];
+	enum span widest;
+
+	/* Of the runs that have ended. For each scope: its events, then its metrics. */
+	struct moments *histories;
+	size_t history_count;
 
 	unsigned trial, run, pass;
 	uint64_t end_ns;
@@ -37,98 +37,64 @@ struct evaluator {
 	char anchor_note[200];
 };
 
-static size_t rows_per_scope(const struct evaluator *evaluator)
+static struct rows make_rows(struct arena *arena, const struct measured_selection *selection)
 {
-	const struct measured_selection *selection = evaluator->measurement->selection;
-
-	return selection->events.count + selection->metrics.count;
-}
-
-static bool grow(void *array, size_t old_count, size_t count, size_t size)
-{
-	char *items;
-
-	memcpy(&items, array, sizeof(items));
-	items = heap_resize(items, MAX(count, 1), size);
-	if (!items)
-		return false;
-	memset(items + old_count * size, 0, (count - old_count) * size);
-	memcpy(array, &items, sizeof(items));
-	return true;
-}
-
-static bool take_new_sites(struct evaluator *evaluator)
-{
-	const struct measured_selection *selection = evaluator->measurement->selection;
-	size_t old = evaluator->scope_capacity, wanted, rows = rows_per_scope(evaluator);
-
-	scopes_update(evaluator->arena, evaluator->measurement, &evaluator->scopes);
-	if (evaluator->scopes.list.count <= old)
-		return true;
-	wanted = MAX(evaluator->scopes.list.count, old + old / 2);
-	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
-		ledger_reserve(&evaluator->ledgers[i], wanted);
-	if (!grow(&evaluator->results.events, old * selection->events.count,
-		  wanted * selection->events.count, sizeof(struct event_row)) ||
-	    !grow(&evaluator->results.metrics, old * selection->metrics.count,
-		  wanted * selection->metrics.count, sizeof(struct metric_row)) ||
-	    !grow(&evaluator->histories, old * rows, wanted * rows, sizeof(struct history)))
-		return false;
-	evaluator->scope_capacity = wanted;
-	return true;
-}
-
-static bool set_up(struct evaluator *evaluator)
-{
-	const struct measurement *measurement = evaluator->measurement;
-	size_t types = measurement->selection->core_types.count;
-	struct arena *arena = evaluator->arena;
-	struct workbench *bench = &evaluator->bench;
-
-	if (!bindings_make(arena, measurement, &evaluator->bindings))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
-		if (!ledger_init(&evaluator->ledgers[i], arena, measurement))
-			return false;
-	*bench = (struct workbench){
-		.selection = measurement->selection,
-		.plan = measurement->plan,
-		.bindings = &evaluator->bindings,
-		.scopes = &evaluator->scopes,
-		.results = &evaluator->results,
-		.inputs = arena_array(arena, double, evaluator->bindings.most_inputs),
-		.sources = arena_array(arena, double, evaluator->bindings.most_inputs),
-		.nodes = arena_array(arena, double, evaluator->bindings.most_nodes),
-		.whole_counts = arena_array(arena, struct whole_count,
-					    measurement->selection->events.count),
-		.chosen_variants = arena_array(arena, int, types),
-		.seen_groups = arena_array(arena, int, types + 1),
-		.shares = arena_array(arena, double, types),
+	return (struct rows){
+		.selection = selection,
+		.events = arena_array(arena, struct event_row, selection->events.count),
+		.metrics = arena_array(arena, struct metric_row, selection->metrics.count),
 	};
-	evaluator->shares = arena_array(arena, double, types);
-	evaluator->results.measurement = measurement;
-	return bench->inputs && bench->sources && bench->nodes && bench->whole_counts &&
-	       bench->chosen_variants && bench->seen_groups && bench->shares &&
-	       take_new_sites(evaluator);
+}
+
+struct rows *rows_new(struct arena *arena, const struct measurement *measurement)
+{
+	struct rows *rows = arena_array(arena, struct rows, 1);
+
+	*rows = make_rows(arena, measurement->selection);
+	return rows;
+}
+
+static void take_new_sites(struct evaluator *evaluator)
+{
+	scopes_update(evaluator->arena, evaluator->measurement, &evaluator->scopes);
+	for (size_t i = 0; i <= evaluator->widest; i++)
+		ledger_reserve(&evaluator->ledgers[i], evaluator->scopes.list.count);
 }
 
 int evaluator_new(const struct measurement *measurement, struct evaluator **out,
-		  struct pmustat_diag *diag)
+		  struct pmustat_diag *diag __attribute__((unused)))
 {
+	const struct measured_selection *selection = measurement->selection;
+	size_t types = selection->core_types.count;
 	struct arena *arena = arena_new();
-	struct evaluator *evaluator = arena ? arena_array(arena, struct evaluator, 1) : NULL;
+	struct evaluator *evaluator = arena_array(arena, struct evaluator, 1);
 
-	if (!evaluator) {
-		arena_free(arena);
-		return diag_no_memory(diag);
-	}
 	evaluator->arena = arena;
 	evaluator->measurement = measurement;
 	evaluator->end_ns = TIME_UNKNOWN;
-	if (!set_up(evaluator)) {
-		evaluator_free(evaluator);
-		return diag_no_memory(diag);
-	}
+	bindings_make(arena, measurement, &evaluator->bindings);
+	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
+		ledger_init(&evaluator->ledgers[i], arena, measurement);
+	evaluator->bench = (struct workbench){
+		.measurement = measurement,
+		.selection = selection,
+		.plan = measurement->plan,
+		.bindings = &evaluator->bindings,
+		.scopes = &evaluator->scopes,
+		.inputs = arena_array(arena, double, evaluator->bindings.most_inputs),
+		.sources = arena_array(arena, double, evaluator->bindings.most_inputs),
+		.nodes = arena_array(arena, double, evaluator->bindings.most_nodes),
+		.whole_counts = arena_array(arena, struct whole_count, selection->events.count),
+		.chosen_variants = arena_array(arena, int, types),
+		.seen_groups = arena_array(arena, int, types + 1),
+		.shares = arena_array(arena, double, types),
+		.run_shares = has_mixed_cores(selection) ? arena_array(arena, double, types) : NULL,
+	};
+	take_new_sites(evaluator);
+	evaluator->spare_rows = rows_new(arena, measurement);
+	evaluator->summary_rows = arena_array(arena, struct rows, types + 1);
+	for (size_t i = 0; i < evaluator->scopes.first_of_breakdown; i++)
+		evaluator->summary_rows[i] = make_rows(arena, selection);
 	*out = evaluator;
 	return 0;
 }
@@ -138,9 +104,7 @@ void evaluator_free(struct evaluator *evaluator)
 	if (!evaluator)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
-		ledger_release(&evaluator->ledgers[i]);
-	heap_free(evaluator->results.events);
-	heap_free(evaluator->results.metrics);
+		heap_free(evaluator->ledgers[i].tallies);
 	heap_free(evaluator->histories);
 	arena_free(evaluator->arena);
 }
@@ -150,48 +114,34 @@ void evaluator_cleanup(struct evaluator **evaluator)
 	evaluator_free(*evaluator);
 }
 
-static const double *core_type_shares(struct evaluator *evaluator, const struct ledger *ledger)
-{
-	double all = 0;
-
-	if (!has_mixed_cores(evaluator->measurement->selection))
-		return NULL;
-	for (size_t i = 0; i < ledger->core_type_count; i++)
-		all += (double)ledger->core_type_ns[i];
-	for (size_t i = 0; i < ledger->core_type_count; i++)
-		evaluator->shares[i] = all > 0 ? (double)ledger->core_type_ns[i] / all : NAN;
-	return evaluator->shares;
-}
-
 /* The anchor's count in one pass of --rerun, on one core type or on ANY_CORE_TYPE. */
-static double anchor_count(const struct measurement *measurement, const struct ledger *ledger,
-			   unsigned pass, int core_type)
+static double anchor_count(const struct workbench *bench, unsigned pass, int core_type)
 {
-	const struct measured_plan *plan = measurement->plan;
+	const struct measured_plan *plan = bench->plan;
 	double count = 0;
 
 	for (size_t i = 0; i < plan->members.count; i++) {
 		const struct measured_member *member = &plan->members.items[i];
 		const struct measured_counter *counter =
-			&measurement->selection->counters.items[member->counter];
+			&bench->selection->counters.items[member->counter];
+		unsigned trials = bench->ledger->member_trials[i];
 
-		if (counter->event == plan->anchor && ledger->member_trials[i] &&
+		if (counter->event == plan->anchor && trials &&
 		    plan->groups.items[member->group].pass == (int)pass &&
 		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
-			count += ledger_tally(ledger, 0, i)->estimate / ledger->member_trials[i];
+			count += ledger_tally(bench->ledger, 0, i)->estimate / trials;
 	}
 	return count;
 }
 
 /* How far the passes differ in that count, as a share of the largest total; or NaN. */
-static double difference_on(const struct measurement *measurement, const struct ledger *ledger,
-			    int core_type)
+static double difference_on(const struct workbench *bench, int core_type)
 {
 	double lowest = INFINITY, highest = 0, largest_total = 0;
 
-	for (unsigned pass = 0; pass < measurement->plan->passes; pass++) {
-		double total = anchor_count(measurement, ledger, pass, ANY_CORE_TYPE);
-		double count = anchor_count(measurement, ledger, pass, core_type);
+	for (unsigned pass = 0; pass < bench->plan->passes; pass++) {
+		double total = anchor_count(bench, pass, ANY_CORE_TYPE);
+		double count = anchor_count(bench, pass, core_type);
 
 		if (total > 0) {
 			lowest = fmin(lowest, count);
@@ -203,84 +153,178 @@ static double difference_on(const struct measurement *measurement, const struct 
 }
 
 /* The same work is not the same run where another core type did it. */
-static double anchor_difference(const struct measurement *measurement, const struct ledger *ledger)
+static double anchor_difference(const struct workbench *bench)
 {
 	double difference;
 
-	if (measurement->plan->passes < 2 || measurement->plan->anchor == NONE)
+	if (bench->plan->passes < 2 || bench->plan->anchor == NONE)
 		return NAN;
-	difference = difference_on(measurement, ledger, ANY_CORE_TYPE);
-	for (size_t type = 0; type < measurement->selection->core_types.count; type++)
-		difference = fmax(difference, difference_on(measurement, ledger, (int)type));
+	difference = difference_on(bench, ANY_CORE_TYPE);
+	for (size_t type = 0; type < bench->selection->core_types.count; type++)
+		difference = fmax(difference, difference_on(bench, (int)type));
 	return difference;
 }
 
-static void fill_rows(struct evaluator *evaluator, enum span span)
+static const struct ledger *ledger_of(const struct evaluator *evaluator, enum span span)
 {
-	const struct ledger *ledger = &evaluator->ledgers[span];
-	struct results *results = &evaluator->results;
-
-	results->scopes = evaluator->scopes.list.items;
-	results->scope_count = MIN(evaluator->scopes.list.count, evaluator->scope_capacity);
-	results->core_type_share = core_type_shares(evaluator, ledger);
-	results->elapsed = ledger_mean_ns(ledger, &ledger->elapsed) / 1e9;
-	results->user = ledger_mean_ns(ledger, &ledger->user) / 1e9;
-	results->system = ledger_mean_ns(ledger, &ledger->system) / 1e9;
-	evaluator->bench.ledger = ledger;
-	evaluator->bench.runs_differ =
-		anchor_difference(evaluator->measurement, ledger) > ALIKE_RUNS_LIMIT;
-	for (size_t scope = 0; scope < results->scope_count; scope++) {
-		find_core_type_shares(&evaluator->bench, scope);
-		fill_event_rows(&evaluator->bench, scope);
-		fill_metric_rows(&evaluator->bench, scope);
-		judge_metric_rows(&evaluator->bench, scope);
-	}
+	return &evaluator->ledgers[MIN(span, evaluator->widest)];
 }
 
-/* The nth row of all scopes, in the order of `histories`. */
-static void find_row(struct evaluator *evaluator, size_t nth, double *value, double **spread_pct)
+static void use_span(struct evaluator *evaluator, enum span span)
 {
-	size_t events = evaluator->measurement->selection->events.count;
-	size_t scope = nth / rows_per_scope(evaluator), index = nth % rows_per_scope(evaluator);
+	struct workbench *bench = &evaluator->bench;
+	const struct ledger *ledger = ledger_of(evaluator, span);
+	double all_ns = 0;
 
-	if (index < events) {
-		struct event_row *row = results_event(&evaluator->results, scope, index);
-
-		*value = row->value;
-		*spread_pct = &row->spread_pct;
-	} else {
-		struct metric_row *row = results_metric(&evaluator->results, scope, index - events);
-
-		*value = row->value;
-		*spread_pct = &row->spread_pct;
-	}
+	bench->ledger = ledger;
+	bench->runs_differ = anchor_difference(bench) > ALIKE_RUNS_LIMIT;
+	for (size_t i = 0; i < ledger->core_type_count; i++)
+		all_ns += (double)ledger->core_type_ns[i];
+	for (size_t i = 0; bench->run_shares && i < ledger->core_type_count; i++)
+		bench->run_shares[i] = all_ns > 0 ? (double)ledger->core_type_ns[i] / all_ns : NAN;
 }
 
-/* Works out each row's spread with the last run included, and keeps that run if it has ended. */
-static void weigh_last_run(struct evaluator *evaluator, bool ended)
+static void use_scope(struct evaluator *evaluator, size_t scope, struct rows *rows)
 {
-	fill_rows(evaluator, SPAN_RUN);
-	for (size_t i = 0; i < evaluator->results.scope_count * rows_per_scope(evaluator); i++) {
-		struct history *history = &evaluator->histories[i];
-		struct moments moments;
-		double value, error, *unused;
+	rows->results = &evaluator->results;
+	rows->scope = &evaluator->scopes.list.items[scope];
+	evaluator->bench.scope = scope;
+	evaluator->bench.rows = rows;
+	find_core_type_shares(&evaluator->bench);
+}
 
-		find_row(evaluator, i, &value, &unused);
-		moments = moments_with(history->moments, value);
-		error = moments_standard_error(moments);
-		history->spread_pct = error == 0 ? 0 : 100 * error / fabs(moments.mean);
-		if (ended)
-			history->moments = moments;
+static void fill_rows(struct evaluator *evaluator, size_t scope, struct rows *rows)
+{
+	use_scope(evaluator, scope, rows);
+	for (size_t i = 0; i < rows->selection->events.count; i++)
+		fill_event_row(&evaluator->bench, i);
+	fill_metric_rows(&evaluator->bench);
+	judge_metric_rows(&evaluator->bench);
+}
+
+static size_t row_count(const struct rows *rows)
+{
+	return rows->selection->events.count + rows->selection->metrics.count;
+}
+
+/* The history of a scope's nth row, with its value in `last_run` added. */
+static struct moments history_with(const struct evaluator *evaluator, size_t scope,
+				   const struct rows *last_run, size_t nth)
+{
+	size_t events = last_run->selection->events.count, at = scope * row_count(last_run) + nth;
+
+	return moments_with(
+		at < evaluator->history_count ? evaluator->histories[at] : (struct moments){ 0 },
+		nth < events ? last_run->events[nth].value : last_run->metrics[nth - events].value);
+}
+
+static void keep_ended_run(struct evaluator *evaluator)
+{
+	struct rows *rows = evaluator->spare_rows;
+	size_t scopes = evaluator->scopes.list.count, count = row_count(rows);
+
+	evaluator->histories =
+		heap_resize(evaluator->histories, scopes * count + 1, sizeof(struct moments));
+	use_span(evaluator, SPAN_RUN);
+	for (size_t scope = 0; scope < scopes; scope++) {
+		fill_rows(evaluator, scope, rows);
+		for (size_t i = 0; i < count; i++)
+			evaluator->histories[scope * count + i] =
+				history_with(evaluator, scope, rows, i);
 	}
+	evaluator->history_count = scopes * count;
+}
+
+static double spread_pct(double mean, struct moments moments)
+{
+	double error = moments_standard_error(moments);
+
+	return isnan(mean) ? NAN : error == 0 ? 0 : 100 * error / fabs(moments.mean);
+}
+
+static void evaluate_scope(struct evaluator *evaluator, size_t scope, struct rows *rows)
+{
+	struct rows *last_run = evaluator->spare_rows;
+	size_t events = rows->selection->events.count;
+
+	fill_rows(evaluator, scope, rows);
+	if (!evaluator->of_means)
+		return;
+	use_span(evaluator, SPAN_RUN);
+	fill_rows(evaluator, scope, last_run);
+	use_span(evaluator, SPAN_ALL);
+	for (size_t i = 0; i < events; i++)
+		rows->events[i].spread_pct = spread_pct(
+			rows->events[i].value, history_with(evaluator, scope, last_run, i));
+	for (size_t i = 0; i < rows->selection->metrics.count; i++)
+		rows->metrics[i].spread_pct =
+			spread_pct(rows->metrics[i].value,
+				   history_with(evaluator, scope, last_run, events + i));
+}
+
+const struct rows *results_rows(const struct results *results, size_t scope, struct rows *room)
+{
+	if (scope < results->first_of_breakdown)
+		return &results->rows[scope];
+	evaluate_scope(results->evaluator, scope, room);
+	return room;
+}
+
+struct ranked_scope {
+	double value;
+	size_t scope;
+};
+
+static int by_falling_value(const void *left, const void *right)
+{
+	const struct ranked_scope *one = left, *other = right;
+
+	if (one->value != other->value)
+		return one->value < other->value ? 1 : -1;
+	return one->scope < other->scope ? -1 : 1;
+}
+
+size_t results_top(const struct results *results, size_t parent, size_t event, size_t limit,
+		   size_t *top)
+{
+	struct evaluator *evaluator = results->evaluator;
+	struct ranked_scope *ranked = heap_alloc(results->scope_count, sizeof(*ranked));
+	size_t count = 0;
+
+	for (size_t scope = results->first_of_breakdown; scope < results->scope_count; scope++) {
+		if (parent && results->scopes[scope].parent != (int)parent)
+			continue;
+		use_scope(evaluator, scope, evaluator->spare_rows);
+		fill_event_row(&evaluator->bench, event);
+		ranked[count++] = (struct ranked_scope){
+			.value = fmax(evaluator->spare_rows->events[event].value, -INFINITY),
+			.scope = scope,
+		};
+	}
+	qsort(ranked, count, sizeof(*ranked), by_falling_value);
+	count = MIN(count, limit);
+	for (size_t i = 0; i < count; i++)
+		top[i] = ranked[i].scope;
+	heap_free(ranked);
+	return count;
+}
+
+static void widen(struct evaluator *evaluator, enum span span)
+{
+	for (; evaluator->widest < span; evaluator->widest++)
+		ledger_copy(&evaluator->ledgers[evaluator->widest + 1],
+			    &evaluator->ledgers[evaluator->widest]);
 }
 
 static void begin_trial(struct evaluator *evaluator, const struct frame *frame)
 {
 	bool new_run = !evaluator->trial || frame->run != evaluator->run;
 
-	if (new_run && evaluator->trial) {
-		weigh_last_run(evaluator, true);
-		ledger_clear(&evaluator->ledgers[SPAN_RUN], evaluator->scopes.list.count);
+	if (evaluator->trial)
+		widen(evaluator, new_run ? SPAN_ALL : SPAN_RUN);
+	if (evaluator->trial && new_run) {
+		keep_ended_run(evaluator);
+		ledger_clear(&evaluator->ledgers[SPAN_RUN]);
 	}
 	evaluator->trial += new_run || frame->pass != evaluator->pass;
 	evaluator->run = frame->run;
@@ -294,7 +338,7 @@ static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 	const struct measurement *measurement = evaluator->measurement;
 	struct ledger *ledger = &evaluator->ledgers[SPAN_FRAME];
 
-	ledger_clear(ledger, evaluator->scopes.list.count);
+	ledger_clear(ledger);
 	for (size_t i = 0; i < frame->length; i++) {
 		const struct count *count = &frame->counts[i];
 		struct tally tally = tally_of_count(count, !measurement->no_scale);
@@ -308,27 +352,29 @@ static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 	}
 }
 
+/* Adds a member's tallies in the frame to the wider spans. A level replaces the run's last one. */
 static void carry_member(struct evaluator *evaluator, size_t member)
 {
 	const struct measured_selection *selection = evaluator->measurement->selection;
+	struct ledger *ledgers = evaluator->ledgers;
 	int counter = evaluator->measurement->plan->members.items[member].counter;
 	bool is_level =
 		selection->events.items[selection->counters.items[counter].event].snapshot &&
-		evaluator->ledgers[SPAN_RUN].member_last_trial[member] == evaluator->trial;
+		ledgers[SPAN_RUN].member_last_trial[member] == evaluator->trial;
 
 	for (size_t scope = 0; scope < evaluator->scopes.list.count; scope++) {
-		struct tally tally = *ledger_tally(&evaluator->ledgers[SPAN_FRAME], scope, member);
-		struct tally *run = ledger_tally(&evaluator->ledgers[SPAN_RUN], scope, member);
+		struct tally tally = *ledger_tally(&ledgers[SPAN_FRAME], scope, member);
+		const struct tally *run = ledger_tally(&ledgers[SPAN_RUN], scope, member);
 
 		if (is_level && (tally.flags & TALLY_RAN)) {
 			tally.estimate -= run->estimate;
 			tally.raw -= run->raw;
 		}
-		tally_add(run, &tally);
-		tally_add(ledger_tally(&evaluator->ledgers[SPAN_ALL], scope, member), &tally);
+		for (size_t span = SPAN_RUN; span <= evaluator->widest; span++)
+			tally_add(ledger_tally(&ledgers[span], scope, member), &tally);
 	}
-	ledger_note_member(&evaluator->ledgers[SPAN_RUN], member, evaluator->trial);
-	ledger_note_member(&evaluator->ledgers[SPAN_ALL], member, evaluator->trial);
+	for (size_t span = SPAN_RUN; span <= evaluator->widest; span++)
+		ledger_note_member(&ledgers[span], member, evaluator->trial);
 }
 
 static bool has_note(const string_list *notes, const char *text)
@@ -339,23 +385,10 @@ static bool has_note(const string_list *notes, const char *text)
 	return false;
 }
 
-static void keep_frame_notes(struct evaluator *evaluator, const struct frame *frame)
-{
-	evaluator->older_frame_notes = evaluator->frame_notes.count;
-	vector_for_each(note, &frame->notes) {
-		const char *copy;
-
-		if (has_note(&evaluator->frame_notes, *note))
-			continue;
-		copy = arena_strdup(evaluator->arena, *note);
-		vector_push(evaluator->arena, &evaluator->frame_notes, copy);
-	}
-}
-
 int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct pmustat_diag *diag)
 {
 	const struct measurement *measurement = evaluator->measurement;
-	const struct ledger *run = &evaluator->ledgers[SPAN_RUN];
+	const struct ledger *run;
 
 	for (size_t i = 0; i < frame->length; i++)
 		if (frame->counts[i].member >= measurement->plan->members.count ||
@@ -364,15 +397,21 @@ int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct
 					 "a count belongs to no known counter or place");
 	take_new_sites(evaluator);
 	begin_trial(evaluator, frame);
-	keep_frame_notes(evaluator, frame);
+	evaluator->older_frame_notes = evaluator->frame_notes.count;
+	vector_for_each(note, &frame->notes)
+		if (!has_note(&evaluator->frame_notes, *note))
+			vector_push(evaluator->arena, &evaluator->frame_notes,
+				    arena_strdup(evaluator->arena, *note));
 	tally_frame(evaluator, frame);
 	for (size_t member = 0; member < measurement->plan->members.count; member++)
-		if (evaluator->ledgers[SPAN_FRAME].member_trials[member])
+		if (evaluator->widest != SPAN_FRAME &&
+		    evaluator->ledgers[SPAN_FRAME].member_trials[member])
 			carry_member(evaluator, member);
-	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
-		ledger_note_frame(&evaluator->ledgers[i], frame, evaluator->trial);
+	for (size_t span = 0; span <= evaluator->widest; span++)
+		ledger_note_frame(&evaluator->ledgers[span], frame, evaluator->trial);
+	run = ledger_of(evaluator, SPAN_RUN);
 	evaluator->run_elapsed.items[evaluator->run_elapsed.count - 1] =
-		ledger_mean_ns(run, &run->elapsed) / 1e9;
+		ledger_mean_ns(run, &run->totals.elapsed) / 1e9;
 	evaluator->end_ns = frame->end_ns;
 	return 0;
 }
@@ -386,42 +425,39 @@ static void gather(struct evaluator *evaluator, const string_list *notes)
 
 static string_list whole_run_notes(struct evaluator *evaluator)
 {
-	const struct measurement *measurement = evaluator->measurement;
-	double difference = anchor_difference(measurement, evaluator->bench.ledger);
-	const char *anchor_note = evaluator->anchor_note;
+	const struct workbench *bench = &evaluator->bench;
+	double difference = anchor_difference(bench);
 
 	evaluator->notes.count = 0;
-	gather(evaluator, &measurement->selection->notes);
-	gather(evaluator, &measurement->plan->notes);
+	gather(evaluator, &bench->selection->notes);
+	gather(evaluator, &bench->plan->notes);
 	gather(evaluator, &evaluator->frame_notes);
-	if (!isnan(difference)) {
-		snprintf(evaluator->anchor_note, sizeof(evaluator->anchor_note),
-			 "the %u runs were %s: their counts of %.64s differ by %.2f%%%s",
-			 measurement->plan->passes,
-			 difference > ALIKE_RUNS_LIMIT ? "not alike" : "alike",
-			 measurement->selection->events.items[measurement->plan->anchor].name,
-			 100 * difference,
-			 difference > ALIKE_RUNS_LIMIT && has_mixed_cores(measurement->selection)
-				 ? "; taskset keeps them on one core type"
-				 : "");
-		gather(evaluator, &(string_list){ &anchor_note, 1, 1 });
-	}
+	if (isnan(difference))
+		return evaluator->notes;
+	snprintf(evaluator->anchor_note, sizeof(evaluator->anchor_note),
+		 "the %u runs were %s: their counts of %.64s differ by %.2f%%%s",
+		 bench->plan->passes, bench->runs_differ ? "not alike" : "alike",
+		 bench->selection->events.items[bench->plan->anchor].name, 100 * difference,
+		 bench->runs_differ && bench->run_shares ? "; taskset keeps them on one core type"
+							 : "");
+	vector_push(evaluator->arena, &evaluator->notes, evaluator->anchor_note);
 	return evaluator->notes;
 }
 
-static void fill_means(struct evaluator *evaluator)
+static string_list last_frame_notes(const struct evaluator *evaluator)
 {
-	struct results *results = &evaluator->results;
+	size_t count = evaluator->frame_notes.count - evaluator->older_frame_notes;
+
+	return (string_list){
+		.items = count ? &evaluator->frame_notes.items[evaluator->older_frame_notes] : NULL,
+		.count = count,
+	};
+}
+
+static void describe_runs(const struct evaluator *evaluator, struct results *results)
+{
 	struct moments elapsed = { 0 };
 
-	weigh_last_run(evaluator, false);
-	fill_rows(evaluator, SPAN_ALL);
-	for (size_t i = 0; i < results->scope_count * rows_per_scope(evaluator); i++) {
-		double value, *spread_pct;
-
-		find_row(evaluator, i, &value, &spread_pct);
-		*spread_pct = isnan(value) ? NAN : evaluator->histories[i].spread_pct;
-	}
 	vector_for_each(seconds, &evaluator->run_elapsed)
 		elapsed = moments_with(elapsed, *seconds);
 	results->runs = (unsigned)evaluator->run_elapsed.count;
@@ -431,29 +467,37 @@ static void fill_means(struct evaluator *evaluator)
 
 const struct results *evaluator_results(struct evaluator *evaluator, enum span span)
 {
+	const struct ledger *ledger = ledger_of(evaluator, span);
+	double printed_spread_pct = evaluator->measurement->elapsed_spread_pct;
 	struct results *results = &evaluator->results;
-	size_t new_notes = evaluator->frame_notes.count - evaluator->older_frame_notes;
 
-	results->time = span == SPAN_FRAME && evaluator->end_ns != TIME_UNKNOWN
+	use_span(evaluator, span);
+	evaluator->of_means = span == SPAN_ALL && evaluator->run_elapsed.count > 1;
+	*results = (struct results){
+		.measurement = evaluator->measurement,
+		.time = span == SPAN_FRAME && evaluator->end_ns != TIME_UNKNOWN
 				? (double)evaluator->end_ns / 1e9
-				: NAN;
-	results->runs = 1;
-	results->run_elapsed = &results->elapsed;
-	results->elapsed_error = NAN;
-	if (span == SPAN_ALL && evaluator->run_elapsed.count > 1)
-		fill_means(evaluator);
-	else
-		fill_rows(evaluator, span);
-	if (results->runs == 1 && evaluator->measurement->elapsed_spread_pct > 0)
-		results->elapsed_error =
-			results->elapsed * evaluator->measurement->elapsed_spread_pct / 100;
-	if (span != SPAN_FRAME)
-		results->notes = whole_run_notes(evaluator);
-	else
-		results->notes = (string_list){
-			new_notes ? &evaluator->frame_notes.items[evaluator->older_frame_notes]
-				  : NULL,
-			new_notes, new_notes
-		};
+				: NAN,
+		.runs = 1,
+		.elapsed = ledger_mean_ns(ledger, &ledger->totals.elapsed) / 1e9,
+		.elapsed_error = NAN,
+		.user = ledger_mean_ns(ledger, &ledger->totals.user) / 1e9,
+		.system = ledger_mean_ns(ledger, &ledger->totals.system) / 1e9,
+		.run_elapsed = &results->elapsed,
+		.core_type_share = evaluator->bench.run_shares,
+		.notes = span == SPAN_FRAME ? last_frame_notes(evaluator)
+					    : whole_run_notes(evaluator),
+		.scopes = evaluator->scopes.list.items,
+		.scope_count = evaluator->scopes.list.count,
+		.first_of_breakdown = evaluator->scopes.first_of_breakdown,
+		.rows = evaluator->summary_rows,
+		.evaluator = evaluator,
+	};
+	if (evaluator->of_means)
+		describe_runs(evaluator, results);
+	else if (printed_spread_pct > 0)
+		results->elapsed_error = results->elapsed * printed_spread_pct / 100;
+	for (size_t scope = 0; scope < results->first_of_breakdown; scope++)
+		evaluate_scope(evaluator, scope, &evaluator->summary_rows[scope]);
 	return results;
 }

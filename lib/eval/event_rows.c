@@ -4,6 +4,13 @@
 #include "eval/rows.h"
 #include "events/generic.h"
 
+const char *status_name(enum count_status status)
+{
+	static const char *const names[] = { "counted", "not-counted", "not-supported" };
+
+	return names[status];
+}
+
 static void take_amount(const struct event *event, const struct amount *amount,
 			struct event_row *row)
 {
@@ -17,7 +24,7 @@ static void take_amount(const struct event *event, const struct amount *amount,
 		row->running_pct = sum->ran >= sum->eligible ? 100 : 100 * sum->ran / sum->eligible;
 	else if (amount->sources && row->status != STATUS_NOT_SUPPORTED)
 		row->running_pct = sum->flags & TALLY_GAP ? 0 : 100;
-	row->reasons = amount->reasons & REASON_MAYBE_AWAY;
+	row->reasons = amount->reasons & NOTE_BIT(NOTE_MAYBE_AWAY);
 	if (row->status != STATUS_COUNTED)
 		return;
 	row->reasons = amount->reasons;
@@ -49,47 +56,45 @@ static void name_pmu_and_group(const struct workbench *bench, const struct event
 	}
 }
 
-static void note_mixed_cores(const struct workbench *bench, size_t scope, const struct event *event,
+static void note_mixed_cores(const struct workbench *bench, const struct event *event,
 			     struct event_row *row)
 {
 	double covered = 0;
 
 	for (int type = 0; type < (int)bench->selection->core_types.count; type++) {
 		if (!lacks_core_type(bench->selection, event, type))
-			covered += core_type_share(bench, type);
-		else if (scope_visits(bench, scope, type))
-			row->reasons |= REASON_SOME_CORE_TYPES;
+			covered += bench->shares[type];
+		else if (scope_visits(bench, type))
+			row->reasons |= NOTE_BIT(NOTE_SOME_CORE_TYPES);
 	}
-	if (row->reasons & REASON_SOME_CORE_TYPES)
+	if (row->reasons & NOTE_BIT(NOTE_SOME_CORE_TYPES))
 		row->covered_pct = 100 * covered;
 	if (is_defined_differently(bench->selection, event))
-		row->reasons |= REASON_DEFINED_DIFFERENTLY;
+		row->reasons |= NOTE_BIT(NOTE_DEFINED_DIFFERENTLY);
 }
 
 /* The time on a core type is measured, so the clocks split although they count on every type. */
-static void split_cpu_time(const struct workbench *bench, size_t event, int core_type,
+static void split_cpu_time(const struct workbench *bench, const struct event *clock,
 			   struct event_row *row)
 {
-	const struct event_row *total = results_event(bench->results, 0, event);
-	double share = core_type_share(bench, core_type);
+	double share = bench->shares[bench->rows->scope->core_type];
 
-	if (!total->has_raw || isnan(share))
-		return;
-	*row = *total;
-	row->reasons |= time_split_reasons(bench, &bench->selection->events.items[event], share);
+	row->present = row->has_raw && !isnan(share);
+	row->reasons |= time_split_reasons(bench, clock, share);
+	share = row->present ? share : 0;
 	row->value *= share;
 	row->raw = (uint64_t)((double)row->raw * share);
 	row->enabled_ns = (uint64_t)((double)row->enabled_ns * share);
 	row->running_ns = (uint64_t)((double)row->running_ns * share);
 }
 
-static void fill_tool_row(const struct workbench *bench, size_t scope, const struct event *event,
+static void fill_tool_row(const struct workbench *bench, const struct event *event,
 			  struct event_row *row)
 {
 	double ns = tool_event_ns(bench, event);
 
 	/* As in perf, a breakdown shows these once. */
-	row->present = scope == 0 || scope == bench->scopes->first_of_breakdown;
+	row->present = bench->scope == 0 || bench->scope == bench->scopes->first_of_breakdown;
 	if (isnan(ns))
 		return;
 	row->status = STATUS_COUNTED;
@@ -99,73 +104,72 @@ static void fill_tool_row(const struct workbench *bench, size_t scope, const str
 	row->raw = row->enabled_ns = row->running_ns = ns < 0x1p64 ? (uint64_t)ns : UINT64_MAX;
 }
 
-static void fill_counted_row(const struct workbench *bench, size_t scope, size_t index,
-			     struct event_row *row)
+static void fill_counted_row(const struct workbench *bench, size_t index, struct event_row *row)
 {
 	const struct measured_selection *selection = bench->selection;
 	const struct event *event = &selection->events.items[index];
-	const struct scope *place = &bench->scopes->list.items[scope];
-	bool of_type = place->kind == SCOPE_CORE_TYPE;
+	const struct scope *place = bench->rows->scope;
+	bool of_type = place->kind == SCOPE_CORE_TYPE,
+	     is_clock = of_type && generic_is_clock(event->key);
 	struct amount amount = { 0 };
 
 	name_pmu_and_group(bench, event, place->core_type, row);
 	if (is_unsupported(selection, event) ||
 	    (place->core_type != NONE && lacks_core_type(selection, event, place->core_type))) {
 		row->status = STATUS_NOT_SUPPORTED;
-		row->present = scope == 0 || of_type || !event->cgroup ||
+		row->present = bench->scope == 0 || of_type || !event->cgroup ||
 			       text_equal(event->cgroup, place->cgroup);
 		return;
 	}
-	if (of_type && generic_is_clock(event->key)) {
-		split_cpu_time(bench, index, place->core_type, row);
-		return;
-	}
 	amounts_begin(bench);
-	amount_add_event(bench, scope, event, &bench->bindings->first_members[event->first_counter],
-			 of_type ? place->core_type : ANY_CORE_TYPE, &amount);
-	row->present = scope == 0 || amount.sources;
+	amount_add_event(bench, event, &bench->bindings->first_members[event->first_counter],
+			 of_type && !is_clock ? place->core_type : ANY_CORE_TYPE, &amount);
+	row->present = bench->scope == 0 || amount.sources;
 	take_amount(event, &amount, row);
+	if (is_clock)
+		split_cpu_time(bench, event, row);
 	if (row->status == STATUS_COUNTED && !amount.reasons && event->counter_count == 1 &&
 	    bench->plan->passes == 1 && !has_mixed_cores(selection) &&
 	    !text_equal(event->key, "duration_time"))
-		bench->whole_counts[index] =
-			(struct whole_count){ bench->bindings->first_members[event->first_counter],
-					      amount.sum.flags, amount.sum.estimate };
+		bench->whole_counts[index] = (struct whole_count){
+			.member = bench->bindings->first_members[event->first_counter],
+			.flags = amount.sum.flags,
+			.estimate = amount.sum.estimate
+		};
 	if (row->status == STATUS_COUNTED && has_mixed_cores(selection) && place->core_type == NONE)
-		note_mixed_cores(bench, scope, event, row);
+		note_mixed_cores(bench, event, row);
 }
 
 enum trust event_row_counting_trust(const struct event_row *row)
 {
-	return row->reasons & REASON_KERNEL_UNSEEN
-		       ? trust_for(row->reasons & ~(uint32_t)REASON_KERNEL_UNSEEN)
+	return row->reasons & NOTE_BIT(NOTE_KERNEL_UNSEEN)
+		       ? trust_for(row->reasons & ~NOTE_BIT(NOTE_KERNEL_UNSEEN))
 		       : row->trust;
 }
 
-void fill_event_rows(const struct workbench *bench, size_t scope)
+void fill_event_row(const struct workbench *bench, size_t index)
 {
-	for (size_t i = 0; i < bench->selection->events.count; i++) {
-		const struct event *event = &bench->selection->events.items[i];
-		struct event_row *row = results_event(bench->results, scope, i);
+	const struct event *event = &bench->selection->events.items[index];
+	struct event_row *row = &bench->rows->events[index];
 
-		*row = (struct event_row){
-			.status = STATUS_NOT_COUNTED,
-			.value = NAN,
-			.running_pct = NAN,
-			.spread_pct = NAN,
-			.covered_pct = NAN,
-			.group = NONE,
-		};
-		bench->whole_counts[i].member = NONE;
-		if (event->source == EVENT_COUNTED)
-			fill_counted_row(bench, scope, i, row);
-		else
-			fill_tool_row(bench, scope, event, row);
-		row->reasons &= ~(uint32_t)REASON_SEPARATE_GROUPS;
-		/* Rows side by side invite a comparison, which unlike runs do not allow. */
-		if (bench->runs_differ && row->status == STATUS_COUNTED)
-			row->reasons |= REASON_RUNS_DIFFER;
-		row->trust =
-			row->status == STATUS_COUNTED ? trust_for(row->reasons) : TRUST_UNAVAILABLE;
-	}
+	*row = (struct event_row){
+		.status = STATUS_NOT_COUNTED,
+		.origin = event->origin,
+		.value = NAN,
+		.running_pct = NAN,
+		.spread_pct = NAN,
+		.covered_pct = NAN,
+		.group = NONE,
+	};
+	bench->whole_counts[index].member = NONE;
+	if (event->source == EVENT_COUNTED)
+		fill_counted_row(bench, index, row);
+	else
+		fill_tool_row(bench, event, row);
+	row->reasons &= ~NOTE_BIT(NOTE_SEPARATE_GROUPS);
+	/* Rows side by side invite a comparison, which unlike runs do not allow. */
+	if (bench->runs_differ && row->status == STATUS_COUNTED)
+		row->reasons |= NOTE_BIT(NOTE_RUNS_DIFFER);
+	row->trust = row->status == STATUS_COUNTED ? trust_for(row->reasons) : TRUST_UNAVAILABLE;
+	row->partial = row->reasons & NOTES_OF_PARTIAL_TOTAL;
 }

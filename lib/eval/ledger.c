@@ -1,10 +1,9 @@
 #include "eval/ledger.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
-bool ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement)
+void ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement)
 {
 	size_t members = measurement->plan->members.count,
 	       types = measurement->selection->core_types.count;
@@ -16,36 +15,42 @@ bool ledger_init(struct ledger *ledger, struct arena *arena, const struct measur
 		.member_last_trial = arena_array(arena, unsigned, members),
 		.core_type_ns = arena_array(arena, uint64_t, types),
 	};
-	return ledger->member_trials && ledger->member_last_trial && ledger->core_type_ns;
 }
 
 void ledger_reserve(struct ledger *ledger, size_t scope_count)
 {
-	size_t row_size = MAX(ledger->member_count, 1) * sizeof(struct tally);
-	char *grown;
+	size_t members = ledger->member_count;
 
-	if (scope_count <= ledger->scope_capacity)
-		return;
-	grown = heap_resize(ledger->tallies, scope_count, row_size);
-	memset(grown + ledger->scope_capacity * row_size, 0,
-	       (scope_count - ledger->scope_capacity) * row_size);
-	ledger->tallies = (void *)grown;
-	ledger->scope_capacity = scope_count;
+	if (scope_count > ledger->scope_capacity) {
+		ledger->scope_capacity = MAX(scope_count, ledger->scope_capacity * 3 / 2);
+		ledger->tallies = heap_resize(ledger->tallies, ledger->scope_capacity,
+					      MAX(members, 1) * sizeof(struct tally));
+	}
+	memset(ledger_tally(ledger, ledger->scope_count, 0), 0,
+	       (scope_count - ledger->scope_count) * members * sizeof(struct tally));
+	ledger->scope_count = scope_count;
 }
 
-void ledger_release(struct ledger *ledger)
+void ledger_clear(struct ledger *ledger)
 {
-	heap_free(ledger->tallies);
-}
-
-void ledger_clear(struct ledger *ledger, size_t scope_count)
-{
-	memset(ledger->tallies, 0, scope_count * ledger->member_count * sizeof(struct tally));
+	memset(ledger->tallies, 0,
+	       ledger->scope_count * ledger->member_count * sizeof(struct tally));
 	memset(ledger->member_trials, 0, ledger->member_count * sizeof(unsigned));
 	memset(ledger->member_last_trial, 0, ledger->member_count * sizeof(unsigned));
 	memset(ledger->core_type_ns, 0, ledger->core_type_count * sizeof(uint64_t));
-	ledger->trials = ledger->last_trial = 0;
-	ledger->elapsed = ledger->user = ledger->system = (struct clock_sum){ 0 };
+	ledger->totals = (struct ledger_totals){ 0 };
+}
+
+void ledger_copy(struct ledger *to, const struct ledger *from)
+{
+	size_t members = from->member_count;
+
+	ledger_reserve(to, from->scope_count);
+	memcpy(to->tallies, from->tallies, from->scope_count * members * sizeof(struct tally));
+	memcpy(to->member_trials, from->member_trials, members * sizeof(unsigned));
+	memcpy(to->member_last_trial, from->member_last_trial, members * sizeof(unsigned));
+	memcpy(to->core_type_ns, from->core_type_ns, from->core_type_count * sizeof(uint64_t));
+	to->totals = from->totals;
 }
 
 static void add_time(struct clock_sum *clock, uint64_t ns)
@@ -58,19 +63,19 @@ static void add_time(struct clock_sum *clock, uint64_t ns)
 
 void ledger_note_frame(struct ledger *ledger, const struct frame *frame, unsigned trial)
 {
-	ledger->trials += ledger->last_trial != trial;
-	ledger->last_trial = trial;
-	add_time(&ledger->elapsed, frame->elapsed_ns);
-	add_time(&ledger->user, frame->user_ns);
-	add_time(&ledger->system, frame->system_ns);
+	ledger->totals.trials += ledger->totals.last_trial != trial;
+	ledger->totals.last_trial = trial;
+	add_time(&ledger->totals.elapsed, frame->elapsed_ns);
+	add_time(&ledger->totals.user, frame->user_ns);
+	add_time(&ledger->totals.system, frame->system_ns);
 	/* Counts without their time would inflate every rate. CPU times come only at a run's end.
 	 */
-	ledger->elapsed.spoiled |= frame->elapsed_ns == TIME_UNKNOWN && frame->length;
+	ledger->totals.elapsed.spoiled |= frame->elapsed_ns == TIME_UNKNOWN && frame->length;
 	for (size_t i = 0; frame->core_type_ns && i < ledger->core_type_count; i++)
 		ledger->core_type_ns[i] += frame->core_type_ns[i];
 }
 
 double ledger_mean_ns(const struct ledger *ledger, const struct clock_sum *clock)
 {
-	return clock->known && !clock->spoiled ? (double)clock->ns / ledger->trials : NAN;
+	return clock->known && !clock->spoiled ? (double)clock->ns / ledger->totals.trials : NAN;
 }

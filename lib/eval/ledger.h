@@ -10,21 +10,24 @@ struct clock_sum {
 };
 
 /* A trial is one execution of the workload: a pass of a run. Values are means over trials. */
-struct ledger {
-	size_t member_count, core_type_count;
-	struct tally *tallies; /* member_count for each scope; those of core types stay empty */
-	size_t scope_capacity;
+struct ledger_totals {
 	unsigned trials, last_trial;
-	unsigned *member_trials, *member_last_trial;
 	struct clock_sum elapsed, user, system;
-	uint64_t *core_type_ns;
 };
 
-/* These two give false when memory has run out. */
-bool ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement);
+struct ledger {
+	size_t member_count, core_type_count, scope_count, scope_capacity;
+	struct tally
+		*tallies; /* on the heap, member_count for each scope; a core type's are empty */
+	unsigned *member_trials, *member_last_trial;
+	uint64_t *core_type_ns;
+	struct ledger_totals totals;
+};
+
+void ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement);
 void ledger_reserve(struct ledger *ledger, size_t scope_count);
-void ledger_release(struct ledger *ledger);
-void ledger_clear(struct ledger *ledger, size_t scope_count);
+void ledger_clear(struct ledger *ledger);
+void ledger_copy(struct ledger *to, const struct ledger *from);
 
 /* Adds all of a frame but its counts. `trial` numbers the trials from 1. */
 void ledger_note_frame(struct ledger *ledger, const struct frame *frame, unsigned trial);

@@ -1,6 +1,9 @@
 eval_sources = files(
+  'advice.c',
   'amount.c',
   'binding.c',
+  'bottleneck.c',
+  'diagnosis.c',
   'evaluator.c',
   'event_rows.c',
   'ledger.c',
@@ -8,6 +11,6 @@ eval_sources = files(
   'row_notes.c',
   'scopes.c',
   'tally.c',
+  'topdown.c',
   'trust.c',
-  'vocabulary.c',
 )

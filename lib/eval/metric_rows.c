@@ -1,4 +1,5 @@
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "eval/rows.h"
@@ -7,7 +8,6 @@
 /* One metric in one scope. On mixed cores, bench->chosen_variants has the types that it adds up. */
 struct metric_evaluation {
 	const struct workbench *bench;
-	size_t scope;
 	const struct metric *metric;
 	const struct metric_binding *binding;
 	struct metric_row *row;
@@ -48,7 +48,7 @@ static int usable_variant(struct metric_evaluation *job, int core_type)
 
 static bool is_of_core_type(const struct metric_evaluation *job)
 {
-	return job->scope > 0 && job->scope < job->bench->scopes->first_of_breakdown;
+	return job->bench->rows->scope->kind == SCOPE_CORE_TYPE;
 }
 
 /* Counts add up over the core types that were visited and share one formula. */
@@ -59,32 +59,33 @@ static void choose_core_types(struct metric_evaluation *job)
 	int first = NONE;
 
 	for (int type = 0; type < (int)bench->selection->core_types.count; type++) {
-		bool visited = scope_visits(bench, job->scope, type);
+		bool visited = scope_visits(bench, type);
 		int index = visited ? usable_variant(job, type) : NONE;
 
 		bench->chosen_variants[type] = index;
 		if (index == NONE) {
-			row->reasons |= visited ? REASON_SOME_CORE_TYPES : 0;
+			row->reasons |= visited ? NOTE_BIT(NOTE_SOME_CORE_TYPES) : 0;
 			continue;
 		}
-		job->share += core_type_share(bench, type);
+		job->share += bench->shares[type];
 		if (first == NONE)
 			first = index;
 		else if (!formula_equal(job->metric->variants.items[first].formula,
 					job->metric->variants.items[index].formula))
-			row->reasons |= REASON_FORMULAS_DIFFER;
+			row->reasons |= NOTE_BIT(NOTE_FORMULAS_DIFFER);
 	}
 	if (first == NONE) {
-		row->reasons = row->culprit == NONE ? REASON_NO_FORMULA : REASON_MISSING_INPUT;
+		row->reasons = row->culprit == NONE ? NOTE_BIT(NOTE_NO_FORMULA)
+						    : NOTE_BIT(NOTE_MISSING_INPUT);
 		return;
 	}
 	row->variant = first;
 	row->culprit = NONE;
-	if (row->reasons & REASON_FORMULAS_DIFFER)
-		row->reasons = REASON_FORMULAS_DIFFER;
-	else if (row->reasons & REASON_SOME_CORE_TYPES)
+	if (row->reasons & NOTE_BIT(NOTE_FORMULAS_DIFFER))
+		row->reasons = NOTE_BIT(NOTE_FORMULAS_DIFFER);
+	else if (row->reasons & NOTE_BIT(NOTE_SOME_CORE_TYPES))
 		row->covered_pct = 100 * job->share;
-	job->narrowed = is_of_core_type(job) || (row->reasons & REASON_SOME_CORE_TYPES);
+	job->narrowed = is_of_core_type(job) || (row->reasons & NOTE_BIT(NOTE_SOME_CORE_TYPES));
 }
 
 static void add_input(const struct metric_evaluation *job, int variant_index, bool other,
@@ -94,7 +95,7 @@ static void add_input(const struct metric_evaluation *job, int variant_index, bo
 	const struct variant_binding *binding = &job->binding->variants[variant_index];
 	int event = (other ? variant->other_inputs : variant->inputs)[input];
 
-	amount_add_event(job->bench, job->scope, &job->bench->selection->events.items[event],
+	amount_add_event(job->bench, &job->bench->selection->events.items[event],
 			 (other ? binding->other : binding->own).members[input], core_type, amount);
 }
 
@@ -116,11 +117,11 @@ static double counted_input(struct metric_evaluation *job, const struct event *e
 	for (int type = 0; job->mixed && type < (int)bench->selection->core_types.count; type++)
 		if (bench->chosen_variants[type] != NONE)
 			add_input(job, bench->chosen_variants[type], other, input, type, amount);
-	if (!amount->sources && job->scope > 0 && !is_unsupported(bench->selection, event))
+	if (!amount->sources && job->bench->scope > 0 && !is_unsupported(bench->selection, event))
 		job->row->present = false;
-	if (job->mixed && bench->scopes->list.items[job->scope].core_type == NONE &&
+	if (job->mixed && bench->rows->scope->core_type == NONE &&
 	    is_defined_differently(bench->selection, event))
-		amount->reasons |= REASON_DEFINED_DIFFERENTLY;
+		amount->reasons |= NOTE_BIT(NOTE_DEFINED_DIFFERENTLY);
 	return amount_status(amount) == STATUS_COUNTED ? amount->sum.estimate : NAN;
 }
 
@@ -170,6 +171,7 @@ static double evaluate(struct metric_evaluation *job, bool other, struct amount 
 			gather_input(job, other, i, &bench->selection->events.items[events[i]],
 				     all);
 		}
+		job->row->origin = MAX(job->row->origin, bench->rows->events[events[i]].origin);
 		if (isnan(bench->inputs[i]) && *culprit == NONE)
 			*culprit = events[i];
 	}
@@ -205,7 +207,8 @@ static void compute(struct metric_evaluation *job)
 	bool doubted, has_other;
 
 	if (!isfinite(value)) {
-		row->reasons = row->culprit == NONE ? REASON_UNDEFINED : REASON_MISSING_INPUT;
+		row->reasons = row->culprit == NONE ? NOTE_BIT(NOTE_UNDEFINED)
+						    : NOTE_BIT(NOTE_MISSING_INPUT);
 		row->covered_pct = NAN;
 		return;
 	}
@@ -214,9 +217,9 @@ static void compute(struct metric_evaluation *job)
 	row->running_pct = 100 * (1 - all.largest_gap);
 	if (job->binding->variants[row->variant].own.counts_sources &&
 	    (all.sum.flags & TALLY_PRINTED))
-		row->reasons |= REASON_SOURCES_UNKNOWN;
+		row->reasons |= NOTE_BIT(NOTE_SOURCES_UNKNOWN);
 	survey_variants(job, &doubted, &has_other);
-	row->reasons |= doubted ? REASON_DOUBTED : 0;
+	row->reasons |= doubted ? NOTE_BIT(NOTE_DOUBTED) : 0;
 	if (has_other)
 		row->other_value = evaluate(job, true, &(struct amount){ 0 }, &(int){ NONE });
 }
@@ -238,25 +241,38 @@ static void fill_metric_row(struct metric_evaluation *job)
 	};
 	if (job->mixed) {
 		choose_core_types(job);
-		row->present = job->scope == 0 || row->variant != NONE;
+		row->present = job->bench->scope == 0 || row->variant != NONE;
 	} else {
 		row->variant = job->metric->variants.count ? 0 : NONE;
 		if (row->variant == NONE || job->metric->variants.items[0].unavailable)
-			row->reasons = REASON_NO_FORMULA;
+			row->reasons = NOTE_BIT(NOTE_NO_FORMULA);
 	}
 	if (trust_for(row->reasons) != TRUST_UNAVAILABLE)
 		compute(job);
 }
 
-void fill_metric_rows(const struct workbench *bench, size_t scope)
+void fill_metric_rows(const struct workbench *bench)
 {
 	for (size_t i = 0; i < bench->selection->metrics.count; i++)
 		fill_metric_row(&(struct metric_evaluation){
 			.bench = bench,
-			.scope = scope,
 			.metric = &bench->selection->metrics.items[i],
 			.binding = &bench->bindings->metrics[i],
-			.row = results_metric(bench->results, scope, i),
+			.row = &bench->rows->metrics[i],
 			.mixed = has_mixed_cores(bench->selection),
 		});
+}
+
+int metric_decimals(double value)
+{
+	double magnitude = fabs(value);
+	int decimals = 2;
+
+	if (magnitude >= 0.01 || magnitude < 1e-9)
+		return decimals;
+	while (magnitude < 0.1 && decimals < 9) {
+		magnitude *= 10;
+		decimals++;
+	}
+	return decimals;
 }

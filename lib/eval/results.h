@@ -1,22 +1,20 @@
-/* Event and metric values for each scope, with how far each can be trusted. */
+/*
+ * The values of events and metrics, with how far each can be trusted. The rows of the total and of
+ * each core type come with the results. Those of any other scope (a CPU, a thread, a function) are
+ * evaluated on demand into the caller's memory, so that 10,000 scopes need the room of one.
+ */
 #pragma once
 
 #include "model/measurement.h"
+#include "model/notes.h"
 
 enum count_status {
 	STATUS_COUNTED,
 	STATUS_NOT_COUNTED,
 	STATUS_NOT_SUPPORTED
 };
-enum trust {
-	TRUST_EXACT,
-	TRUST_ESTIMATED,
-	TRUST_SUSPECT,
-	TRUST_UNAVAILABLE
-}; /* best first */
 
 const char *status_name(enum count_status status);
-const char *trust_name(enum trust trust);
 
 struct scope {
 	enum scope_kind kind;
@@ -24,30 +22,33 @@ struct scope {
 	const char *cgroup; /* or NULL */
 	int core_type;	    /* where all of it is on one type; else NONE */
 	unsigned cpu_count;
+	int parent; /* the scope that it is a part of: its core type or the total; else NONE */
 };
 
-/* Any double here is NaN where it does not exist or is not known. */
+/* Any double in a row is NaN where it does not exist or is not known. */
 struct event_row {
 	bool present; /* false where the event has no row in this scope */
+	bool partial; /* the value leaves some of the work out, and a note says which */
+	bool has_raw, has_times;
 	enum count_status status;
 	enum trust trust;
-	uint32_t reasons; /* for event_row_notes */
-	double value;	  /* in the event's unit; over repeats, the mean */
+	enum origin origin;
+	note_set reasons;
+	double value; /* in the event's unit; over repeats, the mean */
 	double running_pct;
-	double spread_pct;  /* over repeats: the standard error as a share of the mean, as perf's +-
-			     */
+	double spread_pct;  /* perf's +-: the standard error over repeats, as a share of the mean */
 	double covered_pct; /* where only some core types count it: their share of its time */
-	bool has_raw, has_times;
 	uint64_t raw, enabled_ns, running_ns;
 	const char *pmu_name; /* NULL where it has none, or adds up several */
 	int group;	      /* the first that counts it, or NONE */
 };
 
 struct metric_row {
-	bool present;
+	bool present, partial, over_threshold;
 	enum trust trust;
-	uint32_t reasons; /* for metric_row_notes */
-	double value;	  /* in the metric's unit */
+	enum origin origin; /* the least direct of its inputs' */
+	note_set reasons;
+	double value; /* in the metric's unit */
 	double spread_pct;
 	double running_pct; /* the lowest of its inputs' */
 	double covered_pct;
@@ -55,7 +56,15 @@ struct metric_row {
 	int variant;	    /* the one that gave the value, or NONE */
 	int culprit;	    /* the event that makes it unavailable, or NONE */
 	int identity;	    /* the one that it breaks, or NONE */
-	bool over_threshold;
+};
+
+/* One scope's rows, in the order of the selection's events and metrics. */
+struct rows {
+	const struct results *results;
+	const struct measured_selection *selection;
+	const struct scope *scope;
+	struct event_row *events;
+	struct metric_row *metrics;
 };
 
 struct results {
@@ -64,16 +73,29 @@ struct results {
 	unsigned runs; /* that the means are over */
 	double elapsed, elapsed_error, user, system; /* seconds; the error is the standard error */
 	const double *run_elapsed;		     /* of each of `runs`, for --table */
+	const double *core_type_share; /* of the time, from 0 to 1; NULL unless they are mixed */
+	string_list notes;	       /* for a whole run: the selection's, plan's and frames' */
 
 	/* The total comes first, then each core type where they are mixed, then the breakdown. */
 	const struct scope *scopes;
-	size_t scope_count;
-	const double *core_type_share; /* of the time, from 0 to 1; NULL unless they are mixed */
+	size_t scope_count, first_of_breakdown;
+	const struct rows *rows; /* of the scopes before the breakdown: rows[0] is the total's */
 
-	struct event_row *events;
-	struct metric_row *metrics;
-	string_list notes; /* for a whole run: the selection's, the plan's and the frames' */
+	struct evaluator *evaluator;
 };
+
+/* Room for any one scope's rows, in any results of the measurement. */
+struct rows *rows_new(struct arena *arena, const struct measurement *measurement);
+
+/* A scope's rows: in `room`, unless they came with the results. It allocates nothing. */
+const struct rows *results_rows(const struct results *results, size_t scope, struct rows *room);
+
+/*
+ * Puts in `top` the scopes of the breakdown within `parent` that have the most of an event, largest
+ * first, and gives how many: `limit` at most. Those where it was not counted come last.
+ */
+size_t results_top(const struct results *results, size_t parent, size_t event, size_t limit,
+		   size_t *top);
 
 /* How many runs the values are the means of. A series that was cut short has fewer than -r. */
 static inline unsigned results_mean_of(const struct results *results)
@@ -83,30 +105,12 @@ static inline unsigned results_mean_of(const struct results *results)
 		       : results->runs;
 }
 
-static inline struct event_row *results_event(const struct results *results, size_t scope,
-					      size_t event)
-{
-	return &results->events[scope * results->measurement->selection->events.count + event];
-}
-
-static inline struct metric_row *results_metric(const struct results *results, size_t scope,
-						size_t metric)
-{
-	return &results->metrics[scope * results->measurement->selection->metrics.count + metric];
-}
+/* How many decimals show a metric's value: two, or more where it is small. */
+int metric_decimals(double value);
 
 /* How well it was counted, whether or not it could happen in the modes that were counted. */
 enum trust event_row_counting_trust(const struct event_row *row);
 
-/* Calls `take` with each reason and remark of a row. The text lasts only for the call. */
-typedef void note_taker(void *context, const char *text);
-void event_row_notes(const struct results *results, size_t scope, size_t event, note_taker *take,
-		     void *context);
-void metric_row_notes(const struct results *results, size_t scope, size_t metric, note_taker *take,
-		      void *context);
-
-/* Only those of a row's notes that make it suspect. */
-void event_row_alarms(const struct results *results, size_t scope, size_t event, note_taker *take,
-		      void *context);
-void metric_row_alarms(const struct results *results, size_t scope, size_t metric, note_taker *take,
-		       void *context);
+/* Calls `take` with each reason and remark of a row. */
+void event_row_notes(const struct rows *rows, size_t event, note_taker *take, void *context);
+void metric_row_notes(const struct rows *rows, size_t metric, note_taker *take, void *context);

@@ -9,13 +9,18 @@ static void add_scope(struct arena *arena, struct scopes *scopes, struct scope s
 static void add_fixed_scopes(struct arena *arena, const struct measured_selection *selection,
 			     struct scopes *scopes)
 {
-	add_scope(arena, scopes, (struct scope){ SCOPE_TOTAL, "total", NULL, NONE });
+	add_scope(
+		arena, scopes,
+		(struct scope){
+			.kind = SCOPE_TOTAL, .name = "total", .core_type = NONE, .parent = NONE });
 	for (size_t i = 0; has_mixed_cores(selection) && i < selection->core_types.count; i++) {
 		const struct core_type *type = &selection->core_types.items[i];
 
 		add_scope(arena, scopes,
-			  (struct scope){ SCOPE_CORE_TYPE, type->name, NULL, (int)i,
-					  (unsigned)cpus_count(&type->cpus) });
+			  (struct scope){ .kind = SCOPE_CORE_TYPE,
+					  .name = type->name,
+					  .core_type = (int)i,
+					  .cpu_count = (unsigned)cpus_count(&type->cpus) });
 	}
 	scopes->first_of_breakdown = scopes->list.count;
 	scopes->index.exact_case = true;
@@ -61,11 +66,15 @@ static void find_scope(struct arena *arena, const struct measurement *measuremen
 	if (*index == NONE) {
 		*index = (int)scopes->list.count;
 		add_scope(arena, scopes,
-			  (struct scope){ measurement->breakdown, name, site->cgroup, core_type });
+			  (struct scope){ .kind = measurement->breakdown,
+					  .name = name,
+					  .cgroup = site->cgroup,
+					  .core_type = core_type });
 		names_put(arena, &scopes->index, key, *index);
 	}
 	if (scopes->list.items[*index].core_type != core_type)
 		scopes->list.items[*index].core_type = NONE;
+	scopes->list.items[*index].parent = scopes->list.items[*index].core_type + 1;
 	count_cpu(arena, scopes, *index, site);
 }
 

@@ -27,20 +27,20 @@ static void check_range(const struct metric *metric, struct metric_row *row, boo
 
 	if (miss <= ROUNDING)
 		return;
-	row->reasons |= REASON_OUT_OF_RANGE;
+	row->reasons |= NOTE_BIT(NOTE_OUT_OF_RANGE);
 	if (!other_fits || isnan(row->other_value))
 		return;
-	row->reasons |= REASON_OTHER_REVISION_FITS;
+	row->reasons |= NOTE_BIT(NOTE_OTHER_REVISION_FITS);
 	if (miss > NOISE_SHARE * fabs(row->other_value - row->value))
-		row->reasons |= REASON_REVISION_IN_DOUBT;
+		row->reasons |= NOTE_BIT(NOTE_REVISION_IN_DOUBT);
 }
 
 /* Another revision explains nothing if its own formulas give an impossible value. */
-static bool other_revision_fits(const struct workbench *bench, size_t scope)
+static bool other_revision_fits(const struct workbench *bench)
 {
 	for (size_t i = 0; i < bench->selection->metrics.count; i++) {
 		const struct metric *metric = &bench->selection->metrics.items[i];
-		const struct metric_row *row = results_metric(bench->results, scope, i);
+		const struct metric_row *row = &bench->rows->metrics[i];
 
 		if (excess(metric, row->other_value) >
 		    NOISE_SHARE * fabs(row->other_value - row->value) + ROUNDING)
@@ -50,17 +50,18 @@ static bool other_revision_fits(const struct workbench *bench, size_t scope)
 }
 
 /* If the revision is wrong, so is every value that depends on it, however plausible. */
-static void spread_doubt(const struct workbench *bench, size_t scope)
+static void spread_doubt(const struct workbench *bench)
 {
 	size_t count = bench->selection->metrics.count;
-	struct metric_row *rows = results_metric(bench->results, scope, 0);
+	struct metric_row *rows = bench->rows->metrics;
 	bool doubted = false;
 
 	for (size_t i = 0; i < count; i++)
-		doubted |= rows[i].reasons & REASON_REVISION_IN_DOUBT;
+		doubted |= rows[i].reasons & NOTE_BIT(NOTE_REVISION_IN_DOUBT);
 	for (size_t i = 0; doubted && i < count; i++)
 		if (fabs(rows[i].other_value - rows[i].value) > ROUNDING)
-			rows[i].reasons |= REASON_REVISION_IN_DOUBT | REASON_OTHER_REVISION_FITS;
+			rows[i].reasons |= NOTE_BIT(NOTE_REVISION_IN_DOUBT) |
+					   NOTE_BIT(NOTE_OTHER_REVISION_FITS);
 }
 
 static double value_on_other_revision(const struct metric_row *row)
@@ -86,36 +87,36 @@ static size_t member(const struct identity *identity, size_t nth)
 	return (size_t)(nth < identity->parts.count ? identity->parts.items[nth] : identity->whole);
 }
 
-static bool applies(const struct workbench *bench, size_t scope, const struct identity *identity)
+static bool applies(const struct workbench *bench, const struct identity *identity)
 {
 	if (identity->core_type != NONE && has_mixed_cores(bench->selection))
 		for (int type = 0; type < (int)bench->selection->core_types.count; type++)
-			if (scope_visits(bench, scope, type) != (type == identity->core_type))
+			if (scope_visits(bench, type) != (type == identity->core_type))
 				return false;
-	return identity->whole == NONE ||
-	       joins_identities(bench->results, scope, (size_t)identity->whole);
+	return identity->whole == NONE || joins_identities(bench->rows, (size_t)identity->whole);
 }
 
 /* Where another revision would explain a fault, only the members that it changes are in doubt. */
-static void accuse(const struct workbench *bench, size_t scope, const struct identity *identity,
-		   uint32_t reason, bool explained)
+static void accuse(const struct workbench *bench, const struct identity *identity, note_set reason,
+		   bool explained)
 {
 	for (size_t i = 0; i < member_count(identity); i++) {
-		struct metric_row *row = results_metric(bench->results, scope, member(identity, i));
+		struct metric_row *row = &bench->rows->metrics[member(identity, i)];
 
-		if (!joins_identities(bench->results, scope, member(identity, i)) ||
+		if (!joins_identities(bench->rows, member(identity, i)) ||
 		    (explained && value_on_other_revision(row) == row->value) ||
-		    (reason == REASON_IMPOSSIBLE_SIBLING && (row->reasons & REASON_OUT_OF_RANGE)))
+		    (reason == NOTE_BIT(NOTE_IMPOSSIBLE_SIBLING) &&
+		     (row->reasons & NOTE_BIT(NOTE_OUT_OF_RANGE))))
 			continue;
-		row->reasons |=
-			reason |
-			(explained ? REASON_OTHER_REVISION_FITS | REASON_REVISION_IN_DOUBT : 0);
+		row->reasons |= reason | (explained ? NOTE_BIT(NOTE_OTHER_REVISION_FITS) |
+							      NOTE_BIT(NOTE_REVISION_IN_DOUBT)
+						    : 0);
 		row->identity = (int)(identity - bench->selection->identities.items);
 	}
 }
 
-static void check_identity(const struct workbench *bench, size_t scope,
-			   const struct identity *identity, bool other_fits)
+static void check_identity(const struct workbench *bench, const struct identity *identity,
+			   bool other_fits)
 {
 	double whole = identity->constant, other_whole = whole, sum = 0, other_sum = 0;
 	double tolerance = identity->tolerance, worst = 0;
@@ -123,15 +124,15 @@ static void check_identity(const struct workbench *bench, size_t scope,
 
 	for (size_t i = 0; i < member_count(identity); i++) {
 		size_t index = member(identity, i);
-		const struct metric_row *row = results_metric(bench->results, scope, index);
+		const struct metric_row *row = &bench->rows->metrics[index];
 		double beyond = excess(&bench->selection->metrics.items[index], row->value);
 
 		/* No part is negative, so those that are known must still fit in the whole. */
-		if (!joins_identities(bench->results, scope, index)) {
+		if (!joins_identities(bench->rows, index)) {
 			at_most = true;
 			continue;
 		}
-		if (row->reasons & (REASON_MULTIPLEXED | REASON_SEPARATE_RUNS))
+		if (row->reasons & (NOTE_BIT(NOTE_MULTIPLEXED) | NOTE_BIT(NOTE_SEPARATE_RUNS)))
 			tolerance = identity->tolerance * ESTIMATED_TOLERANCE_FACTOR;
 		if (i == identity->parts.count) {
 			whole = row->value;
@@ -142,45 +143,44 @@ static void check_identity(const struct workbench *bench, size_t scope,
 		other_sum += value_on_other_revision(row);
 		if (beyond > worst) {
 			worst = beyond;
-			worst_explained = row->reasons & REASON_OTHER_REVISION_FITS;
+			worst_explained = row->reasons & NOTE_BIT(NOTE_OTHER_REVISION_FITS);
 		}
 	}
 	if (!holds(at_most, sum, whole, tolerance))
-		accuse(bench, scope, identity, REASON_BROKEN_IDENTITY,
+		accuse(bench, identity, NOTE_BIT(NOTE_BROKEN_IDENTITY),
 		       other_fits && holds(at_most, other_sum, other_whole, tolerance));
 	/* If the sum is right and one part is far out, another part is wrong by as much. */
 	else if (!at_most && worst > tolerance * fabs(whole) + ROUNDING)
-		accuse(bench, scope, identity, REASON_IMPOSSIBLE_SIBLING, worst_explained);
+		accuse(bench, identity, NOTE_BIT(NOTE_IMPOSSIBLE_SIBLING), worst_explained);
 }
 
 /* Parts that add up to a wrong whole are wrong too. Gives whether it has found any. */
-static bool accuse_parts(const struct workbench *bench, size_t scope,
-			 const struct identity *identity)
+static bool accuse_parts(const struct workbench *bench, const struct identity *identity)
 {
 	const struct metric_row *whole;
 	bool found = false;
 
-	if (identity->whole == NONE || identity->at_most || !applies(bench, scope, identity))
+	if (identity->whole == NONE || identity->at_most || !applies(bench, identity))
 		return false;
-	whole = results_metric(bench->results, scope, (size_t)identity->whole);
+	whole = &bench->rows->metrics[identity->whole];
 	/* Where a revision is in doubt, it is known which values depend on it. */
-	if (!(whole->reasons & REASONS_OF_VALUE) || (whole->reasons & REASON_OTHER_REVISION_FITS))
+	if (!(whole->reasons & NOTES_OF_VALUE) ||
+	    (whole->reasons & NOTE_BIT(NOTE_OTHER_REVISION_FITS)))
 		return false;
 	vector_for_each(part, &identity->parts) {
-		struct metric_row *row = results_metric(bench->results, scope, (size_t)*part);
+		struct metric_row *row = &bench->rows->metrics[*part];
 
-		if (!joins_identities(bench->results, scope, (size_t)*part) ||
-		    (row->reasons & REASONS_OF_VALUE))
+		if (!joins_identities(bench->rows, (size_t)*part) ||
+		    (row->reasons & NOTES_OF_VALUE))
 			continue;
-		row->reasons |= REASON_SUSPECT_WHOLE;
+		row->reasons |= NOTE_BIT(NOTE_SUSPECT_WHOLE);
 		row->identity = (int)(identity - bench->selection->identities.items);
 		found = true;
 	}
 	return found;
 }
 
-static bool is_over_threshold(const struct workbench *bench, size_t scope, size_t index,
-			      int variant)
+static bool is_over_threshold(const struct workbench *bench, size_t index, int variant)
 {
 	const struct metric *metrics = bench->selection->metrics.items;
 	const struct formula *threshold = metrics[index].variants.items[variant].guidance.threshold;
@@ -189,38 +189,36 @@ static bool is_over_threshold(const struct workbench *bench, size_t scope, size_
 	if (!threshold)
 		return false;
 	for (size_t i = 0; i < threshold->inputs.count; i++)
-		bench->inputs[i] =
-			inputs[i] == NONE
-				? NAN
-				: results_metric(bench->results, scope, (size_t)inputs[i])->value /
-					  metrics[inputs[i]].scale;
+		bench->inputs[i] = inputs[i] == NONE ? NAN
+						     : bench->rows->metrics[inputs[i]].value /
+							       metrics[inputs[i]].scale;
 	return fabs(formula_evaluate(threshold, bench->inputs, NULL, bench->nodes)) > 0;
 }
 
-void judge_metric_rows(const struct workbench *bench, size_t scope)
+void judge_metric_rows(const struct workbench *bench)
 {
 	const struct measured_selection *selection = bench->selection;
-	bool other_fits = other_revision_fits(bench, scope);
+	bool other_fits = other_revision_fits(bench);
 
 	if (!selection->metrics.count)
 		return;
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		check_range(&selection->metrics.items[i], results_metric(bench->results, scope, i),
-			    other_fits);
+		check_range(&selection->metrics.items[i], &bench->rows->metrics[i], other_fits);
 	vector_for_each(identity, &selection->identities)
-		if (applies(bench, scope, identity))
-			check_identity(bench, scope, identity, other_fits);
+		if (applies(bench, identity))
+			check_identity(bench, identity, other_fits);
 	for (bool found = true; found;) {
 		found = false;
 		vector_for_each(identity, &selection->identities)
-			found |= accuse_parts(bench, scope, identity);
+			found |= accuse_parts(bench, identity);
 	}
-	spread_doubt(bench, scope);
+	spread_doubt(bench);
 	for (size_t i = 0; i < selection->metrics.count; i++) {
-		struct metric_row *row = results_metric(bench->results, scope, i);
+		struct metric_row *row = &bench->rows->metrics[i];
 
 		row->trust = trust_for(row->reasons);
+		row->partial = row->reasons & NOTES_OF_PARTIAL_TOTAL;
 		row->over_threshold = row->trust != TRUST_UNAVAILABLE &&
-				      is_over_threshold(bench, scope, i, row->variant);
+				      is_over_threshold(bench, i, row->variant);
 	}
 }

@@ -192,9 +192,9 @@ static void keep_values(struct job *job, struct cohort *cohort, const struct res
 	const struct measured_selection *selection = results->measurement->selection;
 
 	for (size_t i = 0; i < selection->events.count; i++)
-		vector_push(job->arena, &cohort->values, results_event(results, 0, i)->value);
+		vector_push(job->arena, &cohort->values, results->rows->events[i].value);
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		vector_push(job->arena, &cohort->values, results_metric(results, 0, i)->value);
+		vector_push(job->arena, &cohort->values, results->rows->metrics[i].value);
 	job->longest_elapsed = fmax(job->longest_elapsed, results->elapsed);
 	vector_push(job->arena, &cohort->ranks, job->ranks.count);
 }

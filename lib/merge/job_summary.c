@@ -105,7 +105,7 @@ static void add_row(struct event_row *sum, const struct event_row *row)
 static void add_to_totals(struct job *job, const struct cohort *cohort, size_t index)
 {
 	const struct event *event = &cohort->measurement.selection->events.items[index];
-	const struct event_row *row = results_event(cohort->results, 0, index);
+	const struct event_row *row = &cohort->results->rows->events[index];
 	struct job_event fresh = { event, *row, cohort->events[index].count, cohort };
 
 	if (event->hidden)

@@ -1,4 +1,5 @@
 model_sources = files(
   'names.c',
+  'notes.c',
   'target.c',
 )

@@ -133,7 +133,7 @@ static void score_trial(const struct trial *trial, struct score *score)
 		score->groups += group->core_type != NONE;
 	for (size_t i = 0; i < trial->selection->metrics.count; i++) {
 		const struct metric *metric = &trial->selection->metrics.items[i];
-		const struct metric_row *row = results_metric(trial->results, 0, i);
+		const struct metric_row *row = &trial->results->rows->metrics[i];
 		double truth;
 
 		if (!metric->requested || metric->variants.items[0].unavailable)

@@ -82,7 +82,7 @@ static void check_rows(const struct trial *trial, int request, struct census *ce
 		int type = trial->results->scopes[scope].core_type;
 
 		for (size_t i = 0; i < selection->events.count; i++) {
-			const struct event_row *row = results_event(trial->results, scope, i);
+			const struct event_row *row = &trial->results->rows[scope].events[i];
 			const struct event *event = &selection->events.items[i];
 			double truth = true_count(trial, i, type) * event->scale;
 
@@ -91,7 +91,7 @@ static void check_rows(const struct trial *trial, int request, struct census *ce
 					     row->value, truth);
 		}
 		for (size_t i = 0; i < selection->metrics.count; i++) {
-			const struct metric_row *row = results_metric(trial->results, scope, i);
+			const struct metric_row *row = &trial->results->rows[scope].metrics[i];
 
 			census->metrics[row->trust] += row->present;
 			if (row->present && row->trust == TRUST_EXACT &&
@@ -113,7 +113,7 @@ static void check_that_everything_ran(const struct trial *trial, int request)
 	if (trial->board.cpu_count > 1 || ticks < trial->measurement.plan->groups.count)
 		return;
 	for (size_t i = 0; i < trial->selection->events.count; i++)
-		if (results_event(trial->results, 0, i)->status == STATUS_NOT_COUNTED)
+		if (trial->results->rows->events[i].status == STATUS_NOT_COUNTED)
 			ck_abort_msg("request %d: %s never ran", request,
 				     trial->selection->events.items[i].name);
 }
@@ -160,6 +160,11 @@ static void join_note(void *context, const char *text)
 	buffer_printf(context, "%s; ", text);
 }
 
+static void join_row_note(void *context, const struct note *note)
+{
+	join_note(context, NOTE_SENTENCE(note));
+}
+
 static const char *all_notes(const struct trial *trial)
 {
 	CLEANUP(buffer_release) struct buffer notes = { 0 };
@@ -167,7 +172,7 @@ static const char *all_notes(const struct trial *trial)
 	vector_for_each(note, &trial->results->notes)
 		join_note(&notes, *note);
 	for (size_t i = 0; i < trial->selection->metrics.count; i++)
-		metric_row_notes(trial->results, 0, i, join_note, &notes);
+		metric_row_notes(trial->results->rows, i, join_row_note, &notes);
 	return arena_strdup(test_arena, buffer_text(&notes));
 }
 
@@ -175,7 +180,7 @@ static const char *all_notes(const struct trial *trial)
 static void assert_metrics_are_true(const struct trial *trial)
 {
 	for (size_t i = 0; i < trial->selection->metrics.count; i++)
-		ck_assert_double_eq_tol(results_metric(trial->results, 0, i)->value,
+		ck_assert_double_eq_tol(trial->results->rows->metrics[i].value,
 					true_metric(trial, i, 0, NONE), 1e-9);
 }
 
@@ -217,7 +222,7 @@ START_TEST(multiplexing_is_scaled_within_each_core_type)
 	run(&trial);
 	ck_assert_double_eq(trial.results->core_type_share[1], 0.75);
 	for (size_t i = 0; i < 14; i++) {
-		const struct event_row *row = results_event(trial.results, 0, i);
+		const struct event_row *row = &trial.results->rows->events[i];
 
 		ck_assert_int_eq(row->trust, TRUST_ESTIMATED);
 		ck_assert(same(row->value, true_count(&trial, i, NONE)));
@@ -236,8 +241,7 @@ START_TEST(the_same_work_on_another_core_type_is_an_unlike_run)
 	trial.later = &(struct workload){ { { _i, 10, 1 } }, 1 };
 	run(&trial);
 	assert_contains(all_notes(&trial), _i ? "were not alike" : "were alike");
-	ck_assert_int_eq(results_event(trial.results, 0, 0)->trust,
-			 _i ? TRUST_SUSPECT : TRUST_EXACT);
+	ck_assert_int_eq(trial.results->rows->events[0].trust, _i ? TRUST_SUSPECT : TRUST_EXACT);
 	finish(&trial);
 }
 END_TEST

@@ -94,28 +94,34 @@ static void add_frame(struct frame frame)
 	.counts = (struct count[]){ __VA_ARGS__ }, \
 	.length = sizeof((struct count[]){ __VA_ARGS__ }) / sizeof(struct count)
 
+static const struct rows *rows_at(size_t scope)
+{
+	return results_rows(evaluator_results(evaluator, SPAN_ALL), scope,
+			    rows_new(test_arena, &measurement));
+}
+
 static const struct event_row *event_at(size_t scope, size_t event)
 {
-	return results_event(evaluator_results(evaluator, SPAN_ALL), scope, event);
+	return &rows_at(scope)->events[event];
 }
 
 static const struct metric_row *metric_at(size_t scope, size_t metric)
 {
-	return results_metric(evaluator_results(evaluator, SPAN_ALL), scope, metric);
+	return &rows_at(scope)->metrics[metric];
 }
 
-static void join_note(void *context, const char *text)
+static void join_note(void *context, const struct note *note)
 {
 	const char **joined = context;
 
-	*joined = arena_printf(test_arena, "%s; %s", *joined, text);
+	*joined = arena_printf(test_arena, "%s; %s", *joined, NOTE_SENTENCE(note));
 }
 
 static const char *metric_notes(size_t metric)
 {
 	const char *joined = "";
 
-	metric_row_notes(evaluator_results(evaluator, SPAN_ALL), 0, metric, join_note, &joined);
+	metric_row_notes(evaluator_results(evaluator, SPAN_ALL)->rows, metric, join_note, &joined);
 	return joined;
 }
 

@@ -1,12 +1,13 @@
 /* --format html: one page, with an article for each measurement. */
 #include "base/text.h"
+#include "eval/topdown.h"
 #include "output/explain.h"
 #include "output/fields.h"
 #include "output/html/page.h"
 #include "output/html/parts.h"
 #include "output/html/timeline.h"
 #include "output/remarks.h"
-#include "output/topdown.h"
+#include "output/writer.h"
 
 struct html_state {
 	struct tree tree;
@@ -85,7 +86,7 @@ static void put_node(struct view *view, const struct results *results, size_t sc
 	const struct tree *tree = &((struct html_state *)view->state)->tree;
 	const struct tree_node *node = &tree->nodes.items[index];
 	const struct metric *metric = &view->selection->metrics.items[node->metric];
-	const struct metric_row *row = results_metric(results, scope, node->metric);
+	const struct metric_row *row = &results->rows[scope].metrics[node->metric];
 	bool on_path = bottleneck_passes_through(bottleneck, node);
 	struct buffer *out = &view->out;
 
@@ -101,7 +102,7 @@ static void put_node(struct view *view, const struct results *results, size_t sc
 		      on_path	       ? "bad"
 		      : metric->useful ? "good"
 				       : "accent");
-	page_put_bar(out, 100 * tree_bar(tree, results, scope, index));
+	page_put_bar(out, 100 * tree_bar(tree, &results->rows[scope], index));
 	buffer_puts(out, "</span>");
 	put_account(view, results, scope, node->metric);
 }
@@ -120,21 +121,23 @@ static void put_tree(struct view *view, const struct results *results, size_t sc
 	const char *unit = view->selection->metrics.items[tree->nodes.items[0].metric].unit;
 	struct buffer *out = &view->out;
 	struct bottleneck bottleneck;
+	struct bottleneck_text words;
 
-	bottleneck_find(view, tree, results, scope, &bottleneck);
+	bottleneck = bottleneck_find(tree, &results->rows[scope]);
+	words = bottleneck_describe(view->arena, &bottleneck, &results->rows[scope]);
 	buffer_puts(out, "<h2>Top-down");
 	if (scope)
 		page_put(out, " on ", results->scopes[scope].name, "");
 	if (*unit && !text_equal(unit, "%"))
 		page_put(out, " <span class=\"muted\">in ", unit, "</span>");
-	page_put(out, "</h2>\n<div class=\"card\"><p class=\"lead\">", bottleneck.sentence,
+	page_put(out, "</h2>\n<div class=\"card\"><p class=\"lead\">", words.sentence,
 		 "</p>\n<div class=\"tree\">\n");
 	for (size_t i = 0; i < tree->nodes.count; i++)
-		if (tree_shows(tree, results, scope, i))
+		if (tree_shows(tree, &results->rows[scope], i))
 			put_node(view, results, scope, i, &bottleneck);
 	buffer_puts(out, "</div>");
-	put_command(view, "To learn more", bottleneck.count_command);
-	put_command(view, "To find where in the code", bottleneck.record_command);
+	put_command(view, "To learn more", words.count_command);
+	put_command(view, "To find where in the code", words.locate_command);
 	buffer_puts(out, "</div>\n");
 }
 
@@ -152,7 +155,7 @@ static void put_shares(struct buffer *out, double spread_pct, double running_pct
 static void put_metric(struct view *view, const struct results *results, size_t scope, size_t index)
 {
 	const struct metric *metric = &view->selection->metrics.items[index];
-	const struct metric_row *row = results_metric(results, scope, index);
+	const struct metric_row *row = &results->rows[scope].metrics[index];
 	const char *cgroup = metric_own_cgroup(view->selection, metric);
 	struct buffer *out = &view->out;
 
@@ -178,7 +181,7 @@ static void put_metrics(struct view *view, const struct results *results)
 	for (size_t i = 0; i < view->selection->metrics.count; i++) {
 		for (size_t scope = 0; scope < results->scope_count; scope++) {
 			if (!metric_is_explained(view, results, scope, i) ||
-			    tree_stands_for(tree, results, scope, i))
+			    tree_stands_for(tree, &results->rows[scope], i))
 				continue;
 			if (!any)
 				buffer_puts(&view->out,
@@ -195,7 +198,7 @@ static void put_metrics(struct view *view, const struct results *results)
 static void put_event(struct view *view, const struct results *results, size_t index)
 {
 	const struct event *event = &view->selection->events.items[index];
-	const struct event_row *row = results_event(results, 0, index);
+	const struct event_row *row = &results->rows->events[index];
 	struct buffer *out = &view->out;
 
 	page_put(out, "<div class=\"row\"><span>", event->name, "");
@@ -268,7 +271,10 @@ static bool begin(struct view *view)
 	vector_for_each(metric, &view->selection->metrics)
 		wanted |= text_equal(metric->parent, "root") &&
 			  (metric->requested || !name_in_list("Basic", metric->groups, ';'));
-	return !wanted || tree_build(view, &state->tree);
+	if (wanted)
+		state->tree =
+			tree_build(view->arena, view->selection, view->options->topdown_level);
+	return true;
 }
 
 static void interval(struct view *view, const struct results *results)
@@ -291,7 +297,7 @@ static void total(struct view *view, const struct results *results)
 	remarks_gather(view, &state->remarks, &state->tree, results);
 	put_remarks(view, true);
 	for (size_t scope = 0; scope < results->scope_count; scope++)
-		if (tree_is_drawn(&state->tree, results, scope))
+		if (tree_is_drawn(&state->tree, &results->rows[scope]))
 			put_tree(view, results, scope);
 	put_metrics(view, results);
 	timeline_put(view, &state->timeline, results);

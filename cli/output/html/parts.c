@@ -101,7 +101,7 @@ static void put_metric(struct section *section, size_t index)
 	size_t count = 0;
 
 	for (size_t scope = section->first; scope < section->end; scope++) {
-		const struct metric_row *row = results_metric(section->results, scope, index);
+		const struct metric_row *row = &section->results->rows[scope].metrics[index];
 
 		if (row->present && isfinite(row->value))
 			section->parts[count++] = (struct part){ scope, row->value, row->trust };
@@ -115,7 +115,7 @@ static void put_event(struct section *section, size_t index)
 	size_t count = 0;
 
 	for (size_t scope = section->first; scope < section->end; scope++) {
-		const struct event_row *row = results_event(section->results, scope, index);
+		const struct event_row *row = &section->results->rows[scope].events[index];
 
 		if (event_is_listed(section->view, section->results, scope, index) &&
 		    isfinite(row->value))

@@ -29,7 +29,7 @@ static void choose_charts(struct view *view, struct timeline *timeline,
 			add_chart(view, timeline, true, i);
 	for (size_t i = 0; !view->options->metric_only && i < selection->events.count; i++)
 		if (!selection->events.items[i].hidden &&
-		    results_event(results, 0, i)->status != STATUS_NOT_SUPPORTED)
+		    results->rows->events[i].status != STATUS_NOT_SUPPORTED)
 			add_chart(view, timeline, false, i);
 }
 
@@ -74,12 +74,12 @@ static struct bucket reading(const struct chart *chart, const struct results *re
 	enum trust trust;
 
 	if (chart->is_metric) {
-		const struct metric_row *row = results_metric(results, scope, chart->index);
+		const struct metric_row *row = &results->rows[scope].metrics[chart->index];
 
 		value = row->present ? row->value : value;
 		trust = row->trust;
 	} else {
-		const struct event_row *row = results_event(results, scope, chart->index);
+		const struct event_row *row = &results->rows[scope].events[chart->index];
 
 		value = row->present ? row->value : value;
 		trust = row->trust;
