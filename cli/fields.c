@@ -2,185 +2,134 @@
 
 #include <math.h>
 
-#include "base/escape.h"
-#include "terminal.h"
+#include "base/notes.h"
 
-static void put_key(struct fields *fields, const char *key)
+void fields_begin(struct fields *fields, struct arena *arena, enum format format)
 {
-	if (fields->needs_comma)
-		buffer_puts(fields->out, key ? ", " : ",\n");
-	if (key) {
-		escape_json(fields->out, key);
-		buffer_puts(fields->out, ": ");
-	}
-	fields->needs_comma = true;
+	*fields = (struct fields){ .arena = arena, .sink = sink_stdout() };
+	if (format == FORMAT_JSON)
+		fields->json = json_begin(&fields->sink.text, false);
+	else
+		fields->document =
+			document_new(&fields->sink, &(struct document_options){ .format = format });
 }
 
-static void put_label(struct fields *fields, const char *key)
+int fields_end(struct fields *fields, struct pmustat_diag *diag)
 {
-	size_t length = strlen(key);
-
-	buffer_repeat(fields->out, ' ', fields->indent);
-	for (const char *at = key; *at; at++)
-		buffer_putc(fields->out, *at == '_' ? ' ' : *at);
-	buffer_repeat(fields->out, ' ',
-		      length < fields->label_width ? fields->label_width - length : 1);
+	if (fields->document)
+		document_end(fields->document);
+	else
+		json_end(&fields->json);
+	return sink_flush(&fields->sink, diag);
 }
 
-static void put_line(struct fields *fields, const char *key, const char *value)
+void fields_release(struct fields *fields)
 {
-	size_t column = fields->indent + fields->label_width;
+	document_cleanup(&fields->document);
+	sink_release(&fields->sink);
+}
 
-	put_label(fields, key);
-	put_wrapped(fields->out, value, column, column, fields->width);
-	buffer_putc(fields->out, '\n');
+static void add_field(struct fields *fields, const char *key, struct field field)
+{
+	char *label;
+
+	if (!field.text)
+		return;
+	field.label = label = arena_strdup(fields->arena, key);
+	while ((label = strchr(label, '_')))
+		*label = ' ';
+	document_add_field(fields->document, &field);
 }
 
 void field_text(struct fields *fields, const char *key, const char *value)
 {
-	if (fields->json) {
-		put_key(fields, key);
-		escape_json(fields->out, value);
-	} else if (value && *value) {
-		put_line(fields, key, value);
-	}
+	if (fields->document)
+		add_field(fields, key, (struct field){ .text = value });
+	else
+		json_text(&fields->json, key, value);
 }
 
 void field_command(struct fields *fields, const char *key, const char *value)
 {
-	if (fields->json || !value) {
-		field_text(fields, key, value);
-		return;
-	}
-	put_label(fields, key);
-	escape_terminal(fields->out, value);
-	buffer_putc(fields->out, '\n');
-}
-
-/* Releases the buffer. */
-static void field_buffer(struct fields *fields, const char *key, struct buffer *value)
-{
-	field_text(fields, key, value->length ? buffer_text(value) : NULL);
-	buffer_release(value);
+	if (fields->document)
+		add_field(fields, key, (struct field){ .text = value, .unbroken = true });
+	else
+		json_text(&fields->json, key, value);
 }
 
 void field_number(struct fields *fields, const char *key, double value)
 {
-	struct buffer text = { 0 };
+	CLEANUP(buffer_release) struct buffer text = { 0 };
 
-	if (fields->json) {
-		put_key(fields, key);
-		escape_json_number(fields->out, value);
+	if (!fields->document) {
+		json_number(&fields->json, key, value);
 	} else if (isfinite(value)) {
 		buffer_put_double(&text, value);
-		field_buffer(fields, key, &text);
+		field_text(fields, key, buffer_text(&text));
 	}
 }
 
 void field_flag(struct fields *fields, const char *key, bool value)
 {
-	if (fields->json) {
-		put_key(fields, key);
-		buffer_puts(fields->out, value ? "true" : "false");
-	} else {
-		put_line(fields, key, value ? "yes" : "no");
-	}
+	if (fields->document)
+		field_text(fields, key, value ? "yes" : "no");
+	else
+		json_bool(&fields->json, key, value);
 }
 
 void field_cpus(struct fields *fields, const char *key, const struct cpus *cpus)
 {
-	struct buffer text = { 0 };
+	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	if (cpus)
 		cpus_print(cpus, &text);
-	field_buffer(fields, key, &text);
-}
-
-static void put_json_array(struct fields *fields, const char *key, const string_list *items)
-{
-	put_key(fields, key);
-	buffer_putc(fields->out, '[');
-	for (size_t i = 0; i < items->count; i++) {
-		buffer_puts(fields->out, i ? ", " : "");
-		escape_json(fields->out, items->items[i]);
-	}
-	buffer_putc(fields->out, ']');
+	field_text(fields, key, text.length ? buffer_text(&text) : NULL);
 }
 
 void field_names(struct fields *fields, const char *key, const string_list *names)
 {
-	struct buffer text = { 0 };
+	CLEANUP(buffer_release) struct buffer text = { 0 };
 
-	if (fields->json) {
-		put_json_array(fields, key, names);
-		return;
+	if (fields->document) {
+		notes_put_names(&text, names, names->count);
+		field_text(fields, key, buffer_text(&text));
+	} else {
+		json_strings(&fields->json, key, names);
 	}
-	for (size_t i = 0; i < names->count; i++)
-		buffer_printf(&text, "%s%s", i ? ", " : "", names->items[i]);
-	field_buffer(fields, key, &text);
 }
 
 void field_sentences(struct fields *fields, const char *key, const string_list *sentences)
 {
-	if (fields->json)
-		put_json_array(fields, key, sentences);
+	if (!fields->document)
+		json_strings(&fields->json, key, sentences);
 	else
-		for (size_t i = 0; i < sentences->count; i++)
-			put_line(fields, i ? "" : key, sentences->items[i]);
+		vector_for_each(sentence, sentences)
+			field_text(fields, key, *sentence);
 }
 
-void fields_open(struct fields *fields, const char *key, char bracket)
+void fields_open(struct fields *fields, const char *key, const char *heading)
 {
-	if (!fields->json)
-		return;
-	put_key(fields, key);
-	buffer_putc(fields->out, bracket);
-	fields->needs_comma = false;
+	if (!fields->document)
+		json_open_object(&fields->json, key);
+	else if (heading)
+		document_add_section(fields->document, "%s", heading);
 }
 
-void fields_close(struct fields *fields, char bracket)
+void fields_close(struct fields *fields)
 {
-	if (!fields->json)
-		return;
-	buffer_putc(fields->out, bracket);
-	fields->needs_comma = true;
+	if (!fields->document)
+		json_close_object(&fields->json);
+	sink_spill(&fields->sink);
 }
 
-void fields_begin_document(struct fields *fields)
+void fields_open_array(struct fields *fields, const char *key)
 {
-	fields_open(fields, NULL, '{');
-	if (fields->json)
-		field_number(fields, "schema", 1);
+	if (!fields->document)
+		json_open_array(&fields->json, key);
 }
 
-void fields_end_document(struct fields *fields)
+void fields_close_array(struct fields *fields)
 {
-	if (fields->json)
-		buffer_puts(fields->out, "}\n");
-}
-
-void fields_heading(struct fields *fields, const char *title)
-{
-	if (fields->json)
-		return;
-	if (fields->out->length)
-		buffer_putc(fields->out, '\n');
-	put_wrapped(fields->out, title, 0, 0, fields->width);
-	buffer_putc(fields->out, '\n');
-}
-
-string_list fields_split(struct arena *arena, const char *list)
-{
-	string_list items = { 0 };
-
-	for (size_t length; list && *list; list += length + (list[length] == ';')) {
-		const char *item;
-
-		length = strcspn(list, ";");
-		if (!length)
-			continue;
-		item = arena_strndup(arena, list, length);
-		vector_push(arena, &items, item);
-	}
-	return items;
+	if (!fields->document)
+		json_close_array(&fields->json);
 }

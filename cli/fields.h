@@ -1,17 +1,25 @@
-/* Named values, written as they come: as JSON members, or as a line each for a person. */
+/*
+ * A report of named values, as `list` and `info` print them. Each call makes a member of the JSON,
+ * or a field of the document for people, so that the two cannot drift apart.
+ */
 #pragma once
 
-#include "base/arena.h"
-#include "base/buffer.h"
 #include "base/cpus.h"
+#include "document/document.h"
+#include "document/json.h"
 
-/* Text leaves out a value that is NULL, NaN or empty. JSON always has the key. */
+/* The document leaves out a value that is NULL, NaN or empty. JSON always has the key. */
 struct fields {
-	struct buffer *out;
-	bool json;
-	size_t indent, label_width, width; /* of text */
-	bool needs_comma;
+	struct arena *arena;
+	struct sink sink;
+	struct document *document; /* NULL for JSON */
+	struct json json;
 };
+
+/* The report goes to standard output. fields_end completes it, and gives 0 or -errno. */
+void fields_begin(struct fields *fields, struct arena *arena, enum format format);
+int fields_end(struct fields *fields, struct pmustat_diag *diag);
+void fields_release(struct fields *fields);
 
 void field_text(struct fields *fields, const char *key, const char *value);
 /* Stays on one line however long, so that a command in it can be pasted. */
@@ -22,14 +30,10 @@ void field_cpus(struct fields *fields, const char *key, const struct cpus *cpus)
 void field_names(struct fields *fields, const char *key, const string_list *names);
 void field_sentences(struct fields *fields, const char *key, const string_list *sentences);
 
-/* JSON's structure; these write no text. `key` is NULL inside an array. */
-void fields_begin_document(struct fields *fields);
-void fields_end_document(struct fields *fields);
-void fields_open(struct fields *fields, const char *key, char bracket);
-void fields_close(struct fields *fields, char bracket);
+/* An object of the JSON, and a section of the document unless `heading` is NULL. */
+void fields_open(struct fields *fields, const char *key, const char *heading);
+void fields_close(struct fields *fields);
 
-/* A title after an empty line; this writes no JSON. */
-void fields_heading(struct fields *fields, const char *title);
-
-/* Splits a catalogue's list, such as "Cache;TLB" or NULL. Running out of memory fails `out`. */
-string_list fields_split(struct arena *arena, const char *list);
+/* Only JSON has these. */
+void fields_open_array(struct fields *fields, const char *key);
+void fields_close_array(struct fields *fields);

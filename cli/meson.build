@@ -31,7 +31,7 @@ command_sources = files(
   'main.c',
   'plan.c',
   'plan_json.c',
-  'plan_text.c',
+  'plan_document.c',
   'report.c',
 )
 command_sources += [info_sources, list_sources, merge_command_sources]

@@ -1,6 +1,4 @@
 /* pmustat plan: the groups that stat would open, and why. */
-#include <unistd.h>
-
 #include "base/notes.h"
 #include "base/text.h"
 #include "commands.h"
@@ -99,7 +97,28 @@ static int parse(int argc, char **argv, struct plan_command *command, struct pmu
 	return request_validate(&command->what, true, diag);
 }
 
-static int run(struct plan_command *command, struct buffer *out, struct pmustat_diag *diag)
+static int print_plan(enum format format, const struct selection *selection,
+		      const struct plan *plan, struct pmustat_diag *diag)
+{
+	CLEANUP(sink_release) struct sink sink = sink_stdout();
+
+	if (format == FORMAT_JSON) {
+		struct json json = json_begin(&sink.text, false);
+
+		plan_add_to_json(&json, selection, plan);
+		json_end(&json);
+	} else {
+		CLEANUP(document_cleanup)
+		struct document *document =
+			document_new(&sink, &(struct document_options){ .format = format });
+
+		plan_add_to_document(document, selection, plan);
+		document_end(document);
+	}
+	return sink_flush(&sink, diag);
+}
+
+static int run(struct plan_command *command, struct pmustat_diag *diag)
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	struct arena *arena = command->shared.arena;
@@ -121,19 +140,12 @@ static int run(struct plan_command *command, struct buffer *out, struct pmustat_
 	if (command->watchdog_given)
 		options->watchdog = command->watchdog;
 	error = plan_make(arena, selection, options, &plan, diag);
-	if (error)
-		return error;
-	if (command->shared.format == FORMAT_JSON)
-		plan_put_json(out, selection, plan);
-	else
-		plan_put_text(out, selection, plan, terminal_width(STDOUT_FILENO));
-	return 0;
+	return error ? error : print_plan(command->shared.format, selection, plan, diag);
 }
 
 int command_plan(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	CLEANUP(buffer_release) struct buffer out = { 0 };
 	struct plan_command command = { .shared.arena = arena, .what.arena = arena };
 	struct pmustat_diag diag;
 	int error = parse(argc, argv, &command, &diag);
@@ -141,9 +153,9 @@ int command_plan(int argc, char **argv)
 	if (error == OPTIONS_HELP_SHOWN)
 		return 0;
 	if (!error)
-		error = run(&command, &out, &diag);
+		error = run(&command, &diag);
 	if (!error)
-		return print_output(&out);
+		return 0;
 	print_failure(&diag);
 	return EXIT_ERROR;
 }

@@ -1,9 +1,11 @@
 /* A plan for a person, and for a program. */
 #pragma once
 
-#include "base/buffer.h"
+#include "document/document.h"
+#include "document/json.h"
 #include "plan/plan.h"
 
-void plan_put_text(struct buffer *out, const struct selection *selection, const struct plan *plan,
-		   size_t width);
-void plan_put_json(struct buffer *out, const struct selection *selection, const struct plan *plan);
+void plan_add_to_document(struct document *document, const struct selection *selection,
+			  const struct plan *plan);
+void plan_add_to_json(struct json *json, const struct selection *selection,
+		      const struct plan *plan);

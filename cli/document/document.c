@@ -229,9 +229,9 @@ void table_add_row(struct table *table, const struct row *row)
 
 	if (table->rows.count == PART_ROWS)
 		write_part(table, false);
-	(void)vector_push(arena, &table->rows, *row);
+	vector_push(arena, &table->rows, *row);
 	for (size_t i = 0; i < table->column_count; i++)
-		(void)vector_push(arena, &table->cells, (struct cell){ .tone = row->tone });
+		vector_push(arena, &table->cells, (struct cell){ .tone = row->tone });
 
 	start = table->texts.length;
 	if (is_marked)

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/escape.h"
 #include "terminal.h"
 
 enum {
@@ -27,6 +28,12 @@ struct sink sink_stdout(void)
 void sink_release(struct sink *sink)
 {
 	buffer_release(&sink->text);
+}
+
+void sink_put_line(struct sink *sink, const char *text)
+{
+	escape_terminal(&sink->text, text);
+	buffer_putc(&sink->text, '\n');
 }
 
 void sink_spill(struct sink *sink)

@@ -18,6 +18,9 @@ struct sink sink_open(int fd, const char *name);
 struct sink sink_stdout(void);
 void sink_release(struct sink *sink); /* drops what was not flushed */
 
+/* One line for a script to read, with its control characters escaped. */
+void sink_put_line(struct sink *sink, const char *text);
+
 /* Writes the text once there is much of it, so that a long report needs little memory. */
 void sink_spill(struct sink *sink);
 

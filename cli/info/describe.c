@@ -32,8 +32,7 @@ static void put_machine(const struct machine_report *description)
 	bool offline = machine_is_offline(machine);
 	double smt = literal(description, NONE, "smt_on");
 
-	fields_heading(fields, "Machine");
-	fields_open(fields, "machine", '{');
+	fields_open(fields, "machine", "Machine");
 	field_text(fields, "source",
 		   offline		      ? "offline"
 		   : machine_is_live(machine) ? "live"
@@ -45,7 +44,7 @@ static void put_machine(const struct machine_report *description)
 	field_number(fields, "cores", literal(description, NONE, "num_cores"));
 	field_number(fields, "packages", literal(description, NONE, "num_packages"));
 	field_text(fields, "smt", isnan(smt) ? NULL : smt > 0 ? "on" : "off");
-	fields_close(fields, '}');
+	fields_close(fields);
 }
 
 /* Where no revision was given, any of the core's errata may apply. */
@@ -67,24 +66,24 @@ static void put_errata(const struct machine_report *description, int core_type, 
 	struct catalog_erratum erratum;
 	string_list lines = { 0 };
 
-	fields_open(fields, "errata", '[');
+	fields_open_array(fields, "errata");
 	for (size_t i = 0; erratum_at(description, core_type, has_revision, i, &erratum); i++) {
-		if (!fields->json) {
+		if (fields->document) {
 			ADD(description, &lines, "%s: %s%s%s", erratum.name,
 			    erratum.description ? erratum.description : "",
 			    erratum.fixed_revision ? "; fixed in " : "",
 			    erratum.fixed_revision ? erratum.fixed_revision : "");
 			continue;
 		}
-		fields_open(fields, NULL, '{');
+		fields_open(fields, NULL, NULL);
 		field_text(fields, "name", erratum.name);
 		field_text(fields, "description", erratum.description);
 		field_text(fields, "first_revision", erratum.first_revision);
 		field_text(fields, "fixed_revision", erratum.fixed_revision);
-		fields_close(fields, '}');
+		fields_close(fields);
 	}
-	fields_close(fields, ']');
-	if (!fields->json)
+	fields_close_array(fields);
+	if (fields->document)
 		field_sentences(fields, "errata", &lines);
 }
 
@@ -120,14 +119,13 @@ static int put_core_type(const struct machine_report *description, int index,
 	int error;
 
 	platform_core(description->platform, index, &model, &core);
-	fields_heading(fields, "Core type");
-	fields_open(fields, NULL, '{');
+	fields_open(fields, NULL, "Core type");
 	field_text(fields, "name", type->name);
 	field_text(fields, "description", core.description);
 	field_text(fields, "cpu_id", type->cpu_id);
 	field_text(fields, "revision", type->revision);
 	field_cpus(fields, "cpus", &type->cpus);
-	field_text(fields, "pmu", type->pmu_name || fields->json ? type->pmu_name : "none");
+	field_text(fields, "pmu", type->pmu_name || !fields->document ? type->pmu_name : "none");
 	field_number(fields, "counters", has_counters ? (double)type->supply.general : NAN);
 	field_number(fields, "fixed_counters", has_counters ? (double)type->supply.fixed : NAN);
 	field_number(fields, "slots", slots > 0 ? slots : NAN);
@@ -135,7 +133,7 @@ static int put_core_type(const struct machine_report *description, int index,
 	error = put_catalogs(description, index, diag);
 	field_command(fields, "import",
 		      unknown ? platform_import_command(description->platform) : NULL);
-	fields_close(fields, '}');
+	fields_close(fields);
 	return error;
 }
 
@@ -148,22 +146,22 @@ static void put_settings(const struct machine_report *description)
 	};
 	struct fields *fields = description->fields;
 
-	if (!machine_is_offline(description->machine))
-		fields_heading(fields, "Permissions");
-	fields_open(fields, "permissions", '{');
+	fields_open(fields, "permissions", "Permissions");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
 		const char *name = strrchr(settings[i], '/') + 1;
 		long value;
 		bool known = machine_read_long(description->machine, settings[i], &value);
 
 		/* A setting keeps its underscores, so that it can be searched for. */
-		if (fields->json)
+		if (!fields->document)
 			field_number(fields, name, known ? (double)value : NAN);
 		else if (known)
-			buffer_printf(fields->out, "%*s%-*s%ld\n", (int)fields->indent, "",
-				      (int)fields->label_width, name, value);
+			document_add_field(fields->document,
+					   &(struct field){ .label = name,
+							    .text = arena_printf(fields->arena,
+										 "%ld", value) });
 	}
-	fields_close(fields, '}');
+	fields_close(fields);
 }
 
 static void put_diagnosis(const struct machine_report *description)
@@ -176,16 +174,14 @@ static void put_diagnosis(const struct machine_report *description)
 		    : live  ? counting_diagnose(&linux_kernel, description->platform, &why)
 			    : counting_diagnose_capture(description->platform, &why);
 
-	if (!offline)
-		fields_heading(fields,
-			       live ? "Hardware counting"
-				    : "Hardware counting, for an ordinary user of that machine");
-	fields_open(fields, "counting", '{');
-	if (!offline || fields->json)
+	fields_open(fields, "counting",
+		    live ? "Hardware counting"
+			 : "Hardware counting, for an ordinary user of that machine");
+	if (!offline || !fields->document)
 		field_text(fields, "status", error ? "hindered" : live ? "ok" : "not-tried");
 	field_text(fields, "cause", error ? why.cause : NULL);
 	field_command(fields, "remedy", error && why.remedy[0] ? why.remedy : NULL);
-	fields_close(fields, '}');
+	fields_close(fields);
 }
 
 int info_describe(struct arena *arena, struct platform *platform, struct fields *fields,
@@ -199,16 +195,16 @@ int info_describe(struct arena *arena, struct platform *platform, struct fields 
 	if (error)
 		return error;
 	put_machine(&description);
-	fields_open(fields, "core_types", '[');
+	fields_open_array(fields, "core_types");
 	for (size_t i = 0; !error && i < types->count; i++)
 		error = put_core_type(&description, (int)i, &types->items[i], diag);
-	fields_close(fields, ']');
+	fields_close_array(fields);
 	if (error)
 		return error;
 	put_settings(&description);
 	put_diagnosis(&description);
-	if (platform_notes(platform)->count)
-		fields_heading(fields, "Catalogues");
+	if (fields->document)
+		document_add_section(fields->document, "Catalogues");
 	field_sentences(fields, "notes", platform_notes(platform));
 	return 0;
 }

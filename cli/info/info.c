@@ -1,8 +1,6 @@
 /* pmustat info: what this machine is, and whether it can count. */
 #include "info/info.h"
 
-#include <unistd.h>
-
 #include "commands.h"
 #include "machine/capture.h"
 #include "options.h"
@@ -74,37 +72,36 @@ static int capture(struct platform *platform, const char *folder, struct fields 
 {
 	int error = machine_capture(platform_machine(platform), folder, diag);
 
-	fields_heading(fields, "Captured this machine, for --sysroot");
+	if (fields->document)
+		document_add_section(fields->document, "Captured this machine, for --sysroot");
 	field_text(fields, "folder", folder);
 	return error;
 }
 
 /* Gives -errno, or the number of findings. */
-static int run(const struct info_options *options, struct buffer *out, struct pmustat_diag *diag)
+static int run(const struct info_options *options, struct pmustat_diag *diag)
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	struct arena *arena = options->shared.arena;
-	struct fields fields = { out, options->shared.format == FORMAT_JSON, .indent = 2,
-				 .label_width = 21, .width = terminal_width(STDOUT_FILENO) };
-	int result = platform_open(arena, &options->shared.platform, &platform, diag);
+	CLEANUP(fields_release) struct fields fields = { 0 };
+	int error, result = platform_open(arena, &options->shared.platform, &platform, diag);
 
 	if (result)
 		return result;
-	fields_begin_document(&fields);
+	fields_begin(&fields, arena, options->shared.format);
 	if (options->capture)
 		result = capture(platform, options->capture, &fields, diag);
 	else if (options->self_test)
 		result = info_self_test(arena, platform, &linux_kernel, &fields, diag);
 	else
 		result = info_describe(arena, platform, &fields, diag);
-	fields_end_document(&fields);
-	return result;
+	error = result < 0 ? result : fields_end(&fields, diag);
+	return error ? error : result;
 }
 
 int command_info(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	CLEANUP(buffer_release) struct buffer out = { 0 };
 	struct info_options options = { .shared.arena = arena };
 	struct pmustat_diag diag;
 	int result = parse(argc, argv, &options, &diag);
@@ -112,12 +109,10 @@ int command_info(int argc, char **argv)
 	if (result == OPTIONS_HELP_SHOWN)
 		return 0;
 	if (!result)
-		result = run(&options, &out, &diag);
+		result = run(&options, &diag);
 	if (result < 0) {
 		print_failure(&diag);
 		return EXIT_ERROR;
 	}
-	if (print_output(&out))
-		return EXIT_ERROR;
 	return result ? EXIT_FINDING : 0;
 }

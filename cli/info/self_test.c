@@ -7,7 +7,6 @@
 #include "info/info.h"
 #include "metrics/resolve.h"
 #include "source/perf_event/counting.h"
-#include "terminal.h"
 
 /* A step that gives false has set the outcome. */
 struct trial {
@@ -181,27 +180,43 @@ static void run_on_core_type(struct trial *trial, const struct core_type *type)
 	outcome_set(&trial->outcome, SKIPPED, "this process may run on none of these CPUs");
 }
 
-static void put_outcome(struct fields *fields, const struct trial *trial,
+static struct table *add_table(struct document *document, const struct core_type *type)
+{
+	static const struct column columns[] = {
+		{ .title = "result" },
+		{ .title = "check" },
+		{ .title = "detail", .kind = COLUMN_PROSE },
+	};
+
+	document_add_section(document, "%s", type->name);
+	return document_add_table(document,
+				  &(struct table_options){ .columns = columns,
+							   .column_count = ARRAY_SIZE(columns),
+							   .untitled = true });
+}
+
+static void put_outcome(struct fields *fields, struct table *table, const struct trial *trial,
 			const struct core_type *type)
 {
 	static const char *const words[] = {
 		[PASS] = "pass", [FAIL] = "fail", [SKIPPED] = "skipped"
 	};
-	const size_t column = 29;
 
-	if (!fields->json) {
-		buffer_printf(fields->out, "  %-9s%-18s", words[trial->outcome.result],
-			      trial->check->name);
-		put_wrapped(fields->out, trial->outcome.detail, column, column, fields->width);
-		buffer_putc(fields->out, '\n');
+	if (table) {
+		table_add_row(table,
+			      &(struct row){ .tone = trial->outcome.result == FAIL ? TONE_BAD
+										   : TONE_PLAIN });
+		table_add_text(table, words[trial->outcome.result]);
+		table_add_text(table, trial->check->name);
+		table_add_text(table, trial->outcome.detail);
 		return;
 	}
-	fields_open(fields, NULL, '{');
+	fields_open(fields, NULL, NULL);
 	field_text(fields, "name", trial->check->name);
 	field_text(fields, "core_type", type->name);
 	field_text(fields, "result", words[trial->outcome.result]);
 	field_text(fields, "detail", trial->outcome.detail);
-	fields_close(fields, '}');
+	fields_close(fields);
 }
 
 static void put_totals(struct fields *fields, const struct trial *trial, const int *totals)
@@ -210,13 +225,14 @@ static void put_totals(struct fields *fields, const struct trial *trial, const i
 	bool hindered = !totals[PASS] &&
 			counting_diagnose(trial->options.kernel, trial->options.platform, &why);
 
-	if (hindered)
-		fields_heading(fields, "Nothing could be confirmed");
+	if (hindered && fields->document)
+		document_add_section(fields->document, "Nothing could be confirmed");
 	field_text(fields, "cause", hindered ? why.cause : NULL);
 	field_command(fields, "remedy", hindered ? why.remedy : NULL);
-	if (!fields->json) {
-		buffer_printf(fields->out, "\nChecks: %d passed; %d failed; %d skipped.\n",
-			      totals[PASS], totals[FAIL], totals[SKIPPED]);
+	if (fields->document) {
+		document_add_paragraph(fields->document, TONE_STRONG,
+				       "Checks: %d passed; %d failed; %d skipped.", totals[PASS],
+				       totals[FAIL], totals[SKIPPED]);
 		return;
 	}
 	field_number(fields, "passed", totals[PASS]);
@@ -236,17 +252,18 @@ int info_self_test(struct arena *arena, struct platform *platform, const struct 
 		return error;
 	if (!exercises_prepare(arena, &trial.exercises))
 		return diag_no_memory(diag);
-	fields_open(fields, "checks", '[');
+	fields_open_array(fields, "checks");
 	vector_for_each(type, types) {
+		struct table *table = fields->document ? add_table(fields->document, type) : NULL;
+
 		trial.core_type = (int)(type - types->items);
-		fields_heading(fields, type->name);
 		for (size_t i = 0; (trial.check = check_at(i)); i++) {
 			run_on_core_type(&trial, type);
 			totals[trial.outcome.result]++;
-			put_outcome(fields, &trial, type);
+			put_outcome(fields, table, &trial, type);
 		}
 	}
-	fields_close(fields, ']');
+	fields_close_array(fields);
 	put_totals(fields, &trial, totals);
 	return totals[FAIL];
 }

@@ -29,8 +29,8 @@ static const char *with_hex_codes(struct listing *listing, const char *terms)
 
 		value = value ? value + strlen(keys[i]) : "";
 		if (strspn(value, "0123456789") == 1 && strcspn(value, ",") == 1)
-			terms = listing_printf(listing, "%.*s0x%s", (int)(value - terms), terms,
-					       value);
+			terms = arena_printf(listing->arena, "%.*s0x%s", (int)(value - terms),
+					     terms, value);
 	}
 	return terms;
 }
@@ -50,7 +50,7 @@ static void put_event(struct listing *listing, const struct event_entry *event)
 	    !entry_begin(listing, &event->entry))
 		return;
 	alternatives = listing_split(listing, found->alternative_codes);
-	if (fields->json) {
+	if (!fields->document) {
 		field_text(fields, "kind", event->kind);
 		field_text(fields, "core_type",
 			   event->core_type == NONE ? NULL
@@ -69,14 +69,14 @@ static void put_event(struct listing *listing, const struct event_entry *event)
 	field_text(fields, "counters", found->counters);
 	field_number(fields, "scale",
 		     event->scale && event->scale != 1 ? event->scale
-		     : fields->json		       ? 1
+		     : !fields->document	       ? 1
 						       : NAN);
 	field_text(fields, "unit", event->unit ? event->unit : "");
-	if (fields->json || found->deprecated)
+	if (!fields->document || found->deprecated)
 		field_flag(fields, "deprecated", found->deprecated);
 	field_text(fields, "catalogue", found->name ? catalog_name(found->model.catalog) : NULL);
 	field_sentences(fields, "notes", &event->notes);
-	entry_end(listing);
+	fields_close(&listing->fields);
 }
 
 /* Asks what `stat -e NAME` would do on the event's core type. False where it refuses the name. */
@@ -95,7 +95,8 @@ static bool try_event(struct listing *listing, struct event_entry *event)
 		if (!counter->unsupported)
 			event->notes = selection->events.items[0].notes;
 		if (!counter->unsupported && counter->code_known && !event->code)
-			event->code = listing_printf(listing, "config=0x%" PRIx64, counter->code);
+			event->code =
+				arena_printf(listing->arena, "config=0x%" PRIx64, counter->code);
 		return true;
 	}
 	return false;
@@ -135,7 +136,7 @@ static void list_software(struct listing *listing)
 {
 	struct generic_event generic;
 
-	listing->section = "Software events";
+	listing_add_section(listing, "Software events");
 	for (size_t i = 0; generic_event_at(i, &generic); i++) {
 		struct event_entry event = { generic_entry(listing, &generic), "software", NONE };
 
@@ -166,7 +167,8 @@ static void list_generic(struct listing *listing, struct core_walk *walk)
 	string_list meanings = listing_split(listing, walk->core.generic_events);
 	struct generic_event generic;
 
-	listing->section = listing_printf(listing, "Generic events on %s", walk->type->name);
+	listing_add_section(listing,
+			    arena_printf(listing->arena, "Generic events on %s", walk->type->name));
 	for (size_t i = 0; generic_event_at(i, &generic); i++) {
 		struct event_entry event = { generic_entry(listing, &generic),
 					     "hardware",
@@ -285,7 +287,7 @@ static int list_core_type(struct listing *listing, int index, struct pmustat_dia
 
 	platform_core(listing->platform, index, &model, &walk.core);
 	list_generic(listing, &walk);
-	listing->section = listing_printf(listing, "Events of %s", walk.type->name);
+	listing_add_section(listing, arena_printf(listing->arena, "Events of %s", walk.type->name));
 	if (walk.type->pmu_name) {
 		for (size_t i = 0;
 		     (found = platform_model_at(listing->platform, index, i, &model, diag)) > 0;
@@ -293,11 +295,11 @@ static int list_core_type(struct listing *listing, int index, struct pmustat_dia
 			list_model(listing, &walk, &model);
 		list_core_pmu(listing, &walk);
 	} else {
-		listing_push(listing, &listing->notes,
-			     listing_printf(listing,
-					    "%s has no core PMU here, so its hardware events are "
-					    "left out; 'pmustat info' says why",
-					    walk.type->name));
+		vector_push(listing->arena, &listing->notes,
+			    arena_printf(listing->arena,
+					 "%s has no core PMU here, so its hardware events are "
+					 "left out; 'pmustat info' says why",
+					 walk.type->name));
 	}
 	explain_absence(listing, &walk);
 	return found;
@@ -342,13 +344,13 @@ static int list_other_pmus(struct listing *listing, struct pmustat_diag *diag)
 
 	if (error)
 		return error;
-	listing->section = "Events of other PMUs";
+	listing_add_section(listing, "Events of other PMUs");
 	vector_for_each(pmu, pmus) {
 		if (pmu_kind(*pmu) == PMU_CORE || pmu_kind(*pmu) == PMU_SOFTWARE)
 			continue;
 		vector_for_each(name, pmu_event_names(*pmu)) {
-			struct event_entry event = { { listing_printf(listing, "%s/%s/",
-								      pmu_name(*pmu), *name) },
+			struct event_entry event = { { arena_printf(listing->arena, "%s/%s/",
+								    pmu_name(*pmu), *name) },
 						     "uncore",
 						     NONE };
 
@@ -366,7 +368,7 @@ static void list_subsystem(struct listing *listing, const char *directory, const
 	string_list names = { 0 };
 
 	/* What is no folder is a control file. */
-	if (file_list(listing->arena, listing_printf(listing, "%s/%s", directory, subsystem),
+	if (file_list(listing->arena, arena_printf(listing->arena, "%s/%s", directory, subsystem),
 		      &names))
 		return;
 	vector_for_each(name, &names) {
@@ -389,11 +391,11 @@ static void list_tracepoints(struct listing *listing)
 
 	if (machine_tracepoint_dir(machine, &directory, &why)) {
 		if (machine_is_live(machine))
-			listing_push(listing, &listing->notes,
-				     listing_printf(listing, "%s; %s", why.cause, why.remedy));
+			vector_push(listing->arena, &listing->notes,
+				    arena_printf(listing->arena, "%s; %s", why.cause, why.remedy));
 		return;
 	}
-	listing->section = "Tracepoints";
+	listing_add_section(listing, "Tracepoints");
 	if (file_list(listing->arena, directory, &subsystems) == 0)
 		vector_for_each(subsystem, &subsystems)
 			list_subsystem(listing, directory, *subsystem);

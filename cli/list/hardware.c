@@ -20,8 +20,8 @@ static const char *format_text(struct listing *listing, const struct pmu_format 
 	uint64_t mask = format->mask;
 
 	cpus_print(&(struct cpus){ &mask, 1 }, &ranges);
-	return listing_printf(listing, "%s=config%.0u:%s", format->name, format->word,
-			      buffer_text(&ranges));
+	return arena_printf(listing->arena, "%s=config%.0u:%s", format->name, format->word,
+			    buffer_text(&ranges));
 }
 
 static void put_pmu(struct listing *listing, struct pmu *pmu)
@@ -34,12 +34,13 @@ static void put_pmu(struct listing *listing, struct pmu *pmu)
 		const struct pmu_format *format = pmu_find_format(pmu, *name);
 
 		if (format)
-			listing_push(listing, &formats, format_text(listing, format));
+			vector_push(listing->arena, &formats, format_text(listing, format));
 	}
 	vector_for_each(name, pmu_cap_names(pmu))
 		if (pmu_cap(pmu, *name))
-			listing_push(listing, &caps,
-				     listing_printf(listing, "%s=%s", *name, pmu_cap(pmu, *name)));
+			vector_push(
+				listing->arena, &caps,
+				arena_printf(listing->arena, "%s=%s", *name, pmu_cap(pmu, *name)));
 	field_text(fields, "kind", kinds[pmu_kind(pmu)].name);
 	field_number(fields, "type",
 		     offline || pmu_type(pmu) == UINT32_MAX ? NAN : (double)pmu_type(pmu));
@@ -48,7 +49,7 @@ static void put_pmu(struct listing *listing, struct pmu *pmu)
 	field_sentences(fields, "formats", &formats);
 	field_sentences(fields, "caps", &caps);
 	field_names(fields, "sysfs_events", pmu_event_names(pmu));
-	entry_end(listing);
+	fields_close(&listing->fields);
 }
 
 int list_pmus(struct listing *listing, struct pmustat_diag *diag)
@@ -58,7 +59,7 @@ int list_pmus(struct listing *listing, struct pmustat_diag *diag)
 
 	if (error)
 		return error;
-	listing->section = "PMUs";
+	listing_add_section(listing, "PMUs");
 	vector_for_each(pmu, pmus) {
 		struct entry entry = { .name = pmu_name(*pmu),
 				       .description = kinds[pmu_kind(*pmu)].description };
@@ -81,14 +82,14 @@ static void add_revisions(struct listing *listing, const struct catalog_model *m
 
 		for (size_t j = 0; j < ARRAY_SIZE(revisions); j++)
 			if (revisions[j] && listing_first_sight(listing, &seen, revisions[j]))
-				listing_push(listing, &entry->variants,
-					     listing_printf(listing, "%s-%s", entry->name,
-							    revisions[j]));
-		listing_push(listing, errata,
-			     listing_printf(listing, "%s%s%s: %s", erratum.name,
-					    erratum.fixed_revision ? ", before " : "",
-					    erratum.fixed_revision ? erratum.fixed_revision : "",
-					    erratum.description ? erratum.description : ""));
+				vector_push(listing->arena, &entry->variants,
+					    arena_printf(listing->arena, "%s-%s", entry->name,
+							 revisions[j]));
+		vector_push(listing->arena, errata,
+			    arena_printf(listing->arena, "%s%s%s: %s", erratum.name,
+					 erratum.fixed_revision ? ", before " : "",
+					 erratum.fixed_revision ? erratum.fixed_revision : "",
+					 erratum.description ? erratum.description : ""));
 	}
 }
 
@@ -122,7 +123,7 @@ static void put_model(struct listing *listing, const struct catalog_model *model
 	field_number(fields, "slots", known(core.slots));
 	field_sentences(fields, "errata", &errata);
 	field_text(fields, "catalogue", catalog_name(model->catalog));
-	entry_end(listing);
+	fields_close(&listing->fields);
 }
 
 int list_machines(struct listing *listing, struct pmustat_diag *diag)
@@ -135,10 +136,11 @@ int list_machines(struct listing *listing, struct pmustat_diag *diag)
 	     i++) {
 		struct names seen = { 0 };
 
-		listing->section = catalog_is_builtin(catalog)
-					   ? "Machines of the built-in catalogue"
-					   : listing_printf(listing, "Machines of the catalogue %s",
-							    catalog_name(catalog));
+		listing_add_section(listing, catalog_is_builtin(catalog)
+						     ? "Machines of the built-in catalogue"
+						     : arena_printf(listing->arena,
+								    "Machines of the catalogue %s",
+								    catalog_name(catalog)));
 		for (size_t j = 0; catalog_model_at(catalog, j, &model); j++)
 			put_model(listing, &model, &seen);
 	}

@@ -1,6 +1,4 @@
 /* pmustat list: what this machine offers. */
-#include <unistd.h>
-
 #include "base/text.h"
 #include "commands.h"
 #include "list/listing.h"
@@ -83,7 +81,6 @@ static int parse(int argc, char **argv, struct listing *listing, struct shared_o
 			"'%.64s' and '%.64s' are both patterns", argv[next], argv[next + 1]);
 	listing->pattern = next < argc && *argv[next] ? argv[next] : NULL;
 	listing->near.typed = listing->pattern;
-	listing->fields.json = shared->format == FORMAT_JSON;
 	if (listing->names_only && shared->format != FORMAT_TEXT)
 		return diag_fail(diag, -EINVAL, "give only one of them",
 				 "--names prints no other --format");
@@ -93,13 +90,15 @@ static int parse(int argc, char **argv, struct listing *listing, struct shared_o
 static void put_notes(struct listing *listing)
 {
 	vector_for_each(note, platform_notes(listing->platform))
-		listing_push(listing, &listing->notes, *note);
-	if (listing->fields.json)
+		vector_push(listing->arena, &listing->notes, *note);
+	if (!listing->fields.document)
 		field_sentences(&listing->fields, "notes", &listing->notes);
-	else if (!listing->names_only && (!listing->pattern || !listing->entry_count))
-		vector_for_each(note, &listing->notes)
-			fields_heading(&listing->fields,
-				       listing_printf(listing, "Note: %s.", *note));
+	if (!listing->fields.document || listing->names_only ||
+	    (listing->pattern && listing->entry_count))
+		return;
+	listing_add_section(listing, "Notes");
+	vector_for_each(note, &listing->notes)
+		document_add_note(listing->fields.document, TONE_PLAIN, "%s", *note);
 }
 
 static int write_listing(struct listing *listing, const struct kind *only,
@@ -110,37 +109,30 @@ static int write_listing(struct listing *listing, const struct kind *only,
 			    ? 0
 			    : platform_core_types(listing->platform, &listing->types, diag);
 
-	fields_begin_document(fields);
 	for (size_t i = 0; !error && i < ARRAY_SIZE(kinds); i++) {
 		if (only ? only != &kinds[i] : !kinds[i].by_default)
 			continue;
-		fields_open(fields, kinds[i].name, '[');
+		fields_open_array(fields, kinds[i].name);
 		error = kinds[i].list(listing, diag);
-		fields_close(fields, ']');
+		fields_close_array(fields);
 	}
 	if (error)
 		return error;
 	put_notes(listing);
-	fields_end_document(fields);
 	if (listing->pattern && !listing->entry_count && !listing->names_only) {
 		diag_set(diag, NULL, "nothing matches '%.100s'", listing->pattern);
 		suggest_remedy(&listing->near, "a pattern is a part of a name, or a glob", diag);
 		print_failure(diag);
 	}
-	return 0;
+	return fields_end(fields, diag);
 }
 
 int command_list(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
-	CLEANUP(buffer_release) struct buffer out = { 0 };
 	struct shared_options shared = { .arena = arena, .platform.assume_literals = true };
-	struct listing listing = {
-		.arena = arena,
-		.fields = { &out, .indent = 6, .label_width = 16,
-			    .width = terminal_width(STDOUT_FILENO) },
-	};
+	struct listing listing = { .arena = arena };
 	const struct kind *kind = NULL;
 	struct pmustat_diag diag;
 	int error = parse(argc, argv, &listing, &shared, &kind, &diag);
@@ -150,10 +142,13 @@ int command_list(int argc, char **argv)
 	if (!error)
 		error = platform_open(arena, &shared.platform, &platform, &diag);
 	listing.platform = platform;
-	if (!error)
+	if (!error) {
+		fields_begin(&listing.fields, arena, shared.format);
 		error = write_listing(&listing, kind, &diag);
+		fields_release(&listing.fields);
+	}
 	if (!error)
-		return print_output(&out);
+		return 0;
 	print_failure(&diag);
 	return EXIT_ERROR;
 }

@@ -2,33 +2,17 @@
 
 #include <fnmatch.h>
 
-#include "base/escape.h"
-#include "terminal.h"
-
-enum {
-	NAME_INDENT = 2,
-	SUMMARY_COLUMN = 32
-};
-
-const char *listing_printf(struct listing *listing, const char *format, ...)
-{
-	va_list arguments;
-	const char *text;
-
-	va_start(arguments, format);
-	text = arena_vprintf(listing->arena, format, arguments);
-	va_end(arguments);
-	return text;
-}
-
-void listing_push(struct listing *listing, string_list *list, const char *text)
-{
-	vector_push(listing->arena, list, text);
-}
-
 string_list listing_split(struct listing *listing, const char *list)
 {
-	return fields_split(listing->arena, list);
+	string_list items = { 0 };
+
+	for (size_t length; list && *list; list += length + (list[length] == ';')) {
+		length = strcspn(list, ";");
+		if (length)
+			vector_push(listing->arena, &items,
+				    arena_strndup(listing->arena, list, length));
+	}
+	return items;
 }
 
 bool listing_first_sight(struct listing *listing, struct names *seen, const char *name)
@@ -62,51 +46,47 @@ bool listing_matches_entry(struct listing *listing, const struct entry *entry)
 	return listing_matches(listing, entry->name);
 }
 
-static void put_bare_name(struct listing *listing, const char *name)
+void listing_add_section(struct listing *listing, const char *heading)
 {
-	if (!listing_first_sight(listing, &listing->printed, name))
+	if (listing->fields.document)
+		document_add_section(listing->fields.document, "%s", heading);
+	listing->table = NULL;
+}
+
+static void add_name(struct listing *listing, const char *name, const char *summary)
+{
+	static const struct column columns[] = {
+		{ .title = "name", .width = 28 },
+		{ .title = "description", .kind = COLUMN_PROSE },
+	};
+
+	if (listing->names_only) {
+		if (listing_first_sight(listing, &listing->printed, name))
+			sink_put_line(&listing->fields.sink, name);
 		return;
-	escape_terminal(listing->fields.out, name);
-	buffer_putc(listing->fields.out, '\n');
-}
-
-static void put_row(struct listing *listing, const char *name, const char *summary)
-{
-	struct buffer *out = listing->fields.out;
-	size_t column = NAME_INDENT;
-
-	buffer_repeat(out, ' ', column);
-	column += escape_terminal(out, name);
-	if (summary && *summary) {
-		if (column + 2 > SUMMARY_COLUMN) {
-			buffer_putc(out, '\n');
-			column = 0;
-		}
-		buffer_repeat(out, ' ', SUMMARY_COLUMN - column);
-		put_wrapped(out, summary, SUMMARY_COLUMN, SUMMARY_COLUMN, listing->fields.width);
 	}
-	buffer_putc(out, '\n');
+	if (!listing->table)
+		listing->table = document_add_table(listing->fields.document,
+						    &(struct table_options){
+							    .columns = columns,
+							    .column_count = ARRAY_SIZE(columns),
+							    .untitled = true,
+						    });
+	table_add_row(listing->table, &(struct row){ 0 });
+	table_add_text(listing->table, name);
+	table_add_text(listing->table, summary);
 }
 
-static const char *first_sentence(struct listing *listing, const char *text)
+static const char *summary_of(struct listing *listing, const struct entry *entry)
 {
-	const char *end = text;
+	const char *text = entry->description, *end = text;
 
-	/* A capital must follow, so that "e.g. this" stays whole. */
+	if (entry->obstacle)
+		return arena_printf(listing->arena, "Not supported here: %s", entry->obstacle);
+	/* The first sentence. A capital must follow, so that "e.g. this" stays whole. */
 	while (end && (end = strstr(end, ". ")) && !(end[2] >= 'A' && end[2] <= 'Z'))
 		end++;
-	return end ? listing_printf(listing, "%.*s", (int)(end + 1 - text), text) : text;
-}
-
-static void put_summary(struct listing *listing, const struct entry *entry)
-{
-	put_row(listing, entry->name,
-		entry->obstacle ? listing_printf(listing, "Not supported here: %s", entry->obstacle)
-				: first_sentence(listing, entry->description));
-	vector_for_each(alias, &entry->aliases)
-		put_row(listing, *alias, listing_printf(listing, "= %s", entry->name));
-	vector_for_each(variant, &entry->variants)
-		put_row(listing, *variant, "The same, at that revision.");
+	return end ? arena_strndup(listing->arena, text, (size_t)(end + 1 - text)) : text;
 }
 
 bool entry_begin(struct listing *listing, const struct entry *entry)
@@ -114,33 +94,22 @@ bool entry_begin(struct listing *listing, const struct entry *entry)
 	struct fields *fields = &listing->fields;
 
 	listing->entry_count++;
-	if (listing->names_only) {
-		put_bare_name(listing, entry->name);
-		vector_for_each(alias, &entry->aliases)
-			put_bare_name(listing, *alias);
-		vector_for_each(variant, &entry->variants)
-			put_bare_name(listing, *variant);
-		return false;
-	}
-	if (listing->section != listing->shown_section)
-		fields_heading(fields, listing->section);
-	listing->shown_section = listing->section;
 	if (!listing_is_detailed(listing)) {
-		put_summary(listing, entry);
+		add_name(listing, entry->name, summary_of(listing, entry));
+		vector_for_each(alias, &entry->aliases)
+			add_name(listing, *alias,
+				 arena_printf(listing->arena, "= %s", entry->name));
+		vector_for_each(variant, &entry->variants)
+			add_name(listing, *variant, "The same, at that revision.");
 		return false;
 	}
-	fields_open(fields, NULL, '{');
-	if (fields->json)
-		field_text(fields, "name", entry->name);
+	fields_open(fields, NULL, NULL);
+	if (fields->document)
+		document_add_subsection(fields->document, entry->name);
 	else
-		put_row(listing, entry->name, NULL);
+		field_text(fields, "name", entry->name);
 	field_text(fields, "description", entry->description);
 	field_names(fields, "aliases", &entry->aliases);
 	field_text(fields, "not_supported", entry->obstacle);
 	return true;
-}
-
-void entry_end(struct listing *listing)
-{
-	fields_close(&listing->fields, '}');
 }

@@ -15,8 +15,7 @@ struct listing {
 	bool verbose, names_only;
 
 	struct fields fields;
-	const char *section; /* the heading that the next entry goes under */
-	const char *shown_section;
+	struct table *table;  /* of the section in hand, from its first summary on */
 	struct names printed; /* with `names_only` */
 	size_t entry_count;
 	struct suggestions near; /* to the pattern */
@@ -34,19 +33,19 @@ struct entry {
 /* Whether an entry shows more than its name and a summary. */
 static inline bool listing_is_detailed(const struct listing *listing)
 {
-	return !listing->names_only && (listing->verbose || listing->fields.json);
+	return !listing->names_only && (listing->verbose || !listing->fields.document);
 }
 
 bool listing_matches(struct listing *listing, const char *name);
 bool listing_matches_entry(struct listing *listing, const struct entry *entry);
 
-/* Where this gives true, write the entry's other fields and then call entry_end. */
-bool entry_begin(struct listing *listing, const struct entry *entry);
-void entry_end(struct listing *listing);
+/* The heading of the entries that follow. */
+void listing_add_section(struct listing *listing, const char *heading);
 
-/* These never fail by themselves: running out of memory fails the output. */
-const char *listing_printf(struct listing *listing, const char *format, ...) PRINTF_LIKE(2, 3);
-void listing_push(struct listing *listing, string_list *list, const char *text);
+/* Where this gives true, write the entry's other fields and then call fields_close. */
+bool entry_begin(struct listing *listing, const struct entry *entry);
+
+/* Splits a catalogue's list, such as "Cache;TLB" or NULL. */
 string_list listing_split(struct listing *listing, const char *list);
 bool listing_first_sight(struct listing *listing, struct names *seen, const char *name);
 

@@ -37,7 +37,7 @@ static const char *node_text(struct listing *listing, const struct formula *form
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	formula_print_node(formula, node, &text);
-	return listing_printf(listing, "%s", buffer_text(&text));
+	return arena_printf(listing->arena, "%s", buffer_text(&text));
 }
 
 static void take_formula(struct listing *listing, const struct formula *formula,
@@ -51,21 +51,21 @@ static void take_formula(struct listing *listing, const struct formula *formula,
 
 		if (node->op == FORMULA_REFERENCE && names_find(&defined, node->name) == NONE) {
 			listing_first_sight(listing, &defined, node->name);
-			listing_push(
-				listing, &folded->definitions,
-				listing_printf(listing, "%s = %s", node->name,
-					       node_text(listing, formula, node->operands[0])));
+			vector_push(listing->arena, &folded->definitions,
+				    arena_printf(listing->arena, "%s = %s", node->name,
+						 node_text(listing, formula, node->operands[0])));
 		}
 	}
 	vector_for_each(input, &formula->inputs)
-		listing_push(listing, &folded->inputs, listing_printf(listing, "%s", *input));
+		vector_push(listing->arena, &folded->inputs,
+			    arena_printf(listing->arena, "%s", *input));
 }
 
 /* Only the resolver knows whether a formula corrects an erratum, and it says so in its remarks. */
 static void take_remark(struct listing *listing, const char *remark, struct folded *folded)
 {
-	listing_push(listing, strstr(remark, "erratum ") ? &folded->errata : &folded->notes,
-		     listing_printf(listing, "%s", remark));
+	vector_push(listing->arena, strstr(remark, "erratum ") ? &folded->errata : &folded->notes,
+		    arena_printf(listing->arena, "%s", remark));
 }
 
 static const struct metric_variant *find_variant(const struct selection *selection,
@@ -103,14 +103,14 @@ static struct folded fold(struct listing *listing, int core_type, const char *na
 	const char *obstacle;
 
 	if (resolve_request(scratch, listing->platform, &request, &selection, &why))
-		return (struct folded){ .obstacle = listing_printf(listing, "%s", why.cause) };
+		return (struct folded){ .obstacle = arena_printf(listing->arena, "%s", why.cause) };
 	variant = find_variant(selection, name, core_type);
 	if (!variant)
 		return (struct folded){ .obstacle = "this core type does not compute it" };
 	obstacle = variant->unavailable ? variant->unavailable
 					: unsupported_input(selection, variant, core_type);
 	if (obstacle)
-		folded.obstacle = listing_printf(listing, "%s", obstacle);
+		folded.obstacle = arena_printf(listing->arena, "%s", obstacle);
 	if (variant->formula)
 		take_formula(listing, variant->formula, &folded);
 	vector_for_each(note, &variant->notes)
@@ -145,7 +145,7 @@ static void put_metric(struct listing *listing, int core_type, const struct cata
 	if (!entry_begin(listing, &entry))
 		return;
 	groups = listing_split(listing, metric->groups);
-	if (fields->json)
+	if (!fields->document)
 		field_text(fields, "core_type", type->name);
 	field_text(fields, "details",
 		   text_equal(metric->long_description, metric->description)
@@ -154,14 +154,14 @@ static void put_metric(struct listing *listing, int core_type, const struct cata
 	field_names(fields, "groups", &groups);
 	field_text(fields, "formula", folded.formula ? folded.formula : metric->formula);
 	field_sentences(fields, "where", &folded.definitions);
-	field_number(fields, "scale", scale != 1 || fields->json ? scale : NAN);
+	field_number(fields, "scale", scale != 1 || !fields->document ? scale : NAN);
 	field_text(fields, "unit", unit);
 	field_names(fields, "inputs", &folded.inputs);
 	field_sentences(fields, "errata", &folded.errata);
 	field_text(fields, "threshold", metric->threshold);
 	field_text(fields, "catalogue", catalog_name(metric->model.catalog));
 	field_sentences(fields, "notes", &folded.notes);
-	entry_end(listing);
+	fields_close(&listing->fields);
 }
 
 int list_metrics(struct listing *listing, struct pmustat_diag *diag)
@@ -173,9 +173,12 @@ int list_metrics(struct listing *listing, struct pmustat_diag *diag)
 
 		if (error)
 			return error;
-		listing->section = listing_printf(
-			listing, "Metrics of %s%s", type->name,
-			type->pmu_name ? "" : " (most need a core PMU, which is not here)");
+		listing_add_section(
+			listing,
+			arena_printf(listing->arena, "Metrics of %s%s", type->name,
+				     type->pmu_name
+					     ? ""
+					     : " (most need a core PMU, which is not here)"));
 		vector_for_each(metric, &metrics)
 			if (is_wanted(listing, metric))
 				put_metric(listing, i, metric);
@@ -207,10 +210,10 @@ static void join_group(struct listing *listing, struct metric_groups *groups, co
 	}
 	group = &groups->list.items[index];
 	if (listing_first_sight(listing, &group->seen_members, member))
-		listing_push(listing, &group->members, member);
+		vector_push(listing->arena, &group->members, member);
 	if (!group->core_types.count ||
 	    group->core_types.items[group->core_types.count - 1] != core_type)
-		listing_push(listing, &group->core_types, core_type);
+		vector_push(listing->arena, &group->core_types, core_type);
 }
 
 static int collect_groups(struct listing *listing, int core_type, struct metric_groups *groups,
@@ -259,16 +262,16 @@ int list_groups(struct listing *listing, struct pmustat_diag *diag)
 	}
 	if (groups.list.count)
 		qsort(groups.list.items, groups.list.count, sizeof(*groups.list.items), by_name);
-	listing->section = "Metric groups";
+	listing_add_section(listing, "Metric groups");
 	vector_for_each(group, &groups.list) {
 		struct entry entry = { .name = group->name, .description = group->description };
 
 		if (!listing_matches(listing, group->name) || !entry_begin(listing, &entry))
 			continue;
 		field_names(&listing->fields, "metrics", &group->members);
-		if (listing->fields.json || listing->types->count > 1)
+		if (!listing->fields.document || listing->types->count > 1)
 			field_names(&listing->fields, "core_types", &group->core_types);
-		entry_end(listing);
+		fields_close(&listing->fields);
 	}
 	return 0;
 }

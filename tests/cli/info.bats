@@ -104,7 +104,7 @@ holds() {
 	[[ $output == *"not empty"* && $(ls "$capture") == notes ]]
 	run -2 pmustat info --capture "$capture/notes"
 	run -2 pmustat info --capture /proc/capture
-	[[ $output == *"cannot write /proc/capture"* ]]
+	[[ $output == *"cannot write to /proc/capture"* ]]
 }
 
 @test "a self-test that may not count skips every check, and says why" {
