@@ -21,10 +21,16 @@ were counted, it splits their change into instructions and top-down categories.
 
 # OPTIONS
 
-*--fail-if* _test_
-	Exit 1 if a change is past a limit and beyond noise. The test is a name, *>*
-	or *<*, and a change, in percent or in the row's unit: *'task-clock > +5%'*.
-	Times are *elapsed*, *user* and *sys*. It may be repeated.
+*--fail-if* _rule_
+	Limit a change. The rule is a name, *>* or *<*, and a change, in percent or in
+	the row's unit: *'task-clock > +5%'*. Times are *elapsed*, *user* and *sys*.
+	It may be repeated. Each rule's outcome opens the report; see *EXIT STATUS*.
+
+*--if-inconclusive* *pass*|*fail*
+	Exit 0 or 1 where noise hides a rule's answer, in place of 3.
+
+*--ignore-failure*
+	Accept any exit status from the commands, in recordings too.
 
 *--topdown*
 	Compare level 1 of the top-down tree too.
@@ -33,7 +39,7 @@ were counted, it splits their change into instructions and top-down categories.
 	perf counted machine-wide; see *pmustat-report*(1).
 
 *--decimal-mark* *.*|*,*
-	Settle how the numbers in perf's output are written.
+	Say how the numbers in perf's output are written.
 
 *--run*
 	Measure the operands. Each runs under *sh -c*, with _/dev/null_ as its input
@@ -45,13 +51,11 @@ were counted, it splits their change into instructions and top-down categories.
 
 *--time-budget* _seconds_
 	Start no round after this long, once three are done. The default is 10, unless
-	*-r* is given. Without *-r* there are at most 1,000 rounds.
+	*-r* is given. Without *-r*, the rounds end as soon as every rule is decided,
+	or after 1,000 if there is no rule.
 
 *--warmup* _n_
 	Run _n_ unmeasured rounds first. The default is 1.
-
-*--ignore-failure*
-	Accept any exit status from the commands.
 
 *--format* *text*|*json*|*markdown*|*html*
 	The report goes to standard output.
@@ -62,7 +66,20 @@ were counted, it splits their change into instructions and top-down categories.
 
 # EXIT STATUS
 
-0, 1 where a *--fail-if* test holds, or 2 after an error or an interruption.
+*0*
+	Every rule passed: its interval lies within the limit.
+
+*1*
+	A rule failed: the change is past the limit, and beyond noise.
+
+*2*
+	An error or an interruption, or a rule is untested: a side has one sample, a
+	run failed, or the row is missing or suspect.
+
+*3*
+	A rule is inconclusive. The report says about how many runs would decide it.
+
+With several rules, 1 comes before 2, and 2 before 3.
 
 # EXAMPLES
 

@@ -14,8 +14,8 @@ static struct amount_text with_prefix(double value, bool with_sign)
 	if (fabs(value) >= 9999.5)
 		for (; fabs(value) >= 999.95 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
 			value /= 1000;
-	snprintf(out.text, sizeof(out.text), with_sign ? "%+.4g%s" : "%.4g%s", value,
-		 prefixes[prefix]);
+	snprintf(out.text, sizeof(out.text), with_sign ? "%+.*g%s" : "%.*g%s",
+		 with_sign && fabs(value) < 1 ? 2 : 4, value, prefixes[prefix]);
 	return out;
 }
 
@@ -43,7 +43,11 @@ struct amount_text interval_text(double low, double high, bool in_percent)
 {
 	struct amount_text out = { 0 };
 
-	if (!isnan(low))
+	if (isinf(low) || isinf(high))
+		snprintf(out.text, sizeof(out.text), "%.24s or %s",
+			 change_text(isinf(low) ? high : low, in_percent).text,
+			 isinf(low) ? "less" : "more");
+	else if (!isnan(low))
 		snprintf(out.text, sizeof(out.text), "%.24s to %.24s",
 			 change_text(low, in_percent).text, change_text(high, in_percent).text);
 	return out;

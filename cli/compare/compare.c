@@ -2,36 +2,39 @@
 #include "base/text.h"
 #include "commands.h"
 #include "compare/gather.h"
+#include "compare/sequential.h"
 #include "compare/show.h"
 #include "terminal.h"
 
 enum {
-	DEFAULT_BUDGET_SECONDS = 10,
-	ROUND_LIMIT = 1000000
+	DEFAULT_BUDGET_SECONDS = 10
 };
 
 enum {
 	RUN = OPTION_LONG_ONLY,
 	FAIL_IF,
+	IF_INCONCLUSIVE,
+	IGNORE_FAILURE,
 	TOPDOWN,
 	DECIMAL_MARK,
 	TIME_BUDGET,
 	WARMUP,
-	IGNORE_FAILURE,
 };
 
 static const struct option_spec specs[] = {
-	{ FAIL_IF, "fail-if", "TEST",
-	  "exit 1 on a change that is past a limit and beyond noise, as in 'task-clock > +5%'" },
+	{ FAIL_IF, "fail-if", "RULE",
+	  "a limit on a change, as in 'task-clock > +5%': exit 0 if it is kept, 1 if not, 2 if it "
+	  "cannot be tested, 3 if noise hides the answer" },
+	{ IF_INCONCLUSIVE, "if-inconclusive", "pass|fail", "exit 0 or 1 in place of 3" },
+	{ IGNORE_FAILURE, "ignore-failure", NULL, "accept any exit status from the commands" },
 	{ TOPDOWN, "topdown", NULL, "compare level 1 of the top-down tree too" },
-	{ DECIMAL_MARK, "decimal-mark", ".|,", "settle how perf's numbers are written" },
+	{ DECIMAL_MARK, "decimal-mark", ".|,", "say how perf's numbers are written" },
 	{ 'a', "all-cpus", NULL, "perf counted machine-wide, which -x, -j and -I do not say" },
 	{ RUN, "run", NULL, "the operands are shell commands to measure, not files" },
 	{ 'r', "repeat", "N", "with --run: measure each command N times" },
 	{ TIME_BUDGET, "time-budget", "SECONDS",
 	  "with --run: stop after this long; 10 by default, unless -r is given" },
 	{ WARMUP, "warmup", "N", "with --run: unmeasured rounds first; 1 by default" },
-	{ IGNORE_FAILURE, "ignore-failure", NULL, "with --run: accept any exit status" },
 	{ 0 },
 };
 
@@ -39,7 +42,7 @@ struct compare_options {
 	struct shared_options shared;
 	struct request_options what;
 	struct race race;
-	gate_list gates;
+	struct comparison_request comparing;
 	char decimal_mark;
 	bool run, needs_run, machine_wide;
 };
@@ -56,14 +59,24 @@ static int take_budget(struct race *race, const char *value, struct pmustat_diag
 	return 0;
 }
 
-static int take_gate(struct compare_options *options, const char *value, struct pmustat_diag *diag)
+static int take_rule(struct compare_options *options, const char *value, struct pmustat_diag *diag)
 {
-	struct gate gate;
-	int error = gate_parse(options->shared.arena, value, &gate, diag);
+	struct gate_rule rule;
+	int error = gate_rule_parse(options->shared.arena, value, &rule, diag);
 
 	if (!error)
-		vector_push(options->shared.arena, &options->gates, gate);
+		vector_push(options->shared.arena, &options->comparing.rules, rule);
 	return error;
+}
+
+static int take_if_inconclusive(enum gate_outcome *out, const char *value,
+				struct pmustat_diag *diag)
+{
+	*out = name_equal(value, "pass") ? GATE_PASS : GATE_FAIL;
+	if (!name_equal(value, gate_outcome_name(*out)))
+		return diag_fail(diag, -EINVAL, "give pass or fail",
+				 "--if-inconclusive cannot be '%.64s'", value);
+	return 0;
 }
 
 static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
@@ -79,7 +92,9 @@ static int take(void *context, int id, const char *value, struct pmustat_diag *d
 		options->machine_wide = true;
 		return 0;
 	case FAIL_IF:
-		return take_gate(options, value, diag);
+		return take_rule(options, value, diag);
+	case IF_INCONCLUSIVE:
+		return take_if_inconclusive(&options->comparing.if_inconclusive, value, diag);
 	case TOPDOWN:
 		options->what.request.topdown_level = 1;
 		return 0;
@@ -113,7 +128,7 @@ static int check_options(struct compare_options *options, int operands, struct p
 			"compare needs at least two sides");
 	if (!options->run && (options->needs_run || options->what.request.events.count))
 		return diag_fail(diag, -EINVAL, "add --run, or leave the option out",
-				 "-e, -r, --time-budget, --warmup and --ignore-failure are for "
+				 "-e, -r, --time-budget and --warmup are for "
 				 "commands, not files");
 	if (options->run && (platform->machine || platform->sysroot))
 		return diag_fail(
@@ -124,6 +139,8 @@ static int check_options(struct compare_options *options, int operands, struct p
 				 "-a describes perf's output, and --run counts only its commands");
 	if (!options->race.rounds && !options->race.budget_ns)
 		options->race.budget_ns = DEFAULT_BUDGET_SECONDS * NS_PER_SECOND;
+	if (options->run && !options->race.rounds && options->comparing.rules.count)
+		options->comparing.first_look = FIRST_LOOK_TIMED;
 	return request_validate(&options->what, true, diag);
 }
 
@@ -151,37 +168,41 @@ static int parse(struct compare_options *options, int argc, char **argv, int *fi
 	return result ? result : check_options(options, argc - *first, diag);
 }
 
-static int gather(struct compare_options *options, struct side *sides, size_t count,
-		  struct pmustat_diag *diag)
+static int gather(struct compare_options *options, struct pmustat_diag *diag)
 {
-	struct reader_options reading = { options->shared.platform, options->what.request,
-					  options->decimal_mark, options->machine_wide };
+	struct comparison_request *comparing = &options->comparing;
+	struct reader_options reading = {
+		.platform = options->shared.platform,
+		.request = options->what.request,
+		.decimal_mark = options->decimal_mark,
+		.machine_wide = options->machine_wide,
+	};
 	int error = 0;
 
-	for (size_t i = 0; !options->run && !error && i < count; i++)
-		error = gather_file(&reading, &sides[i], diag);
-	if (!options->run)
-		return error;
-	error = gather_runs(options->shared.arena, &options->race, sides, count, diag);
-	for (size_t i = 0; !error && i < count; i++)
-		if (!sides[i].runs)
-			return diag_fail(diag, -EINTR, NULL,
-					 "interrupted before the first round ended");
+	if (options->run)
+		error = gather_runs(options->shared.arena, &options->race, comparing, diag);
+	for (size_t i = 0; !error && i < comparing->side_count; i++) {
+		if (!options->run)
+			error = gather_file(&reading, options->race.ignore_failure,
+					    &comparing->sides[i], diag);
+		else if (options->race.stop_signal && !comparing->sides[i].runs)
+			error = diag_fail(diag, -EINTR, NULL,
+					  "interrupted before the first round ended");
+	}
 	return error;
 }
 
-static int show(const struct comparison *comparison, const string_list *failures,
-		enum format format, struct pmustat_diag *diag)
+static int show(const struct comparison *comparison, enum format format, struct pmustat_diag *diag)
 {
 	CLEANUP(sink_release) struct sink sink = sink_stdout();
 	CLEANUP(document_cleanup) struct document *document = NULL;
 
 	if (format == FORMAT_JSON) {
-		show_json(&sink.text, comparison, failures);
+		show_json(&sink.text, comparison);
 	} else {
 		document = document_new(&sink, &(struct document_options){ .format = format,
 									   .name = "Comparison" });
-		show_document(document, comparison, failures);
+		show_document(document, comparison);
 	}
 	return sink_flush(&sink, diag);
 }
@@ -190,25 +211,30 @@ static int show(const struct comparison *comparison, const string_list *failures
 static int compare(struct compare_options *options, char **labels, size_t count,
 		   struct pmustat_diag *diag)
 {
+	static const int exit_statuses[] = {
+		[GATE_PASS] = 0,
+		[GATE_FAIL] = EXIT_FINDING,
+		[GATE_UNTESTED] = EXIT_ERROR,
+		[GATE_INCONCLUSIVE] = EXIT_INCONCLUSIVE,
+	};
 	struct arena *arena = options->shared.arena;
-	struct side *sides = arena_array(arena, struct side, count);
+	struct comparison_request *comparing = &options->comparing;
 	struct comparison comparison;
-	string_list failures = { 0 };
 	int error;
 
+	comparing->sides = arena_array(arena, struct side, count);
+	comparing->side_count = count;
 	for (size_t i = 0; i < count; i++)
-		sides[i] = (struct side){ arena, labels[i] };
-	error = gather(options, sides, count, diag);
-	error = error ? error : comparison_make(arena, sides, count, &comparison, diag);
-	for (size_t i = 0; !error && i < options->gates.count; i++)
-		error = gate_apply(arena, &options->gates.items[i], &comparison, &failures, diag);
-	error = error ? error : show(&comparison, &failures, options->shared.format, diag);
+		comparing->sides[i] = (struct side){ .arena = arena, .label = labels[i] };
+	error = gather(options, diag);
+	error = error ? error : comparison_make(arena, comparing, &comparison, diag);
+	error = error ? error : show(&comparison, options->shared.format, diag);
 	if (error)
 		return error;
 	if (options->race.stop_signal)
 		return diag_fail(diag, -EINTR, NULL,
 				 "interrupted, so this covers only the runs so far");
-	return failures.count ? EXIT_FINDING : 0;
+	return exit_statuses[comparison.outcome];
 }
 
 int command_compare(int argc, char **argv)
@@ -217,7 +243,10 @@ int command_compare(int argc, char **argv)
 	struct compare_options options = {
 		.shared.arena = arena,
 		.what.arena = arena,
-		.race = { &options.what, &options.shared.platform, &options.gates, .warmups = 1 },
+		.race = { .what = &options.what,
+			  .platform = &options.shared.platform,
+			  .warmups = 1 },
+		.comparing.if_inconclusive = GATE_INCONCLUSIVE,
 	};
 	struct pmustat_diag diag;
 	int first = 0;

@@ -1,43 +1,50 @@
-#include "base/notes.h"
 #include "compare/gather.h"
 #include "eval/evaluator.h"
 
 /* A run is one sample. Its intervals are not independent, so they are not. */
-static int gather_measurement(struct reader *source, const struct measurement *measurement,
-			      struct side *side, struct pmustat_diag *diag)
+static int gather_measurement(struct reader *reader, const struct measurement *measurement,
+			      bool ignore_failure, struct side *side, struct pmustat_diag *diag)
 {
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
-	int error = evaluator_new(measurement, &evaluator, diag);
+	int error = evaluator_new(measurement, &evaluator, diag), status = 0;
 	bool in_run = false;
 	unsigned run = 0;
 
 	while (!error) {
 		struct frame frame;
-		int got = reader_next_frame(source, &frame, diag);
+		int got = reader_next_frame(reader, &frame, diag);
 
 		if (got < 0)
 			return got;
-		if (in_run && (!got || frame.run != run))
-			error = side_add_run(side, evaluator_results(evaluator, SPAN_RUN), diag);
-		if (error || !got)
+		if (in_run && (!got || frame.run != run)) {
+			side_add_run(side, evaluator_results(evaluator, SPAN_RUN), status);
+			status = 0;
+		}
+		if (!got)
 			break;
+		if (ignore_failure)
+			frame.exit_status = 0;
+		if (frame.exit_status > 0)
+			status = frame.exit_status;
 		in_run = true;
 		run = frame.run;
 		error = evaluator_add(evaluator, &frame, diag);
 	}
+	if (!error && in_run)
+		side_add_means(side, evaluator_results(evaluator, SPAN_ALL));
+	side_end_measurement(side);
 	return error;
 }
 
-int gather_file(const struct reader_options *options, struct side *side, struct pmustat_diag *diag)
+int gather_file(const struct reader_options *options, bool ignore_failure, struct side *side,
+		struct pmustat_diag *diag)
 {
-	CLEANUP(reader_cleanup) struct reader *source = NULL;
+	CLEANUP(reader_cleanup) struct reader *reader = NULL;
 	const struct measurement *measurement;
-	int result = reader_open(side->label, options, &source, diag);
+	int result = reader_open(side->label, options, &reader, diag);
 
-	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0)
-		result = gather_measurement(source, measurement, side, diag);
-	if (!result && reader_was_cut_off(source))
-		notes_add(side->arena, &side->notes, "%s was cut off, so its last run may be short",
-			  side->label);
+	while (!result && (result = reader_next_measurement(reader, &measurement, diag)) > 0)
+		result = gather_measurement(reader, measurement, ignore_failure, side, diag);
+	side->was_cut_off = !result && reader_was_cut_off(reader);
 	return result;
 }

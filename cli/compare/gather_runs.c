@@ -4,60 +4,86 @@
 #include <unistd.h>
 
 #include "compare/gather.h"
+#include "compare/sequential.h"
 #include "eval/evaluator.h"
 #include "stat/run.h"
 #include "terminal.h"
 
-/* A time budget gives way to these: fewer rounds test nothing, and more add nothing. */
+/* A time budget gives way to these. With no rule to decide, more rounds add nothing. */
 enum {
 	FEWEST_ROUNDS = 3,
 	MOST_ROUNDS = 1000
 };
 
+/* One command of the race. */
+struct lane {
+	struct side *side;
+	struct evaluator *evaluator;
+};
+
 struct track {
 	struct race *race;
+	const struct comparison_request *comparing;
+	struct lane *lanes;
+	struct lane *measured; /* the one that is running; NULL in a warm-up */
+	bool has_failure;
 	struct run_request request;
-	struct evaluator *evaluator;
 	struct pmustat_diag *diag;
 	int frame_error;
 	unsigned short shuffle_state[3];
 };
 
+static bool goes_on(const struct track *track)
+{
+	return !track->has_failure && !supervisor_should_stop(track->request.supervisor);
+}
+
 static bool take_frame(void *context, const struct frame *frame)
 {
 	struct track *track = context;
+	struct frame taken = *frame;
 
-	track->frame_error = evaluator_add(track->evaluator, frame, track->diag);
+	if (track->race->ignore_failure)
+		taken.exit_status = 0;
+	if (track->measured && !track->request.supervisor->stop_signal)
+		track->frame_error = evaluator_add(track->measured->evaluator, &taken, track->diag);
 	return !track->frame_error;
 }
 
-static int run_side(struct track *track, struct side *side, bool keep)
+static int run_lane(struct track *track, struct lane *lane, bool is_measured)
 {
+	struct side *side = lane->side;
 	const char *command[] = { "/bin/sh", "-c", side->label, NULL };
 	struct run_request request = track->request;
-	int status = 0, error = 0;
+	int status = 0;
 
 	request.command = command;
-	for (; !error && request.pass < request.measurement->plan->passes; request.pass++) {
-		error = run_once(&request, &status, track->diag);
-		error = error ? error : track->frame_error;
-		if (request.supervisor->stop_signal)
-			return error;
-		if (!error && status && !track->race->ignore_failure)
-			return diag_fail(track->diag, -ECANCELED,
-					 "mend the command, or give --ignore-failure",
-					 "'%.200s' exited with status %d", side->label, status);
+	request.run = side->runs;
+	track->measured = is_measured ? lane : NULL;
+	for (; !status && request.pass < request.measurement->plan->passes; request.pass++) {
+		int error = run_once(&request, &status, track->diag);
+
+		if (error || track->frame_error || request.supervisor->stop_signal)
+			return error ? error : track->frame_error;
+		if (track->race->ignore_failure)
+			status = 0;
 	}
-	track->request.run++;
-	if (error || !keep)
-		return error;
-	return side_add_run(side, evaluator_results(track->evaluator, SPAN_RUN), track->diag);
+	if (status && !track->comparing->rules.count)
+		return diag_fail(track->diag, -ECANCELED,
+				 "mend the command, or give --ignore-failure",
+				 "'%.200s' exited with status %d", side->label, status);
+	track->has_failure = status;
+	if (is_measured)
+		side_add_run(side, evaluator_results(lane->evaluator, SPAN_RUN), status);
+	else if (status)
+		side_add_failure(side, status);
+	return 0;
 }
 
 /* A fresh order for each round, so that neither drift nor going first favours a side. */
-static int run_round(struct track *track, struct side *sides, size_t *order, size_t count,
-		     bool keep)
+static int run_round(struct track *track, size_t *order, bool is_measured)
 {
+	size_t count = track->comparing->side_count;
 	int error = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -66,46 +92,65 @@ static int run_round(struct track *track, struct side *sides, size_t *order, siz
 		order[i] = order[other];
 		order[other] = i;
 	}
-	for (size_t i = 0; !error && i < count; i++)
-		if (!supervisor_should_stop(track->request.supervisor))
-			error = run_side(track, &sides[order[i]], keep);
+	for (size_t i = 0; !error && i < count && goes_on(track); i++)
+		error = run_lane(track, &track->lanes[order[i]], is_measured);
 	return error;
 }
 
 /* From 0 to 1, where the race ends. */
-static double share_done(const struct race *race, uint64_t rounds, uint64_t elapsed_ns)
-{
-	double by_rounds = (double)rounds / (double)(race->rounds ? race->rounds : MOST_ROUNDS);
-	double by_time = race->budget_ns ? (double)elapsed_ns / (double)race->budget_ns : 0;
-
-	return fmax(by_rounds, fmin(by_time, (double)rounds / FEWEST_ROUNDS));
-}
-
-static int run_rounds(struct track *track, struct side *sides, size_t count)
+static double share_done(const struct track *track, uint64_t rounds, uint64_t elapsed_ns)
 {
 	const struct race *race = track->race;
-	const int *stop_signal = &track->request.supervisor->stop_signal;
-	size_t *order = arena_array(track->request.arena, size_t, count);
-	struct progress warming = { "Warming up" }, measuring = { "Measuring" };
+	double most = race->rounds		      ? (double)race->rounds
+		      : track->comparing->rules.count ? ROUND_LIMIT
+						      : MOST_ROUNDS;
+	double by_time = race->budget_ns ? (double)elapsed_ns / (double)race->budget_ns : 0;
+
+	return fmax((double)rounds / most, fmin(by_time, (double)rounds / FEWEST_ROUNDS));
+}
+
+static void take_means(struct track *track)
+{
+	for (struct lane *lane = track->lanes; lane < track->lanes + track->comparing->side_count;
+	     lane++)
+		if (lane->side->runs)
+			side_add_means(lane->side, evaluator_results(lane->evaluator, SPAN_ALL));
+}
+
+static bool is_decided(struct track *track, uint64_t rounds)
+{
+	if (rounds == 1)
+		return comparison_lacks_rows(track->comparing);
+	if (!(sequential_look_alpha(track->comparing->first_look, rounds) > 0))
+		return false;
+	take_means(track);
+	return comparison_can_stop(track->comparing);
+}
+
+static int run_rounds(struct track *track)
+{
+	const struct race *race = track->race;
+	size_t *order = arena_array(track->request.arena, size_t, track->comparing->side_count);
+	struct progress warming = { .label = "Warming up" }, measuring = { .label = "Measuring" };
 	int error = 0;
 	uint64_t start_ns;
 	double done = 0;
 
-	for (uint64_t i = 0; !error && !*stop_signal && i < race->warmups; i++) {
+	for (uint64_t i = 0; !error && goes_on(track) && i < race->warmups; i++) {
 		progress_show(&warming, (double)i / (double)race->warmups);
-		error = run_round(track, sides, order, count, false);
+		error = run_round(track, order, false);
 	}
 	progress_clear(&warming);
 	start_ns = monotonic_ns();
-	for (uint64_t rounds = 1; !error && !*stop_signal && done < 1; rounds++) {
+	for (uint64_t rounds = 1; !error && goes_on(track) && done < 1; rounds++) {
 		progress_show(&measuring, done);
-		error = run_round(track, sides, order, count, true);
-		for (size_t i = 0; !error && !*stop_signal && rounds == 1 && i < race->gates->count;
-		     i++)
-			error = gate_check_name(&race->gates->items[i], sides, track->diag);
-		done = share_done(race, rounds, monotonic_ns() - start_ns);
+		error = run_round(track, order, true);
+		done = is_decided(track, rounds)
+			       ? 1
+			       : share_done(track, rounds, monotonic_ns() - start_ns);
 	}
 	progress_clear(&measuring);
+	take_means(track);
 	return error;
 }
 
@@ -118,7 +163,7 @@ static int detach_input(struct pmustat_diag *diag)
 	return 0;
 }
 
-int gather_runs(struct arena *arena, struct race *race, struct side *sides, size_t count,
+int gather_runs(struct arena *arena, struct race *race, struct comparison_request *comparing,
 		struct pmustat_diag *diag)
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
@@ -127,9 +172,16 @@ int gather_runs(struct arena *arena, struct race *race, struct side *sides, size
 					     race->what->plan };
 	struct measurement measurement = { 0 };
 	struct track track = {
-		race,
-		{ arena, &supervisor, &counting, &measurement, .discard_output = true,
-		  .take_frame = take_frame, .context = &track },
+		.race = race,
+		.comparing = comparing,
+		.lanes = arena_array(arena, struct lane, comparing->side_count),
+		.request = { .arena = arena,
+			     .supervisor = &supervisor,
+			     .count = &counting,
+			     .measurement = &measurement,
+			     .discard_output = true,
+			     .take_frame = take_frame,
+			     .context = &track },
 		.diag = diag,
 		.shuffle_state = { 0x330e, (unsigned short)monotonic_ns() },
 	};
@@ -143,10 +195,14 @@ int gather_runs(struct arena *arena, struct race *race, struct side *sides, size
 	error = error ? error
 		      : resolve_request(arena, platform, &race->what->request, &selection, diag);
 	error = error ? error : counting_prepare(arena, &counting, selection, &measurement, diag);
-	error = error ? error : evaluator_new(&measurement, &track.evaluator, diag);
+	for (size_t i = 0; !error && i < comparing->side_count; i++) {
+		track.lanes[i].side = &comparing->sides[i];
+		error = evaluator_new(&measurement, &track.lanes[i].evaluator, diag);
+	}
 	error = error ? error : supervisor_open(&supervisor, diag);
-	error = error ? error : run_rounds(&track, sides, count);
-	evaluator_free(track.evaluator);
+	error = error ? error : run_rounds(&track);
+	for (size_t i = 0; i < comparing->side_count; i++)
+		evaluator_free(track.lanes[i].evaluator);
 	race->stop_signal = supervisor.stop_signal;
 	return error;
 }

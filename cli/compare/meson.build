@@ -1,9 +1,9 @@
 compare_command_sources = files(
   'amounts.c',
   'compare.c',
-  'gate.c',
   'gather_file.c',
   'gather_runs.c',
   'show_document.c',
+  'show_gates.c',
   'show_json.c',
 )

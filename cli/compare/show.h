@@ -1,10 +1,12 @@
-/* Writes a comparison: as a document for people, or as JSON. */
+/* Writes a comparison: as a document for people, or as JSON. The gates come first in both. */
 #pragma once
 
 #include "compare/comparison.h"
 #include "document/document.h"
 
-void show_document(struct document *document, const struct comparison *comparison,
-		   const string_list *failures);
-void show_json(struct buffer *out, const struct comparison *comparison,
-	       const string_list *failures);
+void show_document(struct document *document, const struct comparison *comparison);
+void show_json(struct buffer *out, const struct comparison *comparison);
+
+/* A gate's outcome and the reason for it, in a sentence or two. */
+const char *gate_sentence(const struct comparison *comparison, const struct gate *gate);
+void show_gates(struct document *document, const struct comparison *comparison);

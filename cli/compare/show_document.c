@@ -1,15 +1,18 @@
 #include <math.h>
 
+#include "base/text.h"
 #include "compare/amounts.h"
 #include "compare/show.h"
 
 /* Past this many percent an axis would squeeze the other rows flat, so a change runs off it. */
 #define REACH_LIMIT 100.0
 
-/* A percentage of what may be 0 has no bounds, so such a row keeps its own unit. */
+/* A percentage of what may be nearly 0 has no useful bounds, so such a row keeps its own unit. */
 static bool is_in_percent(const struct difference *difference)
 {
-	return isfinite(isnan(difference->low) ? difference->pct : difference->pct_low);
+	if (isnan(difference->low))
+		return isfinite(difference->pct);
+	return difference->pct_low > 0 || difference->pct_high < 1000;
 }
 
 static double widest_change(const struct contrast *contrast)
@@ -31,19 +34,24 @@ static void add_change(struct table *table, const struct change *change, double 
 	const struct quantity *quantity = change->quantity;
 	const struct difference *difference = &change->difference;
 	bool is_real = change->significance == SIGNIFICANCE_BEYOND_NOISE;
-	bool in_percent = is_in_percent(difference), is_part = quantity->scope_kind != SCOPE_TOTAL;
+	bool is_part = quantity->scope_kind != SCOPE_TOTAL;
+	bool in_ms = text_equal(quantity->unit, "s") &&
+		     fmax(change->before.mean, change->after.mean) < 1;
+	const char *unit = in_ms ? "msec" : quantity->unit;
+	double scale = in_ms ? 1000 : 1;
 
 	table_add_row(table, &(struct row){ .trust = change->trust,
 					    .tone = is_real ? TONE_STRONG : TONE_PLAIN,
-					    .remark = is_real ? "beyond noise" : NULL });
+					    .remark = is_real ? "significant" : NULL });
 	table_add_textf(table, "%s%s%s%s%s%s", is_part ? quantity->scope : "", is_part ? ": " : "",
-			quantity->name, *quantity->unit ? " (" : "", quantity->unit,
-			*quantity->unit ? ")" : "");
-	table_add_text(table, amount_text(change->before.mean).text);
-	table_add_text(table, amount_text(change->after.mean).text);
-	if (!in_percent) {
-		table_add_text(table, change_text(difference->change, false).text);
-		table_add_text(table, interval_text(difference->low, difference->high, false).text);
+			quantity->name, *unit ? " (" : "", unit, *unit ? ")" : "");
+	table_add_text(table, amount_text(scale * change->before.mean).text);
+	table_add_text(table, amount_text(scale * change->after.mean).text);
+	if (!is_in_percent(difference)) {
+		table_add_text(table, change_text(scale * difference->change, false).text);
+		table_add_text(table, interval_text(scale * difference->low,
+						    scale * difference->high, false)
+					      .text);
 		return;
 	}
 	table_add_text(table, change_text(difference->pct, true).text);
@@ -69,7 +77,9 @@ static void add_changes(struct document *document, const struct contrast *contra
 	double reach = widest_change(contrast);
 
 	vector_for_each(change, &contrast->changes)
-		add_change(table, change, reach);
+		if (change->is_gated || !quantity_is_zero(change->quantity) ||
+		    !quantity_is_zero(change->match))
+			add_change(table, change, reach);
 	if (document_is_graphic(document) && contrast->changes.count)
 		document_add_paragraph(document, TONE_MUTED,
 				       "A dot is a change, and a line its interval. The axis runs "
@@ -125,16 +135,16 @@ static void add_side(struct document *document, const char *letter, const struct
 			   });
 }
 
-void show_document(struct document *document, const struct comparison *comparison,
-		   const string_list *failures)
+void show_document(struct document *document, const struct comparison *comparison)
 {
-	vector_for_each(failure, failures)
-		document_add_paragraph(document, TONE_BAD, "FAILED: %s", *failure);
+	show_gates(document, comparison);
 	vector_for_each(contrast, &comparison->contrasts) {
 		const char *letter =
 			arena_printf(contrast->side->arena, "%c",
 				     'B' + (int)(contrast - comparison->contrasts.items) % 25);
 
+		if (!contrast->changes.count)
+			continue;
 		document_add_title(document, "%s against A", letter);
 		add_side(document, "A", comparison->baseline);
 		add_side(document, letter, contrast->side);

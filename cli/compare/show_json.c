@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "compare/show.h"
 #include "document/json.h"
 
@@ -69,10 +71,40 @@ static void put_side(struct json *json, const struct side *side)
 	json_close_object(json);
 }
 
-void show_json(struct buffer *out, const struct comparison *comparison, const string_list *failures)
+static void put_gate(struct json *json, const struct comparison *comparison,
+		     const struct gate *gate)
+{
+	bool is_inconclusive = gate->outcome == GATE_INCONCLUSIVE;
+
+	json_open_object(json, NULL);
+	json_text(json, "rule", gate->rule->text);
+	json_text(json, "outcome", gate_outcome_name(gate->outcome));
+	json_text(json, "side", gate->side->label);
+	json_number(json, "runs_needed", is_inconclusive ? gate->runs_needed : NAN);
+	json_text(json, "text", gate_sentence(comparison, gate));
+	json_close_object(json);
+}
+
+static void put_gates(struct json *json, const struct comparison *comparison)
+{
+	json_open_array(json, "gates");
+	vector_for_each(gate, &comparison->gates)
+		put_gate(json, comparison, gate);
+	json_close_array(json);
+	json_text(json, "outcome",
+		  comparison->gates.count ? gate_outcome_name(comparison->outcome) : NULL);
+	json_open_array(json, "failures");
+	vector_for_each(gate, &comparison->gates)
+		if (gate->counts_as == GATE_FAIL)
+			json_text(json, NULL, gate_sentence(comparison, gate));
+	json_close_array(json);
+}
+
+void show_json(struct buffer *out, const struct comparison *comparison)
 {
 	struct json json = json_begin(out, false);
 
+	put_gates(&json, comparison);
 	json_count(&json, "rows_tested", true, comparison->tested);
 	json_open_array(&json, "sides");
 	put_side(&json, comparison->baseline);
@@ -85,6 +117,5 @@ void show_json(struct buffer *out, const struct comparison *comparison, const st
 	put_causes(&json, comparison);
 	json_strings(&json, "notes", &comparison->notes);
 	json_strings(&json, "warnings", &comparison->warnings);
-	json_strings(&json, "failures", failures);
 	json_end(&json);
 }

@@ -1,20 +1,22 @@
-/* Compares each later side with the first. */
+/* Compares each later side with the first: what changed, whether that is beyond noise, and why. */
 #pragma once
 
-#include "compare/side.h"
+#include "compare/gate.h"
 
 enum significance {
-	SIGNIFICANCE_UNTESTED, /* a side has one sample, or the values are suspect */
+	SIGNIFICANCE_UNTESTED, /* a side has one sample or a failed run, or the values are suspect
+				*/
 	SIGNIFICANCE_WITHIN_NOISE,
 	SIGNIFICANCE_BEYOND_NOISE,
 };
 
 struct change {
-	const struct quantity *quantity; /* the baseline's */
+	const struct quantity *quantity, *match; /* the baseline's, and the other side's */
 	struct summary before, after;
 	struct difference difference;
 	enum significance significance;
 	enum trust trust;
+	bool is_gated; /* a rule names it */
 };
 
 /* One part of the change in cycles. */
@@ -33,22 +35,33 @@ struct contrast {
 	struct cause whole;
 };
 
-struct side_warning {
-	const char *text;
-	string_list labels; /* of the sides that it is about */
-};
-
 struct comparison {
 	const struct side *baseline;
 	VECTOR(struct contrast) contrasts;
-	size_t tested; /* the rows that the verdicts allow for */
+	VECTOR(struct gate) gates; /* for each rule, one for each contrast */
+	enum gate_outcome outcome; /* of them all */
+	size_t tested;		   /* rows */
 	string_list warnings, notes;
-	VECTOR(struct side_warning) side_warnings; /* `warnings` has these in words */
 };
 
-/* Sides with nothing in common are -ENODATA. */
-int comparison_make(struct arena *arena, const struct side *sides, size_t count,
+struct comparison_request {
+	struct side *sides;
+	size_t side_count;
+	gate_rule_list rules;
+	enum gate_outcome if_inconclusive;
+	unsigned first_look; /* where sampling goes on until the rules are decided; else 0 */
+};
+
+/* Sides with nothing in common are -ENODATA, unless there are rules: those are then untested. */
+int comparison_make(struct arena *arena, const struct comparison_request *request,
 		    struct comparison *out, struct pmustat_diag *diag);
 
-/* Fills the causes of a contrast from its changes. Gives false when memory has run out. */
+/* Whether an early look is due after the sides' runs so far, and decides every rule. */
+bool comparison_can_stop(const struct comparison_request *request);
+
+/* Whether no rule has a row to test, so that more runs would be in vain. */
+bool comparison_lacks_rows(const struct comparison_request *request);
+
+/* Parts of comparison_make. */
 void contrast_explain(struct arena *arena, struct contrast *contrast);
+void comparison_warn(struct arena *arena, struct comparison *comparison);

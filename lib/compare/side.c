@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "base/text.h"
+#include "compare/jackknife.h"
 #include "events/generic.h"
 
 /* The kernel splits CPU time into user and system by its ticks, most often of this many seconds. */
@@ -12,35 +13,48 @@ static const double CPU_TIME_STEP = 0.004;
 /* perf prints its clocks and its spreads with two decimals. */
 static const double PRINTED_STEP = 0.01;
 
+static const struct possible_range NEVER_NEGATIVE = { .low = 0, .high = INFINITY };
+
 enum {
 	NOTE_LIMIT = 32
 };
 
-static const char *copy(struct arena *arena, const char *text)
+static const char *or_empty(const char *text)
 {
-	return arena_strdup(arena, text ? text : "");
+	return text ? text : "";
 }
 
-static struct quantity *keep(struct side *side, struct quantity model, const char *id)
+static const char *quantity_id(const struct quantity *model, struct buffer *id)
 {
+	buffer_printf(id, "%d\n%s\n%s\n%s", model->kind, model->scope, model->name,
+		      or_empty(model->cgroup));
+	return buffer_text(id);
+}
+
+static struct quantity *find_quantity(const struct side *side, const struct quantity *model)
+{
+	CLEANUP(buffer_release) struct buffer id = { 0 };
+	int index = names_find(&side->index, quantity_id(model, &id));
+
+	return index == NONE ? NULL : &side->quantities.items[index];
+}
+
+static struct quantity *add_quantity(struct side *side, struct quantity model)
+{
+	CLEANUP(buffer_release) struct buffer id = { 0 };
 	struct arena *arena = side->arena;
 	int index = (int)side->quantities.count;
 
-	model.id = copy(arena, id);
+	model.id = arena_strdup(arena, quantity_id(&model, &id));
 	model.name = model.cgroup ? arena_printf(arena, "%s in %s", model.name, model.cgroup)
-				  : copy(arena, model.name);
-	model.modifiers = copy(arena, model.modifiers);
-	model.unit = copy(arena, model.unit);
-	model.description = copy(arena, model.description);
-	model.scope = copy(arena, model.scope);
-	if (!model.id || !model.name || !model.unit || !model.description || !model.scope ||
-	    !model.modifiers)
-		return NULL;
+				  : arena_strdup(arena, model.name);
+	model.modifiers = arena_strdup(arena, or_empty(model.modifiers));
+	model.unit = arena_strdup(arena, or_empty(model.unit));
+	model.scope = arena_strdup(arena, model.scope);
 	if (model.key) {
 		model.key = arena_printf(arena, "key\n%s\n%s\n%s\n%s", model.scope, model.key,
-					 model.modifiers, model.cgroup ? model.cgroup : "");
-		/* A total comes before its parts, such as cpu_atom/cycles/, which must not pass for
-		 * it. */
+					 model.modifiers, or_empty(model.cgroup));
+		/* A part such as cpu_atom/cycles/ follows its total, and must not pass for it. */
 		if (names_find(&side->index, model.key) != NONE)
 			model.key = NULL;
 		else
@@ -52,48 +66,56 @@ static struct quantity *keep(struct side *side, struct quantity model, const cha
 	return &side->quantities.items[index];
 }
 
-static bool add_value(struct side *side, struct quantity model, double value)
+/* Gives the quantity where it took the value; else NULL. */
+static struct quantity *add_value(struct side *side, struct quantity model, double value)
 {
-	CLEANUP(buffer_release) struct buffer id = { 0 };
 	struct quantity *quantity;
-	int index;
 
 	if (!isfinite(value))
-		return true;
-	buffer_printf(&id, "%d\n%s\n%s\n%s", model.kind, model.scope, model.name,
-		      model.cgroup ? model.cgroup : "");
-	index = names_find(&side->index, buffer_text(&id));
-	quantity = index == NONE ? keep(side, model, buffer_text(&id))
-				 : &side->quantities.items[index];
+		return NULL;
+	quantity = find_quantity(side, &model);
 	if (!quantity)
-		return false;
+		quantity = add_quantity(side, model);
 	/* An event that perf repeats for each of its groups is still one sample. */
 	if (quantity->last_run == side->runs)
-		return true;
+		return NULL;
 	quantity->last_run = side->runs;
 	if (model.trust > quantity->trust)
 		quantity->trust = model.trust;
 	vector_push(side->arena, &quantity->values, value);
-	return true;
+	return quantity;
 }
 
-static bool add_times(struct side *side, const struct results *results)
+/* What perf's -r printed: a mean and its standard error. */
+static struct summary printed_summary(struct side *side, const struct results *results, double mean,
+				      double error)
 {
-	struct quantity time = { QUANTITY_TIME, "elapsed", "s", .scope = "total" };
-	double runs = results->measurement->repeats, error = results->elapsed_error;
-	bool added;
+	unsigned runs = results->measurement->repeats;
 
-	if (runs > 1 && isfinite(error)) {
-		time.printed = (struct summary){ runs, results->elapsed, error * error * runs };
-		side->printed_runs = results->measurement->repeats;
-	}
-	added = add_value(side, time, results->elapsed);
+	if (runs < 2 || !isfinite(error))
+		return (struct summary){ 0 };
+	side->printed_runs = runs;
+	return (struct summary){ .count = runs, .mean = mean, .variance = error * error * runs };
+}
+
+static void add_times(struct side *side, const struct results *results)
+{
+	struct quantity time = {
+		.kind = QUANTITY_TIME,
+		.name = "elapsed",
+		.unit = "s",
+		.scope = "total",
+		.range = NEVER_NEGATIVE,
+		.printed = printed_summary(side, results, results->elapsed, results->elapsed_error),
+	};
+
+	add_value(side, time, results->elapsed);
 	time.printed = (struct summary){ 0 };
 	time.step = CPU_TIME_STEP;
 	time.name = "user";
-	added = added && add_value(side, time, results->user);
+	add_value(side, time, results->user);
 	time.name = "sys";
-	return added && add_value(side, time, results->system);
+	add_value(side, time, results->system);
 }
 
 /* The clocks run in every mode, whatever their modifiers. */
@@ -103,90 +125,153 @@ static const char *modifiers_of(const struct event *event)
 									      : event->modifiers;
 }
 
-static bool add_event(struct side *side, const struct rows *rows, size_t index)
-{
-	const struct results *results = rows->results;
-	const struct event *event = &results->measurement->selection->events.items[index];
-	const struct event_row *row = &rows->events[index];
-	double runs = results->measurement->repeats;
-	double error =
-		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
-	struct quantity model = {
-		QUANTITY_EVENT,
-		event->name,
-		event->unit,
-		.key = event->key,
-		.modifiers = modifiers_of(event),
-		.cgroup = event->cgroup,
-		.step = *event->unit ? PRINTED_STEP : 1,
-		.scope_kind = rows->scope->kind,
-		.scope = rows->scope->name,
-		.is_cycles = text_equal(event->key, "cycles"),
-		.is_instructions = text_equal(event->key, "instructions"),
-		.trust = row->trust,
-	};
+struct doubt {
+	struct arena *arena;
+	const char *text;
+};
 
-	if (!row->present || event->source != EVENT_COUNTED)
-		return true;
-	side->has_spreads |= isfinite(error);
-	if (runs > 1 && isfinite(error)) {
-		model.printed = (struct summary){ runs, row->value, error * error * runs };
-		side->printed_runs = results->measurement->repeats;
-	}
-	return add_value(side, model, row->value);
+static void keep_first_alarm(void *context, const struct note *note)
+{
+	struct doubt *doubt = context;
+	struct sentence room;
+
+	if (!doubt->text && note_is_alarming(note))
+		doubt->text = arena_strdup(doubt->arena, note_sentence(note, &room));
 }
 
-static bool add_metric(struct side *side, const struct rows *rows, size_t index)
+typedef void note_lister(const struct rows *rows, size_t index, note_taker *take, void *context);
+
+static void keep_doubt(struct side *side, struct quantity *quantity, note_lister *list,
+		       const struct rows *rows, size_t index)
 {
-	const struct results *results = rows->results;
-	const struct metric *metric = &results->measurement->selection->metrics.items[index];
+	struct doubt doubt = { .arena = side->arena };
+
+	if (!quantity || quantity->trust < TRUST_SUSPECT || quantity->doubt)
+		return;
+	list(rows, index, keep_first_alarm, &doubt);
+	quantity->doubt = doubt.text ? doubt.text : "it leaves some of the work out";
+}
+
+/* A total that lacks a part of the work would pass for a gain. */
+static enum trust trust_of(enum trust trust, bool is_partial)
+{
+	return is_partial ? TRUST_SUSPECT : trust;
+}
+
+static void add_event(struct side *side, const struct rows *rows, size_t index)
+{
+	const struct event *event = &rows->selection->events.items[index];
+	const struct event_row *row = &rows->events[index];
+	double error =
+		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
+	struct quantity *quantity;
+
+	if (!row->present || event->source != EVENT_COUNTED)
+		return;
+	side->has_spreads |= isfinite(error);
+	quantity = add_value(
+		side,
+		(struct quantity){
+			.kind = QUANTITY_EVENT,
+			.name = event->name,
+			.unit = event->unit,
+			.key = event->key,
+			.modifiers = modifiers_of(event),
+			.cgroup = event->cgroup,
+			.scope_kind = rows->scope->kind,
+			.scope = rows->scope->name,
+			.is_cycles = text_equal(event->key, "cycles"),
+			.is_instructions = text_equal(event->key, "instructions"),
+			.trust = trust_of(row->trust, row->partial),
+			.range = NEVER_NEGATIVE,
+			.step = *event->unit ? PRINTED_STEP : 1,
+			.printed = printed_summary(side, rows->results, row->value, error),
+		},
+		row->value);
+	keep_doubt(side, quantity, event_row_notes, rows, index);
+}
+
+/* NULL where the row has no value. */
+static const struct metric_variant *describe_metric(const struct rows *rows, size_t index,
+						    struct quantity *model)
+{
+	const struct metric *metric = &rows->selection->metrics.items[index];
 	const struct metric_row *row = &rows->metrics[index];
 	const struct metric_variant *variant;
-	struct quantity model = {
-		QUANTITY_METRIC,
-		metric->name,
-		metric->unit,
-		metric->description,
+
+	if (!row->present || row->trust == TRUST_UNAVAILABLE)
+		return NULL;
+	*model = (struct quantity){
+		.kind = QUANTITY_METRIC,
+		.name = metric->name,
+		.unit = metric->unit,
 		.scope_kind = rows->scope->kind,
 		.scope = rows->scope->name,
 		.is_category = text_equal(metric->parent, "root"),
-		.trust = row->trust,
+		.trust = trust_of(row->trust, row->partial),
+		/* Few catalogues state a range, and a metric that is not negative seldom can be. */
+		.range = { .low = isinf(metric->low) ? 0 : metric->low, .high = metric->high },
 	};
-
-	if (!row->present || row->trust == TRUST_UNAVAILABLE)
-		return true;
 	variant = &metric->variants.items[row->variant];
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
-		const struct event *input =
-			&results->measurement->selection->events.items[variant->inputs[i]];
+		const struct event *input = &rows->selection->events.items[variant->inputs[i]];
 		double count = rows->events[variant->inputs[i]].value;
 
 		/* A metric is as coarse as its smallest count. */
 		if (!*input->unit && count >= 1)
-			model.step = fmax(model.step, fabs(row->value) / count);
-		model.modifiers = model.modifiers ? model.modifiers : modifiers_of(input);
-		model.cgroup = model.cgroup ? model.cgroup : input->cgroup;
+			model->step = fmax(model->step, fabs(row->value) / count);
+		model->modifiers = model->modifiers ? model->modifiers : modifiers_of(input);
+		model->cgroup = model->cgroup ? model->cgroup : input->cgroup;
 	}
-	return add_value(side, model, row->value);
+	return variant;
 }
 
-static bool describe_origin(struct side *side, const struct measurement *measurement)
+static void add_metric(struct side *side, const struct rows *rows, size_t index)
+{
+	struct quantity model, *quantity;
+	const struct metric_variant *variant = describe_metric(rows, index, &model);
+
+	if (!variant || !(quantity = add_value(side, model, rows->metrics[index].value)))
+		return;
+	keep_doubt(side, quantity, metric_row_notes, rows, index);
+	if (rows->metrics[index].value < 0)
+		quantity->range.low = rows->selection->metrics.items[index].low;
+	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
+		const struct event *input = &rows->selection->events.items[variant->inputs[i]];
+		double count = rows->events[variant->inputs[i]].value / input->scale;
+
+		/* Formulas take the tool's own times in seconds. */
+		vector_push(side->arena, &quantity->inputs,
+			    input->source == EVENT_COUNTED ? count : count / 1e9);
+	}
+}
+
+static void add_metric_mean(struct side *side, const struct rows *rows, size_t index)
+{
+	struct quantity model, *quantity;
+	const struct metric_variant *variant = describe_metric(rows, index, &model);
+
+	if (variant && (quantity = find_quantity(side, &model)) &&
+	    quantity->values.count > quantity->earlier_runs)
+		jackknife_metric(side->arena, quantity, variant->formula,
+				 rows->metrics[index].value);
+}
+
+static void describe_machine(struct side *side, const struct measurement *measurement)
 {
 	CLEANUP(buffer_release) struct buffer cores = { 0 };
 
 	vector_for_each(type, &measurement->selection->core_types)
 		if (type->cpu_id)
 			buffer_printf(&cores, "%s%s%s%s", cores.length ? " + " : "", type->name,
-				      type->revision ? " " : "",
-				      type->revision ? type->revision : "");
-	if (cores.length && !side->cores && !(side->cores = copy(side->arena, buffer_text(&cores))))
-		return false;
+				      type->revision ? " " : "", or_empty(type->revision));
+	if (cores.length && !side->cores)
+		side->cores = arena_strdup(side->arena, buffer_text(&cores));
 	side->has_other_targets |= side->target && !text_equal(side->target, measurement->title);
-	if (measurement->title && !side->target &&
-	    !(side->target = copy(side->arena, measurement->title)))
-		return false;
-	return !measurement->host || side->host ||
-	       (side->host = copy(side->arena, measurement->host));
+	if (measurement->title && !side->target)
+		side->target = arena_strdup(side->arena, measurement->title);
+	if (measurement->host && !side->host)
+		side->host = arena_strdup(side->arena, measurement->host);
 }
 
 /* Other scopes, such as threads and CPUs, are not the same ones from run to run. */
@@ -194,6 +279,27 @@ static bool is_comparable(enum scope_kind kind)
 {
 	return kind == SCOPE_TOTAL || kind == SCOPE_CORE_TYPE || kind == SCOPE_CGROUP ||
 	       kind == SCOPE_REGION;
+}
+
+typedef void row_taker(struct side *side, const struct rows *rows, size_t index);
+
+static void take_rows(struct side *side, const struct results *results, row_taker *take_event,
+		      row_taker *take_metric)
+{
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	struct rows *room = rows_new(scratch, results->measurement);
+
+	for (size_t scope = 0; scope < results->scope_count; scope++) {
+		const struct rows *rows;
+
+		if (!is_comparable(results->scopes[scope].kind))
+			continue;
+		rows = results_rows(results, scope, room);
+		for (size_t i = 0; take_event && i < rows->selection->events.count; i++)
+			take_event(side, rows, i);
+		for (size_t i = 0; i < rows->selection->metrics.count; i++)
+			take_metric(side, rows, i);
+	}
 }
 
 /* Each run of --rerun says afresh how alike its passes were, and the first speaks for them all. */
@@ -206,34 +312,77 @@ static void keep_notes(struct side *side, const struct results *results)
 			notes_add(side->arena, &side->notes, "%s", *note);
 }
 
-int side_add_run(struct side *side, const struct results *results,
-		 struct pmustat_diag *diag __attribute__((unused)))
+void side_add_failure(struct side *side, int exit_status)
 {
-	const struct measured_selection *selection = results->measurement->selection;
-	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
-	struct rows *room = rows_new(scratch, results->measurement);
-	bool added;
+	side->failed_runs++;
+	side->failed_status = exit_status;
+}
 
-	side->runs++;
-	added = describe_origin(side, results->measurement) && add_times(side, results);
-	for (size_t scope = 0; scope < results->scope_count; scope++) {
-		if (!is_comparable(results->scopes[scope].kind))
-			continue;
-
-		const struct rows *rows = results_rows(results, scope, room);
-
-		for (size_t i = 0; added && i < selection->events.count; i++)
-			added = add_event(side, rows, i);
-		for (size_t i = 0; added && i < selection->metrics.count; i++)
-			added = add_metric(side, rows, i);
+void side_add_run(struct side *side, const struct results *run, int exit_status)
+{
+	if (exit_status > 0) {
+		side_add_failure(side, exit_status);
+		if (side->good_runs)
+			return;
+	} else if (!side->good_runs++) {
+		side->runs = 0;
+		side->quantities.count = 0;
+		side->index = (struct names){ 0 };
 	}
-	keep_notes(side, results);
-	return 0;
+	side->runs++;
+	describe_machine(side, run->measurement);
+	add_times(side, run);
+	take_rows(side, run, add_event, add_metric);
+	keep_notes(side, run);
+}
+
+void side_add_means(struct side *side, const struct results *means)
+{
+	take_rows(side, means, NULL, add_metric_mean);
+}
+
+void side_end_measurement(struct side *side)
+{
+	vector_for_each(quantity, &side->quantities) {
+		quantity->earlier_runs = quantity->values.count;
+		quantity->inputs.count = 0;
+	}
 }
 
 unsigned side_run_count(const struct side *side)
 {
 	return side->runs == 1 && side->printed_runs ? side->printed_runs : side->runs;
+}
+
+bool side_is_flawed(const struct side *side)
+{
+	return side->failed_runs || side->was_cut_off;
+}
+
+const char *side_flaw(struct arena *arena, const struct side *side)
+{
+	unsigned all = side->failed_runs + side->good_runs;
+
+	if (side->failed_runs)
+		return arena_printf(arena,
+				    "the command exited with status %d in %u of %u run%s; mend it, "
+				    "or give --ignore-failure",
+				    side->failed_status, side->failed_runs, all,
+				    all == 1 ? "" : "s");
+	return side->was_cut_off ? "the recording was cut off, so its last run may be short" : NULL;
+}
+
+const char *side_one_sample_advice(const struct side *side)
+{
+	if (side->printed_runs && side->has_spreads)
+		return "perf gives a spread only for its events and the elapsed time; save each "
+		       "run with --append";
+	if (side->printed_runs)
+		return "only the elapsed time is a mean of several runs, so only it is tested";
+	if (side->has_spreads)
+		return "-x and -j do not say how many runs perf made, so this is one sample; save "
+		       "each run with --append";
+	return "one sample cannot tell a change from noise; measure with -r";
 }
 
 const struct quantity *side_match(const struct side *side, const struct quantity *other)
@@ -255,8 +404,23 @@ struct summary quantity_summary(const struct quantity *quantity)
 			? quantity->printed
 			: summarise(quantity->values.items, quantity->values.count);
 
+	if (quantity->pseudo_values.count == quantity->values.count) {
+		struct summary pseudo =
+			summarise(quantity->pseudo_values.items, quantity->pseudo_values.count);
+
+		summary.mean = pseudo.mean;
+		summary.variance = fmax(summary.variance, pseudo.variance);
+	}
 	/* A few equal values are luck, not certainty: each is only good to half a step. */
 	if (summary.variance < quantity->step * quantity->step / 12)
 		summary.variance = quantity->step * quantity->step / 12;
 	return summary;
+}
+
+bool quantity_is_zero(const struct quantity *quantity)
+{
+	vector_for_each(value, &quantity->values)
+		if (*value != 0)
+			return false;
+	return true;
 }

@@ -1,7 +1,9 @@
 #include "compare/statistics.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/memory.h"
 #include "eval/moments.h"
 
 struct summary summarise(const double *values, size_t count)
@@ -45,60 +47,106 @@ double student_two_sided(double t, double freedom)
 	return incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5);
 }
 
-double student_critical(double freedom)
+double student_critical(double freedom, double alpha)
 {
-	double t = 1.959; /* below the root, from where Newton's steps rise to it on this convex
-			     tail */
+	double t = 1; /* below the root, from where Newton's steps rise to it on this convex tail */
 	double scale =
 		exp(log_gamma((freedom + 1) / 2) - log_gamma(freedom / 2)) / sqrt(freedom * M_PI);
 
-	for (int i = 0; i < 50; i++) {
+	for (int i = 0; i < 100; i++) {
 		double density = scale * pow(1 + t * t / freedom, -(freedom + 1) / 2);
-		double step = (student_two_sided(t, freedom) - SIGNIFICANCE) / (2 * density);
+		double step = (student_two_sided(t, freedom) - alpha) / (2 * density);
 
 		t += step;
-		if (fabs(step) < 1e-11)
+		if (fabs(step) < 1e-9 * t)
 			break;
 	}
 	return t;
 }
 
-/* The ratios r that the data allow solve (b - r a)² = t² (vb + r² va). */
-static void bound_percentage(double a, double va, double b, double vb, double t,
+/* A mean, and half the width of its interval. */
+struct mean_margin {
+	double mean, margin;
+};
+
+/* The ratios r = b/a that the data allow solve (b - r a)² ≤ margin_b² + r² margin_a². */
+static void bound_percentage(struct mean_margin a, struct mean_margin b, bool never_negative,
 			     struct difference *out)
 {
-	double leading = a * a - t * t * va, centre, reach;
+	double leading = (a.mean - a.margin) * (a.mean + a.margin);
+	double constant = (b.mean - b.margin) * (b.mean + b.margin);
+	double root = sqrt(b.margin * b.margin * leading + a.margin * a.margin * b.mean * b.mean);
 
-	if (leading <= 0) /* the baseline may be 0 */
-		return;
-	centre = 100 * (a * b / leading - 1) * copysign(1, a);
-	reach = 100 * t * sqrt(vb * leading + va * b * b) / leading;
-	out->pct_low = centre - reach;
-	out->pct_high = centre + reach;
+	if (leading > 0) {
+		double centre = 100 * (a.mean * b.mean - leading) / leading * copysign(1, a.mean);
+
+		out->pct_low = centre - 100 * root / leading;
+		out->pct_high = centre + 100 * root / leading;
+	} else if (never_negative && a.mean > 0) {
+		/* The baseline may be 0, so no ratio is too high. */
+		out->pct_low =
+			constant > 0 ? 100 * (constant / (a.mean * b.mean + root) - 1) : -100;
+		out->pct_high = INFINITY;
+	}
 }
 
-struct difference difference_of(struct summary baseline, struct summary candidate)
+/* With few runs the intervals are wide enough to hold changes that cannot happen. */
+static void keep_within(struct possible_range range, struct mean_margin a, struct difference *out)
+{
+	double least = fmax(range.low, a.mean - a.margin),
+	       most = fmin(range.high, a.mean + a.margin);
+
+	out->low = fmax(out->low, range.low - most);
+	out->high = fmin(out->high, range.high - least);
+	if (range.low < 0 || isnan(out->pct_low))
+		return;
+	out->pct_low = fmax(out->pct_low, 100 * (range.low / most - 1));
+	out->pct_high = fmin(out->pct_high, 100 * (range.high / least - 1));
+}
+
+static bool is_within(struct possible_range range, double value)
+{
+	return range.low <= value && value <= range.high;
+}
+
+struct difference difference_of(struct summary baseline, struct summary candidate,
+				struct possible_range range, double alpha)
 {
 	double va = baseline.variance / baseline.count, vb = candidate.variance / candidate.count;
-	double change = candidate.mean - baseline.mean, error = sqrt(va + vb), freedom, t = 0;
-	struct difference out = { change, NAN, NAN, NAN, NAN, NAN, NAN };
+	double change = candidate.mean - baseline.mean, error = sqrt(va + vb), freedom, t;
+	struct difference out = {
+		.change = change,
+		.low = NAN,
+		.high = NAN,
+		.pct = NAN,
+		.pct_low = NAN,
+		.pct_high = NAN,
+		.p_value = NAN,
+	};
+	struct mean_margin a = { .mean = baseline.mean }, b = { .mean = candidate.mean };
+	bool in_range = is_within(range, a.mean) && is_within(range, b.mean);
 
 	if (baseline.mean != 0 || change == 0)
 		out.pct = change == 0 ? 0 : 100 * change / fabs(baseline.mean);
 	if (!isfinite(error) || !isfinite(change))
 		return out;
-	out.p_value = change == 0;
-	if (error > 0) {
-		double share = va / (va + vb);
-
-		freedom = 1 / (share * share / (baseline.count - 1) +
-			       (1 - share) * (1 - share) / (candidate.count - 1));
-		t = student_critical(freedom);
-		out.p_value = student_two_sided(change / error, freedom);
+	if (error == 0) {
+		out.low = out.high = change;
+		out.pct_low = out.pct_high = out.pct;
+		out.p_value = change == 0;
+		return out;
 	}
+	freedom = 1 / (pow(va / (va + vb), 2) / fmax(1, baseline.count - 1) +
+		       pow(vb / (va + vb), 2) / fmax(1, candidate.count - 1));
+	t = student_critical(freedom, alpha);
+	out.p_value = student_two_sided(change / error, freedom);
 	out.low = change - t * error;
 	out.high = change + t * error;
-	bound_percentage(baseline.mean, va, candidate.mean, vb, t, &out);
+	a.margin = t * sqrt(va);
+	b.margin = t * sqrt(vb);
+	bound_percentage(a, b, in_range && range.low >= 0, &out);
+	if (in_range)
+		keep_within(range, a, &out);
 	return out;
 }
 
@@ -109,12 +157,12 @@ static int ascending(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-double holm_cutoff(double *p_values, size_t count)
+double holm_cutoff(double *p_values, size_t count, double alpha)
 {
 	double cutoff = -1;
 
 	qsort(p_values, count, sizeof(*p_values), ascending);
-	for (size_t i = 0; i < count && p_values[i] <= SIGNIFICANCE / (double)(count - i); i++)
+	for (size_t i = 0; i < count && p_values[i] <= alpha / (double)(count - i); i++)
 		cutoff = p_values[i];
 	return cutoff;
 }
@@ -125,19 +173,21 @@ static double median(double *values, size_t count)
 	return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-size_t count_outliers(double *values, size_t count)
+size_t count_outliers(const double *values, size_t count)
 {
-	double centre, limit;
+	double *distances, centre, limit;
 	size_t outliers = 0;
 
 	if (count < 5)
 		return 0;
-	centre = median(values, count);
+	distances = memcpy(heap_alloc(count, sizeof(*values)), values, count * sizeof(*values));
+	centre = median(distances, count);
 	for (size_t i = 0; i < count; i++)
-		values[i] = fabs(values[i] - centre);
+		distances[i] = fabs(distances[i] - centre);
 	/* However steady the other runs are, one within 5% of them is not worth a warning. */
-	limit = fmax(3.5 / 0.6745 * median(values, count), 0.05 * fabs(centre));
+	limit = fmax(3.5 / 0.6745 * median(distances, count), 0.05 * fabs(centre));
 	for (size_t i = 0; i < count; i++)
-		outliers += values[i] > limit;
+		outliers += distances[i] > limit;
+	heap_free(distances);
 	return outliers;
 }

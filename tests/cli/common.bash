@@ -29,3 +29,8 @@ near() {
 		'($a | type) == "number" and ($a - $b | fabs) <= $t' >/dev/null ||
 		{ echo "'$1' is not within $3 of $2" >&2; return 1; }
 }
+
+# outcomes: those of the gates, in a comparison's JSON on standard input.
+outcomes() {
+	jq -r '[.gates[].outcome] | join(" ")'
+}

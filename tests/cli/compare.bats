@@ -33,16 +33,83 @@ n2_counts() {
 	[ "$(field events page-faults beyond_noise <<<"$output")" = false ]
 }
 
-@test "--fail-if exits 1 only past the limit and beyond noise" {
+@test "a rule passes within its limit, fails past it, and says when noise hides the answer" {
 	runs a 100.00 101.00 99.00 100.00
 	runs slower 110.00 111.00 109.00 110.00
 	runs noisy 80.00 140.00 95.00 125.00
 	run -1 pmustat compare --fail-if 'task-clock > +5%' a slower
-	[[ $output == *"FAILED:"*"task-clock changed by +10%"* ]]
 	run -1 pmustat compare --fail-if 'TASK-CLOCK<-5' slower a
 	run -0 pmustat compare --fail-if 'task-clock > +15%' a slower
 	run -0 pmustat compare --fail-if 'task-clock > +5%' slower a
-	run -0 pmustat compare --fail-if 'task-clock > +5%' a noisy
+	run -3 pmustat compare --fail-if 'task-clock > +5%' --format json a noisy
+	[ "$(outcomes <<<"$output")" = inconclusive ]
+	# The deviation is 27.4 and the change 10: (2.8 * 27.4 / 10)^2 is 59.
+	near "$(jq '.gates[0].runs_needed' <<<"$output")" 60 2
+	run -0 pmustat compare --fail-if 'task-clock > +5%' --if-inconclusive pass a noisy
+	run -1 pmustat compare --fail-if 'task-clock > +5%' --if-inconclusive fail a noisy
+	run -1 pmustat compare --fail-if 'task-clock > +5%' --if-inconclusive pass a slower
+}
+
+@test "of several rules, fail decides the exit status, then untested, then inconclusive" {
+	runs a 100.00 101.00 99.00 100.00
+	runs b 110.00 111.00 109.00 110.00
+	local rules=(--fail-if 'page-faults > 5%' --fail-if 'task-clock > 10.5%')
+	run -3 pmustat compare "${rules[@]}" a b
+	rules+=(--fail-if 'cycles > 5%')
+	run -2 pmustat compare --if-inconclusive pass "${rules[@]}" a b
+	rules+=(--fail-if 'task-clock > 5%')
+	run -1 pmustat compare --format json "${rules[@]}" a b
+	[ "$(outcomes <<<"$output")" = 'pass inconclusive untested fail' ]
+}
+
+@test "a rule does not pay for the rows that it does not name" {
+	local msec event
+	for msec in 15.00 17.00 105.00 107.00; do
+		echo '# started on Mon Jan  5 10:00:00 2026'
+		echo "$msec,msec,task-clock,1000000,100.00,,"
+		for event in {1..500}; do echo "5,,r$event,1000000,100.00,,"; done
+	done >both
+	head -1004 both >a
+	tail -1004 both >b
+	run -0 pmustat compare --format json a b
+	[ "$(field events task-clock beyond_noise <<<"$output")" = false ]
+	run -1 pmustat compare --fail-if 'task-clock > +5%' a b
+}
+
+@test "a run that failed, a cut-off recording and a suspect row leave a rule untested" {
+	pmustat stat -q -r 5 -e task-clock --record good -- sleep 0.01
+	run pmustat stat -q -r 5 -e task-clock --record crashed -- sh -c 'kill -SEGV $$'
+	sed '$d' good >cut-off
+	for other in crashed cut-off; do
+		run -2 pmustat compare --format json --fail-if 'elapsed > +900%' good $other
+		[ "$(outcomes <<<"$output")" = untested ]
+	done
+	run pmustat compare --format json --ignore-failure --fail-if 'elapsed > +5%' good crashed
+	[ "$(outcomes <<<"$output")" != untested ]
+	printf '%s,,cycles,%s,1.00,,\n' 1000 10 1001 20 1002 30 >hardly-ran
+	run -2 pmustat compare --format json --fail-if 'cycles > +5%' hardly-ran hardly-ran
+	[ "$(outcomes <<<"$output")" = untested ]
+	for warmup in 0 1; do
+		run -2 pmustat compare --run --warmup $warmup --format json --fail-if 'elapsed > +5%' true false
+		[ "$(outcomes <<<"$output")" = untested ]
+	done
+}
+
+@test "a metric over several runs is the same as in a report" {
+	printf '%s,,%s,%s,100.00,,\n' 100 cycles 10 100 instructions 10 900 cycles 20 2700 instructions 20 >a
+	run -0 pmustat compare --format json a a
+	near "$(field metrics ipc value <<<"$output")" 2.8 1e-9
+	pmustat stat -q -r 4 --record b -- sh -c 'test -e seen || sleep 0.1; touch seen'
+	near "$(pmustat compare --format json b b | field metrics cpus_utilized value)" \
+		"$(pmustat report --format json b | field metrics cpus_utilized value)" 1e-9
+}
+
+@test "rows that are zero on both sides are left out, except in JSON" {
+	printf '%s,,%s,%s,100.00,,\n' 0 major-faults 10 7 minor-faults 10 0 major-faults 20 8 minor-faults 20 >a
+	run -0 pmustat compare a a
+	[[ $output == *minor-faults* && $output != *major-faults* ]]
+	run -0 pmustat compare --format json --fail-if 'major-faults > +5%' a a
+	[ "$(field events major-faults value <<<"$output")" = 0 ]
 }
 
 @test "--fail-if takes either side's spelling of an event" {
@@ -62,7 +129,8 @@ n2_counts() {
 @test "one sample a side shows the change and claims nothing" {
 	runs a 100.00
 	runs b 200.00
-	run -0 pmustat compare --fail-if 'task-clock > +5%' --format json a b
+	run -2 pmustat compare --fail-if 'task-clock > +5%' --format json a b
+	[ "$(outcomes <<<"$output")" = untested ]
 	near "$(field events task-clock change_pct <<<"$output")" 100 1e-9
 	[ "$(field events task-clock beyond_noise <<<"$output")" = null ]
 	[[ $output == *"one sample"* ]]
@@ -110,7 +178,8 @@ n2_counts() {
 	runs a 100.00 101.00 99.00 100.00 180.00 100.50
 	sed 's/page-faults,1000000,100.00/page-faults,500000,50.00/' a >b
 	run -0 pmustat compare --format json a b
-	[[ $output == *"outliers"*"task-clock"* && $output == *"estimated, not exact: page-faults"* ]]
+	[[ $output == *"outliers"*"task-clock"* ]]
+	[ "$(field events page-faults trust <<<"$output")" = estimated ]
 	pmustat stat -q -e task-clock --record here -- true
 	sed '1s/"host": *"[^"]*"/"host":"elsewhere"/' here >there
 	run -0 pmustat compare here there
@@ -155,6 +224,14 @@ n2_counts() {
 	run -0 pmustat compare --run -r 5 --fail-if 'page-faults > +5%' "$work 3000" "$work 3000"
 }
 
+@test "with no -r, --run stops once the rules are decided" {
+	local work=$build/tests/programs/known-work
+	run -1 pmustat compare --run --time-budget 60 --format json --fail-if 'page-faults > +5%' "$work 3000" "$work 6000"
+	[ "$(jq -c '[.sides[].runs]' <<<"$output")" = '[5,5]' ]
+	run -2 pmustat compare --run -r 1000 --format json --fail-if 'typo > +5%' true true
+	[ "$(jq -c '[.sides[].runs]' <<<"$output")" = '[1,1]' ]
+}
+
 @test "--run warms up, then runs each command once in every round" {
 	run -0 pmustat compare --run --warmup 2 -r 6 --format json 'echo a >>log' 'echo b >>log'
 	[ "$(jq -c '[.sides[].runs]' <<<"$output")" = '[6,6]' ]
@@ -171,7 +248,7 @@ n2_counts() {
 	run -2 pmustat compare a
 	run -2 pmustat compare a missing
 	[[ $output == *missing* ]]
-	run -2 pmustat compare --fail-if 'task-clok > 5%' a a
+	run -2 pmustat compare --format json --fail-if 'task-clok > 5%' a a
 	[[ $output == *"did you mean task-clock"* ]]
 	run -2 pmustat compare --fail-if 'task-clock 5%' a a
 	[[ $output == *"lacks > or <"* ]]

@@ -72,7 +72,7 @@ compare_page() {
 
 @test "a comparison draws each change, and points to one that is past the axis" {
 	compare_page
-	grep '>cycles</td>.*+50.0%.*<circle cx="75.0%".*beyond noise' page.html
+	grep '>cycles</td>.*+50.0%.*<circle cx="75.0%".*significant' page.html
 	grep '>page-faults</td>.*+400%.*<svg x="100%"' page.html | grep -v '<circle'
 	grep '>cycles per instruction</td>.*+40.0%' page.html
 	run -1 grep -Ei '<i>|(src|href)=|url\(|@import|https?:' page.html

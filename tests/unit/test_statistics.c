@@ -2,7 +2,10 @@
 #include <stdlib.h>
 
 #include "compare/comparison.h"
+#include "compare/sequential.h"
 #include "harness.h"
+
+static const struct possible_range ANY_VALUE = { .low = -INFINITY, .high = INFINITY };
 
 /* The expected values in the first three tests are SciPy 1.10's. */
 START_TEST(the_t_distribution_agrees_with_scipy)
@@ -29,7 +32,8 @@ START_TEST(critical_values_agree_with_scipy)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(quantiles); i++)
-		ck_assert_double_eq_tol(student_critical(quantiles[i][0]), quantiles[i][1], 1e-7);
+		ck_assert_double_eq_tol(student_critical(quantiles[i][0], 0.05), quantiles[i][1],
+					1e-7);
 }
 END_TEST
 
@@ -37,7 +41,8 @@ START_TEST(welchs_test_agrees_with_scipy)
 {
 	static const double a[] = { 10.2, 9.8, 10.1, 10.4, 9.9, 10.0 };
 	static const double b[] = { 10.9, 11.6, 10.4, 11.2, 12.0 };
-	struct difference difference = difference_of(summarise(a, 6), summarise(b, 5));
+	struct difference difference =
+		difference_of(summarise(a, 6), summarise(b, 5), ANY_VALUE, 0.05);
 
 	ck_assert_double_eq_tol(difference.p_value, 0.011406914128247063, 1e-10);
 	ck_assert_double_eq_tol(difference.low, 0.3988651019922499, 1e-7);
@@ -48,8 +53,8 @@ END_TEST
 START_TEST(holms_method_steps_down_and_stops)
 {
 	/* The limits for four are 0.0125, 0.0167, 0.025 and 0.05. */
-	ck_assert_double_eq(holm_cutoff((double[]){ 0.04, 0.016, 0.03, 0.01 }, 4), 0.016);
-	ck_assert_double_lt(holm_cutoff((double[]){ 0.013, 0.014, 0.015, 0.016 }, 4), 0);
+	ck_assert_double_eq(holm_cutoff((double[]){ 0.04, 0.016, 0.03, 0.01 }, 4, 0.05), 0.016);
+	ck_assert_double_lt(holm_cutoff((double[]){ 0.013, 0.014, 0.015, 0.016 }, 4, 0.05), 0);
 }
 END_TEST
 
@@ -91,7 +96,7 @@ START_TEST(intervals_cover_the_true_change_95_times_in_100)
 	for (int i = 0; i < TRIALS; i++) {
 		struct summary a = draw(seed, cases[_i].runs[0], 100, cases[_i].deviations[0]);
 		struct summary b = draw(seed, cases[_i].runs[1], 130, cases[_i].deviations[1]);
-		struct difference difference = difference_of(a, b);
+		struct difference difference = difference_of(a, b, ANY_VALUE, 0.05);
 
 		covered += difference.low <= 30 && 30 <= difference.high;
 		covered_pct += difference.pct_low <= 30 && 30 <= difference.pct_high;
@@ -102,16 +107,36 @@ START_TEST(intervals_cover_the_true_change_95_times_in_100)
 }
 END_TEST
 
+START_TEST(intervals_hold_only_changes_that_can_happen)
+{
+	static const struct possible_range share = { .low = 0, .high = 100 };
+	unsigned short seed[3] = { 1, 2, 3 };
+
+	for (int i = 0; i < 2000; i++) {
+		double a[] = { 100 * erand48(seed), 100 * erand48(seed) };
+		double b[] = { 100 * erand48(seed), 100 * erand48(seed) };
+		struct difference d = difference_of(summarise(a, 2), summarise(b, 2), share, 0.05);
+
+		if (!(-100 <= d.low && d.low <= d.change && d.change <= d.high && d.high <= 100 &&
+		      -100 <= d.pct_low && d.pct_low <= d.pct && d.pct <= d.pct_high))
+			ck_abort_msg("%g, %g against %g, %g", a[0], a[1], b[0], b[1]);
+	}
+}
+END_TEST
+
 /* Ten rows: noisy times, and small counts that often repeat. */
 static struct side draw_side(struct arena *arena, unsigned short seed[3], unsigned runs)
 {
-	struct side side = { arena, "side", .runs = runs };
-	bool built = true;
+	struct side side = { .arena = arena, .label = "side", .runs = runs };
 
 	for (int row = 0; row < 10; row++) {
 		const char *name = arena_printf(arena, "row%d", row);
-		struct quantity quantity = { QUANTITY_EVENT, name, row % 2 ? "" : "msec",
-					     .id = name, .step = row % 2 ? 1 : 0.01 };
+		struct quantity quantity = { .kind = QUANTITY_EVENT,
+					     .name = name,
+					     .id = name,
+					     .unit = row % 2 ? "" : "msec",
+					     .range = ANY_VALUE,
+					     .step = row % 2 ? 1 : 0.01 };
 
 		for (unsigned run = 0; run < runs; run++)
 			vector_push(arena, &quantity.values,
@@ -120,8 +145,6 @@ static struct side draw_side(struct arena *arena, unsigned short seed[3], unsign
 		names_put(arena, &side.index, name, row);
 		vector_push(arena, &side.quantities, quantity);
 	}
-	if (!built)
-		ck_abort();
 	return side;
 }
 
@@ -142,7 +165,9 @@ START_TEST(a_program_against_itself_raises_few_false_alarms)
 
 		sides[0] = draw_side(arena, seed, runs[_i]);
 		sides[1] = draw_side(arena, seed, runs[_i]);
-		if (comparison_make(arena, sides, 2, &comparison, test_diag) ||
+		if (comparison_make(arena,
+				    &(struct comparison_request){ .sides = sides, .side_count = 2 },
+				    &comparison, test_diag) ||
 		    comparison.tested != 10)
 			ck_abort();
 		vector_for_each(change, &comparison.contrasts.items[0].changes)
@@ -150,6 +175,106 @@ START_TEST(a_program_against_itself_raises_few_false_alarms)
 		alarms += alarm;
 	}
 	ck_assert_uint_le(alarms, TRIALS * 5 / 100);
+}
+END_TEST
+
+struct trial {
+	double slowdown;
+	double noise;	    /* the deviation of a time's logarithm */
+	double disturbance; /* the chance that a run takes five times as long */
+	const char *rule;
+};
+
+static void add_time(struct side *side, unsigned short seed[3], const struct trial *trial,
+		     double mean)
+{
+	double time = mean * exp(normal(seed, 0, trial->noise));
+
+	if (!side->runs++) {
+		vector_push(side->arena, &side->quantities,
+			    (struct quantity){ .name = "elapsed",
+					       .id = "elapsed",
+					       .unit = "s",
+					       .range.high = INFINITY });
+		names_put(side->arena, &side->index, "elapsed", 0);
+	}
+	vector_push(side->arena, &side->quantities.items->values,
+		    erand48(seed) < trial->disturbance ? 5 * time : time);
+}
+
+/* As compare --run does with no -r. The budget lasts for 3 to 200 rounds. */
+static enum gate_outcome sample_until_decided(unsigned short seed[3], const struct trial *trial)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	struct side sides[] = { { .arena = arena, .label = "a" },
+				{ .arena = arena, .label = "b" } };
+	struct comparison_request request = {
+		.sides = sides,
+		.side_count = 2,
+		.if_inconclusive = GATE_INCONCLUSIVE,
+		.first_look = FIRST_LOOK_TIMED,
+	};
+	long budget = 3 + nrand48(seed) % 198;
+	struct comparison comparison;
+	struct gate_rule rule;
+
+	if (gate_rule_parse(arena, trial->rule, &rule, test_diag))
+		ck_abort();
+	vector_push(arena, &request.rules, rule);
+	do {
+		add_time(&sides[0], seed, trial, 1);
+		add_time(&sides[1], seed, trial, trial->slowdown);
+	} while (--budget && !comparison_can_stop(&request));
+	if (comparison_make(arena, &request, &comparison, test_diag))
+		ck_abort();
+	return comparison.outcome;
+}
+
+START_TEST(sampling_until_decided_keeps_the_error_rate)
+{
+	enum {
+		TRIALS = 1000
+	};
+	static const struct {
+		struct trial trial;
+		enum gate_outcome outcome;
+		double least, most; /* its share of the trials */
+	} cases[] = {
+		/* A against A. A limit of 0 is the hardest, since every false alarm is past it. */
+		{ { .slowdown = 1, .noise = 0.1, .rule = "elapsed > 0%" },
+		  .outcome = GATE_FAIL,
+		  .most = 0.035 },
+		{ { .slowdown = 1, .noise = 0.5, .disturbance = 0.1, .rule = "elapsed > +2%" },
+		  .outcome = GATE_FAIL,
+		  .most = 0.035 },
+		{ { .slowdown = 1, .noise = 0.01, .rule = "elapsed > +5%" },
+		  .outcome = GATE_PASS,
+		  .least = 0.99,
+		  .most = 1 },
+		/* Only just past the limit, where a wrong pass is likeliest. */
+		{ { .slowdown = 1.0501, .noise = 0.1, .rule = "elapsed > +5%" },
+		  .outcome = GATE_PASS,
+		  .most = 0.035 },
+		{ { .slowdown = 7, .noise = 0.5, .disturbance = 0.1, .rule = "elapsed > +5%" },
+		  .outcome = GATE_PASS,
+		  .most = 0 },
+		{ { .slowdown = 7, .noise = 0.1, .rule = "elapsed > +5%" },
+		  .outcome = GATE_FAIL,
+		  .least = 1,
+		  .most = 1 },
+		/* A rule that demands a gain. */
+		{ { .slowdown = 1, .noise = 0.01, .rule = "elapsed > -10%" },
+		  .outcome = GATE_FAIL,
+		  .least = 0.99,
+		  .most = 1 },
+	};
+	unsigned short seed[3] = { 11, 12, (unsigned short)_i };
+	double count = 0;
+
+	for (int i = 0; i < TRIALS; i++)
+		count += sample_until_decided(seed, &cases[_i].trial) == cases[_i].outcome;
+	ck_assert_double_ge(count / TRIALS, cases[_i].least);
+	ck_assert_double_le(count / TRIALS, cases[_i].most);
 }
 END_TEST
 
@@ -161,5 +286,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, holms_method_steps_down_and_stops);
 	tcase_add_test(tests, one_slow_run_is_an_outlier);
 	tcase_add_loop_test(tests, intervals_cover_the_true_change_95_times_in_100, 0, 3);
+	tcase_add_test(tests, intervals_hold_only_changes_that_can_happen);
+	tcase_add_loop_test(tests, sampling_until_decided_keeps_the_error_rate, 0, 7);
 	tcase_add_loop_test(tests, a_program_against_itself_raises_few_false_alarms, 0, 3);
 }

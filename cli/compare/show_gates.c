@@ -1,0 +1,77 @@
+#include <math.h>
+
+#include "compare/amounts.h"
+#include "compare/show.h"
+
+static void put_change(struct buffer *text, const struct gate *gate)
+{
+	const struct quantity *quantity = gate->change->quantity;
+	struct gate_interval interval = gate_interval(gate);
+	bool in_percent = gate->rule->in_percent;
+
+	if (isinf(interval.change)) {
+		buffer_printf(text, "%s went from 0 to %s", quantity->name,
+			      amount_text(gate->change->after.mean).text);
+	} else if (interval.low == interval.high && interval.change == 0) {
+		buffer_printf(text, "%s did not change", quantity->name);
+	} else {
+		buffer_printf(text, "%s changed by %s", quantity->name,
+			      change_text(interval.change, in_percent).text);
+		if (!in_percent && *quantity->unit)
+			buffer_printf(text, " %s", quantity->unit);
+		if (interval.low < interval.high &&
+		    (isfinite(interval.low) || isfinite(interval.high)))
+			buffer_printf(text, " (%s)",
+				      interval_text(interval.low, interval.high, in_percent).text);
+	}
+}
+
+static void put_runs_needed(struct buffer *text, const struct gate *gate)
+{
+	if (isfinite(gate->runs_needed))
+		buffer_printf(text, ". About %.0f runs of each side would decide it",
+			      gate->runs_needed);
+	else
+		buffer_puts(text, ". That is too near the limit for more runs to decide it");
+	if (gate->counts_as != gate->outcome)
+		buffer_printf(text, ". It counts as a %s",
+			      gate->counts_as == GATE_FAIL ? "failure" : "pass");
+}
+
+const char *gate_sentence(const struct comparison *comparison, const struct gate *gate)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	buffer_printf(&text, "'%s'", gate->rule->text);
+	if (comparison->contrasts.count > 1)
+		buffer_printf(&text, " for %s", gate->side->label);
+	buffer_puts(&text, ": ");
+	if (gate->outcome == GATE_UNTESTED)
+		buffer_puts(&text, gate->why_untested);
+	else
+		put_change(&text, gate);
+	if (gate->outcome == GATE_INCONCLUSIVE)
+		put_runs_needed(&text, gate);
+	return arena_strdup(gate->side->arena, buffer_text(&text));
+}
+
+void show_gates(struct document *document, const struct comparison *comparison)
+{
+	static const struct {
+		const char *word;
+		enum gate_outcome outcome;
+		enum tone tone;
+	} worst_first[] = {
+		{ .outcome = GATE_FAIL, .word = "FAIL", .tone = TONE_BAD },
+		{ .outcome = GATE_UNTESTED, .word = "UNTESTED", .tone = TONE_BAD },
+		{ .outcome = GATE_INCONCLUSIVE, .word = "INCONCLUSIVE", .tone = TONE_WARNING },
+		{ .outcome = GATE_PASS, .word = "PASS", .tone = TONE_GOOD },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(worst_first); i++)
+		vector_for_each(gate, &comparison->gates)
+			if (gate->outcome == worst_first[i].outcome)
+				document_add_paragraph(document, worst_first[i].tone, "%s %s.",
+						       worst_first[i].word,
+						       gate_sentence(comparison, gate));
+}

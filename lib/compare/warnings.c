@@ -1,0 +1,150 @@
+/* What a reader must know before trusting a comparison. What holds for several sides is said once.
+ */
+#include "base/notes.h"
+#include "base/text.h"
+#include "compare/comparison.h"
+
+enum {
+	NAMES_SHOWN = 5
+};
+
+struct side_warning {
+	const char *text;
+	string_list labels; /* of the sides that it is about */
+};
+
+struct warner {
+	struct arena *arena;
+	struct comparison *comparison;
+	VECTOR(struct side_warning) warnings;
+};
+
+static void warn(struct warner *warner, const struct side *side, const char *text)
+{
+	size_t i = 0;
+
+	if (!text)
+		return;
+	while (i < warner->warnings.count && !text_equal(warner->warnings.items[i].text, text))
+		i++;
+	if (i == warner->warnings.count)
+		vector_push(warner->arena, &warner->warnings,
+			    (struct side_warning){ .text = text });
+	notes_add(warner->arena, &warner->warnings.items[i].labels, "%s", side->label);
+}
+
+static const char *join_names(struct arena *arena, const string_list *names)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	notes_put_names(&text, names, NAMES_SHOWN);
+	return arena_strdup(arena, buffer_text(&text));
+}
+
+static void warn_of_names(struct warner *warner, const struct side *side, const char *what,
+			  const string_list *names)
+{
+	if (names->count)
+		warn(warner, side,
+		     arena_printf(warner->arena, "%s: %s", what, join_names(warner->arena, names)));
+}
+
+static void warn_of_rows(struct warner *warner, const struct side *side,
+			 bool (*applies)(const struct quantity *quantity), const char *what)
+{
+	string_list names = { 0 };
+
+	vector_for_each(quantity, &side->quantities)
+		if (quantity->scope_kind != SCOPE_CORE_TYPE && applies(quantity))
+			vector_push(warner->arena, &names, quantity->name);
+	warn_of_names(warner, side, what, &names);
+}
+
+static void warn_of_unmatched(struct warner *warner, const struct side *side,
+			      const struct side *other)
+{
+	string_list names = { 0 };
+
+	vector_for_each(quantity, &side->quantities)
+		if (quantity->scope_kind != SCOPE_CORE_TYPE && other->runs &&
+		    !side_match(other, quantity))
+			vector_push(warner->arena, &names, quantity->name);
+	warn_of_names(warner, side, "left out, since another side lacks them or counts other modes",
+		      &names);
+}
+
+static bool is_suspect(const struct quantity *quantity)
+{
+	return quantity->trust == TRUST_SUSPECT;
+}
+
+/* Small counts, and CPU times in whole ticks, jump about by their nature. */
+static bool can_have_outliers(const struct quantity *quantity)
+{
+	if (quantity->kind == QUANTITY_TIME)
+		return text_equal(quantity->name, "elapsed");
+	return quantity->kind == QUANTITY_EVENT &&
+	       (*quantity->unit || quantity_summary(quantity).mean >= 1000);
+}
+
+static bool has_outliers(const struct quantity *quantity)
+{
+	return can_have_outliers(quantity) &&
+	       count_outliers(quantity->values.items, quantity->values.count);
+}
+
+static bool differ(const char *left, const char *right)
+{
+	return left && right && !text_equal(left, right);
+}
+
+static const char *sampling_doubt(const struct side *side)
+{
+	if (side->runs != 1 || side_is_flawed(side))
+		return NULL;
+	if (side->printed_runs && side->has_spreads)
+		return "the events' intervals take perf's counts for means, but some versions, "
+		       "such as 6.1, print their last run; if in doubt, save each run with "
+		       "--append";
+	return side_one_sample_advice(side);
+}
+
+static void warn_of_side(struct warner *warner, const struct side *side)
+{
+	struct comparison *comparison = warner->comparison;
+	const struct side *baseline = comparison->baseline;
+	bool other_cores = differ(baseline->cores, side->cores);
+
+	if (other_cores || differ(baseline->host, side->host))
+		notes_add(warner->arena, &comparison->warnings,
+			  "different machines: %s is from %s, and %s from %s", baseline->label,
+			  other_cores ? baseline->cores : baseline->host, side->label,
+			  other_cores ? side->cores : side->host);
+	/* Each gate has said it already. */
+	if (!comparison->gates.count)
+		warn(warner, side, side_flaw(warner->arena, side));
+	warn(warner, side, sampling_doubt(side));
+	if (side->has_other_targets)
+		warn(warner, side,
+		     "runs of different commands are pooled; keep one command to a file");
+	vector_for_each(note, &side->notes)
+		notes_add(warner->arena, &comparison->notes, "%s", *note);
+	warn_of_rows(warner, side, is_suspect, "suspect, so not tested");
+	warn_of_rows(warner, side, has_outliers,
+		     "some runs are outliers, as when other work disturbs them");
+}
+
+void comparison_warn(struct arena *arena, struct comparison *comparison)
+{
+	struct warner warner = { .arena = arena, .comparison = comparison };
+
+	warn_of_side(&warner, comparison->baseline);
+	vector_for_each(contrast, &comparison->contrasts) {
+		warn_of_side(&warner, contrast->side);
+		warn_of_unmatched(&warner, comparison->baseline, contrast->side);
+		warn_of_unmatched(&warner, contrast->side, comparison->baseline);
+	}
+	vector_for_each(warning, &warner.warnings)
+		notes_add(arena, &comparison->warnings, "%s: %s",
+			  join_names(arena, &warning->labels), warning->text);
+}
