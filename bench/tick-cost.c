@@ -110,8 +110,12 @@ int main(int argc, char **argv)
 	const struct option_set sets[] = { request_option_set(&what), target_option_set(&what),
 					   presentation_option_set(&presentation),
 					   shared_option_set(&shared) };
-	const struct command_line line = { "tick-cost TICKS OPTIONS...", "", "", sets,
-					   ARRAY_SIZE(sets) };
+	const struct command_line line = { .arena = arena,
+					   .usage = "tick-cost TICKS OPTIONS...",
+					   .summary = "",
+					   .examples = "",
+					   .sets = sets,
+					   .set_count = ARRAY_SIZE(sets) };
 	struct layout layout = { .target = "",
 				 .rank = NONE,
 				 .rank_count = NONE,
@@ -132,7 +136,7 @@ int main(int argc, char **argv)
 		must(diag_fail(&diag, -EINVAL, line.usage, "the number of ticks is missing"),
 		     &diag);
 	must(request_validate(&what, false, &diag), &diag);
-	must(presentation_validate(&presentation, shared.format, &diag), &diag);
+	must(presentation_validate(&presentation, &diag), &diag);
 	must(platform_open(arena, &shared.platform, &options.platform, &diag), &diag);
 	must(resolve_request(arena, options.platform, &what.request, &selection, &diag), &diag);
 	options.target = what.target;

@@ -10,6 +10,7 @@ cli_includes = include_directories('.')
 
 # What the commands share with each other and with the exporter.
 cli_library = static_library('pmustat-cli',
+  'option_values.c',
   'options.c',
   'shared_options.c',
   'stat/processes.c',

@@ -1,95 +1,58 @@
 /* pmustat plan: the groups that stat would open, and why. */
 #include "base/notes.h"
-#include "base/text.h"
 #include "commands.h"
 #include "output/presenter.h"
 #include "plan_report.h"
 #include "stat/request_options.h"
 #include "terminal.h"
 
-enum {
-	WATCHDOG = OPTION_LONG_ONLY,
-	NO_WATCHDOG,
-};
-
 struct plan_command {
 	struct shared_options shared;
 	struct request_options what;
 	struct presentation presentation;
-	bool watchdog_given, watchdog;
+	bool watchdog, no_watchdog;
 };
 
 static const struct option_spec specs[] = {
-	{ WATCHDOG, "watchdog", NULL, "assume that the NMI watchdog holds a counter" },
-	{ NO_WATCHDOG, "no-watchdog", NULL, "assume that it holds none" },
+	OPTION(0, "watchdog", NULL, "assume that the NMI watchdog holds a counter",
+	       SETS(struct plan_command, watchdog)),
+	OPTION(0, "no-watchdog", NULL, "assume that it holds none",
+	       SETS(struct plan_command, no_watchdog)),
+	FORMAT_OPTION(struct plan_command, shared.format, "text|json"),
 	/* These change no group, but let a stat command line be planned as it stands. */
-	{ 'I', "interval-print", "MS", NULL },
-	{ 'r', "repeat", "N", NULL },
+	{ .letter = 'I', .name = "interval-print", .argument = "MS" },
+	{ .letter = 'r', .name = "repeat", .argument = "N" },
 	{ 0 },
 };
 
-static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
-{
-	struct plan_command *command = context;
-
-	(void)value;
-	(void)diag;
-	if (id == WATCHDOG || id == NO_WATCHDOG) {
-		command->watchdog_given = true;
-		command->watchdog = id == WATCHDOG;
-	}
-	return 0;
-}
-
-/* Of the report's options only the top-down ones choose events, so --help shows only those. */
-static void show_only_topdown(struct arena *arena, struct option_set *set)
-{
-	VECTOR(struct option_spec) copies = { 0 };
-
-	for (const struct option_spec *spec = set->specs; spec->id; spec++) {
-		struct option_spec copy = *spec;
-
-		copy.help = NULL;
-		if (text_equal(spec->name, "topdown"))
-			copy.help = "plan the top-down tree";
-		if (text_equal(spec->name, "td-level"))
-			copy.help = spec->help;
-		vector_push(arena, &copies, copy);
-	}
-	vector_push(arena, &copies, (struct option_spec){ 0 });
-	set->title = "Top-down";
-	set->specs = copies.items;
-}
-
 static int parse(int argc, char **argv, struct plan_command *command, struct pmustat_diag *diag)
 {
-	struct option_set sets[] = {
+	const struct option_set report = presentation_option_set(&command->presentation);
+	const struct option_set sets[] = {
 		request_option_set(&command->what),
-		presentation_option_set(&command->presentation),
+		option_set_only(OPTION_SET("Top-down", report.specs, report.values),
+				"topdown;td-level"),
 		target_option_set(&command->what),
-		{ "What to assume", specs, take, command },
+		OPTION_SET("The plan", specs, command),
 		shared_option_set(&command->shared),
+		OPTION_SET(NULL, report.specs, report.values),
 	};
 	const struct command_line line = {
+		.arena = command->shared.arena,
 		.usage = "pmustat plan [OPTIONS] [[--] COMMAND…]",
 		.summary = "Shows the counter groups that stat would open with these options, and "
 			   "why. It opens nothing, and does not run the command.",
-		.examples = "  pmustat plan -M Cache,Branch\n"
-			    "  pmustat plan --machine power10 -M CPI_STALL_RATIO\n"
-			    "  pmustat plan --machine neoverse-v2 --topdown --format json\n",
+		.examples = "pmustat plan -M Cache,Branch\n"
+			    "pmustat plan --machine power10 -M CPI_STALL_RATIO\n"
+			    "pmustat plan --machine neoverse-v2 --topdown --format json\n",
 		.sets = sets,
 		.set_count = ARRAY_SIZE(sets),
 		.stop_at_operand = true,
 	};
-	int first, error;
+	int first, error = options_parse(&line, argc, argv, &first, diag);
 
-	show_only_topdown(command->shared.arena, &sets[1]);
-	error = options_parse(&line, argc, argv, &first, diag);
 	if (!error)
-		error = require_format(command->shared.format,
-				       1U << FORMAT_TEXT | 1U << FORMAT_JSON, diag);
-	if (!error)
-		error = presentation_validate(&command->presentation, FORMAT_TEXT, diag);
+		error = presentation_validate(&command->presentation, diag);
 	if (error)
 		return error;
 	command->what.request.topdown_level = command->presentation.topdown_level;
@@ -137,8 +100,8 @@ static int run(struct plan_command *command, struct pmustat_diag *diag)
 	plan_options_from_machine(platform_machine(platform), options);
 	if (platform_given_literal(platform, "smt_on", &smt))
 		options->smt = smt != 0;
-	if (command->watchdog_given)
-		options->watchdog = command->watchdog;
+	if (command->watchdog || command->no_watchdog)
+		options->watchdog = !command->no_watchdog;
 	error = plan_make(arena, selection, options, &plan, diag);
 	return error ? error : print_plan(command->shared.format, selection, plan, diag);
 }

@@ -7,11 +7,6 @@
 #include "terminal.h"
 
 enum {
-	DECIMAL_MARK = OPTION_LONG_ONLY,
-	MERGE,
-};
-
-enum {
 	PROGRESS_STEP = 256 /* frames or files */
 };
 
@@ -26,36 +21,13 @@ struct report {
 };
 
 static const struct option_spec specs[] = {
-	{ 'M', "metrics", "LIST", "compute these metrics and groups" },
-	{ 'o', "output", "FILE", "write the report to FILE" },
-	{ DECIMAL_MARK, "decimal-mark", "MARK", "'.' or ',': how to read a number such as 1,234" },
-	{ 'a', "all-cpus", NULL, "perf counted machine-wide, which -x, -j and -I do not say" },
-	{ MERGE, "merge", NULL, "add up the recordings of an MPI job's ranks" },
+	OPTION('M', "metrics", "METRICS", "compute these metrics or groups of metrics",
+	       SETS(struct report, source.request.metrics)),
+	OPTION('o', "output", "FILE", "write the report to FILE", SETS(struct report, output)),
+	OPTION(0, "merge", NULL, "add up the recordings of an MPI job's ranks",
+	       SETS(struct report, merge)),
 	{ 0 },
 };
-
-static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
-{
-	struct report *report = context;
-
-	if (id == 'M') {
-		vector_push(report->shared.arena, &report->source.request.metrics, value);
-		return 0;
-	}
-	if (id == MERGE) {
-		report->merge = true;
-		return 0;
-	}
-	if (id == 'a') {
-		report->source.machine_wide = true;
-		return 0;
-	}
-	if (id == 'o') {
-		report->output = value;
-		return 0;
-	}
-	return option_decimal_mark(value, &report->source.decimal_mark, diag);
-}
 
 static int check_merge(const struct presentation *presentation, struct pmustat_diag *diag)
 {
@@ -72,25 +44,29 @@ static int check_merge(const struct presentation *presentation, struct pmustat_d
 static int parse(struct report *report, int argc, char **argv, struct pmustat_diag *diag)
 {
 	const struct option_set sets[] = {
-		{ "Options", specs, take, report },
+		OPTION_SET("Options", specs, report),
 		presentation_option_set(&report->presentation),
+		reader_option_set(&report->source),
 		shared_option_set(&report->shared),
 	};
 	const struct command_line line = {
-		"pmustat report [OPTIONS] FILE...",
-		"Computes metrics from a recording, or from what perf stat printed. '-' is "
-		"standard input.",
-		"pmustat report run.jsonl\n"
-		"pmustat report --machine neoverse-n2-r0p0 -M TopdownL1 bug-report.txt\n"
-		"perf stat -x, ./app 2>&1 | pmustat report --format json -\n"
-		"pmustat report --merge run.*.jsonl\n",
-		sets,
-		ARRAY_SIZE(sets),
+		.arena = report->shared.arena,
+		.usage = "pmustat report [OPTIONS] FILE...",
+		.summary =
+			"Computes metrics from a recording, or from what perf stat printed. '-' is "
+			"standard input.",
+		.examples =
+			"pmustat report run.jsonl\n"
+			"pmustat report --machine neoverse-n2-r0p0 -M TopdownL1 bug-report.txt\n"
+			"perf stat -x, ./app 2>&1 | pmustat report --format json -\n"
+			"pmustat report --merge run.*.jsonl\n",
+		.sets = sets,
+		.set_count = ARRAY_SIZE(sets),
 	};
 	int first, result = options_parse(&line, argc, argv, &first, diag);
 
 	if (!result)
-		result = presentation_validate(&report->presentation, report->shared.format, diag);
+		result = presentation_validate(&report->presentation, diag);
 	if (!result && report->merge)
 		result = check_merge(&report->presentation, diag);
 	if (result)
@@ -219,7 +195,7 @@ static int run(const struct report *report, struct pmustat_diag *diag)
 int command_report(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct report report = { .shared = { arena } };
+	struct report report = { .shared.arena = arena };
 	struct pmustat_diag diag;
 	int result = parse(&report, argc, argv, &diag);
 

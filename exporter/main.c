@@ -16,24 +16,6 @@ enum {
 	TICK_MS = 1000,		 /* scaling short stretches follows a workload's phases */
 	FRESH_ENOUGH_MS = 10,	 /* so that a flood of scrapes cannot keep interrupting every CPU */
 	GONE_CGROUP_MS = 120000, /* how long its last counts wait for a scrape */
-	COUNTING_OPTIONS = 7,
-};
-
-enum {
-	LISTEN = OPTION_LONG_ONLY,
-	CGROUP,
-	RULES,
-	WINDOW,
-	VERSION
-};
-
-static const struct option_spec specs[] = {
-	{ LISTEN, "listen", "ADDRESS:PORT", "where to serve /metrics; 127.0.0.1:9747 by default" },
-	{ CGROUP, "cgroup", "PATH|REGEX", "count these cgroups too, as they come and go" },
-	{ RULES, "rules", NULL, "print recording rules, for every built-in core or for --machine" },
-	{ WINDOW, "window", "DURATION", "with --rules: the range of their rates; 5m by default" },
-	{ VERSION, "version", NULL, "print the version" },
-	{ 0 },
 };
 
 struct exporter {
@@ -46,56 +28,47 @@ struct exporter {
 	uint64_t now_ns, read_ns;
 };
 
-static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
+static int set_window(const struct option_use *use, struct pmustat_diag *diag)
 {
-	struct exporter *exporter = context;
-	size_t digits = value ? strspn(value, "0123456789") : 0;
+	const char *value = use->value;
+	size_t digits = strspn(value, "0123456789");
 
-	exporter->rules |= id == RULES;
-	exporter->version |= id == VERSION;
-	if (id == LISTEN)
-		exporter->address = value;
-	if (id == WINDOW)
-		exporter->window = value;
-	if (id == WINDOW && (!digits || *value == '0' || digits > 6 ||
-			     strlen(value) != digits + 1 || !strchr("smhd", value[digits])))
-		return diag_fail(diag, -EINVAL, "give a number and s, m, h or d, as in 5m",
-				 "--window cannot be '%.64s'", value);
-	if (id == CGROUP)
-		vector_push(exporter->shared.arena, &exporter->collector.cgroup_patterns, value);
-	return 0;
+	if (!digits || *value == '0' || digits > 6 || strlen(value) != digits + 1 ||
+	    !strchr("smhd", value[digits]))
+		return option_refuse(use, "give a number and s, m, h or d, as in 5m", diag);
+	return option_text(use, diag);
 }
 
-/* Those of stat's options that make sense with no command and no report. */
-static struct option_set counting_option_set(struct exporter *exporter, struct option_spec *kept)
-{
-	static const char names[] =
-		"event;metrics;detailed;all-user;all-kernel;metric-no-group;metric-no-merge";
-	struct option_set set = request_option_set(&exporter->what);
-	size_t count = 0;
-
-	for (; set.specs->name && count < COUNTING_OPTIONS; set.specs++)
-		if (name_in_list(set.specs->name, names, ';'))
-			kept[count++] = *set.specs;
-	set.specs = kept;
-	return set;
-}
+static const struct option_spec specs[] = {
+	OPTION(0, "listen", "ADDRESS:PORT", "where to serve /metrics; 127.0.0.1:9747 by default",
+	       SETS(struct exporter, address)),
+	OPTION(0, "cgroup", "PATH|REGEX", "count these cgroups too, as they come and go",
+	       SETS(struct exporter, collector.cgroup_patterns)),
+	OPTION(0, "rules", NULL, "print recording rules, for every built-in core or for --machine",
+	       SETS(struct exporter, rules)),
+	OPTION(0, "window", "DURATION", "with --rules: the range of their rates; 5m by default",
+	       PARSES(set_window, struct exporter, window)),
+	OPTION(0, "version", NULL, "print the version", SETS(struct exporter, version)),
+	{ 0 },
+};
 
 static int parse(struct exporter *exporter, int argc, char **argv, struct pmustat_diag *diag)
 {
-	struct option_spec counting_specs[COUNTING_OPTIONS + 1] = { 0 };
 	const struct option_set sets[] = {
-		{ "Serving", specs, take, exporter },
-		counting_option_set(exporter, counting_specs),
+		OPTION_SET("Serving", specs, exporter),
+		option_set_only(request_option_set(&exporter->what),
+				"event;metrics;detailed;all-user;all-kernel;metric-no-group;metric-"
+				"no-merge"),
 		shared_option_set(&exporter->shared),
 	};
 	const struct command_line line = {
-		"pmustat-exporter [OPTIONS]",
-		"Counts on every CPU all the time, and serves the counts to Prometheus.",
-		"  pmustat-exporter -M TopdownL1,IPC --cgroup '^system.slice/[^/]*$'\n"
-		"  pmustat-exporter --rules >pmustat.rules.yml\n",
-		sets,
-		ARRAY_SIZE(sets),
+		.arena = exporter->shared.arena,
+		.usage = "pmustat-exporter [OPTIONS]",
+		.summary = "Counts on every CPU all the time, and serves the counts to Prometheus.",
+		.examples = "pmustat-exporter -M TopdownL1,IPC --cgroup '^system.slice/[^/]*$'\n"
+			    "pmustat-exporter --rules >pmustat.rules.yml\n",
+		.sets = sets,
+		.set_count = ARRAY_SIZE(sets),
 	};
 	const struct platform_options *platform = &exporter->shared.platform;
 	int first, result = options_parse(&line, argc, argv, &first, diag);
@@ -109,8 +82,7 @@ static int parse(struct exporter *exporter, int argc, char **argv, struct pmusta
 		return diag_fail(
 			diag, -EINVAL, "add --rules, or leave the option out",
 			"counting is on this machine, so it cannot take --machine or --sysroot");
-	result = require_format(exporter->shared.format, 1U << FORMAT_TEXT, diag);
-	return result ? result : request_validate(&exporter->what, false, diag);
+	return request_validate(&exporter->what, false, diag);
 }
 
 static void say(const char *text)

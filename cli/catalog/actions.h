@@ -3,7 +3,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "options.h"
+#include "shared_options.h"
 
 int catalog_import_action(struct arena *arena, int argc, char **argv);
 int catalog_list_action(struct arena *arena, int argc, char **argv);
@@ -12,9 +12,6 @@ int catalog_check_action(struct arena *arena, int argc, char **argv);
 
 /* Prints a failure and gives 2; or gives 0, where `error` only says that help was shown. */
 int action_exit(int error, const struct pmustat_diag *diag);
-
-/* --format alone, as text or json. */
-struct option_set format_option_set(struct shared_options *options);
 
 struct catalog_size {
 	size_t models, events, metrics;

@@ -24,28 +24,6 @@ int action_exit(int error, const struct pmustat_diag *diag)
 	return EXIT_ERROR;
 }
 
-static int take_format(void *context, int id, const char *value, struct pmustat_diag *diag)
-{
-	struct shared_options *options = context;
-
-	(void)id;
-	if (!name_in_list(value, "text;json", ';'))
-		return diag_fail(diag, -EINVAL, "use text or json",
-				 "--format cannot be '%.64s' here", value);
-	options->format = name_equal(value, "json") ? FORMAT_JSON : FORMAT_TEXT;
-	return 0;
-}
-
-struct option_set format_option_set(struct shared_options *options)
-{
-	static const struct option_spec specs[] = {
-		{ OPTION_LONG_ONLY, "format", "FORMAT", "text or json" },
-		{ 0 },
-	};
-
-	return (struct option_set){ "Output", specs, take_format, options };
-}
-
 struct catalog_size measure_catalog(const struct catalog *catalog)
 {
 	struct catalog_size size = { 0 };

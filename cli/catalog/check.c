@@ -27,16 +27,20 @@ static void inspection_release(struct inspection *inspection)
 
 static int parse(struct inspection *inspection, int argc, char **argv, struct pmustat_diag *diag)
 {
-	const struct option_set set = shared_option_set(&inspection->shared);
+	const struct option_set sets[] = {
+		text_or_json_option_set(&inspection->shared),
+		option_set_only(shared_option_set(&inspection->shared), "machine;catalog;literal"),
+	};
 	const struct command_line line = {
+		.arena = inspection->arena,
 		.usage = "pmustat catalog check [SOURCE]",
 		.summary = "Finds faults in a catalogue, and exits 1 if it has any. SOURCE is an "
 			   "imported catalogue, a file, a folder or a tarball; with none, the "
-			   "built-in catalogue is checked. The formats are text and json.",
+			   "built-in catalogue is checked.",
 		.examples = "pmustat catalog check linux/tools/perf/pmu-events/arch\n"
 			    "pmustat catalog check my-metrics.json --machine neoverse-n2\n",
-		.sets = &set,
-		.set_count = 1,
+		.sets = sets,
+		.set_count = ARRAY_SIZE(sets),
 	};
 	string_list *catalogs = &inspection->shared.platform.catalogs;
 	int first, error = options_parse(&line, argc, argv, &first, diag);
@@ -46,17 +50,13 @@ static int parse(struct inspection *inspection, int argc, char **argv, struct pm
 	if (argc - first > 1)
 		return diag_fail(diag, -EINVAL, "give one file, or the folder that holds several",
 				 "check takes one SOURCE, not %d", argc - first);
-	if (inspection->shared.platform.sysroot)
-		return diag_fail(diag, -EINVAL, "name the CPU with --machine",
-				 "check reads no machine, so --sysroot has no meaning here");
 	if (first < argc) {
 		inspection->source_name = argv[first];
 	} else if (catalogs->count) {
 		inspection->source_name = *catalogs->items++;
 		catalogs->count--;
 	}
-	return require_format(inspection->shared.format, 1U << FORMAT_TEXT | 1U << FORMAT_JSON,
-			      diag);
+	return 0;
 }
 
 /* One file of a vendor's model names the events of the files beside it. */

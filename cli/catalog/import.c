@@ -6,37 +6,24 @@
 #include "inputs.h"
 #include "terminal.h"
 
-enum {
-	NAME = OPTION_LONG_ONLY + 1
-};
-
 struct import {
 	const char *source, *name, *path;
 	struct shared_options shared;
 };
 
-static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
-{
-	struct import *import = context;
-
-	if (id == NAME) {
-		import->name = value;
-		return store_check_name(value, diag);
-	}
-	import->path = value;
-	return 0;
-}
-
 static int parse(struct import *import, int argc, char **argv, struct pmustat_diag *diag)
 {
 	static const struct option_spec specs[] = {
-		{ NAME, "name", "NAME", "what to call it; one of that name is replaced" },
-		{ 'o', "output", "FILE", "write the image there, in place of --name" },
+		OPTION(0, "name", "NAME", "what to call it; one of that name is replaced",
+		       SETS(struct import, name)),
+		OPTION('o', "output", "FILE", "write the image there, in place of --name",
+		       SETS(struct import, path)),
 		{ 0 },
 	};
-	const struct option_set sets[] = { { "Options", specs, take, import },
-					   format_option_set(&import->shared) };
+	const struct option_set sets[] = { OPTION_SET("Options", specs, import),
+					   text_or_json_option_set(&import->shared) };
 	const struct command_line line = {
+		.arena = import->shared.arena,
 		.usage = "pmustat catalog import SOURCE --name NAME",
 		.summary = "Compiles a vendor's JSON, so that every command finds it. SOURCE is a "
 			   "file, a folder or a tarball.",
@@ -57,7 +44,7 @@ static int parse(struct import *import, int argc, char **argv, struct pmustat_di
 	if (!import->name && !import->path)
 		return diag_fail(diag, -EINVAL, "add --name NAME", "the catalogue needs a name");
 	import->source = argv[first];
-	return 0;
+	return import->name ? store_check_name(import->name, diag) : 0;
 }
 
 static void print_omissions(const struct catalog *catalog)
@@ -140,7 +127,7 @@ static int compile_and_save(struct arena *arena, struct import *import, struct b
 
 int catalog_import_action(struct arena *arena, int argc, char **argv)
 {
-	struct import import = { 0 };
+	struct import import = { .shared.arena = arena };
 	struct buffer out = { 0 };
 	struct pmustat_diag diag;
 	int error = parse(&import, argc, argv, &diag);

@@ -55,8 +55,9 @@ static void put_json(struct buffer *out, const struct stored_catalog *listing)
 int catalog_list_action(struct arena *arena, int argc, char **argv)
 {
 	struct shared_options shared = { 0 };
-	const struct option_set set = format_option_set(&shared);
+	const struct option_set set = text_or_json_option_set(&shared);
 	const struct command_line line = {
+		.arena = arena,
 		.usage = "pmustat catalog list",
 		.summary = "Shows the catalogues in the order of search, and verifies each.",
 		.examples = "pmustat catalog list --format json\n",
@@ -98,6 +99,7 @@ int catalog_list_action(struct arena *arena, int argc, char **argv)
 int catalog_remove_action(struct arena *arena, int argc, char **argv)
 {
 	const struct command_line line = {
+		.arena = arena,
 		.usage = "pmustat catalog remove NAME",
 		.summary = "Deletes a catalogue that you imported.",
 		.examples = "pmustat catalog remove linux\n",

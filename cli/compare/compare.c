@@ -1,5 +1,4 @@
 #include "base/clock.h"
-#include "base/text.h"
 #include "commands.h"
 #include "compare/gather.h"
 #include "compare/sequential.h"
@@ -10,137 +9,84 @@ enum {
 	DEFAULT_BUDGET_SECONDS = 10
 };
 
-enum {
-	RUN = OPTION_LONG_ONLY,
-	FAIL_IF,
-	IF_INCONCLUSIVE,
-	IGNORE_FAILURE,
-	TOPDOWN,
-	DECIMAL_MARK,
-	TIME_BUDGET,
-	WARMUP,
-};
-
-static const struct option_spec specs[] = {
-	{ FAIL_IF, "fail-if", "RULE",
-	  "a limit on a change, as in 'task-clock > +5%': exit 0 if it is kept, 1 if not, 2 if it "
-	  "cannot be tested, 3 if noise hides the answer" },
-	{ IF_INCONCLUSIVE, "if-inconclusive", "pass|fail", "exit 0 or 1 in place of 3" },
-	{ IGNORE_FAILURE, "ignore-failure", NULL, "accept any exit status from the commands" },
-	{ TOPDOWN, "topdown", NULL, "compare level 1 of the top-down tree too" },
-	{ DECIMAL_MARK, "decimal-mark", ".|,", "say how perf's numbers are written" },
-	{ 'a', "all-cpus", NULL, "perf counted machine-wide, which -x, -j and -I do not say" },
-	{ RUN, "run", NULL, "the operands are shell commands to measure, not files" },
-	{ 'r', "repeat", "N", "with --run: measure each command N times" },
-	{ TIME_BUDGET, "time-budget", "SECONDS",
-	  "with --run: stop after this long; 10 by default, unless -r is given" },
-	{ WARMUP, "warmup", "N", "with --run: unmeasured rounds first; 1 by default" },
-	{ 0 },
-};
-
 struct compare_options {
 	struct shared_options shared;
 	struct request_options what;
 	struct race race;
 	struct comparison_request comparing;
-	char decimal_mark;
-	bool run, needs_run, machine_wide;
+	struct reader_options reading;
+	bool run, topdown;
 };
 
-static int take_budget(struct race *race, const char *value, struct pmustat_diag *diag)
+static int add_rule(const struct option_use *use, struct pmustat_diag *diag)
 {
-	const char *end;
-	double seconds = text_scan_double(value, &end);
-
-	if (!(seconds >= 0.001 && seconds <= 1e7) || (*end && !text_equal(end, "s")))
-		return diag_fail(diag, -EINVAL, "give a number of seconds, such as 30",
-				 "--time-budget cannot be '%.64s'", value);
-	race->budget_ns = (uint64_t)(seconds * 1e9);
-	return 0;
-}
-
-static int take_rule(struct compare_options *options, const char *value, struct pmustat_diag *diag)
-{
+	struct comparison_request *comparing = use->field;
 	struct gate_rule rule;
-	int error = gate_rule_parse(options->shared.arena, value, &rule, diag);
+	int error = gate_rule_parse(use->arena, use->value, &rule, diag);
 
 	if (!error)
-		vector_push(options->shared.arena, &options->comparing.rules, rule);
+		vector_push(use->arena, &comparing->rules, rule);
 	return error;
 }
 
-static int take_if_inconclusive(enum gate_outcome *out, const char *value,
-				struct pmustat_diag *diag)
-{
-	*out = name_equal(value, "pass") ? GATE_PASS : GATE_FAIL;
-	if (!name_equal(value, gate_outcome_name(*out)))
-		return diag_fail(diag, -EINVAL, "give pass or fail",
-				 "--if-inconclusive cannot be '%.64s'", value);
-	return 0;
-}
+static const char *const deciding_outcomes[] = { [GATE_PASS] = "pass",
+						 [GATE_INCONCLUSIVE] = "",
+						 [GATE_UNTESTED] = "",
+						 [GATE_FAIL] = "fail",
+						 NULL };
 
-static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
-{
-	struct compare_options *options = context;
-
-	options->needs_run |= id == 'r' || id >= TIME_BUDGET;
-	switch (id) {
-	case RUN:
-		options->run = true;
-		return 0;
-	case 'a':
-		options->machine_wide = true;
-		return 0;
-	case FAIL_IF:
-		return take_rule(options, value, diag);
-	case IF_INCONCLUSIVE:
-		return take_if_inconclusive(&options->comparing.if_inconclusive, value, diag);
-	case TOPDOWN:
-		options->what.request.topdown_level = 1;
-		return 0;
-	case DECIMAL_MARK:
-		return option_decimal_mark(value, &options->decimal_mark, diag);
-	case 'r':
-		return option_number("-r", value, 1, ROUND_LIMIT, &options->race.rounds, diag);
-	case TIME_BUDGET:
-		return take_budget(&options->race, value, diag);
-	case WARMUP:
-		return option_number("--warmup", value, 0, ROUND_LIMIT, &options->race.warmups,
-				     diag);
-	default:
-		options->race.ignore_failure = true;
-		return 0;
-	}
-}
+static const struct option_spec specs[] = {
+	OPTION(0, "fail-if", "RULE",
+	       "a limit on a change, as in 'task-clock > +5%': exit 0 if it is kept, 1 if not, 2 "
+	       "if it "
+	       "cannot be tested, 3 if noise hides the answer",
+	       PARSES(add_rule, struct compare_options, comparing)),
+	OPTION(0, "if-inconclusive", "pass|fail", "exit 0 or 1 in place of 3",
+	       PARSES(option_choice, struct compare_options, comparing.if_inconclusive),
+	       .names = deciding_outcomes),
+	OPTION(0, "ignore-failure", NULL, "accept any exit status from the commands",
+	       SETS(struct compare_options, race.ignore_failure)),
+	OPTION(0, "topdown", NULL, "compare level 1 of the top-down tree too",
+	       SETS(struct compare_options, topdown)),
+	FORMAT_OPTION(struct compare_options, shared.format, "text|json|markdown|html"),
+	OPTION(0, "run", NULL, "the operands are shell commands to measure, not files",
+	       SETS(struct compare_options, run)),
+	OPTION('r', "repeat", "N", "with --run: measure each command N times",
+	       SETS(struct compare_options, race.rounds), .least = 1, .most = ROUND_LIMIT,
+	       .needs = "run"),
+	OPTION(0, "time-budget", "SECONDS",
+	       "with --run: stop after this long; 10 by default, unless -r is given",
+	       PARSES(option_seconds, struct compare_options, race.budget_ns), .least = NS_PER_MS,
+	       .most = 10000000 * NS_PER_SECOND, .needs = "run"),
+	OPTION(0, "warmup", "N", "with --run: unmeasured rounds first; 1 by default",
+	       SETS(struct compare_options, race.warmups), .most = ROUND_LIMIT, .needs = "run"),
+	{ 0 },
+};
 
 static int check_options(struct compare_options *options, int operands, struct pmustat_diag *diag)
 {
 	const struct platform_options *platform = &options->shared.platform;
-	int error = require_format(options->shared.format, ~(1U << FORMAT_JSONL | 1U << FORMAT_CSV),
-				   diag);
 
-	if (error)
-		return error;
 	if (operands < 2)
 		return diag_fail(
 			diag, -EINVAL,
 			"give two files, or two quoted commands: compare --run './old x' './new x'",
 			"compare needs at least two sides");
-	if (!options->run && (options->needs_run || options->what.request.events.count))
-		return diag_fail(diag, -EINVAL, "add --run, or leave the option out",
-				 "-e, -r, --time-budget and --warmup are for "
-				 "commands, not files");
+	if (!options->run && options->what.request.events.count)
+		return diag_fail(diag, -EINVAL, "add --run, or leave -e out",
+				 "-e is for commands, not files");
 	if (options->run && (platform->machine || platform->sysroot))
 		return diag_fail(
 			diag, -EINVAL, "leave the option out",
 			"--run counts on this machine, so it cannot take --machine or --sysroot");
-	if (options->run && options->machine_wide)
+	if (options->run && options->reading.machine_wide)
 		return diag_fail(diag, -EINVAL, "leave the option out",
 				 "-a describes perf's output, and --run counts only its commands");
 	if (!options->race.rounds && !options->race.budget_ns)
 		options->race.budget_ns = DEFAULT_BUDGET_SECONDS * NS_PER_SECOND;
 	if (options->run && !options->race.rounds && options->comparing.rules.count)
 		options->comparing.first_look = FIRST_LOOK_TIMED;
+	options->what.request.topdown_level = options->topdown;
 	return request_validate(&options->what, true, diag);
 }
 
@@ -148,20 +94,24 @@ static int parse(struct compare_options *options, int argc, char **argv, int *fi
 		 struct pmustat_diag *diag)
 {
 	const struct option_set sets[] = {
-		{ "Comparing", specs, take, options },
+		OPTION_SET("Comparing", specs, options),
 		request_option_set(&options->what),
+		reader_option_set(&options->reading),
 		shared_option_set(&options->shared),
 	};
 	const struct command_line line = {
-		"pmustat compare [OPTIONS] A B…",
-		"Compares recordings, saved perf stat output or commands with the first one: what "
-		"changed, whether that is beyond noise, and why.",
-		"  pmustat compare before.jsonl after.jsonl\n"
-		"  pmustat compare --run -r 20 './old input' './new input'\n"
-		"  pmustat compare --run --fail-if 'task-clock > +5%' --format markdown ./old "
-		"./new\n",
-		sets,
-		ARRAY_SIZE(sets),
+		.arena = options->shared.arena,
+		.usage = "pmustat compare [OPTIONS] A B…",
+		.summary = "Compares recordings, saved perf stat output or commands with the first "
+			   "one: what "
+			   "changed, whether that is beyond noise, and why.",
+		.examples = "pmustat compare before.jsonl after.jsonl\n"
+			    "pmustat compare --run -r 20 './old input' './new input'\n"
+			    "pmustat compare --run --fail-if 'task-clock > +5%' --format markdown "
+			    "./old "
+			    "./new\n",
+		.sets = sets,
+		.set_count = ARRAY_SIZE(sets),
 	};
 	int result = options_parse(&line, argc, argv, first, diag);
 
@@ -171,19 +121,15 @@ static int parse(struct compare_options *options, int argc, char **argv, int *fi
 static int gather(struct compare_options *options, struct pmustat_diag *diag)
 {
 	struct comparison_request *comparing = &options->comparing;
-	struct reader_options reading = {
-		.platform = options->shared.platform,
-		.request = options->what.request,
-		.decimal_mark = options->decimal_mark,
-		.machine_wide = options->machine_wide,
-	};
 	int error = 0;
 
+	options->reading.platform = options->shared.platform;
+	options->reading.request = options->what.request;
 	if (options->run)
 		error = gather_runs(options->shared.arena, &options->race, comparing, diag);
 	for (size_t i = 0; !error && i < comparing->side_count; i++) {
 		if (!options->run)
-			error = gather_file(&reading, options->race.ignore_failure,
+			error = gather_file(&options->reading, options->race.ignore_failure,
 					    &comparing->sides[i], diag);
 		else if (options->race.stop_signal && !comparing->sides[i].runs)
 			error = diag_fail(diag, -EINTR, NULL,

@@ -3,7 +3,7 @@
 
 #include "commands.h"
 #include "machine/capture.h"
-#include "options.h"
+#include "shared_options.h"
 #include "terminal.h"
 
 struct info_options {
@@ -12,36 +12,23 @@ struct info_options {
 	bool self_test;
 };
 
-enum {
-	CAPTURE = OPTION_LONG_ONLY,
-	SELF_TEST
-};
-
 static const struct option_spec specs[] = {
-	{ CAPTURE, "capture", "DIR",
-	  "save what --sysroot reads, with nothing that identifies the host" },
-	{ SELF_TEST, "self-test", NULL, "check the counters against programs of known behaviour" },
+	OPTION(0, "capture", "DIR",
+	       "save what --sysroot reads, with nothing that identifies the host",
+	       SETS(struct info_options, capture)),
+	OPTION(0, "self-test", NULL, "check the counters against programs of known behaviour",
+	       SETS(struct info_options, self_test)),
 	{ 0 },
 };
-
-static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
-{
-	struct info_options *options = context;
-
-	(void)diag;
-	if (id == CAPTURE)
-		options->capture = value;
-	else
-		options->self_test = true;
-	return 0;
-}
 
 static int parse(int argc, char **argv, struct info_options *options, struct pmustat_diag *diag)
 {
 	const struct platform_options *platform = &options->shared.platform;
-	const struct option_set sets[] = { { "Options", specs, take, options },
+	const struct option_set sets[] = { OPTION_SET("Options", specs, options),
+					   text_or_json_option_set(&options->shared),
 					   shared_option_set(&options->shared) };
 	const struct command_line line = {
+		.arena = options->shared.arena,
 		.usage = "pmustat info [OPTIONS]",
 		.summary = "Shows the cores, counters, errata and permissions, and how to fix what "
 			   "is in the way.",
@@ -64,7 +51,7 @@ static int parse(int argc, char **argv, struct info_options *options, struct pmu
 	if (options->self_test && (platform->machine || platform->sysroot))
 		return diag_fail(diag, -EINVAL, "leave out --machine and --sysroot",
 				 "--self-test can test only the machine that it runs on");
-	return require_format(options->shared.format, 1U << FORMAT_TEXT | 1U << FORMAT_JSON, diag);
+	return 0;
 }
 
 static int capture(struct platform *platform, const char *folder, struct fields *fields,

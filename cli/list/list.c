@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "commands.h"
 #include "list/listing.h"
-#include "options.h"
+#include "shared_options.h"
 #include "terminal.h"
 
 static const struct kind {
@@ -23,25 +23,13 @@ static const struct kind {
 	{ "events", "tracepoint;tracepoints", list_events, false, "tracepoint" },
 };
 
-enum {
-	NAMES = OPTION_LONG_ONLY
-};
-
 static const struct option_spec specs[] = {
-	{ 'v', "verbose", NULL, "show descriptions in full, codes and formulas" },
-	{ NAMES, "names", NULL, "print only the names, one a line" },
+	OPTION('v', "verbose", NULL, "show descriptions in full, codes and formulas",
+	       SETS(struct listing, verbose)),
+	OPTION(0, "names", NULL, "print only the names, one a line",
+	       SETS(struct listing, names_only)),
 	{ 0 },
 };
-
-static int take(void *context, int id, const char *value, struct pmustat_diag *diag)
-{
-	struct listing *listing = context;
-
-	(void)value;
-	(void)diag;
-	*(id == NAMES ? &listing->names_only : &listing->verbose) = true;
-	return 0;
-}
 
 static const struct kind *find_kind(const char *name)
 {
@@ -55,9 +43,11 @@ static const struct kind *find_kind(const char *name)
 static int parse(int argc, char **argv, struct listing *listing, struct shared_options *shared,
 		 const struct kind **kind, struct pmustat_diag *diag)
 {
-	const struct option_set sets[] = { { "Options", specs, take, listing },
+	const struct option_set sets[] = { OPTION_SET("Options", specs, listing),
+					   text_or_json_option_set(shared),
 					   shared_option_set(shared) };
 	const struct command_line line = {
+		.arena = shared->arena,
 		.usage = "pmustat list [OPTIONS] [events|metrics|groups|pmus|machines] [PATTERN]",
 		.summary =
 			"Shows what this machine offers. PATTERN is a part of a name, or a glob.",
@@ -84,7 +74,7 @@ static int parse(int argc, char **argv, struct listing *listing, struct shared_o
 	if (listing->names_only && shared->format != FORMAT_TEXT)
 		return diag_fail(diag, -EINVAL, "give only one of them",
 				 "--names prints no other --format");
-	return require_format(shared->format, 1U << FORMAT_TEXT | 1U << FORMAT_JSON, diag);
+	return 0;
 }
 
 static void put_notes(struct listing *listing)

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "model/measurement.h"
-#include "options.h"
+#include "shared_options.h"
 
 struct presentation {
 	enum format format;
 	const char *separator; /* -x */
+	bool perf_json;	       /* -j */
 	bool metric_only, no_big_num, table;
 	bool summary;	     /* the totals follow the intervals, in the layouts of perf */
 	bool no_csv_summary; /* -x: without the word "summary" before them */
@@ -15,15 +16,12 @@ struct presentation {
 	unsigned topdown_level; /* --td-level, or 0 */
 };
 
-/*
- * -x, -j, --metric-only, --big-num, --no-big-num, --table, --summary, --no-csv-summary,
- * --interval-clear, --topdown, --td-level and --explain.
- */
+/* What the report holds and how it looks: --topdown, -x, --metric-only and the like. */
 struct option_set presentation_option_set(struct presentation *presentation);
 
-/* After parsing: takes in --format, refuses what conflicts, and sets the depth for --topdown. */
-int presentation_validate(struct presentation *presentation, enum format format,
-			  struct pmustat_diag *diag);
+/* After parsing: refuses what conflicts, and sets `format` for -x and -j, and the top-down depth.
+ */
+int presentation_validate(struct presentation *presentation, struct pmustat_diag *diag);
 
 struct presenter;
 

@@ -3,7 +3,7 @@
 
 #include "options.h"
 
-struct option_set refused_option_set(void);
+extern const struct foreign_option stat_foreign_options[];
 
 /* For the first word of the command, where no "--" came before it. */
 int refuse_subcommand(const char *word, struct pmustat_diag *diag);

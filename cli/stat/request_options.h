@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metrics/resolve.h"
-#include "options.h"
+#include "shared_options.h"
 #include "source/perf_event/counting.h"
 
 /* Set `arena` and zero the rest; parse with either set or both; then call request_validate. */
@@ -16,13 +16,10 @@ struct request_options {
 	string_list notes;	      /* what request_validate set aside */
 };
 
-/*
- * -e, -M, -d, -n, -G, --all-user, --all-kernel, --no-merge, --metric-no-group, --metric-no-merge
- * and --rerun.
- */
+/* What to count: -e, -M, -d and the like. */
 struct option_set request_option_set(struct request_options *options);
 
-/* -a, -C, -p, -t, --for-each-cgroup, --no-inherit, -A and --per-*. */
+/* Where to count, and by what to break it down: -a, -p, --per-core and the like. */
 struct option_set target_option_set(struct request_options *options);
 
 /*
