@@ -5,9 +5,6 @@ enum {
 	EXIT_FINDING = 1,
 	EXIT_ERROR = 2,
 	EXIT_INCONCLUSIVE = 3,
-	EXIT_STAT_FAILED = 125,
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NOT_FOUND = 127,
 };
 
 int command_stat(int argc, char **argv);

@@ -7,7 +7,7 @@
 
 size_t collector_type_count(const struct collector *collector)
 {
-	return collector->measurement.selection->core_types.count;
+	return collector->session.measurement.selection->core_types.count;
 }
 
 static void note_failure(struct collector *collector, const struct pmustat_diag *diag)
@@ -20,32 +20,32 @@ static void note_failure(struct collector *collector, const struct pmustat_diag 
 
 static void subject_free(struct watched_target *subject)
 {
-	counting_close(subject->count);
+	open_run_close(subject->run);
 	arena_free(subject->arena);
 }
 
 static int subject_start(const struct collector *collector, struct watched_target *subject,
 			 struct pmustat_diag *diag)
 {
-	const struct measured_plan *plan = collector->measurement.plan;
+	const struct measured_plan *plan = collector->session.measurement.plan;
 	size_t types = collector_type_count(collector);
 	struct arena *arena = subject->arena;
 	int error;
 
-	subject->options = collector->options;
-	subject->measurement = collector->measurement;
+	subject->session = collector->session;
+	subject->session.arena = arena;
 	if (subject->cgroup)
-		subject->options.target.cgroups = (string_list){ &subject->cgroup, 1, 1 };
-	error = counting_open(arena, &subject->options, &subject->measurement,
-			      &(struct counting_run){ 0 }, &subject->count, diag);
+		subject->session.options.target.cgroups =
+			(string_list){ .items = &subject->cgroup, .count = 1 };
+	error = open_run_counting(&subject->session, &subject->run, diag);
 	if (error)
 		return error;
 	subject->totals = arena_array(arena, double, plan->members.count *types);
 	subject->times = arena_array(arena, struct group_time, plan->groups.count * types);
 	subject->seen = arena_array(arena, bool, plan->groups.count *types);
-	subject->owed_ns = arena_array(arena, uint64_t,
-				       plan->members.count * subject->measurement.sites.count);
-	return counting_enable(subject->count, diag);
+	subject->owed_ns = arena_array(
+		arena, uint64_t, plan->members.count * subject->session.measurement.sites.count);
+	return 0;
 }
 
 /* Adds the subject at `link`. */
@@ -53,16 +53,16 @@ static int subject_open(const struct collector *collector, const char *cgroup, i
 			struct watched_target **link, struct pmustat_diag *diag)
 {
 	struct arena *arena = arena_new();
-	struct watched_target *subject =
-		arena ? arena_array(arena, struct watched_target, 1) : NULL;
-	const char *name = subject && cgroup ? arena_strdup(arena, cgroup) : NULL;
+	struct watched_target *subject = arena_array(arena, struct watched_target, 1);
 	int error;
 
-	if (!subject || (cgroup && !name)) {
-		arena_free(arena);
-		return diag_no_memory(diag);
-	}
-	*subject = (struct watched_target){ *link, arena, name, inode, .listed = true };
+	*subject = (struct watched_target){
+		.next = *link,
+		.arena = arena,
+		.cgroup = cgroup ? arena_strdup(arena, cgroup) : NULL,
+		.inode = inode,
+		.listed = true,
+	};
 	error = subject_start(collector, subject, diag);
 	if (error)
 		subject_free(subject);
@@ -79,29 +79,29 @@ static size_t type_of_cpu(const struct measured_selection *selection, int cpu)
 	return 0;
 }
 
-static void add_sample(struct watched_target *subject, size_t types, const struct count *sample)
+static void add_count(struct watched_target *subject, size_t types, const struct count *count)
 {
-	const struct measurement *measurement = &subject->measurement;
+	const struct measurement *measurement = &subject->session.measurement;
 	size_t type =
-		type_of_cpu(measurement->selection, measurement->sites.items[sample->site].cpu);
-	size_t group = (size_t)measurement->plan->members.items[sample->member].group;
+		type_of_cpu(measurement->selection, measurement->sites.items[count->site].cpu);
+	size_t group = (size_t)measurement->plan->members.items[count->member].group;
 	uint64_t *owed_ns =
-		&subject->owed_ns[sample->member * measurement->sites.count + sample->site];
+		&subject->owed_ns[count->member * measurement->sites.count + count->site];
 	double scale;
 
 	subject->seen[group * types + type] = true;
-	if ((int)sample->member == measurement->plan->groups.items[group].first_member) {
-		subject->times[group * types + type].enabled_ns += sample->enabled_ns;
-		subject->times[group * types + type].running_ns += sample->running_ns;
+	if ((int)count->member == measurement->plan->groups.items[group].first_member) {
+		subject->times[group * types + type].enabled_ns += count->enabled_ns;
+		subject->times[group * types + type].running_ns += count->running_ns;
 	}
 	/* Time in which the group never ran is made up for by its next count. */
-	*owed_ns += sample->enabled_ns;
-	if (!sample->running_ns && !sample->raw)
+	*owed_ns += count->enabled_ns;
+	if (!count->running_ns && !count->raw)
 		return;
-	scale = sample->running_ns && sample->running_ns < *owed_ns
-			? (double)*owed_ns / (double)sample->running_ns
+	scale = count->running_ns && count->running_ns < *owed_ns
+			? (double)*owed_ns / (double)count->running_ns
 			: 1;
-	subject->totals[sample->member * types + type] += (double)sample->raw * scale;
+	subject->totals[count->member * types + type] += (double)count->raw * scale;
 	*owed_ns = 0;
 }
 
@@ -110,14 +110,14 @@ static void subject_read(struct collector *collector, struct watched_target *sub
 	struct pmustat_diag diag;
 	struct frame frame;
 
-	if (!subject->count)
+	if (!subject->run)
 		return;
-	if (counting_read(subject->count, &frame, &diag)) {
+	if (open_run_read(subject->run, &frame, &diag)) {
 		note_failure(collector, &diag);
 		return;
 	}
 	for (size_t i = 0; i < frame.length; i++)
-		add_sample(subject, collector_type_count(collector), &frame.counts[i]);
+		add_count(subject, collector_type_count(collector), &frame.counts[i]);
 	vector_for_each(note, &frame.notes) {
 		diag_set(&diag, NULL, "%s", *note);
 		collector->warn(&diag);
@@ -177,7 +177,8 @@ static int follow_cgroups(struct collector *collector, struct pmustat_diag *diag
 	vector_for_each(pattern, &collector->cgroup_patterns) {
 		cgroup_list found = { 0 };
 		int error = cgroups_expand(scratch, collector->cgroup_root,
-					   &(string_list){ pattern, 1, 1 }, &found, &cause);
+					   &(string_list){ .items = pattern, .count = 1 }, &found,
+					   &cause);
 
 		error = error == -ENOENT ? 0 : error;
 		for (size_t i = 0; i <= found.count; i++) {
@@ -207,8 +208,8 @@ void collector_rescan(struct collector *collector, uint64_t now_ns)
 		if (subject->listed || subject->gone_ns)
 			continue;
 		subject_read(collector, subject);
-		counting_close(subject->count);
-		subject->count = NULL;
+		open_run_close(subject->run);
+		subject->run = NULL;
 		subject->gone_ns = now_ns;
 	}
 }
@@ -223,25 +224,26 @@ void collector_drop_gone(struct collector *collector, uint64_t gone_before_ns)
 	}
 }
 
-int collector_start(struct arena *arena, struct collector *collector, struct selection *selection,
-		    struct pmustat_diag *diag)
+int collector_start(struct collector *collector, struct pmustat_diag *diag)
 {
-	int error;
+	struct session *session = &collector->session;
+	int error = session_resolve(session, diag);
 
-	vector_for_each(event, &selection->events)
+	if (error)
+		return error;
+	vector_for_each(event, &session->resolved->events)
 		if (event->snapshot)
 			return diag_fail(diag, -EINVAL, "leave it out",
 					 "%s is a level, and only counts can be exported",
 					 event->name);
-	error = counting_prepare(arena, &collector->options, selection, &collector->measurement,
-				 diag);
-	if (!error && !collector->measurement.plan->members.count)
+	error = session_prepare(session, diag);
+	if (!error && !collector->session.measurement.plan->members.count)
 		return diag_fail(diag, -ENOENT, "'pmustat info' says what is in the way",
 				 "none of the events can be counted here");
 	error = error ? error : subject_open(collector, NULL, 0, &collector->subjects, diag);
 	if (error || !collector->cgroup_patterns.count)
 		return error;
-	error = cgroup_root(arena, platform_machine(collector->options.platform),
+	error = cgroup_root(session->arena, platform_machine(session->options.platform),
 			    &collector->cgroup_root, diag);
 	return error ? error : follow_cgroups(collector, diag);
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "source/perf_event/counting.h"
+#include "session/open_run.h"
 
 enum {
 	CGROUP_LIMIT = 1024
@@ -19,9 +19,8 @@ struct watched_target {
 	struct arena *arena;
 	const char *cgroup; /* NULL for the machine */
 	ino_t inode;	    /* a cgroup made again under its old name is a new one */
-	struct counting_options options;
-	struct measurement measurement;
-	struct counting *count;
+	struct session session;
+	struct open_run *run;
 	double *totals;
 	struct group_time *times;
 	bool *seen;
@@ -34,11 +33,10 @@ struct watched_target {
 
 /* Set the first three and zero the rest. */
 struct collector {
-	struct counting_options options;
+	struct session session; /* each subject has a copy */
 	string_list cgroup_patterns;
 	void (*warn)(const struct pmustat_diag *diag);
 
-	struct measurement measurement; /* the plan that every subject shares */
 	const char *cgroup_root;
 	struct watched_target *subjects; /* the machine is first */
 	size_t cgroup_count;
@@ -46,8 +44,7 @@ struct collector {
 	struct pmustat_diag last_failure;
 };
 
-int collector_start(struct arena *arena, struct collector *collector, struct selection *selection,
-		    struct pmustat_diag *diag);
+int collector_start(struct collector *collector, struct pmustat_diag *diag);
 void collector_stop(struct collector *collector);
 
 void collector_read(struct collector *collector);

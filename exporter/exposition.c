@@ -94,7 +94,7 @@ static const char *write_constant_series(struct arena *arena,
 int exposition_prepare(struct arena *arena, const struct collector *collector,
 		       struct exposition *out, struct pmustat_diag *diag __attribute__((unused)))
 {
-	const struct measurement *measurement = &collector->measurement;
+	const struct measurement *measurement = &collector->session.measurement;
 	struct names seen = { 0 };
 
 	*out = (struct exposition){
@@ -125,7 +125,7 @@ static void put_sample(struct buffer *out, const struct watched_target *subject,
 static void put_counts(const struct exposition *exposition, const struct watched_target *subject,
 		       size_t types, struct buffer *out)
 {
-	const struct measured_plan *plan = subject->measurement.plan;
+	const struct measured_plan *plan = subject->session.measurement.plan;
 
 	for (size_t member = 0; member < plan->members.count; member++) {
 		for (size_t type = 0; exposition->member_labels[member] && type < types; type++) {
@@ -147,7 +147,8 @@ static void put_counts(const struct exposition *exposition, const struct watched
 static void put_times(const struct exposition *exposition, const struct collector *collector,
 		      bool running, struct buffer *out)
 {
-	size_t count = collector->measurement.plan->groups.count * collector_type_count(collector);
+	size_t count =
+		collector->session.measurement.plan->groups.count * collector_type_count(collector);
 
 	for (const struct watched_target *subject = collector->subjects; subject;
 	     subject = subject->next) {

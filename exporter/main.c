@@ -168,7 +168,6 @@ static int serve(struct exporter *exporter, struct pmustat_diag *diag)
 	struct collector *collector = &exporter->collector;
 	struct arena *arena = exporter->shared.arena;
 	struct server_options serving = { exporter->address, write_metrics, exporter };
-	struct selection *selection;
 	const core_type_list *types;
 	int signal_fd = open_stop_signals(), error;
 
@@ -178,17 +177,13 @@ static int serve(struct exporter *exporter, struct pmustat_diag *diag)
 	error = platform_open(arena, &exporter->shared.platform, &platform, diag);
 	/* Labels name the core types, which software events alone would not load. */
 	error = error ? error : platform_core_types(platform, &types, diag);
-	error = error ? error
-		      : resolve_request(arena, platform, &exporter->what.request, &selection, diag);
-	collector->options =
-		(struct counting_options){ &linux_kernel, platform, exporter->what.target,
-					   exporter->what.plan };
+	collector->session = request_session(&exporter->what, platform);
 	collector->warn = print_failure;
-	error = error ? error : collector_start(arena, collector, selection, diag);
+	error = error ? error : collector_start(collector, diag);
 	error = error ? error : exposition_prepare(arena, collector, &exporter->exposition, diag);
 	error = error ? error : server_open(&serving, &server, diag);
 	if (!error) {
-		say_what_is_missing(&collector->measurement);
+		say_what_is_missing(&collector->session.measurement);
 		diag_set(diag, NULL, "serving %s", server_url(server));
 		print_failure(diag);
 		serve_until_signal(exporter, server, signal_fd);

@@ -6,7 +6,7 @@
 #include "compare/gather.h"
 #include "compare/sequential.h"
 #include "eval/evaluator.h"
-#include "stat/run.h"
+#include "session/run.h"
 #include "terminal.h"
 
 /* A time budget gives way to these. With no rule to decide, more rounds add nothing. */
@@ -60,7 +60,8 @@ static int run_lane(struct track *track, struct lane *lane, bool is_measured)
 	request.command = command;
 	request.run = side->runs;
 	track->measured = is_measured ? lane : NULL;
-	for (; !status && request.pass < request.measurement->plan->passes; request.pass++) {
+	for (; !status && request.pass < request.session->measurement.plan->passes;
+	     request.pass++) {
 		int error = run_once(&request, &status, track->diag);
 
 		if (error || track->frame_error || request.supervisor->stop_signal)
@@ -130,7 +131,8 @@ static bool is_decided(struct track *track, uint64_t rounds)
 static int run_rounds(struct track *track)
 {
 	const struct race *race = track->race;
-	size_t *order = arena_array(track->request.arena, size_t, track->comparing->side_count);
+	size_t *order =
+		arena_array(track->request.session->arena, size_t, track->comparing->side_count);
 	struct progress warming = { .label = "Warming up" }, measuring = { .label = "Measuring" };
 	int error = 0;
 	uint64_t start_ns;
@@ -168,36 +170,29 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	CLEANUP(supervisor_close) struct supervisor supervisor;
-	struct counting_options counting = { &linux_kernel, NULL, race->what->target,
-					     race->what->plan };
-	struct measurement measurement = { 0 };
+	struct session session = request_session(race->what, NULL);
 	struct track track = {
 		.race = race,
 		.comparing = comparing,
 		.lanes = arena_array(arena, struct lane, comparing->side_count),
-		.request = { .arena = arena,
+		.request = { .session = &session,
 			     .supervisor = &supervisor,
-			     .count = &counting,
-			     .measurement = &measurement,
 			     .discard_output = true,
 			     .take_frame = take_frame,
 			     .context = &track },
 		.diag = diag,
 		.shuffle_state = { 0x330e, (unsigned short)monotonic_ns() },
 	};
-	struct selection *selection;
 	int error;
 
 	supervisor_prepare(&supervisor);
 	error = detach_input(diag);
 	error = error ? error : platform_open(arena, race->platform, &platform, diag);
-	counting.platform = platform;
-	error = error ? error
-		      : resolve_request(arena, platform, &race->what->request, &selection, diag);
-	error = error ? error : counting_prepare(arena, &counting, selection, &measurement, diag);
+	session.options.platform = platform;
+	error = error ? error : session_prepare(&session, diag);
 	for (size_t i = 0; !error && i < comparing->side_count; i++) {
 		track.lanes[i].side = &comparing->sides[i];
-		error = evaluator_new(&measurement, &track.lanes[i].evaluator, diag);
+		error = evaluator_new(&session.measurement, &track.lanes[i].evaluator, diag);
 	}
 	error = error ? error : supervisor_open(&supervisor, diag);
 	error = error ? error : run_rounds(&track);

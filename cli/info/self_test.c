@@ -5,13 +5,14 @@
 #include "eval/evaluator.h"
 #include "info/checks.h"
 #include "info/info.h"
-#include "metrics/resolve.h"
-#include "source/perf_event/counting.h"
+#include "session/open_run.h"
+#include "source/perf_event/perf_event.h"
 
 /* A step that gives false has set the outcome. */
 struct trial {
 	struct arena *arena;
-	struct counting_options options;
+	struct platform *platform;
+	struct perf_event_context perf_event;
 	struct exercises exercises;
 	int core_type;
 	const struct self_check *check;
@@ -25,29 +26,28 @@ static bool skip(struct trial *trial, const struct pmustat_diag *why)
 	return false;
 }
 
-static bool count_exercise(struct trial *trial, enum exercise exercise,
-			   struct measurement *measurement, struct evaluator **evaluator)
+static bool count_exercise(struct trial *trial, enum exercise exercise, struct session *session,
+			   struct evaluator **evaluator)
 {
-	const char *event = trial->check->candidates[0];
 	struct request request = { .all_user = true, .no_defaults = true };
-	CLEANUP(counting_cleanup) struct counting *count = NULL;
-	struct selection *selection;
+	CLEANUP(open_run_cleanup) struct open_run *run = NULL;
 	struct pmustat_diag why;
 	struct frame frame;
 
 	if (trial->check->top_down)
 		request.topdown_level = 1;
 	else
-		request.events = (string_list){ &event, 1, 1 };
-	if (resolve_request(trial->arena, trial->options.platform, &request, &selection, &why) ||
-	    counting_prepare(trial->arena, &trial->options, selection, measurement, &why) ||
-	    counting_open(trial->arena, &trial->options, measurement, &(struct counting_run){ 0 },
-			  &count, &why) ||
-	    counting_enable(count, &why))
+		vector_push(trial->arena, &request.events, trial->check->candidates[0]);
+	session->options = (struct source_options){ .platform = trial->platform,
+						    .request = request,
+						    .target.no_inherit = true,
+						    .context = &trial->perf_event };
+	if (session_prepare(session, &why) || open_run_counting(session, &run, &why))
 		return skip(trial, &why);
 	exercise_run(&trial->exercises, exercise);
-	if (counting_disable(count, &why) || counting_read(count, &frame, &why) ||
-	    evaluator_new(measurement, evaluator, &why) || evaluator_add(*evaluator, &frame, &why))
+	if (open_run_enable(run, false, &why) || open_run_read(run, &frame, &why) ||
+	    evaluator_new(&session->measurement, evaluator, &why) ||
+	    evaluator_add(*evaluator, &frame, &why))
 		return skip(trial, &why);
 	return true;
 }
@@ -143,10 +143,10 @@ static bool observe_metric(struct trial *trial, const struct results *results,
 
 static bool observe(struct trial *trial, enum exercise exercise, struct observation *seen)
 {
-	struct measurement measurement = { 0 };
+	struct session session = { .arena = trial->arena };
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
 
-	return count_exercise(trial, exercise, &measurement, &evaluator) &&
+	return count_exercise(trial, exercise, &session, &evaluator) &&
 	       (trial->check->top_down ? observe_metric : observe_event)(
 		       trial, evaluator_results(evaluator, SPAN_ALL), seen);
 }
@@ -168,7 +168,7 @@ static int run_check(void *argument)
 
 static void run_on_core_type(struct trial *trial, const struct core_type *type)
 {
-	const struct kernel *kernel = trial->options.kernel;
+	const struct kernel *kernel = trial->perf_event.kernel;
 
 	if (!type->pmu_name) {
 		outcome_set(&trial->outcome, SKIPPED, "there is no core PMU");
@@ -222,8 +222,8 @@ static void put_outcome(struct fields *fields, struct table *table, const struct
 static void put_totals(struct fields *fields, const struct trial *trial, const int *totals)
 {
 	struct pmustat_diag why;
-	bool hindered = !totals[PASS] &&
-			counting_diagnose(trial->options.kernel, trial->options.platform, &why);
+	bool hindered =
+		!totals[PASS] && counting_diagnose(trial->perf_event.kernel, trial->platform, &why);
 
 	if (hindered && fields->document)
 		document_add_section(fields->document, "Nothing could be confirmed");
@@ -243,7 +243,7 @@ static void put_totals(struct fields *fields, const struct trial *trial, const i
 int info_self_test(struct arena *arena, struct platform *platform, const struct kernel *kernel,
 		   struct fields *fields, struct pmustat_diag *diag)
 {
-	struct trial trial = { arena, { kernel, platform, .target.no_inherit = true } };
+	struct trial trial = { .arena = arena, .platform = platform, .perf_event.kernel = kernel };
 	int totals[SKIPPED + 1] = { 0 };
 	const core_type_list *types;
 	int error = platform_core_types(platform, &types, diag);

@@ -1,16 +1,10 @@
 stat_sources = files(
-  'control.c',
   'job.c',
-  'missed_work.c',
   'outputs.c',
   'refused.c',
-  'run.c',
   'series.c',
   'stat.c',
   'stat_options.c',
-  'supervisor.c',
   'sysroot_guard.c',
-  'task_watch.c',
   'trace.c',
-  'workload.c',
 )

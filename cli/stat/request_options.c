@@ -4,7 +4,6 @@
 
 #include "base/notes.h"
 #include "base/text.h"
-#include "stat/processes.h"
 
 enum {
 	DEEPEST_DETAIL = 3
@@ -251,4 +250,15 @@ int request_complete_target(struct request_options *options, const struct select
 	if (!target_has_tasks(target) && !target_has_cpus(target))
 		target->all_cpus = counts_only_uncore(selection);
 	return request_validate(options, true, diag);
+}
+
+struct session request_session(const struct request_options *options, struct platform *platform)
+{
+	return (struct session){
+		.arena = options->arena,
+		.options = { .platform = platform,
+			     .request = options->request,
+			     .target = options->target,
+			     .plan = options->plan },
+	};
 }

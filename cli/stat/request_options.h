@@ -2,8 +2,8 @@
 #pragma once
 
 #include "metrics/resolve.h"
+#include "session/session.h"
 #include "shared_options.h"
-#include "source/perf_event/counting.h"
 
 /* Set `arena` and zero the rest; parse with either set or both; then call request_validate. */
 struct request_options {
@@ -31,3 +31,6 @@ int request_validate(struct request_options *options, bool has_command, struct p
 /* As in perf, uncore events alone make the target every CPU, where none was named. */
 int request_complete_target(struct request_options *options, const struct selection *selection,
 			    struct pmustat_diag *diag);
+
+/* A session, not yet prepared, that counts what these validated options ask for. */
+struct session request_session(const struct request_options *options, struct platform *platform);

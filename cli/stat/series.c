@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "stat/task_watch.h"
+#include "session/task_watch.h"
 #include "terminal.h"
 
 struct series {
@@ -37,7 +37,7 @@ static const char *why_left_out(const struct series *series, const struct frame 
 		return NULL;
 	if (series->request->supervisor->stop_signal)
 		return "the run that was interrupted is left out of the means";
-	if (target_has_lost_task(&series->request->count->target))
+	if (target_has_lost_task(&series->request->session->options.target))
 		return "the run in which a target ended is left out of the means";
 	return NULL;
 }
@@ -73,7 +73,7 @@ static void announce(void *context, bool enabled)
 static void show_progress(struct series *series)
 {
 	const struct stat_options *options = series->options;
-	double passes = series->request->measurement->plan->passes;
+	double passes = series->request->session->measurement.plan->passes;
 	double total = passes * (options->repeats ? options->repeats : 1);
 	double done =
 		passes * (options->repeats ? series->request->run : 0) + series->request->pass;
@@ -123,7 +123,7 @@ static bool has_next_run(struct series *series)
 	if (!goes_on(series) ||
 	    (series->options->repeats && request->run == series->options->repeats))
 		return false;
-	if (request->run == 0 || !target_has_lost_task(&request->count->target))
+	if (request->run == 0 || !target_has_lost_task(&request->session->options.target))
 		return true;
 	if (!outputs_report_each_run(series->outputs))
 		add_note(series, "a target has ended, so no more runs followed");
@@ -134,7 +134,7 @@ int run_series(const struct stat_options *options, struct run_request *request,
 	       struct outputs *outputs)
 {
 	struct series series = { options, request, outputs, .progress.label = "Running" };
-	unsigned passes = request->measurement->plan->passes;
+	unsigned passes = request->session->measurement.plan->passes;
 	struct pmustat_diag diag;
 	int error = 0;
 

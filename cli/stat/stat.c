@@ -1,8 +1,11 @@
+#include "stat/stat.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/notes.h"
 #include "commands.h"
+#include "source/perf_event/perf_event.h"
 #include "stat/job.h"
 #include "stat/series.h"
 #include "stat/sysroot_guard.h"
@@ -35,26 +38,6 @@ static int take_descriptors(struct arena *arena, struct stat_options *options,
 	return control_open(arena, options->control, options->schedule.control, diag);
 }
 
-static int describe_measurement(struct arena *arena, const struct stat_options *options,
-				struct platform *platform, struct measurement *measurement,
-				struct pmustat_diag *diag)
-{
-	measurement->target = options->what.target;
-	for (const char *const *word = options->command; word && *word; word++)
-		(void)vector_push(arena, &measurement->target.command, *word);
-	measurement->title = target_title(arena, &measurement->target);
-	measurement->rank = measurement->rank_count = NONE;
-	measurement->core_wide = options->what.request.core_wide;
-	measurement->interval_ns = options->schedule.interval_ns;
-	measurement->has_intervals = measurement->interval_ns != 0;
-	measurement->repeats = options->repeats ? options->repeats : 1;
-	measurement->no_scale = options->no_scale;
-	if (!options->record)
-		return 0;
-	job_describe(arena, measurement);
-	return platform_literals(platform, &measurement->literals, diag);
-}
-
 /* Software events need no core type, but a recording says which CPU it is from. */
 static void name_lone_core_type(struct platform *platform, struct selection *selection)
 {
@@ -64,29 +47,72 @@ static void name_lone_core_type(struct platform *platform, struct selection *sel
 		selection->core_types = *types;
 }
 
-static int prepare(struct arena *arena, struct stat_options *options,
-		   struct counting_options *count, struct measurement *measurement,
-		   struct pmustat_diag *diag)
+static int prepare_session(struct stat_command *stat, struct pmustat_diag *diag)
 {
-	struct selection *selection;
-	int error =
-		resolve_request(arena, count->platform, &options->what.request, &selection, diag);
+	struct stat_options *options = &stat->options;
+	struct session *session = &stat->session;
+	struct measurement *measurement = &session->measurement;
+	int error = session_resolve(session, diag);
 
 	if (!error)
-		error = request_complete_target(&options->what, selection, diag);
+		error = request_complete_target(&options->what, session->resolved, diag);
 	if (error)
 		return error;
-	if (options->record && !selection->core_types.count)
-		name_lone_core_type(count->platform, selection);
-	count->target = options->what.target;
+	session->options.request = options->what.request;
+	session->options.target = options->what.target;
 	vector_for_each(note, &options->what.notes)
-		notes_add(arena, &selection->notes, "%s", *note);
+		notes_add(stat->arena, &session->resolved->notes, "%s", *note);
+	measurement->interval_ns = options->schedule.interval_ns;
+	measurement->repeats = options->repeats;
+	measurement->no_scale = options->no_scale;
+	if (options->record && !session->resolved->core_types.count)
+		name_lone_core_type(stat->platform, session->resolved);
+	if (options->record)
+		job_describe(stat->arena, measurement);
 	if (options->shared.platform.sysroot)
-		error = guard_against_sysroot(arena, count->platform, selection, diag);
+		error = guard_against_sysroot(stat->arena, stat->platform, session->resolved, diag);
+	if (!error && options->record)
+		error = platform_literals(stat->platform, &measurement->literals, diag);
+	return error ? error : session_prepare(session, diag);
+}
+
+void stat_command_init(struct stat_command *stat)
+{
+	*stat = (struct stat_command){ .arena = arena_new() };
+	supervisor_prepare(&stat->supervisor);
+	reserve_standard_error();
+}
+
+void stat_command_release(struct stat_command *stat)
+{
+	supervisor_close(&stat->supervisor);
+	platform_close(stat->platform);
+	arena_free(stat->arena);
+}
+
+int stat_command_prepare(struct stat_command *stat, const char *main_source, void *context,
+			 struct pmustat_diag *diag)
+{
+	struct stat_options *options = &stat->options;
+	int error = take_descriptors(stat->arena, options, diag);
+
 	if (!error)
-		error = counting_prepare(arena, count, selection, measurement, diag);
-	return error ? error
-		     : describe_measurement(arena, options, count->platform, measurement, diag);
+		error = platform_open(stat->arena, &options->shared.platform, &stat->platform,
+				      diag);
+	if (error)
+		return error;
+	for (const char *const *word = options->command; word && *word; word++)
+		vector_push(stat->arena, &options->what.target.command, *word);
+	stat->session = request_session(&options->what, stat->platform);
+	stat->session.options.main_source = main_source;
+	stat->session.options.context = context;
+	stat->request = (struct run_request){
+		.session = &stat->session,
+		.supervisor = &stat->supervisor,
+		.command = options->command,
+		.schedule = options->schedule,
+	};
+	return prepare_session(stat, diag);
 }
 
 static int fail(const struct pmustat_diag *diag)
@@ -95,54 +121,38 @@ static int fail(const struct pmustat_diag *diag)
 	return EXIT_STAT_FAILED;
 }
 
-static int measure(struct arena *arena, struct stat_options *options, struct platform *platform,
-		   struct supervisor *supervisor)
+int stat_command_run(struct stat_command *stat)
 {
-	struct counting_options count = {
-		.kernel = &linux_kernel,
-		.platform = platform,
-		.plan = options->what.plan,
-		.trace = options->verbose ? trace_open : NULL,
-	};
-	struct measurement measurement = { 0 };
-	struct run_request request = {
-		arena,	      supervisor,	&count,
-		&measurement, options->command, .schedule = options->schedule
-	};
+	const struct stat_options *options = &stat->options;
 	struct outputs outputs;
 	struct pmustat_diag diag;
 	int status;
 
-	/* In this order, a mistyped event leaves the files of an earlier run as they were. */
-	if (prepare(arena, options, &count, &measurement, &diag))
-		return fail(&diag);
-	if (outputs_open(arena, options, &measurement, &outputs, &diag) ||
-	    supervisor_open(supervisor, &diag))
+	if (outputs_open(stat->arena, options, &stat->session.measurement, &outputs, &diag) ||
+	    supervisor_open(&stat->supervisor, &diag))
 		status = fail(&diag);
 	else
-		status = run_series(options, &request, &outputs);
-	return outputs_close(&outputs, options->command ? status : NONE) ? status
-									 : EXIT_STAT_FAILED;
+		status = run_series(options, &stat->request, &outputs);
+	if (!outputs_close(&outputs, options->command ? status : NONE))
+		status = EXIT_STAT_FAILED;
+	supervisor_die_if_interrupted(&stat->supervisor, status);
+	return status;
 }
 
 int command_stat(int argc, char **argv)
 {
-	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	CLEANUP(platform_cleanup) struct platform *platform = NULL;
-	CLEANUP(supervisor_close) struct supervisor supervisor;
-	struct stat_options options;
+	CLEANUP(stat_command_release) struct stat_command stat;
+	struct perf_event_context perf_event = { 0 };
 	struct pmustat_diag diag;
 	int result;
 
-	supervisor_prepare(&supervisor);
-	reserve_standard_error();
-	result = stat_options_parse(arena, argc, argv, &options, &diag);
+	stat_command_init(&stat);
+	result = stat_options_parse(stat.arena, argc, argv, &stat.options, &diag);
 	if (result == OPTIONS_HELP_SHOWN)
 		return 0;
-	if (result || take_descriptors(arena, &options, &diag) ||
-	    platform_open(arena, &options.shared.platform, &platform, &diag))
+	if (stat.options.verbose)
+		perf_event.trace = trace_open;
+	if (result || stat_command_prepare(&stat, NULL, &perf_event, &diag))
 		return fail(&diag);
-	result = measure(arena, &options, platform, &supervisor);
-	supervisor_die_if_interrupted(&supervisor, result);
-	return result;
+	return stat_command_run(&stat);
 }

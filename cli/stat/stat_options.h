@@ -2,8 +2,8 @@
 #pragma once
 
 #include "output/presenter.h"
+#include "session/run.h"
 #include "stat/request_options.h"
-#include "stat/run.h"
 
 struct stat_options {
 	struct shared_options shared;

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "metrics/resolve.h"
+#include "source/accounting/accounting.h"
 
 #define FIRST_OPTIONS_SIZE (offsetof(struct pmustat_options, catalog) + sizeof(const char *))
 
@@ -67,121 +67,24 @@ static void add_copy(struct arena *arena, string_list *list, const char *text)
 	vector_push(arena, list, text);
 }
 
-static void rule_out_machine_wide_events(struct selection *selection)
-{
-	vector_for_each(counter, &selection->counters)
-		if (counter->kind == PMU_UNCORE || selection->events.items[counter->event].snapshot)
-			counter->unsupported = "it is about the whole machine, not one thread's "
-					       "region; `pmustat stat` can count it";
-}
-
-/* A program that asked for these by their plain names would take their constant 0 for a count. */
-static void rule_out_unseen_switches(struct measured_selection *selection,
-				     const struct measured_plan *plan)
-{
-	vector_for_each(member, &plan->members) {
-		const struct encoding *encoding = &member->planned->encoding;
-		uint64_t config = encoding->config[0];
-
-		if (encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
-		    (config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		     config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		     config == PERF_COUNT_SW_CGROUP_SWITCHES))
-			selection->counters.items[member->counter].unsupported =
-				"it happens only in the kernel, and only user mode is counted";
-	}
-}
-
-/* Without a counter of their own, these would be unavailable and not say why. */
-static void rule_out_command_times(struct arena *arena, struct measured_selection *selection)
-{
-	struct measured_counter counter = {
-		.core_type = NONE,
-		.pmu_name = "tool",
-		.unsupported = "it is known only for a whole command; task-clock "
-			       "gives a region's CPU time"
-	};
-
-	vector_for_each(event, &selection->events) {
-		if (event->source != EVENT_USER_TIME && event->source != EVENT_SYSTEM_TIME)
-			continue;
-		counter.event = (int)(event - selection->events.items);
-		event->source = EVENT_COUNTED;
-		event->first_counter = (int)selection->counters.count;
-		event->counter_count = 1;
-		vector_push(arena, &selection->counters, counter);
-	}
-}
-
-static int select_events(struct pmustat *stat, const struct pmustat_options *options,
-			 struct selection **selection, struct pmustat_diag *diag)
-{
-	struct platform_options platform = { 0 };
-	struct request request = { 0 };
-	int error;
-
-	add_copy(stat->arena, &request.events, options->events);
-	add_copy(stat->arena, &request.metrics, options->metrics);
-	add_copy(stat->arena, &platform.catalogs, options->catalog);
-	error = platform_open(stat->arena, &platform, &stat->options.platform, diag);
-	if (!error)
-		error = resolve_request(stat->arena, stat->options.platform, &request, selection,
-					diag);
-	if (!error)
-		rule_out_machine_wide_events(*selection);
-	return error;
-}
-
-/*
- * A frame has one duration, but each region needs its own. So duration_time becomes an ordinary
- * event, in a group that no thread opens.
- */
-static void add_wall_member(struct pmustat *stat, struct measured_selection *selection)
-{
-	struct measured_plan *plan = stat->plan;
-	int group = (int)plan->groups.count;
-
-	for (size_t i = 0; i < selection->events.count; i++) {
-		struct event *event = &selection->events.items[i];
-
-		if (event->source != EVENT_DURATION_TIME)
-			continue;
-		if (stat->wall_member == NONE)
-			stat->wall_member = (int)plan->members.count;
-		event->source = EVENT_COUNTED;
-		event->first_counter = (int)selection->counters.count;
-		event->counter_count = 1;
-		vector_push(stat->arena, &selection->counters,
-			    (struct measured_counter){ (int)i, NONE, "tool" });
-		vector_push(stat->arena, &plan->members,
-			    (struct measured_member){ event->first_counter, group });
-	}
-	if (stat->wall_member != NONE)
-		vector_push(stat->arena, &plan->groups,
-			    (struct group){ stat->wall_member,
-					    (int)plan->members.count - stat->wall_member, "tool",
-					    NONE, NONE, 1, "the time on the wall clock" });
-}
-
 static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 		  struct pmustat_diag *diag)
 {
 	HOLD_HANDLE(stat);
-	struct measured_selection *measured;
-	struct selection *selection;
-	int error = select_events(stat, options, &selection, diag);
+	struct session *session = &stat->session;
+	struct platform_options platform = { 0 };
+	int error;
 
+	session->arena = stat->arena;
+	add_copy(stat->arena, &session->options.request.events, options->events);
+	add_copy(stat->arena, &session->options.request.metrics, options->metrics);
+	add_copy(stat->arena, &platform.catalogs, options->catalog);
+	error = platform_open(stat->arena, &platform, &session->options.platform, diag);
 	if (!error)
-		error = counting_prepare(stat->arena, &stat->options, selection, &stat->counting,
-					 diag);
+		error = session_prepare(session, diag);
 	if (error)
 		return error;
-	stat->plan = arena_array(stat->arena, struct measured_plan, 1);
-	*stat->plan = *stat->counting.plan;
-	stat->counting.selection = measured = selection_measured(stat->arena, selection);
-	rule_out_unseen_switches(measured, stat->plan);
-	add_wall_member(stat, measured);
-	rule_out_command_times(stat->arena, measured);
+	stat->clock = source_find(&session->sources, &accounting_source);
 	stat->opened_ns = monotonic_ns();
 	stat->opener = thread_add(stat, &error, diag);
 	return error;
@@ -224,9 +127,8 @@ int pmustat_open(const struct pmustat_options *options, struct pmustat **out,
 		return error;
 	stat = heap_new(struct pmustat);
 	*stat = (struct pmustat){
-		.wall_member = NONE,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.options = { &linux_kernel, .target.no_inherit = true, .in_library = true },
+		.session.options = { .target.no_inherit = true, .in_library = true },
 		.outermost.exact_case = true,
 	};
 	error = create(stat, diag);
@@ -249,7 +151,7 @@ void pmustat_close(struct pmustat *stat)
 		stat->threads = thread->next;
 		thread_free(stat, thread);
 	}
-	platform_close(stat->options.platform);
+	platform_close(stat->session.options.platform);
 	if (stat->has_key)
 		pthread_key_delete(stat->key);
 	if (stat->c_locale)

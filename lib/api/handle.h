@@ -9,6 +9,7 @@
 #include "base/bounds.h"
 #include "base/clock.h"
 #include "base/names.h"
+#include "session/open_run.h"
 #include "source/perf_event/snapshot.h"
 
 /* A region's totals are these words, and then the differences between its snapshots. */
@@ -45,7 +46,7 @@ struct thread_state {
 	struct thread_state *next;
 	struct arena *arena;
 	pid_t tid;
-	struct counting *count;
+	struct open_run *run;
 	struct snapshots *snapshots; /* NULL where this thread cannot count */
 	uint64_t *now;
 
@@ -62,15 +63,14 @@ struct pmustat {
 	volatile bool *is_own_process; /* on a page that a fork wipes */
 	size_t thread_descriptors;     /* for each thread that counts */
 	size_t word_count;	       /* of a region's totals */
-	int wall_member;	       /* the member of duration_time, or NONE */
+	const struct source *clock;    /* its group has the members of duration_time */
 	locale_t c_locale;
 
 	/* The lock guards the rest. */
 	pthread_mutex_t lock;
 	struct arena *arena;
-	struct counting_options options;
-	struct measurement counting; /* what each thread opens */
-	struct measured_plan *plan;  /* the same, and the member of duration_time */
+	struct session session;
+	literal_list literals; /* read for the first recording */
 	uint64_t opened_ns;
 
 	VECTOR(struct region) regions; /* a parent comes before its children */

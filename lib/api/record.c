@@ -23,11 +23,11 @@ static int record(struct pmustat *stat, const char *path, struct pmustat_diag *d
 	struct region_summary summary;
 	int error = summarise_regions(arena, stat, &summary, diag);
 
-	if (!error && !stat->counting.literals.count)
-		error = platform_literals(stat->options.platform, &stat->counting.literals, diag);
+	if (!error && !stat->literals.count)
+		error = platform_literals(stat->session.options.platform, &stat->literals, diag);
 	if (error)
 		return error;
-	summary.measurement.literals = stat->counting.literals;
+	summary.measurement.literals = stat->literals;
 	return write_recording(path, &summary, diag);
 }
 

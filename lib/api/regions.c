@@ -150,7 +150,7 @@ int pmustat_begin(struct pmustat *stat, const char *region)
 			return refuse_begin(stat, thread, error);
 	}
 	node = thread->current = thread->current->last_child;
-	if (stat->wall_member != NONE)
+	if (stat->clock->member_count)
 		node->start[WORD_WALL_NS] = monotonic_ns();
 	started = thread->snapshots &&
 		  snapshot_before(thread->snapshots, node->start + WORD_SNAPSHOT);
@@ -215,7 +215,7 @@ int pmustat_end(struct pmustat *stat, const char *region)
 		return ignore_end(stat, thread);
 	node = thread->current;
 	counted = node->started && snapshot_after(thread->snapshots, thread->now + WORD_SNAPSHOT);
-	if (stat->wall_member != NONE)
+	if (stat->clock->member_count)
 		thread->now[WORD_WALL_NS] = monotonic_ns();
 	add_call(node, counted ? thread->now : NULL, stat->word_count);
 	thread->current = node->parent;

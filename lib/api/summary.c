@@ -58,12 +58,15 @@ static void add_counts(struct summing *summing, const uint64_t *totals, bool nes
 	snapshots_to_frame(stat->opener->snapshots, totals + WORD_SNAPSHOT, &part);
 	for (size_t i = 0; i < part.length; i++)
 		add_count(summing, part.counts[i], totals);
-	for (int member = stat->wall_member;
-	     member != NONE && member < (int)stat->plan->members.count; member++)
-		add_count(summing, (struct count){ (uint32_t)member, 0, wall_ns, wall_ns, wall_ns },
+	for (int i = 0; i < stat->clock->member_count; i++)
+		add_count(summing,
+			  (struct count){ .member = (uint32_t)(stat->clock->first_member + i),
+					  .raw = wall_ns,
+					  .enabled_ns = wall_ns,
+					  .running_ns = wall_ns },
 			  totals);
 	if (part.core_type_ns && !nested)
-		for (size_t i = 0; i < stat->counting.selection->core_types.count; i++)
+		for (size_t i = 0; i < stat->session.measurement.selection->core_types.count; i++)
 			summing->core_type_ns[i] += part.core_type_ns[i];
 }
 
@@ -112,14 +115,14 @@ static void fill(struct summing *summing)
 			add_region(summing, region);
 	frame->counts = summing->counts.items;
 	frame->length = summing->counts.count;
-	if (stat->counting.selection->core_types.count > 1)
+	if (stat->session.measurement.selection->core_types.count > 1)
 		frame->core_type_ns = summing->core_type_ns;
 }
 
 int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out,
 		      struct pmustat_diag *diag __attribute__((unused)))
 {
-	const struct measured_selection *selection = stat->counting.selection;
+	const struct measured_selection *selection = stat->session.measurement.selection;
 	uint64_t elapsed_ns = monotonic_ns() - stat->opened_ns;
 	struct summing summing = {
 		.arena = arena,
@@ -131,9 +134,13 @@ int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_s
 	};
 
 	*out = (struct region_summary){
-		.measurement = { selection, stat->plan, SCOPE_REGION,
-				 .title = program_invocation_short_name, .rank = NONE,
-				 .rank_count = NONE, .repeats = 1 },
+		.measurement = { .selection = selection,
+				 .plan = stat->session.measurement.plan,
+				 .breakdown = SCOPE_REGION,
+				 .title = program_invocation_short_name,
+				 .rank = NONE,
+				 .rank_count = NONE,
+				 .repeats = 1 },
 		.frame = { .end_ns = elapsed_ns,
 			   .elapsed_ns = elapsed_ns,
 			   .user_ns = TIME_UNKNOWN,

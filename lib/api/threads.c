@@ -5,12 +5,13 @@
 #include <unistd.h>
 
 #include "api/handle.h"
+#include "source/perf_event/perf_event.h"
 
 void thread_free(const struct pmustat *stat, struct thread_state *thread)
 {
 	if (thread->snapshots && *stat->is_own_process)
 		snapshots_close(thread->snapshots);
-	counting_close(thread->count);
+	open_run_close(thread->run);
 	arena_free(thread->arena);
 }
 
@@ -90,16 +91,14 @@ static int make_room(struct pmustat *stat, struct pmustat_diag *why)
 static int start_counting(struct pmustat *stat, struct thread_state *thread,
 			  struct pmustat_diag *why)
 {
-	int error = counting_open(stat->arena, &stat->options, &stat->counting,
-				  &(struct counting_run){ 0 }, &thread->count, why);
+	int error = open_run_counting(&stat->session, &thread->run, why);
 
 	if (!error)
-		error = counting_enable(thread->count, why);
-	if (!error)
-		error = snapshots_open(thread->count, &thread->snapshots, why);
+		error = snapshots_open(perf_event_counting(thread->run->sources.items),
+				       &thread->snapshots, why);
 	if (error) {
-		counting_close(thread->count);
-		thread->count = NULL;
+		open_run_close(thread->run);
+		thread->run = NULL;
 	}
 	return error;
 }

@@ -84,6 +84,34 @@ static int resolve_software(struct resolver *resolver, const struct generic *gen
 	return 1;
 }
 
+static const struct offered_event *find_offer(const struct resolver *resolver, const char *name)
+{
+	if (resolver->request)
+		vector_for_each(offer, &resolver->request->offers)
+			if (name_equal(offer->name, name))
+				return offer;
+	return NULL;
+}
+
+static int resolve_offer(struct resolver *resolver, const struct offered_event *offer,
+			 struct resolved_event *resolved)
+{
+	const struct counter counter = {
+		.core_type = NONE,
+		.pmu_name = offer->source,
+		.kind = PMU_SOFTWARE,
+		.offered = true,
+	};
+
+	resolved->event.key = offer->name;
+	resolved->event.origin = offer->origin;
+	resolved->event.unit = offer->unit ? offer->unit : "";
+	resolved->event.scale = offer->scale ? offer->scale : 1;
+	vector_push(resolver->arena, &resolved->counters,
+		    (struct resolved_counter){ .counter = counter });
+	return 1;
+}
+
 static int resolve_breakpoint(struct resolver *resolver, const struct event_spec *spec,
 			      struct resolved_event *resolved)
 {
@@ -222,8 +250,15 @@ static int resolve_any(struct resolver *resolver, const struct name_context *ori
 {
 	struct generic generic;
 	bool is_generic = generic_find(spec->word, &generic);
+	const struct offered_event *offer =
+		find_offer(resolver, is_generic ? generic.about.name : spec->word);
 	int found = 0;
 
+	if (offer && spec->kind != SPEC_BREAKPOINT && spec->kind != SPEC_TRACEPOINT) {
+		int error = check_idle_terms(resolver, spec);
+
+		return error ? error : resolve_offer(resolver, offer, resolved);
+	}
 	if (spec->kind == SPEC_BREAKPOINT || spec->kind == SPEC_TRACEPOINT ||
 	    (is_generic && generic.about.kind == PMU_SOFTWARE)) {
 		int error = check_idle_terms(resolver, spec);

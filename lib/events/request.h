@@ -1,7 +1,16 @@
 /* What the user asked to count: -e, -M and the options that shape them, as text. */
 #pragma once
 
-#include "base/arena.h"
+#include "model/selection.h"
+
+/* An event that a source counts without perf_event_open. It hides any other of its name. */
+struct offered_event {
+	const char *name; /* as a generic event of that name has it, and also its key */
+	const char *source;
+	enum origin origin;
+	const char *unit; /* NULL for none */
+	double scale;	  /* 0 for 1 */
+};
 
 struct request {
 	string_list events;  /* each -e */
@@ -18,4 +27,5 @@ struct request {
 	bool all_user, all_kernel;
 	bool core_wide; /* #core_wide: every thread of each core is counted */
 	bool anchor;	/* for --rerun: have `instructions` among the events, where it can count */
+	VECTOR(struct offered_event) offers;
 };

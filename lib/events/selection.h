@@ -39,6 +39,7 @@ struct counter {
 	VECTOR(uint64_t) alternatives; /* other codes for the same count; they open with pmu_type */
 	const char *allowed_counters;  /* the catalogue's `Counter` */
 	bool per_package;
+	bool offered; /* by the source that `pmu_name` names; it has no encoding */
 };
 
 struct selection {

@@ -29,6 +29,8 @@ static inline const char *scope_kind_name(enum scope_kind kind)
 
 typedef VECTOR(pid_t) pid_list;
 
+bool pid_list_has(const pid_list *tasks, pid_t task);
+
 /* With none of the first four, it is the command or, in the library, the calling thread. */
 struct target {
 	bool all_cpus;	    /* -a */

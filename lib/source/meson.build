@@ -1,4 +1,5 @@
 source_sources = files(
+  'accounting/times.c',
   'perf_event/arrange.c',
   'perf_event/attempt.c',
   'perf_event/cgroups.c',
@@ -6,8 +7,10 @@ source_sources = files(
   'perf_event/cpu_watch.c',
   'perf_event/diagnose.c',
   'perf_event/kernel.c',
+  'perf_event/missed_work.c',
   'perf_event/open.c',
   'perf_event/open_group.c',
+  'perf_event/perf_event.c',
   'perf_event/places.c',
   'perf_event/prepare.c',
   'perf_event/probe.c',
@@ -18,4 +21,6 @@ source_sources = files(
   'perf_event/support.c',
   'perf_event/switch.c',
   'perf_event/user_read.c',
+  'source.c',
+  'table.c',
 )

@@ -67,7 +67,7 @@ static int narrow_event(struct support_check *check, struct event *event)
 	struct counter *counters = &check->selection->counters.items[event->first_counter];
 	const char *modifiers = event->modifiers ? event->modifiers : "";
 
-	if (counters->encoding.exclude_kernel || counters->kind == PMU_UNCORE)
+	if (counters->encoding.exclude_kernel || counters->kind == PMU_UNCORE || counters->offered)
 		return 0;
 	if (counters->encoding.exclude_user || strchr(modifiers, 'k')) {
 		diag_set(check->diag, check->why_user_only.remedy, "cannot count %s: %s",

@@ -1,7 +1,7 @@
 /* Notices when all the tasks of -p and -t have ended. */
 #pragma once
 
-#include "source/perf_event/counting.h"
+#include "model/target.h"
 
 struct task_watch {
 	const struct target *target;

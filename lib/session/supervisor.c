@@ -1,6 +1,5 @@
-#include "stat/supervisor.h"
+#include "session/supervisor.h"
 
-#include <poll.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/timerfd.h>
@@ -93,29 +92,29 @@ static void take_signal(struct supervisor *supervisor, struct wakeup *wakeup)
 }
 
 struct wakeup supervisor_wait(struct supervisor *supervisor, uint64_t deadline_ns,
-			      const int fds[WATCHED_FD_COUNT])
+			      struct pollfd *polled, size_t count)
 {
-	struct pollfd polled[2 + WATCHED_FD_COUNT] = {
-		{ .fd = supervisor->signal_fd, .events = POLLIN },
-		{ .fd = deadline_ns == NO_DEADLINE ? NONE : supervisor->timer_fd,
-		  .events = POLLIN },
-	};
+	struct pollfd own[SUPERVISOR_FD_COUNT];
 	struct wakeup wakeup = { 0 };
 
-	for (int i = 0; i < WATCHED_FD_COUNT; i++)
-		polled[2 + i] = (struct pollfd){ .fd = fds ? fds[i] : NONE, .events = POLLIN };
+	if (!polled) {
+		polled = own;
+		count = ARRAY_SIZE(own);
+	}
+	polled[0] = (struct pollfd){ .fd = supervisor->signal_fd, .events = POLLIN };
+	polled[1] = (struct pollfd){ .fd = deadline_ns == NO_DEADLINE ? NONE : supervisor->timer_fd,
+				     .events = POLLIN };
 	if (deadline_ns != NO_DEADLINE) {
-		struct itimerspec due = { .it_value = { (time_t)(deadline_ns / NS_PER_SECOND),
-							(long)(deadline_ns % NS_PER_SECOND) } };
+		/* A time of zero would stop the timer. */
+		struct itimerspec due = {
+			.it_value.tv_sec = (time_t)(deadline_ns / NS_PER_SECOND),
+			.it_value.tv_nsec = deadline_ns ? (long)(deadline_ns % NS_PER_SECOND) : 1,
+		};
 
 		timerfd_settime(supervisor->timer_fd, TFD_TIMER_ABSTIME, &due, NULL);
 	}
-	if (poll(polled, ARRAY_SIZE(polled), -1) <= 0)
-		return wakeup;
-	if (polled[0].revents)
+	if (poll(polled, count, -1) > 0 && polled[0].revents)
 		take_signal(supervisor, &wakeup);
-	for (int i = 0; i < WATCHED_FD_COUNT; i++)
-		wakeup.readable[i] = polled[2 + i].revents;
 	return wakeup;
 }
 

@@ -1,4 +1,4 @@
-#include "stat/control.h"
+#include "session/control.h"
 
 #include <fcntl.h>
 #include <limits.h>

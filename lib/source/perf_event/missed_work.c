@@ -1,4 +1,4 @@
-#include "stat/missed_work.h"
+#include "source/perf_event/missed_work.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/notes.h"
 
 #define REMEDY "count it with -a, or run pmustat as the user and group that it runs as"
 
@@ -17,7 +17,7 @@ static bool follows_task(const struct measurement *measurement, const struct cou
 	return measurement->sites.items[count->site].cpu == NONE;
 }
 
-bool frame_follows_task(const struct measurement *measurement, const struct frame *frame)
+static bool frame_follows_task(const struct measurement *measurement, const struct frame *frame)
 {
 	for (size_t i = 0; i < frame->length; i++)
 		if (follows_task(measurement, &frame->counts[i]))
@@ -25,7 +25,7 @@ bool frame_follows_task(const struct measurement *measurement, const struct fram
 	return false;
 }
 
-uint64_t frame_counted_ns(const struct measurement *measurement, const struct frame *frame)
+static uint64_t frame_counted_ns(const struct measurement *measurement, const struct frame *frame)
 {
 	uint64_t counted_ns = 0;
 
@@ -75,30 +75,37 @@ static bool is_guarded_program(struct arena *arena, const char *name)
  * margin. User time is always counted, but the kernel splits the two only by the tick. A short run
  * hides in those margins, so there the program's file decides.
  */
-const char *explain_missed_work(const struct workload *workload, uint64_t counted_ns,
-				bool counts_children)
+static const char *explain_missed_work(const struct source_run *run, uint64_t counted_ns,
+				       bool counts_children)
 {
-	uint64_t cpu_ns = workload->user_ns + workload->system_ns;
+	uint64_t user_ns = timeval_ns(run->end->usage.ru_utime);
+	uint64_t cpu_ns = user_ns + timeval_ns(run->end->usage.ru_stime);
 
-	if (cpu_ns > 4 * counted_ns && is_guarded_program(workload->arena, workload->command[0]))
+	if (cpu_ns > 4 * counted_ns && is_guarded_program(run->arena, run->command[0]))
 		return "the kernel does not count a program that is set-user-ID, set-group-ID, "
 		       "given capabilities or unreadable: " REMEDY;
-	if (counts_children && (workload->user_ns > counted_ns + counted_ns / 2 + 20 * NS_PER_MS ||
-				cpu_ns > 100 * counted_ns))
+	if (counts_children &&
+	    (user_ns > counted_ns + counted_ns / 2 + 20 * NS_PER_MS || cpu_ns > 100 * counted_ns))
 		return "the command used much more CPU time than was counted, as when it starts a "
 		       "program that is set-user-ID, like sudo, or unreadable: " REMEDY;
 	return NULL;
 }
 
-void frame_mark_incomplete(struct arena *arena, const struct measurement *measurement,
-			   struct frame *frame)
+void check_for_missed_work(const struct source *source, struct frame *frame, uint64_t *counted_ns)
 {
-	struct count *counts = arena_array(arena, struct count, frame->length);
+	struct source_run *run = source->run;
+	struct count *counts;
+	const char *missed;
 
-	for (size_t i = 0; i < frame->length; i++) {
-		counts[i] = frame->counts[i];
-		if (follows_task(measurement, &counts[i]))
+	*counted_ns += frame_counted_ns(run->measurement, frame);
+	if (!run->end || !frame_follows_task(run->measurement, frame))
+		return;
+	missed = explain_missed_work(run, *counted_ns, !source->options->target.no_inherit);
+	if (!missed)
+		return;
+	notes_add(run->arena, &frame->notes, "%s", missed);
+	counts = source_own_counts(run, frame);
+	for (size_t i = 0; i < frame->length; i++)
+		if (follows_task(run->measurement, &counts[i]))
 			counts[i].flags |= COUNT_INCOMPLETE;
-	}
-	frame->counts = counts;
 }

@@ -1,8 +1,13 @@
 /* A command that we start, signal and wait for. It inherits nothing that we changed. */
 #pragma once
 
-#include "source/perf_event/counting.h"
-#include "stat/supervisor.h"
+#include "session/supervisor.h"
+
+enum {
+	EXIT_STAT_FAILED = 125,
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
 
 struct workload {
 	/* Set these, and zero the rest. */
@@ -10,6 +15,11 @@ struct workload {
 	struct arena *arena;
 	const char *const *command; /* ends with NULL */
 	bool discard_output;	    /* its standard output goes to /dev/null */
+	string_list environment;    /* NAME=VALUE */
+
+	/* May be NULL. It sees each child of ours that has ended, while that is still in /proc. */
+	void (*before_reaping)(void *context, pid_t child);
+	void *context;
 
 	pid_t pid; /* 0 before its start and after its end */
 	int gate;
@@ -18,10 +28,8 @@ struct workload {
 	pid_list strangers; /* children of ours that do not end with it */
 
 	/* After its end. */
-	int exit_status; /* as a shell gives it */
-	int killed_by;	 /* a signal, or 0 */
-	int exec_error;	 /* an errno, or 0 where it started */
-	uint64_t user_ns, system_ns;
+	struct command_end end;
+	int exec_error; /* an errno, or 0 where it started */
 };
 
 /* Forks, and holds the child before its exec until workload_release. */

@@ -1,21 +1,20 @@
 /* Waits for signals, deadlines and descriptors, and remembers what a child must get back. */
 #pragma once
 
+#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
 
 #include "base/clock.h"
-#include "base/diag.h"
-
-#define NO_DEADLINE UINT64_MAX
+#include "source/source.h"
 
 /* A child that cannot exec queues this to its parent, with the errno as the value. */
 #define EXEC_FAILURE_SIGNAL SIGRTMIN
 
 enum {
-	WATCHED_FD_COUNT = 2
+	SUPERVISOR_FD_COUNT = 2
 };
 
 struct supervisor {
@@ -32,7 +31,6 @@ struct supervisor {
 struct wakeup {
 	int signal; /* SIGCHLD, a request to stop, a message for the workload, or 0 */
 	bool from_terminal;
-	bool readable[WATCHED_FD_COUNT];
 };
 
 /*
@@ -48,9 +46,12 @@ void supervisor_close(struct supervisor *supervisor);
 /* In a child, before its exec. */
 void supervisor_restore(const struct supervisor *supervisor);
 
-/* `fds` may be NULL, and any of them NONE. It may wake with nothing to report. */
+/*
+ * Polls `count` entries, of which it fills in the first SUPERVISOR_FD_COUNT itself. `polled` may be
+ * NULL for no others. It may wake with nothing to report.
+ */
 struct wakeup supervisor_wait(struct supervisor *supervisor, uint64_t deadline_ns,
-			      const int fds[WATCHED_FD_COUNT]);
+			      struct pollfd *polled, size_t count);
 
 /* Takes in any request to stop that has come since the last wait. */
 bool supervisor_should_stop(struct supervisor *supervisor);

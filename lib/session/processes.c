@@ -1,5 +1,6 @@
-#include "stat/processes.h"
+#include "session/processes.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,12 +66,4 @@ bool list_children(struct arena *arena, pid_list *children)
 		if (text_to_u64(*name, &task) && is_child((pid_t)task))
 			vector_push(arena, children, (pid_t)task);
 	return true;
-}
-
-bool pid_list_has(const pid_list *tasks, pid_t task)
-{
-	vector_for_each(known, tasks)
-		if (*known == task)
-			return true;
-	return false;
 }

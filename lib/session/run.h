@@ -1,12 +1,12 @@
 /*
  * Counts one run of a command, or of a target without one, and hands over its frames. Before it:
- * supervisor_prepare, platform_open, resolve_request, counting_prepare and supervisor_open.
+ * supervisor_prepare, session_prepare and supervisor_open.
  */
 #pragma once
 
-#include "source/perf_event/counting.h"
-#include "stat/control.h"
-#include "stat/supervisor.h"
+#include "session/control.h"
+#include "session/session.h"
+#include "session/workload.h"
 
 /* Zeroed, it counts from start to end and gives one frame. */
 struct schedule {
@@ -17,10 +17,8 @@ struct schedule {
 };
 
 struct run_request {
-	struct arena *arena; /* the measurement's */
+	struct session *session;
 	struct supervisor *supervisor;
-	const struct counting_options *count;
-	struct measurement *measurement;
 	const char *const *command; /* ends with NULL; NULL for no command */
 	bool discard_output;	    /* the command's standard output goes to /dev/null */
 	struct schedule schedule;

@@ -1,13 +1,14 @@
-#include "stat/workload.h"
+#include "session/workload.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "commands.h"
-#include "stat/processes.h"
+#include "session/processes.h"
 
 #define GRACE_NS (2 * NS_PER_SECOND)
 
@@ -36,6 +37,8 @@ static _Noreturn void run_child(const struct workload *workload, const int gate[
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (workload->discard_output)
 		discard_output();
+	vector_for_each(setting, &workload->environment)
+		putenv((char *)*setting);
 	if (read(gate[0], &go, 1) != 1)
 		_exit(EXIT_STAT_FAILED);
 	close(gate[0]);
@@ -99,11 +102,6 @@ void workload_release(struct workload *workload)
 	close_pipe_end(&workload->gate);
 }
 
-static uint64_t timeval_ns(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
-}
-
 static int take_exec_error(pid_t child)
 {
 	sigset_t signals;
@@ -117,22 +115,50 @@ static int take_exec_error(pid_t child)
 	return 0;
 }
 
+static void add_usage(struct rusage *sum, const struct rusage *usage)
+{
+	timeradd(&sum->ru_utime, &usage->ru_utime, &sum->ru_utime);
+	timeradd(&sum->ru_stime, &usage->ru_stime, &sum->ru_stime);
+	sum->ru_maxrss = MAX(sum->ru_maxrss, usage->ru_maxrss);
+	sum->ru_minflt += usage->ru_minflt;
+	sum->ru_majflt += usage->ru_majflt;
+	sum->ru_inblock += usage->ru_inblock;
+	sum->ru_oublock += usage->ru_oublock;
+	sum->ru_nvcsw += usage->ru_nvcsw;
+	sum->ru_nivcsw += usage->ru_nivcsw;
+}
+
+static pid_t reap_any(struct workload *workload, int flags, int *status, struct rusage *usage)
+{
+	siginfo_t info = { 0 };
+
+	if (!workload->before_reaping)
+		return wait4(-1, status, flags, usage);
+	if (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | flags) || !info.si_pid)
+		return 0;
+	if (!pid_list_has(&workload->strangers, info.si_pid))
+		workload->before_reaping(workload->context, info.si_pid);
+	return wait4(info.si_pid, status, 0, usage);
+}
+
 /* Orphans too: the workload may be waiting for one of them to vanish. */
 static void reap(struct workload *workload, int flags)
 {
+	struct command_end *end = &workload->end;
 	struct rusage usage;
 	int status;
 
-	for (pid_t child; (child = wait4(-1, &status, flags, &usage)) != workload->pid;)
+	for (pid_t child; (child = reap_any(workload, flags, &status, &usage)) != workload->pid;) {
 		if (child <= 0)
 			return;
-	workload->killed_by = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-	workload->exit_status =
-		workload->killed_by ? 128 + workload->killed_by : WEXITSTATUS(status);
-	if (workload->exit_status == EXIT_NOT_FOUND || workload->exit_status == EXIT_CANNOT_RUN)
+		if (!pid_list_has(&workload->strangers, child))
+			add_usage(&end->orphans, &usage);
+	}
+	end->killed_by = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	end->exit_status = end->killed_by ? 128 + end->killed_by : WEXITSTATUS(status);
+	end->usage = usage;
+	if (end->exit_status == EXIT_NOT_FOUND || end->exit_status == EXIT_CANNOT_RUN)
 		workload->exec_error = take_exec_error(workload->pid);
-	workload->user_ns = timeval_ns(usage.ru_utime);
-	workload->system_ns = timeval_ns(usage.ru_stime);
 	workload->pid = 0;
 }
 
@@ -189,7 +215,7 @@ bool workload_handle(struct workload *workload, const struct wakeup *wakeup)
 static void wait_until(struct workload *workload, uint64_t deadline_ns)
 {
 	while (workload->pid && monotonic_ns() < deadline_ns) {
-		struct wakeup wakeup = supervisor_wait(workload->supervisor, deadline_ns, NULL);
+		struct wakeup wakeup = supervisor_wait(workload->supervisor, deadline_ns, NULL, 0);
 
 		workload_handle(workload, &wakeup);
 	}
@@ -248,7 +274,7 @@ void workload_end_orphans(struct workload *workload)
 
 	while (workload->adopts_orphans && workload->first_signal_ns &&
 	       signal_orphans(workload, &told, now_ns >= deadline_ns)) {
-		supervisor_wait(workload->supervisor, now_ns + 20 * NS_PER_MS, NULL);
+		supervisor_wait(workload->supervisor, now_ns + 20 * NS_PER_MS, NULL, 0);
 		now_ns = monotonic_ns();
 	}
 	prctl(PR_SET_CHILD_SUBREAPER, 0);

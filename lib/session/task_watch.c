@@ -1,9 +1,9 @@
-#include "stat/task_watch.h"
+#include "session/task_watch.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "stat/processes.h"
+#include "session/processes.h"
 
 /* The task that we wait for, or 0 after the last. */
 static pid_t awaited_task(const struct task_watch *watch)

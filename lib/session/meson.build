@@ -1,0 +1,10 @@
+session_sources = files(
+  'control.c',
+  'open_run.c',
+  'processes.c',
+  'run.c',
+  'session.c',
+  'supervisor.c',
+  'task_watch.c',
+  'workload.c',
+)

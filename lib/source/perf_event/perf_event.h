@@ -1,0 +1,19 @@
+/* Counts through perf_event_open: the main source, unless a caller names another. */
+#pragma once
+
+#include "source/perf_event/counting.h"
+#include "source/source.h"
+
+/* Its `context`, which may be NULL. */
+struct perf_event_context {
+	const struct kernel *kernel; /* NULL for Linux itself */
+
+	/* For -v: sees each attempt to open, with its descriptor or -errno. May be NULL. */
+	void (*trace)(void *context, const char *event, const struct perf_event_attr *attr,
+		      pid_t pid, int cpu, int result);
+};
+
+extern const struct source_ops perf_event_source;
+
+/* The groups that a started source has open, for a thread that reads its own. */
+struct counting *perf_event_counting(const struct source *source);

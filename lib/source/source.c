@@ -1,0 +1,62 @@
+#include "source/source.h"
+
+struct measured_counter *source_take_event(const struct source *source,
+					   struct preparation *preparation, struct event *event)
+{
+	struct measured_selection *selection = preparation->selection;
+	const struct measured_counter counter = {
+		.event = (int)(event - selection->events.items),
+		.core_type = NONE,
+		.pmu_name = source->ops->name,
+	};
+
+	event->source = EVENT_COUNTED;
+	event->first_counter = (int)selection->counters.count;
+	event->counter_count = 1;
+	vector_push(preparation->arena, &selection->counters, counter);
+	return &selection->counters.items[event->first_counter];
+}
+
+uint32_t source_whole_site(struct source_run *run)
+{
+	struct measurement *measurement = run->measurement;
+
+	vector_for_each(site, &measurement->sites)
+		if (site->cpu == NONE && text_equal(site->scope, "task"))
+			return (uint32_t)(site - measurement->sites.items);
+	vector_push(run->measurement_arena, &measurement->sites,
+		    (struct site){ .scope = "task", .cpu = NONE });
+	return (uint32_t)measurement->sites.count - 1;
+}
+
+struct count *source_own_counts(struct source_run *run, struct frame *frame)
+{
+	if (frame->counts != run->counts.items) {
+		run->counts.count = 0;
+		for (size_t i = 0; i < frame->length; i++)
+			vector_push(run->arena, &run->counts, frame->counts[i]);
+	}
+	run->counts.count = frame->length;
+	frame->counts = run->counts.items;
+	return run->counts.items;
+}
+
+void source_add_count(const struct source *source, struct frame *frame, const char *key,
+		      struct count count)
+{
+	struct source_run *run = source->run;
+	const struct measured_selection *selection = run->measurement->selection;
+
+	source_own_counts(run, frame);
+	for (int i = source->first_member; i < source->first_member + source->member_count; i++) {
+		int counter = run->measurement->plan->members.items[i].counter;
+
+		count.member = (uint32_t)i;
+		if (text_equal(
+			    selection->events.items[selection->counters.items[counter].event].key,
+			    key))
+			vector_push(run->arena, &run->counts, count);
+	}
+	frame->counts = run->counts.items;
+	frame->length = run->counts.count;
+}

@@ -1,0 +1,8 @@
+#include "source/accounting/accounting.h"
+#include "source/perf_event/perf_event.h"
+
+const struct source_ops *const source_table[] = {
+	&perf_event_source,
+	&accounting_source,
+	NULL,
+};
