@@ -8,7 +8,9 @@
 #include <stdlib.h>
 
 #include "cpu_clock.h"
+#include "metrics/resolve.h"
 #include "output/presenter.h"
+#include "source/perf_event/counting.h"
 #include "stat/request_options.h"
 #include "terminal.h"
 
@@ -101,7 +103,7 @@ static double time_ticks(struct steady_kernel *kernel, struct counting *count,
 int main(int argc, char **argv)
 {
 	struct arena *arena = arena_new();
-	struct steady_kernel steady = { calloc(DESCRIPTOR_COUNT, sizeof(int)), .now_ns = TICK_NS };
+	struct steady_kernel steady = { heap_alloc(DESCRIPTOR_COUNT, sizeof(int)), .now_ns = TICK_NS };
 	const struct kernel kernel = { &steady,	     steady_open,  steady_read,
 				       steady_ioctl, steady_close, steady_run_on_cpu };
 	struct shared_options shared = { arena };
@@ -116,12 +118,12 @@ int main(int argc, char **argv)
 					   .examples = "",
 					   .sets = sets,
 					   .set_count = ARRAY_SIZE(sets) };
-	struct layout layout = { .target = "",
-				 .rank = NONE,
-				 .rank_count = NONE,
-				 .interval_ns = TICK_NS,
-				 .has_intervals = true,
-				 .repeats = 1 };
+	struct measurement measurement = { .title = "",
+					   .rank = NONE,
+					   .rank_count = NONE,
+					   .interval_ns = TICK_NS,
+					   .has_intervals = true,
+					   .repeats = 1 };
 	struct counting_options options = { &kernel };
 	struct pmustat_diag diag;
 	struct selection *selection;
@@ -129,8 +131,6 @@ int main(int argc, char **argv)
 	struct counting *count;
 	int operand;
 
-	if (!arena || !steady.members)
-		must(diag_no_memory(&diag), &diag);
 	must(options_parse(&line, argc, argv, &operand, &diag), &diag);
 	if (operand == argc || atoi(argv[operand]) < 1)
 		must(diag_fail(&diag, -EINVAL, line.usage, "the number of ticks is missing"),
@@ -141,14 +141,14 @@ int main(int argc, char **argv)
 	must(resolve_request(arena, options.platform, &what.request, &selection, &diag), &diag);
 	options.target = what.target;
 	options.plan = what.plan;
-	must(counting_prepare(arena, &options, selection, &layout, &diag), &diag);
-	must(counting_open(arena, &options, &layout, &(struct counting_run){ 0 }, &count, &diag),
+	must(counting_prepare(arena, &options, selection, &measurement, &diag), &diag);
+	must(counting_open(arena, &options, &measurement, &(struct counting_run){ 0 }, &count, &diag),
 	     &diag);
 	must(counting_enable(count, &diag), &diag);
 	must(presenter_new(&presentation, open("/dev/null", O_WRONLY), "/dev/null", &presenter,
 			   &diag),
 	     &diag);
-	must(presenter_begin(presenter, &layout, &diag), &diag);
+	must(presenter_begin(presenter, &measurement, &diag), &diag);
 	printf("%.0f\n", time_ticks(&steady, count, presenter, atoi(argv[operand])));
 	return 0;
 }

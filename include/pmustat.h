@@ -27,6 +27,12 @@ struct pmustat_options {
 	const char *events;  /* as for `pmustat stat -e`; with no metrics either, the default set */
 	const char *metrics; /* as for -M */
 	const char *catalog; /* as for --catalog */
+	size_t flags;	     /* any of those below */
+};
+
+enum {
+	/* Read counters with system calls alone, which is slower but safe from SIGILL. */
+	PMUSTAT_NO_USER_READS = 1 << 0
 };
 
 enum pmustat_trust {

@@ -29,7 +29,8 @@ static int parse(struct inspection *inspection, int argc, char **argv, struct pm
 {
 	const struct option_set sets[] = {
 		text_or_json_option_set(&inspection->shared),
-		option_set_only(shared_option_set(&inspection->shared), "machine;catalog;literal"),
+		option_set_only(shared_option_set(&inspection->shared),
+				"machine;sysroot;catalog;literal"),
 	};
 	const struct command_line line = {
 		.arena = inspection->arena,
@@ -111,6 +112,8 @@ static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 
 	if (!error && !builtin)
 		error = open_others(inspection, diag);
+	if (!error && platform->sysroot)
+		error = machine_open(inspection->arena, platform->sysroot, &options.sysroot, diag);
 	if (error)
 		return error;
 	options.folder = inspection->folder;

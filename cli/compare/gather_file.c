@@ -5,8 +5,8 @@
 static int gather_measurement(struct reader *reader, const struct measurement *measurement,
 			      bool ignore_failure, struct side *side, struct pmustat_diag *diag)
 {
-	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
-	int error = evaluator_new(measurement, &evaluator, diag), status = 0;
+	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = evaluator_new(measurement);
+	int error = 0, status = 0;
 	bool in_run = false;
 	unsigned run = 0;
 

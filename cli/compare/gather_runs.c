@@ -192,7 +192,7 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 	error = error ? error : session_prepare(&session, diag);
 	for (size_t i = 0; !error && i < comparing->side_count; i++) {
 		track.lanes[i].side = &comparing->sides[i];
-		error = evaluator_new(&session.measurement, &track.lanes[i].evaluator, diag);
+		track.lanes[i].evaluator = evaluator_new(&session.measurement);
 	}
 	error = error ? error : supervisor_open(&supervisor, diag);
 	error = error ? error : run_rounds(&track);

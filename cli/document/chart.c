@@ -1,7 +1,6 @@
 #include "document/chart.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/escape.h"
 

@@ -2,7 +2,6 @@
 #include "document/text.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/escape.h"
 #include "document/layout.h"

@@ -44,9 +44,9 @@ static bool count_exercise(struct trial *trial, enum exercise exercise, struct s
 						    .context = &trial->perf_event };
 	if (session_prepare(session, &why) || open_run_counting(session, &run, &why))
 		return skip(trial, &why);
+	*evaluator = evaluator_new(&session->measurement);
 	exercise_run(&trial->exercises, exercise);
 	if (open_run_enable(run, false, &why) || open_run_read(run, &frame, &why) ||
-	    evaluator_new(&session->measurement, evaluator, &why) ||
 	    evaluator_add(*evaluator, &frame, &why))
 		return skip(trial, &why);
 	return true;

@@ -101,7 +101,8 @@ int presenter_begin(struct presenter *presenter, const struct measurement *measu
 	view->state = arena_alloc(view->arena, 1, writer->state_size);
 	if (writer->begin && !writer->begin(view))
 		return diag_no_memory(diag);
-	return evaluator_new(measurement, &presenter->evaluator, diag);
+	presenter->evaluator = evaluator_new(measurement);
+	return 0;
 }
 
 static int send_text(struct presenter *presenter, struct pmustat_diag *diag)

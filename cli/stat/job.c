@@ -10,7 +10,7 @@
 
 /* The names of the variables that a launcher sets. */
 struct launcher {
-	const char *rank, *size, *local_size;
+	const char *rank, *size, *local_size, *job;
 };
 
 /*
@@ -20,21 +20,26 @@ struct launcher {
 static const struct launcher launchers[] = {
 	{ .rank = "OMPI_COMM_WORLD_RANK",
 	  .size = "OMPI_COMM_WORLD_SIZE",
-	  .local_size = "OMPI_COMM_WORLD_LOCAL_SIZE" },
+	  .local_size = "OMPI_COMM_WORLD_LOCAL_SIZE",
+	  .job = "PMIX_NAMESPACE" },
 	{ .rank = "MV2_COMM_WORLD_RANK",
 	  .size = "MV2_COMM_WORLD_SIZE",
 	  .local_size = "MV2_COMM_WORLD_LOCAL_SIZE" },
 	{ .rank = "PMI_RANK", .size = "PMI_SIZE", .local_size = "MPI_LOCALNRANKS" },
 	{ .rank = "PMI_ID", .size = "PMI_SIZE", .local_size = "MPI_LOCALNRANKS" },
-	{ .rank = "PALS_RANKID", .size = "PMI_SIZE", .local_size = "PALS_LOCAL_SIZE" },
-	{ .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE" },
-	{ .rank = "PMIX_RANK" },
+	{ .rank = "PALS_RANKID",
+	  .size = "PMI_SIZE",
+	  .local_size = "PALS_LOCAL_SIZE",
+	  .job = "PALS_APID" },
+	{ .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE", .job = "FLUX_JOB_ID" },
+	{ .rank = "PMIX_RANK", .job = "PMIX_NAMESPACE" },
 	{ .rank = "SLURM_PROCID" },
 };
 
 /* Each is NONE where the launcher does not say. */
 struct placement {
 	int rank, size, local_size;
+	const char *job, *step; /* or NULL */
 	bool maybe_alone; /* a batch script is task 0 of its whole allocation, yet runs only once */
 };
 
@@ -63,6 +68,8 @@ static void read_slurm_step(struct placement *place)
 {
 	int tasks = environment_number("SLURM_STEP_NUM_TASKS");
 
+	place->job = getenv("SLURM_JOB_ID");
+	place->step = getenv("SLURM_STEP_ID");
 	place->maybe_alone = tasks == NONE && !getenv("SLURM_STEP_ID");
 	place->size = tasks == NONE ? environment_number("SLURM_NTASKS") : tasks;
 	if (tasks != NONE && tasks == environment_number("SLURM_STEP_NUM_NODES"))
@@ -76,6 +83,7 @@ static struct placement find_placement(void)
 			.rank = environment_number(launchers[i].rank),
 			.size = environment_number(launchers[i].size),
 			.local_size = environment_number(launchers[i].local_size),
+			.job = launchers[i].job ? getenv(launchers[i].job) : NULL,
 		};
 
 		if (place.rank == NONE)
@@ -96,6 +104,9 @@ void job_describe(struct arena *arena, struct measurement *measurement)
 
 	measurement->rank = place.rank;
 	measurement->rank_count = place.size;
+	if (place.job)
+		measurement->job = arena_printf(arena, "%s%s%s", place.job, place.step ? "." : "",
+						place.step ? place.step : "");
 	measurement->host = arena_strdup(arena, uname(&system) ? "unknown" : system.nodename);
 }
 

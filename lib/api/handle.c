@@ -3,14 +3,14 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 
 #include "source/accounting/accounting.h"
 
 #define FIRST_OPTIONS_SIZE (offsetof(struct pmustat_options, catalog) + sizeof(const char *))
 
 enum {
-	OPTIONS_SIZE_LIMIT = 4096
+	OPTIONS_SIZE_LIMIT = 4096,
+	KNOWN_FLAGS = PMUSTAT_NO_USER_READS,
 };
 
 struct visit handle_enter(struct pmustat *stat)
@@ -56,6 +56,9 @@ static int take_options(const struct pmustat_options *given, struct pmustat_opti
 			return diag_fail(diag, -E2BIG, "install a later libpmustat",
 					 "an option is set that version " PMUSTAT_VERSION " lacks");
 	memcpy(options, given, MIN(given->size, sizeof(*options)));
+	if (options->flags & ~(size_t)KNOWN_FLAGS)
+		return diag_fail(diag, -E2BIG, "install a later libpmustat",
+				 "a flag is set that version " PMUSTAT_VERSION " lacks");
 	return 0;
 }
 
@@ -73,9 +76,13 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 	HOLD_HANDLE(stat);
 	struct session *session = &stat->session;
 	struct platform_options platform = { 0 };
+	const char *no_user_reads = getenv("PMUSTAT_NO_USER_READS");
 	int error;
 
 	session->arena = stat->arena;
+	session->options.no_user_reads =
+		(options->flags & PMUSTAT_NO_USER_READS) ||
+		(no_user_reads && *no_user_reads && !text_equal(no_user_reads, "0"));
 	add_copy(stat->arena, &session->options.request.events, options->events);
 	add_copy(stat->arena, &session->options.request.metrics, options->metrics);
 	add_copy(stat->arena, &platform.catalogs, options->catalog);

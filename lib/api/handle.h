@@ -101,6 +101,9 @@ void handle_leave(const struct visit *visit);
 struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat_diag *why);
 void thread_free(const struct pmustat *stat, struct thread_state *thread);
 
+/* Closes the counters of the threads that have ended, and keeps their totals. */
+void threads_reap(struct pmustat *stat, bool counting_only);
+
 /* Adds a consistent copy of a node's totals to `sums`. `scratch` is as long as they are. */
 void node_add_totals(const struct pmustat *stat, const struct node *node, uint64_t *scratch,
 		     uint64_t *sums);

@@ -131,8 +131,7 @@ static int evaluate(struct pmustat *stat, struct pmustat_results *results,
 	struct region_summary summary;
 	int error = summarise_regions(arena, stat, &summary, diag);
 
-	if (!error)
-		error = evaluator_new(&summary.measurement, &evaluator, diag);
+	evaluator = evaluator_new(&summary.measurement);
 	if (!error)
 		error = evaluator_add(evaluator, &summary.frame, diag);
 	if (!error)

@@ -147,6 +147,7 @@ int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_s
 			   .system_ns = TIME_UNKNOWN },
 		.calls = arena_array(arena, uint64_t, stat->regions.count),
 	};
+	threads_reap(stat, false);
 	fill(&summing);
 	return 0;
 }

@@ -37,7 +37,7 @@ static bool has_ended(const struct thread_state *thread)
 	return syscall(SYS_tgkill, getpid(), thread->tid, 0) != 0 && errno == ESRCH;
 }
 
-static void reap_threads(struct pmustat *stat, bool counting_only)
+void threads_reap(struct pmustat *stat, bool counting_only)
 {
 	struct thread_state **link = &stat->threads;
 
@@ -74,10 +74,10 @@ static int make_room(struct pmustat *stat, struct pmustat_diag *why)
 {
 	/* Waiting until there are twice as many keeps the cost for each thread constant. */
 	if (stat->thread_count >= stat->next_reaping) {
-		reap_threads(stat, false);
+		threads_reap(stat, false);
 		stat->next_reaping = 2 * stat->thread_count;
 	} else if (!has_room(stat)) {
-		reap_threads(stat, true);
+		threads_reap(stat, true);
 	}
 	if (has_room(stat))
 		return 0;

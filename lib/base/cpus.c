@@ -1,7 +1,6 @@
 #include "base/cpus.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/bounds.h"
 

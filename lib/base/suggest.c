@@ -2,7 +2,6 @@
 
 #include <stdint.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/text.h"

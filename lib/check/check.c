@@ -55,6 +55,7 @@ static void examine(struct subject *subject)
 	check_scheduling(subject);
 	if (subject->tentative)
 		return;
+	check_uncore_codes(subject);
 	check_duplicate_codes(subject);
 	check_links(subject);
 }
@@ -121,6 +122,9 @@ int check_catalog(struct arena *arena, const struct catalog *source,
 		    "the counters are not known, so whether metrics fit them was not checked");
 	note_models(&check, &check.without_cpu,
 		    "no CPU is named, so event codes were not checked; give --machine");
+	note_models(&check, &check.without_pmu,
+		    "only a machine has the exact fields of its uncore PMUs; to check against "
+		    "them, give --sysroot / or a capture");
 	if (check.report.findings.count)
 		qsort(check.report.findings.items, check.report.findings.count,
 		      sizeof(*check.report.findings.items), by_place);

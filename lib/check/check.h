@@ -1,12 +1,15 @@
-/* Finds faults in a catalogue. It looks at no machine, so the findings are the same everywhere. */
+/* Finds faults in a catalogue. Unless it is given a machine, the findings are the same everywhere.
+ */
 #pragma once
 
 #include "catalog/catalog.h"
 #include "events/selection.h"
+#include "machine/machine.h"
 
 struct check_options {
 	const char *machine; /* the CPUs to check for, joined by '+'; NULL for the source's own */
 	literal_list literals;
+	struct machine *sysroot; /* has the fields of the uncore PMUs; or NULL */
 
 	const struct catalog *folder; /* the rest of the model that a lone file is from, or NULL */
 

@@ -4,12 +4,12 @@
 #include "check/subject.h"
 #include "events/syntax.h"
 
-static const char *store_term(struct subject *subject, const struct term *term,
+static const char *store_term(struct subject *subject, struct pmu *pmu, const struct term *term,
 			      uint64_t config[CONFIG_WORDS], const char **rule)
 {
 	static const char *const words[CONFIG_WORDS] = { "config", "config1", "config2",
 							 "config3" };
-	const struct pmu_format *format = pmu_find_format(subject->pmu, term->name);
+	const struct pmu_format *format = pmu ? pmu_find_format(pmu, term->name) : NULL;
 
 	*rule = "bad-value";
 	if (name_in_list(term->name, "period;name", ';'))
@@ -21,7 +21,7 @@ static const char *store_term(struct subject *subject, const struct term *term,
 			config[word] = term->number;
 			return NULL;
 		}
-	if (!format && term->number)
+	if (pmu && !format && term->number)
 		return subject_text(subject, "the PMU has no field '%.80s'", term->name);
 	if (!format || pmu_format_store(format, term->number, config))
 		return NULL;
@@ -31,8 +31,9 @@ static const char *store_term(struct subject *subject, const struct term *term,
 			    format->mask & (format->mask - 1) ? "s" : "");
 }
 
-const char *encode_terms(struct subject *subject, const char *terms, uint64_t config[CONFIG_WORDS],
-			 const char **rule)
+/* With no PMU, it finds only what is no number. */
+static const char *encode_for(struct subject *subject, struct pmu *pmu, const char *terms,
+			      uint64_t config[CONFIG_WORDS], const char **rule)
 {
 	const char *fault = NULL;
 	term_list list = { 0 };
@@ -41,8 +42,14 @@ const char *encode_terms(struct subject *subject, const char *terms, uint64_t co
 	if (syntax_parse_terms(subject->arena, terms, &list, NULL))
 		return subject_text(subject, "'%.100s' is not a list of terms", terms);
 	for (size_t i = 0; !fault && i < list.count; i++)
-		fault = store_term(subject, &list.items[i], config, rule);
+		fault = store_term(subject, pmu, &list.items[i], config, rule);
 	return fault;
+}
+
+const char *encode_terms(struct subject *subject, const char *terms, uint64_t config[CONFIG_WORDS],
+			 const char **rule)
+{
+	return encode_for(subject, subject->pmu, terms, config, rule);
 }
 
 static bool has_code(const struct coded *event, uint64_t code)
@@ -211,5 +218,60 @@ void check_codes(struct subject *subject)
 		(subject->is_known ? compare_with_core : compare_with_standard)(subject, &event);
 		check_alternatives(subject, entry);
 		vector_push(subject->arena, &subject->events, event);
+	}
+}
+
+static struct pmu *find_uncore_pmu(struct machine *machine, const struct catalog_event *entry)
+{
+	const pmu_list *pmus;
+
+	if (machine && machine_pmus(machine, &pmus, NULL) == 0)
+		vector_for_each(pmu, pmus)
+			if (pmu_name_matches(entry->pmu, pmu_name(*pmu)))
+				return *pmu;
+	return NULL;
+}
+
+/* No uncore PMU of Linux has a wider `event` than AMD's data fabric on x86, or 32 bits elsewhere.
+ */
+static const char *exceeds_every_pmu(struct subject *subject, const char *terms)
+{
+	unsigned bits = text_equal(subject->cpu.arch, "x86") ? 15 : 32;
+	term_list list = { 0 };
+
+	syntax_parse_terms(subject->arena, terms, &list, NULL);
+	vector_for_each(term, &list)
+		if (name_equal(term->name, "event") && term->number >> bits)
+			return subject_text(
+				subject,
+				"event=0x%" PRIx64
+				" is too wide for any uncore PMU, which has at most %u bits",
+				term->number, bits);
+	return NULL;
+}
+
+void check_uncore_codes(struct subject *subject)
+{
+	struct check *check = subject->check;
+	struct catalog_event entry;
+
+	for (size_t i = 0; subject->takes_rest && catalog_event_at(&subject->model, i, &entry);
+	     i++) {
+		uint64_t config[CONFIG_WORDS] = { 0 };
+		const char *rule, *fault;
+		struct pmu *pmu;
+
+		if (!entry.pmu || names_core_type(entry.pmu) || !entry.terms)
+			continue;
+		pmu = find_uncore_pmu(check->options->sysroot, &entry);
+		fault = encode_for(subject, pmu, entry.terms, config, &rule);
+		if (!pmu && !fault) {
+			rule = "too-wide";
+			fault = exceeds_every_pmu(subject, entry.terms);
+		}
+		if (fault)
+			flag_entry(subject, rule, &entry, "correct the code", "%s", fault);
+		if (!check->options->sysroot && !check->without_pmu.count)
+			vector_push(check->arena, &check->without_pmu, subject->model.name);
 	}
 }

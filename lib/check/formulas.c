@@ -107,8 +107,16 @@ static const struct formula *link_metric(struct subject *subject,
 					 const struct catalog_metric *metric)
 {
 	struct folding folding = { subject, metric };
+	struct names *too_deep = &subject->check->too_deep;
 	struct formula *formula;
-	int error = fold(&folding, metric->formula, &formula);
+	int error;
+
+	/* What is too deep for any CPU need not be folded again for each one. */
+	if (subject->tentative && names_find(too_deep, metric->name) != NONE)
+		return NULL;
+	error = fold(&folding, metric->formula, &formula);
+	if (error == -E2BIG)
+		names_put(subject->check->arena, too_deep, metric->name, 0);
 
 	if (!subject->tentative && (error == -E2BIG || (error == -ELOOP && folding.reached_itself)))
 		flag_entry(subject, error == -ELOOP ? "cycle" : "formula", metric,

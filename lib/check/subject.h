@@ -22,8 +22,8 @@ struct check {
 	const struct check_options *options;
 	cpu_list asked; /* by --machine */
 	struct check_report report;
-	struct names reported;
-	string_list without_rules, without_cpu; /* models, for the notes */
+	struct names reported, too_deep;
+	string_list without_rules, without_cpu, without_pmu; /* models, for the notes */
 	bool failed;
 };
 
@@ -146,6 +146,7 @@ const char *counters_conflict(const struct counters *counters); /* NULL where th
 
 /* The rules. The first two fill in the subject's events and metrics for the others. */
 void check_codes(struct subject *subject);
+void check_uncore_codes(struct subject *subject);
 void check_formulas(struct subject *subject);
 void check_gates(struct subject *subject);
 void check_multiplexing(struct subject *subject);

@@ -125,6 +125,8 @@ void amount_add_event(const struct workbench *bench, const struct event *event, 
 	if (amount->sum.estimate == 0 && cannot_fire(event))
 		amount->reasons |= NOTE_BIT(NOTE_KERNEL_UNSEEN);
 	amount->reasons |= origin_reasons[event->origin];
+	if (bench->ledger->totals.unfinished)
+		amount->reasons |= NOTE_BIT(NOTE_UNFINISHED);
 }
 
 enum count_status amount_status(const struct amount *amount)

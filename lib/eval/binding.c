@@ -1,7 +1,5 @@
 #include "eval/binding.h"
 
-#include <sys/param.h>
-
 #include "base/names.h"
 #include "base/text.h"
 
@@ -26,7 +24,7 @@ static int *new_indices(struct arena *arena, size_t count)
 {
 	int *indices = arena_array(arena, int, count);
 
-	for (size_t i = 0; indices && i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		indices[i] = NONE;
 	return indices;
 }
@@ -95,7 +93,7 @@ static void find_twins(struct binder *binder)
 	for (size_t i = 0; i < selection->events.count; i++) {
 		const struct event *event = &selection->events.items[i];
 		const char *label = twin_label(binder, event);
-		int first = label ? names_find(&seen, label) : NONE;
+		int first = names_find(&seen, label);
 
 		if (first == NONE ||
 		    !are_twins(selection, event, &selection->events.items[first])) {
@@ -162,7 +160,7 @@ static void make_room_for(struct bindings *bindings, const struct formula *formu
 	bindings->most_nodes = MAX(bindings->most_nodes, formula->node_count);
 }
 
-static bool bind_formula(const struct binder *binder, const struct formula *formula,
+static void bind_formula(const struct binder *binder, const struct formula *formula,
 			 const int *inputs, struct bindings *bindings, struct formula_binding *out)
 {
 	need_list needs = { 0 };
@@ -175,70 +173,44 @@ static bool bind_formula(const struct binder *binder, const struct formula *form
 		const struct event *event = &binder->selection->events.items[inputs[i]];
 
 		out->members[i] = new_indices(binder->arena, (size_t)event->counter_count);
-		if (!out->members[i])
-			return false;
 		for (int k = 0; k < event->counter_count; k++)
 			vector_push(binder->arena, &needs,
 				    (struct needed_input){ event->first_counter + k,
 							   &out->members[i][k] });
 	}
 	meet_needs(binder, &needs);
-	return true;
 }
 
-static bool bind_threshold(const struct binder *binder, const struct formula *threshold,
-			   const struct names *metric_names, struct bindings *bindings,
-			   struct variant_binding *out)
-{
-	if (!threshold)
-		return true;
-	make_room_for(bindings, threshold);
-	out->threshold_inputs = new_indices(binder->arena, threshold->inputs.count);
-	for (size_t i = 0; out->threshold_inputs && i < threshold->inputs.count; i++)
-		out->threshold_inputs[i] = names_find(metric_names, threshold->inputs.items[i]);
-	return out->threshold_inputs;
-}
-
-static bool bind_metric(const struct binder *binder, const struct metric *metric,
+static void bind_metric(const struct binder *binder, const struct metric *metric,
 			const struct names *metric_names, struct bindings *bindings,
 			struct metric_binding *out)
 {
 	out->variants = arena_array(binder->arena, struct variant_binding, metric->variants.count);
 	for (size_t i = 0; i < metric->variants.count; i++) {
 		const struct metric_variant *variant = &metric->variants.items[i];
+		const struct formula *threshold = variant->guidance.threshold;
+		struct variant_binding *binding = &out->variants[i];
 
 		if (variant->unavailable)
 			continue;
-		if (!bind_formula(binder, variant->formula, variant->inputs, bindings,
-				  &out->variants[i].own) ||
-		    !bind_threshold(binder, variant->guidance.threshold, metric_names, bindings,
-				    &out->variants[i]))
-			return false;
-		if (variant->other_formula &&
-		    !bind_formula(binder, variant->other_formula, variant->other_inputs, bindings,
-				  &out->variants[i].other))
-			return false;
+		bind_formula(binder, variant->formula, variant->inputs, bindings, &binding->own);
+		if (variant->other_formula)
+			bind_formula(binder, variant->other_formula, variant->other_inputs,
+				     bindings, &binding->other);
+		if (!threshold)
+			continue;
+		make_room_for(bindings, threshold);
+		binding->threshold_inputs = new_indices(binder->arena, threshold->inputs.count);
+		for (size_t k = 0; k < threshold->inputs.count; k++)
+			binding->threshold_inputs[k] =
+				names_find(metric_names, threshold->inputs.items[k]);
 	}
-	return true;
 }
 
-static bool bind_metrics(const struct binder *binder, struct bindings *out)
-{
-	const struct measured_selection *selection = binder->selection;
-	struct names metric_names = { 0 };
-
-	for (size_t i = 0; i < selection->metrics.count; i++)
-		names_put(binder->arena, &metric_names, selection->metrics.items[i].name, (int)i);
-	for (size_t i = 0; i < selection->metrics.count; i++)
-		if (!bind_metric(binder, &selection->metrics.items[i], &metric_names, out,
-				 &out->metrics[i]))
-			return false;
-	return true;
-}
-
-bool bindings_make(struct arena *arena, const struct measurement *measurement, struct bindings *out)
+void bindings_make(struct arena *arena, const struct measurement *measurement, struct bindings *out)
 {
 	const struct measured_selection *selection = measurement->selection;
+	struct names metric_names = { 0 };
 	const struct measured_plan *plan = measurement->plan;
 	struct binder binder = {
 		arena,
@@ -254,10 +226,17 @@ bool bindings_make(struct arena *arena, const struct measurement *measurement, s
 		.first_members = new_indices(arena, selection->counters.count),
 		.metrics = arena_array(arena, struct metric_binding, selection->metrics.count),
 	};
-	if (!binder.first_twin || !binder.first_offer || !binder.next_offer || !binder.votes ||
-	    !out->first_members || !out->metrics)
-		return false;
 	for (int member = (int)plan->members.count - 1; member >= 0; member--)
 		out->first_members[plan->members.items[member].counter] = member;
-	return !selection->metrics.count || (find_twins(&binder), bind_metrics(&binder, out));
+	bind_event_checks(arena, selection, out);
+	find_twins(&binder);
+	/* The plan gives one counter to all the names of an event. */
+	for (size_t i = 0; i < selection->counters.count; i++)
+		if (out->first_members[i] == NONE && !selection->counters.items[i].unsupported)
+			out->first_members[i] = binder.first_offer[binder.first_twin[i]];
+	for (size_t i = 0; i < selection->metrics.count; i++)
+		names_put(arena, &metric_names, selection->metrics.items[i].name, (int)i);
+	for (size_t i = 0; i < selection->metrics.count; i++)
+		bind_metric(&binder, &selection->metrics.items[i], &metric_names, out,
+			    &out->metrics[i]);
 }

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/text.h"
 #include "eval/moments.h"
@@ -25,16 +24,19 @@ struct evaluator {
 	struct ledger ledgers[SPAN_ALL + 1];
 	enum span widest;
 
-	/* Of the runs that have ended. For each scope: its events, then its metrics. */
+	/* SPAN_ALL and these have only runs that have ended. For each scope: events, then metrics.
+	 */
 	struct moments *histories;
 	size_t history_count;
 
+	bool run_is_open, run_has_failed, keeps_failures;
+	unsigned runs_left_out;
 	unsigned trial, run, pass;
 	uint64_t end_ns;
 	VECTOR(double) run_elapsed;
 	string_list frame_notes, notes;
 	size_t older_frame_notes;
-	char anchor_note[200];
+	char anchor_note[200], failures_note[80];
 };
 
 static struct rows make_rows(struct arena *arena, const struct measured_selection *selection)
@@ -61,8 +63,7 @@ static void take_new_sites(struct evaluator *evaluator)
 		ledger_reserve(&evaluator->ledgers[i], evaluator->scopes.list.count);
 }
 
-int evaluator_new(const struct measurement *measurement, struct evaluator **out,
-		  struct pmustat_diag *diag __attribute__((unused)))
+struct evaluator *evaluator_new(const struct measurement *measurement)
 {
 	const struct measured_selection *selection = measurement->selection;
 	size_t types = selection->core_types.count;
@@ -95,8 +96,7 @@ int evaluator_new(const struct measurement *measurement, struct evaluator **out,
 	evaluator->summary_rows = arena_array(arena, struct rows, types + 1);
 	for (size_t i = 0; i < evaluator->scopes.first_of_breakdown; i++)
 		evaluator->summary_rows[i] = make_rows(arena, selection);
-	*out = evaluator;
-	return 0;
+	return evaluator;
 }
 
 void evaluator_free(struct evaluator *evaluator)
@@ -198,6 +198,7 @@ static void fill_rows(struct evaluator *evaluator, size_t scope, struct rows *ro
 	use_scope(evaluator, scope, rows);
 	for (size_t i = 0; i < rows->selection->events.count; i++)
 		fill_event_row(&evaluator->bench, i);
+	check_event_rows(&evaluator->bench);
 	fill_metric_rows(&evaluator->bench);
 	judge_metric_rows(&evaluator->bench);
 }
@@ -207,21 +208,17 @@ static size_t row_count(const struct rows *rows)
 	return rows->selection->events.count + rows->selection->metrics.count;
 }
 
-/* The history of a scope's nth row, with its value in `last_run` added. */
-static struct moments history_with(const struct evaluator *evaluator, size_t scope,
-				   const struct rows *last_run, size_t nth)
+static struct moments history_of(const struct evaluator *evaluator, size_t at)
 {
-	size_t events = last_run->selection->events.count, at = scope * row_count(last_run) + nth;
-
-	return moments_with(
-		at < evaluator->history_count ? evaluator->histories[at] : (struct moments){ 0 },
-		nth < events ? last_run->events[nth].value : last_run->metrics[nth - events].value);
+	return at < evaluator->history_count ? evaluator->histories[at] : (struct moments){ 0 };
 }
 
-static void keep_ended_run(struct evaluator *evaluator)
+static void keep_run(struct evaluator *evaluator)
 {
+	const struct ledger *run = ledger_of(evaluator, SPAN_RUN);
 	struct rows *rows = evaluator->spare_rows;
 	size_t scopes = evaluator->scopes.list.count, count = row_count(rows);
+	size_t events = rows->selection->events.count;
 
 	evaluator->histories =
 		heap_resize(evaluator->histories, scopes * count + 1, sizeof(struct moments));
@@ -230,9 +227,33 @@ static void keep_ended_run(struct evaluator *evaluator)
 		fill_rows(evaluator, scope, rows);
 		for (size_t i = 0; i < count; i++)
 			evaluator->histories[scope * count + i] =
-				history_with(evaluator, scope, rows, i);
+				moments_with(history_of(evaluator, scope * count + i),
+					     i < events ? rows->events[i].value
+							: rows->metrics[i - events].value);
 	}
 	evaluator->history_count = scopes * count;
+	ledger_add(&evaluator->ledgers[SPAN_ALL], run);
+	vector_push(evaluator->arena, &evaluator->run_elapsed,
+		    ledger_mean_ns(run, &run->totals.elapsed) / 1e9);
+}
+
+/* A run that failed did other work. Where all fail, as with `diff`, that is the work. */
+static void end_run(struct evaluator *evaluator)
+{
+	if (!evaluator->run_is_open)
+		return;
+	evaluator->run_is_open = false;
+	if (evaluator->keeps_failures && !evaluator->run_has_failed) {
+		evaluator->runs_left_out += (unsigned)evaluator->run_elapsed.count;
+		evaluator->run_elapsed.count = evaluator->history_count = 0;
+		ledger_clear(&evaluator->ledgers[SPAN_ALL]);
+	}
+	if (!evaluator->run_elapsed.count)
+		evaluator->keeps_failures = evaluator->run_has_failed;
+	if (evaluator->run_has_failed == evaluator->keeps_failures)
+		keep_run(evaluator);
+	else
+		evaluator->runs_left_out++;
 }
 
 static double spread_pct(double mean, struct moments moments)
@@ -244,22 +265,17 @@ static double spread_pct(double mean, struct moments moments)
 
 static void evaluate_scope(struct evaluator *evaluator, size_t scope, struct rows *rows)
 {
-	struct rows *last_run = evaluator->spare_rows;
-	size_t events = rows->selection->events.count;
+	size_t events = rows->selection->events.count, first = scope * row_count(rows);
 
 	fill_rows(evaluator, scope, rows);
 	if (!evaluator->of_means)
 		return;
-	use_span(evaluator, SPAN_RUN);
-	fill_rows(evaluator, scope, last_run);
-	use_span(evaluator, SPAN_ALL);
 	for (size_t i = 0; i < events; i++)
-		rows->events[i].spread_pct = spread_pct(
-			rows->events[i].value, history_with(evaluator, scope, last_run, i));
+		rows->events[i].spread_pct =
+			spread_pct(rows->events[i].value, history_of(evaluator, first + i));
 	for (size_t i = 0; i < rows->selection->metrics.count; i++)
-		rows->metrics[i].spread_pct =
-			spread_pct(rows->metrics[i].value,
-				   history_with(evaluator, scope, last_run, events + i));
+		rows->metrics[i].spread_pct = spread_pct(rows->metrics[i].value,
+							 history_of(evaluator, first + events + i));
 }
 
 const struct rows *results_rows(const struct results *results, size_t scope, struct rows *room)
@@ -309,11 +325,12 @@ size_t results_top(const struct results *results, size_t parent, size_t event, s
 	return count;
 }
 
-static void widen(struct evaluator *evaluator, enum span span)
+static void separate_run(struct evaluator *evaluator)
 {
-	for (; evaluator->widest < span; evaluator->widest++)
-		ledger_copy(&evaluator->ledgers[evaluator->widest + 1],
-			    &evaluator->ledgers[evaluator->widest]);
+	if (evaluator->widest != SPAN_FRAME)
+		return;
+	ledger_copy(&evaluator->ledgers[SPAN_RUN], &evaluator->ledgers[SPAN_FRAME]);
+	evaluator->widest = SPAN_RUN;
 }
 
 static void begin_trial(struct evaluator *evaluator, const struct frame *frame)
@@ -321,16 +338,19 @@ static void begin_trial(struct evaluator *evaluator, const struct frame *frame)
 	bool new_run = !evaluator->trial || frame->run != evaluator->run;
 
 	if (evaluator->trial)
-		widen(evaluator, new_run ? SPAN_ALL : SPAN_RUN);
+		separate_run(evaluator);
 	if (evaluator->trial && new_run) {
-		keep_ended_run(evaluator);
+		end_run(evaluator);
+		evaluator->widest = SPAN_ALL;
+		ledger_reserve(&evaluator->ledgers[SPAN_ALL], evaluator->scopes.list.count);
 		ledger_clear(&evaluator->ledgers[SPAN_RUN]);
 	}
+	evaluator->run_is_open |= new_run;
+	evaluator->run_has_failed = (frame->exit_status > 0 && !frame->unfinished) ||
+				    (evaluator->run_has_failed && !new_run);
 	evaluator->trial += new_run || frame->pass != evaluator->pass;
 	evaluator->run = frame->run;
 	evaluator->pass = frame->pass;
-	if (new_run)
-		vector_push(evaluator->arena, &evaluator->run_elapsed, NAN);
 }
 
 static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
@@ -352,7 +372,7 @@ static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 	}
 }
 
-/* Adds a member's tallies in the frame to the wider spans. A level replaces the run's last one. */
+/* Adds a member's tallies in the frame to the run. A level replaces the run's last one. */
 static void carry_member(struct evaluator *evaluator, size_t member)
 {
 	const struct measured_selection *selection = evaluator->measurement->selection;
@@ -364,17 +384,15 @@ static void carry_member(struct evaluator *evaluator, size_t member)
 
 	for (size_t scope = 0; scope < evaluator->scopes.list.count; scope++) {
 		struct tally tally = *ledger_tally(&ledgers[SPAN_FRAME], scope, member);
-		const struct tally *run = ledger_tally(&ledgers[SPAN_RUN], scope, member);
+		struct tally *run = ledger_tally(&ledgers[SPAN_RUN], scope, member);
 
 		if (is_level && (tally.flags & TALLY_RAN)) {
 			tally.estimate -= run->estimate;
 			tally.raw -= run->raw;
 		}
-		for (size_t span = SPAN_RUN; span <= evaluator->widest; span++)
-			tally_add(ledger_tally(&ledgers[span], scope, member), &tally);
+		tally_add(run, &tally);
 	}
-	for (size_t span = SPAN_RUN; span <= evaluator->widest; span++)
-		ledger_note_member(&ledgers[span], member, evaluator->trial);
+	ledger_note_member(&ledgers[SPAN_RUN], member, evaluator->trial);
 }
 
 static bool has_note(const string_list *notes, const char *text)
@@ -388,8 +406,6 @@ static bool has_note(const string_list *notes, const char *text)
 int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct pmustat_diag *diag)
 {
 	const struct measurement *measurement = evaluator->measurement;
-	const struct ledger *run;
-
 	for (size_t i = 0; i < frame->length; i++)
 		if (frame->counts[i].member >= measurement->plan->members.count ||
 		    frame->counts[i].site >= measurement->sites.count)
@@ -407,11 +423,13 @@ int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct
 		if (evaluator->widest != SPAN_FRAME &&
 		    evaluator->ledgers[SPAN_FRAME].member_trials[member])
 			carry_member(evaluator, member);
-	for (size_t span = 0; span <= evaluator->widest; span++)
+	for (size_t span = 0; span <= MIN(evaluator->widest, SPAN_RUN); span++)
 		ledger_note_frame(&evaluator->ledgers[span], frame, evaluator->trial);
-	run = ledger_of(evaluator, SPAN_RUN);
-	evaluator->run_elapsed.items[evaluator->run_elapsed.count - 1] =
-		ledger_mean_ns(run, &run->totals.elapsed) / 1e9;
+	/* The intervals themselves are whole, so only the run's ledger may say this. */
+	if (frame->unfinished) {
+		separate_run(evaluator);
+		evaluator->ledgers[SPAN_RUN].totals.unfinished = true;
+	}
 	evaluator->end_ns = frame->end_ns;
 	return 0;
 }
@@ -432,6 +450,11 @@ static string_list whole_run_notes(struct evaluator *evaluator)
 	gather(evaluator, &bench->selection->notes);
 	gather(evaluator, &bench->plan->notes);
 	gather(evaluator, &evaluator->frame_notes);
+	snprintf(evaluator->failures_note, sizeof(evaluator->failures_note),
+		 "the figures leave out %u run%s that failed", evaluator->runs_left_out,
+		 evaluator->runs_left_out == 1 ? "" : "s");
+	if (evaluator->runs_left_out && bench->ledger == &evaluator->ledgers[SPAN_ALL])
+		vector_push(evaluator->arena, &evaluator->notes, evaluator->failures_note);
 	if (isnan(difference))
 		return evaluator->notes;
 	snprintf(evaluator->anchor_note, sizeof(evaluator->anchor_note),
@@ -471,6 +494,8 @@ const struct results *evaluator_results(struct evaluator *evaluator, enum span s
 	double printed_spread_pct = evaluator->measurement->elapsed_spread_pct;
 	struct results *results = &evaluator->results;
 
+	if (ledger == &evaluator->ledgers[SPAN_ALL])
+		end_run(evaluator);
 	use_span(evaluator, span);
 	evaluator->of_means = span == SPAN_ALL && evaluator->run_elapsed.count > 1;
 	*results = (struct results){
@@ -479,6 +504,7 @@ const struct results *evaluator_results(struct evaluator *evaluator, enum span s
 				? (double)evaluator->end_ns / 1e9
 				: NAN,
 		.runs = 1,
+		.unfinished = ledger->totals.unfinished,
 		.elapsed = ledger_mean_ns(ledger, &ledger->totals.elapsed) / 1e9,
 		.elapsed_error = NAN,
 		.user = ledger_mean_ns(ledger, &ledger->totals.user) / 1e9,

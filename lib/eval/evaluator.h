@@ -8,12 +8,12 @@ struct evaluator;
 enum span {
 	SPAN_FRAME, /* the last frame alone */
 	SPAN_RUN,   /* the last run so far */
-	SPAN_ALL,   /* the mean of all the runs */
+	SPAN_ALL, /* the mean of the runs, without those that failed unless all did. Ask for it last
+		   */
 };
 
 /* The measurement must outlive the evaluator. */
-int evaluator_new(const struct measurement *measurement, struct evaluator **out,
-		  struct pmustat_diag *diag);
+struct evaluator *evaluator_new(const struct measurement *measurement);
 void evaluator_free(struct evaluator *evaluator); /* accepts NULL */
 void evaluator_cleanup(struct evaluator **evaluator);
 

@@ -97,6 +97,7 @@ static void fill_tool_row(const struct workbench *bench, const struct event *eve
 	row->present = bench->scope == 0 || bench->scope == bench->scopes->first_of_breakdown;
 	if (isnan(ns))
 		return;
+	row->reasons = bench->ledger->totals.unfinished ? NOTE_BIT(NOTE_UNFINISHED) : 0;
 	row->status = STATUS_COUNTED;
 	row->value = ns * event->scale;
 	row->running_pct = 100;

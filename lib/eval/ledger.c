@@ -1,7 +1,6 @@
 #include "eval/ledger.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 void ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement)
 {
@@ -51,6 +50,29 @@ void ledger_copy(struct ledger *to, const struct ledger *from)
 	memcpy(to->member_last_trial, from->member_last_trial, members * sizeof(unsigned));
 	memcpy(to->core_type_ns, from->core_type_ns, from->core_type_count * sizeof(uint64_t));
 	to->totals = from->totals;
+}
+
+static void add_clock(struct clock_sum *sum, const struct clock_sum *more)
+{
+	sum->ns += more->ns;
+	sum->known |= more->known;
+	sum->spoiled |= more->spoiled;
+}
+
+void ledger_add(struct ledger *sum, const struct ledger *more)
+{
+	ledger_reserve(sum, more->scope_count);
+	for (size_t i = 0; i < more->scope_count * more->member_count; i++)
+		tally_add(&sum->tallies[i], &more->tallies[i]);
+	for (size_t i = 0; i < more->member_count; i++)
+		sum->member_trials[i] += more->member_trials[i];
+	for (size_t i = 0; i < more->core_type_count; i++)
+		sum->core_type_ns[i] += more->core_type_ns[i];
+	sum->totals.trials += more->totals.trials;
+	sum->totals.unfinished |= more->totals.unfinished;
+	add_clock(&sum->totals.elapsed, &more->totals.elapsed);
+	add_clock(&sum->totals.user, &more->totals.user);
+	add_clock(&sum->totals.system, &more->totals.system);
 }
 
 static void add_time(struct clock_sum *clock, uint64_t ns)

@@ -13,6 +13,7 @@ struct clock_sum {
 struct ledger_totals {
 	unsigned trials, last_trial;
 	struct clock_sum elapsed, user, system;
+	bool unfinished;
 };
 
 struct ledger {
@@ -28,6 +29,9 @@ void ledger_init(struct ledger *ledger, struct arena *arena, const struct measur
 void ledger_reserve(struct ledger *ledger, size_t scope_count);
 void ledger_clear(struct ledger *ledger);
 void ledger_copy(struct ledger *to, const struct ledger *from);
+
+/* Adds the trials of `more`, which has the same scopes. */
+void ledger_add(struct ledger *sum, const struct ledger *more);
 
 /* Adds all of a frame but its counts. `trial` numbers the trials from 1. */
 void ledger_note_frame(struct ledger *ledger, const struct frame *frame, unsigned trial);

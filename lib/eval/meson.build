@@ -8,6 +8,7 @@ eval_sources = files(
   'event_rows.c',
   'ledger.c',
   'metric_rows.c',
+  'plausibility.c',
   'row_notes.c',
   'scopes.c',
   'tally.c',

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/text.h"
 #include "eval/rows.h"
@@ -171,6 +170,7 @@ static double evaluate(struct metric_evaluation *job, bool other, struct amount 
 			gather_input(job, other, i, &bench->selection->events.items[events[i]],
 				     all);
 		}
+		all->reasons |= bench->rows->events[events[i]].reasons & NOTES_OF_IMPLAUSIBLE_COUNT;
 		job->row->origin = MAX(job->row->origin, bench->rows->events[events[i]].origin);
 		if (isnan(bench->inputs[i]) && *culprit == NONE)
 			*culprit = events[i];
@@ -207,8 +207,10 @@ static void compute(struct metric_evaluation *job)
 	bool doubted, has_other;
 
 	if (!isfinite(value)) {
-		row->reasons = row->culprit == NONE ? NOTE_BIT(NOTE_UNDEFINED)
-						    : NOTE_BIT(NOTE_MISSING_INPUT);
+		row->reasons = row->culprit == NONE
+				       ? NOTE_BIT(NOTE_UNDEFINED) |
+						 (all.reasons & NOTE_BIT(NOTE_DEAD_COUNTER))
+				       : NOTE_BIT(NOTE_MISSING_INPUT);
 		row->covered_pct = NAN;
 		return;
 	}

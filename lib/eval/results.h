@@ -69,8 +69,9 @@ struct rows {
 
 struct results {
 	const struct measurement *measurement;
-	double time;   /* the end of the interval in seconds; NaN for a whole run */
-	unsigned runs; /* that the means are over */
+	double time;	 /* the end of the interval in seconds; NaN for a whole run */
+	unsigned runs;	 /* that the means are over */
+	bool unfinished; /* the counts end before the work did */
 	double elapsed, elapsed_error, user, system; /* seconds; the error is the standard error */
 	const double *run_elapsed;		     /* of each of `runs`, for --table */
 	const double *core_type_share; /* of the time, from 0 to 1; NULL unless they are mixed */

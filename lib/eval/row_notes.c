@@ -192,8 +192,9 @@ void metric_row_notes(const struct rows *rows, size_t metric, note_taker *take, 
 	} else if (row->reasons & NOTE_BIT(NOTE_MISSING_INPUT)) {
 		tell_missing_input(&to, row->culprit);
 	} else if (row->trust == TRUST_UNAVAILABLE) {
-		TELL(&to, .code = row->reasons & NOTE_BIT(NOTE_UNDEFINED) ? NOTE_UNDEFINED
-									  : NOTE_FORMULAS_DIFFER);
+		TELL(&to, .code = row->reasons & NOTE_BIT(NOTE_DEAD_COUNTER) ? NOTE_DEAD_COUNTER
+				  : row->reasons & NOTE_BIT(NOTE_UNDEFINED)  ? NOTE_UNDEFINED
+									    : NOTE_FORMULAS_DIFFER);
 	} else {
 		tell_doubts(&to, about, row);
 		tell_counting(&to, row->reasons, row->covered_pct);

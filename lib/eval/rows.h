@@ -75,6 +75,7 @@ void find_core_type_shares(const struct workbench *bench);
 bool scope_visits(const struct workbench *bench, int core_type);
 
 void fill_event_row(const struct workbench *bench, size_t index);
+void check_event_rows(const struct workbench *bench);
 void fill_metric_rows(const struct workbench *bench);
 
 /* Checks the ranges, identities and thresholds of a scope's metrics, and sets their trust. */

@@ -49,7 +49,7 @@ struct tally tally_of_count(const struct count *count, bool scale)
 		.raw = count->raw,
 		.enabled_ns = count->enabled_ns,
 		.running_ns = count->running_ns,
-		.flags = TALLY_SEEN,
+		.flags = TALLY_SEEN | (count->flags & COUNT_INCOMPLETE ? TALLY_INCOMPLETE : 0),
 	};
 
 	if (count->flags & COUNT_DISABLED)
@@ -60,7 +60,6 @@ struct tally tally_of_count(const struct count *count, bool scale)
 		take_measured(&tally, count, scale);
 	tally.flags |= (count->flags & COUNT_NO_RAW ? TALLY_NO_RAW : 0) |
 		       (count->flags & COUNT_NO_TIMES ? TALLY_NO_TIMES : 0) |
-		       (count->flags & COUNT_INCOMPLETE ? TALLY_INCOMPLETE : 0) |
 		       (count->flags & COUNT_UNSCALED ? TALLY_SCALING_UNDONE : 0);
 	return tally;
 }

@@ -14,11 +14,29 @@ static const double ESTIMATED_TOLERANCE_FACTOR = 2;
  */
 static const double NOISE_SHARE = 0.05;
 
+/* The clocks and the elapsed time are read at different moments, which shows in a short span. */
+static const double CLOCK_SKEW_FACTOR = 1.5, SHORTEST_JUDGED_SECONDS = 0.1;
+
 static double excess(const struct metric *metric, double value)
 {
 	return value < metric->low    ? metric->low - value
 	       : value > metric->high ? value - metric->high
 				      : 0;
+}
+
+/* No target keeps more CPUs busy than it was counted on, or than the machine has. */
+static void check_busy_cpus(const struct workbench *bench, const struct metric *metric,
+			    struct metric_row *row)
+{
+	const struct scope *scope = bench->rows->scope;
+	double cpus = scope->cpu_count;
+
+	for (size_t i = 0; !scope->cpu_count && i < bench->selection->core_types.count; i++)
+		cpus += (double)cpus_count(&bench->selection->core_types.items[i].cpus);
+	if (cpus > 0 && row->value > cpus * CLOCK_SKEW_FACTOR &&
+	    text_equal(metric->name, "cpus_utilized") &&
+	    bench->rows->results->elapsed > SHORTEST_JUDGED_SECONDS)
+		row->reasons |= NOTE_BIT(NOTE_IMPOSSIBLE_COUNTS);
 }
 
 static void check_range(const struct metric *metric, struct metric_row *row, bool other_fits)
@@ -35,15 +53,16 @@ static void check_range(const struct metric *metric, struct metric_row *row, boo
 		row->reasons |= NOTE_BIT(NOTE_REVISION_IN_DOUBT);
 }
 
-/* Another revision explains nothing if its own formulas give an impossible value. */
+/* Another revision explains nothing if a counter is dead, or its formulas give the impossible. */
 static bool other_revision_fits(const struct workbench *bench)
 {
 	for (size_t i = 0; i < bench->selection->metrics.count; i++) {
 		const struct metric *metric = &bench->selection->metrics.items[i];
 		const struct metric_row *row = &bench->rows->metrics[i];
 
-		if (excess(metric, row->other_value) >
-		    NOISE_SHARE * fabs(row->other_value - row->value) + ROUNDING)
+		if ((row->reasons & NOTE_BIT(NOTE_DEAD_COUNTER)) ||
+		    excess(metric, row->other_value) >
+			    NOISE_SHARE * fabs(row->other_value - row->value) + ROUNDING)
 			return false;
 	}
 	return true;
@@ -202,8 +221,10 @@ void judge_metric_rows(const struct workbench *bench)
 
 	if (!selection->metrics.count)
 		return;
-	for (size_t i = 0; i < selection->metrics.count; i++)
+	for (size_t i = 0; i < selection->metrics.count; i++) {
 		check_range(&selection->metrics.items[i], &bench->rows->metrics[i], other_fits);
+		check_busy_cpus(bench, &selection->metrics.items[i], &bench->rows->metrics[i]);
+	}
 	vector_for_each(identity, &selection->identities)
 		if (applies(bench, identity))
 			check_identity(bench, identity, other_fits);

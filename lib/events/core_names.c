@@ -124,8 +124,13 @@ static void map_generic(struct resolver *resolver, int core_type, const char *na
 	const struct core_facts *facts = platform_facts(resolver->platform, core_type);
 	struct list_reader pairs;
 
-	if (list_find(&pairs, facts->core.generic_events, name))
-		find_in_model(resolver, &facts->model, core_type, pairs.value, out);
+	/* The list may be that of a user's core, whose events are in its own model. */
+	if (list_find(&pairs, facts->core.generic_events, name) &&
+	    !(facts->has_core &&
+	      find_in_model(resolver, &facts->model, core_type, pairs.value, out)))
+		vector_for_each(model, &facts->models)
+			if (find_in_model(resolver, model, core_type, pairs.value, out))
+				break;
 	out->stand_in = out->has_entry && name_in_list(name, facts->core.generic_stand_ins, ';');
 }
 
@@ -264,7 +269,7 @@ int core_meaning(struct resolver *resolver, const struct name_context *origin, i
 	if (generic_find(name, &out->generic) && out->generic.about.kind == PMU_CORE) {
 		out->kind = MEANING_GENERIC;
 		map_generic(resolver, core_type, out->generic.about.name, out);
-		if (after_pmu)
+		if (after_pmu || (!facts->has_core && !out->has_entry && is_arm(resolver)))
 			find_in_sysfs(facts, name, out);
 		return 0;
 	}

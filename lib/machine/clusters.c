@@ -186,3 +186,20 @@ int machine_clusters(struct machine *machine, const cluster_list **out, struct p
 	*out = &machine->clusters;
 	return 0;
 }
+
+bool machine_cpu_is_like_the_rest(struct machine *machine, int cpu)
+{
+	const cluster_list *clusters;
+	struct cpus served = { 0 };
+	struct pmu *pmu;
+
+	if (machine_clusters(machine, &clusters, NULL) || clusters->count > 1 ||
+	    !text_equal(clusters->items->cpu_id, machine_cpu_id(machine, cpu)))
+		return false;
+	pmu = clusters->items->pmu;
+	return !pmu ||
+	       !machine_read_cpus(machine,
+				  arena_printf(machine->arena, PMU_DIR "/%s/cpus", pmu_name(pmu)),
+				  &served) ||
+	       cpus_has(&served, cpu);
+}

@@ -54,8 +54,6 @@ void cpuinfo_filter_line(const char *line, struct buffer *kept); /* keeps what w
 const char *machine_cpu_id(struct machine *machine, int cpu);
 double machine_tsc_hz(struct machine *machine); /* 0 where not known */
 
-bool machine_read_cpus(struct machine *machine, const char *path, struct cpus *out);
-
 struct pmu *pmu_new(struct arena *arena, const char *name, const char *directory);
 struct pmu *pmu_new_offline(struct arena *arena, const char *name, enum pmu_kind kind,
 			    uint32_t type);

@@ -53,6 +53,12 @@ int machine_online_cpus(struct machine *machine, const struct cpus **out,
 			struct pmustat_diag *diag);
 struct cpu_place machine_cpu_place(struct machine *machine, int cpu);
 
+/* The CPU of `entries` that shares the smallest part of the machine with `cpu`; or NONE. */
+int machine_nearest_cpu(struct machine *machine, int cpu, const struct cpus *entries);
+
+/* Whether a CPU that has come online since is the same core as all the rest, with the same PMU. */
+bool machine_cpu_is_like_the_rest(struct machine *machine, int cpu);
+
 /* Sorted by name. */
 int machine_pmus(struct machine *machine, const pmu_list **out, struct pmustat_diag *diag);
 struct pmu *machine_find_pmu(struct machine *machine, const char *name); /* any letter case */
@@ -70,6 +76,7 @@ const char *machine_root(const struct machine *machine);
 const char *machine_path(struct machine *machine, const char *path);
 const char *machine_read(struct machine *machine, const char *path); /* trimmed, or NULL */
 bool machine_read_long(struct machine *machine, const char *path, long *value);
+bool machine_read_cpus(struct machine *machine, const char *path, struct cpus *out);
 
 /* The tracefs `events` directory. Fails with how to mount it or gain access. */
 int machine_tracepoint_dir(struct machine *machine, const char **path, struct pmustat_diag *diag);

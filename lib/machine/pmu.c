@@ -373,3 +373,8 @@ bool pmu_name_matches(const char *pattern, const char *name)
 	 * boxes. */
 	return is_instance_suffix(suffix) && (*suffix == '_' || !ends_in_digit(short_pattern));
 }
+
+bool pmu_takes_arm_codes(const char *name)
+{
+	return text_starts_with(name, "armv") && name[strlen("armv")] >= '7';
+}

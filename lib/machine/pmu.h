@@ -54,5 +54,8 @@ int pmu_add_format(struct pmu *pmu, const char *name, const char *bits, struct p
 bool pmu_format_store(const struct pmu_format *format, uint64_t value,
 		      uint64_t config[CONFIG_WORDS]);
 
+/* Whether a core PMU of this name takes the Arm architecture's event codes. Apple's do not. */
+bool pmu_takes_arm_codes(const char *name);
+
 /* perf's rule: a glob, or a name that may leave out "uncore_" and a numeric suffix. */
 bool pmu_name_matches(const char *pattern, const char *name);

@@ -97,6 +97,57 @@ struct cpu_place machine_cpu_place(struct machine *machine, int cpu)
 	return known->place;
 }
 
+static bool list_has(struct machine *machine, int cpu, const char *file, int other)
+{
+	struct cpus listed = { 0 };
+	char path[96];
+
+	snprintf(path, sizeof(path), CPU_DIR "/cpu%d/%s", cpu, file);
+	return machine_read_cpus(machine, path, &listed) && cpus_has(&listed, other);
+}
+
+/* A bit for each part that two CPUs share. The smaller the part, the higher its bit. */
+static unsigned closeness(struct machine *machine, int cpu, int other)
+{
+	struct cpu_place here = machine_cpu_place(machine, cpu),
+			 there = machine_cpu_place(machine, other);
+	bool same_die = here.socket == there.socket && here.die == there.die;
+	const bool shared[] = {
+		cpu == other,
+		list_has(machine, cpu, "topology/thread_siblings_list", other),
+		list_has(machine, cpu, "topology/cluster_cpus_list", other),
+		list_has(machine, cpu, "cache/index3/shared_cpu_list", other),
+		same_die && here.core == there.core &&
+			!list_has(machine, cpu, "topology/thread_siblings_list", cpu),
+		here.socket == there.socket && here.node == there.node,
+		same_die,
+		here.socket == there.socket,
+	};
+	unsigned bits = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
+		bits = bits << 1 | shared[i];
+	return bits;
+}
+
+int machine_nearest_cpu(struct machine *machine, int cpu, const struct cpus *entries)
+{
+	int nearest = cpus_count(entries) == 1 ? cpus_next(entries, NONE) : NONE;
+	unsigned best = 0;
+
+	if (cpus_has(entries, cpu))
+		return cpu;
+	cpus_for_each(entry, entries) {
+		unsigned shared = closeness(machine, cpu, entry);
+
+		if (shared > best) {
+			best = shared;
+			nearest = entry;
+		}
+	}
+	return nearest;
+}
+
 /* How many different sets the online CPUs name in that file, or 0. It reads one file a set. */
 static size_t count_sets(struct machine *machine, const struct cpus *online, const char *name)
 {

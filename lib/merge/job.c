@@ -10,6 +10,10 @@
 enum {
 	COHORT_LIMIT = 256,
 	RANK_NOTE_LIMIT = 32,
+	/* How far apart in time two ranks of one job may be, on one host and by two hosts' clocks.
+	 */
+	LAUNCH_SECONDS = 10,
+	CLOCK_SKEW_SECONDS = 300,
 };
 
 int job_new(const struct reader_options *options, struct job **out, struct pmustat_diag *diag)
@@ -161,7 +165,8 @@ static int find_cohort(struct job *job, const struct measurement *measurement, s
 						    .rank_count = NONE,
 						    .repeats = 1,
 						    .no_scale = measurement->no_scale };
-	return evaluator_new(&cohort->measurement, &cohort->evaluator, diag);
+	cohort->evaluator = evaluator_new(&cohort->measurement);
+	return 0;
 }
 
 /* A cohort has one site, and one run that holds the frames of all its ranks. */
@@ -217,14 +222,6 @@ static void keep_note(struct job *job, const char *text)
 	vector_push(job->arena, &job->rank_notes, fresh);
 }
 
-/* The ranks that were cut off have a list of their own. */
-static void keep_notes(struct job *job, const struct results *results)
-{
-	vector_for_each(note, &results->notes)
-		if (!text_starts_with(*note, RECORDING_CUT_OFF_NOTE))
-			keep_note(job, *note);
-}
-
 static void keep_rank(struct job *job, const char *path, const struct measurement *measurement,
 		      bool cut_off)
 {
@@ -250,6 +247,63 @@ static int take_job_size(struct job *job, const char *path, const struct measure
 	job->expected_ranks = measurement->rank_count;
 	job->sized_by = path;
 	return 0;
+}
+
+static const char *copy_or_null(struct arena *arena, const char *text)
+{
+	return text ? arena_strdup(arena, text) : NULL;
+}
+
+/* The ranks of one job may run different commands, but only at the same time. */
+static const char *why_another_job(const struct rank_origin *one, const struct rank_origin *other)
+{
+	double gap = fmax(one->start - other->end, other->start - one->end);
+	bool overlap = one->is_precise && other->is_precise && gap <= 0;
+
+	if (one->job && other->job && !text_equal(one->job, other->job))
+		return "its launcher gave it another job id than";
+	if (gap > (text_equal(one->host, other->host) ? LAUNCH_SECONDS : CLOCK_SKEW_SECONDS))
+		return "it ran at another time than";
+	if ((one->job && other->job) || overlap || text_equal(one->title, other->title))
+		return NULL;
+	if (!text_equal(one->program, other->program) || (one->is_precise && other->is_precise) ||
+	    gap > 1)
+		return "it ran another command, and not together with";
+	return NULL;
+}
+
+/* Recordings with no rank are whatever the user wants to add up. */
+static int check_same_job(struct job *job, const char *path, const struct measurement *measurement,
+			  double elapsed, struct pmustat_diag *diag)
+{
+	const string_list *command = &measurement->target.command;
+	struct rank_origin origin = {
+		.file = path,
+		.job = measurement->job,
+		.host = measurement->host,
+		.program = command->count ? command->items[0] : NULL,
+		.title = measurement->title,
+		.start = measurement->started_ms  ? (double)measurement->started_ms / 1e3
+			 : measurement->started_s ? (double)measurement->started_s
+						  : NAN,
+		.is_precise = measurement->started_ms,
+	};
+	const char *why;
+
+	origin.end = origin.start + fmax(elapsed, 0);
+	if (measurement->rank == NONE)
+		return 0;
+	if (!job->first.file) {
+		job->first = origin;
+		job->first.job = copy_or_null(job->arena, origin.job);
+		job->first.host = copy_or_null(job->arena, origin.host);
+		job->first.program = copy_or_null(job->arena, origin.program);
+		job->first.title = copy_or_null(job->arena, origin.title);
+	}
+	why = why_another_job(&job->first, &origin);
+	return why ? diag_fail(diag, -EINVAL, "leave out the recordings of the earlier job",
+			       "it is from another job: %s %s", why, job->first.file)
+		   : 0;
 }
 
 static bool counts_whole_cpus(const struct measurement *measurement)
@@ -287,7 +341,7 @@ static int claim_cpus(struct job *job, const struct measurement *measurement,
 static int add_rank(struct job *job, const char *path, struct reader *source,
 		    const struct measurement *measurement, struct pmustat_diag *diag)
 {
-	CLEANUP(evaluator_cleanup) struct evaluator *own = NULL;
+	CLEANUP(evaluator_cleanup) struct evaluator *own = evaluator_new(measurement);
 	const struct results *results;
 	struct cohort *cohort = NULL;
 	struct frame frame;
@@ -299,24 +353,28 @@ static int add_rank(struct job *job, const char *path, struct reader *source,
 
 	result = result ? result : take_job_size(job, path, measurement, diag);
 	result = result ? result : claim_cpus(job, measurement, diag);
-	result = result ? result : evaluator_new(measurement, &own, diag);
 	while (!result) {
 		result = reader_next_frame(source, &frame, diag);
 		if (result < 0)
 			return result; /* it has named the file itself */
 		if (!result)
 			break;
+		/* Its last note would say so, and the ranks that were cut off have a list of their
+		 * own. */
+		frame.notes.count -= reader_was_cut_off(source);
 		result = evaluator_add(own, &frame, diag);
 		if (!result)
 			result = add_to_cohort(job, cohort, measurement, frame, diag);
 	}
+	results = evaluator_results(own, SPAN_ALL);
+	result = result ? result : check_same_job(job, path, measurement, results->elapsed, diag);
 	if (result) {
 		diag_prefix(diag, "%s", path);
 		return result;
 	}
-	results = evaluator_results(own, SPAN_ALL);
 	keep_values(job, cohort, results);
-	keep_notes(job, results);
+	vector_for_each(note, &results->notes)
+		keep_note(job, *note);
 	keep_rank(job, path, measurement, reader_was_cut_off(source));
 	return 0;
 }

@@ -55,6 +55,13 @@ struct rank_note {
 	size_t first_rank, rank_count;
 };
 
+/* What tells the ranks of one job from those of another. */
+struct rank_origin {
+	const char *file, *job, *host, *program, *title;
+	double start, end; /* seconds since 1970, or NaN */
+	bool is_precise;   /* to the millisecond; else to the second */
+};
+
 struct job {
 	VECTOR(struct rank) ranks;
 	VECTOR(struct cohort *) cohorts;
@@ -73,7 +80,8 @@ struct job {
 	bool has_more_rank_notes;
 	struct names paths;
 	struct names watched_cpus; /* a host and its CPUs that were counted whole, to the rank */
-	const char *sized_by;	   /* the file that gave `expected_ranks` */
+	struct rank_origin first;
+	const char *sized_by; /* the file that gave `expected_ranks` */
 };
 
 /* The options are copied, but what they point to must outlive the job, as must each path. */

@@ -92,6 +92,7 @@ static void add_row(struct event_row *sum, const struct event_row *row)
 	sum->enabled_ns += row->enabled_ns;
 	sum->running_ns += row->running_ns;
 	sum->has_raw &= row->has_raw;
+	sum->partial |= row->partial;
 	sum->has_times &= row->has_times;
 	sum->running_pct = sum->has_times && sum->enabled_ns
 				   ? 100 * (double)sum->running_ns / (double)sum->enabled_ns
@@ -145,6 +146,13 @@ static bool sum_up(struct job *job, struct cohort *cohort)
 	size_t events = selection->events.count, rows = events + selection->metrics.count;
 	double *scratch = arena_array(job->arena, double, cohort->ranks.count);
 
+	if (job->missing.count || job->empty_files.count)
+		evaluator_add(cohort->evaluator,
+			      &(struct frame){ .elapsed_ns = TIME_UNKNOWN,
+					       .user_ns = TIME_UNKNOWN,
+					       .system_ns = TIME_UNKNOWN,
+					       .unfinished = true },
+			      NULL);
 	cohort->results = evaluator_results(cohort->evaluator, SPAN_ALL);
 	cohort->events = arena_array(job->arena, struct variation, rows);
 	if (!cohort->results)

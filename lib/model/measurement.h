@@ -54,8 +54,12 @@ struct measurement {
 	VECTOR(struct site) sites; /* may grow from one frame to the next */
 
 	struct target target;
-	const char *title;     /* the target in words, only to be shown: "ls -l", "system wide" */
-	const char *host;      /* or NULL */
+	const char *title;  /* the target in words, only to be shown: "ls -l", "system wide" */
+	const char *host;   /* or NULL */
+	const char *job;    /* the launcher's name for the MPI job, or NULL */
+	const char *kernel; /* its release, or NULL */
+	uint64_t started_s,
+		started_ms;    /* since 1970, or 0. The first release kept only the seconds */
 	int rank, rank_count;  /* in an MPI job; else NONE */
 	literal_list literals; /* filled only for a recording */
 	bool core_wide;
@@ -109,6 +113,8 @@ struct frame {
 	uint64_t user_ns, system_ns;
 	int exit_status; /* on the last frame of a run whose command failed; else 0 or NONE */
 	bool partial; /* what came after the last interval that was shown: it adds to totals only */
+	bool unfinished; /* the work went on, but no more of it was counted: the totals are partial
+			  */
 	const struct count *counts;
 	size_t length;
 	const uint64_t

@@ -44,6 +44,11 @@ static const char *const plain_sentences[NOTE_CODE_COUNT] = {
 	[NOTE_PART_AWAY] = "some of it was not counted: the task was on another core type, or the "
 			   "event had no counter",
 	[NOTE_WORK_MISSED] = "some of the work went uncounted, as the notes on the run explain",
+	[NOTE_UNFINISHED] = "it covers only a part of the work, as the notes on the run explain",
+	[NOTE_DEAD_COUNTER] = "a counter read 0 for an event that all running code causes; an "
+			      "emulator or a hypervisor may not provide it",
+	[NOTE_IMPOSSIBLE_COUNTS] = "two counts contradict each other, as when there are more "
+				   "mispredicted branches than branches",
 	[NOTE_KERNEL_UNSEEN] = "an event that happens only in the kernel always reads 0 unless "
 			       "kernel mode is counted",
 	[NOTE_NOT_SCALED] = "multiplexed, and not scaled up because of --no-scale",

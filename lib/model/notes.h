@@ -43,6 +43,9 @@ enum note_code {
 	NOTE_PART_NEVER_RAN,
 	NOTE_PART_AWAY,
 	NOTE_WORK_MISSED,
+	NOTE_UNFINISHED,
+	NOTE_DEAD_COUNTER,
+	NOTE_IMPOSSIBLE_COUNTS,
 	NOTE_KERNEL_UNSEEN,
 	NOTE_NOT_SCALED,
 	NOTE_SOURCES_UNKNOWN,
@@ -69,7 +72,11 @@ typedef uint64_t note_set;
 _Static_assert(NOTE_CODE_COUNT <= 64, "a note_set has a bit for each code");
 
 /* The codes which say that a total leaves some of the work out. */
-#define NOTES_OF_PARTIAL_TOTAL (NOTE_BIT(NOTE_SOME_CORE_TYPES) | NOTE_BIT(NOTE_WORK_MISSED))
+#define NOTES_OF_PARTIAL_TOTAL \
+	(NOTE_BIT(NOTE_SOME_CORE_TYPES) | NOTE_BIT(NOTE_WORK_MISSED) | NOTE_BIT(NOTE_UNFINISHED))
+
+/* Those that an event gets from a look at others, and passes on to its metrics. */
+#define NOTES_OF_IMPLAUSIBLE_COUNT (NOTE_BIT(NOTE_DEAD_COUNTER) | NOTE_BIT(NOTE_IMPOSSIBLE_COUNTS))
 
 /* Those that the values show, however well they were counted. */
 #define NOTES_OF_VALUE                                                  \

@@ -39,18 +39,52 @@ static int partition_for(struct planner *planner, struct names *index,
 	return found;
 }
 
+/*
+ * The earlier counter that counts the same under another name, as `instructions` does for a core's
+ * own name for it; or NONE. One name twice, a code and a member of a {group} stay as written.
+ */
+static int find_synonym(struct planner *planner, struct names *keys, int index)
+{
+	const struct selection *selection = planner->selection;
+	const struct counter *counter = &selection->counters.items[index], *first;
+	const struct event *event = &selection->events.items[counter->event];
+	const char *key;
+	int found;
+
+	if (counter->kind != PMU_CORE || counter->as_written || event->user_group != NONE ||
+	    counter->encoding.pinned || counter->encoding.exclusive || !event->key)
+		return NONE;
+	key = arena_printf(planner->scratch, "%d %d %s:%s %s", counter->core_type,
+			   event->counter_count, event->key,
+			   event->modifiers ? event->modifiers : "",
+			   event->cgroup ? event->cgroup : "");
+	found = names_find(keys, key);
+	if (found == NONE) {
+		names_put(planner->scratch, keys, key, index);
+		return NONE;
+	}
+	first = &selection->counters.items[found];
+	return name_equal(selection->events.items[first->event].name, event->name) ? NONE : found;
+}
+
 static bool sort_counters(struct planner *planner)
 {
-	struct names index = { .exact_case = true };
+	struct names index = { .exact_case = true }, keys = { .exact_case = true };
 	int current = NONE;
 
 	for (int i = 0; i < (int)planner->selection->counters.count; i++) {
 		const struct counter *counter = &planner->selection->counters.items[i];
 		struct partition *partition;
+		int synonym;
 
 		planner->positions[i] = (struct position){ NONE, NONE, NONE };
 		if (counter->unsupported)
 			continue;
+		synonym = find_synonym(planner, &keys, i);
+		if (synonym != NONE) {
+			planner->positions[i] = planner->positions[synonym];
+			continue;
+		}
 		if (current == NONE ||
 		    !compete(planner, planner->partitions.items[current].first, counter))
 			current = partition_for(planner, &index, counter);
@@ -106,6 +140,9 @@ static void add_input(struct planner *planner, const struct set *blank, int coun
 		sets->items[sets->count - 1].count = 0;
 	}
 	set = &sets->items[sets->count - 1];
+	for (size_t i = 0; i < set->count; i++)
+		if (set->items[i] == position.item)
+			return;
 	if (set->count < blank->count)
 		set->items[set->count++] = position.item;
 }

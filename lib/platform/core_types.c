@@ -37,6 +37,10 @@ static bool find_core(struct platform *platform, const char *arch, const char *c
 			  catalog_model_for_cpu(platform->builtin, arch, cpu_id, facts->unit,
 						&facts->model) &&
 			  catalog_core(&facts->model, &facts->core);
+	/* The architecture's codes count other things on a PMU of another family. */
+	if (facts->has_core && facts->core.generic && facts->pmu &&
+	    pmu_takes_arm_codes(facts->core.pmu_name ? facts->core.pmu_name : ""))
+		facts->has_core = pmu_takes_arm_codes(pmu_name(facts->pmu));
 	if (!facts->has_core)
 		facts->core = (struct catalog_core){ 0 };
 	return facts->has_core && !facts->core.generic;
@@ -129,6 +133,38 @@ static void take_vendor_supply(struct platform *platform, int index)
 	}
 }
 
+#define OVERRIDE(member) (facts->core.member = own.member ? own.member : facts->core.member)
+
+/* What a user's catalogue says of a core comes before the built-in one's, as its events do. */
+static void take_users_core(struct platform *platform, int index)
+{
+	struct core_facts *facts = platform_facts(platform, index);
+	struct catalog_model model;
+	struct catalog_core own;
+	bool found = false;
+
+	for (size_t i = 0; !found && i < facts->first_model_count; i++) {
+		model = facts->models.items[i];
+		found = model.catalog != platform->builtin && catalog_core(&model, &own);
+	}
+	if (!found && (facts->core.generic || !facts->has_core))
+		found = platform_vendor_model(platform, index, &model) &&
+			catalog_core(&model, &own);
+	if (!found)
+		return;
+	if (own.counters)
+		facts->core.counters_without_smt = own.counters_without_smt;
+	OVERRIDE(family);
+	OVERRIDE(counters);
+	OVERRIDE(fixed_counters);
+	OVERRIDE(counter_limits);
+	OVERRIDE(slots);
+	if (own.generic_events) {
+		facts->core.generic_events = own.generic_events;
+		facts->core.generic_stand_ins = own.generic_stand_ins;
+	}
+}
+
 /* A thread gets its sibling's counters only where the firmware, not Linux, has switched SMT off. */
 static bool firmware_disabled_smt(struct platform *platform)
 {
@@ -162,8 +198,6 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 		.cpu_id = facts->parts.count ? NULL : cpu_id,
 		.pmu_name = facts->pmu ? pmu_name(facts->pmu) : NULL,
 		.cpus = cpus ? *cpus : (struct cpus){ 0 },
-		.supply = { facts->core.family, facts->core.counters, facts->core.fixed_counters,
-			    .limits = facts->core.counter_limits },
 	};
 	int error, index = (int)platform->types.count;
 	uint32_t midr;
@@ -177,6 +211,14 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 	error = platform_load_first_models(platform, index, diag);
 	if (error)
 		return error;
+	take_users_core(platform, index);
+	facts = platform_facts(platform, index);
+	platform->types.items[index].supply = (struct counter_supply){
+		.family = facts->core.family,
+		.general = facts->core.counters,
+		.fixed = facts->core.fixed_counters,
+		.limits = facts->core.counter_limits,
+	};
 	take_vendor_supply(platform, index);
 	take_siblings_counters(platform, index);
 	return name_type(platform, index, name) ? 0 : diag_no_memory(diag);

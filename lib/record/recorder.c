@@ -11,7 +11,7 @@ struct recorder {
 	struct output_file file;
 	int error; /* once a write has failed, more lines would only bury the broken one */
 	struct buffer text;
-	time_t started;
+	struct timespec started;
 	bool has_header;
 	size_t site_count; /* that the file has */
 };
@@ -29,7 +29,7 @@ int recorder_open(struct output_options options, struct recorder **out, struct p
 		recorder_close(recorder);
 		return error;
 	}
-	recorder->started = time(NULL);
+	clock_gettime(CLOCK_REALTIME, &recorder->started);
 	*out = recorder;
 	return 0;
 }
@@ -43,22 +43,20 @@ void recorder_close(struct recorder *recorder)
 	heap_free(recorder);
 }
 
-static void put_header(struct buffer *text, time_t started, const struct measurement *measurement)
+static void put_header(struct buffer *text, struct timespec started,
+		       const struct measurement *measurement)
 {
 	const struct setup setup = { *measurement->selection, *measurement->plan,
 				     measurement->literals };
+	struct measurement dated = *measurement;
 	struct utsname system;
 
 	buffer_printf(text, "{\"format\":\"%s\",\"version\":%d,\"writer\":\"pmustat %s\"",
 		      RECORDING_FORMAT, RECORDING_VERSION, PMUSTAT_VERSION);
-	/* No report needs these two, but a later erratum or reader may, and cannot add them then.
-	 */
-	buffer_printf(text, ",\"started\":%lld", (long long)started);
-	if (!uname(&system)) {
-		buffer_puts(text, ",\"kernel\":");
-		escape_json(text, system.release);
-	}
-	schema_write(text, measurement_fields, measurement);
+	dated.started_s = (uint64_t)started.tv_sec;
+	dated.started_ms = dated.started_s * 1000 + (uint64_t)started.tv_nsec / 1000000;
+	dated.kernel = uname(&system) ? NULL : system.release;
+	schema_write(text, measurement_fields, &dated);
 	buffer_puts(text, RECORDING_SETUP_KEY "{");
 	schema_write(text, setup_fields, &setup);
 	buffer_puts(text, "}}\n");

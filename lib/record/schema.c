@@ -182,6 +182,9 @@ const struct field site_fields[] = {
 };
 
 const struct field measurement_fields[] = {
+	FIELD("started", measurement, started_s, COUNT),
+	FIELD("started_ms", measurement, started_ms, COUNT),
+	FIELD("kernel", measurement, kernel, TEXT),
 	FIELD("target", measurement, title, TEXT),
 	FIELD("command", measurement, target.command, NOTES),
 	FIELD("all_cpus", measurement, target.all_cpus, FLAG),
@@ -189,6 +192,7 @@ const struct field measurement_fields[] = {
 	FIELD("processes", measurement, target.processes, INDICES),
 	FIELD("threads", measurement, target.threads, INDICES),
 	FIELD("host", measurement, host, TEXT),
+	FIELD("job", measurement, job, TEXT),
 	FIELD("rank", measurement, rank, INDEX),
 	FIELD("rank_count", measurement, rank_count, INDEX),
 	FIELD("breakdown", measurement, breakdown, CHOICE, .choices = scope_kind_names),
@@ -210,6 +214,7 @@ const struct field frame_fields[] = {
 	FIELD("system_ns", frame, system_ns, TIME),
 	FIELD("exit_status", frame, exit_status, INDEX),
 	FIELD("partial", frame, partial, FLAG),
+	FIELD("unfinished", frame, unfinished, FLAG),
 	FIELD("notes", frame, notes, NOTES),
 	{ 0 },
 };

@@ -1,7 +1,6 @@
 session_sources = files(
   'control.c',
   'open_run.c',
-  'processes.c',
   'run.c',
   'session.c',
   'supervisor.c',

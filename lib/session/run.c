@@ -1,7 +1,6 @@
 #include "session/run.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/notes.h"
 #include "session/open_run.h"
@@ -147,8 +146,12 @@ static int meet_deadlines(struct run *run, struct pmustat_diag *diag)
 
 static void note_command_end(struct run *run)
 {
-	if (run->request->command && !run->workload.pid)
-		run->shared->end = &run->workload.end;
+	if (!run->request->command || run->workload.pid)
+		return;
+	run->shared->end = &run->workload.end;
+	/* The accounts would hold what the command did after the count. */
+	if (run->counts_command && !run->count_is_over)
+		run->shared->usage = &run->workload.end.usage;
 }
 
 static bool target_has_ended(struct run *run, const struct wakeup *wakeup)
@@ -359,6 +362,14 @@ static int finish(struct run *run, struct pmustat_diag *diag)
 		error = open_run_finish(run->open, &last, diag);
 	if (error)
 		return error;
+	last.unfinished = run->counts_command && run->workload.end.was_outlived &&
+			  !run->shared->stopped_early &&
+			  !run->request->session->options.target.no_inherit;
+	if (last.unfinished)
+		notes_add(run->shared->arena, &last.notes,
+			  "the command ended before a process that it had started, whose later "
+			  "work is not "
+			  "counted; end a script with 'wait' to include it");
 	add_closing_notes(run, &last.notes);
 	/* A command that --timeout ended has not failed. */
 	if (run->request->command)

@@ -3,12 +3,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "session/processes.h"
+#include "machine/processes.h"
 
 #define GRACE_NS (2 * NS_PER_SECOND)
 
@@ -141,6 +140,23 @@ static pid_t reap_any(struct workload *workload, int flags, int *status, struct 
 	return wait4(info.si_pid, status, 0, usage);
 }
 
+/* One with a session of its own is a daemon, whose work is done unless it is running just now. */
+static bool has_living_orphan(struct workload *workload)
+{
+	pid_list children = { 0 };
+	siginfo_t info;
+
+	if (!workload->adopts_orphans || waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT))
+		return false;
+	list_children(workload->arena, &children);
+	vector_for_each(child, &children)
+		if (!pid_list_has(&workload->strangers, *child) &&
+		    (getsid(*child) == getsid(0) ? task_is_running(*child, true)
+						 : task_is_busy(*child)))
+			return true;
+	return false;
+}
+
 /* Orphans too: the workload may be waiting for one of them to vanish. */
 static void reap(struct workload *workload, int flags)
 {
@@ -152,11 +168,12 @@ static void reap(struct workload *workload, int flags)
 		if (child <= 0)
 			return;
 		if (!pid_list_has(&workload->strangers, child))
-			add_usage(&end->orphans, &usage);
+			add_usage(&end->usage, &usage);
 	}
 	end->killed_by = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	end->exit_status = end->killed_by ? 128 + end->killed_by : WEXITSTATUS(status);
-	end->usage = usage;
+	add_usage(&end->usage, &usage);
+	end->was_outlived = !workload->first_signal_ns && has_living_orphan(workload);
 	if (end->exit_status == EXIT_NOT_FOUND || end->exit_status == EXIT_CANNOT_RUN)
 		workload->exec_error = take_exec_error(workload->pid);
 	workload->pid = 0;

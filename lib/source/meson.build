@@ -1,7 +1,10 @@
 source_sources = files(
+  'accounting/process_tree.c',
   'accounting/times.c',
   'perf_event/arrange.c',
+  'perf_event/attach.c',
   'perf_event/attempt.c',
+  'perf_event/cgroup_watch.c',
   'perf_event/cgroups.c',
   'perf_event/core_times.c',
   'perf_event/cpu_watch.c',

@@ -29,7 +29,7 @@ uint32_t source_whole_site(struct source_run *run)
 	return (uint32_t)measurement->sites.count - 1;
 }
 
-struct count *source_own_counts(struct source_run *run, struct frame *frame)
+void source_append_count(struct source_run *run, struct frame *frame, struct count count)
 {
 	if (frame->counts != run->counts.items) {
 		run->counts.count = 0;
@@ -37,8 +37,9 @@ struct count *source_own_counts(struct source_run *run, struct frame *frame)
 			vector_push(run->arena, &run->counts, frame->counts[i]);
 	}
 	run->counts.count = frame->length;
+	vector_push(run->arena, &run->counts, count);
 	frame->counts = run->counts.items;
-	return run->counts.items;
+	frame->length = run->counts.count;
 }
 
 void source_add_count(const struct source *source, struct frame *frame, const char *key,
@@ -47,7 +48,6 @@ void source_add_count(const struct source *source, struct frame *frame, const ch
 	struct source_run *run = source->run;
 	const struct measured_selection *selection = run->measurement->selection;
 
-	source_own_counts(run, frame);
 	for (int i = source->first_member; i < source->first_member + source->member_count; i++) {
 		int counter = run->measurement->plan->members.items[i].counter;
 
@@ -55,8 +55,6 @@ void source_add_count(const struct source *source, struct frame *frame, const ch
 		if (text_equal(
 			    selection->events.items[selection->counters.items[counter].event].key,
 			    key))
-			vector_push(run->arena, &run->counts, count);
+			source_append_count(run, frame, count);
 	}
-	frame->counts = run->counts.items;
-	frame->length = run->counts.count;
 }

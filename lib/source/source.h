@@ -22,6 +22,7 @@ struct source_options {
 	struct target target;
 	struct plan_options plan;
 	bool in_library;       /* the counts are for regions of the calling program */
+	bool no_user_reads;    /* there, counters are read with system calls alone */
 	bool survives_refusal; /* where perf events are refused, the other sources still count */
 
 	const char *main_source; /* its name; NULL for "perf_event" */
@@ -38,10 +39,10 @@ struct preparation {
 };
 
 struct command_end {
-	int exit_status;       /* as a shell gives it */
-	int killed_by;	       /* a signal, or 0 */
-	struct rusage usage;   /* of the command, and the descendants that were waited for */
-	struct rusage orphans; /* of those that lost their parents, and ended before the command */
+	int exit_status;     /* as a shell gives it */
+	int killed_by;	     /* a signal, or 0 */
+	struct rusage usage; /* of the command, and all its descendants that ended before it */
+	bool was_outlived;   /* by a descendant that may still have work to do */
 };
 
 /* One run, as all of its sources see it. */
@@ -62,7 +63,8 @@ struct source_run {
 	bool was_paused;	       /* by a delay or --control */
 	bool stopped_early;	       /* no more frames were wanted, and the command went on */
 	const struct command_end *end; /* NULL until the command has been waited for */
-	VECTOR(struct count) counts;   /* see source_own_counts */
+	const struct rusage *usage; /* the kernel's accounts of the target, for `finish`; or NULL */
+	VECTOR(struct count) counts; /* of the frame in hand, once a source has appended to it */
 };
 
 struct source {
@@ -135,5 +137,4 @@ uint32_t source_whole_site(struct source_run *run);
 void source_add_count(const struct source *source, struct frame *frame, const char *key,
 		      struct count count);
 
-/* Gives the frame a copy of its counts that may be changed, unless it has that already. */
-struct count *source_own_counts(struct source_run *run, struct frame *frame);
+void source_append_count(struct source_run *run, struct frame *frame, struct count count);

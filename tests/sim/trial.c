@@ -124,7 +124,9 @@ static int run_pass(struct trial *trial, unsigned pass, bool in_intervals,
 
 int trial_measure(struct trial *trial, struct pmustat_diag *diag)
 {
-	int error = evaluator_new(&trial->measurement, &trial->evaluator, diag);
+	int error = 0;
+
+	trial->evaluator = evaluator_new(&trial->measurement);
 
 	for (unsigned pass = 0; !error && pass < trial->measurement.plan->passes; pass++)
 		error = run_pass(trial, pass, trial->measurement.has_intervals, diag);

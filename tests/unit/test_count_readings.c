@@ -212,9 +212,9 @@ START_TEST(a_thread_that_forks_too_fast_for_a_group_gets_single_events)
 	assert_ok(fixture_open(&fixture, (struct counting_run){ 0 }));
 	advance_all(10);
 	fixture_read(&fixture);
-	ck_assert(raw(0, NULL) == 10 && raw(1, NULL) == 10 && raw(2, NULL) == 10);
-	assert_contains(joined(&fixture.frame.notes), "1 thread is in doubt");
-	ck_assert_uint_eq(flags(NULL), COUNT_INCOMPLETE);
+	/* The newborn counts too. */
+	ck_assert(raw(0, NULL) == 20 && raw(1, NULL) == 20 && raw(2, NULL) == 20);
+	ck_assert_uint_eq(flags(NULL), 0);
 }
 END_TEST
 

@@ -85,7 +85,7 @@ static void add_frame(struct frame frame)
 	if (!measurement.sites.count)
 		add_site(NULL);
 	if (!evaluator)
-		assert_ok(evaluator_new(&measurement, &evaluator, test_diag));
+		evaluator = evaluator_new(&measurement);
 	assert_ok(evaluator_add(evaluator, &frame, test_diag));
 }
 

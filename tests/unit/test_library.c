@@ -161,6 +161,13 @@ static int open_descriptors(void)
 	return count;
 }
 
+/* A read closes the counters of ended threads. Each has one, and the last wave may not be gone yet.
+ */
+static void assert_few_descriptors_since(int before)
+{
+	ck_assert_int_le(open_descriptors(), before + THREADS + 1);
+}
+
 START_TEST(threads_that_have_ended_keep_their_counts_but_not_their_descriptors)
 {
 	int before = open_descriptors();
@@ -170,7 +177,7 @@ START_TEST(threads_that_have_ended_keep_their_counts_but_not_their_descriptors)
 		run_threads(THREADS, write_ten_times);
 	read_results();
 	assert_region("work", 40 * THREADS * 10, 40 * THREADS);
-	ck_assert_int_lt(open_descriptors(), before + 20 * THREADS);
+	assert_few_descriptors_since(before);
 	pmustat_close(handle);
 	handle = NULL;
 	ck_assert_int_eq(open_descriptors(), before);
@@ -247,7 +254,7 @@ START_TEST(threads_that_end_inside_a_region_are_noted_and_give_their_descriptors
 	read_results();
 	assert_region("main/work", 40 * THREADS * 10, 40 * THREADS);
 	assert_contains(all_notes(), "320 regions had begun but not ended");
-	ck_assert_int_lt(open_descriptors(), before + 20 * THREADS);
+	assert_few_descriptors_since(before);
 }
 END_TEST
 

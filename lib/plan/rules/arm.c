@@ -13,7 +13,7 @@ enum {
 	ARMV7_CYCLES = 0xff,
 
 	/* In config1. */
-	LONG_BIT = 1 << 0,
+	LONG_COUNTER_BIT = 1 << 0,
 	USER_READ_BIT = 1 << 1,
 	THRESHOLD_BITS = 0xfff << 5,
 };
@@ -23,7 +23,7 @@ static void add_armv8(const struct rules *rules, struct description *description
 	uint64_t config1 = description->counter->encoding.config[1];
 	uint64_t event = way.code & 0xffff;
 
-	way.pair = (config1 & LONG_BIT) && rules->family != &arm_long_family;
+	way.pair = (config1 & LONG_COUNTER_BIT) && rules->family != &arm_long_family;
 	way.places =
 		way.pair ? rules->general & (rules->general >> 1) & 0x55555555 : rules->general;
 	if (event == CPU_CYCLES && !(config1 & THRESHOLD_BITS))

@@ -1,6 +1,7 @@
 #include "read/recording/recording.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "base/bounds.h"
@@ -405,12 +406,18 @@ int recording_next_frame(struct recording *recording, struct frame *frame,
 		return error;
 	/* The first release kept one status for all the runs. */
 	recording->frames_have_status |= frame->exit_status != NONE;
-	if (!recording->frames_have_status && recording->closing_status > 0)
-		frame->exit_status = recording->closing_status;
+	if (!recording->frames_have_status && recording->closing_status > 0) {
+		bool interrupted = recording->closing_status == 128 + SIGINT ||
+				   recording->closing_status == 128 + SIGTERM;
+
+		/* It left an interrupted run out, but did not say which of the others failed. */
+		frame->exit_status = frame->run && interrupted ? NONE : recording->closing_status;
+		frame->unfinished = frame->run && !interrupted;
+	}
+	frame->unfinished |= recording->cut_off;
 	if (recording->cut_off)
 		notes_add(recording->arena, &frame->notes,
-			  RECORDING_CUT_OFF_NOTE
-			  " after line %" PRIu64
+			  "the recording was cut off after line %" PRIu64
 			  ": it is incomplete, and the totals cover only what came before",
 			  line);
 	return 1;

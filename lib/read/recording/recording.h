@@ -5,7 +5,6 @@
 #include "read/reader.h"
 
 /* How the note on the last frame of such a file begins. */
-#define RECORDING_CUT_OFF_NOTE "the recording was cut off"
 
 struct recording;
 

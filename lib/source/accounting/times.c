@@ -1,11 +1,16 @@
 #include "base/clock.h"
 #include "base/notes.h"
 #include "source/accounting/accounting.h"
+#include "source/accounting/process_tree.h"
+
+#define SHORTEST_PERIOD_NS (20 * NS_PER_MS)
 
 struct stopwatch {
 	bool running;
 	uint64_t mark_ns;
-	uint64_t elapsed_ns; /* since the last read, up to the mark */
+	uint64_t elapsed_ns;	  /* since the last read, up to the mark */
+	struct process_tree tree; /* of -p */
+	uint64_t began_ns;
 };
 
 static bool always(const struct source_options *options)
@@ -37,6 +42,36 @@ static int prepare_times(struct source *source, struct preparation *preparation,
 	return 0;
 }
 
+/* A process that its parent reaps takes its accounts with it, so they are read now and then. */
+static int poll_processes(struct source *source, int fd, struct pmustat_diag *diag)
+{
+	struct stopwatch *watch = source->state;
+	uint64_t now_ns = monotonic_ns();
+
+	(void)fd;
+	(void)diag;
+	if (watch->running)
+		process_tree_update(&watch->tree);
+	source->due_ns =
+		now_ns + MIN(SHORTEST_PERIOD_NS + (now_ns - watch->began_ns) / 8, NS_PER_SECOND);
+	return 0;
+}
+
+static int begin_accounts(struct source *source, struct pmustat_diag *diag)
+{
+	const struct target *target = &source->options->target;
+	struct stopwatch *watch = source->state;
+
+	(void)diag;
+	if (!target->processes.count || !source->run->has_event_loop ||
+	    !machine_is_live(platform_machine(source->options->platform)))
+		return 0;
+	process_tree_begin(&watch->tree, source->run->arena, &target->processes);
+	watch->began_ns = monotonic_ns();
+	source->due_ns = watch->began_ns + SHORTEST_PERIOD_NS;
+	return 0;
+}
+
 static void advance_stopwatch(struct stopwatch *watch, uint64_t now_ns)
 {
 	if (watch->running)
@@ -52,6 +87,10 @@ static int switch_stopwatch(struct source *source, bool on, struct pmustat_diag 
 	(void)diag;
 	advance_stopwatch(watch, on ? source->run->now_ns : monotonic_ns());
 	watch->running = on;
+	if (watch->began_ns && !on) {
+		process_tree_update(&watch->tree);
+		source->run->usage = &watch->tree.usage;
+	}
 	return 0;
 }
 
@@ -103,7 +142,9 @@ const struct source_ops accounting_source = {
 	.state_size = sizeof(struct stopwatch),
 	.joins = always,
 	.prepare = prepare_times,
+	.start = begin_accounts,
 	.enable = switch_stopwatch,
+	.wake = poll_processes,
 	.read = read_stopwatch,
 	.finish = add_cpu_times,
 };

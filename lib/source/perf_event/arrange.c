@@ -15,7 +15,7 @@ struct arrangement {
 	struct pmustat_diag *diag;
 
 	struct names known_sites;
-	const char *cgroup_root;
+	cgroup_list cgroups; /* of --for-each-cgroup */
 	const struct cpus *cpus;
 	struct cpus package_speakers; /* the first of `cpus` in each package */
 	struct group_facts *groups;
@@ -47,18 +47,15 @@ static void index_sites(struct arrangement *work)
 	}
 }
 
-/* The site's index, from an earlier run where it had one. NONE when memory has run out. */
+/* The site's index, from an earlier run where it had one. */
 static int find_site(struct arrangement *work, struct site site)
 {
-	if (!site.scope)
-		return NONE;
-	if (work->known_sites.count) {
-		const char *key = site_key(work->counting->arena, &site);
-		int known = key ? names_find(&work->known_sites, key) : NONE;
+	int known = work->known_sites.count
+			    ? names_find(&work->known_sites, site_key(work->counting->arena, &site))
+			    : NONE;
 
-		if (!key || known != NONE)
-			return known;
-	}
+	if (known != NONE)
+		return known;
 	site.scope = arena_strdup(work->measurement_arena, site.scope);
 	if (site.cgroup)
 		site.cgroup = arena_strdup(work->measurement_arena, site.cgroup);
@@ -72,7 +69,8 @@ static bool may_read_in_user_space(const struct counting *counting, const struct
 	const struct measured_selection *selection = counting->measurement->selection;
 	const struct counter_supply *supply;
 
-	if (!HAS_USER_READS || !counting->options.in_library || selection->core_types.count != 1)
+	if (!HAS_USER_READS || !counting->options.in_library || counting->options.no_user_reads ||
+	    selection->core_types.count != 1)
 		return false;
 	supply = &selection->core_types.items[0].supply;
 	/* Arm's instruction counter is closed to such reads, and the group may need it to fit. */
@@ -90,7 +88,7 @@ static bool may_read_in_user_space(const struct counting *counting, const struct
 }
 
 /* Binds to each of `cpus`, or else to `cpu` alone. */
-static bool add_reading(struct arrangement *work, struct reading reading, const struct cpus *cpus,
+static void add_reading(struct arrangement *work, struct reading reading, const struct cpus *cpus,
 			int cpu)
 {
 	struct counting *counting = work->counting;
@@ -98,8 +96,6 @@ static bool add_reading(struct arrangement *work, struct reading reading, const 
 	reading.open_group_count = cpus ? cpus_count(cpus) : 1;
 	reading.open_groups =
 		arena_array(counting->arena, struct open_group, reading.open_group_count);
-	if (reading.site == NONE)
-		return false;
 	for (size_t i = 0; i < reading.open_group_count; i++) {
 		if (cpus)
 			cpu = cpus_next(cpus, i ? cpu : NONE);
@@ -110,7 +106,6 @@ static bool add_reading(struct arrangement *work, struct reading reading, const 
 			event_in_member(work->measurement, reading.first_member + i)->snapshot;
 	reading.in_user_space = may_read_in_user_space(counting, &reading);
 	vector_push(counting->arena, &counting->readings, reading);
-	return true;
 }
 
 static struct reading group_reading(const struct group *group, struct reading place)
@@ -131,7 +126,10 @@ static const struct cpus *share_of_pmu(const core_type_list *types, int index)
 	return NULL;
 }
 
-/* A pinned group's time stops when it loses its counters, so only another's can show the loss. */
+/*
+ * The time of a pinned group stops when it loses its counters, as does that of a group that missed
+ * its switch. Only another's time can show the loss.
+ */
 static bool needs_witness(const struct arrangement *work)
 {
 	const struct measured_plan *plan = work->measurement->plan;
@@ -143,7 +141,7 @@ static bool needs_witness(const struct arrangement *work)
 
 		if (!work->groups[i].active || work->groups[i].on_cpus)
 			continue;
-		if (!leader->encoding.pinned)
+		if (!leader->encoding.pinned && !work->run->may_pause)
 			return false;
 		can_lose |= leader->kind != PMU_SOFTWARE;
 	}
@@ -152,7 +150,7 @@ static bool needs_witness(const struct arrangement *work)
 	       !work->counting->options.in_library;
 }
 
-static bool add_task(struct arrangement *work, pid_t pid, const char *label, bool on_exec)
+static void add_task(struct arrangement *work, pid_t pid, const char *label, bool on_exec)
 {
 	const core_type_list *types = &work->measurement->selection->core_types;
 	const struct measured_plan *plan = work->measurement->plan;
@@ -163,22 +161,19 @@ static bool add_task(struct arrangement *work, pid_t pid, const char *label, boo
 
 	clock.descriptors = 1;
 	clock.core_type = NONE;
-	if (needs_witness(work) && !add_reading(work, clock, NULL, ANY_CPU))
-		return false;
+	if (needs_witness(work))
+		add_reading(work, clock, NULL, ANY_CPU);
 	for (size_t type = 0; types->count > 1 && type < types->count; type++) {
 		clock.core_type = (int)type;
-		if (!add_reading(work, clock, &types->items[type].cpus, ANY_CPU))
-			return false;
+		add_reading(work, clock, &types->items[type].cpus, ANY_CPU);
 	}
 	for (size_t i = 0; i < plan->groups.count; i++) {
 		const struct group *group = &plan->groups.items[i];
 
-		if (work->groups[i].active && !work->groups[i].on_cpus &&
-		    !add_reading(work, group_reading(group, place),
-				 share_of_pmu(types, group->core_type), ANY_CPU))
-			return false;
+		if (work->groups[i].active && !work->groups[i].on_cpus)
+			add_reading(work, group_reading(group, place),
+				    share_of_pmu(types, group->core_type), ANY_CPU);
 	}
-	return place.site != NONE;
 }
 
 static int add_tasks(struct arrangement *work)
@@ -186,24 +181,22 @@ static int add_tasks(struct arrangement *work)
 	struct counting *counting = work->counting;
 	int error;
 
-	if (!target_is_attached(work->target))
-		return add_task(work, work->run->task, "task", work->run->start_on_exec)
-			       ? 0
-			       : diag_no_memory(work->diag);
-	/* All are listed before any opens: a thread born later may inherit, and would count twice.
-	 */
-	error = target_threads(counting->arena, work->machine, work->target, true,
-			       &counting->threads, work->diag);
-	if (error)
-		return error;
-	vector_for_each(thread, &counting->threads) {
-		const char *label = thread_label(counting->arena, work->machine,
-						 work->measurement->breakdown, thread->tid);
-
-		if (!add_task(work, thread->tid, label, false))
-			return diag_no_memory(work->diag);
+	if (!target_is_attached(work->target)) {
+		add_task(work, work->run->task, "task", work->run->start_on_exec);
+		return 0;
 	}
-	return 0;
+	/* All are listed before any opens, or one that has inherited would count twice. */
+	error = target_threads(counting->arena, work->machine, &counting->tasks,
+			       !counting->attach_try, &counting->threads, work->diag);
+	for (size_t i = 0; !error && i < counting->threads.count; i++) {
+		pid_t tid = counting->threads.items[i].tid;
+
+		add_task(work, tid,
+			 thread_label(counting->arena, work->machine, work->measurement->breakdown,
+				      tid),
+			 false);
+	}
+	return error;
 }
 
 static bool opens_on(const struct arrangement *work, size_t index, int cpu)
@@ -235,13 +228,13 @@ static int cpu_site(struct arrangement *work, int cpu, const struct cgroup *cgro
 	return find_site(work, site);
 }
 
-static bool add_cpu(struct arrangement *work, int cpu, const struct cgroup *cgroup)
+static void add_cpu(struct arrangement *work, int cpu, const struct cgroup *cgroup)
 {
 	struct reading place = { .site = NONE, .pid = EVERY_TASK };
 
 	/* A breakdown has its rows even where nothing can be counted. */
 	if (!work->measurement->plan->groups.count && cpus_has(work->cpus, cpu))
-		return cpu_site(work, cpu, cgroup) != NONE;
+		cpu_site(work, cpu, cgroup);
 	for (size_t i = 0; i < work->measurement->plan->groups.count; i++) {
 		const struct group_facts *facts = &work->groups[i];
 		struct reading reading;
@@ -257,36 +250,42 @@ static bool add_cpu(struct arrangement *work, int cpu, const struct cgroup *cgro
 		/* A group that falls apart is the only sign that its CPU has been offline. */
 		if (reading.descriptors == 1 && !facts->uncore_cpus)
 			reading.descriptors++;
-		if (!add_reading(work, reading, NULL, cpu))
-			return false;
+		add_reading(work, reading, NULL, cpu);
 	}
-	return true;
 }
 
 static int need_cgroup_root(struct arrangement *work)
 {
-	if (work->cgroup_root)
-		return 0;
-	return cgroup_root(work->counting->arena, work->machine, &work->cgroup_root, work->diag);
+	const char **root = &work->counting->cgroup_watch.root;
+
+	return *root ? 0 : cgroup_root(work->counting->arena, work->machine, root, work->diag);
 }
 
 static int add_cpus(struct arrangement *work)
 {
-	cgroup_list cgroups = { 0 };
+	struct counting *counting = work->counting;
 	const struct cpus *online;
 	int error = machine_online_cpus(work->machine, &online, work->diag);
 
 	if (!error && work->target->cgroups.count) {
 		error = need_cgroup_root(work);
 		if (!error)
-			error = cgroups_expand(work->counting->arena, work->cgroup_root,
-					       &work->target->cgroups, &cgroups, work->diag);
+			error = cgroups_expand(counting->arena, counting->cgroup_watch.root,
+					       &work->target->cgroups, &work->cgroups, work->diag);
 	}
-	for (size_t i = 0; !error && (i == 0 || i < cgroups.count); i++)
+	for (size_t i = 0; !error && (i == 0 || i < work->cgroups.count); i++)
 		cpus_for_each(cpu, online)
-			if (!add_cpu(work, cpu, cgroups.count ? &cgroups.items[i] : NULL))
-				return diag_no_memory(work->diag);
+			add_cpu(work, cpu, work->cgroups.count ? &work->cgroups.items[i] : NULL);
 	return error;
+}
+
+void arrange_late_cpu(struct counting *counting, int cpu)
+{
+	struct arrangement *work = counting->arrangement;
+
+	work->cpus = &counting->cpu_watch.known;
+	for (size_t i = 0; i == 0 || i < work->cgroups.count; i++)
+		add_cpu(work, cpu, work->cgroups.count ? &work->cgroups.items[i] : NULL);
 }
 
 /* Whether one of `cpus` below `limit` is in the same package as `cpu`. */
@@ -313,23 +312,22 @@ static void find_package_speakers(struct arrangement *work)
 			cpus_add(work->counting->arena, &work->package_speakers, cpu);
 }
 
-/* With -C: the entries of a cpumask that it names or, failing that, those of its packages. */
-static const struct cpus *chosen_entries(struct arrangement *work, const struct cpus *cpumask)
+/* Each entry of a cpumask stands for a core, a cache or a socket. -C takes those of its CPUs. */
+static const struct cpus *entries_for_target(struct arrangement *work, const struct cpus *cpumask)
 {
-	const struct cpus *wanted = &work->target->cpus;
 	struct arena *arena = work->counting->arena;
-	struct cpus *chosen;
+	struct cpus *entries;
 
-	if (!cpus_count(wanted))
+	if (!cpus_count(&work->target->cpus))
 		return cpumask;
-	chosen = arena_array(arena, struct cpus, 1);
-	cpus_intersect(arena, cpumask, wanted, chosen);
-	if (cpus_count(chosen))
-		return chosen;
-	cpus_for_each(cpu, cpumask)
-		if (package_has(work->machine, cpu, wanted, INT32_MAX))
-			cpus_add(arena, chosen, cpu);
-	return chosen;
+	entries = arena_array(arena, struct cpus, 1);
+	cpus_for_each(cpu, &work->target->cpus) {
+		int entry = machine_nearest_cpu(work->machine, cpu, cpumask);
+
+		if (entry != NONE)
+			cpus_add(arena, entries, entry);
+	}
+	return entries;
 }
 
 static int find_event_cgroup(struct arrangement *work, const char *name, struct group_facts *facts)
@@ -339,8 +337,8 @@ static int find_event_cgroup(struct arrangement *work, const char *name, struct 
 
 	facts->cgroup = cgroup;
 	return error ? error
-		     : cgroup_find(work->counting->arena, work->cgroup_root, name, cgroup,
-				   work->diag);
+		     : cgroup_find(work->counting->arena, work->counting->cgroup_watch.root, name,
+				   cgroup, work->diag);
 }
 
 static int study_group(struct arrangement *work, const struct group *group,
@@ -369,7 +367,7 @@ static int study_group(struct arrangement *work, const struct group *group,
 	if (error)
 		return error;
 	if (cpumask) {
-		facts->uncore_cpus = chosen_entries(work, cpumask);
+		facts->uncore_cpus = entries_for_target(work, cpumask);
 		return 0;
 	}
 	if (facts->on_cpus && facts->some_per_package)
@@ -378,8 +376,7 @@ static int study_group(struct arrangement *work, const struct group *group,
 }
 
 int arrange_readings(struct counting *counting, struct arena *arena,
-		     struct measurement *measurement, const struct counting_run *run,
-		     struct pmustat_diag *diag)
+		     struct measurement *measurement, struct pmustat_diag *diag)
 {
 	size_t group_count = measurement->plan->groups.count;
 	struct arrangement work = {
@@ -388,7 +385,7 @@ int arrange_readings(struct counting *counting, struct arena *arena,
 		.measurement = measurement,
 		.machine = platform_machine(counting->options.platform),
 		.target = &counting->options.target,
-		.run = run,
+		.run = &counting->run,
 		.diag = diag,
 		.groups = arena_array(counting->arena, struct group_facts, group_count),
 	};
@@ -403,5 +400,7 @@ int arrange_readings(struct counting *counting, struct arena *arena,
 		error = add_tasks(&work);
 	if (!error && work.cpus)
 		error = add_cpus(&work);
+	counting->arrangement = arena_array(counting->arena, struct arrangement, 1);
+	*counting->arrangement = work;
 	return error;
 }

@@ -4,7 +4,6 @@
  * the groups and, before Linux 6.2, keeps time in another context. This file tells the skew that
  * results from time that a group really lost.
  */
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "source/perf_event/state.h"
@@ -123,6 +122,6 @@ bool split_time_by_core_type(struct counting *counting, struct reading *readings
 	if (!has_strayed(readings, type_count))
 		return true;
 	for (size_t i = type_count; i < reading_count; i++)
-		readings[i].incomplete = readings[i].core_type != NONE;
+		readings[i].incomplete |= readings[i].core_type != NONE;
 	return false;
 }

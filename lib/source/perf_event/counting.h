@@ -1,4 +1,4 @@
-/* Settles a plan with the kernel, opens it on a target and reads it. */
+/* Tries a plan on the kernel, opens its groups on a target and reads them. */
 #pragma once
 
 #include "plan/plan.h"
@@ -13,6 +13,7 @@ struct counting_options {
 
 	/* Inside a user's program: leave its limits alone, and prepare for reads in user space. */
 	bool in_library;
+	bool no_user_reads; /* there, read with system calls alone */
 
 	/* For -v: sees each attempt to open, with its descriptor or -errno. May be NULL. */
 	void (*trace)(void *context, const char *event, const struct perf_event_attr *attr,
@@ -39,7 +40,8 @@ struct counting_run {
 	pid_t task;	    /* the workload, held before its exec; 0 for the calling thread */
 	bool start_on_exec; /* else nothing counts before counting_enable */
 	unsigned run, pass;
-	bool may_pause; /* counting starts late, or is switched, while the tasks run */
+	bool may_pause;	     /* counting starts late, or is switched, while the tasks run */
+	bool has_event_loop; /* counting_follow will be called when a descriptor is readable */
 };
 
 /*
@@ -62,6 +64,16 @@ int counting_disable(struct counting *counting, struct pmustat_diag *diag);
  * caller fills in the frame's four times, which start as TIME_UNKNOWN.
  */
 int counting_read(struct counting *counting, struct frame *frame, struct pmustat_diag *diag);
+
+/* These are readable when a CPU has come online, or a cgroup was made. Either may be NONE. */
+int counting_cpu_descriptor(const struct counting *counting);
+int counting_cgroup_descriptor(const struct counting *counting);
+
+/* Opens the groups on such a CPU, and again on a cgroup that has replaced one of the target's. */
+void counting_follow(struct counting *counting);
+
+/* The CPU time for which the target's tasks had our events, paused or not. */
+uint64_t counting_task_ns(struct counting *counting);
 
 /*
  * What is in the way of counting here, as `info` shows it: gives 0 where a task's hardware events

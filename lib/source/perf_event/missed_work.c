@@ -1,41 +1,19 @@
 #include "source/perf_event/missed_work.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/notes.h"
 
 #define REMEDY "count it with -a, or run pmustat as the user and group that it runs as"
+#define CLOCK_TICK_NS (10 * NS_PER_MS)
 
-/* Uncore events count on a CPU, whatever becomes of the command. */
-static bool follows_task(const struct measurement *measurement, const struct count *count)
-{
-	return measurement->sites.items[count->site].cpu == NONE;
-}
-
-static bool frame_follows_task(const struct measurement *measurement, const struct frame *frame)
-{
-	for (size_t i = 0; i < frame->length; i++)
-		if (follows_task(measurement, &frame->counts[i]))
-			return true;
-	return false;
-}
-
-static uint64_t frame_counted_ns(const struct measurement *measurement, const struct frame *frame)
-{
-	uint64_t counted_ns = 0;
-
-	for (size_t i = 0; frame->core_type_ns && i < measurement->selection->core_types.count; i++)
-		counted_ns += frame->core_type_ns[i];
-	for (size_t i = 0; i < frame->length; i++)
-		if (follows_task(measurement, &frame->counts[i]))
-			counted_ns = MAX(counted_ns, frame->counts[i].enabled_ns);
-	return counted_ns;
-}
+enum {
+	STEP_NS = 2000,
+	SLOW_MACHINE_FACTOR = 60, /* an emulator's */
+};
 
 /* As execvp finds it; or NULL. */
 static const char *find_program(struct arena *arena, const char *name)
@@ -71,41 +49,40 @@ static bool is_guarded_program(struct arena *arena, const char *name)
 }
 
 /*
- * The start of an exec and the end of an exit are never counted, so system time gets a wide
- * margin. User time is always counted, but the kernel splits the two only by the tick. A short run
- * hides in those margins, so there the program's file decides.
+ * Events never see the start of the first exec, the end of each exit, or a part of each context
+ * switch. All that is system time, and it grows with the pages and switches, more on a slow
+ * machine. The kernel splits user from system time only by the tick, so system time alone is no
+ * bound.
  */
-static const char *explain_missed_work(const struct source_run *run, uint64_t counted_ns,
-				       bool counts_children)
+static uint64_t unseen_limit_ns(const struct source_run *run, uint64_t cpu_ns)
 {
-	uint64_t user_ns = timeval_ns(run->end->usage.ru_utime);
-	uint64_t cpu_ns = user_ns + timeval_ns(run->end->usage.ru_stime);
+	const struct rusage *usage = run->usage;
+	uint64_t system_ns = timeval_ns(usage->ru_stime);
+	uint64_t steps = (uint64_t)usage->ru_minflt + (uint64_t)usage->ru_majflt +
+			 (uint64_t)usage->ru_nvcsw + (uint64_t)usage->ru_nivcsw +
+			 (uint64_t)usage->ru_maxrss / 32;
+	uint64_t fast_ns = steps * STEP_NS;
 
-	if (cpu_ns > 4 * counted_ns && is_guarded_program(run->arena, run->command[0]))
-		return "the kernel does not count a program that is set-user-ID, set-group-ID, "
-		       "given capabilities or unreadable: " REMEDY;
-	if (counts_children &&
-	    (user_ns > counted_ns + counted_ns / 2 + 20 * NS_PER_MS || cpu_ns > 100 * counted_ns))
-		return "the command used much more CPU time than was counted, as when it starts a "
-		       "program that is set-user-ID, like sudo, or unreadable: " REMEDY;
-	return NULL;
+	/* Of a process that is not our child, /proc gives hundredths of a second, and no switches.
+	 */
+	if (!target_is_command(&run->measurement->target))
+		return 4 * CLOCK_TICK_NS + cpu_ns / 50 + fast_ns + system_ns;
+	return CLOCK_TICK_NS + cpu_ns / 50 +
+	       MIN(fast_ns + system_ns * 3 / 4, SLOW_MACHINE_FACTOR * fast_ns);
 }
 
-void check_for_missed_work(const struct source *source, struct frame *frame, uint64_t *counted_ns)
+const char *explain_missed_work(const struct source_run *run, uint64_t counted_ns)
 {
-	struct source_run *run = source->run;
-	struct count *counts;
-	const char *missed;
+	const struct target *target = &run->measurement->target;
+	uint64_t cpu_ns = timeval_ns(run->usage->ru_utime) + timeval_ns(run->usage->ru_stime);
 
-	*counted_ns += frame_counted_ns(run->measurement, frame);
-	if (!run->end || !frame_follows_task(run->measurement, frame))
-		return;
-	missed = explain_missed_work(run, *counted_ns, !source->options->target.no_inherit);
-	if (!missed)
-		return;
-	notes_add(run->arena, &frame->notes, "%s", missed);
-	counts = source_own_counts(run, frame);
-	for (size_t i = 0; i < frame->length; i++)
-		if (follows_task(run->measurement, &counts[i]))
-			counts[i].flags |= COUNT_INCOMPLETE;
+	/* A short run hides in the margin, so there the program's file decides. */
+	if (target_is_command(target) && cpu_ns > 4 * counted_ns &&
+	    is_guarded_program(run->arena, run->command[0]))
+		return "the kernel does not count a program that is set-user-ID, set-group-ID, "
+		       "given capabilities or unreadable: " REMEDY;
+	if (!target->no_inherit && cpu_ns > counted_ns + unseen_limit_ns(run, cpu_ns))
+		return "the target used more CPU time than was counted, as when it starts a "
+		       "program that is set-user-ID, like sudo, or unreadable: " REMEDY;
+	return NULL;
 }

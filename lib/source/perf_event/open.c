@@ -1,4 +1,5 @@
-#include <sys/param.h>
+
+#include <unistd.h>
 
 #include "base/notes.h"
 #include "source/perf_event/refusal.h"
@@ -17,14 +18,17 @@ struct opening {
 	size_t refused_threads;
 };
 
-static void allocate_group(struct counting *counting, const struct reading *reading,
-			   struct open_group *open_group)
+static void allocate_groups(struct counting *counting, struct reading *reading)
 {
-	open_group->fds = arena_array(counting->arena, int, (size_t)reading->descriptors);
-	for (int i = 0; open_group->fds && i < reading->descriptors; i++)
-		open_group->fds[i] = NONE;
-	open_group->last =
-		arena_alloc(counting->arena, 1, group_values_size((size_t)reading->descriptors));
+	for (size_t i = 0; i < reading->open_group_count; i++) {
+		struct open_group *open_group = &reading->open_groups[i];
+
+		open_group->fds = arena_array(counting->arena, int, (size_t)reading->descriptors);
+		for (int k = 0; k < reading->descriptors; k++)
+			open_group->fds[k] = NONE;
+		open_group->last = arena_alloc(counting->arena, 1,
+					       group_values_size((size_t)reading->descriptors));
+	}
 }
 
 static void close_reading(const struct counting *counting, struct reading *reading)
@@ -63,11 +67,11 @@ static int open_all_groups(struct opening *opening, struct reading *reading, str
 	struct counting *counting = opening->counting;
 	bool may_fork = opening->attaching && reading->pid > 0 && reading->descriptors > 1;
 
+	allocate_groups(counting, reading);
 	for (size_t i = 0; i < reading->open_group_count; i++) {
 		struct open_group *open_group = &reading->open_groups[i];
 		int error;
 
-		allocate_group(counting, reading, open_group);
 		error = may_fork ? attach_group(counting, reading, open_group, failed)
 				 : group_open(counting, reading, open_group, failed);
 		/* A CPU that has just gone offline is opened when it comes back. */
@@ -88,6 +92,12 @@ static bool is_expected_loss(struct opening *opening, const struct reading *read
 		return false;
 	if (error == -EACCES && !target->processes.count && !target->threads.count) {
 		opening->refused_threads++;
+		return true;
+	}
+	/* A child of the target may have become another user's. */
+	if (error == -EACCES && opening->counting->attach_try) {
+		opening->refused_threads++;
+		opening->counting->misses_work = true;
 		return true;
 	}
 	return error == -ESRCH || error == -ENODEV;
@@ -121,10 +131,10 @@ static int open_reading(struct opening *opening, struct reading reading)
 	struct attempt failed = { 0 };
 	int error = open_all_groups(opening, &reading, &failed);
 
-	if (!error)
+	if (!error) {
 		vector_push(counting->arena, &counting->readings, reading);
-	if (!error)
 		return 0;
+	}
 	close_reading(counting, &reading);
 	if (error == -ECHILD && reading.descriptors > 1)
 		return open_apart(opening, &reading);
@@ -159,35 +169,12 @@ static int check_attached(const struct counting *counting, const pid_list *wante
 	return 0;
 }
 
-static int note_doubts(struct opening *opening)
-{
-	struct counting *counting = opening->counting;
-	thread_list now;
-	size_t born = 0;
-	int error = target_threads(counting->arena, platform_machine(counting->options.platform),
-				   &counting->options.target, false, &now, opening->diag);
-
-	if (error)
-		return error;
-	vector_for_each(thread, &now)
-		born += !threads_hold(&counting->threads, thread->tid);
-	counting->misses_work = born && counting->options.target.processes.count;
-	if (born)
-		notes_add(counting->arena, &counting->notes,
-			  "%zu thread%s in doubt: started during the attach, and perhaps not "
-			  "counted",
-			  born, born == 1 ? " is" : "s are");
-	if (opening->refused_threads)
-		notes_add(counting->arena, &counting->notes,
-			  "other users' threads are not counted, for lack of ptrace access; run "
-			  "pmustat with sudo");
-	return 0;
-}
-
-static int open_readings(struct counting *counting, struct pmustat_diag *diag)
+int open_readings(struct counting *counting, struct pmustat_diag *diag)
 {
 	const struct target *target = &counting->options.target;
-	struct opening opening = { counting, diag, target_is_attached(target) };
+	struct opening opening = { .counting = counting,
+				   .diag = diag,
+				   .attaching = target_is_attached(target) };
 	const struct reading *arranged = counting->readings.items;
 	size_t arranged_count = counting->readings.count, largest = 1;
 	bool counts_threads = false;
@@ -208,28 +195,48 @@ static int open_readings(struct counting *counting, struct pmustat_diag *diag)
 	error = check_attached(counting, &target->processes, diag);
 	if (!error)
 		error = check_attached(counting, &target->threads, diag);
-	return error ? error : note_doubts(&opening);
+	if (opening.refused_threads)
+		notes_add(counting->arena, &counting->notes,
+			  "other users' threads are not counted, for lack of ptrace access; run "
+			  "pmustat with sudo");
+	return error;
+}
+
+void close_readings(struct counting *counting)
+{
+	vector_for_each(reading, &counting->readings)
+		close_reading(counting, reading);
+	counting->readings.count = 0;
+}
+
+void allocate_readings(struct counting *counting, size_t first)
+{
+	size_t member_count = 0, largest = 1;
+
+	vector_for_each(reading, &counting->readings) {
+		if (reading >= counting->readings.items + first)
+			allocate_groups(counting, reading);
+		member_count += (size_t)reading->member_count;
+		largest = MAX(largest, (size_t)reading->descriptors);
+	}
+	counting->counts = arena_array(counting->arena, struct count, member_count);
+	counting->scratch = arena_alloc(counting->arena, 1, group_values_size(largest));
 }
 
 /* Sets aside all that reading will need. */
-static bool allocate_frame(struct counting *counting)
+static void allocate_frame(struct counting *counting)
 {
-	size_t type_count = counting->measurement->selection->core_types.count, member_count = 0;
+	size_t type_count = counting->measurement->selection->core_types.count;
 	string_list notes = { .count = counting->notes.count,
 			      .capacity = counting->notes.count + LIVE_NOTE_LIMIT };
 
-	vector_for_each(reading, &counting->readings)
-		member_count += (size_t)reading->member_count;
-	counting->counts = arena_array(counting->arena, struct count, member_count);
+	allocate_readings(counting, counting->readings.count);
 	counting->core_type_ns =
 		type_count > 1 ? arena_array(counting->arena, uint64_t, type_count) : NULL;
 	notes.items = arena_array(counting->arena, const char *, notes.capacity);
-	if (type_count > 1 && !counting->core_type_ns)
-		return false;
 	for (size_t i = 0; i < notes.count; i++)
 		notes.items[i] = counting->notes.items[i];
 	counting->notes = notes;
-	return true;
 }
 
 int counting_open(struct arena *arena, const struct counting_options *options,
@@ -237,30 +244,31 @@ int counting_open(struct arena *arena, const struct counting_options *options,
 		  struct counting **out, struct pmustat_diag *diag)
 {
 	struct arena *own = arena_new();
-	CLEANUP(counting_cleanup)
-	struct counting *counting = own ? arena_array(own, struct counting, 1) : NULL;
+	CLEANUP(counting_cleanup) struct counting *counting = arena_array(own, struct counting, 1);
 	int error;
 
-	if (!counting) {
-		arena_free(own);
-		return diag_no_memory(diag);
-	}
 	counting->arena = own;
 	counting->options = *options;
+	counting->tasks = options->target;
+	counting->cpu_watch.fd = counting->cgroup_watch.fd = NONE;
 	counting->measurement = measurement;
 	counting->run = *run;
 	counting->awaits_exec = counting->was_enabled = run->start_on_exec;
-	error = arrange_readings(counting, arena, measurement, run, diag);
-	if (!error)
-		error = open_readings(counting, diag);
+	if (target_is_attached(&options->target)) {
+		error = attach_to_tasks(counting, arena, measurement, diag);
+	} else {
+		error = arrange_readings(counting, arena, measurement, diag);
+		if (!error)
+			error = open_readings(counting, diag);
+	}
 	if (error)
 		return error;
-	if (!allocate_frame(counting))
-		return diag_no_memory(diag);
+	allocate_frame(counting);
 	error = start_pausable_groups(counting, diag);
 	if (error)
 		return error;
-	watch_for_new_cpus(counting);
+	watch_cpus(counting);
+	watch_cgroups(counting);
 	*out = counting;
 	counting = NULL;
 	return 0;
@@ -270,9 +278,28 @@ void counting_close(struct counting *counting)
 {
 	if (!counting)
 		return;
-	vector_for_each(reading, &counting->readings)
-		close_reading(counting, reading);
+	close_readings(counting);
+	if (counting->cpu_watch.fd != NONE)
+		close(counting->cpu_watch.fd);
+	if (counting->cgroup_watch.fd != NONE)
+		close(counting->cgroup_watch.fd);
 	arena_free(counting->arena);
+}
+
+int counting_cpu_descriptor(const struct counting *counting)
+{
+	return counting->cpu_watch.fd;
+}
+
+int counting_cgroup_descriptor(const struct counting *counting)
+{
+	return counting->cgroup_watch.fd;
+}
+
+void counting_follow(struct counting *counting)
+{
+	follow_cpus(counting, true);
+	follow_cgroups(counting);
 }
 
 void counting_cleanup(struct counting **counting)

@@ -1,14 +1,15 @@
 #include "source/perf_event/perf_event.h"
 
+
 #include "base/notes.h"
+#include "machine/processes.h"
 #include "source/perf_event/missed_work.h"
 #include "source/perf_event/refusal.h"
 
 struct perf_event_run {
 	struct counting *counting;
-	struct measurement view; /* the run's, without the groups of other sources */
-	bool covers_command;	 /* all of its life, so far */
-	uint64_t counted_ns;	 /* of the command's CPU time */
+	struct measurement view;   /* the run's, without the groups of other sources */
+	uint64_t earlier_switches; /* of the command, before its exec */
 };
 
 static struct counting_options counting_options_of(const struct source *source)
@@ -22,6 +23,7 @@ static struct counting_options counting_options_of(const struct source *source)
 		.target = options->target,
 		.plan = options->plan,
 		.in_library = options->in_library,
+		.no_user_reads = options->no_user_reads,
 		.trace = context ? context->trace : NULL,
 	};
 }
@@ -34,20 +36,23 @@ static void rule_out_machine_wide_events(struct selection *selection)
 					       "region; `pmustat stat` can count it";
 }
 
+static bool is_user_only(const struct measured_member *member, uint64_t software_event)
+{
+	const struct encoding *encoding = &member->planned->encoding;
+
+	return encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
+	       encoding->config[0] == software_event;
+}
+
 /* A program that asked for these by their plain names would take their constant 0 for a count. */
 static void rule_out_unseen_switches(struct preparation *preparation)
 {
-	vector_for_each(member, &preparation->plan->members) {
-		const struct encoding *encoding = &member->planned->encoding;
-		uint64_t config = encoding->config[0];
-
-		if (encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
-		    (config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		     config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		     config == PERF_COUNT_SW_CGROUP_SWITCHES))
+	vector_for_each(member, &preparation->plan->members)
+		if (is_user_only(member, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+		    is_user_only(member, PERF_COUNT_SW_CPU_MIGRATIONS) ||
+		    is_user_only(member, PERF_COUNT_SW_CGROUP_SWITCHES))
 			preparation->selection->counters.items[member->counter].unsupported =
 				"it happens only in the kernel, and only user mode is counted";
-	}
 }
 
 static void rule_out_if_refused(struct preparation *preparation,
@@ -99,23 +104,41 @@ static int open_groups(struct source *source, struct pmustat_diag *diag)
 		.run = run->run,
 		.pass = run->pass,
 		.may_pause = run->may_pause,
+		.has_event_loop = run->has_event_loop,
 	};
 	int error;
 
-	state->covers_command = run->start_on_exec;
 	state->view = *run->measurement;
 	state->view.plan = own->plan;
 	error = counting_open(run->measurement_arena, &options, &state->view, &how,
 			      &state->counting, diag);
 	run->measurement->sites = state->view.sites;
-	return error;
+	if (error)
+		return error;
+	vector_for_each(member, &own->plan->members)
+		if (run->task && is_user_only(member, PERF_COUNT_SW_CONTEXT_SWITCHES))
+			state->earlier_switches = task_switches(run->task);
+	vector_push(run->arena, &source->descriptors, counting_cpu_descriptor(state->counting));
+	vector_push(run->arena, &source->descriptors, counting_cgroup_descriptor(state->counting));
+	return 0;
+}
+
+static int follow_target(struct source *source, int fd, struct pmustat_diag *diag)
+{
+	struct perf_event_run *state = source->state;
+
+	(void)fd;
+	(void)diag;
+	state->view.sites = source->run->measurement->sites;
+	counting_follow(state->counting);
+	source->run->measurement->sites = state->view.sites;
+	return 0;
 }
 
 static int switch_groups(struct source *source, bool on, struct pmustat_diag *diag)
 {
 	struct perf_event_run *state = source->state;
 
-	state->covers_command &= on;
 	return on ? counting_enable(state->counting, diag)
 		  : counting_disable(state->counting, diag);
 }
@@ -136,8 +159,56 @@ static int read_groups(struct source *source, struct frame *frame, struct pmusta
 	frame->length = own.length;
 	frame->core_type_ns = own.core_type_ns;
 	frame->notes = (string_list){ .items = own.notes.items, .count = own.notes.count };
-	if (state->covers_command)
-		check_for_missed_work(source, frame, &state->counted_ns);
+	return 0;
+}
+
+/* Uncore and cgroup events count on a CPU, whatever becomes of the tasks. */
+static bool counts_tasks(const struct source_run *run, const struct measured_member *member)
+{
+	const struct measured_selection *selection = run->measurement->selection;
+	const struct measured_counter *counter = &selection->counters.items[member->counter];
+	int pass = run->measurement->plan->groups.items[member->group].pass;
+
+	return counter->resolved->kind != PMU_UNCORE &&
+	       !selection->events.items[counter->event].cgroup &&
+	       (pass == NONE || pass == (int)run->pass);
+}
+
+/*
+ * Sets the counts against the kernel's accounts of the same tasks. Those show work that the events
+ * missed, and have the context switches, which an event that excludes the kernel never sees.
+ */
+static int consult_accounts(struct source *source, struct frame *frame, struct pmustat_diag *diag)
+{
+	const struct measurement *own = source->prepared;
+	struct perf_event_run *state = source->state;
+	struct source_run *run = source->run;
+	const struct rusage *usage = run->usage;
+	const char *missed;
+	uint64_t switches;
+
+	(void)diag;
+	if (!usage)
+		return 0;
+	missed = explain_missed_work(run, counting_task_ns(state->counting));
+	switches = (uint64_t)usage->ru_nvcsw + (uint64_t)usage->ru_nivcsw;
+	vector_for_each(member, &own->plan->members) {
+		/* The first site is a task's. */
+		struct count count = { .member = (uint32_t)(member - own->plan->members.items) };
+
+		if (!counts_tasks(run, member))
+			continue;
+		if (is_user_only(member, PERF_COUNT_SW_CONTEXT_SWITCHES) && run->start_on_exec &&
+		    !run->was_paused && !source->options->target.no_inherit) {
+			count.raw = switches - MIN(switches, state->earlier_switches);
+		} else if (missed) {
+			count.flags = COUNT_INCOMPLETE | COUNT_DISABLED;
+			notes_add(run->arena, &frame->notes, "%s", missed);
+		} else {
+			continue;
+		}
+		source_append_count(run, frame, count);
+	}
 	return 0;
 }
 
@@ -159,6 +230,8 @@ const struct source_ops perf_event_source = {
 	.prepare = prepare_groups,
 	.start = open_groups,
 	.enable = switch_groups,
+	.wake = follow_target,
 	.read = read_groups,
+	.finish = consult_accounts,
 	.close = close_groups,
 };

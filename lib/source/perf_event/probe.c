@@ -107,7 +107,7 @@ static struct encoding common_event(struct machine *machine, const core_type_lis
 	bool several = has_several_pmus(types);
 
 	/* On 32-bit Arm only the generic event gets the cycle counter. */
-	if (pmu && text_equal(machine_arch(machine), "arm64") &&
+	if (pmu && pmu_takes_arm_codes(pmu_name(pmu)) &&
 	    (several || generic != PERF_COUNT_HW_CPU_CYCLES))
 		return (struct encoding){ pmu_type(pmu), { arm_code }, .exclude_guest = true };
 	if (pmu && several)

@@ -1,8 +1,8 @@
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/param.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "source/perf_event/state.h"
 
@@ -13,10 +13,19 @@ enum {
 	SWITCHED_SKEW_DIVISOR = 20, /* where ioctls, not the exec, start the groups one by one */
 };
 
+static void drop_delivered_notes(struct counting *counting)
+{
+	if (counting->notes_delivered)
+		counting->notes.count = counting->live_note_count = 0;
+	counting->notes_delivered = false;
+}
+
 void live_note(struct counting *counting, const char *format, ...)
 {
 	va_list arguments;
 	char *text;
+
+	drop_delivered_notes(counting);
 
 	if (counting->live_note_count == LIVE_NOTE_LIMIT)
 		return;
@@ -88,17 +97,71 @@ static void gather_split_group(const struct counting *counting, const struct rea
 				: open_group->last->values[i];
 }
 
-static void reopen(struct counting *counting, struct reading *reading,
-		   struct open_group *open_group)
+static bool is_whole(const struct reading *reading, ssize_t got)
+{
+	return got == (ssize_t)group_values_size((size_t)reading->descriptors);
+}
+
+static void carry_unread(struct counting *counting, const struct reading *reading,
+			 struct open_group *open_group)
+{
+	ssize_t got =
+		read_group(counting, open_group->fds[0], counting->scratch, reading->descriptors);
+	const struct group_values *now = counting->scratch;
+	struct group_values *last = open_group->last, *carried;
+
+	if (got <= 0)
+		return;
+	if (!is_whole(reading, got))
+		gather_split_group(counting, reading, open_group);
+	if (!open_group->carried)
+		open_group->carried = arena_alloc(counting->arena, 1,
+						  group_values_size((size_t)reading->descriptors));
+	carried = open_group->carried;
+	carried->enabled_ns += advance(&last->enabled_ns, now->enabled_ns);
+	carried->running_ns += advance(&last->running_ns, now->running_ns);
+	for (int i = 0; i < reading->member_count && !reading->has_levels; i++)
+		carried->values[i] += advance(&last->values[i], now->values[i]);
+}
+
+static void add_carried(struct reading *reading, struct group_values *carried)
+{
+	reading->enabled_ns += carried->enabled_ns;
+	reading->running_ns += carried->running_ns;
+	for (int i = 0; i < reading->member_count; i++)
+		reading->counts[i].raw += carried->values[i];
+	memset(carried, 0, group_values_size((size_t)reading->descriptors));
+}
+
+bool group_reopen(struct counting *counting, struct reading *reading, struct open_group *open_group)
 {
 	const struct kernel *kernel = counting->options.kernel;
 	struct attempt failed;
 
+	if (is_open(open_group))
+		carry_unread(counting, reading, open_group);
+	group_close(counting, reading, open_group);
 	if (group_open(counting, reading, open_group, &failed))
-		return;
-	reading->incomplete = counting->was_enabled;
+		return false;
 	if (counting->enabled)
 		kernel->ioctl(kernel->context, open_group->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	return true;
+}
+
+bool group_revive(struct counting *counting, struct reading *reading, struct open_group *open_group)
+{
+	if (is_open(open_group) &&
+	    is_whole(reading, read_group(counting, open_group->fds[0], counting->scratch,
+					 reading->descriptors)))
+		return true;
+	if (!group_reopen(counting, reading, open_group))
+		return false;
+	reading->incomplete |= counting->was_enabled;
+	if (counting->was_enabled && !reading->cgroup)
+		live_note(counting,
+			  "CPU %d came online, and its first moments could not be counted",
+			  open_group->cpu);
+	return true;
 }
 
 static void lose_pinned(struct counting *counting, struct reading *reading)
@@ -128,7 +191,7 @@ static int read_open_group(struct counting *counting, struct reading *reading,
 	ssize_t got;
 
 	if (!is_open(open_group)) {
-		reopen(counting, reading, open_group);
+		group_revive(counting, reading, open_group);
 		return 0;
 	}
 	if (reading->paused) {
@@ -136,19 +199,16 @@ static int read_open_group(struct counting *counting, struct reading *reading,
 		return 0;
 	}
 	got = read_group(counting, open_group->fds[0], counting->scratch, reading->descriptors);
-	if (got == (ssize_t)group_values_size((size_t)reading->descriptors)) {
+	if (is_whole(reading, got)) {
 		add_gains(counting, reading, open_group);
 	} else if (got > 0) {
 		gather_split_group(counting, reading, open_group);
 		add_gains(counting, reading, open_group);
 		if (reading->pid == EVERY_TASK) {
-			live_note(counting,
-				  "CPU %d went offline: its counts up to then are kept, and it is "
-				  "counted "
-				  "again from the first interval that finds it online",
+			live_note(counting, "CPU %d went offline: its counts up to then are kept",
 				  open_group->cpu);
 			group_close(counting, reading, open_group);
-			reopen(counting, reading, open_group);
+			group_revive(counting, reading, open_group);
 		}
 	} else if (got == 0 && !is_clock(reading)) {
 		restart_pinned(counting, reading, open_group);
@@ -167,19 +227,10 @@ void reading_clear(struct reading *reading, struct count *counts)
 {
 	reading->counts = counts;
 	reading->enabled_ns = reading->running_ns = 0;
-	reading->lost = reading->incomplete = false;
+	reading->lost = false;
 	for (int i = 0; i < reading->member_count; i++)
 		counts[i] = (struct count){ .member = (uint32_t)(reading->first_member + i),
 					    .site = (uint32_t)reading->site };
-}
-
-static bool needs_no_counter(const struct counting *counting, const struct reading *reading)
-{
-	for (int i = 0; i < reading->member_count; i++)
-		if (counter_in_member(counting->measurement, reading->first_member + i)->kind !=
-		    PMU_SOFTWARE)
-			return false;
-	return true;
 }
 
 static int take_reading(struct counting *counting, struct reading *reading,
@@ -189,6 +240,8 @@ static int take_reading(struct counting *counting, struct reading *reading,
 
 	for (size_t i = 0; !error && i < reading->open_group_count; i++)
 		error = read_open_group(counting, reading, &reading->open_groups[i], diag);
+	if (reading->open_groups->carried)
+		add_carried(reading, reading->open_groups->carried);
 	/* Beside others' events, a cgroup's group can start a moment after its clock does. */
 	if (reading->cgroup && reading->running_ns && reading->running_ns < reading->enabled_ns &&
 	    needs_no_counter(counting, reading))
@@ -224,7 +277,8 @@ void reading_publish(struct counting *counting, const struct reading *reading)
 		count->running_ns = reading->running_ns;
 		if (!counting->was_enabled && !reading->enabled_ns)
 			count->flags = COUNT_DISABLED;
-		else if (counting->misses_work || reading->incomplete)
+		else if (counting->misses_work || counting->missed_work || reading->incomplete ||
+			 (counting->misses_core_events && reading->core_type != NONE))
 			count->flags = COUNT_INCOMPLETE;
 		counting->length++;
 	}
@@ -262,6 +316,21 @@ static int take_pinned_readings(struct counting *counting, struct reading *readi
 	return 0;
 }
 
+/* The site's clock never stops. A group that is behind it was not switched on in some child. */
+static void find_missed_switches(struct counting *counting, struct reading *readings,
+				 size_t reading_count)
+{
+	uint64_t due_ns = readings->total_enabled_ns;
+
+	for (struct reading *group = readings; group < readings + reading_count; group++) {
+		if (group->total_enabled_ns + due_ns / SWITCHED_SKEW_DIVISOR + NS_PER_MS >= due_ns)
+			continue;
+		live_note(counting,
+			  "a task that was forked while counting was switched on is not counted");
+		group->incomplete = true;
+	}
+}
+
 static int read_site(struct counting *counting, struct reading *readings, size_t reading_count,
 		     struct pmustat_diag *diag)
 {
@@ -287,17 +356,20 @@ static int read_site(struct counting *counting, struct reading *readings, size_t
 		return error;
 	if (lost || has_pinned)
 		time_lost_readings(readings, reading_count);
+	if (counting->run.may_pause && is_clock(readings) && !lost && !has_pinned)
+		find_missed_switches(counting, readings, reading_count);
 	if (counting->core_type_ns && !split_time_by_core_type(counting, readings, reading_count))
 		live_note(counting, STRAY_NOTE);
-	for (size_t i = 0; i < reading_count; i++)
+	for (size_t i = 0; i < reading_count; i++) {
 		reading_publish(counting, &readings[i]);
+		readings[i].incomplete = false;
+	}
 	return 0;
 }
 
 void frame_begin(struct counting *counting)
 {
-	if (counting->notes_delivered)
-		counting->notes.count = counting->live_note_count = 0;
+	drop_delivered_notes(counting);
 	counting->length = 0;
 	if (counting->core_type_ns)
 		memset(counting->core_type_ns, 0,
@@ -306,17 +378,14 @@ void frame_begin(struct counting *counting)
 
 int counting_read(struct counting *counting, struct frame *frame, struct pmustat_diag *diag)
 {
-	struct reading *readings = counting->readings.items;
-	int new_cpu = counting->misses_work ? NONE : find_new_cpu(counting);
+	struct reading *readings;
 
 	frame_begin(counting);
-	if (new_cpu != NONE) {
-		live_note(
-			counting,
-			"CPU %d came online after counting began, and is not counted: start again",
-			new_cpu);
-		counting->misses_work = true;
-	}
+	follow_cpus(counting, false);
+	check_remade_cgroups(counting);
+	readings = counting->readings.items;
+	if (counting->missed_work)
+		live_note(counting, "a CPU came online and went again before it could be counted");
 	for (size_t first = 0, end = 0; first < counting->readings.count; first = end) {
 		int error;
 
@@ -327,6 +396,7 @@ int counting_read(struct counting *counting, struct frame *frame, struct pmustat
 			return error;
 	}
 	counting->notes_delivered = true;
+	counting->missed_work = false;
 	counting->was_enabled = counting->enabled || counting->awaits_exec;
 	*frame = (struct frame){
 		.run = counting->run.run,
@@ -341,4 +411,27 @@ int counting_read(struct counting *counting, struct frame *frame, struct pmustat
 		.notes = counting->notes,
 	};
 	return 0;
+}
+
+uint64_t counting_task_ns(struct counting *counting)
+{
+	uint64_t sum_ns = 0, site_ns = 0;
+	int site = NONE;
+
+	vector_for_each(reading, &counting->readings) {
+		const struct group_values *values = reading->open_groups->last;
+
+		if (!follows_task(reading))
+			continue;
+		if (reading->site != site) {
+			sum_ns += site_ns;
+			site_ns = 0;
+			site = reading->site;
+		}
+		if (reading->paused && read_group(counting, reading->open_groups->fds[0],
+						  counting->scratch, reading->descriptors) > 0)
+			values = counting->scratch;
+		site_ns = MAX(site_ns, values->enabled_ns);
+	}
+	return sum_ns + site_ns;
 }

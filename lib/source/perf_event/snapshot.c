@@ -152,6 +152,7 @@ void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences
 	struct count *counts = counting->counts;
 
 	frame_begin(counting);
+	follow_cpus(counting, false);
 	vector_for_each(reading, &counting->readings) {
 		reading_clear(reading, counts);
 		reading->incomplete = snapshots->roaming && reading->core_type != NONE &&

@@ -10,6 +10,8 @@ struct open_group {
 	int *fds; /* the leader first; NULL until it opens, and NONE in it while it is closed */
 	struct group_values *last;
 	struct group_values *at_pause; /* stands in for the kernel's values while paused */
+	struct group_values
+		*carried; /* what it counted, and was not read, before it opened again */
 };
 
 /*
@@ -25,7 +27,7 @@ struct reading {
 	pid_t pid;
 	const struct cgroup *cgroup;
 	bool on_exec;
-	bool paused;	      /* it still counts in the kernel */
+	bool paused;	      /* it may still count in the kernel */
 	bool in_user_space;   /* it may be read there */
 	bool has_levels;      /* some of its events are snapshots */
 	bool repeats_package; /* another CPU speaks for the events of this one's package */
@@ -49,12 +51,26 @@ enum {
 	CPU_LIST_SIZE = 1024,
 };
 
-/* With -a, a CPU that comes online later has none of the groups. */
 struct cpu_watch {
-	const char *path; /* NULL where that does not matter */
-	const struct cpus *known;
+	const char *path; /* of the list of online CPUs; NULL where a new one does not matter */
+	int fd;		  /* gives the kernel's uevents; or NONE */
+	struct cpus known;
 	time_t last_look;
 	char last_list[CPU_LIST_SIZE];
+};
+
+struct watched_cgroup {
+	const struct cgroup *cgroup;
+	ino_t inode;
+	int parent_watch;
+	int unfollowed;	    /* how many more times it was made than we have opened it again */
+	uint64_t missed_ns; /* its CPU time before we did */
+};
+
+struct cgroup_watch {
+	const char *root;
+	int fd; /* of inotify; or NONE */
+	VECTOR(struct watched_cgroup) list;
 };
 
 struct counting {
@@ -65,11 +81,17 @@ struct counting {
 
 	/* Those of one site are neighbours, and its clocks come first. */
 	VECTOR(struct reading) readings;
+	struct arrangement *arrangement;
+	struct target tasks; /* the target, and the children that it forked during the attach */
+	unsigned attach_try; /* from 0 */
 	thread_list threads;
 	bool awaits_exec, enabled;
-	bool was_enabled; /* at some time since the last read */
-	bool misses_work; /* some CPU or thread of the target is not counted, from now on */
+	bool was_enabled;	 /* at some time since the last read */
+	bool misses_work;	 /* some CPU or thread of the target is not counted, from now on */
+	bool misses_core_events; /* the same, for those of the core PMU alone */
+	bool missed_work;	 /* since the last read */
 	struct cpu_watch cpu_watch;
+	struct cgroup_watch cgroup_watch;
 
 	struct group_values *scratch;
 	struct count *counts;
@@ -86,6 +108,11 @@ struct counting {
 static inline bool is_clock(const struct reading *reading)
 {
 	return reading->member_count == 0;
+}
+
+static inline bool follows_task(const struct reading *reading)
+{
+	return reading->pid != EVERY_TASK;
 }
 
 static inline bool is_open(const struct open_group *open_group)
@@ -106,11 +133,33 @@ static inline const struct event *event_in_member(const struct measurement *meas
 	return &measurement->selection->events.items[counter_in_member(measurement, member)->event];
 }
 
+static inline bool needs_no_counter(const struct counting *counting, const struct reading *reading)
+{
+	for (int i = 0; i < reading->member_count; i++)
+		if (counter_in_member(counting->measurement, reading->first_member + i)->kind !=
+		    PMU_SOFTWARE)
+			return false;
+	return true;
+}
+
 /* Lists the readings of a run, and adds their sites to the measurement, whose memory is `arena`'s.
  */
 int arrange_readings(struct counting *counting, struct arena *arena,
-		     struct measurement *measurement, const struct counting_run *run,
-		     struct pmustat_diag *diag);
+		     struct measurement *measurement, struct pmustat_diag *diag);
+
+/* Appends the readings of a CPU that was offline then. */
+void arrange_late_cpu(struct counting *counting, int cpu);
+
+/* Opens all that was arranged. */
+int open_readings(struct counting *counting, struct pmustat_diag *diag);
+void close_readings(struct counting *counting);
+
+/* Gives the readings from `first` on their memory, and a frame the room for their counts. */
+void allocate_readings(struct counting *counting, size_t first);
+
+/* Arranges and opens on threads that already run, again and again where they fork meanwhile. */
+int attach_to_tasks(struct counting *counting, struct arena *arena, struct measurement *measurement,
+		    struct pmustat_diag *diag);
 
 /* On failure nothing is left open, and `failed` is the attempt that the kernel refused. */
 int group_open(const struct counting *counting, const struct reading *reading,
@@ -118,14 +167,28 @@ int group_open(const struct counting *counting, const struct reading *reading,
 void group_close(const struct counting *counting, const struct reading *reading,
 		 struct open_group *open_group);
 
+/* Opens a group anew, and keeps what it has counted. Gives whether it is open. */
+bool group_reopen(struct counting *counting, struct reading *reading,
+		  struct open_group *open_group);
+
+/* The same for a group that is closed, or that its CPU's going offline has broken up. */
+bool group_revive(struct counting *counting, struct reading *reading,
+		  struct open_group *open_group);
+
 int start_pausable_groups(struct counting *counting, struct pmustat_diag *diag);
 
 ssize_t read_group(const struct counting *counting, int fd, void *into, int descriptors);
 void live_note(struct counting *counting, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* The second gives a CPU that has come online since the machine was first read, or NONE. */
-void watch_for_new_cpus(struct counting *counting);
-int find_new_cpu(struct counting *counting);
+/* Without `at_once`, the list of CPUs is looked at only now and then. */
+void watch_cpus(struct counting *counting);
+void follow_cpus(struct counting *counting, bool at_once);
+
+void watch_cgroups(struct counting *counting);
+void follow_cgroups(struct counting *counting);
+
+/* Before a read: marks the counts of a cgroup that did much before we had opened it again. */
+void check_remade_cgroups(struct counting *counting);
 
 /* A frame is built by clearing each reading, adding to it, and publishing it. */
 void frame_begin(struct counting *counting);

@@ -1,7 +1,8 @@
 /*
  * Starts and stops counting. A child that is forked during the kernel's switch keeps the old state
- * (inherit_event), and may hand it to its parent. So where a run may pause, the groups of tasks
- * stay on, and what they count during a pause is left out.
+ * (inherit_event), and may hand it to its parent. So where a run may pause, a task's values are
+ * read at each switch, and what came during a pause is left out. Only groups that hold hardware
+ * counters are really switched off meanwhile, so that others can use those.
  */
 #include "source/perf_event/state.h"
 
@@ -23,9 +24,20 @@ static int send_request(const struct counting *counting, const struct reading *r
 	return 0;
 }
 
-static bool never_stops(const struct counting *counting, const struct reading *reading)
+static bool pauses_by_reading(const struct counting *counting, const struct reading *reading)
 {
-	return counting->run.may_pause && reading->pid != EVERY_TASK;
+	return counting->run.may_pause && follows_task(reading);
+}
+
+static int switch_paused_counters(struct counting *counting, unsigned long request,
+				  struct pmustat_diag *diag)
+{
+	int error = 0;
+
+	vector_for_each(reading, &counting->readings)
+		if (!error && reading->paused && !needs_no_counter(counting, reading))
+			error = send_request(counting, reading, request, diag);
+	return error;
 }
 
 /* Leaves the values in `count->scratch`. Without them, a pause cannot be told from the rest. */
@@ -79,14 +91,14 @@ int start_pausable_groups(struct counting *counting, struct pmustat_diag *diag)
 	for (size_t i = counting->readings.count; !error && i-- > 0;) {
 		struct reading *reading = &counting->readings.items[i];
 
-		if (!never_stops(counting, reading))
+		if (!pauses_by_reading(counting, reading))
 			continue;
 		for (size_t k = 0; k < reading->open_group_count; k++)
 			reading->open_groups[k].at_pause =
 				arena_alloc(counting->arena, 1,
 					    group_values_size((size_t)reading->descriptors));
 		reading->paused = !reading->on_exec;
-		if (reading->paused)
+		if (reading->paused && needs_no_counter(counting, reading))
 			error = send_request(counting, reading, PERF_EVENT_IOC_ENABLE, diag);
 	}
 	return error;
@@ -97,6 +109,10 @@ int start_pausable_groups(struct counting *counting, struct pmustat_diag *diag)
 int counting_enable(struct counting *counting, struct pmustat_diag *diag)
 {
 	int error = 0;
+
+	/* The second round reaches a child that was forked during the first. */
+	for (int round = 0; !error && counting->run.may_pause && round < 2; round++)
+		error = switch_paused_counters(counting, PERF_EVENT_IOC_ENABLE, diag);
 
 	for (size_t i = counting->readings.count; !error && i-- > 0;) {
 		struct reading *reading = &counting->readings.items[i];
@@ -118,11 +134,11 @@ int counting_disable(struct counting *counting, struct pmustat_diag *diag)
 	for (size_t i = 0; !error && i < counting->readings.count; i++) {
 		struct reading *reading = &counting->readings.items[i];
 
-		if (!never_stops(counting, reading))
+		if (!pauses_by_reading(counting, reading))
 			error = send_request(counting, reading, PERF_EVENT_IOC_DISABLE, diag);
 		else if (!reading->paused)
 			pause_at_present(counting, reading);
 	}
 	counting->awaits_exec = counting->enabled = false;
-	return error;
+	return error ? error : switch_paused_counters(counting, PERF_EVENT_IOC_DISABLE, diag);
 }

@@ -1,0 +1,98 @@
+#include "source/accounting/process_tree.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/bounds.h"
+#include "base/file.h"
+
+/* The numbers of /proc/PID/stat, as proc(5) counts them. */
+enum {
+	FIRST_NUMBER = 4,
+	OWN_FAULTS = 10,
+	CHILD_FAULTS,
+	OWN_USER = 14,
+	OWN_SYSTEM,
+	CHILD_USER,
+	CHILD_SYSTEM,
+	FIELD_COUNT
+};
+
+/* Gives false where the process has gone. */
+static bool add_account(pid_t process, bool with_children, struct account *sum)
+{
+	CLEANUP(buffer_release) struct buffer line = { 0 };
+	int64_t fields[FIELD_COUNT];
+	char path[32], *cursor;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", (int)process);
+	cursor = file_read(path, LINE_LIMIT, &line) ? NULL : strrchr(buffer_text(&line), ')');
+	if (!cursor || strlen(cursor) < sizeof(") S"))
+		return false;
+	cursor += strlen(") S");
+	for (int i = FIRST_NUMBER; i < FIELD_COUNT; i++)
+		fields[i] = strtoll(cursor, &cursor, 10);
+	sum->user += fields[OWN_USER] + with_children * fields[CHILD_USER];
+	sum->system += fields[OWN_SYSTEM] + with_children * fields[CHILD_SYSTEM];
+	sum->faults += fields[OWN_FAULTS] + with_children * fields[CHILD_FAULTS];
+	return true;
+}
+
+void process_tree_begin(struct process_tree *tree, struct arena *arena, const pid_list *roots)
+{
+	*tree = (struct process_tree){ .arena = arena, .births = birth_watch_begin() };
+	vector_for_each(root, roots) {
+		if (pid_list_has(&tree->processes, *root))
+			continue;
+		vector_push(arena, &tree->processes, *root);
+		tree->strangers_mixed_in |= !list_children_of(arena, *root, &tree->strangers);
+		add_account(*root, true, &tree->start);
+		add_account(*root, false, &tree->own_start);
+	}
+	tree->root_count = tree->processes.count;
+}
+
+static struct timeval timeval_of_ticks(int64_t ticks)
+{
+	long rate = sysconf(_SC_CLK_TCK);
+
+	return (struct timeval){ .tv_sec = ticks / rate, .tv_usec = ticks % rate * 1000000 / rate };
+}
+
+/* A parent is read before its child, so a child that it reaps meanwhile is never added twice. */
+void process_tree_update(struct process_tree *tree)
+{
+	const birth_list *births = birth_watch_next(tree->arena, &tree->births);
+	struct account now = { 0 }, start;
+	size_t kept = 0;
+
+	vector_for_each(birth, births)
+		if (birth->tid == birth->process && pid_list_has(&tree->processes, birth->parent))
+			vector_push(tree->arena, &tree->processes, birth->tid);
+	for (size_t i = 0; i < tree->processes.count; i++) {
+		bool is_root = i < tree->root_count;
+
+		if (add_account(tree->processes.items[i], !is_root || !tree->strangers_mixed_in,
+				&now) ||
+		    is_root)
+			tree->processes.items[kept++] = tree->processes.items[i];
+	}
+	tree->processes.count = kept;
+	start = tree->strangers_mixed_in ? tree->own_start : tree->start;
+	vector_for_each(stranger, &tree->strangers) {
+		if (!tree->strangers_mixed_in && kill(*stranger, 0) && errno == ESRCH) {
+			tree->strangers_mixed_in = true;
+			process_tree_update(tree);
+			return;
+		}
+	}
+	if (now.user + now.system - start.user - start.system <= tree->most_ticks)
+		return;
+	tree->most_ticks = now.user + now.system - start.user - start.system;
+	tree->usage.ru_utime = timeval_of_ticks(MAX(now.user - start.user, 0));
+	tree->usage.ru_stime = timeval_of_ticks(MAX(now.system - start.system, 0));
+	tree->usage.ru_minflt = (long)MAX(now.faults - start.faults, 0);
+}
