@@ -9,7 +9,7 @@
 
 #include "cpu_clock.h"
 #include "metrics/resolve.h"
-#include "output/presenter.h"
+#include "report/presenter.h"
 #include "source/perf_event/counting.h"
 #include "stat/request_options.h"
 #include "terminal.h"
@@ -103,7 +103,8 @@ static double time_ticks(struct steady_kernel *kernel, struct counting *count,
 int main(int argc, char **argv)
 {
 	struct arena *arena = arena_new();
-	struct steady_kernel steady = { heap_alloc(DESCRIPTOR_COUNT, sizeof(int)), .now_ns = TICK_NS };
+	struct steady_kernel steady = { heap_alloc(DESCRIPTOR_COUNT, sizeof(int)),
+					.now_ns = TICK_NS };
 	const struct kernel kernel = { &steady,	     steady_open,  steady_read,
 				       steady_ioctl, steady_close, steady_run_on_cpu };
 	struct shared_options shared = { arena };
@@ -142,13 +143,12 @@ int main(int argc, char **argv)
 	options.target = what.target;
 	options.plan = what.plan;
 	must(counting_prepare(arena, &options, selection, &measurement, &diag), &diag);
-	must(counting_open(arena, &options, &measurement, &(struct counting_run){ 0 }, &count, &diag),
-	     &diag);
-	must(counting_enable(count, &diag), &diag);
-	must(presenter_new(&presentation, open("/dev/null", O_WRONLY), "/dev/null", &presenter,
+	must(counting_open(arena, &options, &measurement, &(struct counting_run){ 0 }, &count,
 			   &diag),
 	     &diag);
-	must(presenter_begin(presenter, &measurement, &diag), &diag);
+	must(counting_enable(count, &diag), &diag);
+	presenter = presenter_new(&presentation, open("/dev/null", O_WRONLY), "/dev/null", false);
+	presenter_begin(presenter, &measurement);
 	printf("%.0f\n", time_ticks(&steady, count, presenter, atoi(argv[operand])));
 	return 0;
 }

@@ -2,8 +2,8 @@ subdir('document')
 subdir('info')
 subdir('list')
 subdir('compare')
-subdir('merge')
-subdir('output')
+subdir('stream')
+subdir('report')
 subdir('stat')
 
 cli_includes = include_directories('.')
@@ -16,7 +16,8 @@ cli_library = static_library('pmustat-cli',
   'stat/request_options.c',
   'terminal.c',
   document_sources,
-  output_sources,
+  stream_sources,
+  page_sources,
   include_directories: cli_includes, dependencies: core)
 cli = declare_dependency(link_with: cli_library, include_directories: cli_includes,
   dependencies: core)
@@ -32,8 +33,7 @@ command_sources = files(
   'plan.c',
   'plan_json.c',
   'plan_document.c',
-  'report.c',
 )
-command_sources += [info_sources, list_sources, merge_command_sources]
+command_sources += [info_sources, list_sources, report_sources]
 command_sources += compare_command_sources
 command_sources += stat_sources

@@ -1,7 +1,7 @@
 /* pmustat plan: the groups that stat would open, and why. */
 #include "base/notes.h"
 #include "commands.h"
-#include "output/presenter.h"
+#include "report/presenter.h"
 #include "plan_report.h"
 #include "stat/request_options.h"
 #include "terminal.h"

@@ -1,24 +1,34 @@
-/* The actions of `pmustat catalog`. Each takes its own name as argv[0], and gives the exit status.
- */
+/* The actions of `pmustat catalog`. */
 #pragma once
 
 #include "catalog/catalog.h"
+#include "document/json.h"
+#include "document/sink.h"
 #include "shared_options.h"
 
-int catalog_import_action(struct arena *arena, int argc, char **argv);
-int catalog_list_action(struct arena *arena, int argc, char **argv);
-int catalog_remove_action(struct arena *arena, int argc, char **argv);
-int catalog_check_action(struct arena *arena, int argc, char **argv);
+/* What an action is given. Its own name is argv[0]. */
+struct catalog_call {
+	struct arena *arena;
+	int argc;
+	char **argv;
+	struct sink *sink;
+	int status; /* the exit status, unless the action fails */
+};
 
-/* Prints a failure and gives 2; or gives 0, where `error` only says that help was shown. */
-int action_exit(int error, const struct pmustat_diag *diag);
+/* Gives 0, OPTIONS_HELP_SHOWN or -errno. */
+typedef int catalog_action(struct catalog_call *call, struct pmustat_diag *diag);
+catalog_action catalog_import_action, catalog_list_action, catalog_remove_action, catalog_check_action;
 
 struct catalog_size {
 	size_t models, events, metrics;
 };
 struct catalog_size measure_catalog(const struct catalog *catalog);
-void put_size_text(struct buffer *out, struct catalog_size size);
-void put_size_json(struct buffer *out, struct catalog_size size);
 
-/* The members "file", "name", "cause" and "fix", without braces. */
-void put_defect_json(struct buffer *out, const struct catalog_defect *defect);
+/* These add members to the open object. A size that is not `known` is null. */
+void json_catalog_size(struct json *json, bool known, struct catalog_size size);
+void json_catalog_defect(struct json *json, const struct catalog_defect *defect);
+
+static inline const char *plural_s(size_t count)
+{
+	return count == 1 ? "" : "s";
+}

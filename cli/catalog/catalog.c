@@ -1,4 +1,3 @@
-#include "base/escape.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "catalog/actions.h"
@@ -6,23 +5,14 @@
 #include "terminal.h"
 
 static const struct action {
-	const char *name, *synopsis, *job;
-	int (*run)(struct arena *arena, int argc, char **argv);
+	const char *name, *job;
+	catalog_action *run;
 } actions[] = {
-	{ "import", "import SOURCE --name NAME", "compile Linux's, Arm's or Intel's JSON",
-	  catalog_import_action },
-	{ "check", "check [SOURCE]", "find faults in a catalogue", catalog_check_action },
-	{ "list", "list", "show the catalogues", catalog_list_action },
-	{ "remove", "remove NAME", "delete an imported catalogue", catalog_remove_action },
+	{ .name = "import", .job = "compile Linux's, Arm's or Intel's JSON", .run = catalog_import_action },
+	{ .name = "check", .job = "find faults in a catalogue", .run = catalog_check_action },
+	{ .name = "list", .job = "show the catalogues", .run = catalog_list_action },
+	{ .name = "remove", .job = "delete an imported catalogue", .run = catalog_remove_action },
 };
-
-int action_exit(int error, const struct pmustat_diag *diag)
-{
-	if (error >= 0)
-		return 0;
-	print_failure(diag);
-	return EXIT_ERROR;
-}
 
 struct catalog_size measure_catalog(const struct catalog *catalog)
 {
@@ -41,34 +31,19 @@ struct catalog_size measure_catalog(const struct catalog *catalog)
 	return size;
 }
 
-static const char *plural(size_t count)
+void json_catalog_size(struct json *json, bool known, struct catalog_size size)
 {
-	return count == 1 ? "" : "s";
+	json_count(json, "models", known, size.models);
+	json_count(json, "events", known, size.events);
+	json_count(json, "metrics", known, size.metrics);
 }
 
-void put_size_text(struct buffer *out, struct catalog_size size)
+void json_catalog_defect(struct json *json, const struct catalog_defect *defect)
 {
-	buffer_printf(out, "%zu model%s, %zu event%s, %zu metric%s", size.models,
-		      plural(size.models), size.events, plural(size.events), size.metrics,
-		      plural(size.metrics));
-}
-
-void put_size_json(struct buffer *out, struct catalog_size size)
-{
-	buffer_printf(out, "\"models\": %zu, \"events\": %zu, \"metrics\": %zu", size.models,
-		      size.events, size.metrics);
-}
-
-void put_defect_json(struct buffer *out, const struct catalog_defect *defect)
-{
-	buffer_puts(out, "\"file\": ");
-	escape_json(out, defect->file);
-	buffer_puts(out, ", \"name\": ");
-	escape_json(out, defect->name);
-	buffer_puts(out, ", \"cause\": ");
-	escape_json(out, defect->cause);
-	buffer_puts(out, ", \"fix\": ");
-	escape_json(out, defect->fix);
+	json_text(json, "file", defect->file);
+	json_text(json, "name", defect->name);
+	json_text(json, "cause", defect->cause);
+	json_text(json, "fix", defect->fix);
 }
 
 static int print_help(void)
@@ -78,7 +53,7 @@ static int print_help(void)
 	buffer_puts(&text, "Usage: pmustat catalog ACTION [OPTIONS]\n\n"
 			   "Manages the catalogues of events and metrics.\n\nActions:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
-		buffer_printf(&text, "  %-27s %s\n", actions[i].synopsis, actions[i].job);
+		buffer_printf(&text, "  %-9s %s\n", actions[i].name, actions[i].job);
 	buffer_puts(&text,
 		    "\nExamples:\n"
 		    "  pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux\n"
@@ -87,23 +62,34 @@ static int print_help(void)
 	return print_output(&text);
 }
 
+static int run_action(struct catalog_call *call, struct pmustat_diag *diag)
+{
+	struct suggestions near = { .typed = call->argc ? call->argv[0] : "" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
+		if (text_equal(actions[i].name, near.typed))
+			return actions[i].run(call, diag);
+		suggest_offer(&near, actions[i].name);
+	}
+	if (call->argc)
+		diag_set(diag, NULL, "'%.64s' is not an action of 'pmustat catalog'", near.typed);
+	else
+		diag_set(diag, NULL, "'pmustat catalog' needs an action");
+	suggest_remedy(&near, "the actions are import, list, remove and check", diag);
+	return -EINVAL;
+}
+
 int command_catalog(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct suggestions near = { .typed = argc > 1 ? argv[1] : "" };
+	CLEANUP(sink_release) struct sink sink = sink_stdout();
+	struct catalog_call call = { .arena = arena, .argc = argc - 1, .argv = argv + 1, .sink = &sink };
 	struct pmustat_diag diag;
 
-	if (name_in_list(near.typed, "--help;-h;help", ';'))
+	if (argc > 1 && name_in_list(argv[1], "--help;-h;help", ';'))
 		return print_help();
-	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
-		if (text_equal(actions[i].name, near.typed))
-			return actions[i].run(arena, argc - 1, argv + 1);
-		suggest_offer(&near, actions[i].name);
-	}
-	if (argc > 1)
-		diag_set(&diag, NULL, "'%.64s' is not an action of 'pmustat catalog'", argv[1]);
-	else
-		diag_set(&diag, NULL, "'pmustat catalog' needs an action");
-	suggest_remedy(&near, "the actions are import, list, remove and check", &diag);
-	return action_exit(-EINVAL, &diag);
+	if (run_action(&call, &diag) >= 0 && !sink_flush(&sink, &diag))
+		return call.status;
+	print_failure(&diag);
+	return EXIT_ERROR;
 }

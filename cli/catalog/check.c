@@ -1,12 +1,10 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "base/escape.h"
 #include "base/text.h"
 #include "catalog/actions.h"
 #include "check/check.h"
 #include "commands.h"
-#include "terminal.h"
 
 struct inspection {
 	struct arena *arena;
@@ -103,7 +101,7 @@ static int open_others(struct inspection *inspection, struct pmustat_diag *diag)
 static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 {
 	const struct platform_options *platform = &inspection->shared.platform;
-	struct check_options options = { platform->machine, platform->literals };
+	struct check_options options = { .machine = platform->machine, .literals = platform->literals };
 	const char *name = inspection->source_name;
 	const string_list *omissions;
 	bool builtin = !name || (text_equal(name, "built-in") && access(name, F_OK));
@@ -129,73 +127,51 @@ static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 	return error;
 }
 
-static void put_text(struct buffer *out, const struct inspection *inspection)
+/* A finding is one line, as a compiler's is, so that editors and grep can read it. */
+static void put_text(struct sink *sink, const struct inspection *inspection)
 {
 	const struct check_report *report = &inspection->report;
+	struct arena *arena = inspection->arena;
+	size_t count = report->findings.count;
 
 	vector_for_each(finding, &report->findings) {
-		escape_terminal(out, finding->file);
-		if (finding->name) {
-			buffer_puts(out, ": ");
-			escape_terminal(out, finding->name);
-		}
-		buffer_puts(out, ": ");
-		escape_terminal(out, finding->cause);
-		buffer_puts(out, " [");
-		escape_terminal(out, finding->rule);
-		buffer_puts(out, "]\n  fix: ");
-		escape_terminal(out, finding->fix);
-		buffer_putc(out, '\n');
+		sink_put_line(sink, arena_printf(arena, "%s%s%s: %s [%s]", finding->file,
+			finding->name ? ": " : "", finding->name ? finding->name : "", finding->cause, finding->rule));
+		sink_put_line(sink, arena_printf(arena, "  fix: %s", finding->fix));
 	}
-	vector_for_each(note, &report->notes) {
-		buffer_puts(out, "note: ");
-		escape_terminal(out, *note);
-		buffer_putc(out, '\n');
-	}
-	if (report->findings.count)
-		buffer_printf(out, "%zu finding%s in ", report->findings.count,
-			      report->findings.count == 1 ? "" : "s");
-	else
-		buffer_puts(out, "No findings in ");
-	escape_terminal(out, catalog_name(inspection->source));
-	buffer_puts(out, ".\n");
+	vector_for_each(note, &report->notes)
+		sink_put_line(sink, arena_printf(arena, "note: %s", *note));
+	sink_put_line(sink, arena_printf(arena, "%s finding%s in %s.", count ? arena_printf(arena, "%zu", count) : "No",
+		plural_s(count), catalog_name(inspection->source)));
 }
 
-static void put_json(struct buffer *out, const struct inspection *inspection)
+static void put_json(struct sink *sink, const struct inspection *inspection)
 {
-	const struct check_report *report = &inspection->report;
+	struct json json = json_begin(&sink->text, false);
 
-	buffer_puts(out, "{\"schema\": 1, \"source\": ");
-	escape_json(out, catalog_name(inspection->source));
-	buffer_puts(out, ",\n \"findings\": [");
-	vector_for_each(finding, &report->findings) {
-		buffer_puts(out, finding == report->findings.items ? "\n  {\"rule\": "
-								   : ",\n  {\"rule\": ");
-		escape_json(out, finding->rule);
-		buffer_puts(out, ", ");
-		put_defect_json(out, finding);
-		buffer_putc(out, '}');
+	json_text(&json, "source", catalog_name(inspection->source));
+	json_open_array(&json, "findings");
+	vector_for_each(finding, &inspection->report.findings) {
+		json_open_object(&json, NULL);
+		json_text(&json, "rule", finding->rule);
+		json_catalog_defect(&json, finding);
+		json_close_object(&json);
 	}
-	buffer_puts(out, "],\n \"notes\": [");
-	vector_for_each(note, &report->notes) {
-		buffer_puts(out, note == report->notes.items ? "" : ", ");
-		escape_json(out, *note);
-	}
-	buffer_puts(out, "]}\n");
+	json_close_array(&json);
+	json_strings(&json, "notes", &inspection->report.notes);
+	json_end(&json);
 }
 
-int catalog_check_action(struct arena *arena, int argc, char **argv)
+int catalog_check_action(struct catalog_call *call, struct pmustat_diag *diag)
 {
-	CLEANUP(inspection_release) struct inspection inspection = { arena, { arena } };
-	struct buffer out = { 0 };
-	struct pmustat_diag diag;
-	int status, error = parse(&inspection, argc, argv, &diag);
+	CLEANUP(inspection_release) struct inspection inspection = { .arena = call->arena };
+	int error = parse(&inspection, call->argc, call->argv, diag);
 
 	if (!error)
-		error = inspect(&inspection, &diag);
+		error = inspect(&inspection, diag);
 	if (error)
-		return action_exit(error, &diag);
-	(inspection.shared.format == FORMAT_JSON ? put_json : put_text)(&out, &inspection);
-	status = print_output(&out);
-	return status || !inspection.report.findings.count ? status : EXIT_FINDING;
+		return error;
+	(inspection.shared.format == FORMAT_JSON ? put_json : put_text)(call->sink, &inspection);
+	call->status = inspection.report.findings.count ? EXIT_FINDING : 0;
+	return 0;
 }

@@ -1,10 +1,8 @@
 #include <unistd.h>
 
-#include "base/escape.h"
 #include "catalog/actions.h"
 #include "catalog/store.h"
 #include "inputs.h"
-#include "terminal.h"
 
 struct import {
 	const char *source, *name, *path;
@@ -47,58 +45,51 @@ static int parse(struct import *import, int argc, char **argv, struct pmustat_di
 	return import->name ? store_check_name(import->name, diag) : 0;
 }
 
-static void print_omissions(const struct catalog *catalog)
+static void print_omissions(struct arena *arena, const struct catalog *catalog)
 {
-	CLEANUP(buffer_release) struct buffer text = { 0 };
+	CLEANUP(sink_release) struct sink sink = sink_open(STDERR_FILENO, "standard error");
 
-	vector_for_each(omission, catalog_omissions(catalog)) {
-		buffer_puts(&text, "pmustat: ");
-		escape_terminal(&text, *omission);
-		buffer_putc(&text, '\n');
-	}
-	buffer_flush(&text, STDERR_FILENO);
+	vector_for_each(omission, catalog_omissions(catalog))
+		sink_put_line(&sink, arena_printf(arena, "pmustat: %s", *omission));
+	sink_flush(&sink, NULL);
 }
 
-static void put_text(struct buffer *out, const struct import *import, const struct catalog *catalog)
+static void put_text(struct sink *sink, const struct import *import, const struct catalog *catalog)
 {
+	struct arena *arena = import->shared.arena;
+	struct catalog_size size = measure_catalog(catalog);
 	size_t omitted = catalog_omissions(catalog)->count;
 
-	buffer_puts(out, "Imported ");
-	put_size_text(out, measure_catalog(catalog));
-	buffer_puts(out, " into ");
-	escape_terminal(out, import->path);
-	buffer_putc(out, '\n');
+	sink_put_line(sink, arena_printf(arena, "Imported %zu model%s, %zu event%s, %zu metric%s into %s",
+		size.models, plural_s(size.models), size.events, plural_s(size.events), size.metrics, plural_s(size.metrics), import->path));
 	if (omitted)
-		buffer_printf(out, "%zu %s left out, as listed above.\n", omitted,
-			      omitted == 1 ? "thing was" : "things were");
+		sink_put_line(sink, arena_printf(arena, "%zu %s left out, as listed above.", omitted,
+			      omitted == 1 ? "thing was" : "things were"));
 }
 
-static void put_json(struct buffer *out, const struct import *import, const struct catalog *catalog)
+static void put_json(struct sink *sink, const struct import *import, const struct catalog *catalog)
 {
-	const char *separator = "";
+	struct json json = json_begin(&sink->text, false);
 	struct catalog_defect defect;
 	struct catalog_model model;
 
-	buffer_puts(out, "{\"schema\": 1, \"name\": ");
-	escape_json(out, import->name);
-	buffer_puts(out, ", \"path\": ");
-	escape_json(out, import->path);
-	buffer_puts(out, ", ");
-	put_size_json(out, measure_catalog(catalog));
-	buffer_puts(out, ",\n \"omissions\": [");
+	json_text(&json, "name", import->name);
+	json_text(&json, "path", import->path);
+	json_catalog_size(&json, true, measure_catalog(catalog));
+	json_open_array(&json, "omissions");
 	for (size_t i = 0; catalog_model_at(catalog, i, &model); i++)
 		for (size_t nth = 0; catalog_defect_at(&model, nth, &defect); nth++) {
 			if (!defect.left_out)
 				continue;
-			buffer_printf(out, "%s\n  {", separator);
-			put_defect_json(out, &defect);
-			buffer_putc(out, '}');
-			separator = ",";
+			json_open_object(&json, NULL);
+			json_catalog_defect(&json, &defect);
+			json_close_object(&json);
 		}
-	buffer_puts(out, "]}\n");
+	json_close_array(&json);
+	json_end(&json);
 }
 
-static int compile_and_save(struct arena *arena, struct import *import, struct buffer *out,
+static int compile_and_save(struct arena *arena, struct import *import, struct sink *sink,
 			    struct pmustat_diag *diag)
 {
 	CLEANUP(catalog_cleanup) struct catalog *catalog = NULL;
@@ -110,7 +101,7 @@ static int compile_and_save(struct arena *arena, struct import *import, struct b
 	if (error)
 		return error;
 	if (import->shared.format == FORMAT_TEXT || !measure_catalog(catalog).models)
-		print_omissions(catalog);
+		print_omissions(arena, catalog);
 	if (!measure_catalog(catalog).models)
 		return diag_fail(diag, -ENODATA, "correct the source; nothing has changed",
 				 "%s holds no usable event or metric", import->source);
@@ -121,18 +112,14 @@ static int compile_and_save(struct arena *arena, struct import *import, struct b
 	if (!error)
 		error = catalog_save(catalog, file, diag);
 	if (!error)
-		(import->shared.format == FORMAT_JSON ? put_json : put_text)(out, import, catalog);
+		(import->shared.format == FORMAT_JSON ? put_json : put_text)(sink, import, catalog);
 	return error;
 }
 
-int catalog_import_action(struct arena *arena, int argc, char **argv)
+int catalog_import_action(struct catalog_call *call, struct pmustat_diag *diag)
 {
-	struct import import = { .shared.arena = arena };
-	struct buffer out = { 0 };
-	struct pmustat_diag diag;
-	int error = parse(&import, argc, argv, &diag);
+	struct import import = { .shared.arena = call->arena };
+	int error = parse(&import, call->argc, call->argv, diag);
 
-	if (!error)
-		error = compile_and_save(arena, &import, &out, &diag);
-	return error ? action_exit(error, &diag) : print_output(&out);
+	return error ? error : compile_and_save(call->arena, &import, call->sink, diag);
 }

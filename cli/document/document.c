@@ -111,6 +111,12 @@ static void end_table(struct document *document)
 	document->table_is_open = false;
 }
 
+void document_close_table(struct document *document)
+{
+	end_table(document);
+	document->heading = NULL;
+}
+
 static void add_block(struct document *document, struct block block)
 {
 	end_table(document);
@@ -241,9 +247,7 @@ void table_add_row(struct table *table, const struct row *row)
 		buffer_puts(&table->texts, row->remark);
 	}
 	table->next_cell = table->cells.count - 1;
-	end_cell(table, start)->tone = row->trust == TRUST_SUSPECT ? TONE_BAD
-				       : is_marked		   ? TONE_WARNING
-								   : TONE_MUTED;
+	end_cell(table, start)->tone = is_marked ? trust_tone(row->trust) : TONE_MUTED;
 	table->next_cell = table->cells.count - table->column_count;
 }
 

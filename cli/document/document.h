@@ -22,6 +22,13 @@ enum tone {
 	TONE_BAD,
 };
 
+static inline enum tone trust_tone(enum trust trust)
+{
+	return trust == TRUST_SUSPECT	  ? TONE_BAD
+	       : trust == TRUST_ESTIMATED ? TONE_WARNING
+					  : TONE_PLAIN;
+}
+
 struct document_options {
 	enum format format; /* text, Markdown, HTML, or CSV, which keeps only the tables */
 	const char *name;   /* for a browser's tab */
@@ -82,8 +89,8 @@ enum column_kind {
 
 struct column {
 	const char *title;
+	size_t width; /* in text, the least; tables that share it line up */
 	enum column_kind kind;
-	size_t width;	   /* in text, the least; tables that share it line up */
 	bool last_in_text; /* as perf prints a name after its count */
 };
 
@@ -124,6 +131,9 @@ void table_add_bar(struct table *table, double share, enum tone tone);
  * what lies past the axis. NaN leaves the dot or the line out.
  */
 void table_add_range(struct table *table, double low, double value, double high, enum tone tone);
+
+/* Ends the last table, and drops a heading that is still empty, as when a report is complete. */
+void document_close_table(struct document *document);
 
 /* Puts the rows so far in the sink, as after an interval. The table stays open. */
 void table_flush(struct table *table);

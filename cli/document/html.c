@@ -147,8 +147,7 @@ static void put_chart(struct buffer *out, const struct chart *chart)
 	buffer_putc(out, ' ');
 	put_element(out, "span", "", TONE_MUTED, chart->unit);
 	if (trust != TRUST_EXACT)
-		put_element(out, "span", "mark", trust == TRUST_SUSPECT ? TONE_BAD : TONE_WARNING,
-			    trust_name(trust));
+		put_element(out, "span", "mark", trust_tone(trust), trust_name(trust));
 	buffer_puts(out, "</h3>");
 	chart_put_html(out, chart);
 	buffer_puts(out, "</div>");

@@ -18,7 +18,7 @@ enum {
 	BAR_MAXIMUM = 20,
 };
 
-void tone_begin(struct sink *sink, enum tone tone)
+void tone_begin(const struct sink *sink, struct buffer *out, enum tone tone)
 {
 	static const char *const codes[] = {
 		[TONE_STRONG] = "\033[1m",   [TONE_MUTED] = "\033[2m",	[TONE_GOOD] = "\033[32m",
@@ -26,20 +26,20 @@ void tone_begin(struct sink *sink, enum tone tone)
 	};
 
 	if (sink->color && tone)
-		buffer_puts(&sink->text, codes[tone]);
+		buffer_puts(out, codes[tone]);
 }
 
-void tone_end(struct sink *sink, enum tone tone)
+void tone_end(const struct sink *sink, struct buffer *out, enum tone tone)
 {
 	if (sink->color && tone)
-		buffer_puts(&sink->text, "\033[0m");
+		buffer_puts(out, "\033[0m");
 }
 
 static void put_prose(struct sink *sink, enum tone tone, const char *text, size_t column)
 {
-	tone_begin(sink, tone);
+	tone_begin(sink, &sink->text, tone);
 	put_wrapped(&sink->text, text, column, column, sink->width);
-	tone_end(sink, tone);
+	tone_end(sink, &sink->text, tone);
 	buffer_putc(&sink->text, '\n');
 }
 
@@ -144,11 +144,11 @@ static void put_branches(const struct grid *grid, size_t row)
 	static const char *const branches[2][2] = { { "   ", "│  " }, { "└─ ", "├─ " } };
 	unsigned depth = grid->table->rows.items[row].depth;
 
-	tone_begin(grid->sink, TONE_MUTED);
+	tone_begin(grid->sink, &grid->sink->text, TONE_MUTED);
 	for (unsigned level = 1; level <= depth; level++)
 		buffer_puts(&grid->sink->text,
 			    branches[level == depth][has_later_node(grid->table, row, level)]);
-	tone_end(grid->sink, TONE_MUTED);
+	tone_end(grid->sink, &grid->sink->text, TONE_MUTED);
 }
 
 static void put_bar(struct grid *grid, const struct cell *cell, size_t start, size_t width)
@@ -159,11 +159,11 @@ static void put_bar(struct grid *grid, const struct cell *cell, size_t start, si
 	if (!length)
 		return;
 	move_to(grid, start, 1);
-	tone_begin(grid->sink, cell->tone);
+	tone_begin(grid->sink, &grid->sink->text, cell->tone);
 	for (size_t i = 0; i < length / 8; i++)
 		buffer_puts(&grid->sink->text, "█");
 	buffer_puts(&grid->sink->text, eighths[length % 8]);
-	tone_end(grid->sink, cell->tone);
+	tone_end(grid->sink, &grid->sink->text, cell->tone);
 	grid->position += (length + 7) / 8;
 }
 
@@ -197,7 +197,7 @@ static void put_cell(struct grid *grid, size_t row, size_t index, size_t start)
 		align(grid, column, start, cell_width(grid, row, index));
 	if (!index && grid->table->rows.items[row].depth)
 		put_branches(grid, row);
-	tone_begin(sink, cell->tone);
+	tone_begin(sink, &sink->text, cell->tone);
 	if (column->kind == COLUMN_PROSE && !cell->unbroken) {
 		put_wrapped(&sink->text, text, start, start, sink->width);
 		grid->position = sink->width;
@@ -206,7 +206,7 @@ static void put_cell(struct grid *grid, size_t row, size_t index, size_t start)
 	} else {
 		escape_terminal(&sink->text, text);
 	}
-	tone_end(sink, cell->tone);
+	tone_end(sink, &sink->text, cell->tone);
 }
 
 static void put_title(struct grid *grid, size_t row, size_t index, size_t start)
@@ -217,9 +217,9 @@ static void put_title(struct grid *grid, size_t row, size_t index, size_t start)
 	if (column->kind == COLUMN_MARK || !*column->title)
 		return;
 	align(grid, column, start, escaped_width(grid->sink, column->title));
-	tone_begin(grid->sink, TONE_MUTED);
+	tone_begin(grid->sink, &grid->sink->text, TONE_MUTED);
 	escape_terminal(&grid->sink->text, column->title);
-	tone_end(grid->sink, TONE_MUTED);
+	tone_end(grid->sink, &grid->sink->text, TONE_MUTED);
 }
 
 static void put_line(struct grid *grid, size_t row,
@@ -291,17 +291,17 @@ static void write_text(struct sink *sink, const struct block *block)
 		put_prose(sink, block->tone, block->text, 0);
 		break;
 	case BLOCK_NOTE:
-		tone_begin(sink, block->tone);
+		tone_begin(sink, &sink->text, block->tone);
 		buffer_puts(out, block->tone == TONE_BAD ? "  ! " : "  - ");
-		tone_end(sink, block->tone);
+		tone_end(sink, &sink->text, block->tone);
 		put_prose(sink, TONE_PLAIN, block->text, INDENT + 2);
 		break;
 	case BLOCK_COMMAND:
 		escape_terminal(out, block->label);
 		buffer_putc(out, ' ');
-		tone_begin(sink, TONE_STRONG);
+		tone_begin(sink, &sink->text, TONE_STRONG);
 		escape_terminal(out, block->text);
-		tone_end(sink, TONE_STRONG);
+		tone_end(sink, &sink->text, TONE_STRONG);
 		buffer_putc(out, '\n');
 		break;
 	case BLOCK_TABLE:

@@ -3,6 +3,6 @@
 
 #include "document/document.h"
 
-/* These do nothing where the sink has no colour. */
-void tone_begin(struct sink *sink, enum tone tone);
-void tone_end(struct sink *sink, enum tone tone);
+/* These append to `out`, and do nothing where the sink has no colour. */
+void tone_begin(const struct sink *sink, struct buffer *out, enum tone tone);
+void tone_end(const struct sink *sink, struct buffer *out, enum tone tone);

@@ -32,9 +32,10 @@ static int open_report(struct outputs *outputs, struct output_options file,
 	if (file.path)
 		outputs->started = time(NULL);
 	error = output_file_open(&outputs->report, &file, diag);
-	return error ? error
-		     : presenter_new(&options->presentation, outputs->report.fd,
-				     outputs->report.name, &outputs->presenter, diag);
+	if (!error)
+		outputs->presenter = presenter_new(&options->presentation, outputs->report.fd,
+						   outputs->report.name, false);
+	return error;
 }
 
 static int open_recording(struct outputs *outputs, struct output_options file,
@@ -117,7 +118,7 @@ static int present(struct outputs *outputs, struct frame frame, struct pmustat_d
 	int error = outputs->has_report ? 0 : write_start_time(outputs, diag);
 
 	if (!error && !outputs->in_measurement)
-		error = presenter_begin(outputs->presenter, outputs->measurement, diag);
+		presenter_begin(outputs->presenter, outputs->measurement);
 	outputs->has_report = outputs->in_measurement = true;
 	if (outputs_report_each_run(outputs))
 		frame.run = 0;

@@ -1,7 +1,7 @@
 /* The command line of `pmustat stat`. */
 #pragma once
 
-#include "output/presenter.h"
+#include "report/presenter.h"
 #include "session/run.h"
 #include "stat/request_options.h"
 

@@ -17,6 +17,7 @@ struct diagnosis {
 	const char *text;  /* whole sentences; NULL without a cause */
 	const char *next;  /* one command, quoted for a shell; or NULL */
 	VECTOR(struct time_part) parts; /* empty where the time was not broken down */
+	int decimals;			/* that show the parts' seconds */
 };
 
 /* Of a whole run. */

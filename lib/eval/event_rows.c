@@ -141,13 +141,6 @@ static void fill_counted_row(const struct workbench *bench, size_t index, struct
 		note_mixed_cores(bench, event, row);
 }
 
-enum trust event_row_counting_trust(const struct event_row *row)
-{
-	return row->reasons & NOTE_BIT(NOTE_KERNEL_UNSEEN)
-		       ? trust_for(row->reasons & ~NOTE_BIT(NOTE_KERNEL_UNSEEN))
-		       : row->trust;
-}
-
 void fill_event_row(const struct workbench *bench, size_t index)
 {
 	const struct event *event = &bench->selection->events.items[index];

@@ -109,9 +109,6 @@ static inline unsigned results_mean_of(const struct results *results)
 /* How many decimals show a metric's value: two, or more where it is small. */
 int metric_decimals(double value);
 
-/* How well it was counted, whether or not it could happen in the modes that were counted. */
-enum trust event_row_counting_trust(const struct event_row *row);
-
 /* Calls `take` with each reason and remark of a row. */
 void event_row_notes(const struct rows *rows, size_t event, note_taker *take, void *context);
 void metric_row_notes(const struct rows *rows, size_t metric, note_taker *take, void *context);

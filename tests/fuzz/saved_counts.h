@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "output/presenter.h"
 #include "read/reader.h"
+#include "report/presenter.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -20,7 +20,8 @@ static inline int present_all(struct reader *source, struct presenter *presenter
 	int result = 0;
 
 	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0) {
-		result = presenter_begin(presenter, measurement, diag);
+		presenter_begin(presenter, measurement);
+		result = 0;
 		while (!result && (result = reader_next_frame(source, &frame, diag)) > 0)
 			if (presenter_frame(presenter, &frame, diag))
 				abort(); /* a reader let through a count that fits no layout */
@@ -35,19 +36,25 @@ static inline int present_all(struct reader *source, struct presenter *presenter
 static inline void report_bytes(const uint8_t *data, size_t size,
 				const struct reader_options *options)
 {
-	static const enum format formats[] = { FORMAT_TEXT, FORMAT_JSONL, FORMAT_TEXT,
-					       FORMAT_MARKDOWN };
-	const struct presentation presentation = { formats[size % ARRAY_SIZE(formats)], ",",
-						   .topdown = size % 8 == 0,
-						   .explain = size % 3 == 0 };
+	enum {
+		FORMAT_COUNT = FORMAT_PERF_JSON + 1
+	};
+	/* The size picks the writer and its options, so that the fuzzer reaches them all. */
+	const size_t options_index = size / FORMAT_COUNT;
+	const struct presentation presentation = { .format = (enum format)(size % FORMAT_COUNT),
+						   .separator = ",",
+						   .topdown = options_index % 2,
+						   .explain = options_index % 3 == 0,
+						   .metric_only = options_index % 5 == 0,
+						   .table = options_index % 7 == 0,
+						   .summary = true };
 	int input = memfd_create("counts", 0), output = open("/dev/null", O_WRONLY);
 	struct pmustat_diag diag = { "" };
-	struct presenter *presenter = NULL;
+	struct presenter *presenter = presenter_new(&presentation, output, "nowhere", true);
 	struct reader *source = NULL;
 	char path[32];
 
-	if (write(input, data, size) != (ssize_t)size ||
-	    presenter_new(&presentation, output, "nowhere", &presenter, &diag))
+	if (write(input, data, size) != (ssize_t)size)
 		abort();
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", input);
 	if ((reader_open(path, options, &source, &diag) || present_all(source, presenter, &diag)) &&

@@ -2,9 +2,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "document/csv.h"
 #include "harness.h"
-#include "output/fields.h"
-#include "output/presenter.h"
+#include "report/presenter.h"
 
 /* Check forks for each test, so each builds its own case here. */
 static struct measured_selection selection;
@@ -40,8 +40,8 @@ static void start(struct presentation presentation)
 	if (!measurement.sites.count)
 		add_site("all", NULL);
 	ck_assert_int_eq(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0, sockets), 0);
-	assert_ok(presenter_new(&presentation, sockets[0], "the socket", &presenter, test_diag));
-	assert_ok(presenter_begin(presenter, &measurement, test_diag));
+	presenter = presenter_new(&presentation, sockets[0], "the socket", false);
+	presenter_begin(presenter, &measurement);
 }
 
 /* The next write, or "" where there was none. */

@@ -1,9 +1,0 @@
-merge_command_sources = files(
-  'csv.c',
-  'html.c',
-  'json.c',
-  'markdown.c',
-  'outline.c',
-  'rows.c',
-  'text.c',
-)

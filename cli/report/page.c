@@ -1,0 +1,219 @@
+/* A report for people: the answer, the evidence for it, and then the notes. */
+#include "report/page.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "base/text.h"
+
+struct open_report {
+	struct document *document;
+	struct page page;
+};
+
+static struct page *page_of(const struct view *view)
+{
+	return &((struct open_report *)view->shared)->page;
+}
+
+static bool is_text(const struct view *view)
+{
+	return view->options->format == FORMAT_TEXT;
+}
+
+/* " on neoverse-n2 r0p3", with core types joined by " + "; nothing where none is known. */
+static void put_machine(struct buffer *text, const struct measured_selection *selection)
+{
+	const char *lead = " on ";
+
+	vector_for_each(type, &selection->core_types) {
+		if (!type->model && !type->cpu_id)
+			continue;
+		buffer_printf(text, "%s%s", lead, type->name);
+		if (type->revision && !strstr(type->name, type->revision))
+			buffer_printf(text, " %s", type->revision);
+		lead = " + ";
+	}
+}
+
+static void add_title(struct view *view, const char *noun, unsigned runs)
+{
+	const struct measurement *measurement = view->measurement;
+	struct buffer *title = &view->scratch;
+
+	buffer_puts(title, noun);
+	if (measurement->title && *measurement->title)
+		buffer_printf(title, strchr(measurement->title, '\'') ? " for %s" : " for '%s'",
+			      measurement->title);
+	put_machine(title, view->selection);
+	if (measurement->rank != NONE && measurement->rank_count > 0)
+		buffer_printf(title, ", rank %d of %d", measurement->rank, measurement->rank_count);
+	if (runs > 1)
+		buffer_printf(title, " (mean of %u runs)", runs);
+	document_add_title(page_of(view)->document, "%s", view_take_label(view).bytes);
+}
+
+/* A page is kept and passed on, so it says where and when its counts were taken. */
+static void add_circumstances(struct view *view)
+{
+	const struct measurement *measurement = view->measurement;
+	time_t started = (time_t)measurement->started_s;
+	char date[sizeof("2000-01-01 00:00 UTC")];
+	struct tm parts;
+
+	if (!started || !gmtime_r(&started, &parts) ||
+	    !strftime(date, sizeof(date), "%F %R UTC", &parts))
+		return;
+	document_add_paragraph(page_of(view)->document, TONE_MUTED, "Counted on %s%s%s%s%s.", date,
+			       measurement->host ? ", on " : "",
+			       measurement->host ? measurement->host : "",
+			       measurement->kernel ? ", under Linux " : "",
+			       measurement->kernel ? measurement->kernel : "");
+}
+
+/* A few stall metrics may belong to a tree, but say little on their own. */
+static bool has_tree(const struct measured_selection *selection)
+{
+	vector_for_each(metric, &selection->metrics)
+		if (text_equal(metric->parent, "root") &&
+		    (metric->requested || !name_in_list("Basic", metric->groups, ';')))
+			return true;
+	return false;
+}
+
+static void open_document(struct view *view, const char *title)
+{
+	struct open_report *report = view->shared;
+
+	if (!report->document)
+		report->document = document_new(
+			view->sink,
+			&(struct document_options){
+				.format = view->options->format,
+				.name = title && *title ? title : "Performance counters",
+				.no_big_num = view->options->no_big_num });
+}
+
+static void begin(struct view *view)
+{
+	struct open_report *report = view->shared;
+
+	open_document(view, view->measurement->title);
+	report->page = (struct page){ .document = report->document,
+				      .arena = view->arena,
+				      .options = view->options };
+	if (view->options->topdown ||
+	    (document_is_graphic(report->document) && has_tree(view->selection)))
+		report->page.tree =
+			tree_build(view->arena, view->selection, view->options->topdown_level);
+	if (is_text(view) && view->measurement->has_intervals)
+		text_begin(view);
+}
+
+static void gather_remarks(void *context, const struct rows *rows)
+{
+	struct page *page = context;
+
+	remarks_gather(&page->remarks, page->arena, &page->tree, rows);
+}
+
+static void put_interval(struct view *view, const struct results *results)
+{
+	struct page *page = page_of(view);
+
+	if (is_text(view)) {
+		text_put_interval(view, results, gather_remarks, page);
+	} else if (document_is_graphic(page->document)) {
+		page_chart_interval(page, results);
+		for (size_t scope = 0; scope < results->scope_count; scope++)
+			gather_remarks(page, view_rows(view, results, scope));
+	} else {
+		if (!view->intervals)
+			add_title(view, "Intervals", 1);
+		page_add_interval(page, results, view->room);
+	}
+}
+
+void page_add_diagnosis(struct page *page, const struct diagnosis *diagnosis)
+{
+	static const struct column columns[] = {
+		{ .title = "time" },
+		{ .title = "amount", .kind = COLUMN_NUMBER },
+		{ .title = "", .kind = COLUMN_UNIT },
+		{ .title = "share", .kind = COLUMN_NUMBER },
+		{ .title = "", .kind = COLUMN_BAR },
+	};
+	struct table *table;
+
+	if (diagnosis->text)
+		document_add_paragraph(page->document, TONE_STRONG, "%s", diagnosis->text);
+	table = document_add_table(page->document,
+				   &(struct table_options){ .columns = columns,
+							    .column_count = ARRAY_SIZE(columns),
+							    .untitled = true });
+	vector_for_each(part, &diagnosis->parts) {
+		table_add_row(table,
+			      &(struct row){ .tone = part->is_cause ? TONE_STRONG : TONE_PLAIN });
+		table_add_text(table, part->label);
+		table_add_number(table, part->seconds, diagnosis->decimals);
+		table_add_text(table, "s");
+		table_add_textf(table, "%.0f%%", 100 * part->share);
+		table_add_bar(table, part->share, part->is_cause ? TONE_BAD : TONE_PLAIN);
+	}
+	document_add_command(page->document, "Next:", diagnosis->next);
+}
+
+static void put_total(struct view *view, const struct results *results)
+{
+	struct page *page = page_of(view);
+	const struct diagnosis diagnosis = diagnose(view->arena, results);
+	/* On a terminal the sentence names the command, and the counts are few. */
+	bool compact = is_text(view) && diagnosis.parts.count && !view->intervals &&
+		       results->scope_count == 1 && results->runs == 1;
+
+	if (is_text(view) && view->intervals && !view->measurement_index)
+		buffer_putc(view->out, '\n');
+	if (is_text(view) && diagnosis.parts.count)
+		page_add_diagnosis(page, &diagnosis);
+	if (!compact)
+		add_title(view,
+			  view->intervals && !document_is_graphic(page->document) ? "Totals"
+										  : "Counts",
+			  results_mean_of(results));
+	if (document_is_graphic(page->document))
+		add_circumstances(view);
+	if (!is_text(view) && diagnosis.parts.count)
+		page_add_diagnosis(page, &diagnosis);
+	tree_prune(&page->tree, results);
+	remarks_add_notes(&page->remarks, view->arena, &results->notes);
+	page_add_trees(page, results, NULL);
+	page_add_charts(page);
+	page_add_values(page, results, view->room, compact);
+	if (view->options->explain && !document_is_graphic(page->document))
+		page_add_explanations(page, results);
+	remarks_add_pruned(&page->remarks, view->arena, &page->tree, results);
+	if (!compact)
+		document_add_section(page->document, "Notes");
+	remarks_show(&page->remarks, page->document);
+	document_close_table(page->document);
+}
+
+static void finish(struct view *view)
+{
+	open_document(view, NULL);
+	document_end(((struct open_report *)view->shared)->document);
+}
+
+static void release(void *shared)
+{
+	document_cleanup(&((struct open_report *)shared)->document);
+}
+
+const struct writer page_writer = {
+	.shared_size = sizeof(struct open_report),
+	.begin = begin,
+	.interval = put_interval,
+	.total = put_total,
+	.finish = finish,
+	.release = release,
+};

@@ -1,0 +1,142 @@
+#include "stream/view.h"
+
+#include <math.h>
+
+struct view view_open(const struct presentation *options, const struct writer *writer,
+		      struct sink *sink)
+{
+	return (struct view){ .options = options,
+			      .writer = writer,
+			      .sink = sink,
+			      .out = &sink->text,
+			      .shared = heap_alloc(1, writer->shared_size + 1) };
+}
+
+static void drop_measurement(struct view *view)
+{
+	vector_for_each(lane, &view->lanes)
+		buffer_release(lane);
+	memset(&view->lanes, 0, sizeof(view->lanes));
+	arena_free(view->arena);
+}
+
+void view_begin(struct view *view, const struct measurement *measurement)
+{
+	drop_measurement(view);
+	view->measurement = measurement;
+	view->selection = measurement->selection;
+	view->intervals = 0;
+	view->arena = arena_new();
+	view->room = rows_new(view->arena, measurement);
+	view->state = arena_alloc(view->arena, 1, view->writer->state_size);
+	if (view->writer->begin)
+		view->writer->begin(view);
+}
+
+void view_close(struct view *view)
+{
+	drop_measurement(view);
+	if (view->writer->release)
+		view->writer->release(view->shared);
+	heap_free(view->shared);
+	buffer_release(&view->scratch);
+	buffer_release(&view->list);
+}
+
+const struct rows *view_rows(struct view *view, const struct results *results, size_t scope)
+{
+	if (isnan(results->time))
+		sink_spill(view->sink);
+	return results_rows(results, scope, view->room);
+}
+
+void view_use_lane(struct view *view, size_t lane)
+{
+	while (view->lanes.count <= lane)
+		vector_push(view->arena, &view->lanes, (struct buffer){ 0 });
+	view->out = &view->lanes.items[lane];
+}
+
+void view_join_lanes(struct view *view)
+{
+	view->out = &view->sink->text;
+	vector_for_each(lane, &view->lanes) {
+		if (lane->length)
+			buffer_append(view->out, lane->bytes, lane->length);
+		lane->length = 0;
+	}
+}
+
+bool is_idle_bystander(const struct rows *rows)
+{
+	if (rows->scope->kind != SCOPE_THREAD || !rows->results->measurement->target.all_cpus)
+		return false;
+	for (size_t i = 0; i < rows->selection->events.count; i++)
+		if (rows->selection->events.items[i].source == EVENT_COUNTED &&
+		    rows->events[i].value > 0)
+			return false;
+	return true;
+}
+
+void put_scope_name(struct buffer *text, const struct scope *scope)
+{
+	buffer_puts(text, scope->name);
+	if (scope->cgroup && scope->kind != SCOPE_CGROUP)
+		buffer_printf(text, " in %s", scope->cgroup);
+}
+
+void put_shares(struct buffer *text, double spread_pct, double running_pct, double covered_pct)
+{
+	size_t start = text->length;
+
+	if (!isnan(spread_pct))
+		buffer_printf(text, "+- %.2f%%", spread_pct);
+	if (running_pct < 100) {
+		buffer_puts(text, text->length > start ? ", ran " : "ran ");
+		put_share(text, running_pct);
+	}
+	if (covered_pct < 100) {
+		buffer_puts(text, text->length > start ? ", covers " : "covers ");
+		put_share(text, covered_pct);
+	}
+}
+
+struct label view_take_label(struct view *view)
+{
+	struct label label = { .length = view->scratch.length };
+
+	label.bytes = arena_strndup(view->arena, buffer_text(&view->scratch), label.length);
+	view->scratch.length = 0;
+	return label;
+}
+
+const struct metric_variant *row_variant(const struct rows *rows, size_t metric)
+{
+	const struct metric *definition = &rows->selection->metrics.items[metric];
+	int used = rows->metrics[metric].variant, core_type = rows->scope->core_type;
+
+	if (used != NONE)
+		return &definition->variants.items[used];
+	vector_for_each(variant, &definition->variants)
+		if (variant->core_type == NONE || core_type == NONE ||
+		    variant->core_type == core_type)
+			return variant;
+	return NULL;
+}
+
+const char *metric_own_cgroup(const struct measured_selection *selection,
+			      const struct metric *metric)
+{
+	vector_for_each(variant, &metric->variants) {
+		size_t count =
+			variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
+
+		for (size_t i = 0; i < count; i++) {
+			int input = variant->inputs[i];
+
+			if (input != NONE && selection->events.items[input].cgroup)
+				return selection->events.items[input].cgroup;
+		}
+	}
+	return NULL;
+}
