@@ -21,11 +21,12 @@ test:
 	@scripts/run-tests $(STAGES)
 
 test-full: test deb
+	@scripts/run-tests slow
 	@scripts/install-packages full
 	@tests/install/clean-root
 
 lint:
-	@scripts/run-tests format shell tidy
+	@scripts/run-tests format shell tidy structure
 
 static: $(STATIC)
 

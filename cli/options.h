@@ -29,7 +29,7 @@ struct option_use {
 };
 typedef int option_parser(const struct option_use *use, struct pmustat_diag *diag);
 
-struct option_spec {
+struct option_spec { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of a row */
 	const char *name;     /* without the dashes */
 	char letter;	      /* or 0 */
 	const char *argument; /* "FILE"; "[FILE]" if it may be left out; NULL for none */

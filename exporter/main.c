@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -193,7 +194,7 @@ static int serve(struct exporter *exporter, struct pmustat_diag *diag)
 	return error;
 }
 
-int main(int argc, char **argv)
+static int run(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(buffer_release) struct buffer out = { 0 };
@@ -216,4 +217,13 @@ int main(int argc, char **argv)
 		return print_output(&out);
 	print_failure(&diag);
 	return EXIT_ERROR;
+}
+
+int main(int argc, char **argv)
+{
+	ON_OUT_OF_MEMORY(NULL) {
+		fputs("pmustat-exporter: out of memory\n", stderr);
+		return EXIT_ERROR;
+	}
+	return run(argc, argv);
 }

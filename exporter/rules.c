@@ -50,7 +50,7 @@ static int find_edition(struct book *book, struct platform *platform, int core_t
 	*out = (struct edition){ .obstacle = error ? arena_strdup(book->arena, cause.cause)
 						   : "this core type does not have it" };
 	if (error)
-		return out->obstacle && error != -ENOMEM ? 0 : diag_no_memory(book->diag);
+		return 0;
 	vector_for_each(metric, &selection->metrics) {
 		vector_for_each(variant, &metric->variants) {
 			if (!name_equal(metric->name, name) ||

@@ -87,8 +87,8 @@ static int open_other(struct inspection *inspection, const char *name, struct pm
 static int open_others(struct inspection *inspection, struct pmustat_diag *diag)
 {
 	const string_list *asked = &inspection->shared.platform.catalogs;
-	string_list imported;
-	int error = catalog_list_imported(inspection->arena, &imported, diag);
+	const string_list imported = catalog_list_imported(inspection->arena);
+	int error = 0;
 
 	for (size_t i = 0; !error && i < asked->count; i++)
 		error = open_other(inspection, asked->items[i], diag);
@@ -101,7 +101,8 @@ static int open_others(struct inspection *inspection, struct pmustat_diag *diag)
 static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 {
 	const struct platform_options *platform = &inspection->shared.platform;
-	struct check_options options = { .machine = platform->machine, .literals = platform->literals };
+	struct check_options options = { .machine = platform->machine,
+					 .literals = platform->literals };
 	const char *name = inspection->source_name;
 	const string_list *omissions;
 	bool builtin = !name || (text_equal(name, "built-in") && access(name, F_OK));
@@ -136,13 +137,16 @@ static void put_text(struct sink *sink, const struct inspection *inspection)
 
 	vector_for_each(finding, &report->findings) {
 		sink_put_line(sink, arena_printf(arena, "%s%s%s: %s [%s]", finding->file,
-			finding->name ? ": " : "", finding->name ? finding->name : "", finding->cause, finding->rule));
+						 finding->name ? ": " : "",
+						 finding->name ? finding->name : "", finding->cause,
+						 finding->rule));
 		sink_put_line(sink, arena_printf(arena, "  fix: %s", finding->fix));
 	}
 	vector_for_each(note, &report->notes)
 		sink_put_line(sink, arena_printf(arena, "note: %s", *note));
-	sink_put_line(sink, arena_printf(arena, "%s finding%s in %s.", count ? arena_printf(arena, "%zu", count) : "No",
-		plural_s(count), catalog_name(inspection->source)));
+	sink_put_line(sink, arena_printf(arena, "%s finding%s in %s.",
+					 count ? arena_printf(arena, "%zu", count) : "No",
+					 plural_s(count), catalog_name(inspection->source)));
 }
 
 static void put_json(struct sink *sink, const struct inspection *inspection)

@@ -4,18 +4,18 @@
 #include "catalog/store.h"
 #include "inputs.h"
 
-struct import {
+struct import_request {
 	const char *source, *name, *path;
 	struct shared_options shared;
 };
 
-static int parse(struct import *import, int argc, char **argv, struct pmustat_diag *diag)
+static int parse(struct import_request *import, int argc, char **argv, struct pmustat_diag *diag)
 {
 	static const struct option_spec specs[] = {
 		OPTION(0, "name", "NAME", "what to call it; one of that name is replaced",
-		       SETS(struct import, name)),
+		       SETS(struct import_request, name)),
 		OPTION('o', "output", "FILE", "write the image there, in place of --name",
-		       SETS(struct import, path)),
+		       SETS(struct import_request, path)),
 		{ 0 },
 	};
 	const struct option_set sets[] = { OPTION_SET("Options", specs, import),
@@ -54,7 +54,7 @@ static void print_omissions(struct arena *arena, const struct catalog *catalog)
 	sink_flush(&sink, NULL);
 }
 
-static void put_text(struct sink *sink, const struct import *import, const struct catalog *catalog)
+static void put_text(struct sink *sink, const struct import_request *import, const struct catalog *catalog)
 {
 	struct arena *arena = import->shared.arena;
 	struct catalog_size size = measure_catalog(catalog);
@@ -67,7 +67,7 @@ static void put_text(struct sink *sink, const struct import *import, const struc
 			      omitted == 1 ? "thing was" : "things were"));
 }
 
-static void put_json(struct sink *sink, const struct import *import, const struct catalog *catalog)
+static void put_json(struct sink *sink, const struct import_request *import, const struct catalog *catalog)
 {
 	struct json json = json_begin(&sink->text, false);
 	struct catalog_defect defect;
@@ -89,7 +89,7 @@ static void put_json(struct sink *sink, const struct import *import, const struc
 	json_end(&json);
 }
 
-static int compile_and_save(struct arena *arena, struct import *import, struct sink *sink,
+static int compile_and_save(struct arena *arena, struct import_request *import, struct sink *sink,
 			    struct pmustat_diag *diag)
 {
 	CLEANUP(catalog_cleanup) struct catalog *catalog = NULL;
@@ -118,7 +118,7 @@ static int compile_and_save(struct arena *arena, struct import *import, struct s
 
 int catalog_import_action(struct catalog_call *call, struct pmustat_diag *diag)
 {
-	struct import import = { .shared.arena = call->arena };
+	struct import_request import = { .shared.arena = call->arena };
 	int error = parse(&import, call->argc, call->argv, diag);
 
 	return error ? error : compile_and_save(call->arena, &import, call->sink, diag);

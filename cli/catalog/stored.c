@@ -15,12 +15,14 @@ struct stored_catalog {
 };
 typedef VECTOR(struct stored_catalog) stored_list;
 
-static void add_stored(struct catalog_call *call, stored_list *list, const char *name, const char *path)
+static void add_stored(struct catalog_call *call, stored_list *list, const char *name,
+		       const char *path)
 {
 	CLEANUP(catalog_cleanup) struct catalog *catalog = NULL;
 	struct stored_catalog stored = { .name = name, .path = path };
 	struct pmustat_diag fault;
-	int error = path ? catalog_open(name, &catalog, &fault) : catalog_open_builtin(&catalog, &fault);
+	int error = path ? catalog_open(name, &catalog, &fault)
+			 : catalog_open_builtin(&catalog, &fault);
 
 	if (error || catalog_verify(catalog, &fault)) {
 		print_failure(&fault);
@@ -41,11 +43,16 @@ static void put_document(struct sink *sink, const stored_list *list)
 		{ .title = "metrics", .kind = COLUMN_NUMBER },
 		{ .title = "file", .kind = COLUMN_CODE },
 	};
-	CLEANUP(document_cleanup) struct document *document = document_new(sink, &(struct document_options){ .format = FORMAT_TEXT });
-	struct table *table = document_add_table(document, &(struct table_options){ .columns = columns, .column_count = ARRAY_SIZE(columns) });
+	CLEANUP(document_cleanup)
+	struct document *document =
+		document_new(sink, &(struct document_options){ .format = FORMAT_TEXT });
+	struct table *table = document_add_table(
+		document,
+		&(struct table_options){ .columns = columns, .column_count = ARRAY_SIZE(columns) });
 
 	vector_for_each(stored, list) {
-		const size_t counts[] = { stored->size.models, stored->size.events, stored->size.metrics };
+		const size_t counts[] = { stored->size.models, stored->size.events,
+					  stored->size.metrics };
 
 		table_add_row(table, &(struct row){ .remark = stored->damage ? "damaged" : NULL });
 		table_add_text(table, stored->name);
@@ -93,10 +100,9 @@ int catalog_list_action(struct catalog_call *call, struct pmustat_diag *diag)
 		error = diag_fail(diag, -EINVAL,
 				  "'pmustat list --catalog NAME' shows what a catalogue holds",
 				  "'catalog list' takes no operand");
-	if (!error)
-		error = catalog_list_imported(call->arena, &names, diag);
 	if (error)
 		return error;
+	names = catalog_list_imported(call->arena);
 	add_stored(call, &list, "built-in", NULL);
 	vector_for_each(name, &names) {
 		const char *path = store_find(call->arena, *name);

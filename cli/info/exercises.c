@@ -49,10 +49,9 @@ static struct cache_line *make_ring(struct arena *arena, uint32_t count)
 	return lines;
 }
 
-bool exercises_prepare(struct arena *arena, struct exercises *out)
+void exercises_prepare(struct arena *arena, struct exercises *out)
 {
 	*out = (struct exercises){ make_ring(arena, NEAR_LINES), make_ring(arena, FAR_LINES) };
-	return out->near_ring && out->far_ring;
 }
 
 static void counted_loop(void)

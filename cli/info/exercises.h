@@ -21,6 +21,6 @@ struct exercises {
 	void *near_ring, *far_ring;
 };
 
-bool exercises_prepare(struct arena *arena, struct exercises *out); /* false: out of memory */
+void exercises_prepare(struct arena *arena, struct exercises *out);
 bool exercise_exists(enum exercise exercise); /* the counted loop needs assembly language */
 void exercise_run(const struct exercises *exercises, enum exercise exercise);

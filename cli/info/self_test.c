@@ -250,8 +250,7 @@ int info_self_test(struct arena *arena, struct platform *platform, const struct 
 
 	if (error)
 		return error;
-	if (!exercises_prepare(arena, &trial.exercises))
-		return diag_no_memory(diag);
+	exercises_prepare(arena, &trial.exercises);
 	fields_open_array(fields, "checks");
 	vector_for_each(type, types) {
 		struct table *table = fields->document ? add_table(fields->document, type) : NULL;

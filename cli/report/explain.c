@@ -2,13 +2,13 @@
 #include "base/names.h"
 #include "report/page.h"
 
-struct account {
+struct explanation {
 	struct page *page;
 	struct buffer text; /* of the line in hand */
 	field_list lines;
 };
 
-static void add_line(struct account *account, const char *label, bool is_code)
+static void add_line(struct explanation *account, const char *label, bool is_code)
 {
 	struct arena *arena = account->page->arena;
 
@@ -21,13 +21,13 @@ static void add_line(struct account *account, const char *label, bool is_code)
 
 static void add_note(void *context, const struct note *note)
 {
-	struct account *account = context;
+	struct explanation *account = context;
 
 	buffer_puts(&account->text, NOTE_SENTENCE(note));
 	add_line(account, "note", false);
 }
 
-static void add_formula(struct account *account, const struct formula *formula, double scale)
+static void add_formula(struct explanation *account, const struct formula *formula, double scale)
 {
 	struct buffer *text = &account->text;
 	struct names defined = { 0 };
@@ -51,7 +51,7 @@ static void add_formula(struct account *account, const struct formula *formula, 
 	}
 }
 
-static void add_input(struct account *account, const char *name, const struct event *event,
+static void add_input(struct explanation *account, const char *name, const struct event *event,
 		      const struct event_row *row)
 {
 	struct buffer *text = &account->text;
@@ -79,7 +79,7 @@ field_list explain_metric(struct page *page, const struct rows *rows, size_t met
 	const struct metric *about = &rows->selection->metrics.items[metric];
 	const struct metric_variant *variant = row_variant(rows, metric);
 	const struct formula *formula = variant ? variant->formula : NULL;
-	struct account account = { .page = page };
+	struct explanation account = { .page = page };
 
 	if (about->description)
 		vector_push(page->arena, &account.lines,

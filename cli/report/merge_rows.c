@@ -20,14 +20,14 @@ struct job_row {
 	size_t index, rank_count;
 };
 
-struct listing {
+struct row_writer {
 	const struct job *job;
-	void (*put)(struct listing *listing, const struct job_row *row);
+	void (*put)(struct row_writer *listing, const struct job_row *row);
 	struct json json;
 	struct table *table;
 };
 
-static void list_events(struct listing *listing)
+static void list_events(struct row_writer *listing)
 {
 	const struct job *job = listing->job;
 
@@ -59,7 +59,7 @@ static void list_events(struct listing *listing)
 	}
 }
 
-static void list_metrics(struct listing *listing)
+static void list_metrics(struct row_writer *listing)
 {
 	static const struct metric_row no_total = { .trust = TRUST_UNAVAILABLE,
 						    .value = NAN,
@@ -146,7 +146,7 @@ static void put_json_variation(struct json *json, const struct job *job,
 	json_close_array(json);
 }
 
-static void put_json_row(struct listing *listing, const struct job_row *row)
+static void put_json_row(struct row_writer *listing, const struct job_row *row)
 {
 	const char *scope = cohort_name(listing->job, row->cohort);
 	struct json *json = &listing->json;
@@ -200,7 +200,7 @@ static void put_json_ranks(struct json *json, const struct job *job)
 
 static void write_json(const struct job *job, const struct presentation *options, struct sink *sink)
 {
-	struct listing listing = { .job = job,
+	struct row_writer listing = { .job = job,
 				   .put = put_json_row,
 				   .json = json_begin(&sink->text,
 						      options->format == FORMAT_JSONL) };
@@ -247,7 +247,7 @@ static void start_csv_row(struct table *table, const char *scope, const char *cg
 		table_add_text(table, fields[i]);
 }
 
-static void put_csv_row(struct listing *listing, const struct job_row *row)
+static void put_csv_row(struct row_writer *listing, const struct job_row *row)
 {
 	CLEANUP(buffer_release) struct buffer list = { 0 };
 	const struct variation *variation = row->variation;
@@ -287,7 +287,7 @@ static void write_csv(const struct job *job, struct sink *sink)
 	CLEANUP(document_cleanup)
 	struct document *document =
 		document_new(sink, &(struct document_options){ .format = FORMAT_CSV });
-	struct listing listing = { .job = job, .put = put_csv_row };
+	struct row_writer listing = { .job = job, .put = put_csv_row };
 	char *titles = arena_strdup(job->arena, CSV_COLUMNS RANK_COLUMNS);
 	VECTOR(struct column) columns = { 0 };
 

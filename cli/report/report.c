@@ -134,9 +134,9 @@ static int merge(const struct report *report, const struct output_file *output,
 {
 	CLEANUP(sink_release) struct sink sink = sink_open(output->fd, output->name);
 	enum format format = report->presentation.format;
-	CLEANUP(job_cleanup) struct job *job = NULL;
+	CLEANUP(job_cleanup) struct job *job = job_new(&report->source);
 	struct progress progress = { .label = "merging" };
-	int error = job_new(&report->source, &job, diag);
+	int error = 0;
 
 	for (size_t i = 1; !error && i <= report->file_count; i++) {
 		error = job_add_file(job, report->files[i - 1], diag);

@@ -20,7 +20,7 @@ struct value {
 };
 
 /* The rows are the events, and then the metrics. */
-struct grid {
+struct value_grid {
 	struct page *page;
 	const struct results *results;
 	const struct measured_selection *selection;
@@ -30,23 +30,23 @@ struct grid {
 };
 
 /* One row's name and unit. */
-struct subject {
+struct row_heading {
 	const char *name, *cgroup, *unit;
 	int decimals; /* NONE for a metric, where the value decides */
 };
 
-static void grid_release(struct grid *grid)
+static void grid_release(struct value_grid *grid)
 {
 	heap_free(grid->values);
 	buffer_release(&grid->text);
 }
 
-static struct value *values_of(const struct grid *grid, size_t row)
+static struct value *values_of(const struct value_grid *grid, size_t row)
 {
 	return &grid->values[row * grid->results->scope_count];
 }
 
-static void take_rows(struct grid *grid, const struct rows *rows, uint32_t scope)
+static void take_rows(struct value_grid *grid, const struct rows *rows, uint32_t scope)
 {
 	size_t events = grid->selection->events.count;
 	bool is_total = isnan(grid->results->time);
@@ -82,10 +82,10 @@ static void take_rows(struct grid *grid, const struct rows *rows, uint32_t scope
 	}
 }
 
-static struct grid gather(struct page *page, const struct results *results, struct rows *room)
+static struct value_grid gather(struct page *page, const struct results *results, struct rows *room)
 {
 	const struct measured_selection *selection = results->measurement->selection;
-	struct grid grid = { .page = page,
+	struct value_grid grid = { .page = page,
 			     .results = results,
 			     .selection = selection,
 			     .row_count = selection->events.count + selection->metrics.count };
@@ -102,7 +102,7 @@ static struct grid gather(struct page *page, const struct results *results, stru
 	return grid;
 }
 
-static struct subject subject_of(const struct grid *grid, size_t row)
+static struct row_heading subject_of(const struct value_grid *grid, size_t row)
 {
 	const struct measured_selection *selection = grid->selection;
 	const struct metric *metric;
@@ -110,19 +110,19 @@ static struct subject subject_of(const struct grid *grid, size_t row)
 	if (row < selection->events.count) {
 		const struct event *event = &selection->events.items[row];
 
-		return (struct subject){ .name = event->name,
+		return (struct row_heading){ .name = event->name,
 					 .cgroup = event->cgroup,
 					 .unit = event->unit,
 					 .decimals = event_decimals(event->scale) };
 	}
 	metric = &selection->metrics.items[row - selection->events.count];
-	return (struct subject){ .name = metric->name,
+	return (struct row_heading){ .name = metric->name,
 				 .cgroup = metric_own_cgroup(selection, metric),
 				 .unit = metric->unit,
 				 .decimals = NONE };
 }
 
-static void add_value(struct table *table, const struct subject *subject, const struct value *value)
+static void add_value(struct table *table, const struct row_heading *subject, const struct value *value)
 {
 	if (value->trust == TRUST_UNAVAILABLE)
 		table_add_text(table, subject->decimals == NONE ? "<unavailable>"
@@ -133,7 +133,7 @@ static void add_value(struct table *table, const struct subject *subject, const 
 							   : subject->decimals);
 }
 
-static const char *scope_name(struct grid *grid, size_t scope)
+static const char *scope_name(struct value_grid *grid, size_t scope)
 {
 	grid->text.length = 0;
 	put_scope_name(&grid->text, &grid->results->scopes[scope]);
@@ -156,9 +156,9 @@ static struct table *open_table(struct page *page, const char *noun)
 							   .untitled = true });
 }
 
-static void add_row(struct grid *grid, struct table *table, size_t row, const struct value *value)
+static void add_row(struct value_grid *grid, struct table *table, size_t row, const struct value *value)
 {
-	const struct subject subject = subject_of(grid, row);
+	const struct row_heading subject = subject_of(grid, row);
 	const struct results *results = grid->results;
 	struct row marks = { .trust = value->trust };
 
@@ -181,7 +181,7 @@ static void add_row(struct grid *grid, struct table *table, size_t row, const st
 }
 
 /* The total reads best after its parts. A graphic format draws the breakdown as cards instead. */
-static void add_rows(struct grid *grid, struct table *table, size_t first, size_t end)
+static void add_rows(struct value_grid *grid, struct table *table, size_t first, size_t end)
 {
 	size_t scopes = document_is_graphic(grid->page->document)
 				? grid->results->first_of_breakdown
@@ -195,7 +195,7 @@ static void add_rows(struct grid *grid, struct table *table, size_t first, size_
 
 void page_add_interval(struct page *page, const struct results *results, struct rows *room)
 {
-	CLEANUP(grid_release) struct grid grid = gather(page, results, room);
+	CLEANUP(grid_release) struct value_grid grid = gather(page, results, room);
 
 	if (!page->intervals)
 		page->intervals = open_table(page, "name");
@@ -218,14 +218,14 @@ static int by_interest(const void *left_value, const void *right_value)
 
 /* Gives whether the row has one: where every part is 0, it has not. It reorders the row's values.
  */
-static bool add_card(struct grid *grid, size_t row)
+static bool add_card(struct value_grid *grid, size_t row)
 {
 	static const struct column columns[] = { { .title = "" },
 						 { .title = "", .kind = COLUMN_BAR },
 						 { .title = "", .kind = COLUMN_NUMBER } };
 	struct value *parts = values_of(grid, row) + grid->results->first_of_breakdown;
 	size_t count = 0, scopes = grid->results->scope_count - grid->results->first_of_breakdown;
-	const struct subject subject = subject_of(grid, row);
+	const struct row_heading subject = subject_of(grid, row);
 	struct table *table;
 	double largest = 0;
 
@@ -259,7 +259,7 @@ static bool add_card(struct grid *grid, size_t row)
 	return true;
 }
 
-static void add_cards(struct grid *grid)
+static void add_cards(struct value_grid *grid)
 {
 	enum scope_kind kind = grid->results->measurement->breakdown;
 	size_t cards = 0, row = 0;
@@ -287,7 +287,7 @@ static void add_figure(struct table *table, double value, int decimals, const ch
 	table_add_text(table, unit);
 }
 
-static void add_times(struct grid *grid, struct table *table)
+static void add_times(struct value_grid *grid, struct table *table)
 {
 	const struct results *results = grid->results;
 
@@ -345,7 +345,7 @@ static struct table *open_section(struct page *page, const char *heading, const 
 void page_add_values(struct page *page, const struct results *results, struct rows *room,
 		     bool compact)
 {
-	CLEANUP(grid_release) struct grid grid = gather(page, results, room);
+	CLEANUP(grid_release) struct value_grid grid = gather(page, results, room);
 	struct table *only = compact ? open_table(page, "name") : NULL;
 	size_t events = grid.selection->events.count;
 

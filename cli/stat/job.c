@@ -37,7 +37,7 @@ static const struct launcher launchers[] = {
 };
 
 /* Each is NONE where the launcher does not say. */
-struct placement {
+struct rank_placement {
 	int rank, size, local_size;
 	const char *job, *step; /* or NULL */
 	bool maybe_alone; /* a batch script is task 0 of its whole allocation, yet runs only once */
@@ -52,7 +52,7 @@ static int environment_number(const char *name)
 }
 
 /* Whether srun started this very process, whichever variable gave the rank. */
-static bool is_slurm_task(const struct launcher *launcher, const struct placement *place)
+static bool is_slurm_task(const struct launcher *launcher, const struct rank_placement *place)
 {
 	const char *namespace = getenv("PMIX_NAMESPACE");
 
@@ -64,7 +64,7 @@ static bool is_slurm_task(const struct launcher *launcher, const struct placemen
 		place->size == environment_number("SLURM_STEP_NUM_TASKS"));
 }
 
-static void read_slurm_step(struct placement *place)
+static void read_slurm_step(struct rank_placement *place)
 {
 	int tasks = environment_number("SLURM_STEP_NUM_TASKS");
 
@@ -76,10 +76,10 @@ static void read_slurm_step(struct placement *place)
 		place->local_size = 1;
 }
 
-static struct placement find_placement(void)
+static struct rank_placement find_placement(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++) {
-		struct placement place = {
+		struct rank_placement place = {
 			.rank = environment_number(launchers[i].rank),
 			.size = environment_number(launchers[i].size),
 			.local_size = environment_number(launchers[i].local_size),
@@ -94,12 +94,12 @@ static struct placement find_placement(void)
 			place.size = NONE;
 		return place;
 	}
-	return (struct placement){ .rank = NONE, .size = NONE, .local_size = NONE };
+	return (struct rank_placement){ .rank = NONE, .size = NONE, .local_size = NONE };
 }
 
 void job_describe(struct arena *arena, struct measurement *measurement)
 {
-	const struct placement place = find_placement();
+	const struct rank_placement place = find_placement();
 	struct utsname system;
 
 	measurement->rank = place.rank;
@@ -124,7 +124,7 @@ static bool has_number(const char *name, int number)
 /* `fields` has the letters that followed a % in the name. */
 static bool is_shared_name(const char *pattern, const char *path, const char *fields)
 {
-	const struct placement place = find_placement();
+	const struct rank_placement place = find_placement();
 	const char *slash = strrchr(pattern, '/'), *name = slash ? slash + 1 : pattern;
 	struct stat status;
 

@@ -72,7 +72,7 @@ static int prepare_session(struct stat_command *stat, struct pmustat_diag *diag)
 	if (options->shared.platform.sysroot)
 		error = guard_against_sysroot(stat->arena, stat->platform, session->resolved, diag);
 	if (!error && options->record)
-		error = platform_literals(stat->platform, &measurement->literals, diag);
+		measurement->literals = platform_literals(stat->platform);
 	return error ? error : session_prepare(session, diag);
 }
 

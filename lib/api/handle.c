@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "record/recorder.h"
 #include "source/accounting/accounting.h"
 
 #define FIRST_OPTIONS_SIZE (offsetof(struct pmustat_options, catalog) + sizeof(const char *))
@@ -29,6 +30,16 @@ void handle_leave(const struct visit *visit)
 	pthread_setcancelstate(visit->cancel_state, NULL);
 	uselocale(visit->locale);
 	errno = visit->saved_errno;
+}
+
+int handle_recover(struct pmustat *stat, struct pmustat_diag *diag)
+{
+	if (stat->joining)
+		thread_free(stat, stat->joining);
+	recorder_close(stat->recorder);
+	stat->joining = NULL;
+	stat->recorder = NULL;
+	return diag_no_memory(diag);
 }
 
 int handle_check(const struct pmustat *stat, struct pmustat_diag *diag)
@@ -73,13 +84,13 @@ static void add_copy(struct arena *arena, string_list *list, const char *text)
 static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 		  struct pmustat_diag *diag)
 {
-	HOLD_HANDLE(stat);
+	HOLD_HANDLE(stat, diag);
 	struct session *session = &stat->session;
 	struct platform_options platform = { 0 };
 	const char *no_user_reads = getenv("PMUSTAT_NO_USER_READS");
 	int error;
 
-	session->arena = stat->arena;
+	session->arena = stat->arena = arena_new();
 	session->options.no_user_reads =
 		(options->flags & PMUSTAT_NO_USER_READS) ||
 		(no_user_reads && *no_user_reads && !text_equal(no_user_reads, "0"));
@@ -109,8 +120,9 @@ static int create(struct pmustat *stat, struct pmustat_diag *diag)
 	if (madvise(page, sizeof(bool), MADV_WIPEONFORK))
 		return diag_fail(diag, -ENOSYS, "use a later kernel, or `pmustat stat`",
 				 "libpmustat needs Linux 4.14 or later");
-	stat->arena = arena_new();
 	stat->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	if (!stat->c_locale)
+		return diag_no_memory(diag);
 	/* It has no destructor, which could run while the handle is closed, or after dlclose. */
 	stat->has_key = pthread_key_create(&stat->key, NULL) == 0;
 	if (!stat->has_key)
@@ -132,7 +144,10 @@ int pmustat_open(const struct pmustat_options *options, struct pmustat **out,
 	error = take_options(options, &known, diag);
 	if (error)
 		return error;
-	stat = heap_new(struct pmustat);
+	stat = malloc(
+		sizeof(*stat)); /* it holds the recovery point's memory, so it cannot use it */
+	if (!stat)
+		return diag_no_memory(diag);
 	*stat = (struct pmustat){
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.session.options = { .target.no_inherit = true, .in_library = true },
@@ -166,5 +181,6 @@ void pmustat_close(struct pmustat *stat)
 	if (stat->is_own_process)
 		munmap((void *)stat->is_own_process, sizeof(bool));
 	arena_free(stat->arena);
-	heap_free(stat);
+	heap_free_abandoned(&stat->abandoned);
+	free(stat);
 }

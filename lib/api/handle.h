@@ -80,6 +80,10 @@ struct pmustat {
 	size_t thread_count, counting_threads, next_reaping;
 	unsigned abandoned_regions; /* their threads ended inside them */
 	bool has_ignored_end;
+	/* What a call left behind when memory ran out, and what it must then close. */
+	struct heap_ring abandoned;
+	struct thread_state *joining;
+	struct recorder *recorder;
 	string_list notes;
 };
 
@@ -93,9 +97,17 @@ struct visit {
 struct visit handle_enter(struct pmustat *stat);
 void handle_leave(const struct visit *visit);
 
-/* Holds the lock, in the C locale and safe from cancellation, to the end of the block. */
-#define HOLD_HANDLE(stat) \
-	CLEANUP(handle_leave) __attribute__((unused)) struct visit visit = handle_enter(stat)
+/* Closes what a call had open when memory ran out. Gives -ENOMEM. */
+int handle_recover(struct pmustat *stat, struct pmustat_diag *diag);
+
+/*
+ * Holds the lock, in the C locale and safe from cancellation, to the end of the block. Where memory
+ * runs out meanwhile, the function returns -ENOMEM.
+ */
+#define HOLD_HANDLE(stat, diag)                                                                \
+	CLEANUP(handle_leave) __attribute__((unused)) struct visit visit = handle_enter(stat); \
+	ON_OUT_OF_MEMORY(&(stat)->abandoned)                                                   \
+	return handle_recover(stat, diag)
 
 /* These need the lock. A thread that cannot count still gets a state, and `why` says why not. */
 struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat_diag *why);
@@ -116,8 +128,7 @@ struct region_summary {
 };
 
 /* Needs the lock. The summary is in `arena`, but refers to the handle's selection and names. */
-int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out,
-		      struct pmustat_diag *diag);
+void summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out);
 
 /* Gives -EBADF for a NULL handle, -ECHILD in a child of a fork, and otherwise 0. */
 int handle_check(const struct pmustat *stat, struct pmustat_diag *diag);

@@ -8,22 +8,22 @@ enum {
 	REGION_LIMIT = 65536
 };
 
-static SELDOM struct thread_state *join(struct pmustat *stat)
+static SELDOM int join(struct pmustat *stat, struct thread_state **out)
 {
-	HOLD_HANDLE(stat);
+	HOLD_HANDLE(stat, NULL);
 	struct pmustat_diag why;
 	int error;
-	struct thread_state *thread = thread_add(stat, &error, &why);
 
+	*out = thread_add(stat, &error, &why);
 	if (error)
 		notes_add(stat->arena, &stat->notes, "a thread could not count: %s; %s", why.cause,
 			  why.remedy);
-	return thread;
+	return 0;
 }
 
 static SELDOM int complain(struct pmustat *stat, int error, const char *note)
 {
-	HOLD_HANDLE(stat);
+	HOLD_HANDLE(stat, NULL);
 
 	vector_for_each(said, &stat->notes)
 		if (*said == note)
@@ -59,7 +59,7 @@ static int find_region(struct pmustat *stat, int parent, const char *name)
 /* Gives its index among the thread's nodes, or -errno. */
 static SELDOM int add_node(struct pmustat *stat, struct thread_state *thread, const char *name)
 {
-	HOLD_HANDLE(stat);
+	HOLD_HANDLE(stat, NULL);
 	int region = find_region(stat, thread->current->region, name);
 	int index = (int)thread->nodes.count;
 	struct node *node;
@@ -137,9 +137,7 @@ int pmustat_begin(struct pmustat *stat, const char *region)
 	if (!stat || !*stat->is_own_process)
 		return handle_check(stat, NULL);
 	thread = pthread_getspecific(stat->key);
-	if (!thread)
-		thread = join(stat);
-	if (!thread)
+	if (!thread && join(stat, &thread) && !thread)
 		return -ENOMEM;
 	if (thread->refused_begins)
 		return pass_over(thread, 1);
@@ -182,7 +180,7 @@ static inline void add_call(struct node *node, const uint64_t *now, size_t word_
 /* Only the first is noted: it leaves a region open, from which the others follow. */
 static SELDOM int ignore_end(struct pmustat *stat, const struct thread_state *thread)
 {
-	HOLD_HANDLE(stat);
+	HOLD_HANDLE(stat, NULL);
 	const char *innermost = thread ? thread->current->name : NULL;
 
 	if (stat->has_ignored_end)

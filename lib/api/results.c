@@ -20,7 +20,6 @@ struct pmustat_results {
 	struct names first_rows;	 /* by region */
 	struct names texts;		 /* each is copied once */
 	string_list copies, notes;
-	bool out_of_memory;
 };
 
 static const char *keep(struct pmustat_results *results, const char *text)
@@ -100,11 +99,11 @@ static void copy_out(struct pmustat_results *results, const struct results *valu
 		     const struct region_summary *summary)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	uint64_t *calls = arena ? arena_array(arena, uint64_t, values->scope_count) : NULL;
+	uint64_t *calls = arena_array(arena, uint64_t, values->scope_count);
 	struct rows *room = rows_new(arena, values->measurement);
 	struct names scopes = { .exact_case = true };
 
-	for (size_t scope = 0; calls && scope < values->scope_count; scope++)
+	for (size_t scope = 0; scope < values->scope_count; scope++)
 		if (values->scopes[scope].kind == SCOPE_REGION)
 			names_put(arena, &scopes, values->scopes[scope].name, (int)scope);
 	for (size_t i = 0; i < summary->measurement.sites.count; i++) {
@@ -122,44 +121,33 @@ static void copy_out(struct pmustat_results *results, const struct results *valu
 		keep_note(results, &results->notes, *note);
 }
 
-static int evaluate(struct pmustat *stat, struct pmustat_results *results,
-		    struct pmustat_diag *diag)
+static int evaluate(struct pmustat *stat, struct pmustat_results **out, struct pmustat_diag *diag)
 {
-	HOLD_HANDLE(stat);
-	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	HOLD_HANDLE(stat, diag);
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
+	struct arena *arena = arena_new();
+	struct pmustat_results *results = arena_array(arena, struct pmustat_results, 1);
 	struct region_summary summary;
-	int error = summarise_regions(arena, stat, &summary, diag);
 
+	results->arena = arena;
+	results->first_rows.exact_case = results->texts.exact_case = true;
+	summarise_regions(scratch, stat, &summary);
 	evaluator = evaluator_new(&summary.measurement);
-	if (!error)
-		error = evaluator_add(evaluator, &summary.frame, diag);
-	if (!error)
-		copy_out(results, evaluator_results(evaluator, SPAN_ALL), &summary);
-	return error;
+	evaluator_add(evaluator, &summary.frame, NULL);
+	copy_out(results, evaluator_results(evaluator, SPAN_ALL), &summary);
+	*out = results;
+	return 0;
 }
 
 int pmustat_read(struct pmustat *stat, struct pmustat_results **out, struct pmustat_diag *diag)
 {
-	struct pmustat_results *results;
-	struct arena *arena;
 	int error = handle_check(stat, diag);
 
 	if (!out)
 		return diag_fail(diag, -EINVAL, NULL, "pmustat_read has nowhere to put its result");
 	*out = NULL;
-	if (error)
-		return error;
-	arena = arena_new();
-	results = arena_array(arena, struct pmustat_results, 1);
-	results->arena = arena;
-	results->first_rows.exact_case = results->texts.exact_case = true;
-	error = evaluate(stat, results, diag);
-	if (error)
-		arena_free(arena);
-	else
-		*out = results;
-	return error;
+	return error ? error : evaluate(stat, out, diag);
 }
 
 void pmustat_results_free(struct pmustat_results *results)

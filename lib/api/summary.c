@@ -119,8 +119,7 @@ static void fill(struct summing *summing)
 		frame->core_type_ns = summing->core_type_ns;
 }
 
-int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out,
-		      struct pmustat_diag *diag __attribute__((unused)))
+void summarise_regions(struct arena *arena, struct pmustat *stat, struct region_summary *out)
 {
 	const struct measured_selection *selection = stat->session.measurement.selection;
 	uint64_t elapsed_ns = monotonic_ns() - stat->opened_ns;
@@ -149,5 +148,4 @@ int summarise_regions(struct arena *arena, struct pmustat *stat, struct region_s
 	};
 	threads_reap(stat, false);
 	fill(&summing);
-	return 0;
 }

@@ -94,25 +94,15 @@ static int start_counting(struct pmustat *stat, struct thread_state *thread,
 	int error = open_run_counting(&stat->session, &thread->run, why);
 
 	if (!error)
-		error = snapshots_open(perf_event_counting(thread->run->sources.items),
-				       &thread->snapshots, why);
-	if (error) {
-		open_run_close(thread->run);
-		thread->run = NULL;
-	}
+		snapshots_open(perf_event_counting(thread->run->sources.items), &thread->snapshots);
 	return error;
 }
 
 struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat_diag *why)
 {
 	struct arena *arena = arena_new();
-	struct thread_state *thread = arena ? arena_array(arena, struct thread_state, 1) : NULL;
+	struct thread_state *thread = stat->joining = arena_array(arena, struct thread_state, 1);
 
-	if (!thread) {
-		arena_free(arena);
-		*error = diag_no_memory(why);
-		return NULL;
-	}
 	thread->arena = arena;
 	thread->tid = gettid();
 	*error = make_room(stat, why);
@@ -124,11 +114,9 @@ struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat
 	}
 	thread->now = arena_array(arena, uint64_t, stat->word_count);
 	thread->current = arena_array(arena, struct node, 1);
-	if (pthread_setspecific(stat->key, thread)) {
-		thread_free(stat, thread);
-		*error = diag_no_memory(why);
-		return NULL;
-	}
+	if (pthread_setspecific(stat->key, thread))
+		out_of_memory();
+	stat->joining = NULL;
 	thread->current->region = NONE;
 	thread->next = stat->threads;
 	stat->threads = thread;

@@ -12,10 +12,9 @@ struct cpus {
 	size_t word_count;
 };
 
-/* Parses a list such as "0-3,8". Returns 0, -EINVAL, -ERANGE or -ENOMEM. */
+/* Parses a list such as "0-3,8". Returns 0, -EINVAL or -ERANGE. */
 int cpus_parse(struct arena *arena, const char *text, struct cpus *out, struct pmustat_diag *diag);
 
-/* These two give false when memory has run out. */
 void cpus_add(struct arena *arena, struct cpus *cpus, int cpu);
 void cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
 		    struct cpus *out);

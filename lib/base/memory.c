@@ -58,7 +58,7 @@ void recovery_end(struct recovery *recovery)
 void out_of_memory(void)
 {
 	if (!innermost)
-		abort();
+		__builtin_trap();
 	move_blocks(&innermost->blocks, innermost->abandoned);
 	longjmp(innermost->point, 1);
 }

@@ -15,7 +15,7 @@ void *heap_resize(void *memory, size_t count, size_t size); /* as reallocarray *
 char *heap_strdup(const char *text);
 void heap_free(void *memory); /* accepts NULL */
 
-/* Also for another library's allocation that failed. With no recovery point, it aborts. */
+/* Also for another library's allocation that failed. It needs a recovery point. */
 _Noreturn void out_of_memory(void);
 
 /* Blocks of the heap in a ring. One that is zeroed is empty. */

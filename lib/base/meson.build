@@ -9,6 +9,7 @@ base_sources = files(
   'names.c',
   'notes.c',
   'output_file.c',
+  'processes.c',
   'suggest.c',
   'text.c',
 )

@@ -93,7 +93,7 @@ bool catalog_find_model(const struct catalog *catalog, const char *name, size_t 
 			struct catalog_model *out);
 
 /* The names of the imported catalogues: the user's, then the system's. */
-int catalog_list_imported(struct arena *arena, string_list *names, struct pmustat_diag *diag);
+string_list catalog_list_imported(struct arena *arena);
 
 /* Splits a `ScaleUnit` such as "1e3per_1k_instr". NULL gives 1 and "". */
 double catalog_scale(const char *scale_unit, const char **unit);

@@ -18,14 +18,10 @@ extern const size_t catalog_builtin_size;
 static struct catalog *catalog_new(const char *name)
 {
 	struct arena *arena = arena_new();
-	struct catalog *catalog = arena ? arena_array(arena, struct catalog, 1) : NULL;
+	struct catalog *catalog = arena_array(arena, struct catalog, 1);
 
-	if (catalog)
-		*catalog = (struct catalog){ .arena = arena, .name = arena_strdup(arena, name) };
-	if (catalog && catalog->name)
-		return catalog;
-	arena_free(arena);
-	return NULL;
+	*catalog = (struct catalog){ .arena = arena, .name = arena_strdup(arena, name) };
+	return catalog;
 }
 
 void catalog_close(struct catalog *catalog)
@@ -132,11 +128,7 @@ static int compile_source(struct catalog *catalog, const char *path, struct pmus
 static int fail_as_unknown(struct catalog *catalog, struct pmustat_diag *diag)
 {
 	struct suggestions near = { .typed = catalog->name };
-	string_list names;
-	int error = catalog_list_imported(catalog->arena, &names, diag);
-
-	if (error)
-		return error;
+	const string_list names = catalog_list_imported(catalog->arena);
 	vector_for_each(name, &names)
 		suggest_offer(&near, *name);
 	diag_set(diag, NULL, "'%.200s' is neither an imported catalogue nor a file", catalog->name);

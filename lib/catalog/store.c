@@ -75,13 +75,13 @@ static void list_folder(struct arena *arena, const char *folder, string_list *na
 	}
 }
 
-int catalog_list_imported(struct arena *arena, string_list *names,
-			  struct pmustat_diag *diag __attribute__((unused)))
+string_list catalog_list_imported(struct arena *arena)
 {
-	*names = (string_list){ 0 };
-	list_folder(arena, user_folder(arena), names);
-	list_folder(arena, PMUSTAT_DATA_DIR, names);
-	return 0;
+	string_list names = { 0 };
+
+	list_folder(arena, user_folder(arena), &names);
+	list_folder(arena, PMUSTAT_DATA_DIR, &names);
+	return names;
 }
 
 static int make_folders(char *path)
@@ -115,11 +115,7 @@ int store_path(struct arena *arena, const char *name, const char **path, struct 
 static int fail_as_unknown(struct arena *arena, const char *name, struct pmustat_diag *diag)
 {
 	struct suggestions near = { .typed = name };
-	string_list names;
-	int error = catalog_list_imported(arena, &names, diag);
-
-	if (error)
-		return error;
+	const string_list names = catalog_list_imported(arena);
 	vector_for_each(known, &names)
 		suggest_offer(&near, *known);
 	diag_set(diag, NULL, "no imported catalogue is called '%s'", name);

@@ -6,9 +6,7 @@
 
 static const char *kept(struct check *check, const char *text)
 {
-	const char *copy = text ? arena_strdup(check->arena, text) : NULL;
-
-	return text && !copy ? "" : copy;
+	return text ? arena_strdup(check->arena, text) : NULL;
 }
 
 static const char *or_empty(const char *text)
@@ -27,7 +25,7 @@ void check_flag(struct check *check, const char *rule, const char *file, const c
 	va_end(arguments);
 	label = arena_printf(check->arena, "%s\n%s\n%s", or_empty(file), or_empty(name), cause);
 	/* One entry is seen again for each CPU that its model serves. */
-	if (label && names_find(&check->reported, label) != NONE)
+	if (names_find(&check->reported, label) != NONE)
 		return;
 	names_put(check->arena, &check->reported, label, 0);
 	vector_push(check->arena, &check->report.findings,
@@ -43,7 +41,7 @@ const char *subject_text(struct subject *subject, const char *format, ...)
 	va_start(arguments, format);
 	text = arena_vprintf(subject->arena, format, arguments);
 	va_end(arguments);
-	return or_empty(text);
+	return text;
 }
 
 static void examine(struct subject *subject)
@@ -109,7 +107,7 @@ int check_catalog(struct arena *arena, const struct catalog *source,
 		error = find_asked_cpus(&check, diag);
 	if (error)
 		return error;
-	for (size_t i = 0; !check.failed && catalog_model_at(source, i, &model); i++) {
+	for (size_t i = 0; catalog_model_at(source, i, &model); i++) {
 		if (!is_asked_for(&check, &model))
 			continue;
 		take_defects(&check, &model);

@@ -70,21 +70,15 @@ void counters_add_formula(struct counters *counters, const struct formula *formu
 
 bool counters_fit(const struct counters *counters, uint64_t *codes)
 {
-	struct check *check = counters->subject->check;
-	int result = plan_fits(&counters->selection, counters->indices.items,
-			       counters->indices.count, true, codes);
-
-	check->failed |= result < 0;
-	return result > 0;
+	return plan_fits(&counters->selection, counters->indices.items, counters->indices.count,
+			 true, codes);
 }
 
 const char *counters_conflict(const struct counters *counters)
 {
 	CLEANUP(buffer_release) struct buffer why = { 0 };
-	struct subject *subject = counters->subject;
-	int result = plan_conflict(&counters->selection, counters->indices.items,
-				   counters->indices.count, &why);
-
-	subject->check->failed |= result < 0;
-	return result > 0 ? subject_text(subject, "%s", buffer_text(&why)) : NULL;
+	if (!plan_conflict(&counters->selection, counters->indices.items, counters->indices.count,
+			   &why))
+		return NULL;
+	return subject_text(counters->subject, "%s", buffer_text(&why));
 }

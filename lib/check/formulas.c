@@ -76,9 +76,9 @@ static void check_names(const struct formula_reading *reading)
 		if (token_is_name(&token) && !token_is(&previous, "has_event")) {
 			const char *name = token_name(reading->subject->arena, &token);
 
-			if (name && token_is(&previous, "strcmp_cpuid_str"))
+			if (token_is(&previous, "strcmp_cpuid_str"))
 				check_cpu_id(reading, name);
-			else if (name)
+			else
 				check_name(reading, name);
 		}
 		if (token.kind == TOKEN_WORD)

@@ -12,19 +12,7 @@
 
 enum {
 	LAST_REVISION = 0xff,
-	ERRATUM_LIMIT = 64,
-	ROUNDS = 48, /* enough to get past a min or a max that hides the difference in most */
-};
-
-struct trial_distortion {
-	const char *key;
-	const struct formula *formula;
-};
-
-struct known_erratum {
-	struct catalog_erratum entry;
-	VECTOR(struct trial_distortion) distortions;
-	bool foreign; /* it is another core's */
+	ROUNDS = 48,
 };
 
 enum fault {
@@ -40,14 +28,15 @@ struct span {
 	uint64_t errata;
 	const struct formula *formula;
 	enum fault fault;
-	const struct known_erratum *culprit; /* or NULL */
+	const struct tried_erratum *culprit; /* or NULL */
 };
 typedef VECTOR(struct span) span_list;
 
 struct formula_part {
 	struct subject *subject;
 	uint32_t midr;
-	VECTOR(struct known_erratum) errata;
+	struct erratum_trial trial;
+	size_t own_errata;		    /* the trial's later ones are other cores' */
 	const char *ids[LAST_REVISION + 1]; /* NULL where another model serves the revision */
 };
 
@@ -65,33 +54,20 @@ static const char *event_key(void *context, const char *name)
 	return input->key;
 }
 
-static void add_erratum(struct formula_part *part, struct known_erratum erratum)
+/* Another rule reports one that is malformed. */
+static void add_errata(struct erratum_trial *trial, const struct catalog_model *model)
 {
-	struct list_reader pairs = { .rest = erratum.entry.distorts };
-	struct subject *subject = part->subject;
-	struct formula *formula;
-
-	vector_for_each(other, &part->errata)
-		if (name_equal(other->entry.name, erratum.entry.name))
-			return;
-	while (list_next(&pairs)) {
-		if (formula_compile(subject->arena, pairs.value, &(struct formula_env){ 0 },
-				    &formula, NULL))
-			return; /* another rule reports it */
-		vector_push(subject->arena, &erratum.distortions,
-			    (struct trial_distortion){ event_key(subject, pairs.name), formula });
-	}
-	vector_push(subject->arena, &part->errata, erratum);
-}
-
-static void add_errata(struct formula_part *part, const struct catalog_model *model, bool foreign)
-{
-	struct known_erratum erratum = { .foreign = foreign };
+	struct catalog_erratum erratum;
 
 	for (size_t i = 0;
-	     part->errata.count < ERRATUM_LIMIT && catalog_erratum_at(model, i, &erratum.entry);
-	     i++)
-		add_erratum(part, erratum);
+	     trial->errata.count < ERRATUM_LIMIT && catalog_erratum_at(model, i, &erratum); i++) {
+		bool is_new = true;
+
+		vector_for_each(other, &trial->errata)
+			is_new &= !name_equal(other->entry.name, erratum.name);
+		if (is_new)
+			trial_add_erratum(trial, &erratum, NULL);
+	}
 }
 
 /* A core that we know has only the errata that we list, so it must not allow for another's. */
@@ -100,12 +76,17 @@ static void load_errata(struct formula_part *part)
 	struct subject *subject = part->subject;
 	struct catalog_model model;
 
-	add_errata(part, &subject->model, false);
-	if (!subject->is_known)
-		return;
-	add_errata(part, &subject->builtin, false);
-	for (size_t i = 0; catalog_model_at(subject->check->builtin, i, &model); i++)
-		add_errata(part, &model, true);
+	part->trial = (struct erratum_trial){ .arena = subject->arena,
+					      .event_key = event_key,
+					      .context = subject,
+					      .rounds = ROUNDS };
+	add_errata(&part->trial, &subject->model);
+	if (subject->is_known)
+		add_errata(&part->trial, &subject->builtin);
+	part->own_errata = part->trial.errata.count;
+	for (size_t i = 0;
+	     subject->is_known && catalog_model_at(subject->check->builtin, i, &model); i++)
+		add_errata(&part->trial, &model);
 }
 
 static void load_ids(struct formula_part *part)
@@ -124,29 +105,16 @@ static void load_ids(struct formula_part *part)
 	}
 }
 
-static bool is_read_by(const struct formula_part *part, const struct known_erratum *erratum,
-		       const struct formula *formula)
-{
-	vector_for_each(distortion, &erratum->distortions)
-		vector_for_each(input, &formula->inputs)
-			if (name_equal(event_key(part->subject, *input), distortion->key))
-				return true;
-	return false;
-}
-
 /* Those of a revision that touch the formula's events. */
 static uint64_t errata_of(const struct formula_part *part, unsigned revision,
 			  const struct formula *formula)
 {
 	uint64_t errata = 0;
 
-	for (size_t i = 0; i < part->errata.count; i++) {
-		const struct known_erratum *erratum = &part->errata.items[i];
-
-		if (!erratum->foreign && erratum_covers(&erratum->entry, revision) &&
-		    is_read_by(part, erratum, formula))
+	for (size_t i = 0; i < part->own_errata; i++)
+		if (erratum_covers(&part->trial.errata.items[i].entry, revision) &&
+		    trial_touches(&part->trial, i, formula))
 			errata |= UINT64_C(1) << i;
-	}
 	return errata;
 }
 
@@ -175,97 +143,37 @@ static span_list find_spans(const struct formula_part *part, const struct examin
 	return spans;
 }
 
-/* From 1e6 to 1e9, evenly in the exponent, so that some rounds have each count above another. */
-static double true_count(const char *key, unsigned round)
-{
-	uint32_t mixed = (name_hash(key) + round * 0x9e3779b9U) * 0x85ebca6bU;
-
-	mixed = (mixed ^ mixed >> 15) * 0xc2b2ae35U;
-	return pow(10, 6 + 3 * (mixed / 0x1p32));
-}
-
-struct trial_point {
-	const struct formula_part *part;
-	unsigned round;
-};
-
-static double evaluate(struct trial_point sample, const struct formula *formula, uint64_t errata,
-		       const char *only, double its_count);
-
-static double reported_count(struct trial_point sample, const char *key, uint64_t errata)
-{
-	double count = true_count(key, sample.round);
-
-	for (; errata; errata &= errata - 1)
-		vector_for_each(distortion,
-				&sample.part->errata.items[__builtin_ctzll(errata)].distortions)
-			if (name_equal(distortion->key, key))
-				count = evaluate(sample, distortion->formula, 0, key, count);
-	return count;
-}
-
-/* The event `only` (or NULL) has `its_count`, so that errata of one event add up. */
-static double evaluate(struct trial_point sample, const struct formula *formula, uint64_t errata,
-		       const char *only, double its_count)
-{
-	struct subject *subject = sample.part->subject;
-	size_t count = formula->inputs.count;
-	double *values = heap_alloc(count + formula->node_count, sizeof(*values)), result;
-
-	for (size_t i = 0; values && i < count; i++) {
-		const char *key = event_key(subject, formula->inputs.items[i]);
-
-		values[i] = name_equal(key, only) ? its_count : reported_count(sample, key, errata);
-	}
-	result = formula_evaluate(formula, values, NULL, values + count);
-	heap_free(values);
-	return result;
-}
-
 static bool differ(const struct formula_part *part, const struct span *left,
 		   const struct span *right)
 {
-	for (struct trial_point sample = { part }; sample.round < ROUNDS; sample.round++) {
-		double a = evaluate(sample, left->formula, left->errata, NULL, 0);
-		double b = evaluate(sample, right->formula, right->errata, NULL, 0);
-
-		if (a != b && !(isnan(a) && isnan(b)) &&
-		    !(fabs(a - b) <= 1e-7 * fmax(fabs(a), fabs(b))))
-			return true;
-	}
-	return false;
+	return trial_differs(&part->trial, left->formula, left->errata, right->formula,
+			     right->errata);
 }
 
 /* What one formula does about one erratum, whether or not the span has it. */
 static struct erratum_findings try_alone(const struct formula_part *part, const struct span *span,
 					 size_t index)
 {
-	struct erratum_trial trial = { &part->errata.items[index].entry, span->formula,
-				       span->formula, event_key, part->subject };
-	struct erratum_findings findings = { 0 };
-
-	erratum_try(&trial, &findings, NULL);
-	return findings;
+	return trial_judge(&part->trial, index, span->formula, span->formula);
 }
 
 static bool is_swayed(const struct formula_part *part, const struct span *span, size_t index)
 {
-	return differ(part, &(struct span){ .formula = span->formula },
-		      &(struct span){ .formula = span->formula, .errata = UINT64_C(1) << index });
+	return trial_differs(&part->trial, span->formula, 0, span->formula, UINT64_C(1) << index);
 }
 
 static void blame(const struct formula_part *part, struct span *span, enum fault fault,
 		  size_t index)
 {
 	span->fault = fault;
-	span->culprit = &part->errata.items[index];
+	span->culprit = &part->trial.errata.items[index];
 }
 
 static void find_needless(const struct formula_part *part, struct span *span)
 {
 	/* A correction may be for an erratum that is there. */
-	for (size_t i = 0; !span->errata && !span->fault && i < part->errata.count; i++)
-		if (is_read_by(part, &part->errata.items[i], span->formula) &&
+	for (size_t i = 0; !span->errata && !span->fault && i < part->trial.errata.count; i++)
+		if (trial_touches(&part->trial, i, span->formula) &&
 		    try_alone(part, span, i).misapplied)
 			blame(part, span, FAULT_NEEDLESS, i);
 }
@@ -273,7 +181,7 @@ static void find_needless(const struct formula_part *part, struct span *span)
 /* With no revision to compare with, the formula itself must show the correction. */
 static void find_uncorrected(const struct formula_part *part, struct span *span)
 {
-	for (size_t i = 0; !span->fault && i < part->errata.count; i++)
+	for (size_t i = 0; !span->fault && i < part->trial.errata.count; i++)
 		if (span->errata >> i & 1 && is_swayed(part, span, i) &&
 		    !try_alone(part, span, i).corrected)
 			blame(part, span, FAULT_UNCORRECTED, i);
@@ -284,7 +192,7 @@ static void explain_difference(const struct formula_part *part, struct span *spa
 			       const struct span *reference)
 {
 	span->fault = FAULT_UNEXPLAINED;
-	for (size_t i = 0; i < part->errata.count; i++) {
+	for (size_t i = 0; i < part->trial.errata.count; i++) {
 		struct span without = { .formula = span->formula,
 					.errata = span->errata & ~(UINT64_C(1) << i) };
 
@@ -327,12 +235,12 @@ static const struct span *find_reference(const struct formula_part *part, span_l
 	return reference;
 }
 
-static const char *fix_for(const struct formula_part *part, const struct known_erratum *erratum)
+static const char *fix_for(const struct formula_part *part, const struct tried_erratum *erratum)
 {
 	unsigned first = 0, fixed;
 	const char *gate;
 
-	if (erratum->foreign)
+	if (erratum >= part->trial.errata.items + part->own_errata)
 		return "gate the correction with strcmp_cpuid_str, so that only the core with the "
 		       "erratum gets it";
 	revision_parse(erratum->entry.first_revision, &first);

@@ -91,7 +91,7 @@ static bool read_name(struct subject *subject, const char *name, const char *uni
 			catalog_find_event(&subject->builtin, name, 0, entry);
 	} else if (!unit && subject_find_event(subject, name, NULL, entry)) {
 		input->other_unit = entry->pmu;
-	} else if (syntax_raw_code(name, false, &input->coded.config[0]) &&
+	} else if (name && syntax_raw_code(name, false, &input->coded.config[0]) &&
 		   strpbrk(name, "0123456789")) {
 		input->on_core = input->as_written = true;
 	} else {
@@ -166,10 +166,6 @@ static const char *read_spec(struct subject *subject, const struct event_spec *s
 		refuse_name(subject, input->name, input); /* the modifier is mistyped */
 	input->on_core &= !(spec->modifiers.flags & MODIFIER_RETIRE_LATENCY);
 	input->modifiers = modifiers_text(subject->arena, spec->modifiers);
-	if (!input->modifiers) {
-		subject->check->failed = true;
-		input->modifiers = "";
-	}
 	return fields;
 }
 

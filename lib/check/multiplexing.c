@@ -50,7 +50,7 @@ static bool check_counters(struct counters *counters, const char *file, const ch
 		return false;
 	codes = arena_array(subject->arena, uint64_t, counters->inputs.count);
 	keep_needed_changes(counters, codes);
-	for (size_t i = 0; !subject->check->failed && i < counters->inputs.count; i++) {
+	for (size_t i = 0; i < counters->inputs.count; i++) {
 		const struct checked_input *input = counters->inputs.items[i];
 		const char *joint = *changes ? " and " : "";
 
@@ -88,7 +88,7 @@ static void join_groups(struct subject *subject, const struct examined *metric,
 {
 	struct list_reader names = { .rest = metric->entry.groups };
 
-	while (!subject->check->failed && list_next(&names)) {
+	while (list_next(&names)) {
 		int index = names_find(&groups->by_name, names.name);
 
 		if (index == NONE) {

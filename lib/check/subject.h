@@ -1,7 +1,4 @@
-/*
- * What the rules share. For this folder alone. Running out of memory sets `failed`, and the helpers
- * here then give harmless stand-ins, so one check at the end is enough.
- */
+/* What the rules of `catalog check` share. */
 #pragma once
 
 #include "base/names.h"
@@ -24,7 +21,6 @@ struct check {
 	struct check_report report;
 	struct names reported, too_deep;
 	string_list without_rules, without_cpu, without_pmu; /* models, for the notes */
-	bool failed;
 };
 
 /* An event of a core PMU. */

@@ -106,7 +106,7 @@ int find_asked_cpus(struct check *check, struct pmustat_diag *diag)
 	struct catalog_model model;
 
 	if (!rest)
-		return machine ? diag_no_memory(diag) : 0;
+		return 0;
 	while (rest) {
 		char *name = text_trim(strsep(&rest, "+"));
 
@@ -131,9 +131,8 @@ static void load_pmu(struct subject *subject)
 
 	if (!core->pmu_formats)
 		return;
-	subject->check->failed |=
-		machine_add_pmu(subject->machine, core->pmu_name ? core->pmu_name : "cpu", PMU_CORE,
-				&subject->pmu, NULL) != 0;
+	machine_add_pmu(subject->machine, core->pmu_name ? core->pmu_name : "cpu", PMU_CORE,
+			&subject->pmu, NULL);
 	while (subject->pmu && list_next(&formats))
 		if (pmu_add_format(subject->pmu, formats.name, formats.value, &diag)) {
 			flag_entry(subject, "bad-value", core, diag.remedy, "%s", diag.cause);
@@ -244,10 +243,7 @@ static void visit(struct subject subject, void (*examine)(struct subject *subjec
 
 	subject.arena = arena;
 	subject.input_names.exact_case = true;
-	if (machine_new_offline(arena, subject.cpu.arch, &subject.machine, NULL)) {
-		subject.check->failed = true;
-		return;
-	}
+	subject.machine = machine_new_offline(arena, subject.cpu.arch);
 	identify(&subject);
 	fill_scope(&subject);
 	examine(&subject);

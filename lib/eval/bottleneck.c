@@ -12,7 +12,7 @@
 /* A node that breaks a range or an identity is passed over below this share of the largest one. */
 #define NEGLIGIBLE_SHARE 0.25
 
-struct reading {
+struct tree_reading {
 	const struct tree *tree;
 	const struct rows *rows;
 };
@@ -24,23 +24,23 @@ struct level {
 	bool any_loss;
 };
 
-static const struct tree_node *node_at(const struct reading *reading, int node)
+static const struct tree_node *node_at(const struct tree_reading *reading, int node)
 {
 	return &reading->tree->nodes.items[node];
 }
 
-static const struct metric *metric_at(const struct reading *reading, int node)
+static const struct metric *metric_at(const struct tree_reading *reading, int node)
 {
 	return &reading->rows->selection->metrics.items[node_at(reading, node)->metric];
 }
 
-static const struct metric_row *row_at(const struct reading *reading, int node)
+static const struct metric_row *row_at(const struct tree_reading *reading, int node)
 {
 	return &reading->rows->metrics[node_at(reading, node)->metric];
 }
 
 /* The first of a level's nodes from `node` on that the scope has; past the level, any node. */
-static int shown_from(const struct reading *reading, size_t node)
+static int shown_from(const struct tree_reading *reading, size_t node)
 {
 	const struct tree *tree = reading->tree;
 
@@ -49,18 +49,18 @@ static int shown_from(const struct reading *reading, size_t node)
 	return (int)node;
 }
 
-static int first_child(const struct reading *reading, int parent)
+static int first_child(const struct tree_reading *reading, int parent)
 {
 	return shown_from(reading, (size_t)parent + 1);
 }
 
-static int next_sibling(const struct reading *reading, int node)
+static int next_sibling(const struct tree_reading *reading, int node)
 {
 	return shown_from(reading, node_at(reading, node)->end);
 }
 
 /* Level 1 has the parent NONE. */
-static bool is_below(const struct reading *reading, int node, int parent)
+static bool is_below(const struct tree_reading *reading, int node, int parent)
 {
 	return (size_t)node <
 	       (parent == NONE ? reading->tree->nodes.count : node_at(reading, parent)->end);
@@ -70,7 +70,7 @@ static bool is_below(const struct reading *reading, int node, int parent)
 	for (int(node) = first_child(reading, parent); is_below(reading, node, parent); \
 	     (node) = next_sibling(reading, node))
 
-static bool stands_out(const struct reading *reading, int node)
+static bool stands_out(const struct tree_reading *reading, int node)
 {
 	const struct metric_row *row = row_at(reading, node);
 
@@ -82,7 +82,7 @@ static bool stands_out(const struct reading *reading, int node)
 }
 
 /* What a node costs, or 0. Useful work costs what a child over its threshold does, as microcode. */
-static double loss_of(const struct reading *reading, int node)
+static double loss_of(const struct tree_reading *reading, int node)
 {
 	double loss = 0;
 
@@ -96,7 +96,7 @@ static double loss_of(const struct reading *reading, int node)
 }
 
 /* Noise makes a share near 0 impossible. That does not put a far larger one in doubt. */
-static bool is_negligible(const struct reading *reading, int node, double largest)
+static bool is_negligible(const struct tree_reading *reading, int node, double largest)
 {
 	const struct metric_row *row = row_at(reading, node);
 	double children = 0;
@@ -108,13 +108,13 @@ static bool is_negligible(const struct reading *reading, int node, double larges
 }
 
 /* An impossible value says more of the cause than those that merely add up with it. */
-static bool is_better_witness(const struct reading *reading, int node, int than)
+static bool is_better_witness(const struct tree_reading *reading, int node, int than)
 {
 	return than == NONE || (row_at(reading, node)->reasons & ~row_at(reading, than)->reasons &
 				NOTE_BIT(NOTE_OUT_OF_RANGE));
 }
 
-static struct level read_level(const struct reading *reading, int parent)
+static struct level read_level(const struct tree_reading *reading, int parent)
 {
 	struct level level = {
 		.worst = NONE, .largest_useful = NONE, .suspect = NONE, .missing = NONE
@@ -152,7 +152,7 @@ static struct level read_level(const struct reading *reading, int parent)
  * A child takes the blame where it is over its threshold with all its siblings known, and otherwise
  * only where it outweighs what the children leave unexplained.
  */
-static int worst_child(const struct reading *reading, int node)
+static int worst_child(const struct tree_reading *reading, int node)
 {
 	struct level level = read_level(reading, node);
 
@@ -165,7 +165,7 @@ static int worst_child(const struct reading *reading, int node)
 	return level.worst_loss < row_at(reading, node)->value - level.sum ? NONE : level.worst;
 }
 
-static void follow_path(const struct reading *reading, int first, struct bottleneck *bottleneck)
+static void follow_path(const struct tree_reading *reading, int first, struct bottleneck *bottleneck)
 {
 	const char *description = NULL;
 
@@ -190,7 +190,7 @@ static void follow_path(const struct reading *reading, int first, struct bottlen
 
 struct bottleneck bottleneck_find(const struct tree *tree, const struct rows *rows)
 {
-	const struct reading reading = { .tree = tree, .rows = rows };
+	const struct tree_reading reading = { .tree = tree, .rows = rows };
 	const struct level top = read_level(&reading, NONE);
 	struct bottleneck found = { .kind = BOTTLENECK_NO_STALLS,
 				    .useful = NONE,

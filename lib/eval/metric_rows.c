@@ -51,7 +51,7 @@ static bool is_of_core_type(const struct metric_evaluation *job)
 }
 
 /* Counts add up over the core types that were visited and share one formula. */
-static void choose_core_types(struct metric_evaluation *job)
+static void match_core_types(struct metric_evaluation *job)
 {
 	const struct workbench *bench = job->bench;
 	struct metric_row *row = job->row;
@@ -242,7 +242,7 @@ static void fill_metric_row(struct metric_evaluation *job)
 		.identity = NONE,
 	};
 	if (job->mixed) {
-		choose_core_types(job);
+		match_core_types(job);
 		row->present = job->bench->scope == 0 || row->variant != NONE;
 	} else {
 		row->variant = job->metric->variants.count ? 0 : NONE;

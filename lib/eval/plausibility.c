@@ -36,8 +36,7 @@ static const struct bound {
 static bool count_alike(const struct event *one, const struct event *other)
 {
 	return text_equal(one->modifiers, other->modifiers) &&
-	       text_equal(one->cgroup, other->cgroup) &&
-	       one->counter_count == other->counter_count && one->origin == other->origin;
+	       text_equal(one->cgroup, other->cgroup) && one->origin == other->origin;
 }
 
 /* perf prints each core type's count of a hybrid CPU as an event of its own. */
@@ -46,8 +45,10 @@ static bool share_pmu(const struct measured_selection *selection, const struct e
 {
 	const struct measured_counter *counters = selection->counters.items;
 
-	return one->counter_count &&
-	       counters[one->first_counter].core_type == counters[other->first_counter].core_type;
+	return one->counter_count && (other->counter_count > one->counter_count ||
+				      (other->counter_count == one->counter_count &&
+				       counters[one->first_counter].core_type ==
+					       counters[other->first_counter].core_type));
 }
 
 static int find_like(const struct measured_selection *selection, const struct event *event,
@@ -115,10 +116,9 @@ static void doubt_event(const struct workbench *bench, int event, enum note_code
 	bench->whole_counts[event].member = NONE;
 }
 
-static bool is_comparable(const struct event_row *row)
+static bool has_value(const struct event_row *row)
 {
-	return row->present && row->status == STATUS_COUNTED &&
-	       !(row->reasons & NOTE_BIT(NOTE_SOME_CORE_TYPES));
+	return row->present && row->status == STATUS_COUNTED;
 }
 
 void check_event_rows(const struct workbench *bench)
@@ -130,10 +130,12 @@ void check_event_rows(const struct workbench *bench)
 		bool by_clock = *bench->selection->events.items[check->other].unit;
 		double slack = row->trust || other->trust ? ESTIMATED_SLACK : 1.01;
 
-		if (!is_comparable(row) || !is_comparable(other) || other->trust >= TRUST_SUSPECT)
+		if (!has_value(row) || !has_value(other) || other->trust >= TRUST_SUSPECT ||
+		    other->partial)
 			continue;
 		if (!check->most && row->value == 0 && row->running_pct > 0 &&
-		    other->value >= (by_clock ? MUCH_WORK_MSEC : MUCH_WORK))
+		    other->value * fmin(row->covered_pct / 100, 1) >=
+			    (by_clock ? MUCH_WORK_MSEC : MUCH_WORK))
 			doubt_event(bench, check->event, NOTE_DEAD_COUNTER);
 		/* Groups are read one after another, so a small count may be ahead of its whole. */
 		if (check->most && other->value > 0 &&

@@ -12,7 +12,7 @@ struct scopes {
 	struct names index;
 };
 
-/* Takes in the sites that are new since the last call. Gives false when memory has run out. */
+/* Takes in the sites that are new since the last call. */
 void scopes_update(struct arena *arena, const struct measurement *measurement,
 		   struct scopes *scopes);
 

@@ -28,7 +28,7 @@ struct modifiers {
 /* Gives false for an unknown or repeated letter, or a fourth p. */
 bool modifiers_add(struct modifiers *modifiers, char letter);
 
-/* As struct event's `modifiers`. NULL when memory has run out. */
+/* As struct event's `modifiers`. */
 const char *modifiers_text(struct arena *arena, struct modifiers modifiers);
 
 void modifiers_apply(struct modifiers modifiers, struct encoding *encoding);

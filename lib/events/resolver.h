@@ -1,4 +1,4 @@
-/* The state of one resolution, and the events that it drafts. For this folder alone. */
+/* The state of one resolution, and the events that it resolves. For this folder alone. */
 #pragma once
 
 #include "base/names.h"

@@ -18,7 +18,7 @@ struct encoding {
 	bool pinned, exclusive;
 };
 
-/* A reason in `unsupported` and `unavailable`, which counting replaces with its diagnosis. */
+/* A reason in `unsupported`, which counting replaces with its diagnosis. */
 #define NO_CORE_PMU "this machine has no hardware PMU, as is usual in a virtual machine"
 
 /* One event on one PMU and core type. */
@@ -41,6 +41,24 @@ struct counter {
 	bool per_package;
 	bool offered; /* by the source that `pmu_name` names; it has no encoding */
 };
+
+/* Intel's top-down fractions, event 0 with a umask of 0x80 to 0x87, open only behind `slots`. */
+enum {
+	INTEL_SLOTS = 0x0400,
+	INTEL_FIRST_FRACTION = 0x8000,
+	INTEL_FRACTION_BITS = 0x0700,
+};
+
+static inline bool is_intel_fraction(uint64_t code)
+{
+	return (code & ~(uint64_t)INTEL_FRACTION_BITS) == INTEL_FIRST_FRACTION;
+}
+
+static inline bool needs_slots_leader(const char *arch, const struct counter *counter)
+{
+	return counter->kind == PMU_CORE && text_equal(arch, "x86") &&
+	       is_intel_fraction(counter->encoding.config[0]);
+}
 
 struct selection {
 	const char *arch;	   /* NULL where not known */

@@ -42,7 +42,7 @@ struct event_specs {
 	bool skipped_empty;
 };
 
-/* Appends the events of one -e argument. Gives -EINVAL with the place, -E2BIG or -ENOMEM. */
+/* Appends the events of one -e argument. Gives -EINVAL with the place or -E2BIG. */
 int syntax_parse_events(struct arena *arena, const char *text, struct event_specs *specs,
 			struct pmustat_diag *diag);
 

@@ -67,7 +67,7 @@ struct formula_env {
 
 /*
  * Returns 0, -EINVAL (malformed, with the place), -ELOOP (a cycle, shown), -E2BIG (past a limit),
- * -ENODATA (a live branch needs a literal or CPU id that is not known) or -ENOMEM.
+ * -ENODATA (a live branch needs a literal or CPU id that is not known).
  */
 int formula_compile(struct arena *arena, const char *text, const struct formula_env *env,
 		    struct formula **out, struct pmustat_diag *diag);

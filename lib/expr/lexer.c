@@ -99,7 +99,7 @@ char *token_name(struct arena *arena, const struct token *token)
 {
 	char *name = arena_alloc(arena, token->length + 1, 1), *end = name;
 
-	for (size_t i = 0; name && i < token->length; i++)
+	for (size_t i = 0; i < token->length; i++)
 		if (token->start[i] != '\\')
 			*end++ = token->start[i] == '?' ? '0' : token->start[i];
 	return name;

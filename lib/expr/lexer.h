@@ -21,5 +21,5 @@ struct token token_scan(const char *text);
 bool token_is(const struct token *token, const char *spelling);
 bool token_is_name(const struct token *token);
 
-/* A word without its escapes, and with 0 for the `?` of `chip=?`. NULL when memory has run out. */
+/* A word without its escapes, and with 0 for the `?` of `chip=?`. */
 char *token_name(struct arena *arena, const struct token *token);

@@ -85,8 +85,8 @@ static int token_text(struct parser *parser, const char **text)
 {
 	if (parser->token.length > 2 * NAME_LIMIT)
 		*text = NULL;
-	else if (!(*text = token_name(parser->builder->arena, &parser->token)))
-		return diag_no_memory(parser->builder->diag);
+	else
+		*text = token_name(parser->builder->arena, &parser->token);
 	if (!*text || strlen(*text) > NAME_LIMIT)
 		return point_at_token(parser,
 				      diag_fail(parser->builder->diag, -E2BIG, "shorten it",

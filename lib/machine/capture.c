@@ -64,9 +64,7 @@ static string_list names_in(struct capture *capture, const char *folder)
 	const char *path = machine_path(capture->machine, folder);
 	string_list names = { 0 };
 
-	if ((!path || file_list(capture->machine->arena, path, &names) == -ENOMEM) &&
-	    !capture->error)
-		capture->error = diag_no_memory(capture->diag);
+	file_list(capture->machine->arena, path, &names);
 	return names;
 }
 

@@ -161,12 +161,9 @@ static int read_clusters(struct machine *machine, struct pmustat_diag *diag)
 {
 	bool ids_differ = text_equal(machine_arch(machine), "arm64");
 	const char *shared_id = ids_differ ? NULL : machine_cpu_id(machine, 0);
-	const struct cpus *online;
+	const struct cpus *online = machine_online_cpus(machine);
 	pmu_list cores = { 0 };
-	int error = machine_online_cpus(machine, &online, diag);
-
-	if (!error)
-		error = find_core_pmus(machine, &cores, diag);
+	int error = find_core_pmus(machine, &cores, diag);
 	if (error)
 		return error;
 	machine->clusters.count = 0;

@@ -107,15 +107,13 @@ static const char *sysfs_midr(struct machine *machine, int cpu)
 static const char *captured_arch(struct machine *machine)
 {
 	const struct kernel_arch *kernel = kernel_arch(machine);
-	const struct cpus *online;
 
 	if (kernel)
 		return kernel->arch;
 	vector_for_each(entry, machine_cpuinfo(machine))
 		if (entry->arch)
 			return entry->arch;
-	if (machine_online_cpus(machine, &online, NULL) == 0 &&
-	    sysfs_midr(machine, cpus_next(online, NONE)))
+	if (sysfs_midr(machine, cpus_next(machine_online_cpus(machine), NONE)))
 		return "arm64";
 	return "unknown";
 }

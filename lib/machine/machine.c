@@ -47,15 +47,13 @@ int machine_open(struct arena *arena, const char *sysroot, struct machine **out,
 	return 0;
 }
 
-int machine_new_offline(struct arena *arena, const char *arch, struct machine **out,
-			struct pmustat_diag *diag __attribute__((unused)))
+struct machine *machine_new_offline(struct arena *arena, const char *arch)
 {
 	struct machine *machine = arena_array(arena, struct machine, 1);
 	const char *copy = arena_strdup(arena, arch ? arch : "unknown");
 
 	*machine = (struct machine){ .arena = arena, .arch = copy, .tracefs_fd = NONE };
-	*out = machine;
-	return 0;
+	return machine;
 }
 
 bool machine_is_offline(const struct machine *machine)

@@ -31,8 +31,7 @@ int machine_open(struct arena *arena, const char *sysroot, struct machine **out,
 void machine_close(struct machine *machine);
 
 /* A machine with no files: it has the kernel's fixed PMUs, and whatever is added below. */
-int machine_new_offline(struct arena *arena, const char *arch, struct machine **out,
-			struct pmustat_diag *diag);
+struct machine *machine_new_offline(struct arena *arena, const char *arch);
 int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kind, struct pmu **out,
 		    struct pmustat_diag *diag);
 int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu,
@@ -49,8 +48,7 @@ bool machine_is_virtual(struct machine *machine);
 
 /* At least one, in order of their first CPU. */
 int machine_clusters(struct machine *machine, const cluster_list **out, struct pmustat_diag *diag);
-int machine_online_cpus(struct machine *machine, const struct cpus **out,
-			struct pmustat_diag *diag);
+const struct cpus *machine_online_cpus(struct machine *machine);
 struct cpu_place machine_cpu_place(struct machine *machine, int cpu);
 
 /* The CPU of `entries` that shares the smallest part of the machine with `cpu`; or NONE. */

@@ -7,7 +7,6 @@ machine_sources = files(
   'machine.c',
   'pattern.c',
   'pmu.c',
-  'processes.c',
   'topology.c',
   'tracefs.c',
 )

@@ -22,14 +22,12 @@ static void read_online(struct machine *machine)
 		cpus_add(machine->arena, online, 0);
 }
 
-int machine_online_cpus(struct machine *machine, const struct cpus **out,
-			struct pmustat_diag *diag __attribute__((unused)))
+const struct cpus *machine_online_cpus(struct machine *machine)
 {
 	if (!machine->online_read)
 		read_online(machine);
 	machine->online_read = true;
-	*out = &machine->online;
-	return 0;
+	return &machine->online;
 }
 
 static struct known_place *place_of(struct machine *machine, int cpu)
@@ -179,9 +177,7 @@ static double positive(double value)
 
 static double num_cpus_online(struct machine *machine)
 {
-	const struct cpus *online;
-
-	return machine_online_cpus(machine, &online, NULL) ? NONE : (double)cpus_count(online);
+	return (double)cpus_count(machine_online_cpus(machine));
 }
 
 /* As in perf, one more than the highest CPU number. */
@@ -191,9 +187,8 @@ static double num_cpus(struct machine *machine)
 	const struct cpus *cpus = &present;
 	int highest = NONE;
 
-	if (!machine_read_cpus(machine, CPU_DIR "/present", &present) &&
-	    machine_online_cpus(machine, &cpus, NULL))
-		return NONE;
+	if (!machine_read_cpus(machine, CPU_DIR "/present", &present))
+		cpus = machine_online_cpus(machine);
 	cpus_for_each(cpu, cpus)
 		highest = cpu;
 	return positive(highest + 1);
@@ -201,11 +196,7 @@ static double num_cpus(struct machine *machine)
 
 static double num_sets(struct machine *machine, const char *name)
 {
-	const struct cpus *online;
-
-	if (machine_online_cpus(machine, &online, NULL))
-		return NONE;
-	return positive((double)count_sets(machine, online, name));
+	return positive((double)count_sets(machine, machine_online_cpus(machine), name));
 }
 
 static double num_cores(struct machine *machine)

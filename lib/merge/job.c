@@ -16,24 +16,18 @@ enum {
 	CLOCK_SKEW_SECONDS = 300,
 };
 
-int job_new(const struct reader_options *options, struct job **out, struct pmustat_diag *diag)
+struct job *job_new(const struct reader_options *options)
 {
 	struct arena *arena = arena_new();
-	struct job *job = arena ? arena_array(arena, struct job, 1) : NULL;
-	struct setup_cache *cache = job ? setup_cache_new() : NULL;
+	struct job *job = arena_array(arena, struct job, 1);
 
-	if (!cache) {
-		arena_free(arena);
-		return diag_no_memory(diag);
-	}
 	*job = (struct job){ .expected_ranks = NONE,
 			     .longest_elapsed = NAN,
 			     .arena = arena,
 			     .options = *options,
 			     .paths.exact_case = true };
-	job->options.cache = cache;
-	*out = job;
-	return 0;
+	job->options.cache = setup_cache_new();
+	return job;
 }
 
 void job_free(struct job *job)
@@ -153,8 +147,7 @@ static int find_cohort(struct job *job, const struct measurement *measurement, s
 			"the recordings have more than %d different CPUs or sets of events",
 			COHORT_LIMIT);
 	*out = cohort = arena_array(job->arena, struct cohort, 1);
-	if (cohort)
-		cohort->name = name_cohort(job, measurement->selection);
+	cohort->name = name_cohort(job, measurement->selection);
 	vector_push(job->arena, &job->cohorts, cohort);
 	setup_cache_keep(job->options.cache, measurement->selection);
 	cohort->site = (struct site){ .cpu = NONE };

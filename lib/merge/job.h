@@ -85,7 +85,7 @@ struct job {
 };
 
 /* The options are copied, but what they point to must outlive the job, as must each path. */
-int job_new(const struct reader_options *options, struct job **out, struct pmustat_diag *diag);
+struct job *job_new(const struct reader_options *options);
 void job_free(struct job *job); /* accepts NULL */
 void job_cleanup(struct job **job);
 

@@ -140,7 +140,7 @@ static void note_silent_ranks(struct job *job, const struct cohort *cohort, size
 			  event->name, cohort->ranks.count - counted, cohort->name);
 }
 
-static bool sum_up(struct job *job, struct cohort *cohort)
+static void sum_up(struct job *job, struct cohort *cohort)
 {
 	const struct measured_selection *selection = cohort->measurement.selection;
 	size_t events = selection->events.count, rows = events + selection->metrics.count;
@@ -155,8 +155,6 @@ static bool sum_up(struct job *job, struct cohort *cohort)
 			      NULL);
 	cohort->results = evaluator_results(cohort->evaluator, SPAN_ALL);
 	cohort->events = arena_array(job->arena, struct variation, rows);
-	if (!cohort->results)
-		return false;
 	cohort->metrics = cohort->events + events;
 	for (size_t i = 0; i < rows; i++) {
 		find_variation(job, cohort, i, scratch, &cohort->events[i]);
@@ -165,7 +163,6 @@ static bool sum_up(struct job *job, struct cohort *cohort)
 			note_silent_ranks(job, cohort, i);
 		}
 	}
-	return true;
 }
 
 static int by_number(const void *left, const void *right)
@@ -205,17 +202,14 @@ static bool put_entry(struct buffer *text, size_t nth)
 	return nth < NAMED_IN_A_NOTE;
 }
 
-static bool note_list(struct job *job, struct buffer *list, const char *heading)
+static void note_list(struct job *job, struct buffer *list, const char *heading)
 {
 	if (list->length)
 		notes_add(job->arena, &job->notes, "%s: %s", heading, buffer_text(list));
-	bool noted = true;
-
 	list->length = 0;
-	return noted;
 }
 
-static bool note_gaps(struct job *job)
+static void note_gaps(struct job *job)
 {
 	CLEANUP(buffer_release) struct buffer list = { 0 };
 	size_t count = 0;
@@ -228,16 +222,14 @@ static bool note_gaps(struct job *job)
 		else
 			buffer_printf(&list, "ranks %d to %d", range->first, range->last);
 	}
-	if (!note_list(job, &list, "missing, and so not in the totals"))
-		return false;
+	note_list(job, &list, "missing, and so not in the totals");
 	for (size_t i = 0; i < job->ranks.count; i++)
 		if (job->ranks.items[i].cut_off && put_entry(&list, count++))
 			job_put_rank(job, i, &list);
-	if (!note_list(job, &list, "cut off, and so counted only in part"))
-		return false;
+	note_list(job, &list, "cut off, and so counted only in part");
 	for (size_t i = 0; i < job->empty_files.count && put_entry(&list, i); i++)
 		buffer_puts(&list, job->empty_files.items[i]);
-	return note_list(job, &list, "empty, or cut off before any readings");
+	note_list(job, &list, "empty, or cut off before any readings");
 }
 
 static void repeat_rank_notes(struct job *job)
@@ -273,7 +265,6 @@ int job_finish(struct job *job, struct pmustat_diag *diag)
 	note_gaps(job);
 	repeat_rank_notes(job);
 	vector_for_each(cohort, &job->cohorts)
-		if (!sum_up(job, *cohort))
-			return diag_no_memory(diag);
+		sum_up(job, *cohort);
 	return 0;
 }

@@ -70,7 +70,7 @@ static bool has_event(void *context, const char *name)
 	return counter ? !counter->absent : input->resolved.event.source != EVENT_COUNTED;
 }
 
-/* Gives true where the model settles what the name is, with the formula or NULL for an event. */
+/* Gives true where the model decides what the name is, with the formula or NULL for an event. */
 static bool look_in_model(struct fold_context *folding, const struct catalog_model *model,
 			  const char *name, const char **formula)
 {

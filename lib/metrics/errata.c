@@ -26,20 +26,6 @@ static const char *event_key(void *context, const char *name)
 		       : input_key(input, origin.core_type);
 }
 
-static bool reads_distorted_event(struct hearing *hearing)
-{
-	struct list_reader pairs = { .rest = hearing->erratum.distorts };
-
-	while (list_next(&pairs)) {
-		const char *key = event_key(hearing, pairs.name);
-
-		vector_for_each(input, &hearing->variant->formula->inputs)
-			if (name_equal(event_key(hearing, *input), key))
-				return true;
-	}
-	return false;
-}
-
 /* The nearest revision across the erratum's boundary. */
 static bool find_other_side(const struct catalog_erratum *erratum, unsigned revision,
 			    unsigned *other)
@@ -110,13 +96,17 @@ static int hear(struct hearing *hearing)
 	struct resolver *resolver = hearing->resolver;
 	struct metric_variant *variant = hearing->variant;
 	bool affected = erratum_covers(&hearing->erratum, midr_revision(hearing->midr));
-	struct erratum_trial trial = { &hearing->erratum, .event_key = event_key,
-				       .context = hearing };
+	struct erratum_trial trial = {
+		.arena = resolver->arena, .event_key = event_key, .context = hearing, .rounds = 6
+	};
 	const struct formula *other = variant->formula;
 	struct erratum_findings findings;
 	const char *lacking = NULL;
 	unsigned revision;
-	int error = 0;
+	int error = trial_add_erratum(&trial, &hearing->erratum, resolver->diag);
+
+	if (error || !trial_touches(&trial, 0, other))
+		return error;
 
 	if (other->tests_cpu_id &&
 	    find_other_side(&hearing->erratum, midr_revision(hearing->midr), &revision))
@@ -128,11 +118,10 @@ static int hear(struct hearing *hearing)
 		return error;
 	if (lacking || !other)
 		other = variant->formula;
-	trial.affected = affected ? variant->formula : other;
-	trial.sound = affected ? other : variant->formula;
-	error = erratum_try(&trial, &findings, resolver->diag);
-	if (error || !findings.matters)
-		return error;
+	findings = trial_judge(&trial, 0, affected ? variant->formula : other,
+			       affected ? other : variant->formula);
+	if (!findings.matters)
+		return 0;
 	apply_erratum(hearing, affected, &findings);
 	if (!formula_equal(variant->formula, other)) {
 		variant->other_formula = other;
@@ -148,8 +137,7 @@ static int hear_all(struct hearing *hearing, const struct core_facts *facts, con
 	if (!facts->has_core || !midr_parse(cpu_id, &hearing->midr))
 		return 0;
 	for (size_t i = 0; !error && catalog_erratum_at(&facts->model, i, &hearing->erratum); i++)
-		if (reads_distorted_event(hearing))
-			error = hear(hearing);
+		error = hear(hearing);
 	return error;
 }
 

@@ -1,159 +1,155 @@
 #include "metrics/erratum_trial.h"
 
+#include <errno.h>
 #include <math.h>
 
 #include "platform/lists.h"
 
-enum {
-	ROUNDS = 3
-};
-
-struct distortion {
-	const char *key;
-	struct formula *formula;
-};
-
-struct bench {
+/* One set of true counts. */
+struct trial_point {
 	const struct erratum_trial *trial;
-	struct arena *arena;
-	VECTOR(struct distortion) distortions;
 	unsigned round;
-	const char *idle; /* an event whose true count is 0, or NULL */
-	bool out_of_memory;
+	const char *fixed; /* an event whose count is `its_count`, or NULL */
+	double its_count;
 };
 
-static const char *key_of(const struct bench *bench, const char *name)
+/* From 1e6 to 1e9, evenly in the exponent, so that some rounds have each count above another. */
+static double true_count(struct trial_point point, const char *key)
 {
-	const struct erratum_trial *trial = bench->trial;
+	uint32_t mixed = (name_hash(key) + point.round * 0x9e3779b9U) * 0x85ebca6bU;
 
-	return trial->event_key ? trial->event_key(trial->context, name) : name;
+	mixed = (mixed ^ mixed >> 15) * 0xc2b2ae35U;
+	return name_equal(key, point.fixed) ? point.its_count : exp2(20 + 10 * (mixed / 0x1p32));
 }
 
-/* Unrelated counts of one magnitude, and others in each round. */
-static double true_count(const struct bench *bench, const char *key)
-{
-	uint32_t mixed = (name_hash(key) + bench->round * 0x9e3779b9U) * 0x85ebca6bU;
+/* On the heap: the value of each node, of which the last is the result. */
+static double *node_values(struct trial_point point, const struct formula *formula,
+			   uint64_t errata);
 
-	return name_equal(key, bench->idle) ? 0 : 1e6 + (mixed >> 8) % 9000000;
+static double evaluate(struct trial_point point, const struct formula *formula, uint64_t errata)
+{
+	double *values = node_values(point, formula, errata),
+	       result = values[formula->node_count - 1];
+
+	heap_free(values);
+	return result;
 }
 
-static const struct distortion *distortion_of(const struct bench *bench, const char *key)
+/* Several errata of one event add up. */
+static double reported_count(struct trial_point point, const char *key, uint64_t errata)
 {
-	vector_for_each(distortion, &bench->distortions)
-		if (name_equal(distortion->key, key))
-			return distortion;
-	return NULL;
+	point.its_count = true_count(point, key);
+	point.fixed = key;
+	for (; errata; errata &= errata - 1)
+		vector_for_each(distortion,
+				&point.trial->errata.items[__builtin_ctzll(errata)].distortions)
+			if (name_equal(distortion->key, key))
+				point.its_count = evaluate(point, distortion->formula, 0);
+	return point.its_count;
 }
 
-/* The value of each node; the last is the result. NULL when memory has run out. */
-static double *node_values(struct bench *bench, const struct formula *formula, bool distorted);
-
-static double evaluate(struct bench *bench, const struct formula *formula, bool distorted)
+static double *node_values(struct trial_point point, const struct formula *formula, uint64_t errata)
 {
-	const double *values = node_values(bench, formula, distorted);
+	const struct erratum_trial *trial = point.trial;
+	double *values = heap_alloc(formula->node_count + formula->inputs.count, sizeof(*values));
+	double *inputs = values + formula->node_count;
 
-	return values[formula->node_count - 1];
-}
-
-static double *node_values(struct bench *bench, const struct formula *formula, bool distorted)
-{
-	double *inputs = arena_array(bench->arena, double, formula->inputs.count);
-	double *values = arena_array(bench->arena, double, formula->node_count);
-
-	for (size_t i = 0; i < formula->inputs.count; i++) {
-		const char *key = key_of(bench, formula->inputs.items[i]);
-		const struct distortion *distortion = distorted ? distortion_of(bench, key) : NULL;
-
-		inputs[i] = distortion ? evaluate(bench, distortion->formula, false)
-				       : true_count(bench, key);
-	}
+	for (size_t i = 0; i < formula->inputs.count; i++)
+		inputs[i] = reported_count(
+			point, trial->event_key(trial->context, formula->inputs.items[i]), errata);
 	values[formula->node_count - 1] = formula_evaluate(formula, inputs, NULL, values);
 	return values;
 }
 
-static bool is_close(double left, double right)
+int trial_add_erratum(struct erratum_trial *trial, const struct catalog_erratum *erratum,
+		      struct pmustat_diag *diag)
 {
-	return left == right || (isnan(left) && isnan(right)) ||
-	       fabs(left - right) <= 1e-9 * fmax(fabs(left), fabs(right));
+	struct list_reader pairs = { .rest = erratum->distorts };
+	struct tried_erratum tried = { .entry = *erratum };
+
+	while (list_next(&pairs)) {
+		struct distortion distortion = {
+			.key = arena_strdup(trial->arena,
+					    trial->event_key(trial->context, pairs.name))
+		};
+
+		if (formula_compile(trial->arena, pairs.value, &(struct formula_env){ 0 },
+				    &distortion.formula, diag)) {
+			diag_prefix(diag, "erratum %s", erratum->name);
+			return -EINVAL;
+		}
+		vector_push(trial->arena, &tried.distortions, distortion);
+	}
+	vector_push(trial->arena, &trial->errata, tried);
+	return 0;
 }
 
-static bool always_equal(struct bench *bench, const struct formula *over_distorted,
-			 const struct formula *over_true)
+static bool reads(const struct erratum_trial *trial, const struct formula *formula, const char *key)
 {
-	for (bench->round = 0; bench->round < ROUNDS; bench->round++)
-		if (!is_close(evaluate(bench, over_distorted, true),
-			      evaluate(bench, over_true, false)))
-			return false;
-	return true;
+	vector_for_each(input, &formula->inputs)
+		if (name_equal(trial->event_key(trial->context, *input), key))
+			return true;
+	return false;
+}
+
+bool trial_touches(const struct erratum_trial *trial, size_t erratum, const struct formula *formula)
+{
+	vector_for_each(distortion, &trial->errata.items[erratum].distortions)
+		if (reads(trial, formula, distortion->key))
+			return true;
+	return false;
+}
+
+bool trial_differs(const struct erratum_trial *trial, const struct formula *left,
+		   uint64_t left_errata, const struct formula *right, uint64_t right_errata)
+{
+	for (struct trial_point point = { .trial = trial }; point.round < trial->rounds;
+	     point.round++) {
+		double one = evaluate(point, left, left_errata),
+		       other = evaluate(point, right, right_errata);
+
+		if (one != other && !(isnan(one) && isnan(other)) &&
+		    !(fabs(one - other) <= 1e-7 * fmax(fabs(one), fabs(other))))
+			return true;
+	}
+	return false;
 }
 
 /* Whether some difference in the formula vanishes just when the event's true count does. */
-static bool recovers(struct bench *bench, const struct formula *formula, const char *key)
+static bool recovers(const struct erratum_trial *trial, uint64_t errata,
+		     const struct formula *formula, const char *key)
 {
-	const double *busy = node_values(bench, formula, true), *idle;
+	double *busy = node_values((struct trial_point){ .trial = trial }, formula, errata);
+	double *idle =
+		node_values((struct trial_point){ .trial = trial, .fixed = key }, formula, errata);
+	bool found = false;
 
-	bench->idle = key;
-	idle = node_values(bench, formula, true);
-	bench->idle = NULL;
-	for (size_t i = 0; busy && idle && i < formula->node_count; i++) {
-		enum formula_op op = formula->nodes[i].op;
-
-		if ((op == FORMULA_SUBTRACT || op == FORMULA_ADD) &&
-		    fabs(idle[i]) < 1e-9 * fabs(busy[i]))
-			return true;
-	}
-	return false;
+	for (size_t i = 0; i < formula->node_count; i++)
+		found |= (formula->nodes[i].op == FORMULA_SUBTRACT ||
+			  formula->nodes[i].op == FORMULA_ADD) &&
+			 fabs(idle[i]) < 1e-9 * fabs(busy[i]);
+	heap_free(busy);
+	heap_free(idle);
+	return found;
 }
 
-static bool reads(const struct bench *bench, const struct formula *formula, const char *key)
+struct erratum_findings trial_judge(const struct erratum_trial *trial, size_t erratum,
+				    const struct formula *affected, const struct formula *sound)
 {
-	vector_for_each(input, &formula->inputs)
-		if (name_equal(key_of(bench, *input), key))
-			return true;
-	return false;
-}
+	uint64_t alone = UINT64_C(1) << erratum;
+	bool sways_affected = trial_differs(trial, affected, alone, affected, 0);
+	bool sways_sound = trial_differs(trial, sound, alone, sound, 0);
+	struct erratum_findings found = { .matters = sways_affected || sways_sound,
+					  .agrees = !trial_differs(trial, affected, alone, sound,
+								   0) };
+	bool recovers_all = true, recovers_any = false;
 
-static int load_distortions(struct bench *bench, struct pmustat_diag *diag)
-{
-	struct list_reader pairs = { .rest = bench->trial->erratum->distorts };
-
-	while (list_next(&pairs)) {
-		struct distortion distortion = { arena_strdup(bench->arena,
-							      key_of(bench, pairs.name)) };
-		int error = formula_compile(bench->arena, pairs.value, &(struct formula_env){ 0 },
-					    &distortion.formula, diag);
-
-		if (error) {
-			diag_prefix(diag, "erratum %s", bench->trial->erratum->name);
-			return -EINVAL;
-		}
-		vector_push(bench->arena, &bench->distortions, distortion);
+	vector_for_each(distortion, &trial->errata.items[erratum].distortions) {
+		if (reads(trial, affected, distortion->key))
+			recovers_all &= recovers(trial, alone, affected, distortion->key);
+		recovers_any |= recovers(trial, alone, sound, distortion->key);
 	}
-	return 0;
-}
-
-int erratum_try(const struct erratum_trial *trial, struct erratum_findings *out,
-		struct pmustat_diag *diag)
-{
-	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct bench bench = { .trial = trial, .arena = arena };
-	int error = load_distortions(&bench, diag);
-	bool sways_affected, sways_sound, recovers_all = true, recovers_any = false;
-
-	if (error)
-		return error;
-	sways_affected = !always_equal(&bench, trial->affected, trial->affected);
-	sways_sound = !always_equal(&bench, trial->sound, trial->sound);
-	*out = (struct erratum_findings){
-		.matters = sways_affected || sways_sound,
-		.agrees = always_equal(&bench, trial->affected, trial->sound),
-	};
-	vector_for_each(distortion, &bench.distortions) {
-		if (reads(&bench, trial->affected, distortion->key))
-			recovers_all &= recovers(&bench, trial->affected, distortion->key);
-		recovers_any |= recovers(&bench, trial->sound, distortion->key);
-	}
-	out->corrected = out->matters && (out->agrees || !sways_affected || recovers_all);
-	out->misapplied = sways_sound && !out->agrees && recovers_any;
-	return 0;
+	found.corrected = found.matters && (found.agrees || !sways_affected || recovers_all);
+	found.misapplied = sways_sound && !found.agrees && recovers_any;
+	return found;
 }

@@ -1,20 +1,46 @@
-/* Tells by arithmetic what a formula does about an erratum, however the formula is written. */
+/*
+ * Tells by arithmetic what a formula does about errata, however it is written: it is evaluated over
+ * made-up true counts, distorted as the errata's `Distorts` say.
+ */
 #pragma once
 
 #include "catalog/entries.h"
 #include "expr/formula.h"
 
-struct erratum_trial {
-	const struct catalog_erratum *erratum;
-
-	/* One metric, folded for a revision that has the erratum and for one that has not. */
-	const struct formula *affected, *sound;
-
-	/* Gives one name to all the spellings of an event. NULL compares them in any letter case.
-	 */
-	const char *(*event_key)(void *context, const char *name);
-	void *context;
+enum {
+	ERRATUM_LIMIT = 64 /* a set of errata is a mask of their indices */
 };
+
+struct distortion {
+	const char *key;
+	struct formula *formula;
+};
+
+struct tried_erratum {
+	struct catalog_erratum entry;
+	VECTOR(struct distortion) distortions;
+};
+
+/* Set the first four, and zero the rest. */
+struct erratum_trial {
+	struct arena *arena;
+	const char *(*event_key)(void *context, const char *name); /* one for all its spellings */
+	void *context;
+	unsigned rounds; /* more get past a min or a max that hides a difference in most */
+	VECTOR(struct tried_erratum) errata;
+};
+
+/* Gives -EINVAL for a malformed `Distorts`. */
+int trial_add_erratum(struct erratum_trial *trial, const struct catalog_erratum *erratum,
+		      struct pmustat_diag *diag);
+
+/* Whether the formula reads an event that the erratum distorts. */
+bool trial_touches(const struct erratum_trial *trial, size_t erratum,
+		   const struct formula *formula);
+
+/* Whether two formulas ever differ, each over counts that its set of errata has distorted. */
+bool trial_differs(const struct erratum_trial *trial, const struct formula *left,
+		   uint64_t left_errata, const struct formula *right, uint64_t right_errata);
 
 struct erratum_findings {
 	bool matters;	 /* the distortion changes the value of one of the two */
@@ -23,6 +49,6 @@ struct erratum_findings {
 	bool misapplied; /* `sound` takes out a distortion that is not there */
 };
 
-/* Returns 0, -ENOMEM, or -EINVAL for a malformed `Distorts`. */
-int erratum_try(const struct erratum_trial *trial, struct erratum_findings *out,
-		struct pmustat_diag *diag);
+/* For one metric, folded for a revision that has the erratum and for one that has not. */
+struct erratum_findings trial_judge(const struct erratum_trial *trial, size_t erratum,
+				    const struct formula *affected, const struct formula *sound);

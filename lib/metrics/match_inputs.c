@@ -247,6 +247,8 @@ static int check_inputs(struct resolver *resolver, const struct definition *defi
 		if (variant->unavailable || event_is_supported(&input->resolved, type))
 			continue;
 		counter = input_counter(input, type);
+		variant->needs_core_pmu =
+			counter && counter->counter.kind == PMU_CORE && !counter->counter.pmu;
 		variant->unavailable = arena_printf(resolver->arena, "%s cannot be counted: %s",
 						    input->resolved.event.name,
 						    counter	     ? counter->counter.unsupported

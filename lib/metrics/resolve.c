@@ -184,7 +184,6 @@ static int add_anchor(struct resolver *resolver, const char *cgroup)
 	return result < 0 ? result : 0;
 }
 
-/* Intel's top-down metric events, event 0 with a umask of 0x80 to 0x87, open only under `slots`. */
 static bool needs_slots(const struct resolver *resolver, const struct resolved_counter *each)
 {
 	const struct counter *counter = &each->counter;
@@ -192,7 +191,7 @@ static bool needs_slots(const struct resolver *resolver, const struct resolved_c
 	return each->needed && !counter->unsupported && counter->core_type != NONE &&
 	       text_equal(resolver->platform->types.items[counter->core_type].supply.family,
 			  "intel") &&
-	       counter->code_known && (counter->code & ~UINT64_C(0x700)) == 0x8000 &&
+	       needs_slots_leader("x86", counter) &&
 	       resolver->selection->events.items[counter->event].user_group == NONE;
 }
 

@@ -106,6 +106,7 @@ struct metric_variant {
 
 	/* Recordings do not keep these. */
 	string_list missing;	/* the events that saved counts lack, for a requested metric */
+	bool needs_core_pmu;	/* it is unavailable because the machine has none */
 	const char *constraint; /* the catalogue's `MetricConstraint` */
 };
 

@@ -1,13 +1,5 @@
 #include "model/target.h"
 
-bool pid_list_has(const pid_list *tasks, pid_t task)
-{
-	vector_for_each(known, tasks)
-		if (*known == task)
-			return true;
-	return false;
-}
-
 static void put_tasks(struct buffer *out, const char *prefix, const pid_list *tasks)
 {
 	vector_for_each(task, tasks)

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "base/cpus.h"
+#include "base/processes.h"
 
 enum scope_kind {
 	SCOPE_TOTAL,
@@ -26,10 +27,6 @@ static inline const char *scope_kind_name(enum scope_kind kind)
 {
 	return scope_kind_names[kind];
 }
-
-typedef VECTOR(pid_t) pid_list;
-
-bool pid_list_has(const pid_list *tasks, pid_t task);
 
 /* With none of the first four, it is the command or, in the library, the calling thread. */
 struct target {

@@ -7,7 +7,7 @@ struct seating {
 	size_t count;
 };
 
-/* What the ways chosen so far have settled. */
+/* What the ways chosen so far have fixed. */
 struct claims {
 	uint64_t places; /* of the ways that have only one */
 	uint64_t selector_mask, selector_value;
@@ -109,7 +109,7 @@ static bool claim(struct claims *claims, const struct way *way)
 }
 
 /* Tries the ways of the needs from `index` on that have a choice. */
-static bool choose_ways(struct seating *attempt, size_t index, struct claims claims)
+static bool assign_counters(struct seating *attempt, size_t index, struct claims claims)
 {
 	while (index < attempt->count && attempt->needs[index]->way_count == 1)
 		index++;
@@ -120,7 +120,7 @@ static bool choose_ways(struct seating *attempt, size_t index, struct claims cla
 
 		attempt->seats[index].way = &attempt->needs[index]->ways[i];
 		if (claim(&next, attempt->seats[index].way) &&
-		    choose_ways(attempt, index + 1, next))
+		    assign_counters(attempt, index + 1, next))
 			return true;
 	}
 	return false;
@@ -162,7 +162,7 @@ bool needs_fit(const struct rules *rules, const struct need *const *needs, size_
 			all |= need->ways[way].places;
 	}
 	/* Counting first spares trying every choice of ways in a group that is simply too big. */
-	if (attempt.count > (size_t)__builtin_popcountll(all) || !choose_ways(&attempt, 0, claims))
+	if (attempt.count > (size_t)__builtin_popcountll(all) || !assign_counters(&attempt, 0, claims))
 		return false;
 	vector_for_each(veto, &rules->vetoes)
 		if (holds_veto(needs, count, *veto))

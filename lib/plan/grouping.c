@@ -281,7 +281,7 @@ static void heed_smt_constraint(struct planner *planner, struct partition *parti
 	}
 }
 
-bool group_packed(struct planner *planner, struct partition *partition)
+void group_packed(struct planner *planner, struct partition *partition)
 {
 	struct grouping grouping = {
 		.planner = planner,
@@ -302,5 +302,4 @@ bool group_packed(struct planner *planner, struct partition *partition)
 	pack_sets(&grouping.packing);
 	pack_wishes(&grouping.packing, &grouping.wishes);
 	group_bins(&grouping);
-	return true;
 }

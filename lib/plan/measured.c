@@ -5,7 +5,7 @@
 /* Saved counts have only names to go by. A key with a colon is a tracepoint's. */
 static bool is_kernel_event(const struct measured_selection *selection, const struct event *event)
 {
-	const char *pmu = event->counter_count
+	const char *pmu = event->counter_count && selection->counters.items
 				  ? selection->counters.items[event->first_counter].pmu_name
 				  : NULL;
 	struct generic generic;

@@ -22,7 +22,6 @@ struct packing {
 	long steps; /* that the search under way may still take */
 };
 
-/* Each of the first six gives false when memory has run out. */
 bool pack_sets(struct packing *packing);
 
 /* Keeps each wish in one bin, where that takes no more bins. */

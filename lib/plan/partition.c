@@ -18,7 +18,6 @@ static bool compete(const struct planner *planner, const struct counter *left,
 	return left->core_type == right->core_type && text_equal(left->pmu_name, right->pmu_name);
 }
 
-/* NONE when memory has run out. */
 static int partition_for(struct planner *planner, struct names *index,
 			 const struct counter *counter)
 {
@@ -67,7 +66,7 @@ static int find_synonym(struct planner *planner, struct names *keys, int index)
 	return name_equal(selection->events.items[first->event].name, event->name) ? NONE : found;
 }
 
-static bool sort_counters(struct planner *planner)
+static void sort_counters(struct planner *planner)
 {
 	struct names index = { .exact_case = true }, keys = { .exact_case = true };
 	int current = NONE;
@@ -88,27 +87,23 @@ static bool sort_counters(struct planner *planner)
 		if (current == NONE ||
 		    !compete(planner, planner->partitions.items[current].first, counter))
 			current = partition_for(planner, &index, counter);
-		if (current == NONE)
-			return false;
 		partition = &planner->partitions.items[current];
 		planner->positions[i].partition = current;
 		planner->positions[i].item = (int)partition->counters.count;
 		vector_push(planner->scratch, &partition->counters, i);
 	}
-	return true;
 }
 
-static bool describe_counters(struct planner *planner, struct partition *partition)
+static void describe_counters(struct planner *planner, struct partition *partition)
 {
 	rules_init(&partition->rules, planner->selection, partition->counters.items,
 		   partition->counters.count, planner->options);
 	if (!partition->rules.family)
-		return true;
+		return;
 	partition->needs = arena_array(planner->scratch, struct need, partition->counters.count);
-	for (size_t i = 0; partition->needs && i < partition->counters.count; i++)
+	for (size_t i = 0; i < partition->counters.count; i++)
 		rules_describe(planner->scratch, &partition->rules, planner->selection,
 			       partition->counters.items[i], CODE_FREE, &partition->needs[i]);
-	return partition->needs;
 }
 
 /* A veto goes to the partition of its first hardware counter. */
@@ -204,7 +199,7 @@ static int anchor_rank(const struct planner *planner, const struct event *event)
 	return 1 + name_equal(event->name, "instructions") + 2 * (event->user_group == NONE);
 }
 
-static void choose_anchor(struct planner *planner)
+static void pick_anchor(struct planner *planner)
 {
 	const struct selection *selection = planner->selection;
 	const struct event *anchor = NULL;
@@ -232,19 +227,16 @@ static void choose_anchor(struct planner *planner)
 	}
 }
 
-bool make_partitions(struct planner *planner)
+void make_partitions(struct planner *planner)
 {
 	planner->positions =
 		arena_array(planner->scratch, struct position, planner->selection->counters.count);
-	if (!sort_counters(planner))
-		return false;
+	sort_counters(planner);
 	vector_for_each(partition, &planner->partitions)
-		if (!describe_counters(planner, partition))
-			return false;
+		describe_counters(planner, partition);
 	vector_for_each(veto, &planner->options->vetoes)
 		hand_out_veto(planner, veto);
 	if (planner->options->rerun)
-		choose_anchor(planner);
+		pick_anchor(planner);
 	add_metrics(planner);
-	return true;
 }

@@ -51,23 +51,22 @@ static void add_group(struct planner *planner, const struct partition *partition
 	vector_push(planner->arena, &planner->plan->groups, group);
 }
 
-static bool group_the_rest(struct planner *planner, struct partition *partition)
-{
-	if (partition->first->kind == PMU_SOFTWARE)
-		return group_software(planner, partition);
-	return partition->needs ? group_packed(planner, partition)
-				: group_unknown(planner, partition);
-}
-
 static int run_stages(struct planner *planner)
 {
-	int error = make_partitions(planner) ? keep_written_groups(planner) : -ENOMEM;
+	int error;
 
+	make_partitions(planner);
+	error = keep_written_groups(planner);
 	if (error)
 		return error;
-	vector_for_each(partition, &planner->partitions)
-		if (!group_the_rest(planner, partition))
-			return -ENOMEM;
+	vector_for_each(partition, &planner->partitions) {
+		if (partition->first->kind == PMU_SOFTWARE)
+			group_software(planner, partition);
+		else if (partition->needs)
+			group_packed(planner, partition);
+		else
+			group_unknown(planner, partition);
+	}
 	schedule_candidates(planner);
 	vector_for_each(partition, &planner->partitions)
 		vector_for_each(candidate, &partition->candidates)

@@ -68,7 +68,7 @@ void plan_options_from_machine(struct machine *machine, struct plan_options *opt
 
 /*
  * Whether these counters of one PMU and core type fit one group of an idle PMU, as they are encoded
- * or with `alternatives`. Gives 1 (also where the rules are not known), 0 or -ENOMEM. Where they
+ * or with `alternatives`. Gives 1 (also where the rules are not known), 0. Where they
  * fit, `codes` (which may be NULL) gets the code chosen for each.
  */
 int plan_fits(const struct selection *selection, const int *counters, size_t count,
@@ -76,7 +76,7 @@ int plan_fits(const struct selection *selection, const int *counters, size_t cou
 
 /*
  * Whether they can never share a group, whatever codes we or the driver choose. Gives 1 and says
- * why, or 0 or -ENOMEM.
+ * why, or 0.
  */
 int plan_conflict(const struct selection *selection, const int *counters, size_t count,
 		  struct buffer *why);

@@ -47,15 +47,14 @@ struct planner {
 	struct position *positions; /* by counter */
 };
 
-/* Those that give a bool give false when memory has run out. */
-bool make_partitions(struct planner *planner);
+void make_partitions(struct planner *planner);
 int keep_written_groups(struct planner *planner);
-bool group_software(struct planner *planner, struct partition *partition);
-bool group_unknown(struct planner *planner, struct partition *partition);
-bool group_packed(struct planner *planner, struct partition *partition);
+void group_software(struct planner *planner, struct partition *partition);
+void group_unknown(struct planner *planner, struct partition *partition);
+void group_packed(struct planner *planner, struct partition *partition);
 void schedule_candidates(struct planner *planner);
 
-/* Appends an empty candidate, which stays where it is until the next one. NULL without memory. */
+/* Appends an empty candidate, which stays where it is until the next one. */
 struct candidate_group *add_candidate(struct planner *planner, struct partition *partition,
 				      const char *reason);
 void add_member(struct planner *planner, struct candidate_group *candidate, int counter,
@@ -76,7 +75,7 @@ const struct candidate_group *written_candidate(const struct planner *planner,
 void metric_items(struct planner *planner, const struct partition *partition,
 		  const struct set *metric, struct set *out);
 
-/* Why these ascending items are together: the metrics that they give. NULL without memory. */
+/* Why these ascending items are together: the metrics that they give. */
 const char *name_metrics(struct planner *planner, const set_list *metrics, const int *items,
 			 size_t count, const char *otherwise);
 void note_split(struct planner *planner, const struct partition *partition, const struct set *set);

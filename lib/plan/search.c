@@ -1,6 +1,6 @@
 /*
  * Local search: empty one bin, then put its sets back among the others, pushing out whatever weighs
- * least. A set gains weight each time it has to push, so the hard ones settle and easy ones move.
+ * least. A set gains weight each time it has to push, so the hard ones stay and easy ones move.
  */
 #include "plan/packing.h"
 

@@ -8,7 +8,7 @@ enum {
 	SOFTWARE_GROUP_SIZE = 64
 };
 
-bool group_software(struct planner *planner, struct partition *partition)
+void group_software(struct planner *planner, struct partition *partition)
 {
 	int members[SOFTWARE_GROUP_SIZE];
 	struct candidate_group *candidate = NULL;
@@ -31,7 +31,6 @@ bool group_software(struct planner *planner, struct partition *partition)
 		total++;
 	}
 	planner->plan->lower_bound += (total + SOFTWARE_GROUP_SIZE - 1) / SOFTWARE_GROUP_SIZE;
-	return true;
 }
 
 /* With no rules to go by, the vendor's word that a metric does not fit is the best there is. */
@@ -46,7 +45,7 @@ static bool vendor_forbids_group(const struct planner *planner, const struct set
 }
 
 /* Adds the set, in halves for as long as the kernel has refused it. */
-static bool add_allowed(struct planner *planner, const struct partition *partition, set_list *sets,
+static void add_allowed(struct planner *planner, const struct partition *partition, set_list *sets,
 			struct set set)
 {
 	int *counters = arena_array(planner->scratch, int, set.count);
@@ -56,16 +55,16 @@ static bool add_allowed(struct planner *planner, const struct partition *partiti
 		counters[i] = partition->counters.items[set.items[i]];
 	if (set.count == 1 || !is_vetoed(planner, counters, set.count)) {
 		vector_push(planner->scratch, sets, set);
-		return true;
+		return;
 	}
 	set.count /= 2;
 	rest.items += set.count;
 	rest.count -= set.count;
-	return add_allowed(planner, partition, sets, set) &&
-	       add_allowed(planner, partition, sets, rest);
+	add_allowed(planner, partition, sets, set);
+	add_allowed(planner, partition, sets, rest);
 }
 
-static bool list_metrics(struct planner *planner, const struct partition *partition, set_list *sets,
+static void list_metrics(struct planner *planner, const struct partition *partition, set_list *sets,
 			 set_list *whole)
 {
 	vector_for_each(metric, &partition->metrics) {
@@ -77,9 +76,8 @@ static bool list_metrics(struct planner *planner, const struct partition *partit
 		metric_items(planner, partition, metric, &set);
 		if (!set.count)
 			continue;
-		if ((set.count == 1 || !vendor_forbids_group(planner, &set)) &&
-		    !add_allowed(planner, partition, sets, set))
-			return false;
+		if (set.count == 1 || !vendor_forbids_group(planner, &set))
+			add_allowed(planner, partition, sets, set);
 		if (sets->count == before + 1)
 			vector_push(planner->scratch, whole, set);
 		else
@@ -87,18 +85,16 @@ static bool list_metrics(struct planner *planner, const struct partition *partit
 	}
 	if (!planner->options->no_merge)
 		sets_reduce(planner->scratch, sets, partition->counters.count);
-	return true;
 }
 
-bool group_unknown(struct planner *planner, struct partition *partition)
+void group_unknown(struct planner *planner, struct partition *partition)
 {
 	static const char alone[] = "alone, since this PMU's rules are not known";
 	bool *placed = arena_array(planner->scratch, bool, partition->counters.count);
 	size_t before = partition->candidates.count;
 	set_list sets = { 0 }, whole = { 0 };
 
-	if (!list_metrics(planner, partition, &sets, &whole))
-		return false;
+	list_metrics(planner, partition, &sets, &whole);
 	vector_for_each(set, &sets) {
 		struct candidate_group *candidate =
 			add_candidate(planner, partition,
@@ -122,5 +118,4 @@ bool group_unknown(struct planner *planner, struct partition *partition)
 	}
 	/* For all we know, one group could hold them all. */
 	planner->plan->lower_bound += partition->candidates.count > before;
-	return true;
 }

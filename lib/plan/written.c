@@ -104,7 +104,7 @@ static void list_entries(struct planner *planner, entry_list *entries)
 	qsort(entries->items, entries->count, sizeof(struct written_member), compare_entries);
 }
 
-static bool describe(struct planner *planner, const struct written_member *entries, size_t count,
+static void describe(struct planner *planner, const struct written_member *entries, size_t count,
 		     struct written *group)
 {
 	struct partition *partition = &planner->partitions.items[entries->partition];
@@ -117,8 +117,6 @@ static bool describe(struct planner *planner, const struct written_member *entri
 		.needs = arena_array(planner->scratch, const struct need *, count),
 		.braces = entries->group >= 0,
 	};
-	if (!group->counters || !group->needs)
-		return false;
 	for (size_t i = 0; i < count; i++) {
 		const struct counter *counter = counter_at(planner, entries[i].counter);
 
@@ -133,7 +131,6 @@ static bool describe(struct planner *planner, const struct written_member *entri
 	}
 	group->pinned = counter_at(planner, entries->counter)->encoding.pinned;
 	group->exclusive = counter_at(planner, entries->counter)->encoding.exclusive;
-	return true;
 }
 
 static bool has_companion(const struct planner *planner, const struct written *group, size_t index)
@@ -228,8 +225,7 @@ static int keep_or_break_up(struct planner *planner, const struct written_member
 	string_list *notes = &planner->plan->notes;
 	struct written group;
 
-	if (!describe(planner, entries, count, &group))
-		return -ENOMEM;
+	describe(planner, entries, count, &group);
 	if (judge(planner, &group, &conflict)) {
 		keep(planner, &group, true);
 		return 0;

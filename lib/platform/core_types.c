@@ -94,12 +94,12 @@ static const char *unique_name(struct platform *platform, const struct core_type
 			suffix = type->revision;
 	if (is_taken(platform, name) && suffix)
 		unique = arena_printf(platform->arena, "%s-%s", name, suffix);
-	for (unsigned number = 2; unique && is_taken(platform, unique); number++)
+	for (unsigned number = 2; is_taken(platform, unique); number++)
 		unique = arena_printf(platform->arena, "%s-%u", name, number);
 	return unique;
 }
 
-static bool name_type(struct platform *platform, int index, const char *name)
+static void name_type(struct platform *platform, int index, const char *name)
 {
 	struct core_type *type = &platform->types.items[index];
 	const struct core_facts *facts = platform_facts(platform, index);
@@ -115,7 +115,6 @@ static bool name_type(struct platform *platform, int index, const char *name)
 	if (!name)
 		name = type->cpu_id ? type->cpu_id : type->pmu_name ? type->pmu_name : "cpu";
 	type->name = unique_name(platform, type, name);
-	return type->name;
 }
 
 /* A generic core only guesses at the number of counters, which a vendor's model may state. */
@@ -221,7 +220,8 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 	};
 	take_vendor_supply(platform, index);
 	take_siblings_counters(platform, index);
-	return name_type(platform, index, name) ? 0 : diag_no_memory(diag);
+	name_type(platform, index, name);
+	return 0;
 }
 
 static int load_core_types(struct platform *platform, struct pmustat_diag *diag)

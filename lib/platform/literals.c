@@ -102,11 +102,12 @@ int platform_literal(struct platform *platform, int core_type, const char *name,
 	return error;
 }
 
-int platform_literals(struct platform *platform, literal_list *out,
-		      struct pmustat_diag *diag __attribute__((unused)))
+literal_list platform_literals(struct platform *platform)
 {
+	literal_list literals = { 0 };
+
 	vector_for_each(given, &platform->options.literals)
-		vector_push(platform->arena, out, *given);
+		vector_push(platform->arena, &literals, *given);
 	for (size_t i = 0; i <= ARRAY_SIZE(machine_literals); i++) {
 		struct literal literal = { i < ARRAY_SIZE(machine_literals)
 						   ? machine_literals[i].name
@@ -114,7 +115,7 @@ int platform_literals(struct platform *platform, literal_list *out,
 
 		if (!platform_given_literal(platform, literal.name, &literal.value) &&
 		    !find_known(platform, NONE, literal.name, &literal.value))
-			vector_push(platform->arena, out, literal);
+			vector_push(platform->arena, &literals, literal);
 	}
-	return 0;
+	return literals;
 }

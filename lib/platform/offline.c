@@ -114,7 +114,7 @@ static int describe_cpu_id(struct offline_machine *description, const char *text
 	return add_by_id(description, core);
 }
 
-/* Takes the parts of an Arm model, and settles the id where a revision is given. */
+/* Takes the parts of an Arm model, and completes the id where a revision is given. */
 static int take_parts(struct offline_machine *description, const struct catalog_model *model,
 		      const unsigned *revision, bool first_only, struct described_core *core)
 {
@@ -328,8 +328,7 @@ int platform_build_offline(struct platform *platform, struct pmustat_diag *diag)
 	while (!error && rest)
 		error = describe(&description, text_trim(strsep(&rest, "+")));
 	if (!error)
-		error = machine_new_offline(platform->arena, description.cores[0].arch,
-					    &platform->machine, diag);
+		platform->machine = machine_new_offline(platform->arena, description.cores[0].arch);
 	platform->types_loaded = true;
 	for (size_t i = 0; !error && i < description.count; i++) {
 		struct described_core *core = &description.cores[i];

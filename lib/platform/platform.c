@@ -57,7 +57,8 @@ static int open_machine(struct platform *platform, struct pmustat_diag *diag)
 	if (!options->offline || options->sysroot)
 		return machine_open(platform->arena, options->sysroot, &platform->machine, diag);
 	platform->types_loaded = true;
-	return machine_new_offline(platform->arena, NULL, &platform->machine, diag);
+	platform->machine = machine_new_offline(platform->arena, NULL);
+	return 0;
 }
 
 int platform_open(struct arena *arena, const struct platform_options *options,
@@ -121,9 +122,7 @@ int platform_catalog_at(struct platform *platform, size_t nth, struct catalog **
 		int error = 0;
 
 		if (!platform->imported_listed)
-			error = catalog_list_imported(platform->arena, &platform->imported, diag);
-		if (error)
-			return error;
+			platform->imported = catalog_list_imported(platform->arena);
 		platform->imported_listed = true;
 		if (platform->imported_seen == platform->imported.count)
 			return 0;

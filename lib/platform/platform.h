@@ -70,7 +70,7 @@ int platform_literal(struct platform *platform, int core_type, const char *name,
 bool platform_given_literal(const struct platform *platform, const char *name, double *value);
 
 /* Every literal that is known here, for a recording. */
-int platform_literals(struct platform *platform, literal_list *out, struct pmustat_diag *diag);
+literal_list platform_literals(struct platform *platform);
 
 /* Things to tell the user: what a --catalog file lost, or which literal was assumed. */
 const string_list *platform_notes(const struct platform *platform);

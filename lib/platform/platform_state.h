@@ -15,7 +15,7 @@ struct core_facts {
 	const char *formula_id; /* the id that formulas and imported catalogues see, or NULL */
 	const char *unit;	/* the PMU by which a hybrid model tells its entries apart */
 
-	/* The MIDRs that it may have, at r0p0. Empty once part and revision are both settled. */
+	/* The MIDRs that it may have, at r0p0. Empty once part and revision are both known. */
 	string_list parts;
 
 	bool has_core, has_directory;

@@ -19,7 +19,7 @@ read_sources = files(
   'perf_stat/reader.c',
   'perf_stat/scanner.c',
   'perf_stat/text.c',
-  'perf_stat/unsaid.c',
+  'perf_stat/circumstances.c',
   'reader.c',
   'title.c',
   'recording/recording.c',

@@ -14,7 +14,7 @@ struct reader {
 	struct perf_reader *perf;
 };
 
-static int choose_reader(struct reader *reader, const struct reader_options *options,
+static int detect_format(struct reader *reader, const struct reader_options *options,
 			 struct pmustat_diag *diag)
 {
 	struct lines *lines = &reader->lines;
@@ -35,7 +35,7 @@ static int choose_reader(struct reader *reader, const struct reader_options *opt
 	} else {
 		reader->perf = perf_reader_new(lines, options);
 	}
-	return reader->recording || reader->perf ? 0 : diag_no_memory(diag);
+	return 0;
 }
 
 int reader_open(const char *path, const struct reader_options *options, struct reader **out,
@@ -46,7 +46,7 @@ int reader_open(const char *path, const struct reader_options *options, struct r
 
 	error = lines_open(&reader->lines, path, diag);
 	if (!error)
-		error = choose_reader(reader, options, diag);
+		error = detect_format(reader, options, diag);
 	if (error)
 		return error;
 	*out = reader;

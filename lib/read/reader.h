@@ -18,7 +18,7 @@ struct reader_options {
 	struct platform_options platform;
 	struct request
 		request;   /* -M and --topdown; with neither, a recording keeps its own metrics */
-	char decimal_mark; /* '.' or ',' where the user settled it; else 0 */
+	char decimal_mark; /* '.' or ',' where the user gave it; else 0 */
 	bool machine_wide; /* the user says that perf had -a */
 	bool advise;	   /* note the events that would give more metrics from perf's output */
 	struct setup_cache *cache; /* may be NULL */

@@ -18,7 +18,7 @@ static const char *const event_sources[] = {
 	"counted", "duration_time", "user_time", "system_time", NULL
 };
 
-static const struct field core_type_fields[] = {
+static const struct schema_field core_type_fields[] = {
 	FIELD("name", core_type, name, NAME),
 	FIELD("model", core_type, model, TEXT),
 	FIELD("cpu_id", core_type, cpu_id, TEXT),
@@ -28,7 +28,7 @@ static const struct field core_type_fields[] = {
 	{ 0 },
 };
 
-static const struct field encoding_fields[] = {
+static const struct schema_field encoding_fields[] = {
 	FIELD("type", encoding, type, UNSIGNED),
 	FIELD("config", encoding, config, CONFIG),
 	FIELD("bp_type", encoding, bp_type, UNSIGNED),
@@ -44,7 +44,7 @@ static const struct field encoding_fields[] = {
 	{ 0 },
 };
 
-static const struct field measured_counter_fields[] = {
+static const struct schema_field measured_counter_fields[] = {
 	FIELD("event", measured_counter, event, INDEX),
 	FIELD("core_type", measured_counter, core_type, INDEX),
 	FIELD("pmu_name", measured_counter, pmu_name, TEXT),
@@ -54,7 +54,7 @@ static const struct field measured_counter_fields[] = {
 	{ 0 },
 };
 
-static const struct field event_fields[] = {
+static const struct schema_field event_fields[] = {
 	FIELD("name", event, name, NAME),
 	FIELD("key", event, key, WORDS),
 	FIELD("modifiers", event, modifiers, WORDS),
@@ -71,7 +71,7 @@ static const struct field event_fields[] = {
 	{ 0 },
 };
 
-static const struct field guidance_fields[] = {
+static const struct schema_field guidance_fields[] = {
 	FIELD("parent", guidance, parent, TEXT),
 	FIELD("threshold", guidance, threshold, FORMULA),
 	FIELD("advice", guidance, advice, TEXT),
@@ -80,7 +80,7 @@ static const struct field guidance_fields[] = {
 	{ 0 },
 };
 
-static const struct field metric_variant_fields[] = {
+static const struct schema_field metric_variant_fields[] = {
 	FIELD("core_type", metric_variant, core_type, INDEX),
 	FIELD("unavailable", metric_variant, unavailable, TEXT),
 	FIELD("formula", metric_variant, formula, FORMULA, .inputs = AT(metric_variant, inputs)),
@@ -92,7 +92,7 @@ static const struct field metric_variant_fields[] = {
 	{ 0 },
 };
 
-static const struct field metric_fields[] = {
+static const struct schema_field metric_fields[] = {
 	FIELD("name", metric, name, NAME),
 	FIELD("description", metric, description, TEXT),
 	FIELD("groups", metric, groups, TEXT),
@@ -107,7 +107,7 @@ static const struct field metric_fields[] = {
 	{ 0 },
 };
 
-static const struct field identity_fields[] = {
+static const struct schema_field identity_fields[] = {
 	FIELD("name", identity, name, NAME),
 	FIELD("core_type", identity, core_type, INDEX),
 	FIELD("parts", identity, parts, INDICES),
@@ -118,7 +118,7 @@ static const struct field identity_fields[] = {
 	{ 0 },
 };
 
-static const struct field selection_fields[] = {
+static const struct schema_field selection_fields[] = {
 	FIELD("arch", measured_selection, arch, TEXT),
 	LIST("core_types", measured_selection, core_types, core_type),
 	LIST("events", measured_selection, events, event),
@@ -130,7 +130,7 @@ static const struct field selection_fields[] = {
 	{ 0 },
 };
 
-static const struct field measured_member_fields[] = {
+static const struct schema_field measured_member_fields[] = {
 	FIELD("counter", measured_member, counter, INDEX),
 	FIELD("group", measured_member, group, INDEX),
 	FIELD("encoding", measured_member, planned, REMOTE, .members = encoding_fields, .within = AT(member, encoding)),
@@ -138,7 +138,7 @@ static const struct field measured_member_fields[] = {
 	{ 0 },
 };
 
-static const struct field group_fields[] = {
+static const struct schema_field group_fields[] = {
 	FIELD("first_slot", group, first_member, INDEX),
 	FIELD("slot_count", group, member_count, UNSIGNED),
 	FIELD("pmu_name", group, pmu_name, TEXT),
@@ -149,7 +149,7 @@ static const struct field group_fields[] = {
 	{ 0 },
 };
 
-static const struct field plan_fields[] = {
+static const struct schema_field plan_fields[] = {
 	LIST("groups", measured_plan, groups, group),
 	LIST("slots", measured_plan, members, measured_member),
 	FIELD("lower_bound", measured_plan, lower_bound, UNSIGNED),
@@ -159,20 +159,20 @@ static const struct field plan_fields[] = {
 	{ 0 },
 };
 
-static const struct field literal_fields[] = {
+static const struct schema_field literal_fields[] = {
 	FIELD("name", literal, name, NAME),
 	FIELD("value", literal, value, NUMBER),
 	{ 0 },
 };
 
-const struct field setup_fields[] = {
+const struct schema_field setup_fields[] = {
 	FIELD("selection", setup, selection, OBJECT, .members = selection_fields),
 	FIELD("plan", setup, plan, OBJECT, .members = plan_fields),
 	LIST("literals", setup, literals, literal),
 	{ 0 },
 };
 
-const struct field site_fields[] = {
+const struct schema_field site_fields[] = {
 	FIELD("scope", site, scope, TEXT),
 	FIELD("cgroup", site, cgroup, TEXT),
 	FIELD("cpu", site, cpu, INDEX),
@@ -181,7 +181,7 @@ const struct field site_fields[] = {
 	{ 0 },
 };
 
-const struct field measurement_fields[] = {
+const struct schema_field measurement_fields[] = {
 	FIELD("started", measurement, started_s, COUNT),
 	FIELD("started_ms", measurement, started_ms, COUNT),
 	FIELD("kernel", measurement, kernel, TEXT),
@@ -205,7 +205,7 @@ const struct field measurement_fields[] = {
 	{ 0 },
 };
 
-const struct field frame_fields[] = {
+const struct schema_field frame_fields[] = {
 	FIELD("run", frame, run, UNSIGNED),
 	FIELD("pass", frame, pass, UNSIGNED),
 	FIELD("end_ns", frame, end_ns, TIME),

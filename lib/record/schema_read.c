@@ -105,7 +105,7 @@ static int read_formula(struct arena *arena, const json_t *json, const struct fo
 	return error;
 }
 
-static int read_vector(struct arena *arena, const json_t *json, const struct field *field,
+static int read_vector(struct arena *arena, const json_t *json, const struct schema_field *field,
 		       any_vector *vector, struct pmustat_diag *diag)
 {
 	size_t count = json_array_size(json);
@@ -133,7 +133,7 @@ static int read_vector(struct arena *arena, const json_t *json, const struct fie
 }
 
 /* Values that are all zero where their key is absent. */
-static int read_optional(struct arena *arena, const json_t *json, const struct field *field,
+static int read_optional(struct arena *arena, const json_t *json, const struct schema_field *field,
 			 char *object, struct pmustat_diag *diag)
 {
 	void *at = object + field->offset, *inputs = object + field->inputs;
@@ -154,7 +154,7 @@ static int read_optional(struct arena *arena, const json_t *json, const struct f
 	}
 }
 
-static int read_field(struct arena *arena, const json_t *json, const struct field *field,
+static int read_field(struct arena *arena, const json_t *json, const struct schema_field *field,
 		      char *object, struct pmustat_diag *diag)
 {
 	void *at = object + field->offset;
@@ -191,12 +191,12 @@ static int read_field(struct arena *arena, const json_t *json, const struct fiel
 	}
 }
 
-int schema_read(struct arena *arena, const json_t *json, const struct field *fields, void *object,
+int schema_read(struct arena *arena, const json_t *json, const struct schema_field *fields, void *object,
 		struct pmustat_diag *diag)
 {
 	if (json && !json_is_object(json))
 		return refuse("an object", diag);
-	for (const struct field *field = fields; field->key; field++) {
+	for (const struct schema_field *field = fields; field->key; field++) {
 		const json_t *value = json_object_get(json, field->key);
 		int error = read_field(arena, value, field, object, diag);
 

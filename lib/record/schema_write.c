@@ -102,7 +102,7 @@ static size_t used_words(const uint64_t *config)
 	return count;
 }
 
-static bool is_default(const struct field *field, const void *at)
+static bool is_default(const struct schema_field *field, const void *at)
 {
 	switch (field->type) {
 	case FIELD_REMOTE:
@@ -133,7 +133,7 @@ static bool is_default(const struct field *field, const void *at)
 	case FIELD_FORMULA:
 		return !*(const struct formula *const *)at;
 	case FIELD_OBJECT:
-		for (const struct field *member = field->members; member->key; member++)
+		for (const struct schema_field *member = field->members; member->key; member++)
 			if (!is_default(member, (const char *)at + member->offset))
 				return false;
 		return true;
@@ -142,14 +142,14 @@ static bool is_default(const struct field *field, const void *at)
 	}
 }
 
-static void put_object(struct buffer *buffer, const struct field *fields, const void *object)
+static void put_object(struct buffer *buffer, const struct schema_field *fields, const void *object)
 {
 	buffer_putc(buffer, '{');
 	schema_write(buffer, fields, object);
 	buffer_putc(buffer, '}');
 }
 
-static void put_array(struct buffer *buffer, const struct field *field, const void *at)
+static void put_array(struct buffer *buffer, const struct schema_field *field, const void *at)
 {
 	bool is_config = field->type == FIELD_CONFIG;
 	size_t count = is_config ? used_words(at) : ((const any_vector *)at)->count;
@@ -170,7 +170,7 @@ static void put_array(struct buffer *buffer, const struct field *field, const vo
 	buffer_putc(buffer, ']');
 }
 
-static void put_value(struct buffer *buffer, const struct field *field, const char *object)
+static void put_value(struct buffer *buffer, const struct schema_field *field, const char *object)
 {
 	const void *at = object + field->offset, *inputs = object + field->inputs;
 	struct buffer scratch = { 0 };
@@ -220,9 +220,9 @@ static void put_value(struct buffer *buffer, const struct field *field, const ch
 	}
 }
 
-void schema_write(struct buffer *buffer, const struct field *fields, const void *object)
+void schema_write(struct buffer *buffer, const struct schema_field *fields, const void *object)
 {
-	for (const struct field *field = fields; field->key; field++) {
+	for (const struct schema_field *field = fields; field->key; field++) {
 		if (is_default(field, (const char *)object + field->offset))
 			continue;
 		put_key(buffer, field->key);

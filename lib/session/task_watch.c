@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "machine/processes.h"
+#include "base/processes.h"
 
 /* The task that we wait for, or 0 after the last. */
 static pid_t awaited_task(const struct task_watch *watch)

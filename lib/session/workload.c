@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "machine/processes.h"
+#include "base/processes.h"
 
 #define GRACE_NS (2 * NS_PER_SECOND)
 

@@ -122,6 +122,42 @@ job_with_an_outlier() {
 	[[ $output == *'- all say this'*'- rank 1 on node1 and 1 more: CPU 3 went offline'* ]]
 }
 
+@test "a rank of another job is refused, by its job id, its time or its command" {
+	local edit
+	for edit in 's/"rank":/"job":"b",&/' 's/"rank":/"started":90000,&/' 's|./app|./other|g'; do
+		rank 0 100 200 's/"started":[0-9]*,//; s/"rank":/"job":"a","started":1000,&/'
+		rank 1 100 200 's/"started":[0-9]*,//; '"$edit"
+		run -2 pmustat report --merge run.*.jsonl
+		[[ $output == *'run.1.jsonl: it is from another job'* ]]
+	done
+	rank 1 100 200 's/"started":[0-9]*,//; s|./app|./other|g; s/"rank":/"job":"a",&/'
+	merge
+}
+
+@test "a total that lacks a rank is partial" {
+	rank 0 100 200
+	rank 2 100 200
+	merge
+	[[ $(field events cycles partial <report.json) == true && $(jq .partial report.json) == true ]]
+	[[ $(field events cycles trust <report.json) == suspect ]]
+}
+
+@test "-x and -j give the sums" {
+	job_with_an_outlier
+	pmustat report --merge -x, run.*.jsonl | grep -q '^1000,,cycles,'
+	[[ $(pmustat report --merge -j run.*.jsonl | jq -r 'select(.event == "cycles")."counter-value"') == 1000.000000 ]]
+}
+
+@test "--topdown gives the tree of the summed counts" {
+	echo '[{"MetricName": "stuck", "ScaleUnit": "100%", "MetricExpr": "0.8 * faults / faults",
+		"TopdownParent": "root"}]' >tree.json
+	for number in 0 1; do
+		PMIX_RANK=$number pmustat stat -q --catalog tree.json --topdown --record 'run.%r.jsonl' -- true
+	done
+	[[ $(pmustat report --merge --topdown --format json run.*.jsonl | jq -c '.topdown[0].bottleneck') == '["stuck"]' ]]
+	pmustat report --merge --topdown run.*.jsonl | grep -q 'stuck.*80.00.*bottleneck'
+}
+
 @test "what cannot be merged is refused" {
 	rank 0 100 200
 	cp run.0.jsonl copy.jsonl

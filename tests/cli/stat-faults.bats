@@ -49,6 +49,9 @@ for row in csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=Tr
 	[[ $(trust -- "$public/open" 200000000) == exact ]]
 	[[ $(trust -I 5 -- sh -c "$public/hidden 200000000; true") == suspect ]]
 	[[ $(trust -i -- sh -c "$public/open 200000000; true") == exact ]]
+	[[ $(trust -- sh -c "$public/open 600000000; $public/hidden 200000000; true") == suspect ]]
+	[[ $(trust -D 10 -- sh -c "sleep 0.05; $public/hidden 400000000; true") == suspect ]]
+	[[ $(trust -D 10 -- sh -c "sleep 0.05; $public/open 400000000; true") == exact ]]
 	run -0 unprivileged stat -e task-clock -- "$public/hidden" 200000000
 	[[ $output == *suspect* && $output == *set-user-ID* ]]
 }

@@ -2,6 +2,7 @@
 test_programs = [
   'counted-loop',
   'deny-perf',
+  'fork-at-attach',
   'known-work',
   'many-threads',
   'signal-log',

@@ -36,3 +36,6 @@ test('document', executable('test_document', 'test_document.c', dependencies: [h
   build_by_default: false), protocol: 'tap', suite: 'unit')
 test('library', executable('test_library', 'test_library.c', dependencies: [harness, api],
   build_by_default: false), protocol: 'tap', suite: 'unit', timeout: 300)
+test('memory', executable('test_memory', 'test_memory.c', dependencies: [harness, api],
+  link_args: '-Wl,--wrap=calloc,--wrap=realloc', build_by_default: false),
+  protocol: 'tap', suite: 'unit', timeout: 300)

@@ -292,7 +292,7 @@ static struct pmu *offline_core(void)
 	struct machine *machine;
 	struct pmu *pmu;
 
-	assert_ok(machine_new_offline(test_arena, "x86", &machine, test_diag));
+	machine = machine_new_offline(test_arena, "x86");
 	assert_ok(machine_add_pmu(machine, "cpu", PMU_CORE, &pmu, test_diag));
 	assert_ok(machine_add_cluster(machine, "AuthenticAMD-25-11-1", pmu, test_diag));
 	ck_assert_str_eq(clusters_of(machine), "AuthenticAMD-25-11-1 cpu 0");

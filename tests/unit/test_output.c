@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "document/csv.h"
+#include "document/numbers.h"
 #include "harness.h"
 #include "report/presenter.h"
 
@@ -130,15 +131,15 @@ START_TEST(fields_are_quoted_as_in_rfc_4180)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		put_csv_field(&text, cases[i][0], cases[i][1], false);
+		csv_put_text(&text, cases[i][0], cases[i][1], false);
 		ck_assert_str_eq(taken(), cases[i][2]);
 	}
-	put_csv_field(&text, "two\nlines", ",", true);
+	csv_put_text(&text, "two\nlines", ",", true);
 	ck_assert_str_eq(taken(), "\"two\\x0alines\"");
 }
 END_TEST
 
-START_TEST(names_cannot_become_formulas_or_markup)
+START_TEST(names_cannot_become_formulas)
 {
 	static const char *const cases[][2] = {
 		{ "=1+1", "'=1+1" }, { " @SUM(A1)", "' @SUM(A1)" }, { "-2", "'-2" },
@@ -146,11 +147,9 @@ START_TEST(names_cannot_become_formulas_or_markup)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		put_spreadsheet_field(&text, cases[i][0], false);
+		csv_put_text(&text, cases[i][0], ",", false);
 		ck_assert_str_eq(taken(), cases[i][1]);
 	}
-	escape_markdown(&text, "<b>|[a](b) _x_ stall_slot");
-	ck_assert_str_eq(taken(), "&lt;b\\>\\|\\[a\\](b) \\_x\\_ stall_slot");
 }
 END_TEST
 
@@ -251,7 +250,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, numbers_are_grouped_and_aligned);
 	tcase_add_test(tests, rounding_never_hides_a_small_value_or_a_short_run);
 	tcase_add_test(tests, fields_are_quoted_as_in_rfc_4180);
-	tcase_add_test(tests, names_cannot_become_formulas_or_markup);
+	tcase_add_test(tests, names_cannot_become_formulas);
 	tcase_add_test(tests, each_tick_is_one_write);
 	tcase_add_test(tests, a_partial_frame_adds_to_the_totals_only);
 	tcase_add_test(tests, a_count_past_53_bits_stays_exact);

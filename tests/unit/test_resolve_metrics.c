@@ -79,9 +79,16 @@ static const struct verdict {
 	{ "(s - f) / c", "(s - f) / c", { .agrees = true } },
 };
 
+static const char *name_as_key(void *context, const char *name)
+{
+	(void)context;
+	return name;
+}
+
 START_TEST(arithmetic_tells_what_a_formula_does_about_an_erratum)
 {
 	struct catalog_erratum erratum = { .name = "slot", .distorts = "S=S + C;F=F + C" };
+	struct erratum_trial trial = { .arena = test_arena, .event_key = name_as_key, .rounds = 6 };
 	struct formula *affected, *sound;
 	struct erratum_findings findings;
 
@@ -89,8 +96,8 @@ START_TEST(arithmetic_tells_what_a_formula_does_about_an_erratum)
 				  &affected, test_diag));
 	assert_ok(formula_compile(test_arena, verdicts[_i].sound, &(struct formula_env){ 0 },
 				  &sound, test_diag));
-	assert_ok(erratum_try(&(struct erratum_trial){ &erratum, affected, sound }, &findings,
-			      test_diag));
+	assert_ok(trial_add_erratum(&trial, &erratum, test_diag));
+	findings = trial_judge(&trial, 0, affected, sound);
 	ck_assert_mem_eq(&findings, &verdicts[_i].findings, sizeof(findings));
 }
 END_TEST

@@ -1,7 +1,4 @@
-/*
- * A catalogue while it is being compiled. Running out of memory sets `failed`, and the helpers here
- * then give harmless stand-ins, so one check at the end is enough.
- */
+/* A catalogue while it is being compiled. */
 #pragma once
 
 #include <jansson.h>
@@ -10,7 +7,7 @@
 #include "catalog/image.h"
 
 struct catalog_row {
-	size_t order; /* of reading, which settles ties */
+	size_t order; /* of reading, which breaks ties */
 	const char *field[WIDEST_ROW];
 };
 typedef VECTOR(struct catalog_row *) row_list;
@@ -35,7 +32,6 @@ struct catalog_builder {
 	string_list inputs;
 	struct names keys;
 	size_t rows_made;
-	bool failed;
 	struct model_builder spare_model;
 	struct catalog_row spare_row;
 };

@@ -5,12 +5,12 @@
 #include "catalog/compile/sources.h"
 #include "machine/cpu_id.h"
 
-struct column {
+struct key_column {
 	enum key key;
 	unsigned column;
 };
 
-static void fill(struct catalog_row *row, const struct object *object, const struct column *columns,
+static void fill(struct catalog_row *row, const struct object *object, const struct key_column *columns,
 		 size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -80,7 +80,7 @@ static const char *alternative_codes(const struct object *object)
 
 static void add_event(const struct object *object, const struct catalog_row *standard)
 {
-	static const struct column columns[] = {
+	static const struct key_column columns[] = {
 		{ KEY_EventName, ROW_NAME },
 		{ KEY_Compat, EVENT_COMPAT },
 		{ KEY_Aliases, EVENT_ALIASES },
@@ -143,7 +143,7 @@ static const char *group_list(const struct object *object)
 
 static void add_metric(const struct object *object, const struct catalog_row *standard)
 {
-	static const struct column columns[] = {
+	static const struct key_column columns[] = {
 		{ KEY_MetricName, ROW_NAME },
 		{ KEY_Compat, METRIC_COMPAT },
 		{ KEY_MetricExpr, METRIC_FORMULA },
@@ -190,7 +190,7 @@ static const char *ids_arch(struct catalog_builder *builder, const char *list)
 
 static void add_core(const struct object *object)
 {
-	static const struct column columns[] = {
+	static const struct key_column columns[] = {
 		{ KEY_CoreName, MODEL_CORE_NAME },
 		{ KEY_CoreName, ROW_NAME },
 		{ KEY_CoreAliases, MODEL_ALIASES },
@@ -230,7 +230,7 @@ static void add_core(const struct object *object)
 
 static void add_erratum(const struct object *object)
 {
-	static const struct column columns[] = {
+	static const struct key_column columns[] = {
 		{ KEY_ErratumName, ROW_NAME },
 		{ KEY_FirstRevision, ERRATUM_FIRST_REVISION },
 		{ KEY_FixedRevision, ERRATUM_FIXED_REVISION },
@@ -250,7 +250,7 @@ static void add_erratum(const struct object *object)
 
 static void add_identity(const struct object *object)
 {
-	static const struct column columns[] = {
+	static const struct key_column columns[] = {
 		{ KEY_IdentityName, ROW_NAME },
 		{ KEY_Parts, IDENTITY_PARTS },
 		{ KEY_Whole, IDENTITY_WHOLE },
@@ -276,7 +276,7 @@ static void add_identity(const struct object *object)
 
 static void add_plain_row(const struct object *object, enum table_kind kind)
 {
-	static const struct column columns[] = {
+	static const struct key_column columns[] = {
 		{ KEY_GroupName, ROW_NAME },
 		{ KEY_CountersNumGeneric, COUNTERS_GENERAL },
 		{ KEY_CountersNumFixed, COUNTERS_FIXED },

@@ -54,11 +54,11 @@ static void add_events(const struct entry_origin *origin, json_t *events)
 	json_object_foreach(events, name, event) {
 		json_t *object = json_object();
 
-		set_member(builder, object, "EventName", name);
-		set_member(builder, object, "EventCode", member_text(builder, event, "code"));
-		set_member(builder, object, "BriefDescription",
+		set_member(object, "EventName", name);
+		set_member(object, "EventCode", member_text(builder, event, "code"));
+		set_member(object, "BriefDescription",
 			   member_text(builder, event, "title"));
-		set_member(builder, object, "PublicDescription",
+		set_member(object, "PublicDescription",
 			   member_text(builder, event, "description"));
 		add_object(origin, object);
 		json_decref(object);
@@ -76,16 +76,16 @@ static void add_metrics(const struct entry_origin *origin, json_t *metrics)
 		json_t *samples = json_object_get(metric, "sample_events");
 		json_t *object = json_object();
 
-		set_member(builder, object, "MetricName", name);
-		set_member(builder, object, "MetricExpr", member_text(builder, metric, "formula"));
-		set_member(builder, object, "BriefDescription",
+		set_member(object, "MetricName", name);
+		set_member(object, "MetricExpr", member_text(builder, metric, "formula"));
+		set_member(object, "BriefDescription",
 			   member_text(builder, metric, "title"));
-		set_member(builder, object, "PublicDescription",
+		set_member(object, "PublicDescription",
 			   member_text(builder, metric, "description"));
-		set_member(builder, object, "Locate",
+		set_member(object, "Locate",
 			   json_string_value(json_array_get(samples, 0)));
 		if (units)
-			set_member(builder, object, "ScaleUnit",
+			set_member(object, "ScaleUnit",
 				   name_starts_with(units, "percent")
 					   ? "1%"
 					   : builder_printf(builder, "1 %s", units));
@@ -111,8 +111,8 @@ static void add_groups(const struct entry_origin *origin, json_t *groups)
 	json_object_foreach(groups, name, group) {
 		json_t *object = json_object();
 
-		set_member(builder, object, "GroupName", name);
-		set_member(builder, object, "BriefDescription",
+		set_member(object, "GroupName", name);
+		set_member(object, "BriefDescription",
 			   member_text(builder, group, "title"));
 		add_object(origin, object);
 		json_decref(object);

@@ -27,4 +27,4 @@ void read_perfmon_tree(struct catalog_builder *builder, const char *root, const 
 const char *member_text(struct catalog_builder *builder, json_t *object, const char *key);
 
 /* Does nothing for a NULL `text`. */
-void set_member(struct catalog_builder *builder, json_t *object, const char *key, const char *text);
+void set_member(json_t *object, const char *key, const char *text);

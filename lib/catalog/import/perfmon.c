@@ -76,7 +76,7 @@ static bool extend_mask(const struct entry_origin *origin, json_t *event, json_t
 			     "UMask and UMaskExt cannot be joined: the event is left out");
 		return false;
 	}
-	set_member(builder, object, "UMask",
+	set_member(object, "UMask",
 		   builder_printf(builder, "0x%" PRIx64, extension << 8 | mask));
 	return true;
 }
@@ -88,7 +88,7 @@ static bool convert_filter(const struct entry_origin *origin, json_t *event, jso
 	uint64_t value;
 
 	if (is_set(builder, event, "Equal"))
-		set_member(builder, object, "Filter", "eq=1");
+		set_member(object, "Filter", "eq=1");
 	if (!is_set(builder, event, "FILTER_VALUE"))
 		return true;
 	if (!name_equal(filter, "Filter1") ||
@@ -97,7 +97,7 @@ static bool convert_filter(const struct entry_origin *origin, json_t *event, jso
 			     "its filter has no known place in config1: the event is left out");
 		return false;
 	}
-	set_member(builder, object, "Filter",
+	set_member(object, "Filter",
 		   builder_printf(builder, "config1=0x%" PRIx64, value << 32));
 	return true;
 }
@@ -114,10 +114,10 @@ static bool convert_uncore(const struct entry_origin *origin, json_t *event, jso
 			     "left out");
 		return false;
 	}
-	set_member(builder, object, "PerPkg", "1");
-	set_member(builder, object, "Unit", name_in_list(unit, "NCU;SANTA", ';') ? "CLOCK" : unit);
+	set_member(object, "PerPkg", "1");
+	set_member(object, "Unit", name_in_list(unit, "NCU;SANTA", ';') ? "CLOCK" : unit);
 	if (name_equal(type, "FIXED") || name_equal(value_of(builder, event, "Counter"), "FIXED")) {
-		set_member(builder, object, "EventCode", "0xff");
+		set_member(object, "EventCode", "0xff");
 		json_object_del(object, "UMask");
 	}
 	return true;
@@ -138,8 +138,8 @@ static void convert_pseudo_code(struct catalog_builder *builder, json_t *event, 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
 		if (name_equal(value_of(builder, event, "Counter"), codes[i][0]) &&
 		    !is_set(builder, event, "EventCode")) {
-			set_member(builder, object, "EventCode", codes[i][1]);
-			set_member(builder, object, "UMask", codes[i][2]);
+			set_member(object, "EventCode", codes[i][1]);
+			set_member(object, "UMask", codes[i][2]);
 		}
 }
 
@@ -156,17 +156,17 @@ static void add_event(const struct entry_origin *file, json_t *event, const char
 	json_t *object = json_object();
 
 	origin.name = typeable_name(builder, value_of(builder, event, "EventName"));
-	set_member(builder, object, "EventName", origin.name);
-	set_member(builder, object, "Unit", unit);
+	set_member(object, "EventName", origin.name);
+	set_member(object, "Unit", unit);
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
-		set_member(builder, object, plain[i], value_of(builder, event, plain[i]));
+		set_member(object, plain[i], value_of(builder, event, plain[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(unless_zero); i++)
 		if (is_set(builder, event, unless_zero[i]))
-			set_member(builder, object, unless_zero[i],
+			set_member(object, unless_zero[i],
 				   value_of(builder, event, unless_zero[i]));
 	if (is_set(builder, event, "MSRIndex")) {
-		set_member(builder, object, "MSRIndex", value_of(builder, event, "MSRIndex"));
-		set_member(builder, object, "MSRValue", value_of(builder, event, "MSRValue"));
+		set_member(object, "MSRIndex", value_of(builder, event, "MSRIndex"));
+		set_member(object, "MSRValue", value_of(builder, event, "MSRValue"));
 	}
 	convert_pseudo_code(builder, event, object);
 	if (extend_mask(&origin, event, object) && convert_filter(&origin, event, object) &&
@@ -350,7 +350,7 @@ void read_perfmon_tree(struct catalog_builder *builder, const char *root, const 
 		vector_push(builder->arena, &cpus.items[index].rows, row);
 	}
 	/* A hybrid model goes first, so that it gets the plain name before its cut-down kin. */
-	for (int pass = 0; pass < 2 && !builder->failed; pass++)
+	for (int pass = 0; pass < 2; pass++)
 		vector_for_each(cpu, &cpus)
 			if ((unit_of(cpu->rows.items[0]) != NULL) == (pass == 0))
 				read_cpu(builder, root, cpu);

@@ -338,14 +338,14 @@ static void describe_place(struct conversion *conversion, json_t *object)
 			builder_join(builder, groups, builder_printf(builder, "TopdownL%s", level));
 	if (parent && !text_equal(parent, "root"))
 		groups = builder_join(builder, groups, builder_printf(builder, "%s_group", parent));
-	set_member(builder, object, "TopdownParent", parent);
-	set_member(builder, object, "MetricGroup", groups);
+	set_member(object, "TopdownParent", parent);
+	set_member(object, "MetricGroup", groups);
 	if (name_in_list(name, "Retiring;Light_Operations", ';'))
-		set_member(builder, object, "TopdownUseful", "1");
+		set_member(object, "TopdownUseful", "1");
 	if (locators.count && *locators.items[0] != '#')
-		set_member(builder, object, "Locate", locators.items[0]);
+		set_member(object, "Locate", locators.items[0]);
 	if (is_tma(conversion))
-		set_member(builder, object, "Aliases", builder_printf(builder, "tma_%s", name));
+		set_member(object, "Aliases", builder_printf(builder, "tma_%s", name));
 }
 
 static void add_metric(struct conversion *conversion)
@@ -372,14 +372,14 @@ static void add_metric(struct conversion *conversion)
 			     "its threshold needs %.120s: the threshold is left out",
 			     conversion->obstacle);
 	object = json_object();
-	set_member(builder, object, "MetricName", conversion->origin.name);
-	set_member(builder, object, "MetricExpr", formula);
-	set_member(builder, object, "MetricThreshold", conversion->obstacle ? NULL : threshold);
-	set_member(builder, object, "Unit", conversion->unit);
-	set_member(builder, object, "BriefDescription",
+	set_member(object, "MetricName", conversion->origin.name);
+	set_member(object, "MetricExpr", formula);
+	set_member(object, "MetricThreshold", conversion->obstacle ? NULL : threshold);
+	set_member(object, "Unit", conversion->unit);
+	set_member(object, "BriefDescription",
 		   member_text(builder, metric, "BriefDescription"));
 	if (measure)
-		set_member(builder, object, "ScaleUnit",
+		set_member(object, "ScaleUnit",
 			   name_equal(measure, "percent")
 				   ? "1%"
 				   : builder_printf(builder, "1 %s", measure));

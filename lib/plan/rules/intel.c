@@ -12,9 +12,6 @@ enum {
 	INSTRUCTIONS = 0x00c0,
 	CYCLES = 0x003c,
 	REFERENCE_CYCLES = 0x0300,
-	SLOTS = 0x0400,
-	FIRST_METRIC = 0x8000,
-	LAST_METRIC = 0x8700,
 	FIXED_LIMIT = FIRST_VIRTUAL - FIRST_FIXED,
 
 	/* A core with this many has fixed counters 4 to 6 for top-down, and none for slots. */
@@ -81,7 +78,7 @@ static void add_metric(const struct rules *rules, struct description *descriptio
 	else if (way.code >> 16 || description->counter->encoding.config[1])
 		description->invalid = "a top-down metric event takes no other terms";
 	else
-		way.places = PLACE(FIRST_VIRTUAL + ((way.code - FIRST_METRIC) >> 8));
+		way.places = PLACE(FIRST_VIRTUAL + ((way.code - INTEL_FIRST_FRACTION) >> 8));
 	add_way(description, way);
 }
 
@@ -134,11 +131,11 @@ static void add(const struct rules *rules, struct description *description, stru
 	unsigned event = way.code & 0xffff;
 	bool pseudo = event && !(event & 0xff);
 
-	if (pseudo && event >= FIRST_METRIC && event <= LAST_METRIC) {
+	if (pseudo && is_intel_fraction(event)) {
 		add_metric(rules, description, way);
 		return;
 	}
-	if (event == SLOTS)
+	if (event == INTEL_SLOTS)
 		description->role = ROLE_COMPANION;
 	way.places = fixed_places(rules, way.code);
 	if (!pseudo || (way.code & FILTER_BITS))

@@ -71,7 +71,7 @@ static inline int intern(struct blocks *blocks, struct slice name, const char **
 static int add_row(struct blocks *blocks, const struct line *line, struct pmustat_diag *diag)
 {
 	size_t index = blocks->rows.count;
-	struct row *row;
+	struct printed_row *row;
 	int error;
 
 	if (index == ROW_LIMIT)
@@ -80,7 +80,7 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 	if (index < blocks->known_rows)
 		blocks->rows.count++;
 	else
-		vector_push(blocks->arena, &blocks->rows, (struct row){ 0 });
+		vector_push(blocks->arena, &blocks->rows, (struct printed_row){ 0 });
 	row = &blocks->rows.items[index];
 	row->value = line->value.value;
 	row->share = isnan(line->share) ? 1 : line->share;
@@ -102,7 +102,7 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 	return error ? error : intern(blocks, line->cgroup, &row->cgroup, diag);
 }
 
-static bool belongs(const struct block *block, const struct line *line)
+static bool belongs(const struct printed_block *block, const struct line *line)
 {
 	if (line->time_ns != block->time_ns || line->summary != block->summary ||
 	    block->elapsed_ns != TIME_UNKNOWN)
@@ -112,7 +112,7 @@ static bool belongs(const struct block *block, const struct line *line)
 
 static void take_continuation(struct blocks *blocks, const struct line *line)
 {
-	struct row *row = &blocks->rows.items[blocks->rows.count - 1];
+	struct printed_row *row = &blocks->rows.items[blocks->rows.count - 1];
 
 	/* Newer versions go on with the metrics of events that they hide. */
 	if (!isnan(line->share) && row->share == 1)
@@ -124,7 +124,7 @@ static void take_continuation(struct blocks *blocks, const struct line *line)
 /* A title or "# started on". */
 static void open_run(struct blocks *blocks, enum line_kind kind, const struct line *line)
 {
-	struct block *block = &blocks->block;
+	struct printed_block *block = &blocks->block;
 
 	block->starts_run |= kind == LINE_STARTED;
 	block->title = NULL;
@@ -137,7 +137,7 @@ static void open_run(struct blocks *blocks, enum line_kind kind, const struct li
 }
 
 /* Nothing marks the end of a run in -x and -j output that was appended to one file. */
-static bool may_hold_runs(const struct block *block)
+static bool may_hold_runs(const struct printed_block *block)
 {
 	return block->time_ns == TIME_UNKNOWN && !block->title && block->elapsed_ns == TIME_UNKNOWN;
 }
@@ -176,7 +176,7 @@ static int add_elapsed_row(struct blocks *blocks, const struct line *elapsed,
 static int take_line(struct blocks *blocks, enum line_kind kind, const struct line *line,
 		     struct pmustat_diag *diag)
 {
-	struct block *block = &blocks->block;
+	struct printed_block *block = &blocks->block;
 	bool has_rows = blocks->rows.count;
 
 	if (kind == LINE_COUNT) {
@@ -248,19 +248,19 @@ static int gather(struct blocks *blocks, struct pmustat_diag *diag)
 	}
 }
 
-static bool same_names(const struct row *left, const struct row *right)
+static bool same_names(const struct printed_row *left, const struct printed_row *right)
 {
 	return left->event == right->event && left->scope == right->scope &&
 	       left->cgroup == right->cgroup;
 }
 
 /* Whether rows that repeat are rather several groups of one run: {a,b},{a,b}. */
-static bool are_groups(const struct row *rows, size_t period)
+static bool are_groups(const struct printed_row *rows, size_t period)
 {
 	bool same_work = true, one_share = rows[0].share < 1;
 
 	for (size_t i = 0; i < period; i++) {
-		const struct row *again = &rows[i + period];
+		const struct printed_row *again = &rows[i + period];
 
 		same_work &= rows[i].run_ns == again->run_ns &&
 			     fabs(rows[i].value - again->value) <= 1e-5 * again->value;
@@ -272,7 +272,7 @@ static bool are_groups(const struct row *rows, size_t period)
 /* The length of the rows' shortest period, by the borders of Knuth, Morris and Pratt. */
 static void find_period(struct blocks *blocks)
 {
-	const struct row *rows = blocks->rows.items;
+	const struct printed_row *rows = blocks->rows.items;
 	size_t count = blocks->rows.count, period;
 	uint32_t border = 0;
 
@@ -289,7 +289,7 @@ static void find_period(struct blocks *blocks)
 }
 
 /* An event that ran all the time twice, for two different times, ran in two runs. */
-static size_t run_length(const struct row *rows, size_t count)
+static size_t run_length(const struct printed_row *rows, size_t count)
 {
 	for (size_t i = 1; i < count && rows->share == 1 && rows->run_ns != TIME_UNKNOWN; i++)
 		if (same_names(&rows[i], rows) && rows[i].share == 1 && rows[i].run_ns &&
@@ -300,7 +300,7 @@ static size_t run_length(const struct row *rows, size_t count)
 }
 
 /* perf prints a plain count as a whole number, so only a figure with a unit can be in doubt. */
-static int settle_doubt(const struct blocks *blocks, struct row *row, struct pmustat_diag *diag)
+static int resolve_doubt(const struct blocks *blocks, struct printed_row *row, struct pmustat_diag *diag)
 {
 	char mark = blocks->decimal_mark, doubt = row->doubt;
 	bool is_whole = !row->unit || text_equal(row->unit, "ns");
@@ -333,9 +333,9 @@ static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 		blocks->known_rows = blocks->rows.count;
 	if (left)
 		memmove(blocks->rows.items, blocks->rows.items + blocks->given,
-			left * sizeof(struct row));
+			left * sizeof(struct printed_row));
 	else
-		blocks->block = (struct block){ .time_ns = TIME_UNKNOWN,
+		blocks->block = (struct printed_block){ .time_ns = TIME_UNKNOWN,
 						.elapsed_ns = TIME_UNKNOWN,
 						.user_ns = TIME_UNKNOWN,
 						.system_ns = TIME_UNKNOWN,
@@ -353,15 +353,15 @@ static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 		blocks->ready -= blocks->ready % blocks->period;
 	for (size_t i = 0; !error && i < blocks->ready; i++)
 		if (blocks->rows.items[i].doubt)
-			error = settle_doubt(blocks, &blocks->rows.items[i], diag);
+			error = resolve_doubt(blocks, &blocks->rows.items[i], diag);
 	return error;
 }
 
-int blocks_next(struct blocks *blocks, const struct block **block, struct pmustat_diag *diag)
+int blocks_next(struct blocks *blocks, const struct printed_block **block, struct pmustat_diag *diag)
 {
 	int error = blocks->given == blocks->ready ? fill(blocks, diag) : 0;
 	size_t count = blocks->ready - blocks->given;
-	const struct row *rows;
+	const struct printed_row *rows;
 
 	if (error || !count)
 		return error;

@@ -4,7 +4,7 @@
 #include "read/perf_stat/scanner.h"
 
 /* One count. Equal names are one pointer, and an absent name is NULL. */
-struct row {
+struct printed_row {
 	const char *event, *unit, *scope, *cgroup;
 	double value;
 	double share;	       /* 1 where perf printed none */
@@ -18,8 +18,8 @@ struct row {
 	bool has_fraction, rounded;
 };
 
-struct block {
-	const struct row *rows;
+struct printed_block {
+	const struct printed_row *rows;
 	size_t row_count;
 	enum scope_kind breakdown;
 	uint64_t time_ns, elapsed_ns, user_ns, system_ns; /* or TIME_UNKNOWN */
@@ -39,17 +39,17 @@ struct blocks {
 	struct names names;
 	string_list texts; /* by their indices in `names` */
 	struct buffer title, copy;
-	VECTOR(struct row) rows;
+	VECTOR(struct printed_row) rows;
 	VECTOR(uint32_t) borders;
 	size_t given, ready; /* of the rows: those handed out, and those in whole runs */
 	size_t period;	     /* the rows of each run, where they repeat; else 0 */
 	size_t known_rows; /* that an earlier block left, whose names the next is likely to have */
 	bool sure;	   /* some row is certainly perf's */
 	bool closed;	   /* no more rows will join these */
-	struct block block;
+	struct printed_block block;
 };
 
 void blocks_release(struct blocks *blocks);
 
 /* Gives 1, 0 at the end, or -errno. The block lasts until the next call. */
-int blocks_next(struct blocks *blocks, const struct block **block, struct pmustat_diag *diag);
+int blocks_next(struct blocks *blocks, const struct printed_block **block, struct pmustat_diag *diag);

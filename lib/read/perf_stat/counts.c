@@ -11,13 +11,13 @@ struct coverage {
 	bool has_times;
 };
 
-static const struct listing *listing_of(const struct import *import, int row)
+static const struct printed_event *listing_of(const struct import *import, int row)
 {
 	return &import->listings.items[import->places.items[row].listing];
 }
 
 /* Old versions print the clocks in milliseconds with no unit, and some new ones in nanoseconds. */
-double row_clock_ns(const struct row *row)
+double row_clock_ns(const struct printed_row *row)
 {
 	bool fits_run_time = row->run_ns != TIME_UNKNOWN && row->value < (double)row->run_ns / 1e3;
 	bool in_ms = row->unit ? row->unit[0] != 'n' : row->has_fraction || fits_run_time;
@@ -25,10 +25,11 @@ double row_clock_ns(const struct row *row)
 	return in_ms ? round(row->value * 1e6) : row->value;
 }
 
-static struct count count_of(const struct import *import, const struct block *block, int index)
+static struct count count_of(const struct import *import, const struct printed_block *block,
+			     int index)
 {
-	const struct listing *listing = listing_of(import, index);
-	const struct row *row = &block->rows[index];
+	const struct printed_event *listing = listing_of(import, index);
+	const struct printed_row *row = &block->rows[index];
 	double scale = import->selection.events.items[listing->event].scale;
 	struct count count = {
 		.member = (uint32_t)listing->member,
@@ -62,12 +63,13 @@ static struct count count_of(const struct import *import, const struct block *bl
 	return count;
 }
 
-static struct coverage cover(const struct import *import, const struct block *block, int first)
+static struct coverage cover(const struct import *import, const struct printed_block *block,
+			     int first)
 {
 	struct coverage coverage = { .has_times = true };
 
 	for (int i = first; i != NONE; i = import->places.items[i].next_part) {
-		const struct row *row = &block->rows[i];
+		const struct printed_row *row = &block->rows[i];
 
 		coverage.parts += row->status != STATUS_NOT_SUPPORTED;
 		if (row->status != STATUS_COUNTED)
@@ -87,7 +89,7 @@ static bool is_complete(const struct import *import, const struct coverage *cove
 }
 
 /* The share of the time on a row's core type. Shares pass 100% where tasks ran side by side. */
-static double type_share(const struct row *row, const struct coverage *coverage)
+static double type_share(const struct printed_row *row, const struct coverage *coverage)
 {
 	if (row->status != STATUS_COUNTED)
 		return 0;
@@ -98,7 +100,7 @@ static double type_share(const struct row *row, const struct coverage *coverage)
 }
 
 /* The total that ran longest knows best how the time was split. Gives its shares' sum, or 0. */
-static double split_time(struct import *import, const struct block *block)
+static double split_time(struct import *import, const struct printed_block *block)
 {
 	struct coverage best = { 0 };
 	int first = NONE;
@@ -151,8 +153,8 @@ static void undo_scaling(struct count *count, double on_type, double ran, double
 }
 
 /* With no event on every core type, the time on one is at least that of its longest count. */
-static void undo_by_longest(const struct import *import, const struct block *block, int index,
-			    double step, struct count *count)
+static void undo_by_longest(const struct import *import, const struct printed_block *block,
+			    int index, double step, struct count *count)
 {
 	int pmu = listing_of(import, index)->core_pmu;
 	double own = block->rows[index].share, longest = own;
@@ -165,8 +167,8 @@ static void undo_by_longest(const struct import *import, const struct block *blo
 		undo_scaling(count, longest, own / longest, step);
 }
 
-static struct count *add_total(const struct import *import, const struct block *block, int first,
-			       double best_shares, struct count *count)
+static struct count *add_total(const struct import *import, const struct printed_block *block,
+			       int first, double best_shares, struct count *count)
 {
 	struct coverage coverage = cover(import, block, first);
 	double step = coverage.has_times ? SHARE_STEP : SHARE_STEP / 10;
@@ -177,8 +179,8 @@ static struct count *add_total(const struct import *import, const struct block *
 		is_complete(import, &coverage) && coverage.shares + slack >= fmin(best_shares, 1);
 
 	for (int i = first; i != NONE; i = import->places.items[i].next_part) {
-		const struct listing *listing = listing_of(import, i);
-		const struct row *row = &block->rows[i];
+		const struct printed_event *listing = listing_of(import, i);
+		const struct printed_row *row = &block->rows[i];
 		int pmu = import->follows_tasks ? listing->core_pmu : NONE;
 
 		if (listing->total_member == NONE)
@@ -200,14 +202,14 @@ static struct count *add_total(const struct import *import, const struct block *
 }
 
 /* A task that kept off a core type for an interval left no gap in the count there. */
-static bool stayed_away(const struct import *import, const struct listing *listing,
-			const struct row *row)
+static bool stayed_away(const struct import *import, const struct printed_event *listing,
+			const struct printed_row *row)
 {
 	return import->measurement.has_intervals && row->status == STATUS_NOT_COUNTED &&
 	       listing->core_pmu != NONE && import->type_shares[listing->core_pmu] == 0;
 }
 
-static void take_time(const struct event *event, const struct row *row, struct frame *frame)
+static void take_time(const struct event *event, const struct printed_row *row, struct frame *frame)
 {
 	double ns = row->value / event->scale;
 	uint64_t *time = event->source == EVENT_DURATION_TIME ? &frame->elapsed_ns
@@ -219,8 +221,7 @@ static void take_time(const struct event *event, const struct row *row, struct f
 		*time = (uint64_t)round(ns);
 }
 
-int import_counts(struct import *import, const struct block *block, struct frame *frame,
-		  struct pmustat_diag *diag __attribute__((unused)))
+void import_counts(struct import *import, const struct printed_block *block, struct frame *frame)
 {
 	double best_shares =
 		import_is_mixed(import) && import->follows_tasks ? split_time(import, block) : 0;
@@ -233,8 +234,8 @@ int import_counts(struct import *import, const struct block *block, struct frame
 	}
 	count = import->counts;
 	for (int i = 0; i < (int)block->row_count; i++) {
-		const struct place *place = &import->places.items[i];
-		struct listing *listing = &import->listings.items[place->listing];
+		const struct row_place *place = &import->places.items[i];
+		struct printed_event *listing = &import->listings.items[place->listing];
 
 		listing->run_sum += block->rows[i].value;
 		if (listing->member == NONE)
@@ -262,5 +263,4 @@ int import_counts(struct import *import, const struct block *block, struct frame
 	/* Shares that overlap do not say how the clock's time was split. */
 	frame->core_type_ns =
 		best_shares > 0 && best_shares < 1 + 2 * SHARE_STEP ? import->core_type_ns : NULL;
-	return 0;
 }

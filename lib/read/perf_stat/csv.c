@@ -12,7 +12,7 @@ enum {
 	FIELD_LIMIT = 48
 };
 
-struct fields {
+struct csv_fields {
 	struct slice at[FIELD_LIMIT + 4]; /* those just past the last are empty */
 	size_t count;
 	const char *separator;
@@ -40,7 +40,7 @@ static const char *closing_quote(const char *at, const char *end)
 }
 
 /* A doubled quote stays doubled here, and a quoted field is known by the quote before it. */
-static void split(struct slice text, struct fields *fields)
+static void split(struct slice text, struct csv_fields *fields)
 {
 	const char *at = text.text, *end = slice_end(text);
 	size_t gap = strlen(fields->separator);
@@ -66,7 +66,7 @@ static void split(struct slice text, struct fields *fields)
 		fields->at[fields->count + i] = (struct slice){ end, 0 };
 }
 
-static struct slice join(const struct fields *fields, size_t first, size_t last)
+static struct slice join(const struct csv_fields *fields, size_t first, size_t last)
 {
 	return slice_between(fields->at[first].text, slice_end(fields->at[last]));
 }
@@ -95,7 +95,7 @@ static bool is_percent(struct slice field)
 }
 
 /* The field after the count: the first that follows a figure and is neither one nor a label. */
-static size_t find_unit(const struct fields *fields)
+static size_t find_unit(const struct csv_fields *fields)
 {
 	bool after_figure = false;
 
@@ -111,7 +111,7 @@ static size_t find_unit(const struct fields *fields)
 }
 
 /* "100,00" cut in two, and not a share of 100 before a two-digit metric and its unit. */
-static bool is_broken_share(const struct fields *fields, size_t at)
+static bool is_broken_share(const struct csv_fields *fields, size_t at)
 {
 	return fields->commas && is_whole(fields->at[at]) && is_whole(fields->at[at + 1]) &&
 	       fields->at[at + 1].length == 2 &&
@@ -120,7 +120,7 @@ static bool is_broken_share(const struct fields *fields, size_t at)
 }
 
 /* The fields of a spread at `at`: 0, 1, or 2 where a decimal comma broke it. */
-static size_t take_spread(struct fields *fields, size_t at, struct line *line)
+static size_t take_spread(struct csv_fields *fields, size_t at, struct line *line)
 {
 	size_t count = is_percent(fields->at[at]);
 
@@ -137,7 +137,7 @@ static size_t take_spread(struct fields *fields, size_t at, struct line *line)
 	return count;
 }
 
-static bool take_times(struct fields *fields, size_t at, struct line *line)
+static bool take_times(struct csv_fields *fields, size_t at, struct line *line)
 {
 	struct number run;
 	bool broken;
@@ -160,7 +160,7 @@ static bool take_times(struct fields *fields, size_t at, struct line *line)
 }
 
 /* Gives the field at which the event's name and cgroup have ended. */
-static size_t take_tail(struct fields *fields, size_t event, struct line *line)
+static size_t take_tail(struct csv_fields *fields, size_t event, struct line *line)
 {
 	size_t end = fields->count;
 
@@ -185,7 +185,7 @@ static bool has_open_slash(struct slice name)
 	return open;
 }
 
-static bool take_event(const struct fields *fields, size_t first, size_t end, struct line *line)
+static bool take_event(const struct csv_fields *fields, size_t first, size_t end, struct line *line)
 {
 	bool separator_in_names = !fields->separator[1] && strchr(":-_./=", fields->separator[0]);
 	size_t last = first;
@@ -206,7 +206,7 @@ static bool take_event(const struct fields *fields, size_t first, size_t end, st
 }
 
 /* A spreadsheet turns a time of 1.000000000 into 1, which could also begin a count. */
-static bool starts_with_time(const struct fields *fields, const struct csv_dialect *dialect,
+static bool starts_with_time(const struct csv_fields *fields, const struct csv_dialect *dialect,
 			     size_t unit, const struct line *line)
 {
 	struct number count;
@@ -221,7 +221,7 @@ static bool starts_with_time(const struct fields *fields, const struct csv_diale
 	return dialect->has_intervals || fields->at[1].length != 3;
 }
 
-static bool take_head(const struct fields *fields, const struct csv_dialect *dialect, size_t unit,
+static bool take_head(const struct csv_fields *fields, const struct csv_dialect *dialect, size_t unit,
 		      struct line *line)
 {
 	size_t at = 0, figure;
@@ -252,7 +252,7 @@ static bool take_head(const struct fields *fields, const struct csv_dialect *dia
 }
 
 /* A line with a name and a share where perf has them, although something else is amiss. */
-static bool looks_damaged(const struct fields *fields, struct line *line)
+static bool looks_damaged(const struct csv_fields *fields, struct line *line)
 {
 	for (size_t i = 3; i + 1 < fields->count; i++)
 		if (is_event_name(fields->at[i - 1]) &&
@@ -265,7 +265,7 @@ static bool looks_damaged(const struct fields *fields, struct line *line)
 static enum line_kind parse_with(struct slice text, const char *separator,
 				 struct csv_dialect *dialect, struct line *line)
 {
-	struct fields fields;
+	struct csv_fields fields;
 	size_t unit, event, end;
 
 	fields.separator = separator;

@@ -29,7 +29,7 @@ static enum event_source source_of(const char *name)
 						 : EVENT_COUNTED;
 }
 
-static bool read_name(struct import *import, struct listing *listing)
+static bool read_name(struct import *import, struct printed_event *listing)
 {
 	struct arena *arena = import->arena;
 	const char *name = listing->first.event;
@@ -69,7 +69,7 @@ static int stem_length(const char *pmu)
 	return (int)(length > 1 && length < whole && pmu[length - 1] == '_' ? length - 1 : whole);
 }
 
-static const char *name_without_brackets(struct arena *arena, const struct listing *listing)
+static const char *name_without_brackets(struct arena *arena, const struct printed_event *listing)
 {
 	const char *end = strrchr(listing->name, '[');
 
@@ -79,14 +79,14 @@ static const char *name_without_brackets(struct arena *arena, const struct listi
 }
 
 /* The terms after the name in cpu_core/NAME,cmask=1/; NULL where the event is given by its code. */
-static const char *refinement_of(const struct listing *listing)
+static const char *refinement_of(const struct printed_event *listing)
 {
 	const char *end = listing->base + strcspn(listing->base, ",=");
 
 	return *end == ',' && !strstr(end, "event=") && !strstr(end, "config=") ? end + 1 : NULL;
 }
 
-static const char *name_of_total(struct arena *arena, const struct listing *listing)
+static const char *name_of_total(struct arena *arena, const struct printed_event *listing)
 {
 	const char *terms = refinement_of(listing);
 
@@ -105,14 +105,14 @@ static const char *name_of_total(struct arena *arena, const struct listing *list
 /* A listing joins the first total of its name that lacks its PMU. */
 static void join_total(struct import *import, total_list *totals, struct names *index, int at)
 {
-	struct listing *listing = &import->listings.items[at];
+	struct printed_event *listing = &import->listings.items[at];
 	struct arena *arena = import->arena;
 	const char *name = name_of_total(arena, listing);
 	const char *key = name ? arena_printf(arena, "%s\n%s\n%s", name,
 					      listing->cgroup ? listing->cgroup : "",
 					      listing->first.unit ? listing->first.unit : "")
 			       : NULL;
-	int found = key ? names_find(index, key) : NONE, last = NONE;
+	int found = names_find(index, key), last = NONE;
 
 	while (found != NONE && find_pmu(&totals->items[found].pmus, listing->pmu) != NONE) {
 		last = found;
@@ -136,7 +136,7 @@ static void find_totals(struct import *import, total_list *totals)
 	struct names index = { 0 };
 
 	for (size_t i = 0; i < import->listings.count; i++) {
-		struct listing *listing = &import->listings.items[i];
+		struct printed_event *listing = &import->listings.items[i];
 
 		listing->core_pmu =
 			import_is_mixed(import) ? find_pmu(&import->core_pmus, listing->pmu) : NONE;
@@ -159,7 +159,7 @@ static void find_totals(struct import *import, total_list *totals)
 	import->total_count = totals->count;
 }
 
-static void add_event(struct import *import, const char *name, const struct listing *listing)
+static void add_event(struct import *import, const char *name, const struct printed_event *listing)
 {
 	struct selection *selection = &import->selection;
 	const char *unit = listing->is_clock ? "msec" : listing->first.unit;
@@ -177,7 +177,7 @@ static void add_event(struct import *import, const char *name, const struct list
 }
 
 /* Gives the last event a counter. Its number stands in *member until there is a plan. */
-static void add_counter(struct import *import, const struct listing *listing, int *member)
+static void add_counter(struct import *import, const struct printed_event *listing, int *member)
 {
 	struct selection *selection = &import->selection;
 	int event = (int)selection->events.count - 1;
@@ -195,7 +195,7 @@ static void add_counter(struct import *import, const struct listing *listing, in
 					      : NULL });
 }
 
-static void add_listed(struct import *import, struct listing *listing)
+static void add_listed(struct import *import, struct printed_event *listing)
 {
 	listing->event = (int)import->selection.events.count;
 	add_event(import, listing->name, listing);
@@ -204,7 +204,7 @@ static void add_listed(struct import *import, struct listing *listing)
 
 static void add_total(struct import *import, const struct total *total)
 {
-	struct listing *listing = &import->listings.items[total->first];
+	struct printed_event *listing = &import->listings.items[total->first];
 	int number = listing->total;
 
 	add_event(import, total->name, listing);
@@ -230,7 +230,7 @@ int import_make_events(struct import *import, struct pmustat_diag *diag)
 	}
 	find_totals(import, &totals);
 	for (size_t i = 0; i < import->listings.count; i++) {
-		struct listing *listing = &import->listings.items[i];
+		struct printed_event *listing = &import->listings.items[i];
 
 		if (!listing->part_only)
 			add_listed(import, listing);

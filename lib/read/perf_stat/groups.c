@@ -16,12 +16,12 @@ static const double WHOLE_RUN_SKEW = 0.02;
 /* A short run is not split by the time that perf takes to start one counter after another. */
 static const double ENABLING_SKEW_NS = 1e5;
 
-typedef VECTOR(struct listing *) listing_list;
+typedef VECTOR(struct printed_event *) listing_list;
 
-static bool ran_alike(const struct import *import, const struct listing *one,
-		      const struct listing *other)
+static bool ran_alike(const struct import *import, const struct printed_event *one,
+		      const struct printed_event *other)
 {
-	const struct row *left = &one->first, *right = &other->first;
+	const struct printed_row *left = &one->first, *right = &other->first;
 	double skew = left->share == 1			  ? WHOLE_RUN_SKEW
 		      : import->measurement.has_intervals ? READING_SKEW
 							  : 0;
@@ -34,9 +34,9 @@ static bool ran_alike(const struct import *import, const struct listing *one,
 }
 
 /* Events that ran all the time of one run cannot have run for different times. */
-static int pass_of(struct import *import, const struct listing *listing)
+static int pass_of(struct import *import, const struct printed_event *listing)
 {
-	const struct row *row = &listing->first, *earlier = import->last_whole_row;
+	const struct printed_row *row = &listing->first, *earlier = import->last_whole_row;
 
 	if (import->measurement.has_intervals || !listing->everywhere || listing->cgroup ||
 	    row->status != STATUS_COUNTED || row->share < 1 || row->run_ns == TIME_UNKNOWN)
@@ -50,15 +50,15 @@ static int pass_of(struct import *import, const struct listing *listing)
 }
 
 /* The first row speaks for the others only where there are none. */
-static bool never_ran(const struct import *import, const struct listing *listing)
+static bool never_ran(const struct import *import, const struct printed_event *listing)
 {
 	return listing->first.status == STATUS_NOT_SUPPORTED ||
 	       (listing->first.status == STATUS_NOT_COUNTED && !import->measurement.has_intervals &&
 		import->measurement.sites.count == 1);
 }
 
-static void add_group(struct import *import, struct listing **members, size_t count, bool of_totals,
-		      bool ran)
+static void add_group(struct import *import, struct printed_event **members, size_t count,
+		      bool of_totals, bool ran)
 {
 	struct plan *plan = &import->plan;
 	struct group group = { (int)plan->members.count,
@@ -91,7 +91,7 @@ static void add_group(struct import *import, struct listing **members, size_t co
  * it most likely has the same place in the next group: last, as a divisor often is, or else as far
  * from the start.
  */
-static int first_group_size(struct import *import, struct listing **stretch, size_t count)
+static int first_group_size(struct import *import, struct printed_event **stretch, size_t count)
 {
 	struct pairs *seen = &import->visits;
 
@@ -111,30 +111,27 @@ static int first_group_size(struct import *import, struct listing **stretch, siz
 	return (int)count;
 }
 
-static bool add_groups(struct import *import, const listing_list *listings)
+static void add_groups(struct import *import, const listing_list *listings)
 {
 	size_t end = 0;
 
 	for (size_t start = 0; start < listings->count;) {
-		struct listing **stretch = &listings->items[start];
+		struct printed_event **stretch = &listings->items[start];
 		int size;
 
 		for (end = end > start ? end : start + 1; end < listings->count; end++)
 			if (!ran_alike(import, listings->items[end - 1], listings->items[end]))
 				break;
 		size = first_group_size(import, stretch, end - start);
-		if (size < 0)
-			return false;
 		for (int ran = 1; ran >= 0; ran--) {
 			add_group(import, stretch, (size_t)size, false, ran);
 			add_group(import, stretch, (size_t)size, true, ran);
 		}
 		start += (size_t)size;
 	}
-	return true;
 }
 
-int import_make_plan(struct import *import, struct pmustat_diag *diag)
+void import_make_plan(struct import *import)
 {
 	listing_list listings = { 0 };
 
@@ -145,8 +142,6 @@ int import_make_plan(struct import *import, struct pmustat_diag *diag)
 		vector_for_each(listing, &import->listings)
 			if (listing->core_pmu == pmu && listing->member != NONE)
 				vector_push(import->arena, &listings, listing);
-		if (!add_groups(import, &listings))
-			return diag_no_memory(diag);
+		add_groups(import, &listings);
 	}
-	return 0;
 }

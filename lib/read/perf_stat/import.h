@@ -10,8 +10,8 @@
 #define SHARE_STEP 0.01
 
 /* An event as perf listed it. One that is in three groups is listed three times. */
-struct listing {
-	struct row first; /* its first row */
+struct printed_event {
+	struct printed_row first; /* its first row */
 	const char *cgroup;
 	int next_twin;
 
@@ -29,7 +29,7 @@ struct listing {
 };
 
 /* Where a row of the current block belongs. */
-struct place {
+struct row_place {
 	const char *event, *scope, *cgroup;
 	int listing, site;
 	int next_part; /* the next row of the same total and site, or NONE */
@@ -44,10 +44,11 @@ struct import {
 	struct platform *platform;
 	const struct catalog *catalog; /* the built-in one */
 
-	VECTOR(struct listing) listings;
+	VECTOR(struct printed_event) listings;
 	string_list core_pmus;
-	int *core_types;		  /* for each of `core_pmus` where those are several */
-	const struct row *last_whole_row; /* while the plan is made: one that ran all the time */
+	int *core_types; /* for each of `core_pmus` where those are several */
+	const struct printed_row
+		*last_whole_row; /* while the plan is made: one that ran all the time */
 	size_t total_count;
 	bool cgroups_are_sites, has_elapsed, has_noted_gaps;
 	bool named_by_pmus;  /* the CPU was told from its PMUs, and not from its events */
@@ -55,7 +56,7 @@ struct import {
 	bool lacks_shares;   /* of the core types, which a task's counts should have */
 	bool shows_last_run; /* of several, so that the spreads belong to other values */
 
-	VECTOR(struct place) places;
+	VECTOR(struct row_place) places;
 	size_t listings_placed;
 	VECTOR(struct count) gaps; /* one for each event that lacks a CPU that others have */
 	struct pairs site_index, listing_index, visits;
@@ -67,45 +68,46 @@ struct import {
 };
 
 /* listings.c. Learns the listings and sites of a measurement's first block. */
-int import_list(struct import *import, const struct block *block, struct pmustat_diag *diag);
+int import_list(struct import *import, const struct printed_block *block,
+		struct pmustat_diag *diag);
 
-/* Gives 1 after placing the rows, 0 where the block has an event that is not listed, or -errno. */
-int import_place(struct import *import, const struct block *block, struct pmustat_diag *diag);
+/* Places the rows. Gives false where the block has an event that is not listed. */
+bool import_place(struct import *import, const struct printed_block *block);
 
 /* events.c. Makes the events, counters and totals, without their keys. */
 int import_make_events(struct import *import, struct pmustat_diag *diag);
 
-/* unsaid.c. Each may add a note, and gives false when memory has run out. */
-void import_settle_target(struct import *import, const struct block *block, bool machine_wide);
-void import_check_ending(struct import *import, const struct block *block);
-void import_check_means(struct import *import, const struct block *block);
+/* circumstances.c. Each may add a note. */
+void import_infer_target(struct import *import, const struct printed_block *block,
+			 bool machine_wide);
+void import_check_ending(struct import *import, const struct printed_block *block);
+void import_check_means(struct import *import, const struct printed_block *block);
 
 /* groups.c. Works out which events were counted together, and makes the plan. */
-int import_make_plan(struct import *import, struct pmustat_diag *diag);
+void import_make_plan(struct import *import);
 
 /* machines.c. The values of --machine that the names fit; none where they say nothing. */
-int import_guess_machines(struct import *import, string_list *machines, struct pmustat_diag *diag);
+void import_guess_machines(struct import *import, string_list *machines);
 
 /* Why a metric has no value where the machines that fit disagree on it. */
-extern const char unsettled_cpu[];
+extern const char ambiguous_cpu[];
 
-/* Says which CPU was taken, and which metrics wait for --machine. False when memory has run out. */
+/* Says which CPU was taken, and which metrics wait for --machine. */
 void import_note_cpu(struct import *import, const string_list *machines,
 		     const struct selection *resolved);
 
-/* metrics.c. Settles the CPU, then the events' keys and the metrics. */
+/* metrics.c. Identifies the CPU, then the events' keys and the metrics. */
 int import_make_metrics(struct import *import, const struct reader_options *options,
 			struct pmustat_diag *diag);
 
 /* missing.c. Notes the events that would have given more metrics. */
-int note_missing_events(struct arena *arena, struct platform *platform, struct selection *selection,
-			struct pmustat_diag *diag);
+void note_missing_events(struct arena *arena, struct platform *platform,
+			 struct selection *selection);
 
 /* counts.c. Fills the counts and times of a frame from the block that was last placed. */
-int import_counts(struct import *import, const struct block *block, struct frame *frame,
-		  struct pmustat_diag *diag);
+void import_counts(struct import *import, const struct printed_block *block, struct frame *frame);
 
-double row_clock_ns(const struct row *row);
+double row_clock_ns(const struct printed_row *row);
 
 static inline bool import_is_mixed(const struct import *import)
 {

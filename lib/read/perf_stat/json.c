@@ -11,25 +11,25 @@ enum {
 	LABEL_ROOM = 16
 };
 
-struct cursor {
+struct json_cursor {
 	const char *at, *end;
 	char *scratch;
 };
 
-static void skip_any(struct cursor *cursor, const char *bytes)
+static void skip_any(struct json_cursor *cursor, const char *bytes)
 {
 	while (cursor->at < cursor->end && strchr(bytes, *cursor->at))
 		cursor->at++;
 }
 
 /* perf leaves a quote in a name as it is, so only one before punctuation closes the string. */
-static bool closes_string(struct cursor after)
+static bool closes_string(struct json_cursor after)
 {
 	skip_any(&after, " \t");
 	return after.at == after.end || strchr(":,}", *after.at);
 }
 
-static struct slice unescape(struct cursor *cursor, struct slice quoted)
+static struct slice unescape(struct json_cursor *cursor, struct slice quoted)
 {
 	json_t *json = json_loadb(quoted.text, quoted.length, JSON_DECODE_ANY, NULL);
 	struct slice text = { quoted.text + 1, quoted.length - 2 };
@@ -43,7 +43,7 @@ static struct slice unescape(struct cursor *cursor, struct slice quoted)
 	return text;
 }
 
-static bool take_string(struct cursor *cursor, struct slice *out)
+static bool take_string(struct json_cursor *cursor, struct slice *out)
 {
 	const char *start = cursor->at;
 	bool has_escape = false;
@@ -63,7 +63,7 @@ static bool take_string(struct cursor *cursor, struct slice *out)
 	return false;
 }
 
-static bool take_token(struct cursor *cursor, struct slice *out)
+static bool take_token(struct json_cursor *cursor, struct slice *out)
 {
 	const char *start;
 
@@ -80,7 +80,7 @@ static bool take_token(struct cursor *cursor, struct slice *out)
 	return cursor->at > start;
 }
 
-static void take_label(struct cursor *cursor, struct slice key, struct slice value,
+static void take_label(struct json_cursor *cursor, struct slice key, struct slice value,
 		       struct line *line)
 {
 	for (enum scope_kind kind = SCOPE_CPU; kind <= SCOPE_THREAD; kind++) {
@@ -97,7 +97,7 @@ static void take_label(struct cursor *cursor, struct slice key, struct slice val
 	}
 }
 
-static bool take_member(struct cursor *cursor, struct slice key, struct slice value,
+static bool take_member(struct json_cursor *cursor, struct slice key, struct slice value,
 			struct line *line)
 {
 	struct number number;
@@ -133,7 +133,7 @@ static bool take_member(struct cursor *cursor, struct slice key, struct slice va
 
 enum line_kind line_parse_json(struct slice text, char *scratch, struct line *line)
 {
-	struct cursor cursor = { text.text, slice_end(text), scratch };
+	struct json_cursor cursor = { text.text, slice_end(text), scratch };
 	bool sound = true;
 
 	line_reset(line);

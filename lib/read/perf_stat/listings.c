@@ -6,25 +6,23 @@
 #include "read/perf_stat/import.h"
 
 /* As --for-each-cgroup has it: every cgroup has every event. */
-static int decide_cgroups(struct import *import, const struct block *block,
-			  struct pmustat_diag *diag)
+static void decide_cgroups(struct import *import, const struct printed_block *block)
 {
 	struct pairs events = { 0 }, cgroups = { 0 }, both = { 0 };
 	struct arena *arena = import->arena;
 
-	for (const struct row *row = block->rows; row < block->rows + block->row_count; row++) {
+	for (const struct printed_row *row = block->rows; row < block->rows + block->row_count;
+	     row++) {
 		if (!row->cgroup && text_equal(row->event, "duration_time"))
 			continue;
 		if (!row->cgroup)
-			return 0;
-		if (!pairs_at(arena, &events, (uintptr_t)row->event, 0) ||
-		    !pairs_at(arena, &cgroups, (uintptr_t)row->cgroup, 0) ||
-		    !pairs_at(arena, &both, (uintptr_t)row->event, (uintptr_t)row->cgroup))
-			return diag_no_memory(diag);
+			return;
+		pairs_at(arena, &events, (uintptr_t)row->event, 0);
+		pairs_at(arena, &cgroups, (uintptr_t)row->cgroup, 0);
+		pairs_at(arena, &both, (uintptr_t)row->event, (uintptr_t)row->cgroup);
 	}
 	import->cgroups_are_sites =
 		cgroups.count > 1 && both.count == (uint64_t)events.count * cgroups.count;
-	return 0;
 }
 
 static bool holds_cgroup(const char *outer, const char *inner)
@@ -65,7 +63,7 @@ static int mark_nested(struct import *import, struct pmustat_diag *diag)
 }
 
 /* Gives the site, or -errno. */
-static int find_site(struct import *import, const struct row *row)
+static int find_site(struct import *import, const struct printed_row *row)
 {
 	struct measurement *measurement = &import->measurement;
 	const char *cgroup = import->cgroups_are_sites ? row->cgroup : NULL;
@@ -78,7 +76,7 @@ static int find_site(struct import *import, const struct row *row)
 		return 0;
 	index = pairs_at(import->arena, &import->site_index, (uintptr_t)row->scope,
 			 (uintptr_t)cgroup);
-	if (!index || *index != NONE)
+	if (*index != NONE)
 		return *index;
 	if (measurement->breakdown == SCOPE_CPU && row->scope &&
 	    name_starts_with(row->scope, "cpu") && text_to_u64(row->scope + 3, &cpu) &&
@@ -92,15 +90,15 @@ static int find_site(struct import *import, const struct row *row)
 }
 
 /* Gives the listing, -ENOENT where it is not there and may not be added, or another -errno. */
-static int find_listing(struct import *import, const struct row *row, int site, bool may_add)
+static int find_listing(struct import *import, const struct printed_row *row, int site,
+			bool may_add)
 {
 	const char *cgroup = import->cgroups_are_sites ? NULL : row->cgroup;
 	int added = (int)import->listings.count;
 	int *first = pairs_at(import->arena, &import->listing_index, (uintptr_t)row->event,
 			      (uintptr_t)cgroup);
-	int *last = first ? pairs_at(import->arena, &import->visits,
-				     (uintptr_t)(*first == NONE ? added : *first), (uintptr_t)site)
-			  : NULL;
+	int *last = pairs_at(import->arena, &import->visits,
+			     (uintptr_t)(*first == NONE ? added : *first), (uintptr_t)site);
 	int *next;
 
 	if (*first != NONE && text_equal(row->event, "duration_time"))
@@ -112,38 +110,33 @@ static int find_listing(struct import *import, const struct row *row, int site, 
 		return may_add ? -E2BIG : -ENOENT;
 	*last = *next = added;
 	vector_push(import->arena, &import->listings,
-		    (struct listing){ *row, cgroup, NONE, .total = NONE });
+		    (struct printed_event){ *row, cgroup, NONE, .total = NONE });
 	return added;
 }
 
-static bool link_parts(struct import *import)
+static void link_parts(struct import *import)
 {
 	pairs_clear(&import->visits);
 	for (size_t i = 0; import->total_count && i < import->places.count; i++) {
-		struct place *place = &import->places.items[i];
+		struct row_place *place = &import->places.items[i];
 		int total = import->listings.items[place->listing].total, *last;
 
 		if (total == NONE)
 			continue;
 		last = pairs_at(import->arena, &import->visits, (uintptr_t)total,
 				(uintptr_t)place->site);
-		if (!last)
-			return false;
 		place->first_part = *last == NONE;
 		if (*last != NONE)
 			import->places.items[*last].next_part = (int)i;
 		*last = (int)i;
 	}
-	return true;
 }
 
-static bool add_gap(struct import *import, int listing, const bool *wanted)
+static void add_gap(struct import *import, int listing, const bool *wanted)
 {
 	for (size_t site = 0; site < import->measurement.sites.count; site++) {
 		int *visit = pairs_at(import->arena, &import->visits, (uintptr_t)listing, site);
 
-		if (!visit)
-			return false;
 		if (wanted[site] && *visit == NONE) {
 			vector_push(
 				import->arena, &import->gaps,
@@ -151,14 +144,13 @@ static bool add_gap(struct import *import, int listing, const bool *wanted)
 						(uint32_t)site,
 						.flags = COUNT_NOT_COUNTED | COUNT_NO_RAW |
 							 COUNT_NO_TIMES });
-			return true;
+			return;
 		}
 	}
-	return true;
 }
 
 /* A paste that was cut short has some events for fewer CPUs, and their totals are too low. */
-static bool find_gaps(struct import *import)
+static void find_gaps(struct import *import)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = NULL;
 	size_t sites = import->measurement.sites.count;
@@ -166,75 +158,67 @@ static bool find_gaps(struct import *import)
 
 	import->gaps.count = 0;
 	if (sites < 2 || import->measurement.breakdown == SCOPE_THREAD)
-		return true;
+		return;
 	scratch = arena_new();
-	wanted = scratch ? arena_array(scratch, bool, sites) : NULL;
-	if (!wanted)
-		return false;
+	wanted = arena_array(scratch, bool, sites);
 	pairs_clear(&import->visits);
 	vector_for_each(place, &import->places) {
-		int *visit = pairs_at(import->arena, &import->visits, (uintptr_t)place->listing,
-				      (uintptr_t)place->site);
-
-		if (!visit)
-			return false;
-		*visit = 0;
+		*pairs_at(import->arena, &import->visits, (uintptr_t)place->listing,
+			  (uintptr_t)place->site) = 0;
 		wanted[place->site] |= import->listings.items[place->listing].everywhere;
 	}
 	for (size_t i = 0; i < import->listings.count; i++)
 		if (import->listings.items[i].everywhere &&
-		    import->listings.items[i].member != NONE && !add_gap(import, (int)i, wanted))
-			return false;
-	return true;
+		    import->listings.items[i].member != NONE)
+			add_gap(import, (int)i, wanted);
 }
 
-static int place_rows(struct import *import, const struct block *block, bool may_add)
+static int place_rows(struct import *import, const struct printed_block *block, bool may_add)
 {
 	import->places.count = import->listings_placed = 0;
 	pairs_clear(&import->visits);
-	for (const struct row *row = block->rows; row < block->rows + block->row_count; row++) {
+	for (const struct printed_row *row = block->rows; row < block->rows + block->row_count;
+	     row++) {
 		int site = find_site(import, row);
-		int listing = site < 0 ? site : find_listing(import, row, site, may_add);
+		int listing = find_listing(import, row, site, may_add);
 
 		if (listing < 0)
 			return listing;
-		vector_push(
-			import->arena, &import->places,
-			(struct place){ row->event, row->scope, row->cgroup, listing, site, NONE });
+		vector_push(import->arena, &import->places,
+			    (struct row_place){ row->event, row->scope, row->cgroup, listing, site,
+						NONE });
 	}
 	pairs_clear(&import->visits);
 	vector_for_each(place, &import->places)
-		if (!pairs_at(import->arena, &import->visits, (uintptr_t)place->listing, 0))
-			return -ENOMEM;
+		pairs_at(import->arena, &import->visits, (uintptr_t)place->listing, 0);
 	import->listings_placed = import->visits.count;
-	return link_parts(import) && find_gaps(import) ? 0 : -ENOMEM;
+	link_parts(import);
+	find_gaps(import);
+	return 0;
 }
 
-int import_list(struct import *import, const struct block *block, struct pmustat_diag *diag)
+int import_list(struct import *import, const struct printed_block *block, struct pmustat_diag *diag)
 {
-	int error = decide_cgroups(import, block, diag);
+	int error;
 
-	if (error)
-		return error;
+	decide_cgroups(import, block);
 	import->measurement.breakdown =
 		!block->breakdown && import->cgroups_are_sites ? SCOPE_CGROUP : block->breakdown;
 	error = place_rows(import, block, true);
 	import->places.count = 0; /* the totals are still to come */
-	if (error == -E2BIG)
+	if (error)
 		return diag_fail(diag, error, "split the file", "one run has more than %d events",
 				 EVENT_LIMIT);
-	if (error)
-		return diag_no_memory(diag);
 	return import->cgroups_are_sites ? mark_nested(import, diag) : 0;
 }
 
-static bool is_like_the_last(const struct import *import, const struct block *block)
+static bool is_like_the_last(const struct import *import, const struct printed_block *block)
 {
 	if (import->places.count != block->row_count)
 		return false;
 	for (size_t i = 0; i < block->row_count; i++) {
-		const struct place *place = &import->places.items[i];
-		const struct row *row = &block->rows[i];
+		const struct row_place *place = &import->places.items[i];
+		const struct printed_row *row = &block->rows[i];
 
 		if (place->event != row->event || place->scope != row->scope ||
 		    place->cgroup != row->cgroup)
@@ -243,18 +227,12 @@ static bool is_like_the_last(const struct import *import, const struct block *bl
 	return true;
 }
 
-int import_place(struct import *import, const struct block *block, struct pmustat_diag *diag)
+bool import_place(struct import *import, const struct printed_block *block)
 {
 	size_t sites = import->measurement.sites.count;
-	int error;
-
-	if (is_like_the_last(import, block))
-		return 1;
-	error = place_rows(import, block, false);
-	if (error == -ENOENT) {
-		import->places.count = 0;
-		import->measurement.sites.count = sites;
-		return 0;
-	}
-	return error ? diag_no_memory(diag) : 1;
+	if (is_like_the_last(import, block) || place_rows(import, block, false) == 0)
+		return true;
+	import->places.count = 0;
+	import->measurement.sites.count = sites;
+	return false;
 }

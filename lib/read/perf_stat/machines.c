@@ -8,7 +8,7 @@ enum {
 	NAMES_IN_A_NOTE = 4
 };
 
-const char unsettled_cpu[] = "its formula depends on the CPU, which these counts do not settle: "
+const char ambiguous_cpu[] = "its formula depends on the CPU, which these counts do not tell: "
 			     "name it with --machine";
 
 static const char *core_with_pmu(const struct catalog *catalog, const char *pmu)
@@ -22,8 +22,8 @@ static const char *core_with_pmu(const struct catalog *catalog, const char *pmu)
 	return NULL;
 }
 
-/* Gives false when memory has run out. */
-static bool by_pmu_names(struct import *import, const struct catalog *catalog,
+/* */
+static void by_pmu_names(struct import *import, const struct catalog *catalog,
 			 string_list *machines)
 {
 	const char *machine = NULL;
@@ -32,14 +32,11 @@ static bool by_pmu_names(struct import *import, const struct catalog *catalog,
 		const char *core = core_with_pmu(catalog, *pmu);
 
 		if (!core)
-			return true;
+			return;
 		machine = machine ? arena_printf(import->arena, "%s+%s", machine, core) : core;
-		if (!machine)
-			return false;
 	}
 	if (machine)
 		vector_push(import->arena, machines, machine);
-	return true;
 }
 
 static bool some_core_has(const struct catalog *catalog, const char *name)
@@ -54,7 +51,7 @@ static bool some_core_has(const struct catalog *catalog, const char *name)
 	return false;
 }
 
-typedef VECTOR(const struct listing *) clue_list;
+typedef VECTOR(const struct printed_event *) clue_list;
 
 /* Events that some cores have and others lack. One that was not supported tells nothing. */
 static void find_clues(struct import *import, const struct catalog *catalog, clue_list *clues)
@@ -112,18 +109,17 @@ static void add_machine(struct import *import, const struct catalog_core *core,
 	vector_push(import->arena, machines, name);
 }
 
-int import_guess_machines(struct import *import, string_list *machines, struct pmustat_diag *diag)
+void import_guess_machines(struct import *import, string_list *machines)
 {
 	const struct catalog *catalog = import->catalog;
 	struct catalog_model model;
 	struct catalog_core core;
 	clue_list clues = { 0 };
 
-	if (!by_pmu_names(import, catalog, machines))
-		return diag_no_memory(diag);
+	by_pmu_names(import, catalog, machines);
 	import->named_by_pmus = machines->count;
 	if (machines->count)
-		return 0;
+		return;
 	find_clues(import, catalog, &clues);
 	/* The first supplies the metrics that the others vote on, so generic cores come last. */
 	for (int generic = 0; generic < 2; generic++)
@@ -131,7 +127,6 @@ int import_guess_machines(struct import *import, string_list *machines, struct p
 			if (catalog_core(&model, &core) && core.generic == generic &&
 			    weigh(import, &model, &core, &clues) > 0)
 				add_machine(import, &core, machines);
-	return 0;
 }
 
 static const char *some_of(struct arena *arena, const string_list *names)
@@ -177,7 +172,7 @@ void import_note_cpu(struct import *import, const string_list *machines,
 			  fitting, import->named_by_pmus ? "PMUs" : "events");
 	if (machines->count > 1)
 		note_held_back(
-			import, resolved, unsettled_cpu,
+			import, resolved, ambiguous_cpu,
 			arena_printf(
 				import->arena,
 				"the events fit several CPUs (%s); name the CPU with --machine",
@@ -185,7 +180,7 @@ void import_note_cpu(struct import *import, const string_list *machines,
 	vector_for_each(metric, &resolved->metrics) {
 		const char *reason = held_back_by(metric);
 
-		if (reason && reason != unsettled_cpu)
+		if (reason && reason != ambiguous_cpu)
 			note_held_back(import, resolved, reason, reason);
 	}
 }

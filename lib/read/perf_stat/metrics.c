@@ -59,7 +59,7 @@ static int match_pmus(const struct metric_search *job)
 }
 
 /* Gives 1 where the machine's core types serve, 0 where the PMUs must stand for them, or -errno. */
-static int settle_platform(const struct metric_search *job, const char *machine)
+static int open_best_platform(const struct metric_search *job, const char *machine)
 {
 	struct import *import = job->import;
 	const core_type_list *types;
@@ -299,7 +299,7 @@ static void keep_agreed(struct selection *ours, const struct selection *theirs)
 			keep_shared_notes(metric, other);
 		} else if (metric->variants.count) {
 			metric->variants.count = 1;
-			metric->variants.items[0] = (struct metric_variant){ NONE, unsettled_cpu };
+			metric->variants.items[0] = (struct metric_variant){ NONE, ambiguous_cpu };
 			/* One note asks for the CPU, in place of a row for each. */
 			metric->requested = false;
 		}
@@ -322,12 +322,12 @@ static int consult(const struct metric_search *job, const char *machine, struct 
 	return 1;
 }
 
-/* Gives what settle_platform does. */
+/* Gives what open_best_platform does. */
 static int resolve_for(const struct metric_search *job, const char *machine,
 		       struct selection *resolved)
 {
 	struct import *import = job->import;
-	int typed = settle_platform(job, machine), error;
+	int typed = open_best_platform(job, machine), error;
 
 	if (typed < 0)
 		return typed;
@@ -337,7 +337,7 @@ static int resolve_for(const struct metric_search *job, const char *machine,
 	return error ? error : typed;
 }
 
-/* Leaves in `machines` those that have what -M asks for. Gives what settle_platform does. */
+/* Leaves in `machines` those that have what -M asks for. Gives what open_best_platform does. */
 static int resolve_for_all(const struct metric_search *job, string_list *machines,
 			   struct selection *resolved)
 {
@@ -361,14 +361,14 @@ static int resolve_for_all(const struct metric_search *job, string_list *machine
 	return typed;
 }
 
-static bool may_be_of_one_type(const struct import *import, const struct listing *listing)
+static bool may_be_of_one_type(const struct import *import, const struct printed_event *listing)
 {
 	if (!listing->pmu)
 		return import->selection.core_types.count > 1;
 	return listing->core_pmu != NONE || name_is_core_type_pmu(listing->pmu);
 }
 
-static bool finish(const struct metric_search *job, const string_list *machines, bool typed)
+static void finish(const struct metric_search *job, const string_list *machines, bool typed)
 {
 	struct import *import = job->import;
 	struct selection *selection = &import->selection;
@@ -383,7 +383,6 @@ static bool finish(const struct metric_search *job, const string_list *machines,
 	vector_for_each(note, platform_notes(import->platform))
 		notes_add(import->arena, &selection->notes, "%s", *note);
 	import->core_type_ns = arena_array(import->arena, uint64_t, selection->core_types.count);
-	return import->core_type_ns;
 }
 
 int import_make_metrics(struct import *import, const struct reader_options *options,
@@ -402,18 +401,16 @@ int import_make_metrics(struct import *import, const struct reader_options *opti
 	import->core_types = arena_array(import->arena, int, pmus);
 	import->type_shares = arena_array(import->arena, double, pmus);
 	if (!options->platform.machine && !options->platform.sysroot)
-		error = import_guess_machines(import, &machines, diag);
-	typed = error ? error : resolve_for_all(&job, &machines, &resolved);
+		import_guess_machines(import, &machines);
+	typed = resolve_for_all(&job, &machines, &resolved);
 	if (typed < 0)
 		return typed;
 	if (options->advise && !job.request.metrics.count && !job.request.topdown_level &&
 	    machines.count < 2)
-		error = note_missing_events(import->arena, import->platform, &resolved, diag);
-	if (!error) {
-		import_note_cpu(import, &machines, &resolved);
-		error = adopt(&job, &resolved);
-	}
-	if (error)
-		return error;
-	return finish(&job, &machines, typed) ? 0 : diag_no_memory(diag);
+		note_missing_events(import->arena, import->platform, &resolved);
+	import_note_cpu(import, &machines, &resolved);
+	error = adopt(&job, &resolved);
+	if (!error)
+		finish(&job, &machines, typed);
+	return error;
 }

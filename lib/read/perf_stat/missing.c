@@ -60,8 +60,8 @@ static const string_list *fewest_missing(const struct metric *metric)
 	return fewest;
 }
 
-int note_missing_events(struct arena *arena, struct platform *platform, struct selection *selection,
-			struct pmustat_diag *diag __attribute__((unused)))
+void note_missing_events(struct arena *arena, struct platform *platform,
+			 struct selection *selection)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	CLEANUP(buffer_release) struct buffer text = { 0 };
@@ -75,7 +75,7 @@ int note_missing_events(struct arena *arena, struct platform *platform, struct s
 	trial.notes = (string_list){ 0 };
 	/* A faulty metric that nobody asked for costs only this advice. */
 	if (resolve_imported_metrics(scratch, platform, &request, &trial, NULL))
-		return 0;
+		return;
 	vector_for_each(metric, &trial.metrics) {
 		const string_list *missing = fewest_missing(metric);
 
@@ -94,5 +94,4 @@ int note_missing_events(struct arena *arena, struct platform *platform, struct s
 			  "other metrics need events that are missing: %s. '-M all' "
 			  "names what each lacks",
 			  buffer_text(&text));
-	return 0;
 }

@@ -11,6 +11,6 @@ struct pairs {
 	uint64_t age; /* so that clearing takes no time */
 };
 
-/* The index of a pair, NONE at first, valid until the next call. NULL when memory has run out. */
+/* The index of a pair, NONE at first, valid until the next call. */
 int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr_t second);
 void pairs_clear(struct pairs *pairs);

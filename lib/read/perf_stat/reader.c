@@ -20,7 +20,7 @@ struct perf_reader {
 	const struct reader_options *options;
 	struct catalog *catalog;
 	struct blocks blocks;
-	const struct block *ahead; /* read, and not yet made into a frame */
+	const struct printed_block *ahead; /* read, and not yet made into a frame */
 	bool has_read;
 	unsigned fragments;
 
@@ -41,12 +41,9 @@ struct perf_reader *perf_reader_new(struct lines *lines, const struct reader_opt
 	reader->blocks.arena = arena_new();
 	reader->blocks.decimal_mark = options->decimal_mark;
 	reader->blocks.scanner.lines = lines;
-	if (!catalog_open_builtin(&reader->catalog, NULL)) {
-		reader->blocks.scanner.catalog = reader->catalog;
-		return reader;
-	}
-	perf_reader_free(reader);
-	return NULL;
+	catalog_open_builtin(&reader->catalog, NULL);
+	reader->blocks.scanner.catalog = reader->catalog;
+	return reader;
 }
 
 static void release(struct import *import)
@@ -96,7 +93,7 @@ static int refuse_empty(const struct scanner *scanner, struct pmustat_diag *diag
 static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *diag)
 {
 	struct import *import = &reader->import;
-	const struct block *block = reader->ahead;
+	const struct printed_block *block = reader->ahead;
 	struct measurement *measurement = &import->measurement;
 	const char *target = block->title ? block->title : reader->blocks.scanner.lines->name;
 	int error;
@@ -105,7 +102,7 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 	import->arena = arena_new();
 	*measurement = (struct measurement){
 		.target = target_from_title(import->arena, block->title),
-		.title = import->arena ? arena_strdup(import->arena, target) : NULL,
+		.title = arena_strdup(import->arena, target),
 		.rank = NONE,
 		.rank_count = NONE,
 		.has_intervals = block->time_ns != TIME_UNKNOWN,
@@ -121,18 +118,16 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 	if (!error)
 		error = import_make_events(import, diag);
 	if (!error) {
-		import_settle_target(import, block, reader->options->machine_wide);
+		import_infer_target(import, block, reader->options->machine_wide);
 		import_check_means(import, block);
 		import_check_ending(import, block);
 	}
 	if (!error)
 		error = import_make_metrics(import, reader->options, diag);
-	if (!error)
-		error = import_make_plan(import, diag);
-	if (!error)
-		error = import_place(import, block, diag);
-	if (error < 0)
+	if (error)
 		return error;
+	import_make_plan(import);
+	import_place(import, block);
 	measurement->selection = selection_measured(import->arena, &import->selection);
 	measurement->plan = plan_measured(import->arena, &import->plan);
 	return 0;
@@ -166,7 +161,7 @@ int perf_reader_next_measurement(struct perf_reader *reader, const struct measur
 }
 
 /* Totals that follow their intervals, where perf does not call them a summary. */
-static bool repeats_intervals(const struct import *import, const struct block *block)
+static bool repeats_intervals(const struct import *import, const struct printed_block *block)
 {
 	for (size_t i = 0; i < block->row_count; i++) {
 		int listing = import->places.items[i].listing;
@@ -190,21 +185,19 @@ enum fit {
 };
 
 /* How the block ahead relates to this measurement. Gives an enum fit, or -errno. */
-static int fit(struct perf_reader *reader, struct pmustat_diag *diag)
+static int fit(struct perf_reader *reader)
 {
 	struct import *import = &reader->import;
 	const struct measurement *measurement = &import->measurement;
-	const struct block *block = reader->ahead;
+	const struct printed_block *block = reader->ahead;
 	bool timed = block->time_ns != TIME_UNKNOWN, whole;
 	bool goes_on = measurement->has_intervals && !reader->run_ended && !block->starts_run;
-	int placed;
 
 	if (block->breakdown !=
 	    (measurement->breakdown == SCOPE_CGROUP ? SCOPE_TOTAL : measurement->breakdown))
 		return FIT_NONE;
-	placed = import_place(import, block, diag);
-	if (placed <= 0)
-		return placed;
+	if (!import_place(import, block))
+		return FIT_NONE;
 	whole = import->listings_placed == import->listings.count;
 	if (goes_on && timed && reader->blocks.scanner.held_kind == LINE_OTHER)
 		whole &= block->row_count >= reader->last_row_count;
@@ -245,7 +238,7 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
 		int result = read_ahead(reader, diag);
 
 		if (!result && reader->ahead)
-			result = fit(reader, diag);
+			result = fit(reader);
 		if (result < 0)
 			return result;
 		reader->placed = result == FIT_FRAME;
@@ -273,7 +266,7 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
  * A paste may begin at any interval, and then its first did not begin at 0. The next two show how
  * long an interval is; the last of a run can be shorter.
  */
-static void settle_first_interval(const struct perf_reader *reader, struct frame *frame)
+static void time_first_interval(const struct perf_reader *reader, struct frame *frame)
 {
 	const struct scanner *scanner = &reader->blocks.scanner;
 	double first = (double)frame->end_ns, second = 0, third = 0;
@@ -309,7 +302,7 @@ static void begin_run(struct perf_reader *reader)
 int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 			   struct pmustat_diag *diag)
 {
-	const struct block *block = reader->ahead;
+	const struct printed_block *block = reader->ahead;
 	bool start_in_doubt;
 	int error;
 
@@ -328,15 +321,13 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 		frame->elapsed_ns = block->time_ns - reader->last_time_ns;
 	reader->last_time_ns = block->time_ns;
 	reader->last_row_count = block->row_count;
-	error = import_counts(&reader->import, block, frame, diag);
-	start_in_doubt &=
-		frame->elapsed_ns == frame->end_ns; /* else duration_time has settled it */
-	if (!error)
-		error = find_next(reader, frame, diag);
+	import_counts(&reader->import, block, frame);
+	start_in_doubt &= frame->elapsed_ns == frame->end_ns; /* else duration_time has given it */
+	error = find_next(reader, frame, diag);
 	if (error)
 		return error;
 	if (start_in_doubt)
-		settle_first_interval(reader, frame);
+		time_first_interval(reader, frame);
 	if (frame->end_ns == TIME_UNKNOWN)
 		frame->end_ns = frame->elapsed_ns;
 	return 1;

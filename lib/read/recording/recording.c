@@ -54,10 +54,7 @@ struct recording *recording_new(struct lines *lines, const struct reader_options
 	if (!options->cache)
 		recording->own_cache = setup_cache_new();
 	recording->cache = options->cache ? options->cache : recording->own_cache;
-	if (recording->cache)
-		return recording;
-	heap_free(recording);
-	return NULL;
+	return recording;
 }
 
 void recording_free(struct recording *recording)

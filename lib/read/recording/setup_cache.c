@@ -74,13 +74,9 @@ int setup_cache_add(struct setup_cache *cache, const char *text, const json_t *j
 		    struct pmustat_diag *diag)
 {
 	struct arena *arena = arena_new();
-	struct cached_setup *entry = arena ? arena_array(arena, struct cached_setup, 1) : NULL;
+	struct cached_setup *entry = arena_array(arena, struct cached_setup, 1);
 	int error;
 
-	if (!entry) {
-		arena_free(arena);
-		return diag_no_memory(diag);
-	}
 	make_room(cache);
 	*entry = (struct cached_setup){ cache->newest, arena };
 	cache->newest = entry;

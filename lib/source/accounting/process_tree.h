@@ -3,7 +3,7 @@
 
 #include <sys/resource.h>
 
-#include "machine/processes.h"
+#include "base/processes.h"
 
 /* The times are in clock ticks. */
 struct account {

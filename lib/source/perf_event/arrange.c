@@ -264,10 +264,10 @@ static int need_cgroup_root(struct arrangement *work)
 static int add_cpus(struct arrangement *work)
 {
 	struct counting *counting = work->counting;
-	const struct cpus *online;
-	int error = machine_online_cpus(work->machine, &online, work->diag);
+	const struct cpus *online = machine_online_cpus(work->machine);
+	int error = 0;
 
-	if (!error && work->target->cgroups.count) {
+	if (work->target->cgroups.count) {
 		error = need_cgroup_root(work);
 		if (!error)
 			error = cgroups_expand(counting->arena, counting->cgroup_watch.root,

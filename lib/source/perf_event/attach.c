@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/notes.h"
-#include "machine/processes.h"
+#include "base/processes.h"
 #include "source/perf_event/state.h"
 
 enum {

@@ -90,7 +90,7 @@ static void add_once(struct expansion *expansion, struct cgroup cgroup)
 	vector_push(expansion->arena, &expansion->found, cgroup);
 }
 
-static bool list_tree(struct expansion *expansion, const char *path)
+static void list_tree(struct expansion *expansion, const char *path)
 {
 	string_list names = { 0 };
 
@@ -99,10 +99,9 @@ static bool list_tree(struct expansion *expansion, const char *path)
 	vector_for_each(name, &names) {
 		const char *child = arena_printf(expansion->arena, "%s/%s", path, *name);
 
-		if (is_folder(child) && !list_tree(expansion, child))
-			return false;
+		if (is_folder(child))
+			list_tree(expansion, child);
 	}
-	return true;
 }
 
 static int add_matches(struct expansion *expansion, const char *pattern, struct pmustat_diag *diag)
@@ -110,8 +109,8 @@ static int add_matches(struct expansion *expansion, const char *pattern, struct 
 	bool matched = false;
 	regex_t compiled;
 
-	if (!expansion->every_path.count && !list_tree(expansion, expansion->root))
-		return diag_no_memory(diag);
+	if (!expansion->every_path.count)
+		list_tree(expansion, expansion->root);
 	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB))
 		return diag_fail(diag, -EINVAL, "write a pattern such as '^system.slice/.*'",
 				 "'%s' is neither a cgroup nor a regular expression", pattern);

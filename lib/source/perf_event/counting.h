@@ -46,13 +46,12 @@ struct counting_run {
 
 /*
  * Opens the groups of one pass, and adds their sites to the measurement; a later run uses the same
- * sites. It raises the soft descriptor limit where it must.
+ * sites. It raises the soft descriptor limit where it must. Close the count even where this fails.
  */
 int counting_open(struct arena *arena, const struct counting_options *options,
 		  struct measurement *measurement, const struct counting_run *run,
 		  struct counting **out, struct pmustat_diag *diag);
 void counting_close(struct counting *counting); /* accepts NULL */
-void counting_cleanup(struct counting **counting);
 
 /* The first counting_enable after `start_on_exec` starts only the groups that no exec will start.
  */

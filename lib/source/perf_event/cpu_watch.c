@@ -53,15 +53,14 @@ void watch_cpus(struct counting *counting)
 {
 	struct cpu_watch *watch = &counting->cpu_watch;
 	struct machine *machine = platform_machine(counting->options.platform);
-	const struct cpus *online;
 	bool matters = false;
 
 	vector_for_each(reading, &counting->readings)
 		matters = matters || is_bound_to_cpus(counting, reading) ||
 			  may_meet_another_core(counting, reading);
-	if (!matters || machine_online_cpus(machine, &online, NULL))
+	if (!matters)
 		return;
-	cpus_for_each(cpu, online)
+	cpus_for_each(cpu, machine_online_cpus(machine))
 		cpus_add(counting->arena, &watch->known, cpu);
 	watch->path = path_under_root(counting->arena, machine, "/sys/devices/system/cpu/online");
 	if (counting->run.has_event_loop && machine_is_live(machine))

@@ -187,7 +187,10 @@ int open_readings(struct counting *counting, struct pmustat_diag *diag)
 	}
 	counting->scratch = arena_alloc(counting->arena, 1, group_values_size(largest));
 	raise_descriptor_limit(&counting->options, opening.wanted + DESCRIPTORS_IN_USE);
-	memset(&counting->readings, 0, sizeof(counting->readings));
+	/* With the room made first, no group is open and out of reach when memory runs out. */
+	counting->readings.count = 0;
+	counting->readings.items =
+		arena_array(counting->arena, struct reading, counting->readings.capacity);
 	for (size_t i = 0; !error && i < arranged_count; i++)
 		error = open_reading(&opening, arranged[i]);
 	if (error || !counts_threads)
@@ -244,13 +247,14 @@ int counting_open(struct arena *arena, const struct counting_options *options,
 		  struct counting **out, struct pmustat_diag *diag)
 {
 	struct arena *own = arena_new();
-	CLEANUP(counting_cleanup) struct counting *counting = arena_array(own, struct counting, 1);
+	struct counting *counting = arena_array(own, struct counting, 1);
 	int error;
 
 	counting->arena = own;
 	counting->options = *options;
 	counting->tasks = options->target;
 	counting->cpu_watch.fd = counting->cgroup_watch.fd = NONE;
+	*out = counting;
 	counting->measurement = measurement;
 	counting->run = *run;
 	counting->awaits_exec = counting->was_enabled = run->start_on_exec;
@@ -269,8 +273,6 @@ int counting_open(struct arena *arena, const struct counting_options *options,
 		return error;
 	watch_cpus(counting);
 	watch_cgroups(counting);
-	*out = counting;
-	counting = NULL;
 	return 0;
 }
 
@@ -300,9 +302,4 @@ void counting_follow(struct counting *counting)
 {
 	follow_cpus(counting, true);
 	follow_cgroups(counting);
-}
-
-void counting_cleanup(struct counting **counting)
-{
-	counting_close(*counting);
 }

@@ -24,7 +24,7 @@ static void ask_for_user_access(struct pmu *pmu, struct encoding *encoding)
 		pmu_format_store(format, 1, encoding->config);
 }
 
-static void choose_member(const struct counting *counting, const struct reading *reading, int nth,
+static void describe_member(const struct counting *counting, const struct reading *reading, int nth,
 			  struct attempt *attempt)
 {
 	int member = reading->first_member + nth;
@@ -51,7 +51,7 @@ static int open_members(const struct counting *counting, const struct reading *r
 	for (int i = 0; i < reading->descriptors; i++) {
 		int fd;
 
-		choose_member(counting, reading, i, attempt);
+		describe_member(counting, reading, i, attempt);
 		fd = attempt_open(&counting->options, attempt);
 		if (fd < 0) {
 			group_close(counting, reading, open_group);
@@ -78,7 +78,7 @@ int group_open(const struct counting *counting, const struct reading *reading,
 		.in_cgroup = reading->cgroup != NULL,
 	};
 	if (failed->in_cgroup && failed->pid < 0) {
-		choose_member(counting, reading, 0, failed);
+		describe_member(counting, reading, 0, failed);
 		return failed->pid;
 	}
 	error = open_members(counting, reading, open_group, failed);

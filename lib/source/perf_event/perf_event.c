@@ -2,7 +2,7 @@
 
 
 #include "base/notes.h"
-#include "machine/processes.h"
+#include "base/processes.h"
 #include "source/perf_event/missed_work.h"
 #include "source/perf_event/refusal.h"
 

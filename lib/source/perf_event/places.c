@@ -22,11 +22,7 @@ bool target_is_cpus(const struct target *target)
 int target_cpus(struct machine *machine, const struct target *target, const struct cpus **out,
 		struct pmustat_diag *diag)
 {
-	const struct cpus *online;
-	int error = machine_online_cpus(machine, &online, diag);
-
-	if (error)
-		return error;
+	const struct cpus *online = machine_online_cpus(machine);
 	cpus_for_each(cpu, &target->cpus)
 		if (!cpus_has(online, cpu))
 			return explain_offline_cpu(machine, cpu, diag);

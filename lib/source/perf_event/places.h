@@ -10,7 +10,7 @@ bool target_is_cpus(const struct target *target);
 int target_cpus(struct machine *machine, const struct target *target, const struct cpus **out,
 		struct pmustat_diag *diag);
 
-/* As perf labels a CPU's row in this breakdown. NULL when memory has run out. */
+/* As perf labels a CPU's row in this breakdown. */
 const char *cpu_label(struct arena *arena, struct machine *machine, enum scope_kind breakdown,
 		      int cpu);
 

@@ -226,8 +226,7 @@ int explain_no_pmu(struct machine *machine, struct pmustat_diag *diag)
 int explain_offline_cpu(struct machine *machine, int cpu, struct pmustat_diag *diag)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
-	const char *path =
-		scratch ? arena_printf(scratch, "/sys/devices/system/cpu/cpu%d/online", cpu) : NULL;
+	const char *path = arena_printf(scratch, "/sys/devices/system/cpu/cpu%d/online", cpu);
 
 	if (!machine_read(machine, path))
 		return diag_fail(diag, -ENODEV, "`lscpu` lists the CPUs that are online",

@@ -53,31 +53,19 @@ static void add_taps(struct snapshots *snapshots, struct reading *reading)
 	}
 }
 
-static bool add_all_taps(struct snapshots *snapshots)
+void snapshots_open(struct counting *counting, struct snapshots **out)
 {
+	struct snapshots *snapshots = *out = arena_array(counting->arena, struct snapshots, 1);
+
+	*snapshots = (struct snapshots){ .counting = counting, .kernel = counting->options.kernel };
 	if (snapshots->counting->core_type_ns)
 		snapshots->word_count = ROAMING_DRIFT_WORDS + snapshots->counting->readings.count;
 	for (int software = 0; software < 2; software++)
 		vector_for_each(reading, &snapshots->counting->readings)
 			if ((reading->core_type == NONE) == software)
 				add_taps(snapshots, reading);
-	if (!snapshots->roaming_taps.count)
-		return true;
-	snapshots->roaming = roaming_new(snapshots->counting, &snapshots->roaming_taps);
-	return snapshots->roaming;
-}
-
-int snapshots_open(struct counting *counting, struct snapshots **out, struct pmustat_diag *diag)
-{
-	struct snapshots *snapshots = arena_array(counting->arena, struct snapshots, 1);
-
-	*snapshots = (struct snapshots){ counting, counting->options.kernel };
-	if (!add_all_taps(snapshots)) {
-		snapshots_close(snapshots);
-		return diag_no_memory(diag);
-	}
-	*out = snapshots;
-	return 0;
+	if (snapshots->roaming_taps.count)
+		snapshots->roaming = roaming_new(snapshots->counting, &snapshots->roaming_taps);
 }
 
 void snapshots_close(struct snapshots *snapshots)

@@ -9,7 +9,7 @@
 struct snapshots;
 
 /* For a count that is open and enabled on the calling thread alone. Its memory is the count's. */
-int snapshots_open(struct counting *counting, struct snapshots **out, struct pmustat_diag *diag);
+void snapshots_open(struct counting *counting, struct snapshots **out);
 
 /* Call it before counting_close, but not after a fork: the child has none of the mapped pages. */
 void snapshots_close(struct snapshots *snapshots);

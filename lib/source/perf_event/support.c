@@ -5,12 +5,6 @@
 #include "source/perf_event/places.h"
 #include "source/perf_event/refusal.h"
 
-enum {
-	INTEL_SLOTS = 0x0400,
-	INTEL_FIRST_FRACTION = 0x8000,
-	INTEL_FRACTION_BITS = 0x0700,
-};
-
 struct support_check {
 	struct arena *arena;
 	const struct counting_options *options;
@@ -117,13 +111,6 @@ static int check_access(struct support_check *check)
 		return 0;
 	error = test_access(options, ACCESS_USER_MODE, 0, check->diag);
 	return error ? error : fall_back_to_user_mode(check);
-}
-
-bool needs_slots_leader(const char *arch, const struct counter *counter)
-{
-	return counter->kind == PMU_CORE && text_equal(arch, "x86") &&
-	       (counter->encoding.config[0] & ~(uint64_t)INTEL_FRACTION_BITS) ==
-		       INTEL_FIRST_FRACTION;
 }
 
 /* Closing a tracepoint takes tens of milliseconds, and one that tracefs lists always opens. */
@@ -258,7 +245,7 @@ static const char *why_invalid(struct support_check *check, const struct counter
 	return "the kernel's driver rejects it on this CPU";
 }
 
-/* NULL where the error is about something else than the event, or memory has run out. */
+/* NULL where the error is about something else than the event. */
 static const char *why_unsupported(struct support_check *check, const struct counter *counter,
 				   int error)
 {
@@ -316,11 +303,6 @@ static bool is_missing_core_event(const struct counter *counter)
 	return counter->unsupported && counter->kind == PMU_CORE;
 }
 
-static bool lacks_core_pmu(const struct metric_variant *variant)
-{
-	return variant->unavailable && strstr(variant->unavailable, NO_CORE_PMU);
-}
-
 static void note_missing_pmu(struct support_check *check)
 {
 	struct selection *selection = check->selection;
@@ -333,7 +315,7 @@ static void note_missing_pmu(struct support_check *check)
 			return;
 	vector_for_each(metric, &selection->metrics)
 		vector_for_each(variant, &metric->variants)
-			matters |= metric->requested && lacks_core_pmu(variant);
+			matters |= metric->requested && variant->needs_core_pmu;
 	if (!matters)
 		return;
 	explain_no_pmu(check->machine, &why);
@@ -345,7 +327,7 @@ static void note_missing_pmu(struct support_check *check)
 			counter->unsupported = note;
 	vector_for_each(metric, &selection->metrics)
 		vector_for_each(variant, &metric->variants)
-			if (lacks_core_pmu(variant))
+			if (variant->needs_core_pmu)
 				variant->unavailable = note;
 }
 

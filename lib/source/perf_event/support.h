@@ -6,6 +6,3 @@
 /* Marks what is unsupported, and adapts each encoding to what the kernel and the user may count. */
 int check_support(struct arena *arena, const struct counting_options *options,
 		  struct selection *selection, struct pmustat_diag *diag);
-
-/* Intel's top-down fractions, which open only behind the `members` event. */
-bool needs_slots_leader(const char *arch, const struct counter *counter);

@@ -1,4 +1,4 @@
-#include "machine/processes.h"
+#include "base/processes.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,6 +9,14 @@
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/text.h"
+
+bool pid_list_has(const pid_list *tasks, pid_t task)
+{
+	vector_for_each(each, tasks)
+		if (*each == task)
+			return true;
+	return false;
+}
 
 static long number_after(const char *text, const char *label)
 {

@@ -1,7 +1,14 @@
 /* What /proc says of other processes. */
 #pragma once
 
-#include "model/target.h"
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+typedef VECTOR(pid_t) pid_list;
+bool pid_list_has(const pid_list *tasks, pid_t task);
 
 bool task_is_running(pid_t task, bool with_its_threads); /* false for a zombie */
 bool task_is_busy(pid_t task); /* on a CPU, ready for one, or waiting for a disk */

@@ -19,9 +19,9 @@ struct span_ns {
 /* Counters are enabled and read one by one, so their times agree only this well. */
 static const double SKEW = 0.02;
 
-static const struct listing *only_clock(const struct import *import)
+static const struct printed_event *only_clock(const struct import *import)
 {
-	const struct listing *clock = NULL;
+	const struct printed_event *clock = NULL;
 
 	vector_for_each(listing, &import->listings) {
 		if (!listing->is_clock || listing->first.status != STATUS_COUNTED)
@@ -33,15 +33,15 @@ static const struct listing *only_clock(const struct import *import)
 	return clock;
 }
 
-static bool has_enabled_time(const struct listing *listing)
+static bool has_enabled_time(const struct printed_event *listing)
 {
-	const struct row *row = &listing->first;
+	const struct printed_row *row = &listing->first;
 
 	return listing->core_pmu != NONE && listing->total != NONE && row->run_ns != TIME_UNKNOWN &&
 	       row->status == STATUS_COUNTED && row->share >= 0.05;
 }
 
-static struct span_ns enabled_time(const struct row *row)
+static struct span_ns enabled_time(const struct printed_row *row)
 {
 	return (struct span_ns){ (1 - SKEW) * (double)row->run_ns /
 					 fmin(row->share + SHARE_STEP, 1),
@@ -53,7 +53,7 @@ static struct span_ns enabled_time(const struct row *row)
  * enabled on its own CPUs, and those times add up to the clock's.
  */
 static enum counted_on target_by_run_times(const struct import *import, int total,
-					   const struct listing *clock)
+					   const struct printed_event *clock)
 {
 	struct span_ns sum = { 0 }, shared = { 0, INFINITY };
 	double shares = 0, clock_ns = clock ? row_clock_ns(&clock->first) : NAN;
@@ -81,7 +81,7 @@ static enum counted_on target_by_run_times(const struct import *import, int tota
 }
 
 /* perf's default events have cpu-clock for a machine, where it counts a whole number of CPUs. */
-static enum counted_on target_by_clock(const struct listing *clock, const struct block *block)
+static enum counted_on target_by_clock(const struct printed_event *clock, const struct printed_block *block)
 {
 	uint64_t elapsed_ns = block->time_ns != TIME_UNKNOWN ? block->time_ns : block->elapsed_ns;
 	double cpus;
@@ -92,9 +92,9 @@ static enum counted_on target_by_clock(const struct listing *clock, const struct
 	return cpus > 1.5 && fabs(cpus / round(cpus) - 1) < SKEW ? TARGET_MACHINE : TARGET_UNKNOWN;
 }
 
-static enum counted_on find_target(const struct import *import, const struct block *block)
+static enum counted_on find_target(const struct import *import, const struct printed_block *block)
 {
-	const struct listing *clock;
+	const struct printed_event *clock;
 
 	if (block->breakdown == SCOPE_THREAD)
 		return TARGET_TASKS;
@@ -124,7 +124,7 @@ static void survey_core_types(const struct import *import, bool *scaled, bool *s
 	}
 }
 
-void import_settle_target(struct import *import, const struct block *block, bool machine_wide)
+void import_infer_target(struct import *import, const struct printed_block *block, bool machine_wide)
 {
 	enum counted_on target = machine_wide ? TARGET_MACHINE : find_target(import, block);
 	string_list *notes = &import->selection.notes;
@@ -152,15 +152,15 @@ void import_settle_target(struct import *import, const struct block *block, bool
  * With -r, some versions of perf print the last run's counts as if they were the means. perf 6.1
  * then still works out its rates from the mean of the clock.
  */
-void import_check_means(struct import *import, const struct block *block)
+void import_check_means(struct import *import, const struct printed_block *block)
 {
-	const struct listing *clock = block->repeats > 1 ? only_clock(import) : NULL;
+	const struct printed_event *clock = block->repeats > 1 ? only_clock(import) : NULL;
 	double clock_ns = clock ? row_clock_ns(&clock->first) : 0;
 
 	if (!clock || clock_ns <= 0 || !clock->first.unit || block->breakdown != SCOPE_TOTAL)
 		return;
 	vector_for_each(listing, &import->listings) {
-		const struct row *row = &listing->first;
+		const struct printed_row *row = &listing->first;
 		double rounding = row->rate_step / row->rate + 0.5 / row->value + 5e3 / clock_ns;
 		double miss = fabs(row->value / row->rate * 1e9 / clock_ns - 1);
 
@@ -177,7 +177,7 @@ void import_check_means(struct import *import, const struct block *block)
 			  block->repeats);
 }
 
-void import_check_ending(struct import *import, const struct block *block)
+void import_check_ending(struct import *import, const struct printed_block *block)
 {
 	if (!block->title || import->has_elapsed || block->breakdown == SCOPE_TOTAL)
 		return;
