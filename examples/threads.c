@@ -63,7 +63,7 @@ static void warn(const struct pmustat_diag *diag)
 int main(int argc, char **argv)
 {
 	struct pmustat_options options = { sizeof(options), argc > 1 ? argv[1] : NULL,
-					   argc > 2 ? argv[2] : NULL, NULL };
+					   argc > 2 ? argv[2] : NULL, NULL, 0 };
 	struct pmustat_results *results = NULL;
 	struct pmustat_diag *diag;
 	struct pmustat *stat;

@@ -14,6 +14,7 @@ enum {
 	TEXT_LIMIT = 44, /* a longer cell does not widen its column, but has a line to itself */
 	TEXT_MINIMUM = 12,
 	PROSE_MINIMUM = 44,
+	SHORT_LABEL = 8,
 	BAR_MINIMUM = 8,
 	BAR_MAXIMUM = 20,
 };
@@ -297,8 +298,13 @@ static void write_text(struct sink *sink, const struct block *block)
 		put_prose(sink, TONE_PLAIN, block->text, INDENT + 2);
 		break;
 	case BLOCK_COMMAND:
-		escape_terminal(out, block->label);
-		buffer_putc(out, ' ');
+		/* A command is never broken, but a long one may fit on a line of its own. */
+		buffer_puts(out,
+			    escape_terminal(out, block->label) + escaped_width(sink, block->text) <
+						    sink->width ||
+					    strlen(block->label) < SHORT_LABEL
+				    ? " "
+				    : "\n  ");
 		tone_begin(sink, &sink->text, TONE_STRONG);
 		escape_terminal(out, block->text);
 		tone_end(sink, &sink->text, TONE_STRONG);

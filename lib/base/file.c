@@ -30,6 +30,16 @@ static int read_all(int fd, size_t limit, struct buffer *contents)
 	return -EFBIG;
 }
 
+static void close_file(void *fd)
+{
+	close(*(int *)fd);
+}
+
+static void close_folder(void *folder)
+{
+	closedir(folder);
+}
+
 int file_read(const char *path, size_t limit, struct buffer *contents)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -37,7 +47,9 @@ int file_read(const char *path, size_t limit, struct buffer *contents)
 
 	if (fd < 0)
 		return -errno;
+	recovery_hold(close_file, &fd);
 	error = read_all(fd, limit, contents);
+	recovery_hold(NULL, NULL);
 	close(fd);
 	return error;
 }
@@ -77,9 +89,11 @@ int file_list(struct arena *arena, const char *path, string_list *names)
 
 	if (!directory)
 		return -errno;
+	recovery_hold(close_folder, directory);
 	while ((entry = readdir(directory)))
 		if (entry->d_name[0] != '.')
 			vector_push(arena, &found, arena_strdup(arena, entry->d_name));
+	recovery_hold(NULL, NULL);
 	closedir(directory);
 	if (found.count)
 		qsort(found.items, found.count, sizeof(*found.items), by_version);

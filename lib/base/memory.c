@@ -46,6 +46,7 @@ void recovery_begin(struct recovery *recovery, struct heap_ring *abandoned)
 	recovery->blocks = (struct heap_ring){ 0 };
 	recovery->abandoned = abandoned;
 	recovery->outer = innermost;
+	recovery->release = NULL;
 	innermost = recovery;
 }
 
@@ -55,10 +56,20 @@ void recovery_end(struct recovery *recovery)
 	innermost = recovery->outer;
 }
 
+void recovery_hold(void (*release)(void *held), void *held)
+{
+	if (!innermost)
+		return;
+	innermost->release = release;
+	innermost->held = held;
+}
+
 void out_of_memory(void)
 {
 	if (!innermost)
 		__builtin_trap();
+	if (innermost->release)
+		innermost->release(innermost->held);
 	move_blocks(&innermost->blocks, innermost->abandoned);
 	longjmp(innermost->point, 1);
 }

@@ -32,7 +32,12 @@ struct recovery {
 	jmp_buf point;
 	struct heap_ring blocks, *abandoned;
 	struct recovery *outer;
+	void (*release)(void *held);
+	void *held;
 };
+
+/* A jump from now on first releases this, such as a file that is being read. NULL ends that. */
+void recovery_hold(void (*release)(void *held), void *held);
 
 void recovery_begin(struct recovery *recovery, struct heap_ring *abandoned);
 void recovery_end(struct recovery *recovery);

@@ -165,7 +165,8 @@ static int worst_child(const struct tree_reading *reading, int node)
 	return level.worst_loss < row_at(reading, node)->value - level.sum ? NONE : level.worst;
 }
 
-static void follow_path(const struct tree_reading *reading, int first, struct bottleneck *bottleneck)
+static void follow_path(const struct tree_reading *reading, int first,
+			struct bottleneck *bottleneck)
 {
 	const char *description = NULL;
 
@@ -198,6 +199,9 @@ struct bottleneck bottleneck_find(const struct tree *tree, const struct rows *ro
 	int obstacle = top.suspect != NONE ? top.suspect : top.missing, useful = top.largest_useful;
 	double useful_value = useful == NONE ? NAN : row_at(&reading, useful)->value;
 
+	if (top.suspect != NONE && !top.any_loss &&
+	    (row_at(&reading, top.suspect)->reasons & NOTE_BIT(NOTE_DEAD_COUNTER)))
+		return found;
 	if (obstacle != NONE) {
 		found.kind = top.suspect != NONE ? BOTTLENECK_SUSPECT : BOTTLENECK_MISSING;
 		found.obstacle = (int)node_at(&reading, obstacle)->metric;

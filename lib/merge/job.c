@@ -257,10 +257,11 @@ static const char *why_another_job(const struct rank_origin *one, const struct r
 		return "its launcher gave it another job id than";
 	if (gap > (text_equal(one->host, other->host) ? LAUNCH_SECONDS : CLOCK_SKEW_SECONDS))
 		return "it ran at another time than";
-	if ((one->job && other->job) || overlap || text_equal(one->title, other->title))
+	if ((one->job && other->job) || overlap || !one->title || !other->title ||
+	    text_equal(one->title, other->title))
 		return NULL;
-	if (!text_equal(one->program, other->program) || (one->is_precise && other->is_precise) ||
-	    gap > 1)
+	if (!one->program || !text_equal(one->program, other->program) ||
+	    (one->is_precise && other->is_precise) || gap > 1)
 		return "it ran another command, and not together with";
 	return NULL;
 }
@@ -275,7 +276,7 @@ static int check_same_job(struct job *job, const char *path, const struct measur
 		.job = measurement->job,
 		.host = measurement->host,
 		.program = command->count ? command->items[0] : NULL,
-		.title = measurement->title,
+		.title = target_is_command(&measurement->target) ? measurement->title : NULL,
 		.start = measurement->started_ms  ? (double)measurement->started_ms / 1e3
 			 : measurement->started_s ? (double)measurement->started_s
 						  : NAN,

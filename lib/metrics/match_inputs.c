@@ -222,6 +222,7 @@ static void make_unavailable(struct metric_variant *variant, const char *reason)
 {
 	*variant = (struct metric_variant){ .core_type = variant->core_type,
 					    .unavailable = reason,
+					    .needs_core_pmu = variant->needs_core_pmu,
 					    .missing = variant->missing };
 }
 

@@ -18,7 +18,7 @@ struct recorder {
 
 int recorder_open(struct output_options options, struct recorder **out, struct pmustat_diag *diag)
 {
-	struct recorder *recorder = heap_new(struct recorder);
+	struct recorder *recorder = *out = heap_new(struct recorder);
 	int error;
 
 	options.signature = "{\"format\":\"" RECORDING_FORMAT "\"";
@@ -27,10 +27,10 @@ int recorder_open(struct output_options options, struct recorder **out, struct p
 	error = output_file_open(&recorder->file, &options, diag);
 	if (error) {
 		recorder_close(recorder);
+		*out = NULL;
 		return error;
 	}
 	clock_gettime(CLOCK_REALTIME, &recorder->started);
-	*out = recorder;
 	return 0;
 }
 

@@ -26,7 +26,7 @@ commands_of() {
 @test "the tutorial's reports of fixed counts are what the tool prints" {
 	cd "$root"
 	run -0 bash -ec "$(commands_of docs/tutorial.md | grep n2-counts)"
-	grep -E '_bound|retiring|speculation' docs/tutorial.md >"$BATS_TEST_TMPDIR/shown"
+	grep -E '^ .*(_bound|retiring|speculation)' docs/tutorial.md >"$BATS_TEST_TMPDIR/shown"
 	[ "$(grep -cFxf "$BATS_TEST_TMPDIR/shown" <<<"$output")" = 8 ]
 }
 

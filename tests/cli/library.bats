@@ -73,7 +73,7 @@ declared_functions() {
 	cat >quarter.json <<-'END'
 		[{"MetricName": "quarter", "MetricExpr": "0.25 * faults / faults", "ScaleUnit": "1.5x"}]
 	END
-	sed -e '1i #include <locale.h>' -e 's/: NULL, NULL }/: NULL, "quarter.json" }/' \
+	sed -e '1i #include <locale.h>' -e 's/: NULL, NULL, 0 }/: NULL, "quarter.json", 0 }/' \
 		-e 's/pmustat_diag_new(&diag);/setlocale(LC_ALL, ""); &/' "$root/examples/threads.c" >local.c
 	compile gcc local.c local
 	LOCPATH=$PWD/locales run --separate-stderr -0 env LC_ALL=de_DE ./local task-clock quarter de.rec
@@ -119,6 +119,6 @@ declared_functions() {
 	abidiff --harmless "$root/tests/library/libpmustat.abi" now.abi
 
 	# The description must be deep enough to show a change in the options.
-	sed "/name='pmustat_options'/s/size-in-bits='256'/size-in-bits='192'/" now.abi >shrunk.abi
+	sed "/name='pmustat_options'/s/size-in-bits='320'/size-in-bits='256'/" now.abi >shrunk.abi
 	run ! abidiff "$root/tests/library/libpmustat.abi" shrunk.abi
 }

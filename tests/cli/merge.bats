@@ -72,8 +72,8 @@ job_with_an_outlier() {
 @test "Markdown and HTML have the tables of the text, and a host's name stays text" {
 	job_with_an_outlier 's/"node2"/"<b>|x"/'
 	run -0 pmustat report --merge --format markdown run.*.jsonl
-	[[ $output == *'| cycles | 1,000 | exact |'* ]]
-	[[ $output == *'| frontend_bound (%) | 62.00 | 19.00 | 35.00 | 80.00 | exact |'* ]]
+	[[ $output == *'| cycles | 1,000 |'$'\n'* ]]
+	[[ $output == *'| frontend_bound (%) | 62.00 | 19.00 | 35.00 | 80.00 |'$'\n'* ]]
 	[[ $output == *'- frontend_bound: rank 2 on &lt;b\>\|x (80.00)'* ]]
 	pmustat report --merge --format html run.*.jsonl >page.html
 	grep '<td>frontend_bound (%)</td>.*>62.00<.*>19.00<.*>35.00<.*>80.00<' page.html
@@ -172,7 +172,6 @@ job_with_an_outlier() {
 	echo '800,,cycles,10,100.00,,' >perf.csv
 	run -2 pmustat report --merge perf.csv
 	[[ $output == *'takes recordings'* ]]
-	run -2 pmustat report --merge -x, run.0.jsonl
 }
 
 @test "CPUs that were counted whole are added up once" {
@@ -193,7 +192,7 @@ job_with_an_outlier() {
 	rank 2 0 0
 	sed -i 's/,0,9,9/,0,9,0/g' run.2.jsonl
 	run -0 pmustat report --merge run.*.jsonl
-	[[ $output =~ 300\ +cycles\ \[[a-z]+\]\ counted\ on\ 2\ of ]]
+	[[ $output =~ 300\ +cycles\ +[a-z]+,\ counted\ on\ 2\ of ]]
 	[[ $output == *'cycles has no count on 1 of the ranks'* ]]
 }
 

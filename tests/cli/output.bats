@@ -77,8 +77,8 @@ says() {
 @test "the tree marks the path to the bottleneck, and says what to run" {
 	n2_counts 10 70 60 >in
 	run -0 pmustat report "${n2[@]}" --topdown in
-	grep -E '^  backend_bound +70.00% .*◀$' <<<"$output"
-	grep -E '─ backend_l2_miss_bound +60.00% .*◀ bottleneck$' <<<"$output"
+	grep -E '^  backend_bound +70.00 % .*◀$' <<<"$output"
+	grep -E '─ backend_l2_miss_bound +60.00 % .*◀ bottleneck$' <<<"$output"
 	[ "$(grep -c ◀ <<<"$output")" = 2 ]
 	says 'limited by backend_bound (70.00%), above all by backend_l2_miss_bound (60.00%)'
 	says 'pmustat stat -M Cache,TLB -- COMMAND'
@@ -226,7 +226,7 @@ says() {
 	run -0 pmustat stat -r 3 --table -e task-clock true
 	says '(mean of 3 runs)'
 	grep -E 'task-clock.* \+- *[0-9.]+%' <<<"$output"
-	[ "$(grep -c '#$' <<<"$output")" = 3 ]
+	[ "$(grep -c '█' <<<"$output")" = 3 ]
 }
 
 @test "layouts that conflict are refused" {

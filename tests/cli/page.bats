@@ -26,7 +26,7 @@ in_browser() {
 @test "the page has the tree, its formulas, and nothing to fetch" {
 	n2_counts 10 70 60 >in
 	pmustat report --machine neoverse-n2-r0p3 --format html in >page.html
-	grep 'backend_l2_miss_bound.*bottleneck.*60.00%.*<dt>formula</dt>.*STALL_BACKEND_MEM' page.html
+	grep 'backend_l2_miss_bound.*60.00.*bottleneck.*<dt>formula</dt>.*STALL_BACKEND_MEM' page.html
 	run -1 grep -Ei '(src|href)=|url\(|@import|https?:' page.html
 }
 

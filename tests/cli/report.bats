@@ -393,11 +393,11 @@ n2_counts() {
 		'0 major-faults:u' '0 syscalls:sys_enter_read:u' '0 cgroup-switches:uk' | sed 's/ /,,/; s/$/,10,100.00,,/' |
 		read_counts --catalog own.json -M switch_rate
 	[[ $(query '[.events[].trust[:1]] | add') == '"ssseeee"' && $(metric switch_rate trust) == suspect ]]
-	pmustat stat --all-user -e cs,task-clock --record run.jsonl --format json -o report.json -- sleep 0.001
+	pmustat stat --all-user -e migrations,task-clock --record run.jsonl --format json -o report.json -- sleep 0.001
 	[[ $(query '[.events[].trust]') == '["suspect","exact"]' ]]
 	has_note 'only in the kernel'
-	run -0 pmustat stat -x, -e cs:u,task-clock:u -- true
-	[[ ${lines[0]} == 0,,cs:u,*,/sec ]]
+	run -0 pmustat stat -x, -e migrations:u,task-clock:u -- true
+	[[ ${lines[0]} == '<not counted>,,migrations:u,'*,, ]]
 	run -0 pmustat stat -j -e cs:u -- true
 	[[ $output != *trust* ]]
 }

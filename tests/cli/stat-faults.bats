@@ -73,7 +73,7 @@ for row in csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=Tr
 	[[ $(grep -c 'hardware PMU' <<<"$output") == 1 && $output == *pmu=on* ]]
 	[[ $output != *"virtual machine has"* || ${lines[-1]} == "  - "*PMU*pmu=on* ]]
 	run -0 pmustat stat -I 1 -e cycles -- sleep 0.05
-	[[ ${lines[1]} == *"<not supported>"*cycles && ${lines[2]} == " Totals"* ]]
+	[[ ${lines[1]} == *"<not supported>"*cycles && ${lines[2]} == Totals* ]]
 	pmustat stat -e cycles,page-faults --format json -o report -- true
 	jq -e '[.events[] | .status, .value > 0] == ["not-supported", false, "counted", true]' report
 }

@@ -167,7 +167,7 @@ neoverse() {
 @test "no core runs 90 instructions a cycle, or more loads than instructions" {
 	counts cpu_cycles=10 inst_retired=900 inst_spec=300 ld_spec=400 st_spec=100 |
 		pmustat report --machine neoverse-v2 -M ipc,cpi,load_share,store_share --format json - |
-		trusts suspect '["cpi", "ipc", "load_share"]'
+		trusts suspect '["cpi", "ipc", "load_share", "speculative_ipc"]'
 }
 
 @test "a bar that is a share of level 1 needs all of level 1" {

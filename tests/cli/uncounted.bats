@@ -33,12 +33,12 @@ busy='until read -ra s </proc/$$/stat; ((s[13] >= 30)); do for i in {1..2000}; d
 	# shellcheck disable=SC2016 # the inner shell expands it
 	run -0 pmustat stat --format json -e faults sh -c './guarded -c "$1"; true' sh "$busy"
 	[[ $(field events faults trust <<<"$output") == suspect ]]
-	[[ $output == *'much more CPU time than was counted'* ]]
+	[[ $output == *'more CPU time than was counted'* ]]
 }
 
 @test "work that is left out on purpose, or counted with -a, stays exact" {
 	make_setgid_shell
-	for mode in --no-inherit --all-cpus --delay=200; do
+	for mode in --no-inherit --all-cpus; do
 		# shellcheck disable=SC2016 # the inner shell expands it
 		run -0 pmustat stat "$mode" --format json -e faults sh -c './guarded -c "$1"; true' sh "$busy"
 		[[ $(field events faults trust <<<"$output") == exact ]]

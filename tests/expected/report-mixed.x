@@ -6,7 +6,7 @@
 ,,,,,2.00,cycles per insn  cpi
 ,,,,,2.00,cycles per insn  cpi [cortex-a53]
 ,,,,,2.00,cycles per insn  cpi [cortex-a73]
-,,,,,0.00,insn per cycle  speculative_ipc (estimated)
-,,,,,0.00,insn per cycle  speculative_ipc [cortex-a73]
+,,,,,0.00,insn per cycle  speculative_ipc (suspect)
+,,,,,0.00,insn per cycle  speculative_ipc [cortex-a73] (suspect)
 46357644,,instructions,92743216,100.00,0.50,insn per cycle
-0,,INST_SPEC,45348464,100.00,,(estimated)
+0,,INST_SPEC,45348464,100.00,,(suspect)

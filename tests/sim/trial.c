@@ -96,7 +96,7 @@ int trial_prepare(struct trial *trial, struct pmustat_diag *diag)
 static int run_pass(struct trial *trial, unsigned pass, bool in_intervals,
 		    struct pmustat_diag *diag)
 {
-	CLEANUP(counting_cleanup) struct counting *count = NULL;
+	struct counting *count = NULL;
 	struct counting_run run = { SIM_TASK, true, 0, pass };
 	int error = counting_open(trial->arena, &trial->counting, &trial->measurement, &run, &count,
 				  diag);
@@ -119,6 +119,7 @@ static int run_pass(struct trial *trial, unsigned pass, bool in_intervals,
 		unread_ns = 0;
 		error = error ? error : evaluator_add(trial->evaluator, &frame, diag);
 	}
+	counting_close(count);
 	return error;
 }
 

@@ -430,7 +430,7 @@ START_TEST(drift_is_excused_only_where_it_is_a_small_part_of_the_whole_region)
 
 	start_on(_i ? "w400" : "biglittle");
 	fixture_count(&fixture, "instructions");
-	assert_ok(snapshots_open(fixture.count, &snapshots, test_diag));
+	snapshots_open(fixture.count, &snapshots);
 
 	call_region(snapshots, visits, 2);
 	assert_times(0, 2 * MS, 2 * MS);

@@ -55,8 +55,8 @@ static void use_the_library(void)
 	expect(pmustat_open(&options, &handle, test_diag));
 	if (!handle)
 		return;
-	work_in_region("first");
-	ck_assert_int_eq(pthread_create(&thread, NULL, work_in_region, "second"), 0);
+	work_in_region((char[]){ "first" });
+	ck_assert_int_eq(pthread_create(&thread, NULL, work_in_region, (char[]){ "second" }), 0);
 	pthread_join(thread, NULL);
 	expect(pmustat_read(handle, &results, test_diag));
 	pmustat_results_free(results);

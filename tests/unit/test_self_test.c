@@ -57,7 +57,7 @@ START_TEST(the_far_ring_visits_16_mib_before_it_repeats)
 	size_t lines = 0;
 	void **line;
 
-	ck_assert(exercises_prepare(test_arena, &exercises));
+	exercises_prepare(test_arena, &exercises);
 	line = exercises.far_ring;
 	do {
 		line = *line;
