@@ -50,6 +50,10 @@ specifications, Intel's perfmon data, or JSON in pmustat's own format.
 	For *check*: check only for this CPU, at all its revisions. A file that names
 	no CPU has its event codes checked only with this.
 
+*--sysroot* _DIR_
+	For *check*: take the fields of uncore events from this captured /sys, in
+	place of this machine's.
+
 *--catalog* _NAME_|_PATH_
 	For *check*: another catalogue in which a user's file may find names.
 

@@ -71,15 +71,16 @@ events of that set and says why the rest are missing.
 	Count everything on these CPUs, such as 0-3,8.
 
 *-p*, *--pid* _PIDS_
-	Count every thread of these running processes, which are never stopped. A thread that starts
-	during the attach may be missed; the report says how many are in doubt. Commas or white space
+	Count every thread of these running processes, which are never stopped, and the children that
+	they start. Where one is born during the attach, pmustat attaches again. Commas or white space
 	separate the ids. *-p* and *-t* override *-a* and *-C*, with a note.
 
 *-t*, *--tid* _TIDS_
 	Count these running threads.
 
 *--for-each-cgroup* _CGROUPS_
-	Count every event in each of these cgroups, which may be regular expressions. Needs *-a* or *-C*.
+	Count every event in each of these cgroups, which may be regular expressions. Needs *-a* or *-C*. A
+	cgroup that is removed and made again is counted again; if work was missed, its counts are *suspect*.
 
 *-i*, *--no-inherit*
 	Leave out child processes and new threads.
@@ -117,13 +118,12 @@ events of that set and says why the rest are missing.
 	done, write "ack", a line break and a NUL to _ACK_. With *-I*, each switch ends an interval.
 	The command inherits descriptors given with fd:, so it can mark its own phases. Standard error
 	gets perf's "Events enabled" and "Events disabled", unless a report for programs goes there.
-	With this option or *-D*, the events of tasks stay on in the kernel, and what they count while
-	disabled is left out: the kernel's own switch can miss a child that is just being forked.
+	While counting is off, hardware events hold no counter.
 
 *-r*, *--repeat* _N_
 	Run _N_ times, and give each mean with its standard error. A terminal shows a progress bar. An
 	interrupted run, or one in which a task of *-p* or *-t* ends, is the last. It is left out of the
-	means, unless it was the first. With 0, repeat until interrupted: text, *-x*, *-j* and jsonl
+	means, unless it was the first. So are runs that fail, unless all do. With 0, repeat until interrupted: text, *-x*, *-j* and jsonl
 	report each run, and the other formats the means.
 
 *--pre* _SCRIPT_, *--post* _SCRIPT_
@@ -262,14 +262,15 @@ When the kernel refuses, the message names the cause and the command that fixes 
 says so once, and marks each event with :u. It raises its own soft descriptor limit as needed.
 
 The kernel stops counting a task that runs a set-user-ID program such as *sudo*, one with file
-capabilities, or one that you may not read. Where that is the command, or leaves out much of its CPU
-time, the counts are *suspect*. A small part goes unnoticed, as does any with *-D*, *-p* or *-t*.
+capabilities, or one that you may not read. pmustat compares its counts with the kernel's own
+accounts of the command or the processes, and where work is missing the counts are *suspect*. With
+*-t* there are no such accounts.
 
 # CPU HOTPLUG
 
-A CPU that goes offline keeps its counts. One that comes online is not counted until pmustat starts
-again or, if it was counted before, until the next interval. With *-a*, and on mixed cores where the
-task ran there, the counts are then *suspect*.
+A CPU that goes offline keeps its counts. One that comes online is counted from a moment later, so
+with *-a* the counts are then *suspect*. On mixed cores they are also *suspect* where the task ran on a
+core type that was offline at the start.
 
 # LIMITS
 
@@ -309,7 +310,7 @@ This table compares with perf 6.12. A refused option is an error that names it.
 |  SIGUSR1, SIGUSR2, SIGALRM
 :  Reach the command, and the count goes on.
 |  Text report
-:  Has its own layout, with the metrics and their verdicts in a block.
+:  Has its own layout, with the metrics and their trust in a block.
 |  *-x*
 :  Quotes a field that holds the separator, a quote or a line break, as RFC 4180 does.
 |  *-x* with *-j*, or an empty separator

@@ -14,6 +14,7 @@ struct pmustat_options {
     const char *events;
     const char *metrics;
     const char *catalog;
+    size_t flags;
 };
 
 int pmustat_open(const struct pmustat_options *options,
@@ -39,6 +40,12 @@ _events_, _metrics_
 
 _catalog_
 	As for *--catalog*: a catalogue to search first.
+
+_flags_
+	*PMUSTAT_NO_USER_READS* reads counters with system calls alone. That is
+	slower, but safe where *kernel.perf_user_access* or *rdpmc* may be turned
+	off while the program runs, which would otherwise kill it. Setting the
+	environment variable of that name to 1 does the same.
 
 An event that this machine cannot count is not an error: its rows are
 unavailable, and say why. Where only user mode may be counted, events gain the
