@@ -14,7 +14,7 @@ all build/native/pmustat:
 
 # The workload compresses the program's own binary.
 run: all
-	build/native/pmustat stat -- gzip -9 --stdout build/native/pmustat >/dev/null
+	@build/native/pmustat stat -- gzip -9 --stdout build/native/pmustat >/dev/null
 
 # For a part of it: make test STAGES='unit cli:list'. The stages are in scripts/run-tests.
 test:

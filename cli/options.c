@@ -66,8 +66,8 @@ static int argument_rule(const struct option_spec *spec)
 
 static const char *name_as_typed(struct arena *arena, const struct option_spec *spec, int code)
 {
-	return code < FIRST_LONG_CODE ? arena_printf(arena, "-%c", code)
-				      : arena_printf(arena, "--%s", spec->name);
+	return code < FIRST_LONG_CODE || !spec ? arena_printf(arena, "-%c", code)
+					       : arena_printf(arena, "--%s", spec->name);
 }
 
 static void put_option_help(struct buffer *text, const struct option_spec *spec)

@@ -1,8 +1,8 @@
 /* pmustat plan: the groups that stat would open, and why. */
 #include "base/notes.h"
 #include "commands.h"
-#include "report/presenter.h"
 #include "plan_report.h"
+#include "report/presenter.h"
 #include "stat/request_options.h"
 #include "terminal.h"
 

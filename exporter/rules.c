@@ -76,7 +76,8 @@ static int open_revision(struct book *book, unsigned revision, const char *label
 
 static bool same_edition(const struct edition *left, const struct edition *right)
 {
-	if (left->obstacle || right->obstacle)
+	if (left->obstacle || right->obstacle || !left->translation.variant ||
+	    !right->translation.variant)
 		return left->obstacle && right->obstacle;
 	return formula_equal(left->translation.variant->formula,
 			     right->translation.variant->formula);

@@ -17,7 +17,8 @@ struct catalog_call {
 
 /* Gives 0, OPTIONS_HELP_SHOWN or -errno. */
 typedef int catalog_action(struct catalog_call *call, struct pmustat_diag *diag);
-catalog_action catalog_import_action, catalog_list_action, catalog_remove_action, catalog_check_action;
+catalog_action catalog_import_action, catalog_list_action, catalog_remove_action,
+	catalog_check_action;
 
 struct catalog_size {
 	size_t models, events, metrics;

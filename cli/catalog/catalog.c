@@ -8,7 +8,9 @@ static const struct action {
 	const char *name, *job;
 	catalog_action *run;
 } actions[] = {
-	{ .name = "import", .job = "compile Linux's, Arm's or Intel's JSON", .run = catalog_import_action },
+	{ .name = "import",
+	  .job = "compile Linux's, Arm's or Intel's JSON",
+	  .run = catalog_import_action },
 	{ .name = "check", .job = "find faults in a catalogue", .run = catalog_check_action },
 	{ .name = "list", .job = "show the catalogues", .run = catalog_list_action },
 	{ .name = "remove", .job = "delete an imported catalogue", .run = catalog_remove_action },
@@ -83,7 +85,9 @@ int command_catalog(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(sink_release) struct sink sink = sink_stdout();
-	struct catalog_call call = { .arena = arena, .argc = argc - 1, .argv = argv + 1, .sink = &sink };
+	struct catalog_call call = {
+		.arena = arena, .argc = argc - 1, .argv = argv + 1, .sink = &sink
+	};
 	struct pmustat_diag diag;
 
 	if (argc > 1 && name_in_list(argv[1], "--help;-h;help", ';'))

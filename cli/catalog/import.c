@@ -54,20 +54,26 @@ static void print_omissions(struct arena *arena, const struct catalog *catalog)
 	sink_flush(&sink, NULL);
 }
 
-static void put_text(struct sink *sink, const struct import_request *import, const struct catalog *catalog)
+static void put_text(struct sink *sink, const struct import_request *import,
+		     const struct catalog *catalog)
 {
 	struct arena *arena = import->shared.arena;
 	struct catalog_size size = measure_catalog(catalog);
 	size_t omitted = catalog_omissions(catalog)->count;
 
-	sink_put_line(sink, arena_printf(arena, "Imported %zu model%s, %zu event%s, %zu metric%s into %s",
-		size.models, plural_s(size.models), size.events, plural_s(size.events), size.metrics, plural_s(size.metrics), import->path));
+	sink_put_line(sink,
+		      arena_printf(arena, "Imported %zu model%s, %zu event%s, %zu metric%s into %s",
+				   size.models, plural_s(size.models), size.events,
+				   plural_s(size.events), size.metrics, plural_s(size.metrics),
+				   import->path));
 	if (omitted)
-		sink_put_line(sink, arena_printf(arena, "%zu %s left out, as listed above.", omitted,
-			      omitted == 1 ? "thing was" : "things were"));
+		sink_put_line(sink,
+			      arena_printf(arena, "%zu %s left out, as listed above.", omitted,
+					   omitted == 1 ? "thing was" : "things were"));
 }
 
-static void put_json(struct sink *sink, const struct import_request *import, const struct catalog *catalog)
+static void put_json(struct sink *sink, const struct import_request *import,
+		     const struct catalog *catalog)
 {
 	struct json json = json_begin(&sink->text, false);
 	struct catalog_defect defect;

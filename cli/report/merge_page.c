@@ -33,6 +33,8 @@ static void add_totals(struct page *page, const struct job *job)
 		const struct event *event = total->event;
 		bool some_lack_it = total->rank_count && total->rank_count < job->ranks.count;
 
+		if (event->optional && total->row.status == STATUS_NOT_SUPPORTED)
+			continue;
 		table_add_row(
 			table,
 			&(struct row){
@@ -141,9 +143,9 @@ static void add_answer(struct page *page, const struct job *job, const struct co
 	const struct diagnosis diagnosis = diagnose(page->arena, cohort->results);
 	const char *place = job->cohorts.count > 1 ? cohort->name : NULL;
 
-	if (place && diagnosis.parts.count)
+	if (place && diagnosis.has_time)
 		document_add_section(page->document, "The ranks on %s", place);
-	if (diagnosis.parts.count)
+	if (diagnosis.has_time)
 		page_add_diagnosis(page, &diagnosis);
 	if (!page->options->topdown)
 		return;

@@ -201,9 +201,9 @@ static void put_json_ranks(struct json *json, const struct job *job)
 static void write_json(const struct job *job, const struct presentation *options, struct sink *sink)
 {
 	struct row_writer listing = { .job = job,
-				   .put = put_json_row,
-				   .json = json_begin(&sink->text,
-						      options->format == FORMAT_JSONL) };
+				      .put = put_json_row,
+				      .json = json_begin(&sink->text,
+							 options->format == FORMAT_JSONL) };
 	struct json *json = &listing.json;
 	bool unfinished = false;
 

@@ -168,12 +168,12 @@ static void put_total(struct view *view, const struct results *results)
 	struct page *page = page_of(view);
 	const struct diagnosis diagnosis = diagnose(view->arena, results);
 	/* On a terminal the sentence names the command, and the counts are few. */
-	bool compact = is_text(view) && diagnosis.parts.count && !view->intervals &&
+	bool compact = is_text(view) && diagnosis.has_time && !view->intervals &&
 		       results->scope_count == 1 && results->runs == 1;
 
 	if (is_text(view) && view->intervals && !view->measurement_index)
 		buffer_putc(view->out, '\n');
-	if (is_text(view) && diagnosis.parts.count)
+	if (is_text(view) && diagnosis.has_time)
 		page_add_diagnosis(page, &diagnosis);
 	if (!compact)
 		add_title(view,
@@ -182,7 +182,7 @@ static void put_total(struct view *view, const struct results *results)
 			  results_mean_of(results));
 	if (document_is_graphic(page->document))
 		add_circumstances(view);
-	if (!is_text(view) && diagnosis.parts.count)
+	if (!is_text(view) && diagnosis.has_time)
 		page_add_diagnosis(page, &diagnosis);
 	tree_prune(&page->tree, results);
 	remarks_add_notes(&page->remarks, view->arena, &results->notes);

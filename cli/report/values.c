@@ -32,7 +32,8 @@ struct value_grid {
 /* One row's name and unit. */
 struct row_heading {
 	const char *name, *cgroup, *unit;
-	int decimals; /* NONE for a metric, where the value decides */
+	int decimals; /* NONE where the value decides */
+	bool is_metric;
 };
 
 static void grid_release(struct value_grid *grid)
@@ -86,9 +87,10 @@ static struct value_grid gather(struct page *page, const struct results *results
 {
 	const struct measured_selection *selection = results->measurement->selection;
 	struct value_grid grid = { .page = page,
-			     .results = results,
-			     .selection = selection,
-			     .row_count = selection->events.count + selection->metrics.count };
+				   .results = results,
+				   .selection = selection,
+				   .row_count =
+					   selection->events.count + selection->metrics.count };
 
 	grid.values = heap_alloc(grid.row_count * results->scope_count + 1, sizeof(struct value));
 	for (size_t scope = 0; scope < results->scope_count; scope++) {
@@ -111,22 +113,24 @@ static struct row_heading subject_of(const struct value_grid *grid, size_t row)
 		const struct event *event = &selection->events.items[row];
 
 		return (struct row_heading){ .name = event->name,
-					 .cgroup = event->cgroup,
-					 .unit = event->unit,
-					 .decimals = event_decimals(event->scale) };
+					     .cgroup = event->cgroup,
+					     .unit = event->unit,
+					     .decimals = event_decimals(event->scale) };
 	}
 	metric = &selection->metrics.items[row - selection->events.count];
 	return (struct row_heading){ .name = metric->name,
-				 .cgroup = metric_own_cgroup(selection, metric),
-				 .unit = metric->unit,
-				 .decimals = NONE };
+				     .cgroup = metric_own_cgroup(selection, metric),
+				     .unit = metric->unit,
+				     .is_metric = true,
+				     .decimals = text_equal(metric->unit, "bytes") ? 0 : NONE };
 }
 
-static void add_value(struct table *table, const struct row_heading *subject, const struct value *value)
+static void add_value(struct table *table, const struct row_heading *subject,
+		      const struct value *value)
 {
 	if (value->trust == TRUST_UNAVAILABLE)
-		table_add_text(table, subject->decimals == NONE ? "<unavailable>"
-								: absence_mark(value->status));
+		table_add_text(table,
+			       subject->is_metric ? "<unavailable>" : absence_mark(value->status));
 	else
 		table_add_number(table, value->value,
 				 subject->decimals == NONE ? metric_decimals(value->value)
@@ -156,7 +160,8 @@ static struct table *open_table(struct page *page, const char *noun)
 							   .untitled = true });
 }
 
-static void add_row(struct value_grid *grid, struct table *table, size_t row, const struct value *value)
+static void add_row(struct value_grid *grid, struct table *table, size_t row,
+		    const struct value *value)
 {
 	const struct row_heading subject = subject_of(grid, row);
 	const struct results *results = grid->results;
@@ -166,7 +171,7 @@ static void add_row(struct value_grid *grid, struct table *table, size_t row, co
 	if (value->trust != TRUST_UNAVAILABLE)
 		put_shares(&grid->text, value->spread_pct, value->running_pct, value->covered_pct);
 	marks.remark = buffer_text(&grid->text);
-	if (subject.decimals == NONE && document_is_graphic(grid->page->document))
+	if (subject.is_metric && document_is_graphic(grid->page->document))
 		marks.details = explain_metric(grid->page, &results->rows[value->scope],
 					       row - grid->selection->events.count);
 	table_add_row(table, &marks);

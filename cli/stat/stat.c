@@ -90,6 +90,37 @@ void stat_command_release(struct stat_command *stat)
 	arena_free(stat->arena);
 }
 
+static bool may_try_topdown(struct stat_command *stat)
+{
+	const struct request_options *what = &stat->options.what;
+	const core_type_list *types;
+
+	if (!what->request.explains_time || !request_is_empty(&what->request) ||
+	    what->request.no_defaults || what->request.detail || what->plan.rerun ||
+	    target_has_cpus(&what->target) || stat->options.schedule.interval_ns ||
+	    platform_core_types(stat->platform, &types, NULL))
+		return false;
+	return types->count && types->items[0].pmu_name && types->items[0].model;
+}
+
+static bool multiplexes(const struct measured_plan *plan)
+{
+	vector_for_each(group, &plan->groups)
+		if (group->expected_share < 1)
+			return true;
+	return false;
+}
+
+static int open_session(struct stat_command *stat, const char *main_source, void *context,
+			bool with_topdown, struct pmustat_diag *diag)
+{
+	stat->session = request_session(&stat->options.what, stat->platform);
+	stat->session.options.main_source = main_source;
+	stat->session.options.context = context;
+	stat->session.options.request.implied_topdown = with_topdown;
+	return prepare_session(stat, diag);
+}
+
 int stat_command_prepare(struct stat_command *stat, const char *main_source, void *context,
 			 struct pmustat_diag *diag)
 {
@@ -103,16 +134,19 @@ int stat_command_prepare(struct stat_command *stat, const char *main_source, voi
 		return error;
 	for (const char *const *word = options->command; word && *word; word++)
 		vector_push(stat->arena, &options->what.target.command, *word);
-	stat->session = request_session(&options->what, stat->platform);
-	stat->session.options.main_source = main_source;
-	stat->session.options.context = context;
 	stat->request = (struct run_request){
 		.session = &stat->session,
 		.supervisor = &stat->supervisor,
 		.command = options->command,
 		.schedule = options->schedule,
 	};
-	return prepare_session(stat, diag);
+	/* The diagnosis goes on into the top-down tree where that costs the other counts nothing.
+	 */
+	if (!main_source && may_try_topdown(stat) &&
+	    !open_session(stat, NULL, context, true, diag) &&
+	    !multiplexes(stat->session.measurement.plan))
+		return 0;
+	return open_session(stat, main_source, context, false, diag);
 }
 
 static int fail(const struct pmustat_diag *diag)

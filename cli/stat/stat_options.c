@@ -150,5 +150,6 @@ int stat_options_parse(struct arena *arena, int argc, char **argv, struct stat_o
 		return error;
 	options->what.request.topdown_level = options->presentation.topdown_level;
 	options->what.awaits_events = true;
+	options->what.request.explains_time = !is_perf_layout(&options->presentation);
 	return request_validate(&options->what, options->command, diag);
 }

@@ -468,8 +468,10 @@ static void place_metrics(struct view *view)
 		const struct metric *metric = &selection->metrics.items[i];
 		struct perf_event *host = &state->events[host_event(selection, metric)];
 
-		/* perf's own figures stand for these. */
-		if (!metric->requested && name_in_list("Basic", metric->groups, ';'))
+		/* These layouts keep to perf's rows, and its own figures stand for the basic ones.
+		 */
+		if (!metric->requested &&
+		    (name_in_list("Basic", metric->groups, ';') || metric_is_of_time(metric)))
 			continue;
 		buffer_printf(&view->scratch, "%s%s%s", metric->unit, *metric->unit ? "  " : "",
 			      metric->name);

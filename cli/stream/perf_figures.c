@@ -99,7 +99,7 @@ static const struct figure_rule *rule_for(const char *generic)
 }
 
 static void find_recipes(struct view *view, const struct names *events, const struct event *event,
-			   struct figure_recipe *recipes)
+			 struct figure_recipe *recipes)
 {
 	const struct figure_rule *rule = rule_for(generic_name(view, event));
 	int partner =
@@ -176,8 +176,7 @@ struct figure figure_compute(const struct figure_recipe *recipe, const struct ro
 		figure.value = count / (rows->results->elapsed * 1e9);
 	else if (rule->kind == FIGURE_STALLS)
 		figure.value =
-			fmax(partner, take_count(&figure, rows, recipe->other_partner)) /
-			count;
+			fmax(partner, take_count(&figure, rows, recipe->other_partner)) / count;
 	else
 		figure.value = rule->scale * count / partner;
 	if (!isfinite(figure.value) || !cover_the_same(rows, event, recipe->partner))

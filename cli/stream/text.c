@@ -71,7 +71,7 @@ void text_begin(struct view *view)
 		/* An interval does not repeat that a metric has no formula here. */
 		next->is_shown = false;
 		vector_for_each(variant, &metric->variants)
-			next->is_shown |= !variant->unavailable;
+			next->is_shown |= !variant->unavailable && !metric_is_of_time(metric);
 		next++;
 	}
 }

@@ -67,6 +67,34 @@ void view_join_lanes(struct view *view)
 	}
 }
 
+static bool counts_on_a_core(const struct measured_selection *selection)
+{
+	vector_for_each(counter, &selection->counters)
+		if (counter->core_type != NONE && !counter->unsupported)
+			return true;
+	return false;
+}
+
+bool event_is_worth_showing(const struct rows *rows, size_t event)
+{
+	return event_is_listed(rows, event) &&
+	       (rows->events[event].status != STATUS_NOT_SUPPORTED ||
+		(rows->scope->kind == SCOPE_TOTAL &&
+		 (!rows->selection->events.items[event].optional ||
+		  counts_on_a_core(rows->selection))));
+}
+
+bool metric_is_worth_showing(const struct rows *rows, size_t metric)
+{
+	const struct metric *definition = &rows->selection->metrics.items[metric];
+	const struct metric_row *row = &rows->metrics[metric];
+
+	if (!row->present || definition->requested)
+		return row->present;
+	return row->trust != TRUST_UNAVAILABLE &&
+	       (!metric_is_of_time(definition) || text_equal(definition->name, "peak_memory"));
+}
+
 bool is_idle_bystander(const struct rows *rows)
 {
 	if (rows->scope->kind != SCOPE_THREAD || !rows->results->measurement->target.all_cpus)

@@ -79,21 +79,17 @@ static inline bool event_is_listed(const struct rows *rows, size_t event)
 	return rows->events[event].present && !rows->selection->events.items[event].hidden;
 }
 
-/* For people: a core type has no row for another's events, and the total alone has an absence. */
-static inline bool event_is_worth_showing(const struct rows *rows, size_t event)
-{
-	return event_is_listed(rows, event) && (rows->scope->kind == SCOPE_TOTAL ||
-						rows->events[event].status != STATUS_NOT_SUPPORTED);
-}
+/*
+ * For people: a core type has no row for another's events, and the total alone has an absence.
+ * Where none of the default hardware events can count, a note says so once.
+ */
+bool event_is_worth_showing(const struct rows *rows, size_t event);
 
-/* For people: a metric that nobody asked for is not worth a line that says it has no value. */
-static inline bool metric_is_worth_showing(const struct rows *rows, size_t metric)
-{
-	const struct metric_row *row = &rows->metrics[metric];
-
-	return row->present && (row->trust != TRUST_UNAVAILABLE ||
-				rows->selection->metrics.items[metric].requested);
-}
+/*
+ * For people: a metric that nobody asked for is not worth a line that says it has no value, nor one
+ * that repeats a bar of the diagnosis.
+ */
+bool metric_is_worth_showing(const struct rows *rows, size_t metric);
 
 /* Nearly all the threads of a whole machine sleep, and would bury the others. */
 bool is_idle_bystander(const struct rows *rows);

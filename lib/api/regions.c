@@ -137,7 +137,9 @@ int pmustat_begin(struct pmustat *stat, const char *region)
 	if (!stat || !*stat->is_own_process)
 		return handle_check(stat, NULL);
 	thread = pthread_getspecific(stat->key);
-	if (!thread && join(stat, &thread) && !thread)
+	if (!thread)
+		join(stat, &thread);
+	if (!thread)
 		return -ENOMEM;
 	if (thread->refused_begins)
 		return pass_over(thread, 1);

@@ -82,6 +82,8 @@ static bool read_name(struct subject *subject, const char *name, const char *uni
 
 	if (generic_find(name, &input->generic)) {
 		read_generic(subject, input);
+	} else if (time_part_event(name)) {
+		return true;
 	} else if (subject_find_event(subject, name, unit ? unit : subject->cpu.unit, entry)) {
 		input->has_entry = true;
 		input->on_core = !entry->pmu || names_core_type(entry->pmu);

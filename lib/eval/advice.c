@@ -1,5 +1,6 @@
 /* Puts a bottleneck into words, with the commands that lead on from it. */
 #include "base/escape.h"
+#include "eval/next_step.h"
 #include "eval/topdown.h"
 
 static void put_node(struct buffer *text, const struct rows *rows, size_t index)
@@ -80,29 +81,6 @@ static void put_word(struct buffer *text, const char *word)
 	escape_shell(text, word);
 }
 
-/* What was measured, as the arguments that measure it again, on `only` unless that is NULL. */
-static void put_target(struct buffer *text, const struct measurement *measurement,
-		       const struct cpus *only)
-{
-	bool attached = !target_is_command(&measurement->target);
-
-	target_put_options(&measurement->target, text);
-	if (only && measurement->target.all_cpus) {
-		buffer_puts(text, " -C ");
-		cpus_print(only, text);
-	}
-	if (measurement->target.command.count || !attached)
-		buffer_puts(text, " --");
-	if (only && !attached) {
-		buffer_puts(text, " taskset -c ");
-		cpus_print(only, text);
-	}
-	if (!measurement->target.command.count && !attached)
-		buffer_puts(text, " COMMAND");
-	vector_for_each(word, &measurement->target.command)
-		put_word(text, *word);
-}
-
 static const char *count_command(struct arena *arena, const struct rows *rows, const char *groups)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
@@ -114,7 +92,7 @@ static const char *count_command(struct arena *arena, const struct rows *rows, c
 	}
 	buffer_puts(&text, " -M");
 	put_word(&text, groups);
-	put_target(&text, rows->results->measurement, NULL);
+	put_target_arguments(&text, rows->results->measurement, NULL);
 	return arena_strdup(arena, buffer_text(&text));
 }
 
@@ -137,7 +115,7 @@ static const char *locate_command(struct arena *arena, const struct rows *rows, 
 
 	buffer_puts(&text, "perf record -e");
 	put_word(&text, event);
-	put_target(&text, rows->results->measurement, cpus_to_keep_to(rows));
+	put_target_arguments(&text, rows->results->measurement, cpus_to_keep_to(rows));
 	return arena_strdup(arena, buffer_text(&text));
 }
 

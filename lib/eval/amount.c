@@ -78,6 +78,10 @@ static void add_member(const struct workbench *bench, int member, int core_type,
 		amount->reasons |= NOTE_BIT(NOTE_WORK_MISSED);
 	if (tally.flags & TALLY_MAYBE_AWAY)
 		amount->reasons |= NOTE_BIT(NOTE_MAYBE_AWAY);
+	if (tally.flags & TALLY_POLLED)
+		amount->reasons |= NOTE_BIT(NOTE_POLLED);
+	if (tally.flags & TALLY_LOWER_BOUND)
+		amount->reasons |= NOTE_BIT(NOTE_LOWER_BOUND);
 	if (trials > 1) {
 		tally.estimate /= trials;
 		tally.spread /= trials;

@@ -236,7 +236,9 @@ void bindings_make(struct arena *arena, const struct measurement *measurement, s
 			out->first_members[i] = binder.first_offer[binder.first_twin[i]];
 	for (size_t i = 0; i < selection->metrics.count; i++)
 		names_put(arena, &metric_names, selection->metrics.items[i].name, (int)i);
-	for (size_t i = 0; i < selection->metrics.count; i++)
+	for (size_t i = 0; i < selection->metrics.count; i++) {
 		bind_metric(&binder, &selection->metrics.items[i], &metric_names, out,
 			    &out->metrics[i]);
+		out->metrics[i].is_of_time = metric_is_of_time(&selection->metrics.items[i]);
+	}
 }

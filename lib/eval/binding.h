@@ -16,6 +16,7 @@ struct variant_binding {
 
 struct metric_binding {
 	struct variant_binding *variants;
+	bool is_of_time;
 };
 
 /* Two events of which one, or the pair, cannot read as it might: see plausibility.c. */

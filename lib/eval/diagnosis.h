@@ -14,9 +14,10 @@ struct time_part {
 /* No text here is escaped. */
 struct diagnosis {
 	const char *cause; /* "lock", or a top-down node; NULL where the evidence names none */
-	const char *text;  /* whole sentences; NULL without a cause */
+	const char *text;  /* whole sentences; NULL with neither a cause nor `has_time` */
 	const char *next;  /* one command, quoted for a shell; or NULL */
-	VECTOR(struct time_part) parts; /* empty where the time was not broken down */
+	bool has_time;	   /* the time was broken down */
+	VECTOR(struct time_part) parts; /* may be empty even so */
 	int decimals;			/* that show the parts' seconds */
 };
 

@@ -8,10 +8,12 @@ eval_sources = files(
   'event_rows.c',
   'ledger.c',
   'metric_rows.c',
+  'next_step.c',
   'plausibility.c',
   'row_notes.c',
   'scopes.c',
   'tally.c',
+  'time_use.c',
   'topdown.c',
   'trust.c',
 )

@@ -231,7 +231,8 @@ static void fill_metric_row(struct metric_evaluation *job)
 	struct metric_row *row = job->row;
 
 	*row = (struct metric_row){
-		.present = true,
+		/* The parts of the time are known only at the end. */
+		.present = isnan(job->bench->rows->results->time) || !job->binding->is_of_time,
 		.value = NAN,
 		.spread_pct = NAN,
 		.running_pct = NAN,

@@ -60,6 +60,8 @@ struct tally tally_of_count(const struct count *count, bool scale)
 		take_measured(&tally, count, scale);
 	tally.flags |= (count->flags & COUNT_NO_RAW ? TALLY_NO_RAW : 0) |
 		       (count->flags & COUNT_NO_TIMES ? TALLY_NO_TIMES : 0) |
+		       (count->flags & COUNT_POLLED ? TALLY_POLLED : 0) |
+		       (count->flags & COUNT_LOWER_BOUND ? TALLY_LOWER_BOUND : 0) |
 		       (count->flags & COUNT_UNSCALED ? TALLY_SCALING_UNDONE : 0);
 	return tally;
 }

@@ -18,6 +18,8 @@ enum tally_flag {
 	TALLY_ROUNDED = 1 << 11,
 	TALLY_INCOMPLETE = 1 << 12,
 	TALLY_MAYBE_AWAY = 1 << 13,
+	TALLY_POLLED = 1 << 14,
+	TALLY_LOWER_BOUND = 1 << 15,
 };
 
 struct tally {

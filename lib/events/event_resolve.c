@@ -94,16 +94,18 @@ static const struct offered_event *find_offer(const struct resolver *resolver, c
 }
 
 static int resolve_offer(struct resolver *resolver, const struct offered_event *offer,
-			 struct resolved_event *resolved)
+			 const char *unsupported, struct resolved_event *resolved)
 {
 	const struct counter counter = {
 		.core_type = NONE,
 		.pmu_name = offer->source,
 		.kind = PMU_SOFTWARE,
-		.offered = true,
+		.offered = !unsupported,
+		.unsupported = unsupported,
 	};
 
 	resolved->event.key = offer->name;
+	resolved->event.hidden = offer->hidden;
 	resolved->event.origin = offer->origin;
 	resolved->event.unit = offer->unit ? offer->unit : "";
 	resolved->event.scale = offer->scale ? offer->scale : 1;
@@ -257,8 +259,19 @@ static int resolve_any(struct resolver *resolver, const struct name_context *ori
 	if (offer && spec->kind != SPEC_BREAKPOINT && spec->kind != SPEC_TRACEPOINT) {
 		int error = check_idle_terms(resolver, spec);
 
-		return error ? error : resolve_offer(resolver, offer, resolved);
+		return error ? error : resolve_offer(resolver, offer, NULL, resolved);
 	}
+	if (time_part_event(spec->word))
+		return resolve_offer(resolver,
+				     &(struct offered_event){ .name = time_part_event(spec->word),
+							      .source = TIME_SOURCE,
+							      .origin = ORIGIN_KERNEL,
+							      .hidden = true },
+				     resolver->imported || !resolver->request
+					     ? NULL
+					     : "only 'stat' and 'compare' have it, for a "
+					       "whole command or -p",
+				     resolved);
 	if (spec->kind == SPEC_BREAKPOINT || spec->kind == SPEC_TRACEPOINT ||
 	    (is_generic && generic.about.kind == PMU_SOFTWARE)) {
 		int error = check_idle_terms(resolver, spec);

@@ -10,6 +10,7 @@ struct offered_event {
 	enum origin origin;
 	const char *unit; /* NULL for none */
 	double scale;	  /* 0 for 1 */
+	bool hidden;
 };
 
 struct request {
@@ -27,5 +28,16 @@ struct request {
 	bool all_user, all_kernel;
 	bool core_wide; /* #core_wide: every thread of each core is counted */
 	bool anchor;	/* for --rerun: have `instructions` among the events, where it can count */
+	bool explains_time; /* with no -e or -M, a source may add the group Time */
+
+	/* Selected as if by -M and --topdown, but shown like metrics that nobody asked for. */
+	const char *implied_metrics;
+	bool implied_topdown; /* level 1; it holds only beside implied metrics */
+
 	VECTOR(struct offered_event) offers;
 };
+
+static inline bool request_is_empty(const struct request *request)
+{
+	return !request->events.count && !request->metrics.count && !request->topdown_level;
+}

@@ -115,6 +115,14 @@ static int by_place(const void *left_item, const void *right_item)
 	return left->place < right->place ? -1 : 1;
 }
 
+/* `-M all` is about the CPU, so it leaves the parts of the time out. */
+static bool is_member(const struct entry_search *search, const char *group,
+		      const struct catalog_metric *entry)
+{
+	return group ? name_in_list(group, entry->groups, ';')
+		     : !search->requested || !name_in_list(TIME_GROUP, entry->groups, ';');
+}
+
 /* The model's metrics in a group, or all of them for NULL, as its source orders them. */
 static entry_list collect(const struct entry_search *search, const char *group)
 {
@@ -122,7 +130,7 @@ static entry_list collect(const struct entry_search *search, const char *group)
 	entry_list entries = { 0 };
 
 	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
-		if ((!group || name_in_list(group, entry.groups, ';')) &&
+		if (is_member(search, group, &entry) &&
 		    applies(search->resolver, search->core_type, &entry))
 			vector_push(search->resolver->arena, &entries, entry);
 	if (entries.count)
@@ -493,6 +501,10 @@ int metrics_find_requested(struct resolver *resolver, struct found_metrics *foun
 					   : 0;
 	struct names seen = { 0 };
 
+	if (request->implied_topdown)
+		error = find_tree_on_all_types(resolver, found_metrics, 1);
+	if (!error && request->implied_metrics)
+		error = find_listed(resolver, found_metrics, request->implied_metrics, &seen);
 	for (size_t i = 0; !error && i < request->metrics.count; i++)
 		error = find_listed(resolver, found_metrics, request->metrics.items[i], &seen);
 	return error;

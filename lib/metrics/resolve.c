@@ -99,6 +99,7 @@ static int add_spec(struct resolver *resolver, const struct event_spec *spec, bo
 	if (result)
 		return result;
 	resolved.event.optional = optional;
+	resolved.event.is_labelled = resolved.event.name != spec->text;
 	if (resolver->request->no_merge && spans_pmus(&resolved))
 		return add_for_each_pmu(resolver, spec, &resolved, cgroup);
 	result = event_add(resolver, &resolved, cgroup, true);
@@ -119,8 +120,6 @@ static int add_tracepoints(struct resolver *resolver, const struct event_spec *s
 static int add_named_events(struct resolver *resolver)
 {
 	const struct request *request = resolver->request;
-	bool is_empty =
-		!request->events.count && !request->metrics.count && !request->topdown_level;
 	struct event_specs specs = { 0 };
 	struct cgroup_cursor cursor = { 0 };
 	size_t named, reach = SIZE_MAX;
@@ -133,7 +132,7 @@ static int add_named_events(struct resolver *resolver)
 					    resolver->diag);
 	}
 	named = specs.list.count;
-	if (!error && is_empty && !request->no_defaults)
+	if (!error && request_is_empty(request) && !request->no_defaults)
 		error = syntax_parse_events(resolver->arena,
 					    request->counts_cpus ? "cpu-clock," DEFAULT_COUNTS
 								 : "task-clock," DEFAULT_COUNTS,
@@ -222,7 +221,8 @@ static int add_metrics(struct resolver *resolver)
 {
 	const struct request *request = resolver->request;
 	const char *cgroup = request->cgroups.count == 1 ? cgroup_at(request, 0) : NULL;
-	bool wants_types = request->metrics.count || request->topdown_level || request->anchor;
+	bool wants_types = request->metrics.count || request->topdown_level || request->anchor ||
+			   request->implied_topdown;
 	const core_type_list *types;
 	struct found_metrics found_metrics;
 	size_t requested, selected;
@@ -242,6 +242,8 @@ static int add_metrics(struct resolver *resolver)
 	if (error)
 		return error;
 	resolver->without_cores = !resolver->platform->types_loaded;
+	for (size_t i = 0; request->implied_metrics && i < resolver->selection->metrics.count; i++)
+		resolver->selection->metrics.items[i].requested = false;
 	requested = found_metrics.list.count;
 	selected = resolver->selection->metrics.count;
 	if (!resolver->request->no_basic)

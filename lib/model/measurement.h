@@ -61,6 +61,7 @@ struct measurement {
 	uint64_t started_s,
 		started_ms;    /* since 1970, or 0. The first release kept only the seconds */
 	int rank, rank_count;  /* in an MPI job; else NONE */
+	unsigned merged_ranks; /* whose counts and elapsed times this adds up; else 0 */
 	literal_list literals; /* filled only for a recording */
 	bool core_wide;
 	uint64_t interval_ns; /* 0 where there are no intervals, or their length is not known */
@@ -69,6 +70,7 @@ struct measurement {
 	bool holds_means;	   /* a frame is perf's mean of `repeats` runs, not one run */
 	double elapsed_spread_pct; /* perf's +- on the mean time of its repeats; else 0 */
 	bool no_scale;		   /* --no-scale */
+	bool is_sandboxed;	   /* perf events were refused, and not by perf_event_paranoid */
 };
 
 enum count_flag {
@@ -86,6 +88,8 @@ enum count_flag {
 	COUNT_INCOMPLETE = 1 << 9, /* work went uncounted that its times do not show */
 	/* perf's share does not tell multiplexing from time on another core type. */
 	COUNT_MAYBE_AWAY = 1 << 10,
+	COUNT_POLLED = 1 << 11,	     /* from looking at the threads now and then */
+	COUNT_LOWER_BOUND = 1 << 12, /* the same, where what the polls missed can only add to it */
 };
 
 /*

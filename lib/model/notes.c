@@ -32,6 +32,9 @@ static const char *const plain_sentences[NOTE_CODE_COUNT] = {
 	[NOTE_ROUNDED] = "a spreadsheet rounded a count to a few digits, as in 1.23E+09: use the "
 			 "file that perf wrote",
 	[NOTE_SOME_CORE_TYPES] = "it covers only the core types that have it, and is not scaled up",
+	[NOTE_POLLED] = "estimated by looking at the threads every few milliseconds",
+	[NOTE_LOWER_BOUND] = "a lower bound: the last moments of each thread, and threads that "
+			     "live only a few milliseconds, are not seen",
 	[NOTE_SAMPLED] = "estimated from samples",
 	[NOTE_SIMULATED] = "simulated, and of user mode only",
 	[NOTE_PRINTED] = "perf printed this figure without the counts behind it",

@@ -4,6 +4,7 @@
 #include "base/cpus.h"
 #include "base/text.h"
 #include "expr/formula.h"
+#include "model/time_parts.h"
 
 /* The counters that a core has. */
 struct counter_supply {
@@ -67,10 +68,12 @@ struct event {
 	int first_counter, counter_count;
 	string_list notes; /* a stand-in, a caveat, a fall back to user-only counting */
 
+	bool optional; /* from the default set or -d: the user did not name it */
+
 	/* How the user asked for it. Recordings do not keep these. */
-	int user_group; /* events of one {group} share this number; else NONE */
-	bool weak;	/* the group's :W: it may be broken up */
-	bool optional;	/* from the default set or -d: the user did not name it */
+	int user_group;	  /* events of one {group} share this number; else NONE */
+	bool weak;	  /* the group's :W: it may be broken up */
+	bool is_labelled; /* by a `name=` term */
 };
 typedef VECTOR(struct event) event_list;
 
@@ -134,6 +137,11 @@ static inline int metric_variant_for(const struct metric *metric, int core_type)
 			found = (int)i;
 	}
 	return found;
+}
+
+static inline bool metric_is_of_time(const struct metric *metric)
+{
+	return name_in_list(TIME_GROUP, metric->groups, ';');
 }
 
 /* Vendors write "%", "%slots" and "percent of cycles". */

@@ -162,7 +162,8 @@ bool needs_fit(const struct rules *rules, const struct need *const *needs, size_
 			all |= need->ways[way].places;
 	}
 	/* Counting first spares trying every choice of ways in a group that is simply too big. */
-	if (attempt.count > (size_t)__builtin_popcountll(all) || !assign_counters(&attempt, 0, claims))
+	if (attempt.count > (size_t)__builtin_popcountll(all) ||
+	    !assign_counters(&attempt, 0, claims))
 		return false;
 	vector_for_each(veto, &rules->vetoes)
 		if (holds_veto(needs, count, *veto))

@@ -40,7 +40,8 @@ static int partition_for(struct planner *planner, struct names *index,
 
 /*
  * The earlier counter that counts the same under another name, as `instructions` does for a core's
- * own name for it; or NONE. One name twice, a code and a member of a {group} stay as written.
+ * own name for it; or NONE. One name twice, a code, an event with a `name=` and a member of a
+ * {group} stay as written.
  */
 static int find_synonym(struct planner *planner, struct names *keys, int index)
 {
@@ -51,7 +52,8 @@ static int find_synonym(struct planner *planner, struct names *keys, int index)
 	int found;
 
 	if (counter->kind != PMU_CORE || counter->as_written || event->user_group != NONE ||
-	    counter->encoding.pinned || counter->encoding.exclusive || !event->key)
+	    counter->encoding.pinned || counter->encoding.exclusive || !event->key ||
+	    event->is_labelled)
 		return NONE;
 	key = arena_printf(planner->scratch, "%d %d %s:%s %s", counter->core_type,
 			   event->counter_count, event->key,

@@ -60,15 +60,16 @@ struct setup {
 
 typedef VECTOR(char) any_vector;
 
-extern const struct schema_field setup_fields[], measurement_fields[], site_fields[], frame_fields[];
+extern const struct schema_field setup_fields[], measurement_fields[], site_fields[],
+	frame_fields[];
 
 /* Appends the members of an object, each after a comma unless it follows a brace. */
 void schema_write(struct buffer *buffer, const struct schema_field *fields, const void *object);
 void schema_write_count(struct buffer *buffer, uint64_t count);
 
 /* Unknown keys are passed over. Gives 0 or -EINVAL. */
-int schema_read(struct arena *arena, const json_t *json, const struct schema_field *fields, void *object,
-		struct pmustat_diag *diag);
+int schema_read(struct arena *arena, const json_t *json, const struct schema_field *fields,
+		void *object, struct pmustat_diag *diag);
 bool schema_read_count(const json_t *json, uint64_t *count);
 
 /* Checks every index, since anyone can edit a recording. */

@@ -191,8 +191,8 @@ static int read_field(struct arena *arena, const json_t *json, const struct sche
 	}
 }
 
-int schema_read(struct arena *arena, const json_t *json, const struct schema_field *fields, void *object,
-		struct pmustat_diag *diag)
+int schema_read(struct arena *arena, const json_t *json, const struct schema_field *fields,
+		void *object, struct pmustat_diag *diag)
 {
 	if (json && !json_is_object(json))
 		return refuse("an object", diag);

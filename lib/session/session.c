@@ -22,6 +22,8 @@ int session_resolve(struct session *session, struct pmustat_diag *diag)
 	vector_for_each(source, &session->sources)
 		if (source->ops->offer)
 			source->ops->offer(source, session->arena, &request);
+	session->has_implied_metrics = request.implied_metrics;
+	request.implied_topdown &= session->has_implied_metrics;
 	return resolve_request(session->arena, options->platform, &request, &session->resolved,
 			       diag);
 }
@@ -102,6 +104,7 @@ int session_prepare(struct session *session, struct pmustat_diag *diag)
 	if (error)
 		return error;
 	describe_target(session);
+	preparation.has_other_answers = session->has_implied_metrics;
 	withhold_others_counters(session->resolved, session->sources.items);
 	preparation.resolved = session->resolved;
 	preparation.selection = selection_measured(session->arena, session->resolved);

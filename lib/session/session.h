@@ -19,6 +19,7 @@ struct session {
 	struct measurement measurement;
 
 	struct selection *resolved;
+	bool has_implied_metrics;
 	source_list sources; /* the main one first */
 };
 

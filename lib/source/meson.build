@@ -1,6 +1,10 @@
 source_sources = files(
+  'accounting/breakdown.c',
+  'accounting/cpu_limits.c',
   'accounting/process_tree.c',
+  'accounting/threads.c',
   'accounting/times.c',
+  'accounting/waits.c',
   'perf_event/arrange.c',
   'perf_event/attach.c',
   'perf_event/attempt.c',

@@ -21,9 +21,8 @@ struct source_options {
 	struct request request;
 	struct target target;
 	struct plan_options plan;
-	bool in_library;       /* the counts are for regions of the calling program */
-	bool no_user_reads;    /* there, counters are read with system calls alone */
-	bool survives_refusal; /* where perf events are refused, the other sources still count */
+	bool in_library;    /* the counts are for regions of the calling program */
+	bool no_user_reads; /* there, counters are read with system calls alone */
 
 	const char *main_source; /* its name; NULL for "perf_event" */
 	void *context;		 /* that source's own options and results, as its header says */
@@ -36,6 +35,7 @@ struct preparation {
 	struct measured_selection *selection;
 	struct measured_plan *plan;
 	struct measurement *measurement;
+	bool has_other_answers; /* nobody named an event, and the time is broken down in any case */
 };
 
 struct command_end {

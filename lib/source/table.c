@@ -4,5 +4,6 @@
 const struct source_ops *const source_table[] = {
 	&perf_event_source,
 	&accounting_source,
+	&time_source,
 	NULL,
 };

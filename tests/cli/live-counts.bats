@@ -82,7 +82,7 @@ row() { field "$@" <out.json; }
 
 @test "every built-in rate has an upper bound" {
 	# The first is held against the number of CPUs, and the second is a count.
-	run -0 jq -rs '[.[][] | select(.MetricName and .Range and .Range[1] == null).MetricName] | unique[]' \
+	run -0 jq -rs '[.[][] | select(.MetricName and .MetricGroup != "Time" and .Range and .Range[1] == null).MetricName] | unique[]' \
 		"$root"/data/*/metrics.json "$root"/data/*/*/metrics.json
 	[[ ${lines[*]} == 'cpus_utilized thread_slots' ]]
 }

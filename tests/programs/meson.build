@@ -6,6 +6,7 @@ test_programs = [
   'known-work',
   'many-threads',
   'signal-log',
+  'spend-time',
   'try-groups',
 ]
 

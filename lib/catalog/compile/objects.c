@@ -10,8 +10,8 @@ struct key_column {
 	unsigned column;
 };
 
-static void fill(struct catalog_row *row, const struct object *object, const struct key_column *columns,
-		 size_t count)
+static void fill(struct catalog_row *row, const struct object *object,
+		 const struct key_column *columns, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		if (object->value[columns[i].key])

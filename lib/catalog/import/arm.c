@@ -56,10 +56,8 @@ static void add_events(const struct entry_origin *origin, json_t *events)
 
 		set_member(object, "EventName", name);
 		set_member(object, "EventCode", member_text(builder, event, "code"));
-		set_member(object, "BriefDescription",
-			   member_text(builder, event, "title"));
-		set_member(object, "PublicDescription",
-			   member_text(builder, event, "description"));
+		set_member(object, "BriefDescription", member_text(builder, event, "title"));
+		set_member(object, "PublicDescription", member_text(builder, event, "description"));
 		add_object(origin, object);
 		json_decref(object);
 	}
@@ -78,12 +76,10 @@ static void add_metrics(const struct entry_origin *origin, json_t *metrics)
 
 		set_member(object, "MetricName", name);
 		set_member(object, "MetricExpr", member_text(builder, metric, "formula"));
-		set_member(object, "BriefDescription",
-			   member_text(builder, metric, "title"));
+		set_member(object, "BriefDescription", member_text(builder, metric, "title"));
 		set_member(object, "PublicDescription",
 			   member_text(builder, metric, "description"));
-		set_member(object, "Locate",
-			   json_string_value(json_array_get(samples, 0)));
+		set_member(object, "Locate", json_string_value(json_array_get(samples, 0)));
 		if (units)
 			set_member(object, "ScaleUnit",
 				   name_starts_with(units, "percent")
@@ -112,8 +108,7 @@ static void add_groups(const struct entry_origin *origin, json_t *groups)
 		json_t *object = json_object();
 
 		set_member(object, "GroupName", name);
-		set_member(object, "BriefDescription",
-			   member_text(builder, group, "title"));
+		set_member(object, "BriefDescription", member_text(builder, group, "title"));
 		add_object(origin, object);
 		json_decref(object);
 		json_array_foreach(json_object_get(group, "metrics"), index, member) {

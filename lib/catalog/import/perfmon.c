@@ -76,8 +76,7 @@ static bool extend_mask(const struct entry_origin *origin, json_t *event, json_t
 			     "UMask and UMaskExt cannot be joined: the event is left out");
 		return false;
 	}
-	set_member(object, "UMask",
-		   builder_printf(builder, "0x%" PRIx64, extension << 8 | mask));
+	set_member(object, "UMask", builder_printf(builder, "0x%" PRIx64, extension << 8 | mask));
 	return true;
 }
 
@@ -97,8 +96,7 @@ static bool convert_filter(const struct entry_origin *origin, json_t *event, jso
 			     "its filter has no known place in config1: the event is left out");
 		return false;
 	}
-	set_member(object, "Filter",
-		   builder_printf(builder, "config1=0x%" PRIx64, value << 32));
+	set_member(object, "Filter", builder_printf(builder, "config1=0x%" PRIx64, value << 32));
 	return true;
 }
 

@@ -376,8 +376,7 @@ static void add_metric(struct conversion *conversion)
 	set_member(object, "MetricExpr", formula);
 	set_member(object, "MetricThreshold", conversion->obstacle ? NULL : threshold);
 	set_member(object, "Unit", conversion->unit);
-	set_member(object, "BriefDescription",
-		   member_text(builder, metric, "BriefDescription"));
+	set_member(object, "BriefDescription", member_text(builder, metric, "BriefDescription"));
 	if (measure)
 		set_member(object, "ScaleUnit",
 			   name_equal(measure, "percent")

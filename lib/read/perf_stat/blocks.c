@@ -300,7 +300,8 @@ static size_t run_length(const struct printed_row *rows, size_t count)
 }
 
 /* perf prints a plain count as a whole number, so only a figure with a unit can be in doubt. */
-static int resolve_doubt(const struct blocks *blocks, struct printed_row *row, struct pmustat_diag *diag)
+static int resolve_doubt(const struct blocks *blocks, struct printed_row *row,
+			 struct pmustat_diag *diag)
 {
 	char mark = blocks->decimal_mark, doubt = row->doubt;
 	bool is_whole = !row->unit || text_equal(row->unit, "ns");
@@ -336,10 +337,10 @@ static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 			left * sizeof(struct printed_row));
 	else
 		blocks->block = (struct printed_block){ .time_ns = TIME_UNKNOWN,
-						.elapsed_ns = TIME_UNKNOWN,
-						.user_ns = TIME_UNKNOWN,
-						.system_ns = TIME_UNKNOWN,
-						.repeats = 1 };
+							.elapsed_ns = TIME_UNKNOWN,
+							.user_ns = TIME_UNKNOWN,
+							.system_ns = TIME_UNKNOWN,
+							.repeats = 1 };
 	blocks->rows.count = left;
 	blocks->given = blocks->period = 0;
 	blocks->closed = false;
@@ -357,7 +358,8 @@ static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 	return error;
 }
 
-int blocks_next(struct blocks *blocks, const struct printed_block **block, struct pmustat_diag *diag)
+int blocks_next(struct blocks *blocks, const struct printed_block **block,
+		struct pmustat_diag *diag)
 {
 	int error = blocks->given == blocks->ready ? fill(blocks, diag) : 0;
 	size_t count = blocks->ready - blocks->given;

@@ -52,4 +52,5 @@ struct blocks {
 void blocks_release(struct blocks *blocks);
 
 /* Gives 1, 0 at the end, or -errno. The block lasts until the next call. */
-int blocks_next(struct blocks *blocks, const struct printed_block **block, struct pmustat_diag *diag);
+int blocks_next(struct blocks *blocks, const struct printed_block **block,
+		struct pmustat_diag *diag);

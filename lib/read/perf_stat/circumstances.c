@@ -81,7 +81,8 @@ static enum counted_on target_by_run_times(const struct import *import, int tota
 }
 
 /* perf's default events have cpu-clock for a machine, where it counts a whole number of CPUs. */
-static enum counted_on target_by_clock(const struct printed_event *clock, const struct printed_block *block)
+static enum counted_on target_by_clock(const struct printed_event *clock,
+				       const struct printed_block *block)
 {
 	uint64_t elapsed_ns = block->time_ns != TIME_UNKNOWN ? block->time_ns : block->elapsed_ns;
 	double cpus;
@@ -124,7 +125,8 @@ static void survey_core_types(const struct import *import, bool *scaled, bool *s
 	}
 }
 
-void import_infer_target(struct import *import, const struct printed_block *block, bool machine_wide)
+void import_infer_target(struct import *import, const struct printed_block *block,
+			 bool machine_wide)
 {
 	enum counted_on target = machine_wide ? TARGET_MACHINE : find_target(import, block);
 	string_list *notes = &import->selection.notes;

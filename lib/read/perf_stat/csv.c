@@ -221,8 +221,8 @@ static bool starts_with_time(const struct csv_fields *fields, const struct csv_d
 	return dialect->has_intervals || fields->at[1].length != 3;
 }
 
-static bool take_head(const struct csv_fields *fields, const struct csv_dialect *dialect, size_t unit,
-		      struct line *line)
+static bool take_head(const struct csv_fields *fields, const struct csv_dialect *dialect,
+		      size_t unit, struct line *line)
 {
 	size_t at = 0, figure;
 	struct number cpus;

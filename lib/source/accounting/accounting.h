@@ -8,3 +8,6 @@
 
 /* In the library its group has the members of duration_time, since each region has its own. */
 extern const struct source_ops accounting_source;
+
+/* The parts of the time (model/time_parts.h), for a command or -p. */
+extern const struct source_ops time_source;

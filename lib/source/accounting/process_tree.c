@@ -21,8 +21,42 @@ enum {
 	FIELD_COUNT
 };
 
+static int64_t number_after_label(const char *text, const char *label)
+{
+	const char *field = strstr(text, label);
+
+	return field ? strtoll(field + strlen(label), NULL, 10) : 0;
+}
+
+size_t io_bytes_read(const char *path, struct io_bytes *out)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+
+	if (file_read(path, LINE_LIMIT, &text))
+		text.length = 0;
+	*out = (struct io_bytes){ .read = number_after_label(buffer_text(&text), "rchar:"),
+				  .written = number_after_label(buffer_text(&text), "wchar:") };
+	return text.length;
+}
+
+static void add_details(pid_t process, struct account *sum)
+{
+	CLEANUP(buffer_release) struct buffer status = { 0 };
+	struct io_bytes bytes;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/io", (int)process);
+	io_bytes_read(path, &bytes);
+	sum->bytes.read += bytes.read;
+	sum->bytes.written += bytes.written;
+	snprintf(path, sizeof(path), "/proc/%d/status", (int)process);
+	if (!file_read(path, LINE_LIMIT, &status))
+		sum->peak_kb =
+			MAX(sum->peak_kb, (long)number_after_label(buffer_text(&status), "VmHWM:"));
+}
+
 /* Gives false where the process has gone. */
-static bool add_account(pid_t process, bool with_children, struct account *sum)
+static bool add_account(pid_t process, bool with_children, bool in_detail, struct account *sum)
 {
 	CLEANUP(buffer_release) struct buffer line = { 0 };
 	int64_t fields[FIELD_COUNT];
@@ -38,20 +72,30 @@ static bool add_account(pid_t process, bool with_children, struct account *sum)
 	sum->user += fields[OWN_USER] + with_children * fields[CHILD_USER];
 	sum->system += fields[OWN_SYSTEM] + with_children * fields[CHILD_SYSTEM];
 	sum->faults += fields[OWN_FAULTS] + with_children * fields[CHILD_FAULTS];
+	if (in_detail)
+		add_details(process, sum);
 	return true;
 }
 
-void process_tree_begin(struct process_tree *tree, struct arena *arena, const pid_list *roots)
+void process_tree_begin(struct process_tree *tree, struct arena *arena, const pid_list *roots,
+			bool in_detail)
 {
-	*tree = (struct process_tree){ .arena = arena, .births = birth_watch_begin() };
+	pid_list children = { 0 };
+
+	*tree = (struct process_tree){ .arena = arena,
+				       .births = birth_watch_begin(),
+				       .in_detail = in_detail };
 	vector_for_each(root, roots) {
 		if (pid_list_has(&tree->processes, *root))
 			continue;
 		vector_push(arena, &tree->processes, *root);
-		tree->strangers_mixed_in |= !list_children_of(arena, *root, &tree->strangers);
-		add_account(*root, true, &tree->start);
-		add_account(*root, false, &tree->own_start);
+		tree->strangers_mixed_in |= !list_children_of(arena, *root, &children);
+		add_account(*root, true, in_detail, &tree->start);
+		add_account(*root, false, in_detail, &tree->own_start);
 	}
+	vector_for_each(child, &children)
+		if (!pid_list_has(roots, *child))
+			vector_push(arena, &tree->strangers, *child);
 	tree->root_count = tree->processes.count;
 }
 
@@ -76,7 +120,7 @@ void process_tree_update(struct process_tree *tree)
 		bool is_root = i < tree->root_count;
 
 		if (add_account(tree->processes.items[i], !is_root || !tree->strangers_mixed_in,
-				&now) ||
+				tree->in_detail, &now) ||
 		    is_root)
 			tree->processes.items[kept++] = tree->processes.items[i];
 	}
@@ -89,6 +133,9 @@ void process_tree_update(struct process_tree *tree)
 			return;
 		}
 	}
+	tree->usage.ru_maxrss = MAX(tree->usage.ru_maxrss, now.peak_kb);
+	tree->bytes.read = MAX(tree->bytes.read, now.bytes.read - start.bytes.read);
+	tree->bytes.written = MAX(tree->bytes.written, now.bytes.written - start.bytes.written);
 	if (now.user + now.system - start.user - start.system <= tree->most_ticks)
 		return;
 	tree->most_ticks = now.user + now.system - start.user - start.system;

@@ -5,9 +5,19 @@
 
 #include "base/processes.h"
 
+/* What passed through read, write and their like. */
+struct io_bytes {
+	int64_t read, written;
+};
+
+/* Reads such a file as /proc/self/io. Gives its length, or 0. */
+size_t io_bytes_read(const char *path, struct io_bytes *out);
+
 /* The times are in clock ticks. */
 struct account {
 	int64_t user, system, faults;
+	struct io_bytes bytes;
+	long peak_kb; /* of the largest process */
 };
 
 struct process_tree {
@@ -21,9 +31,12 @@ struct process_tree {
 	struct account start, own_start; /* of the roots, with and without their children */
 	int64_t most_ticks;
 	struct rusage usage; /* since the start: the most that has been seen */
+	bool in_detail;	     /* it has the peak memory too, and `bytes` is kept */
+	struct io_bytes bytes;
 };
 
-void process_tree_begin(struct process_tree *tree, struct arena *arena, const pid_list *roots);
+void process_tree_begin(struct process_tree *tree, struct arena *arena, const pid_list *roots,
+			bool in_detail);
 
 /* Takes in new children, and brings `usage` up to date. It has the times and the page faults. */
 void process_tree_update(struct process_tree *tree);

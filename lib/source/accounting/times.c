@@ -66,7 +66,7 @@ static int begin_accounts(struct source *source, struct pmustat_diag *diag)
 	if (!target->processes.count || !source->run->has_event_loop ||
 	    !machine_is_live(platform_machine(source->options->platform)))
 		return 0;
-	process_tree_begin(&watch->tree, source->run->arena, &target->processes);
+	process_tree_begin(&watch->tree, source->run->arena, &target->processes, false);
 	watch->began_ns = monotonic_ns();
 	source->due_ns = watch->began_ns + SHORTEST_PERIOD_NS;
 	return 0;

@@ -25,7 +25,7 @@ static void ask_for_user_access(struct pmu *pmu, struct encoding *encoding)
 }
 
 static void describe_member(const struct counting *counting, const struct reading *reading, int nth,
-			  struct attempt *attempt)
+			    struct attempt *attempt)
 {
 	int member = reading->first_member + nth;
 

@@ -1,6 +1,5 @@
 #include "source/perf_event/perf_event.h"
 
-
 #include "base/notes.h"
 #include "base/processes.h"
 #include "source/perf_event/missed_work.h"
@@ -55,7 +54,7 @@ static void rule_out_unseen_switches(struct preparation *preparation)
 				"it happens only in the kernel, and only user mode is counted";
 }
 
-static void rule_out_if_refused(struct preparation *preparation,
+static bool rule_out_if_refused(struct preparation *preparation,
 				const struct counting_options *options)
 {
 	struct selection *selection = preparation->resolved;
@@ -63,11 +62,14 @@ static void rule_out_if_refused(struct preparation *preparation,
 	const char *note;
 
 	if (!test_access(options, ACCESS_USER_MODE, 0, &why))
-		return;
+		return false;
 	note = arena_printf(preparation->arena, "%s; %s", why.cause, why.remedy);
 	notes_add(preparation->arena, &selection->notes, "%s", note);
 	vector_for_each(counter, &selection->counters)
 		counter->unsupported = note;
+	preparation->measurement->is_sandboxed =
+		!paranoid_refuses_all(platform_machine(options->platform));
+	return true;
 }
 
 static int prepare_groups(struct source *source, struct preparation *preparation,
@@ -79,9 +81,10 @@ static int prepare_groups(struct source *source, struct preparation *preparation
 
 	if (options.in_library)
 		rule_out_machine_wide_events(preparation->resolved);
-	if (source->options->survives_refusal)
-		rule_out_if_refused(preparation, &options);
 	error = counting_prepare(preparation->arena, &options, preparation->resolved, own, diag);
+	if (error && preparation->has_other_answers && rule_out_if_refused(preparation, &options))
+		error = counting_prepare(preparation->arena, &options, preparation->resolved, own,
+					 diag);
 	if (error)
 		return error;
 	*preparation->selection = *own->selection;

@@ -95,6 +95,11 @@ static int explain_paranoid(const struct privileges *have, enum access access, b
 	return -EACCES;
 }
 
+bool paranoid_refuses_all(struct machine *machine)
+{
+	return geteuid() && read_privileges(machine).paranoid >= FIRST_CLOSED_LEVEL;
+}
+
 int explain_paranoid_level(struct machine *machine, struct pmustat_diag *diag)
 {
 	struct privileges have = { .paranoid = read_privileges(machine).paranoid };

@@ -21,6 +21,9 @@ int explain_failed_open(struct machine *machine, const struct attempt *attempt, 
 /* What the paranoid level alone keeps from a task without privileges; 0 where nothing. */
 int explain_paranoid_level(struct machine *machine, struct pmustat_diag *diag);
 
+/* Whether that level refuses every perf event to this process. */
+bool paranoid_refuses_all(struct machine *machine);
+
 int explain_no_pmu(struct machine *machine, struct pmustat_diag *diag);
 int explain_offline_cpu(struct machine *machine, int cpu, struct pmustat_diag *diag);
 int explain_no_task(pid_t pid, struct pmustat_diag *diag);
