@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "catalog/store.h"
 
@@ -48,23 +49,10 @@ void inputs_add_platform(struct arena *arena, input_file_list *inputs,
 /* Finds it as execvp does. */
 static void add_program(struct arena *arena, input_file_list *inputs, const char *name)
 {
-	const char *folders = getenv("PATH");
+	const char *path = strchr(name, '/') ? name : file_find_program(arena, name);
 
-	if (strchr(name, '/')) {
-		add(arena, inputs, name, program_role, NULL);
-		return;
-	}
-	for (const char *folder = folders ? folders : "/bin:/usr/bin"; folder;) {
-		int length = (int)strcspn(folder, ":");
-		const char *path =
-			length ? arena_printf(arena, "%.*s/%s", length, folder, name) : name;
-
-		if (!access(path, X_OK)) {
-			add(arena, inputs, path, program_role, NULL);
-			return;
-		}
-		folder = folder[length] ? folder + length + 1 : NULL;
-	}
+	if (path)
+		add(arena, inputs, path, program_role, NULL);
 }
 
 /* A name may stand within a word: --input=FILE, -fFILE, @FILE, or sh -c 'sort <FILE'. */

@@ -32,7 +32,9 @@ struct pmustat_options {
 
 enum {
 	/* Read counters with system calls alone, which is slower but safe from SIGILL. */
-	PMUSTAT_NO_USER_READS = 1 << 0
+	PMUSTAT_NO_USER_READS = 1 << 0,
+	/* A region counts every thread of the process, as is right around a parallel block. */
+	PMUSTAT_WHOLE_PROCESS = 1 << 1
 };
 
 enum pmustat_trust {
@@ -60,6 +62,8 @@ const struct pmustat_row *pmustat_results_row(const struct pmustat_results *resu
 const struct pmustat_row *pmustat_results_find(const struct pmustat_results *results,
 					       const char *region, const char *name);
 const char *pmustat_results_note(const struct pmustat_results *results, size_t index);
+double
+pmustat_results_cpu_outside(const struct pmustat_results *results); /* seconds, in no region */
 void pmustat_results_free(struct pmustat_results *results);
 
 const char *pmustat_row_region(const struct pmustat_row *row); /* "outer/inner"; "" for the total */
@@ -68,7 +72,10 @@ const char *pmustat_row_unit(const struct pmustat_row *row);
 double pmustat_row_value(const struct pmustat_row *row); /* NaN where unavailable */
 enum pmustat_trust pmustat_row_trust(const struct pmustat_row *row);
 const char *pmustat_row_note(const struct pmustat_row *row, size_t index);
-uint64_t pmustat_row_calls(const struct pmustat_row *row); /* how often its region ended */
+uint64_t pmustat_row_calls(const struct pmustat_row *row);   /* how often its region ended */
+uint64_t pmustat_row_threads(const struct pmustat_row *row); /* how many have been in its region */
+double
+pmustat_row_wall_time(const struct pmustat_row *row); /* seconds in its region, over all calls */
 int pmustat_row_is_metric(const struct pmustat_row *row);
 
 const char *pmustat_trust_name(enum pmustat_trust trust);

@@ -1,6 +1,7 @@
 subdir('base')
 subdir('expr')
 subdir('model')
+subdir('symbols')
 subdir('machine')
 subdir('catalog')
 subdir('platform')
@@ -20,7 +21,7 @@ subdir('session')
 core_library = static_library('pmustat-core',
   base_sources, expr_sources, model_sources, machine_sources, catalog_sources, platform_sources,
   events_sources, metrics_sources, plan_sources, check_sources, source_sources, eval_sources,
-  compare_sources, record_sources, read_sources, merge_sources, session_sources,
+  symbols_sources, compare_sources, record_sources, read_sources, merge_sources, session_sources,
   include_directories: includes,
   dependencies: jansson_headers,
   gnu_symbol_visibility: 'hidden',

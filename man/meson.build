@@ -30,9 +30,9 @@ manual_links = {
   'pmustat_begin': ['end'],
   'pmustat_diag_new': ['diag_cause', 'diag_free', 'diag_remedy'],
   'pmustat_open': ['close'],
-  'pmustat_read': ['results_find', 'results_free', 'results_note', 'results_row'],
+  'pmustat_read': ['results_cpu_outside', 'results_find', 'results_free', 'results_note', 'results_row'],
   'pmustat_row_value': ['row_calls', 'row_is_metric', 'row_name', 'row_note', 'row_region',
-    'row_trust', 'row_unit', 'trust_name'],
+    'row_threads', 'row_trust', 'row_unit', 'row_wall_time', 'trust_name'],
 }
 foreach page, names : scdoc.found() ? manual_links : {}
   foreach name : names

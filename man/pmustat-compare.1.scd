@@ -57,8 +57,29 @@ were counted, it splits their change into instructions and top-down categories.
 *--warmup* _n_
 	Run _n_ unmeasured rounds first. The default is 1.
 
+*--simulate*[=all]
+	Count instructions under Valgrind; see *pmustat-stat*(1). A count that repeats
+	decides a rule in two rounds, and there is no warm-up.
+
+*--pre* _command_
+	Run a shell command before each run. Give it once, or once for each side.
+
+*--pin* _cpus_
+	Keep the commands on these CPUs.
+
+*--record* _file_
+	Save the runs of every side, so that *pmustat compare* _file_ gives the
+	comparison again in any format. With %s in _file_, each side gets a file, in
+	which %s becomes A, B and so on. With one command, only record it.
+
+*--name* _name_
+	Call a side this in the report. Give it once for each side, in order.
+
+*-o*, *--output* _file_
+	Report to _file_.
+
 *--format* *text*|*json*|*markdown*|*html*
-	The report goes to standard output.
+	The report goes to standard output, unless *-o* is given.
 
 *-M* chooses metrics, and with *--run* so do *-e*, *-d* and the other options of
 *pmustat-stat*(1) that say what to count. *pmustat*(1) describes *--machine*,

@@ -18,8 +18,9 @@ command it counts until a signal, *--timeout* or *--interval-count* stops it, or
 *-p* and *-t* ends. With no target it counts every CPU where there is no command, or where every
 event is an uncore event.
 
-With no *-e* or *-M* it counts a default set. Where there is no hardware PMU, it counts the software
-events of that set and says why the rest are missing.
+With no *-e* or *-M* it counts a default set. For a command or *-p* it then also finds where the time
+went, and opens its report with the cause. That needs no hardware PMU and no perf event, so it works
+even where the kernel refuses them. *-x* and *-j* keep to perf's rows.
 
 # OPTIONS
 
@@ -61,6 +62,11 @@ events of that set and says why the rest are missing.
 	Run the command once for each group, so that nothing is multiplexed. Every run counts
 	instructions too, and the counts of runs that differ by over 2% are *suspect*.
 	Not with *-I*.
+
+*--simulate*[=all]
+	Run the command under Valgrind, and count user mode's instructions. That needs no counters, and
+	repeats exactly. With *all*, also model caches and branches. The command runs 20 to 200 times
+	slower, and gets only the environment variables that it names or that tell programs how to run.
 
 ## Where to count
 
@@ -246,7 +252,7 @@ given, less *--log-fd*. If pmustat is killed, the command gets SIGTERM.
 |  128+_N_
 :  Signal _N_ ended the command, or a count that had none, or the runs before the last.
 |  125
-:  pmustat failed: a usage error, a refusal by the kernel, a failed *--pre* or *--post*, or a report or recording that could not be written.
+:  pmustat failed: a usage error, a refusal by the kernel of events that you asked for, a failed *--pre* or *--post*, or a report or recording that could not be written.
 |  126
 :  The command could not be run.
 |  127

@@ -47,6 +47,11 @@ _flags_
 	off while the program runs, which would otherwise kill it. Setting the
 	environment variable of that name to 1 does the same.
 
+	*PMUSTAT_WHOLE_PROCESS* makes each region count every thread of the
+	process, and the children that it starts, as is right around a parallel
+	block. Begin and end then take a lock, and read each thread that existed
+	at *pmustat_open*(). Begin such regions from one thread at a time.
+
 An event that this machine cannot count is not an error: its rows are
 unavailable, and say why. Where only user mode may be counted, events gain the
 modifier *:u*, the results have a note, and context switches and migrations,

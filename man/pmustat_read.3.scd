@@ -2,7 +2,8 @@ pmustat_read(3)
 
 # NAME
 
-pmustat_read, pmustat_results_row, pmustat_results_find, pmustat_results_note,
+pmustat_read, pmustat_results_cpu_outside,
+pmustat_results_row, pmustat_results_find, pmustat_results_note,
 pmustat_results_free - get the values of every region
 
 # SYNOPSIS
@@ -19,6 +20,7 @@ pmustat_results_find(const struct pmustat_results *results,
                      const char *region, const char *name);
 const char *
 pmustat_results_note(const struct pmustat_results *results, size_t index);
+double pmustat_results_cpu_outside(const struct pmustat_results *results);
 void pmustat_results_free(struct pmustat_results *results);
 ```
 
@@ -42,6 +44,9 @@ finds _cycles:u_ where there is no plain one.
 such as a missing PMU or a region that has not ended.
 
 *pmustat_results_free*() frees the results, with their rows and strings.
+
+*pmustat_results_cpu_outside*() gives the seconds of CPU time that the process
+has used in no region since *pmustat_open*(3).
 
 # RETURN VALUE
 

@@ -3,8 +3,8 @@ pmustat_row_value(3)
 # NAME
 
 pmustat_row_value, pmustat_row_trust, pmustat_row_note, pmustat_row_region,
-pmustat_row_name, pmustat_row_unit, pmustat_row_calls, pmustat_row_is_metric,
-pmustat_trust_name - one event or metric in one region
+pmustat_row_name, pmustat_row_unit, pmustat_row_calls, pmustat_row_threads,
+pmustat_row_wall_time, pmustat_row_is_metric, pmustat_trust_name - one event or metric in one region
 
 # SYNOPSIS
 
@@ -18,6 +18,8 @@ const char *pmustat_row_region(const struct pmustat_row *row);
 const char *pmustat_row_name(const struct pmustat_row *row);
 const char *pmustat_row_unit(const struct pmustat_row *row);
 uint64_t pmustat_row_calls(const struct pmustat_row *row);
+uint64_t pmustat_row_threads(const struct pmustat_row *row);
+double pmustat_row_wall_time(const struct pmustat_row *row);
 int pmustat_row_is_metric(const struct pmustat_row *row);
 const char *pmustat_trust_name(enum pmustat_trust trust);
 ```
@@ -46,6 +48,10 @@ lower case, such as "exact":
 from index 0, and NULL after the last.
 
 *pmustat_row_region*() gives the region's path, or "" for the total.
+*pmustat_row_threads*() gives the number of threads that have been in the row's
+region, and *pmustat_row_wall_time*() the seconds from its begins to its ends,
+added over all calls.
+
 *pmustat_row_unit*() gives "" for a plain count. *pmustat_row_calls*() gives the
 number of times that the region ended. *pmustat_row_is_metric*() gives 1 for a
 metric and 0 for an event.

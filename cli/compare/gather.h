@@ -1,12 +1,18 @@
-/* Fills the sides of a comparison, from files or by running commands. Their labels name either. */
+/* Fills the sides of a comparison, from files or by running commands. */
 #pragma once
 
+#include <sched.h>
+
+#include "base/output_file.h"
 #include "compare/comparison.h"
 #include "read/reader.h"
 #include "stat/request_options.h"
 
-int gather_file(const struct reader_options *options, bool ignore_failure, struct side *side,
-		struct pmustat_diag *diag);
+typedef VECTOR(struct side) side_list;
+
+/* Appends the file's side, or each of the sides that `compare --record` put in it. */
+int gather_file(struct arena *arena, const char *path, const struct reader_options *options,
+		bool ignore_failure, side_list *sides, struct pmustat_diag *diag);
 
 enum {
 	ROUND_LIMIT = 1000000
@@ -18,6 +24,10 @@ struct race {
 	uint64_t warmups;
 	uint64_t rounds;    /* 0 to let the rules and the budget decide */
 	uint64_t budget_ns; /* 0 for none */
+	string_list pre;    /* one for all the sides, or one for each */
+	const cpu_set_t *affinity;
+	const char *record;
+	input_file_list inputs; /* that no output may replace */
 	bool ignore_failure;
 	int stop_signal; /* afterwards: the signal that ended it early, or 0 */
 };

@@ -36,15 +36,31 @@ static int gather_measurement(struct reader *reader, const struct measurement *m
 	return error;
 }
 
-int gather_file(const struct reader_options *options, bool ignore_failure, struct side *side,
-		struct pmustat_diag *diag)
+int gather_file(struct arena *arena, const char *path, const struct reader_options *options,
+		bool ignore_failure, side_list *sides, struct pmustat_diag *diag)
 {
 	CLEANUP(reader_cleanup) struct reader *reader = NULL;
 	const struct measurement *measurement;
-	int result = reader_open(side->label, options, &reader, diag);
+	size_t first = sides->count;
+	int result = reader_open(path, options, &reader, diag);
 
-	while (!result && (result = reader_next_measurement(reader, &measurement, diag)) > 0)
-		result = gather_measurement(reader, measurement, ignore_failure, side, diag);
-	side->was_cut_off = !result && reader_was_cut_off(reader);
+	while (!result && (result = reader_next_measurement(reader, &measurement, diag)) > 0) {
+		if (measurement->side || sides->count == first)
+			vector_push(
+				arena, sides,
+				(struct side){
+					.arena = arena,
+					.label = measurement->side
+							 ? arena_strdup(arena, measurement->side)
+							 : path });
+		result = gather_measurement(reader, measurement, ignore_failure,
+					    &sides->items[sides->count - 1], diag);
+	}
+	if (sides->count == first)
+		vector_push(arena, sides, (struct side){ .arena = arena, .label = path });
+	/* A baseline and its successor often come from one command. */
+	if (sides->count == first + 1)
+		sides->items[first].label = path;
+	sides->items[sides->count - 1].was_cut_off = !result && reader_was_cut_off(reader);
 	return result;
 }

@@ -5,8 +5,11 @@
 
 #include "compare/gather.h"
 #include "compare/sequential.h"
+#include "compare/side_recorder.h"
 #include "eval/evaluator.h"
+#include "model/profile.h"
 #include "session/run.h"
+#include "stat/job.h"
 #include "terminal.h"
 
 /* A time budget gives way to these. With no rule to decide, more rounds add nothing. */
@@ -19,6 +22,9 @@ enum {
 struct lane {
 	struct side *side;
 	struct evaluator *evaluator;
+	frame_list frames; /* for --record */
+	struct simulation simulation;
+	struct profile *profile; /* of a simulation's runs together */
 };
 
 struct track {
@@ -41,28 +47,43 @@ static bool goes_on(const struct track *track)
 static bool take_frame(void *context, const struct frame *frame)
 {
 	struct track *track = context;
+	const struct session *session = track->request.session;
 	struct frame taken = *frame;
 
 	if (track->race->ignore_failure)
 		taken.exit_status = 0;
-	if (track->measured && !track->request.supervisor->stop_signal)
-		track->frame_error = evaluator_add(track->measured->evaluator, &taken, track->diag);
+	if (!track->measured || track->request.supervisor->stop_signal)
+		return true;
+	if (track->race->record)
+		frames_keep(session->arena, &track->measured->frames, &session->measurement,
+			    *frame);
+	track->frame_error = evaluator_add(track->measured->evaluator, &taken, track->diag);
 	return !track->frame_error;
 }
 
 static int run_lane(struct track *track, struct lane *lane, bool is_measured)
 {
 	struct side *side = lane->side;
-	const char *command[] = { "/bin/sh", "-c", side->label, NULL };
+	const char *command[] = { "/bin/sh", "-c", side->command, NULL };
+	const string_list *pre = &track->race->pre;
+	struct measurement *measurement = &track->request.session->measurement;
 	struct run_request request = track->request;
 	int status = 0;
 
 	request.command = command;
 	request.run = side->runs;
 	track->measured = is_measured ? lane : NULL;
-	for (; !status && request.pass < request.session->measurement.plan->passes;
-	     request.pass++) {
-		int error = run_once(&request, &status, track->diag);
+	measurement->profile = is_measured ? lane->profile : NULL;
+	for (; !status && request.pass < measurement->plan->passes; request.pass++) {
+		int error = pre->count
+				    ? run_hook(request.supervisor, "--pre",
+					       pre->items[pre->count > 1 ? lane - track->lanes : 0],
+					       track->diag)
+				    : 0;
+
+		if (!error && !request.supervisor->stop_signal)
+			error = run_once(&request, &status, track->diag);
+		lane->simulation = measurement->simulation;
 
 		if (error || track->frame_error || request.supervisor->stop_signal)
 			return error ? error : track->frame_error;
@@ -122,6 +143,9 @@ static bool is_decided(struct track *track, uint64_t rounds)
 {
 	if (rounds == 1)
 		return comparison_lacks_rows(track->comparing);
+	if (!track->comparing->rules.count)
+		return track->race->what->simulate && !track->race->rounds &&
+		       rounds >= FIRST_LOOK_SIMULATED;
 	if (!(sequential_look_alpha(track->comparing->first_look, rounds) > 0))
 		return false;
 	take_means(track);
@@ -165,11 +189,38 @@ static int detach_input(struct pmustat_diag *diag)
 	return 0;
 }
 
+static int record_sides(struct track *track, struct side_recorder *recorder)
+{
+	struct session *session = track->request.session;
+	size_t count = track->comparing->side_count;
+	int error = 0;
+
+	for (size_t i = 0; !error && i < count; i++) {
+		const struct lane *lane = &track->lanes[i];
+		struct measurement measurement = session->measurement;
+		const char *words[] = { "sh", "-c", lane->side->command };
+
+		job_describe(session->arena, &measurement);
+		measurement.side = lane->side->label;
+		measurement.title = lane->side->command;
+		measurement.target.command =
+			(string_list){ .items = words, .count = ARRAY_SIZE(words) };
+		measurement.repeats = MAX(lane->side->runs, 1);
+		measurement.simulation = lane->simulation;
+		measurement.profile = lane->profile;
+		measurement.literals = platform_literals(session->options.platform);
+		error = side_recorder_write(recorder, i, i + 1 == count, &measurement,
+					    &lane->frames, track->diag);
+	}
+	return error;
+}
+
 int gather_runs(struct arena *arena, struct race *race, struct comparison_request *comparing,
 		struct pmustat_diag *diag)
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	CLEANUP(supervisor_close) struct supervisor supervisor;
+	CLEANUP(side_recorder_close) struct side_recorder recorder = { .arena = arena };
 	struct session session = request_session(race->what, NULL);
 	struct track track = {
 		.race = race,
@@ -178,6 +229,7 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 		.request = { .session = &session,
 			     .supervisor = &supervisor,
 			     .discard_output = true,
+			     .affinity = race->affinity,
 			     .take_frame = take_frame,
 			     .context = &track },
 		.diag = diag,
@@ -193,9 +245,18 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 	for (size_t i = 0; !error && i < comparing->side_count; i++) {
 		track.lanes[i].side = &comparing->sides[i];
 		track.lanes[i].evaluator = evaluator_new(&session.measurement);
+		if (race->what->simulate)
+			track.lanes[i].profile = profile_new(arena, PROFILE_SIMULATED);
 	}
+	if (!error && race->record)
+		error = side_recorder_open(
+			&recorder,
+			(struct output_options){ .path = race->record, .inputs = race->inputs },
+			comparing->side_count, diag);
 	error = error ? error : supervisor_open(&supervisor, diag);
 	error = error ? error : run_rounds(&track);
+	if (!error && race->record)
+		error = record_sides(&track, &recorder);
 	for (size_t i = 0; i < comparing->side_count; i++)
 		evaluator_free(track.lanes[i].evaluator);
 	race->stop_signal = supervisor.stop_signal;

@@ -6,4 +6,5 @@ compare_command_sources = files(
   'show_document.c',
   'show_gates.c',
   'show_json.c',
+  'side_recorder.c',
 )

@@ -9,4 +9,6 @@ void show_json(struct buffer *out, const struct comparison *comparison);
 
 /* A gate's outcome and the reason for it, in a sentence or two. */
 const char *gate_sentence(const struct comparison *comparison, const struct gate *gate);
+/* "./new is 35% slower because it now waits for a lock."; NULL where the time did not change. */
+const char *time_sentence(const struct comparison *comparison, const struct contrast *contrast);
 void show_gates(struct document *document, const struct comparison *comparison);

@@ -22,7 +22,7 @@ static double widest_change(const struct contrast *contrast)
 	vector_for_each(change, &contrast->changes) {
 		const struct difference *difference = &change->difference;
 
-		if (is_in_percent(difference))
+		if (is_in_percent(difference) && !change->quantity->is_of_time)
 			reach = fmax(fmax(reach, fabs(difference->pct)),
 				     fmax(-difference->pct_low, difference->pct_high));
 	}
@@ -60,6 +60,16 @@ static void add_change(struct table *table, const struct change *change, double 
 			difference->pct_high / reach, is_real ? TONE_STRONG : TONE_MUTED);
 }
 
+/* The parts of the time are many, and most are tiny. */
+static bool is_worth_showing(const struct change *change)
+{
+	if (change->is_gated)
+		return true;
+	if (change->quantity->is_of_time)
+		return change->significance == SIGNIFICANCE_BEYOND_NOISE;
+	return !quantity_is_zero(change->quantity) || !quantity_is_zero(change->match);
+}
+
 static void add_changes(struct document *document, const struct contrast *contrast,
 			const char *letter)
 {
@@ -77,8 +87,7 @@ static void add_changes(struct document *document, const struct contrast *contra
 	double reach = widest_change(contrast);
 
 	vector_for_each(change, &contrast->changes)
-		if (change->is_gated || !quantity_is_zero(change->quantity) ||
-		    !quantity_is_zero(change->match))
+		if (is_worth_showing(change))
 			add_change(table, change, reach);
 	if (document_is_graphic(document) && contrast->changes.count)
 		document_add_paragraph(document, TONE_MUTED,
@@ -138,6 +147,10 @@ static void add_side(struct document *document, const char *letter, const struct
 void show_document(struct document *document, const struct comparison *comparison)
 {
 	show_gates(document, comparison);
+	vector_for_each(contrast, &comparison->contrasts)
+		if (contrast->elapsed)
+			document_add_paragraph(document, TONE_STRONG, "%s",
+					       time_sentence(comparison, contrast));
 	vector_for_each(contrast, &comparison->contrasts) {
 		const char *letter =
 			arena_printf(contrast->side->arena, "%c",

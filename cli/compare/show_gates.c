@@ -33,6 +33,10 @@ static void put_runs_needed(struct buffer *text, const struct gate *gate)
 			      gate->runs_needed);
 	else
 		buffer_puts(text, ". That is too near the limit for more runs to decide it");
+	if (!gate->change->quantity->is_simulated)
+		buffer_puts(
+			text,
+			". For a count that has no noise, gate on instructions with --simulate");
 	if (gate->counts_as != gate->outcome)
 		buffer_printf(text, ". It counts as a %s",
 			      gate->counts_as == GATE_FAIL ? "failure" : "pass");
@@ -53,6 +57,30 @@ const char *gate_sentence(const struct comparison *comparison, const struct gate
 	if (gate->outcome == GATE_INCONCLUSIVE)
 		put_runs_needed(&text, gate);
 	return arena_strdup(gate->side->arena, buffer_text(&text));
+}
+
+const char *time_sentence(const struct comparison *comparison, const struct contrast *contrast)
+{
+	const struct change *elapsed = contrast->elapsed;
+	const char *verb = cause_words[contrast->time_cause].verb, *reason = "";
+	bool is_slower = elapsed && elapsed->difference.change > 0;
+	bool is_new = contrast->is_new_cause && contrast->time_cause > CAUSE_KERNEL;
+	struct arena *arena = contrast->side->arena;
+
+	if (!elapsed)
+		return NULL;
+	if (verb)
+		reason = arena_printf(arena, " because it %s %s%s",
+				      is_new && !is_slower ? "no longer" : "now", verb,
+				      is_new	  ? ""
+				      : is_slower ? " for longer"
+						  : " for less time");
+	return arena_printf(arena, "%s is %s%s: it takes %.*f%% %s time than %s%s.",
+			    contrast->side->label, is_slower ? "slower" : "faster", reason,
+			    fabs(elapsed->difference.pct) < 10, fabs(elapsed->difference.pct),
+			    is_slower ? "more" : "less", comparison->baseline->label,
+			    elapsed->significance == SIGNIFICANCE_BEYOND_NOISE ? ""
+									       : ", by one sample");
 }
 
 void show_gates(struct document *document, const struct comparison *comparison)

@@ -100,11 +100,29 @@ static void put_gates(struct json *json, const struct comparison *comparison)
 	json_close_array(json);
 }
 
+/* Of the first side whose change in time has a cause. */
+static void put_diagnosis(struct json *json, const struct comparison *comparison)
+{
+	vector_for_each(contrast, &comparison->contrasts) {
+		if (contrast->time_cause == CAUSE_NONE)
+			continue;
+		json_open_object(json, "diagnosis");
+		json_text(json, "cause", cause_words[contrast->time_cause].name);
+		json_text(json, "text", time_sentence(comparison, contrast));
+		json_text(json, "side", contrast->side->label);
+		json_text(json, "next", NULL);
+		json_close_object(json);
+		return;
+	}
+	json_text(json, "diagnosis", NULL);
+}
+
 void show_json(struct buffer *out, const struct comparison *comparison)
 {
 	struct json json = json_begin(out, false);
 
 	put_gates(&json, comparison);
+	put_diagnosis(&json, comparison);
 	json_count(&json, "rows_tested", true, comparison->tested);
 	json_open_array(&json, "sides");
 	put_side(&json, comparison->baseline);

@@ -3,6 +3,7 @@ page_sources = files(
   'explain.c',
   'page.c',
   'presenter.c',
+  'regions.c',
   'remarks.c',
   'tree.c',
   'values.c',

@@ -71,6 +71,22 @@ static void add_circumstances(struct view *view)
 			       measurement->kernel ? measurement->kernel : "");
 }
 
+static void add_simulation(struct page *page, const struct simulation *facts)
+{
+	if (facts->tool)
+		remarks_add_notes(
+			&page->remarks, page->arena,
+			&(string_list){
+				.count = 1,
+				.items = (const char *[]){ arena_printf(
+					page->arena,
+					"%s ran the command%s%s, without the environment variables "
+					"that it does not name; to pass one, start the command "
+					"with 'env NAME=VALUE'",
+					facts->tool, facts->caches ? " with caches of " : "",
+					facts->caches ? facts->caches : "") } });
+}
+
 /* A few stall metrics may belong to a tree, but say little on their own. */
 static bool has_tree(const struct measured_selection *selection)
 {
@@ -182,13 +198,17 @@ static void put_total(struct view *view, const struct results *results)
 			  results_mean_of(results));
 	if (document_is_graphic(page->document))
 		add_circumstances(view);
+	add_simulation(page, &view->measurement->simulation);
 	if (!is_text(view) && diagnosis.has_time)
 		page_add_diagnosis(page, &diagnosis);
 	tree_prune(&page->tree, results);
 	remarks_add_notes(&page->remarks, view->arena, &results->notes);
 	page_add_trees(page, results, NULL);
 	page_add_charts(page);
-	page_add_values(page, results, view->room, compact);
+	if (view->measurement->breakdown == SCOPE_REGION)
+		page_add_regions(page, results, view->room);
+	else
+		page_add_values(page, results, view->room, compact);
 	if (view->options->explain && !document_is_graphic(page->document))
 		page_add_explanations(page, results);
 	remarks_add_pruned(&page->remarks, view->arena, &page->tree, results);

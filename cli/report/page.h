@@ -33,6 +33,7 @@ void page_add_trees(struct page *page, const struct results *results, const char
 /* The events and metrics of every scope, and the times. `compact` leaves the headings out. */
 void page_add_values(struct page *page, const struct results *results, struct rows *room,
 		     bool compact);
+void page_add_regions(struct page *page, const struct results *results, struct rows *room);
 void page_add_interval(struct page *page, const struct results *results, struct rows *room);
 
 void page_chart_interval(struct page *page, const struct results *results);

@@ -173,7 +173,7 @@ bool outputs_close(struct outputs *outputs, int exit_status)
 	struct pmustat_diag diag;
 
 	if (outputs->recorder && outputs->has_recording &&
-	    recorder_finish(outputs->recorder, exit_status, &diag))
+	    recorder_finish(outputs->recorder, outputs->measurement, exit_status, &diag))
 		give_up_recording(outputs, &diag);
 	recorder_close(outputs->recorder);
 

@@ -70,6 +70,20 @@ struct option_set request_option_set(struct request_options *options)
 	return OPTION_SET("What to count", specs, options);
 }
 
+struct option_set simulate_option_set(struct request_options *options)
+{
+	static const char *const depths[] = { "", "instructions", "all", NULL };
+	static const struct option_spec specs[] = {
+		OPTION(0, "simulate", "[instructions|all]",
+		       "count instructions under Valgrind, which needs no counters and repeats "
+		       "exactly; =all adds caches and branches",
+		       PARSES(option_choice, struct request_options, simulate), .names = depths),
+		{ 0 },
+	};
+
+	return OPTION_SET("Without hardware counters", specs, options);
+}
+
 /* Spaces and line breaks separate too, since pidof and pgrep print them. */
 static int add_tasks(const struct option_use *use, struct pmustat_diag *diag)
 {
@@ -173,6 +187,10 @@ static int check_request(const struct request_options *options, struct pmustat_d
 	if (request->all_user && request->all_kernel)
 		return diag_fail(diag, -EINVAL, "leave both out to count both",
 				 "--all-user cannot be used with --all-kernel");
+	if (options->simulate && (options->plan.rerun || options->target.no_inherit))
+		return diag_fail(diag, -EINVAL, "leave that option out",
+				 "--simulate cannot be used with %s",
+				 options->plan.rerun ? "--rerun" : "--no-inherit");
 	if (request->cgroups.count && options->target.cgroups.count)
 		return diag_fail(diag, -EINVAL, "choose one",
 				 "-G cannot be used with --for-each-cgroup");
@@ -252,13 +270,20 @@ int request_complete_target(struct request_options *options, const struct select
 	return request_validate(options, true, diag);
 }
 
-struct session request_session(const struct request_options *options, struct platform *platform)
+struct session request_session(struct request_options *options, struct platform *platform)
 {
-	return (struct session){
+	struct session session = {
 		.arena = options->arena,
 		.options = { .platform = platform,
 			     .request = options->request,
 			     .target = options->target,
 			     .plan = options->plan },
 	};
+
+	if (options->simulate) {
+		session.options.main_source = valgrind_source.name;
+		session.options.context = &options->simulate;
+		session.options.slows_command = true;
+	}
+	return session;
 }

@@ -95,7 +95,7 @@ static bool may_try_topdown(struct stat_command *stat)
 	const struct request_options *what = &stat->options.what;
 	const core_type_list *types;
 
-	if (!what->request.explains_time || !request_is_empty(&what->request) ||
+	if (!what->request.explains_time || what->simulate || !request_is_empty(&what->request) ||
 	    what->request.no_defaults || what->request.detail || what->plan.rerun ||
 	    target_has_cpus(&what->target) || stat->options.schedule.interval_ns ||
 	    platform_core_types(stat->platform, &types, NULL))
@@ -115,8 +115,10 @@ static int open_session(struct stat_command *stat, const char *main_source, void
 			bool with_topdown, struct pmustat_diag *diag)
 {
 	stat->session = request_session(&stat->options.what, stat->platform);
-	stat->session.options.main_source = main_source;
-	stat->session.options.context = context;
+	if (!stat->options.what.simulate) {
+		stat->session.options.main_source = main_source;
+		stat->session.options.context = context;
+	}
 	stat->session.options.request.implied_topdown = with_topdown;
 	return prepare_session(stat, diag);
 }

@@ -91,6 +91,10 @@ static int check_conflicts(const struct stat_options *options, struct pmustat_di
 	if (options->presentation.table && options->repeats < 2)
 		return diag_fail(diag, -EINVAL, "give the number of runs too, as in -r 5",
 				 "--table needs -r");
+	if (options->what.simulate && (schedule->interval_ns || schedule->delay_ns ||
+				       schedule->start_disabled || options->control))
+		return diag_fail(diag, -EINVAL, "leave out -I, -D and --control",
+				 "--simulate counts only a whole command");
 	if (rerun && !options->command)
 		return diag_fail(diag, -EINVAL, "name one after --", "--rerun needs a command");
 	if (rerun && schedule->interval_ns)
@@ -105,6 +109,7 @@ int stat_options_parse(struct arena *arena, int argc, char **argv, struct stat_o
 {
 	const struct option_set sets[] = {
 		request_option_set(&options->what),
+		simulate_option_set(&options->what),
 		target_option_set(&options->what),
 		OPTION_SET("When to count", time_specs, options),
 		OPTION_SET("Where the counts go", output_specs, options),

@@ -204,6 +204,34 @@ void json_diagnosis(struct json *json, struct arena *arena, const struct results
 	json_close_object(json);
 }
 
+static void put_regions(struct json *json, const struct measurement *measurement)
+{
+	uint64_t outside_ns = measurement->outside_regions_ns;
+
+	json_open_array(json, "regions");
+	vector_for_each(site, &measurement->sites) {
+		json_open_object(json, NULL);
+		json_text(json, "name", site->scope);
+		json_count(json, "calls", site->calls, site->calls);
+		json_count(json, "threads", site->calls, site->thread_count);
+		json_number(json, "wall_time", site->calls ? (double)site->wall_ns / 1e9 : NAN);
+		json_close_object(json);
+	}
+	json_close_array(json);
+	json_number(json, "cpu_outside_regions", outside_ns ? (double)outside_ns / 1e9 : NAN);
+}
+
+static void put_simulation(struct json *json, const struct simulation *facts)
+{
+	json_open_object(json, "simulation");
+	json_text(json, "tool", facts->tool);
+	json_text(json, "caches", facts->caches);
+	json_text(json, "libc", facts->libc);
+	json_text(json, "cpu_features", facts->cpu_features);
+	json_strings(json, "environment", &facts->environment);
+	json_close_object(json);
+}
+
 /* The members that describe a whole measurement. */
 static void put_summary(struct view *view, struct json *json, const struct results *results)
 {
@@ -226,6 +254,10 @@ static void put_summary(struct view *view, struct json *json, const struct resul
 	if (measurement->rank != NONE && measurement->rank_count > 0)
 		json_count(json, "rank", true, (uint64_t)measurement->rank);
 	put_machine(json, results);
+	if (measurement->breakdown == SCOPE_REGION)
+		put_regions(json, measurement);
+	if (measurement->simulation.tool)
+		put_simulation(json, &measurement->simulation);
 	json_diagnosis(json, view->arena, results);
 	if (view->options->topdown) {
 		json_open_array(json, "topdown");

@@ -11,7 +11,7 @@
 
 enum {
 	OPTIONS_SIZE_LIMIT = 4096,
-	KNOWN_FLAGS = PMUSTAT_NO_USER_READS,
+	KNOWN_FLAGS = PMUSTAT_NO_USER_READS | PMUSTAT_WHOLE_PROCESS,
 };
 
 struct visit handle_enter(struct pmustat *stat)
@@ -97,6 +97,10 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 	add_copy(stat->arena, &session->options.request.events, options->events);
 	add_copy(stat->arena, &session->options.request.metrics, options->metrics);
 	add_copy(stat->arena, &platform.catalogs, options->catalog);
+	stat->covers_process = options->flags & PMUSTAT_WHOLE_PROCESS;
+	session->options.target.no_inherit = !stat->covers_process;
+	if (stat->covers_process)
+		vector_push(stat->arena, &session->options.target.processes, getpid());
 	error = platform_open(stat->arena, &platform, &session->options.platform, diag);
 	if (!error)
 		error = session_prepare(session, diag);
@@ -104,6 +108,9 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 		return error;
 	stat->clock = source_find(&session->sources, &accounting_source);
 	stat->opened_ns = monotonic_ns();
+	stat->opened_cpu_ns = process_cpu_ns();
+	if (stat->covers_process)
+		return process_open(stat, diag);
 	stat->opener = thread_add(stat, &error, diag);
 	return error;
 }
@@ -150,7 +157,7 @@ int pmustat_open(const struct pmustat_options *options, struct pmustat **out,
 		return diag_no_memory(diag);
 	*stat = (struct pmustat){
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.session.options = { .target.no_inherit = true, .in_library = true },
+		.session.options = { .in_library = true },
 		.outermost.exact_case = true,
 	};
 	error = create(stat, diag);
@@ -173,6 +180,7 @@ void pmustat_close(struct pmustat *stat)
 		stat->threads = thread->next;
 		thread_free(stat, thread);
 	}
+	open_run_close(stat->process_run);
 	platform_close(stat->session.options.platform);
 	if (stat->has_key)
 		pthread_key_delete(stat->key);

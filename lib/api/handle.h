@@ -26,6 +26,7 @@ struct region {
 	int parent; /* NONE for an outermost one */
 	struct names children;
 	uint64_t *ended_totals; /* of the threads that have ended */
+	unsigned thread_count;	/* that have begun it */
 };
 
 /* One thread's part in one region. Only that thread writes to it. */
@@ -65,13 +66,16 @@ struct pmustat {
 	size_t word_count;	       /* of a region's totals */
 	const struct source *clock;    /* its group has the members of duration_time */
 	locale_t c_locale;
+	bool covers_process; /* PMUSTAT_WHOLE_PROCESS: no thread has counters of its own */
 
 	/* The lock guards the rest. */
 	pthread_mutex_t lock;
 	struct arena *arena;
 	struct session session;
 	literal_list literals; /* read for the first recording */
-	uint64_t opened_ns;
+	uint64_t opened_ns, opened_cpu_ns;
+	struct open_run *process_run; /* where regions cover the process */
+	uint64_t *process_words;      /* what it has counted so far, as a snapshot */
 
 	VECTOR(struct region) regions; /* a parent comes before its children */
 	struct names outermost;
@@ -120,11 +124,18 @@ void threads_reap(struct pmustat *stat, bool counting_only);
 void node_add_totals(const struct pmustat *stat, const struct node *node, uint64_t *scratch,
 		     uint64_t *sums);
 
+/* For regions that cover the process. The first needs the lock, and the second takes it. */
+int process_open(struct pmustat *stat, struct pmustat_diag *diag);
+int process_snapshot(struct pmustat *stat, uint64_t *words);
+/* Turns a difference of two snapshots into counts, in `arena`. */
+struct frame process_frame(struct arena *arena, const struct pmustat *stat, const uint64_t *words);
+
+uint64_t process_cpu_ns(void);
+
 /* Everything counted so far, as lib/eval and lib/record take it. */
 struct region_summary {
 	struct measurement measurement;
 	struct frame frame;
-	uint64_t *calls; /* for each site */
 };
 
 /* Needs the lock. The summary is in `arena`, but refers to the handle's selection and names. */

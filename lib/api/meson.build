@@ -1,6 +1,7 @@
 api_sources = files(
   'diagnostics.c',
   'handle.c',
+  'process.c',
   'record.c',
   'regions.c',
   'results.c',

@@ -17,7 +17,7 @@ static int record(struct pmustat *stat, const char *path, struct pmustat_diag *d
 	if (!error)
 		error = recorder_add(stat->recorder, &summary.measurement, &summary.frame, diag);
 	if (!error)
-		error = recorder_finish(stat->recorder, NONE, diag);
+		error = recorder_finish(stat->recorder, &summary.measurement, NONE, diag);
 	recorder_close(stat->recorder);
 	stat->recorder = NULL;
 	return error;

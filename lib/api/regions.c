@@ -70,6 +70,7 @@ static SELDOM int add_node(struct pmustat *stat, struct thread_state *thread, co
 			   sizeof(*node) + stat->word_count * sizeof(*node->totals));
 	node->name = stat->regions.items[region].name;
 	node->region = region;
+	stat->regions.items[region].thread_count++;
 	node->parent = thread->current;
 	node->start = arena_array(thread->arena, uint64_t, stat->word_count);
 	thread->current->children.exact_case = true;
@@ -150,10 +151,11 @@ int pmustat_begin(struct pmustat *stat, const char *region)
 			return refuse_begin(stat, thread, error);
 	}
 	node = thread->current = thread->current->last_child;
-	if (stat->clock->member_count)
-		node->start[WORD_WALL_NS] = monotonic_ns();
-	started = thread->snapshots &&
-		  snapshot_before(thread->snapshots, node->start + WORD_SNAPSHOT);
+	node->start[WORD_WALL_NS] = monotonic_ns();
+	started = thread->snapshots
+			  ? snapshot_before(thread->snapshots, node->start + WORD_SNAPSHOT)
+			  : stat->covers_process &&
+				    !process_snapshot(stat, node->start + WORD_SNAPSHOT);
 	node->started = started;
 	set_depth(thread, 1);
 	return started ? 0 : -EIO;
@@ -214,9 +216,11 @@ int pmustat_end(struct pmustat *stat, const char *region)
 	if (!thread || !is_named(thread->current, region))
 		return ignore_end(stat, thread);
 	node = thread->current;
-	counted = node->started && snapshot_after(thread->snapshots, thread->now + WORD_SNAPSHOT);
-	if (stat->clock->member_count)
-		thread->now[WORD_WALL_NS] = monotonic_ns();
+	counted =
+		node->started &&
+		(thread->snapshots ? snapshot_after(thread->snapshots, thread->now + WORD_SNAPSHOT)
+				   : !process_snapshot(stat, thread->now + WORD_SNAPSHOT));
+	thread->now[WORD_WALL_NS] = monotonic_ns();
 	add_call(node, counted ? thread->now : NULL, stat->word_count);
 	thread->current = node->parent;
 	set_depth(thread, -1);

@@ -9,7 +9,7 @@ struct pmustat_row {
 	const char *region, *name, *unit;
 	double value;
 	enum pmustat_trust trust;
-	uint64_t calls;
+	uint64_t calls, threads, wall_ns;
 	bool is_metric;
 	string_list notes;
 };
@@ -20,6 +20,7 @@ struct pmustat_results {
 	struct names first_rows;	 /* by region */
 	struct names texts;		 /* each is copied once */
 	string_list copies, notes;
+	double cpu_outside;
 };
 
 static const char *keep(struct pmustat_results *results, const char *text)
@@ -99,7 +100,7 @@ static void copy_out(struct pmustat_results *results, const struct results *valu
 		     const struct region_summary *summary)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	uint64_t *calls = arena_array(arena, uint64_t, values->scope_count);
+	struct pmustat_row *heads = arena_array(arena, struct pmustat_row, values->scope_count);
 	struct rows *room = rows_new(arena, values->measurement);
 	struct names scopes = { .exact_case = true };
 
@@ -109,14 +110,20 @@ static void copy_out(struct pmustat_results *results, const struct results *valu
 	for (size_t i = 0; i < summary->measurement.sites.count; i++) {
 		const struct site *site = &summary->measurement.sites.items[i];
 
-		calls[names_find(&scopes, site->scope)] += summary->calls[i];
-		calls[0] += site->nested ? 0 : summary->calls[i];
+		heads[names_find(&scopes, site->scope)] =
+			(struct pmustat_row){ .region = site->scope,
+					      .calls = site->calls,
+					      .threads = site->thread_count,
+					      .wall_ns = site->wall_ns };
+		heads->calls += site->nested ? 0 : site->calls;
+		heads->wall_ns += site->nested ? 0 : site->wall_ns;
+		heads->threads = MAX(heads->threads, site->thread_count);
 	}
+	heads->region = "";
+	results->cpu_outside = (double)summary->measurement.outside_regions_ns / 1e9;
 	for (size_t scope = 0; scope < values->scope_count; scope++)
 		if (values->scopes[scope].kind != SCOPE_CORE_TYPE)
-			add_scope(results, results_rows(values, scope, room),
-				  (struct pmustat_row){ scope ? values->scopes[scope].name : "",
-							.calls = calls[scope] });
+			add_scope(results, results_rows(values, scope, room), heads[scope]);
 	vector_for_each(note, &values->notes)
 		keep_note(results, &results->notes, *note);
 }
@@ -242,4 +249,19 @@ const char *pmustat_trust_name(enum pmustat_trust trust)
 			  : trust == PMUSTAT_ESTIMATED ? TRUST_ESTIMATED
 			  : trust == PMUSTAT_SUSPECT   ? TRUST_SUSPECT
 						       : TRUST_UNAVAILABLE);
+}
+
+uint64_t pmustat_row_threads(const struct pmustat_row *row)
+{
+	return row ? row->threads : 0;
+}
+
+double pmustat_row_wall_time(const struct pmustat_row *row)
+{
+	return row ? (double)row->wall_ns / 1e9 : NAN;
+}
+
+double pmustat_results_cpu_outside(const struct pmustat_results *results)
+{
+	return results ? results->cpu_outside : NAN;
 }

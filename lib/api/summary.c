@@ -9,6 +9,7 @@ struct summing {
 	uint64_t *totals; /* of each region in turn */
 	VECTOR(struct count) counts;
 	uint64_t *core_type_ns;
+	uint64_t inside_ns; /* the CPU time of the outermost regions */
 };
 
 static uint64_t *totals_of(const struct summing *summing, int region)
@@ -49,13 +50,30 @@ static void add_count(struct summing *summing, struct count count, const uint64_
 	vector_push(summing->arena, &summing->counts, count);
 }
 
+/* A thread's event is enabled for as long as the thread is on a CPU. */
+static uint64_t cpu_ns_of(const struct pmustat *stat, const struct frame *part)
+{
+	uint64_t ns = 0;
+
+	for (size_t i = 0;
+	     part->core_type_ns && i < stat->session.measurement.selection->core_types.count; i++)
+		ns += part->core_type_ns[i];
+	for (size_t i = 0; i < part->length; i++)
+		ns = MAX(ns, part->counts[i].enabled_ns);
+	return ns;
+}
+
 static void add_counts(struct summing *summing, const uint64_t *totals, bool nested)
 {
 	const struct pmustat *stat = summing->stat;
 	uint64_t wall_ns = totals[WORD_WALL_NS];
 	struct frame part;
 
-	snapshots_to_frame(stat->opener->snapshots, totals + WORD_SNAPSHOT, &part);
+	if (stat->covers_process)
+		part = process_frame(summing->arena, stat, totals + WORD_SNAPSHOT);
+	else
+		snapshots_to_frame(stat->opener->snapshots, totals + WORD_SNAPSHOT, &part);
+	summing->inside_ns += nested ? 0 : cpu_ns_of(stat, &part);
 	for (size_t i = 0; i < part.length; i++)
 		add_count(summing, part.counts[i], totals);
 	for (int i = 0; i < stat->clock->member_count; i++)
@@ -89,10 +107,12 @@ static bool is_inside_ended_region(const struct summing *summing, int region)
 static void add_region(struct summing *summing, int region)
 {
 	struct region_summary *summary = summing->summary;
-	struct site site = { summing->stat->regions.items[region].path, .cpu = NONE,
-			     .nested = is_inside_ended_region(summing, region) };
-
-	summary->calls[summary->measurement.sites.count] = calls_of(summing, region);
+	struct site site = { summing->stat->regions.items[region].path,
+			     .cpu = NONE,
+			     .nested = is_inside_ended_region(summing, region),
+			     .calls = calls_of(summing, region),
+			     .wall_ns = totals_of(summing, region)[WORD_WALL_NS],
+			     .thread_count = summing->stat->regions.items[region].thread_count };
 	if (totals_of(summing, region)[WORD_MISSED_CALLS])
 		notes_add(
 			summing->arena, &summary->frame.notes,
@@ -123,6 +143,7 @@ void summarise_regions(struct arena *arena, struct pmustat *stat, struct region_
 {
 	const struct measured_selection *selection = stat->session.measurement.selection;
 	uint64_t elapsed_ns = monotonic_ns() - stat->opened_ns;
+	uint64_t cpu_ns = process_cpu_ns() - stat->opened_cpu_ns;
 	struct summing summing = {
 		.arena = arena,
 		.stat = stat,
@@ -139,13 +160,15 @@ void summarise_regions(struct arena *arena, struct pmustat *stat, struct region_
 				 .title = program_invocation_short_name,
 				 .rank = NONE,
 				 .rank_count = NONE,
-				 .repeats = 1 },
+				 .repeats = 1,
+				 .regions_cover_process = stat->covers_process },
 		.frame = { .end_ns = elapsed_ns,
 			   .elapsed_ns = elapsed_ns,
 			   .user_ns = TIME_UNKNOWN,
 			   .system_ns = TIME_UNKNOWN },
-		.calls = arena_array(arena, uint64_t, stat->regions.count),
 	};
 	threads_reap(stat, false);
 	fill(&summing);
+	if (summing.inside_ns)
+		out->measurement.outside_regions_ns = cpu_ns - MIN(cpu_ns, summing.inside_ns);
 }

@@ -106,7 +106,7 @@ struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat
 	thread->arena = arena;
 	thread->tid = gettid();
 	*error = make_room(stat, why);
-	if (!*error)
+	if (!*error && !stat->covers_process)
 		*error = start_counting(stat, thread, why);
 	if (!stat->opener && thread->snapshots) {
 		stat->word_count = WORD_SNAPSHOT + snapshot_words(thread->snapshots);

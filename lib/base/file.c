@@ -112,3 +112,38 @@ void file_remove_tree(const char *path)
 {
 	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
+
+static bool is_program(const char *path)
+{
+	struct stat status;
+
+	return !access(path, X_OK) && !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+const char *file_find_program(struct arena *arena, const char *name)
+{
+	const char *folders = getenv("PATH");
+
+	if (strchr(name, '/'))
+		return is_program(name) ? name : NULL;
+	for (const char *folder = folders ? folders : "/bin:/usr/bin"; folder;) {
+		int length = (int)strcspn(folder, ":");
+		const char *path =
+			length ? arena_printf(arena, "%.*s/%s", length, folder, name) : name;
+
+		if (is_program(path))
+			return path;
+		folder = folder[length] ? folder + length + 1 : NULL;
+	}
+	return NULL;
+}
+
+int file_make_scratch(struct arena *arena, const char **path)
+{
+	const char *temporary = secure_getenv("TMPDIR");
+	char *name = arena_printf(arena, "%s/pmustat-XXXXXX",
+				  temporary && *temporary ? temporary : "/tmp");
+
+	*path = name;
+	return mkdtemp(name) ? 0 : -errno;
+}

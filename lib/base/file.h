@@ -14,5 +14,11 @@ int file_read_attribute(struct arena *arena, const char *path, const char **text
  */
 int file_list(struct arena *arena, const char *path, string_list *names);
 
+/* Where a shell would find the program: in PATH, unless its name has a slash. NULL for nowhere. */
+const char *file_find_program(struct arena *arena, const char *name);
+
+/* Makes a private folder under $TMPDIR. Its path is set even where that fails. */
+int file_make_scratch(struct arena *arena, const char **path);
+
 /* Removes a folder and all that it holds, as far as it can. It follows no symbolic link. */
 void file_remove_tree(const char *path);

@@ -5,6 +5,7 @@ base_sources = files(
   'diag.c',
   'escape.c',
   'file.c',
+  'interned.c',
   'memory.c',
   'names.c',
   'notes.c',

@@ -122,13 +122,11 @@ static const char *below_wrappers(struct arena *arena, const char *folder)
 int archive_unpack(struct arena *arena, const char *path, struct unpacked *out,
 		   struct pmustat_diag *diag)
 {
-	const char *temporary = secure_getenv("TMPDIR"), *log, *complaint = "";
-	char *scratch = arena_printf(arena, "%s/pmustat-XXXXXX",
-				     temporary && *temporary ? temporary : "/tmp");
+	const char *scratch, *log, *complaint = "";
 	int status;
 
 	hold_stop_signals(&out->old_mask);
-	status = mkdtemp(scratch) ? 0 : -errno;
+	status = file_make_scratch(arena, &scratch);
 	if (status) {
 		sigprocmask(SIG_SETMASK, &out->old_mask, NULL);
 		return diag_fail(diag, status, "set TMPDIR to a folder that you can write to",

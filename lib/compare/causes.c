@@ -138,3 +138,43 @@ void contrast_explain(struct arena *arena, struct contrast *contrast)
 	find_totals(contrast, &cycles, &instructions);
 	split(arena, contrast, cycles, instructions);
 }
+
+/* From one run of each side, only a large change is worth explaining. */
+static bool clearly_changed(const struct change *elapsed)
+{
+	return elapsed->significance == SIGNIFICANCE_BEYOND_NOISE ||
+	       (isnan(elapsed->difference.p_value) &&
+		fabs(log(elapsed->after.mean / elapsed->before.mean)) > log(1.5));
+}
+
+void contrast_explain_time(const struct side *baseline, struct contrast *contrast)
+{
+	const struct change *elapsed = contrast->changes.items;
+	const struct side *slow = contrast->side, *fast = baseline;
+	double largest;
+
+	contrast->time_cause = CAUSE_NONE;
+	if (!contrast->changes.count || !text_equal(elapsed->quantity->name, "elapsed") ||
+	    !clearly_changed(elapsed) || side_is_flawed(slow) || side_is_flawed(fast))
+		return;
+	contrast->elapsed = elapsed;
+	if (elapsed->difference.change < 0) {
+		slow = baseline;
+		fast = contrast->side;
+	}
+	largest = 0.4 * fabs(elapsed->difference.change);
+	for (enum time_cause cause = 0;
+	     slow->time.is_known && fast->time.is_known && cause < CAUSE_OTHER; cause++) {
+		double more = slow->time.seconds[cause] / slow->runs,
+		       less = fast->time.seconds[cause] / fast->runs;
+
+		if (more - less <= largest)
+			continue;
+		largest = more - less;
+		contrast->time_cause = cause;
+		contrast->is_new_cause = less < more / 10;
+	}
+	if (contrast->time_cause == CAUSE_CPU_WAIT &&
+	    slow->time.throttled / slow->runs > fabs(elapsed->difference.change) / 4)
+		contrast->time_cause = CAUSE_THROTTLED;
+}

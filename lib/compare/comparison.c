@@ -25,7 +25,8 @@ static struct contrast contrast_of(struct arena *arena, const struct side *basel
 				   const struct side *side, double alpha)
 {
 	struct contrast contrast = { .side = side };
-	bool is_testable = !side_is_flawed(baseline) && !side_is_flawed(side);
+	bool is_testable = !side_is_flawed(baseline) && !side_is_flawed(side) &&
+			   !simulations_differ(arena, baseline, side);
 
 	for (enum quantity_kind kind = QUANTITY_TIME; kind <= QUANTITY_METRIC; kind++) {
 		vector_for_each(quantity, &baseline->quantities) {
@@ -137,6 +138,8 @@ int comparison_make(struct arena *arena, const struct comparison_request *reques
 			return diag_fail(diag, -ENODATA, "count the same events on each side",
 					 "%s and %s have no count in common", out->baseline->label,
 					 contrast->side->label);
+	vector_for_each(contrast, &out->contrasts)
+		contrast_explain_time(out->baseline, contrast);
 	comparison_warn(arena, out);
 	return 0;
 }

@@ -33,6 +33,11 @@ struct contrast {
 	/* Largest first; they add up to `whole`. Empty where the counts do not allow it. */
 	VECTOR(struct cause) causes;
 	struct cause whole;
+
+	/* Where the elapsed time clearly changed: the part of the time that explains it. */
+	const struct change *elapsed; /* else NULL */
+	enum time_cause time_cause;
+	bool is_new_cause; /* the faster side hardly has that part */
 };
 
 struct comparison {
@@ -64,4 +69,8 @@ bool comparison_lacks_rows(const struct comparison_request *request);
 
 /* Parts of comparison_make. */
 void contrast_explain(struct arena *arena, struct contrast *contrast);
+/* Why two sides' simulated counts are not to be compared, or NULL. */
+const char *simulations_differ(struct arena *arena, const struct side *baseline,
+			       const struct side *side);
+void contrast_explain_time(const struct side *baseline, struct contrast *contrast);
 void comparison_warn(struct arena *arena, struct comparison *comparison);

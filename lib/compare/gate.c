@@ -133,6 +133,8 @@ struct gate gate_new(struct arena *arena, const struct gate_rule *rule, const st
 		gate.why_untested =
 			why_untested(arena, contrast->side, rule->name,
 				     change ? change->match : NULL, change ? &change->after : NULL);
+	if (!gate.why_untested)
+		gate.why_untested = simulations_differ(arena, baseline, contrast->side);
 	if (!gate.why_untested && !change)
 		gate.why_untested = arena_printf(
 			arena, "the sides count %s in different modes or units; count it alike",

@@ -13,6 +13,9 @@ static const double CPU_TIME_STEP = 0.004;
 /* perf prints its clocks and its spreads with two decimals. */
 static const double PRINTED_STEP = 0.01;
 
+/* The kernel adds up resident memory in batches of about this many bytes. */
+static const double PAGE_STEP = 1 << 17;
+
 static const struct possible_range NEVER_NEGATIVE = { .low = 0, .high = INFINITY };
 
 enum {
@@ -80,6 +83,7 @@ static struct quantity *add_value(struct side *side, struct quantity model, doub
 	if (quantity->last_run == side->runs)
 		return NULL;
 	quantity->last_run = side->runs;
+	quantity->is_repeatable = quantity->is_simulated && !side->simulation.has_threads;
 	if (model.trust > quantity->trust)
 		quantity->trust = model.trust;
 	vector_push(side->arena, &quantity->values, value);
@@ -166,7 +170,7 @@ static void add_event(struct side *side, const struct rows *rows, size_t index)
 		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
 	struct quantity *quantity;
 
-	if (!row->present || event->source != EVENT_COUNTED)
+	if (!row->present || event->source != EVENT_COUNTED || event->hidden)
 		return;
 	side->has_spreads |= isfinite(error);
 	quantity = add_value(
@@ -182,6 +186,7 @@ static void add_event(struct side *side, const struct rows *rows, size_t index)
 			.scope = rows->scope->name,
 			.is_cycles = text_equal(event->key, "cycles"),
 			.is_instructions = text_equal(event->key, "instructions"),
+			.is_simulated = row->origin == ORIGIN_SIMULATED,
 			.trust = trust_of(row->trust, row->partial),
 			.range = NEVER_NEGATIVE,
 			.step = *event->unit ? PRINTED_STEP : 1,
@@ -208,6 +213,8 @@ static const struct metric_variant *describe_metric(const struct rows *rows, siz
 		.scope_kind = rows->scope->kind,
 		.scope = rows->scope->name,
 		.is_category = text_equal(metric->parent, "root"),
+		.is_of_time = metric_is_of_time(metric),
+		.is_simulated = row->origin == ORIGIN_SIMULATED,
 		.trust = trust_of(row->trust, row->partial),
 		/* Few catalogues state a range, and a metric that is not negative seldom can be. */
 		.range = { .low = isinf(metric->low) ? 0 : metric->low, .high = metric->high },
@@ -223,6 +230,8 @@ static const struct metric_variant *describe_metric(const struct rows *rows, siz
 		model->modifiers = model->modifiers ? model->modifiers : modifiers_of(input);
 		model->cgroup = model->cgroup ? model->cgroup : input->cgroup;
 	}
+	if (model->is_of_time)
+		model->step = text_equal(metric->unit, "s") ? CPU_TIME_STEP : PAGE_STEP;
 	return variant;
 }
 
@@ -272,6 +281,33 @@ static void describe_machine(struct side *side, const struct measurement *measur
 		side->target = arena_strdup(side->arena, measurement->title);
 	if (measurement->host && !side->host)
 		side->host = arena_strdup(side->arena, measurement->host);
+}
+
+static const char *copy_text(struct arena *arena, const char *text)
+{
+	return text ? arena_strdup(arena, text) : NULL;
+}
+
+static void describe_simulation(struct side *side, const struct simulation *facts)
+{
+	if (!side->simulation.tool)
+		side->simulation =
+			(struct simulation){ .tool = copy_text(side->arena, facts->tool),
+					     .caches = copy_text(side->arena, facts->caches),
+					     .libc = copy_text(side->arena, facts->libc),
+					     .cpu_features =
+						     copy_text(side->arena, facts->cpu_features) };
+	side->simulation.has_threads |= facts->has_threads;
+}
+
+static void add_time_use(struct side *side, const struct results *run)
+{
+	const struct time_use use = time_use_of(run->rows);
+
+	side->time.is_known = use.is_known && (side->time.is_known || side->runs == 1);
+	side->time.throttled += use.throttled;
+	for (int cause = 0; cause <= CAUSE_OTHER; cause++)
+		side->time.seconds[cause] += use.seconds[cause];
 }
 
 /* Other scopes, such as threads and CPUs, are not the same ones from run to run. */
@@ -327,10 +363,13 @@ void side_add_run(struct side *side, const struct results *run, int exit_status)
 	} else if (!side->good_runs++) {
 		side->runs = 0;
 		side->quantities.count = 0;
+		side->time = (struct time_use){ 0 };
 		side->index = (struct names){ 0 };
 	}
 	side->runs++;
 	describe_machine(side, run->measurement);
+	describe_simulation(side, &run->measurement->simulation);
+	add_time_use(side, run);
 	add_times(side, run);
 	take_rows(side, run, add_event, add_metric);
 	keep_notes(side, run);
@@ -374,6 +413,9 @@ const char *side_flaw(struct arena *arena, const struct side *side)
 
 const char *side_one_sample_advice(const struct side *side)
 {
+	if (side->simulation.tool)
+		return "it has threads, so its simulated counts may vary; measure with -r 2 or "
+		       "more";
 	if (side->printed_runs && side->has_spreads)
 		return "perf gives a spread only for its events and the elapsed time; save each "
 		       "run with --append";
@@ -397,6 +439,14 @@ const struct quantity *side_match(const struct side *side, const struct quantity
 	return &side->quantities.items[index];
 }
 
+bool quantity_repeats(const struct quantity *quantity)
+{
+	vector_for_each(value, &quantity->values)
+		if (*value != quantity->values.items[0])
+			return false;
+	return quantity->is_repeatable || (quantity->is_simulated && quantity->values.count > 1);
+}
+
 struct summary quantity_summary(const struct quantity *quantity)
 {
 	struct summary summary =
@@ -404,6 +454,9 @@ struct summary quantity_summary(const struct quantity *quantity)
 			? quantity->printed
 			: summarise(quantity->values.items, quantity->values.count);
 
+	if (quantity_repeats(quantity))
+		return (struct summary){ .count = summary.count,
+					 .mean = quantity->values.items[0] };
 	if (quantity->pseudo_values.count == quantity->values.count) {
 		struct summary pseudo =
 			summarise(quantity->pseudo_values.items, quantity->pseudo_values.count);

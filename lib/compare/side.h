@@ -3,7 +3,7 @@
 
 #include "base/names.h"
 #include "compare/statistics.h"
-#include "eval/results.h"
+#include "eval/time_use.h"
 
 enum quantity_kind {
 	QUANTITY_TIME,
@@ -23,9 +23,12 @@ struct quantity {
 	enum scope_kind scope_kind;
 	const char *scope;
 	bool is_cycles, is_instructions;
-	bool is_category;  /* at level 1 of the top-down tree */
-	enum trust trust;  /* the worst of its runs */
-	const char *doubt; /* why it is suspect, in the first run where it was */
+	bool is_of_time; /* in the group Time */
+	bool is_simulated;
+	bool is_repeatable; /* simulated, and with no threads whose order could change it */
+	bool is_category;   /* at level 1 of the top-down tree */
+	enum trust trust;   /* the worst of its runs */
+	const char *doubt;  /* why it is suspect, in the first run where it was */
 	struct possible_range range;
 	double step; /* the least that a value can change by; or 0 */
 
@@ -44,7 +47,10 @@ struct quantity {
 /* Set `arena` and `label`, and zero the rest. */
 struct side {
 	struct arena *arena;
-	const char *label;
+	const char *label;   /* its name, or else its file or command */
+	const char *command; /* with --run */
+	struct simulation simulation;
+	struct time_use time;	  /* summed over its runs */
 	const char *cores, *host; /* NULL where not known */
 	const char *target;	  /* of the first run */
 	bool has_other_targets;
@@ -86,4 +92,6 @@ const char *side_one_sample_advice(const struct side *side);
 const struct quantity *side_match(const struct side *side, const struct quantity *other);
 
 struct summary quantity_summary(const struct quantity *quantity);
+/* Whether every run gave the same simulated count, so that it has no noise to allow for. */
+bool quantity_repeats(const struct quantity *quantity);
 bool quantity_is_zero(const struct quantity *quantity); /* in every run */

@@ -98,9 +98,31 @@ static bool differ(const char *left, const char *right)
 	return left && right && !text_equal(left, right);
 }
 
+const char *simulations_differ(struct arena *arena, const struct side *baseline,
+			       const struct side *side)
+{
+	const struct simulation *one = &baseline->simulation, *other = &side->simulation;
+	const char *const pairs[][2] = {
+		{ one->tool ? one->tool : "no simulator",
+		  other->tool ? other->tool : "no simulator" },
+		{ one->libc, other->libc },
+		{ one->cpu_features, other->cpu_features },
+		{ one->caches, other->caches },
+	};
+
+	for (size_t i = 0; baseline->runs && side->runs && i < ARRAY_SIZE(pairs); i++)
+		if (differ(pairs[i][0], pairs[i][1]))
+			return arena_printf(arena,
+					    "%s was counted with %s, and %s with %s, which changes "
+					    "the counts; measure both on one machine",
+					    baseline->label, pairs[i][0], side->label, pairs[i][1]);
+	return NULL;
+}
+
 static const char *sampling_doubt(const struct side *side)
 {
-	if (side->runs != 1 || side_is_flawed(side))
+	if (side->runs != 1 || side_is_flawed(side) ||
+	    (side->simulation.tool && !side->simulation.has_threads))
 		return NULL;
 	if (side->printed_runs && side->has_spreads)
 		return "the events' intervals take perf's counts for means, but some versions, "
@@ -115,7 +137,11 @@ static void warn_of_side(struct warner *warner, const struct side *side)
 	const struct side *baseline = comparison->baseline;
 	bool other_cores = differ(baseline->cores, side->cores);
 
-	if (other_cores || differ(baseline->host, side->host))
+	const char *unlike = simulations_differ(warner->arena, baseline, side);
+
+	if (unlike)
+		notes_add(warner->arena, &comparison->warnings, "%s", unlike);
+	else if (!side->simulation.tool && (other_cores || differ(baseline->host, side->host)))
 		notes_add(warner->arena, &comparison->warnings,
 			  "different machines: %s is from %s, and %s from %s", baseline->label,
 			  other_cores ? baseline->cores : baseline->host, side->label,

@@ -23,6 +23,7 @@ struct cause_words {
 	const char *name;     /* in JSON */
 	const char *label;    /* of its bar */
 	const char *activity; /* follows "mostly" */
+	const char *verb;     /* follows "because it now" */
 	const char *advice;   /* a sentence, or NULL */
 };
 

@@ -84,15 +84,6 @@ static int resolve_software(struct resolver *resolver, const struct generic *gen
 	return 1;
 }
 
-static const struct offered_event *find_offer(const struct resolver *resolver, const char *name)
-{
-	if (resolver->request)
-		vector_for_each(offer, &resolver->request->offers)
-			if (name_equal(offer->name, name))
-				return offer;
-	return NULL;
-}
-
 static int resolve_offer(struct resolver *resolver, const struct offered_event *offer,
 			 const char *unsupported, struct resolved_event *resolved)
 {
@@ -253,7 +244,9 @@ static int resolve_any(struct resolver *resolver, const struct name_context *ori
 	struct generic generic;
 	bool is_generic = generic_find(spec->word, &generic);
 	const struct offered_event *offer =
-		find_offer(resolver, is_generic ? generic.about.name : spec->word);
+		resolver->request ? request_find_offer(resolver->request,
+						       is_generic ? generic.about.name : spec->word)
+				  : NULL;
 	int found = 0;
 
 	if (offer && spec->kind != SPEC_BREAKPOINT && spec->kind != SPEC_TRACEPOINT) {

@@ -37,6 +37,15 @@ struct request {
 	VECTOR(struct offered_event) offers;
 };
 
+static inline const struct offered_event *request_find_offer(const struct request *request,
+							     const char *name)
+{
+	vector_for_each(offer, &request->offers)
+		if (name_equal(offer->name, name))
+			return offer;
+	return NULL;
+}
+
 static inline bool request_is_empty(const struct request *request)
 {
 	return !request->events.count && !request->metrics.count && !request->topdown_level;

@@ -195,6 +195,7 @@ static void keep_values(struct job *job, struct cohort *cohort, const struct res
 		vector_push(job->arena, &cohort->values, results->rows->metrics[i].value);
 	job->longest_elapsed = fmax(job->longest_elapsed, results->elapsed);
 	vector_push(job->arena, &cohort->ranks, job->ranks.count);
+	cohort->measurement.merged_ranks++;
 }
 
 static void keep_note(struct job *job, const char *text)

@@ -519,7 +519,9 @@ static bool names_hardware_event(struct resolver *resolver, const char *formula)
 			token.kind == TOKEN_WORD ? token_name(resolver->arena, &token) : NULL;
 		struct generic generic;
 
-		if (name && generic_find(name, &generic) && generic.about.kind == PMU_CORE)
+		if (name && generic_find(name, &generic) && generic.about.kind == PMU_CORE &&
+		    !(resolver->request &&
+		      request_find_offer(resolver->request, generic.about.name)))
 			return true;
 	}
 	return false;

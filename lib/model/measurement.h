@@ -43,9 +43,21 @@ struct site {
 	int cpu;	    /* or NONE */
 	unsigned cpu_count; /* for a row that perf had already added up; else 0 */
 	bool nested;	    /* another site counts the same work, so totals leave this one out */
+
+	/* Of a region. The time is summed over its calls. */
+	uint64_t calls, wall_ns;
+	unsigned thread_count;
 };
 
-/* Constant once it is made, but for its sites. */
+/* What simulated counts depend on, beside the program. Each is NULL where it is not known. */
+struct simulation {
+	const char *tool; /* with its version; NULL where the counts are not simulated */
+	const char *caches, *libc, *cpu_features;
+	string_list environment; /* the names of the variables that the command got */
+	bool has_threads;	 /* whose order may differ from run to run */
+};
+
+/* Constant once it is made, but for its sites, and the two things that a run finds out. */
 struct measurement {
 	const struct measured_selection *selection;
 	const struct measured_plan *plan;
@@ -66,12 +78,28 @@ struct measurement {
 	bool core_wide;
 	uint64_t interval_ns; /* 0 where there are no intervals, or their length is not known */
 	bool has_intervals;
-	unsigned repeats;	   /* -r, or the runs behind perf's means; else 1 */
-	bool holds_means;	   /* a frame is perf's mean of `repeats` runs, not one run */
-	double elapsed_spread_pct; /* perf's +- on the mean time of its repeats; else 0 */
-	bool no_scale;		   /* --no-scale */
-	bool is_sandboxed;	   /* perf events were refused, and not by perf_event_paranoid */
+	unsigned repeats;	     /* -r, or the runs behind perf's means; else 1 */
+	bool holds_means;	     /* a frame is perf's mean of `repeats` runs, not one run */
+	double elapsed_spread_pct;   /* perf's +- on the mean time of its repeats; else 0 */
+	bool no_scale;		     /* --no-scale */
+	uint64_t outside_regions_ns; /* the CPU time of the process that fell in no region */
+	bool regions_cover_process;  /* each counts all threads, not only the one that is in it */
+	const char *side;	     /* its name in a comparison, or NULL */
+	struct simulation simulation;
+	struct profile *profile; /* where in the code the counts fell, or NULL */
+	bool is_sandboxed;	 /* perf events were refused, and not by perf_event_paranoid */
 };
+
+static inline const struct event *measurement_event_of(const struct measurement *measurement,
+						       int member)
+{
+	const struct measured_selection *selection = measurement->selection;
+
+	return &selection->events
+			.items[selection->counters
+				       .items[measurement->plan->members.items[member].counter]
+				       .event];
+}
 
 enum count_flag {
 	COUNT_ESTIMATE = 1 << 0, /* `estimate` and `share` hold what perf printed, already scaled */

@@ -1,5 +1,6 @@
 model_sources = files(
   'names.c',
   'notes.c',
+  'profile.c',
   'target.c',
 )

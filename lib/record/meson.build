@@ -1,4 +1,5 @@
 record_sources = files(
+  'profile_lines.c',
   'recorder.c',
   'schema.c',
   'schema_read.c',

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/escape.h"
+#include "record/profile_lines.h"
 #include "record/schema.h"
 
 struct recorder {
@@ -12,7 +13,7 @@ struct recorder {
 	int error; /* once a write has failed, more lines would only bury the broken one */
 	struct buffer text;
 	struct timespec started;
-	bool has_header;
+	bool has_header, has_frames;
 	size_t site_count; /* that the file has */
 };
 
@@ -137,20 +138,36 @@ int recorder_add(struct recorder *recorder, const struct measurement *measuremen
 	if (!recorder->has_header) {
 		put_header(&recorder->text, recorder->started, measurement);
 		recorder->site_count = measurement->sites.count;
-		recorder->has_header = true;
+		recorder->has_header = recorder->has_frames = true;
 	}
 	put_frame(recorder, measurement, frame);
 	recorder->site_count = measurement->sites.count;
 	return flush(recorder, diag);
 }
 
-int recorder_finish(struct recorder *recorder, int exit_status, struct pmustat_diag *diag)
+int recorder_end_measurement(struct recorder *recorder, const struct measurement *measurement,
+			     int exit_status, struct pmustat_diag *diag)
 {
 	if (!recorder->has_header)
 		return 0;
+	recorder->has_header = false;
+	for (struct profile_cursor cursor = { 0 };
+	     measurement->profile &&
+	     profile_put_line(&recorder->text, measurement->profile, &cursor);)
+		if (flush(recorder, diag))
+			return recorder->error;
 	buffer_puts(&recorder->text, "{\"type\":\"end\"");
 	if (exit_status != NONE)
 		buffer_printf(&recorder->text, ",\"exit_status\":%d", exit_status);
 	buffer_puts(&recorder->text, "}\n");
-	return flush(recorder, diag) ? recorder->error : output_file_finish(&recorder->file, diag);
+	return flush(recorder, diag);
+}
+
+int recorder_finish(struct recorder *recorder, const struct measurement *measurement,
+		    int exit_status, struct pmustat_diag *diag)
+{
+	int error;
+
+	error = recorder_end_measurement(recorder, measurement, exit_status, diag);
+	return error || !recorder->has_frames ? error : output_file_finish(&recorder->file, diag);
 }

@@ -14,5 +14,10 @@ int recorder_add(struct recorder *recorder, const struct measurement *measuremen
 		 const struct frame *frame, struct pmustat_diag *diag);
 
 /* Marks the recording as whole, with the workload's exit status (NONE for no workload). */
-int recorder_finish(struct recorder *recorder, int exit_status, struct pmustat_diag *diag);
+int recorder_finish(struct recorder *recorder, const struct measurement *measurement,
+		    int exit_status, struct pmustat_diag *diag);
+/* Marks one measurement as whole, so that the next frame starts another. */
+int recorder_end_measurement(struct recorder *recorder, const struct measurement *measurement,
+			     int exit_status, struct pmustat_diag *diag);
+
 void recorder_close(struct recorder *recorder); /* accepts NULL */

@@ -4,11 +4,6 @@
 
 #include "plan/plan.h"
 
-#define AT(owner, member) offsetof(struct owner, member)
-#define FIELD(name, owner, member, kind, ...)                                                 \
-	{                                                                                     \
-		.key = (name), .offset = AT(owner, member), .type = FIELD_##kind, __VA_ARGS__ \
-	}
 #define LIST(name, owner, member, item) \
 	FIELD(name, owner, member, LIST, .members = item##_fields, .size = sizeof(struct item))
 
@@ -179,6 +174,9 @@ const struct schema_field site_fields[] = {
 	FIELD("cpu", site, cpu, INDEX),
 	FIELD("cpu_count", site, cpu_count, UNSIGNED),
 	FIELD("nested", site, nested, FLAG),
+	FIELD("calls", site, calls, COUNT),
+	FIELD("wall_ns", site, wall_ns, COUNT),
+	FIELD("thread_count", site, thread_count, UNSIGNED),
 	{ 0 },
 };
 
@@ -187,7 +185,16 @@ const struct schema_field measurement_fields[] = {
 	FIELD("started_ms", measurement, started_ms, COUNT),
 	FIELD("kernel", measurement, kernel, TEXT),
 	FIELD("sandboxed", measurement, is_sandboxed, FLAG),
-	FIELD("target", measurement, title, TEXT),
+	FIELD("side", measurement, side, TEXT),
+	FIELD("simulator", measurement, simulation.tool, TEXT),
+	FIELD("simulated_caches", measurement, simulation.caches, TEXT),
+	FIELD("libc", measurement, simulation.libc, TEXT),
+	FIELD("cpu_features", measurement, simulation.cpu_features, TEXT),
+	FIELD("environment", measurement, simulation.environment, NOTES),
+	FIELD("has_threads", measurement, simulation.has_threads, FLAG),
+	FIELD("outside_regions_ns", measurement, outside_regions_ns, COUNT),
+	FIELD("regions_cover_process", measurement, regions_cover_process, FLAG),
+FIELD("target", measurement, title, TEXT),
 	FIELD("command", measurement, target.command, NOTES),
 	FIELD("all_cpus", measurement, target.all_cpus, FLAG),
 	FIELD("cpus", measurement, target.cpus, CPUS),

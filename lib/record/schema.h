@@ -51,6 +51,12 @@ struct schema_field {
 	size_t size, inputs, within;
 };
 
+#define AT(owner, member) offsetof(struct owner, member)
+#define FIELD(name, owner, member, kind, ...)                                                 \
+	{                                                                                     \
+		.key = (name), .offset = AT(owner, member), .type = FIELD_##kind, __VA_ARGS__ \
+	}
+
 /* What a header's `setup` holds. */
 struct setup {
 	struct measured_selection selection;

@@ -250,6 +250,8 @@ static int start_command(struct run *run, struct pmustat_diag *diag)
 		return error;
 	run->workload.command = run->shared->command;
 	run->workload.environment = run->shared->environment;
+	run->workload.replaces_environment = run->shared->replaces_environment;
+	run->workload.affinity = run->request->affinity;
 	run->workload.context = run->open;
 	vector_for_each(source, &run->open->sources)
 		if (source->ops->child_ended)

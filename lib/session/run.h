@@ -21,6 +21,7 @@ struct run_request {
 	struct supervisor *supervisor;
 	const char *const *command; /* ends with NULL; NULL for no command */
 	bool discard_output;	    /* the command's standard output goes to /dev/null */
+	const cpu_set_t *affinity;  /* the command's; NULL leaves it ours */
 	struct schedule schedule;
 	unsigned run, pass; /* a plan for --rerun needs a call for each of its passes */
 

@@ -36,6 +36,10 @@ static _Noreturn void run_child(const struct workload *workload, const int gate[
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (workload->discard_output)
 		discard_output();
+	if (workload->affinity)
+		sched_setaffinity(0, sizeof(*workload->affinity), workload->affinity);
+	if (workload->replaces_environment)
+		clearenv();
 	vector_for_each(setting, &workload->environment)
 		putenv((char *)*setting);
 	if (read(gate[0], &go, 1) != 1)

@@ -1,6 +1,8 @@
 /* A command that we start, signal and wait for. It inherits nothing that we changed. */
 #pragma once
 
+#include <sched.h>
+
 #include "session/supervisor.h"
 
 enum {
@@ -16,6 +18,8 @@ struct workload {
 	const char *const *command; /* ends with NULL */
 	bool discard_output;	    /* its standard output goes to /dev/null */
 	string_list environment;    /* NAME=VALUE */
+	bool replaces_environment;
+	const cpu_set_t *affinity; /* or NULL */
 
 	/* May be NULL. It sees each child of ours that has ended, while that is still in /proc. */
 	void (*before_reaping)(void *context, pid_t child);

@@ -30,4 +30,8 @@ source_sources = files(
   'perf_event/user_read.c',
   'source.c',
   'table.c',
+  'valgrind/conditions.c',
+  'valgrind/dump.c',
+  'valgrind/lineage.c',
+  'valgrind/valgrind.c',
 )

@@ -46,15 +46,9 @@ void source_add_count(const struct source *source, struct frame *frame, const ch
 		      struct count count)
 {
 	struct source_run *run = source->run;
-	const struct measured_selection *selection = run->measurement->selection;
-
 	for (int i = source->first_member; i < source->first_member + source->member_count; i++) {
-		int counter = run->measurement->plan->members.items[i].counter;
-
 		count.member = (uint32_t)i;
-		if (text_equal(
-			    selection->events.items[selection->counters.items[counter].event].key,
-			    key))
+		if (text_equal(measurement_event_of(run->measurement, i)->key, key))
 			source_append_count(run, frame, count);
 	}
 }

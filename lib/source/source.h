@@ -24,6 +24,7 @@ struct source_options {
 	bool in_library;    /* the counts are for regions of the calling program */
 	bool no_user_reads; /* there, counters are read with system calls alone */
 
+	bool slows_command;	 /* the main source does, so the command's times mean nothing */
 	const char *main_source; /* its name; NULL for "perf_event" */
 	void *context;		 /* that source's own options and results, as its header says */
 };
@@ -58,6 +59,7 @@ struct source_run {
 	/* The session fills these in as the run goes. */
 	struct arena *arena;	       /* freed with the run */
 	string_list environment;       /* NAME=VALUE, for the command */
+	bool replaces_environment;     /* the command gets no other variable */
 	pid_t task;		       /* the command; 0 where there is none */
 	uint64_t now_ns;	       /* when this read or switch began */
 	bool was_paused;	       /* by a delay or --control */

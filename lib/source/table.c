@@ -1,9 +1,7 @@
 #include "source/accounting/accounting.h"
 #include "source/perf_event/perf_event.h"
+#include "source/valgrind/valgrind.h"
 
 const struct source_ops *const source_table[] = {
-	&perf_event_source,
-	&accounting_source,
-	&time_source,
-	NULL,
+	&perf_event_source, &valgrind_source, &accounting_source, &time_source, NULL,
 };

@@ -59,6 +59,20 @@ declared_functions() {
 	[[ $output == *work/sort* ]]
 }
 
+@test "a region has its wall time, may cover the whole process, and shows the CPU time outside" {
+	compile gcc "$root/tests/library/parallel-block.c" block -pthread
+	read -r cpu wall threads outside < <(./block 0 own.jsonl)
+	near "$cpu" 50 10
+	near "$outside" 0.18 0.03
+	jq -en "$wall > 0.15 and $threads == 1"
+	read -r cpu wall threads outside < <(./block 2 whole.jsonl)
+	near "$cpu" 200 30
+	near "$outside" 0.03 0.015
+	pmustat report --format json whole.jsonl | jq -e '.regions[0] | .name == "block" and .calls == 1 and .wall_time > 0.15'
+	run -0 pmustat report own.jsonl
+	[[ $output == *region*calls*threads*wall*task-clock*block*"in no region"* ]]
+}
+
 @test "a program that cannot count still runs, and can say why" {
 	run --separate-stderr -0 "$build/tests/programs/deny-perf" ./first
 	[[ $output == $'hello\nnan ms' && -z $stderr ]]

@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # Where the time went, for programs whose behaviour is known.
+# Runs alone.
 load common
+# shellcheck disable=SC2034 # bats reads it: other work on the machine may spoil a run
+BATS_TEST_RETRIES=2
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -12,16 +15,11 @@ teardown() {
 	[[ -z ${cgroup-} ]] || rmdir "$cgroup/leaf" "$cgroup"
 }
 
-# causes EXPECTED COMMAND...: the diagnosis is that one. Other tests share the CPUs, so a run that
-# had to wait for them is repeated.
+# causes EXPECTED COMMAND...
 causes() {
-	local attempt
-	for attempt in 1 2 3 4 5 6; do
-		${wrapper-} nice -n -20 pmustat stat --format json -o out.json -- "${@:2}" >stdout 2>stderr
-		[ "$(jq -r .diagnosis.cause out.json)" = "$1" ] && return
-		jq -e '.metrics[] | select(.name == "time_cpu_wait").value > 0.03' out.json >/dev/null || break
-	done
-	echo "${*:2}: not $1 in $attempt runs: $(jq -c '.diagnosis, [.metrics[] | {(.name): .value}]' out.json)" >&2
+	${wrapper-} pmustat stat --format json -o out.json -- "${@:2}" >stdout 2>stderr
+	[ "$(jq -r .diagnosis.cause out.json)" = "$1" ] && return
+	echo "${*:2}: not $1: $(jq -c '.diagnosis, [.metrics[] | {(.name): .value}]' out.json)" >&2
 	return 1
 }
 

@@ -4,6 +4,7 @@ test_programs = [
   'deny-perf',
   'fork-at-attach',
   'known-work',
+  'loop-family',
   'many-threads',
   'signal-log',
   'spend-time',

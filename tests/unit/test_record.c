@@ -93,7 +93,7 @@ static void copy_recording(const char *from, const char *to)
 	while (reader_next_frame(source, &frame, test_diag) > 0)
 		assert_ok(recorder_add(recorder, measurement, &frame, test_diag));
 	ck_assert(!reader_was_cut_off(source));
-	assert_ok(recorder_finish(recorder, 0, test_diag));
+	assert_ok(recorder_finish(recorder, &(struct measurement){ 0 }, 0, test_diag));
 	recorder_close(recorder);
 	reader_close(source);
 }

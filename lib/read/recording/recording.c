@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "read/recording/setup_cache.h"
 #include "read/title.h"
+#include "record/profile_lines.h"
 
 #define DAMAGE_REMEDY "keep the lines above it, as 'head' does, to report what they hold"
 
@@ -148,6 +149,11 @@ static int read_ahead(struct recording *recording, struct pmustat_diag *diag)
 		if (json && !text_equal(type, "frame") &&
 		    (!type || json_object_get(json, "samples"))) {
 			diag_set(diag, DAMAGE_REMEDY, "the recording is damaged: expected a frame");
+			return fail_at(recording, recording->lines->number, -EINVAL, diag);
+		}
+		if (text_equal(type, "profile") &&
+		    profile_take_line(recording->arena, json, &recording->measurement, diag)) {
+			diag_remedy(diag, DAMAGE_REMEDY);
 			return fail_at(recording, recording->lines->number, -EINVAL, diag);
 		}
 		if (text_equal(type, "frame")) {

@@ -13,10 +13,9 @@ struct stopwatch {
 	uint64_t began_ns;
 };
 
-static bool always(const struct source_options *options)
+static bool runs_at_own_speed(const struct source_options *options)
 {
-	(void)options;
-	return true;
+	return !options->slows_command;
 }
 
 static bool is_cpu_time(const struct event *event)
@@ -140,7 +139,7 @@ static int add_cpu_times(struct source *source, struct frame *frame, struct pmus
 const struct source_ops accounting_source = {
 	.name = "accounting",
 	.state_size = sizeof(struct stopwatch),
-	.joins = always,
+	.joins = runs_at_own_speed,
 	.prepare = prepare_times,
 	.start = begin_accounts,
 	.enable = switch_stopwatch,

@@ -69,8 +69,8 @@ static bool may_read_in_user_space(const struct counting *counting, const struct
 	const struct measured_selection *selection = counting->measurement->selection;
 	const struct counter_supply *supply;
 
-	if (!HAS_USER_READS || !counting->options.in_library || counting->options.no_user_reads ||
-	    selection->core_types.count != 1)
+	if (!HAS_USER_READS || !counts_own_thread(&counting->options) ||
+	    counting->options.no_user_reads || selection->core_types.count != 1)
 		return false;
 	supply = &selection->core_types.items[0].supply;
 	/* Arm's instruction counter is closed to such reads, and the group may need it to fit. */
@@ -147,7 +147,7 @@ static bool needs_witness(const struct arrangement *work)
 	}
 	/* Mixed cores have their clocks, and a thread that reads itself is told by the kernel. */
 	return can_lose && work->measurement->selection->core_types.count < 2 &&
-	       !work->counting->options.in_library;
+	       !counts_own_thread(&work->counting->options);
 }
 
 static void add_task(struct arrangement *work, pid_t pid, const char *label, bool on_exec)

@@ -21,6 +21,11 @@ struct counting_options {
 	void *trace_context;
 };
 
+static inline bool counts_own_thread(const struct counting_options *options)
+{
+	return options->in_library && !target_has_tasks(&options->target);
+}
+
 /*
  * Plans, and gives the kernel the last word before any workload starts. It marks the counters that
  * the kernel lacks as `unsupported`, falls back to user-only counting where it must, plans again

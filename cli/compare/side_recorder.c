@@ -1,0 +1,67 @@
+#include "compare/side_recorder.h"
+
+#include <string.h>
+
+#include "base/notes.h"
+
+int side_recorder_open(struct side_recorder *recorder, struct output_options file,
+		       size_t side_count, struct pmustat_diag *diag)
+{
+	const char *pattern = file.path, *field = strstr(pattern, "%s");
+	int error = 0;
+
+	file.option = "--record";
+	file.exclusive = true;
+	for (size_t i = 0; !error && i < (field ? side_count : 1); i++) {
+		struct recorder *opened;
+
+		if (field)
+			file.path =
+				arena_printf(recorder->arena, "%.*s%c%s", (int)(field - pattern),
+					     pattern, 'A' + (int)i % 26, field + 2);
+		error = recorder_open(file, &opened, diag);
+		vector_push(recorder->arena, &recorder->files, opened);
+	}
+	return error;
+}
+
+void side_recorder_close(struct side_recorder *recorder)
+{
+	vector_for_each(file, &recorder->files)
+		recorder_close(*file);
+}
+
+static void *copy_of(struct arena *arena, const void *items, size_t count, size_t size)
+{
+	return items && count ? memcpy(arena_alloc(arena, count, size), items, count * size) : NULL;
+}
+
+void frames_keep(struct arena *arena, frame_list *frames, const struct measurement *measurement,
+		 struct frame frame)
+{
+	const string_list notes = frame.notes;
+
+	frame.counts = copy_of(arena, frame.counts, frame.length, sizeof(*frame.counts));
+	frame.core_type_ns = copy_of(arena, frame.core_type_ns,
+				     measurement->selection->core_types.count, sizeof(uint64_t));
+	frame.notes = (string_list){ 0 };
+	vector_for_each(note, &notes)
+		notes_add(arena, &frame.notes, "%s", *note);
+	vector_push(arena, frames, frame);
+}
+
+int side_recorder_write(struct side_recorder *recorder, size_t side, bool is_last,
+			const struct measurement *measurement, const frame_list *frames,
+			struct pmustat_diag *diag)
+{
+	bool has_own = recorder->files.count > 1;
+	struct recorder *file = recorder->files.items[has_own ? side : 0];
+	int error = 0;
+
+	for (size_t i = 0; !error && i < frames->count; i++)
+		error = recorder_add(file, measurement, &frames->items[i], diag);
+	if (error)
+		return error;
+	return has_own || is_last ? recorder_finish(file, measurement, NONE, diag)
+				  : recorder_end_measurement(file, measurement, NONE, diag);
+}

@@ -1,0 +1,3 @@
+symbols_sources = files(
+  'elf_file.c',
+)
