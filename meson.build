@@ -42,6 +42,15 @@ subdir('lib')
 subdir('cli')
 pmustat = executable('pmustat', command_sources, dependencies: cli, install: true)
 
+libdw = dependency('libdw', required: get_option('symbols'))
+libiberty = meson.get_compiler('c').find_library('iberty', has_headers: 'libiberty/demangle.h',
+  required: get_option('symbols'))
+if libdw.found() and libiberty.found() and '-static' not in get_option('c_link_args')
+  subdir('symbols')
+  executable('pmustat-symbols', symbols_program_sources,
+    dependencies: [core, libdw, dependency('libelf'), libiberty], install: true)
+endif
+
 microhttpd = dependency('libmicrohttpd', required: get_option('exporter'))
 if microhttpd.found()
   subdir('exporter')

@@ -8,6 +8,7 @@ enum {
 };
 
 int command_stat(int argc, char **argv);
+int command_profile(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_plan(int argc, char **argv);

@@ -12,7 +12,8 @@ static const struct command {
 } commands[] = {
 	/* clang-format off */
 	{ "stat", "count events while a command runs, and report", command_stat },
-	{ "list", "show the events, metrics and PMUs that this machine offers", command_list },
+	{ "profile", "find the functions and lines where the events or the time go", command_profile },
+{ "list", "show the events, metrics and PMUs that this machine offers", command_list },
 	{ "info", "show the cores, errata and permissions, and what is in the way", command_info },
 	{ "plan", "show the counter groups that stat would open, and why", command_plan },
 	{ "report", "compute metrics from a recording or from perf stat's output", command_report },
@@ -34,7 +35,7 @@ static int print_help(void)
 		buffer_printf(&text, "  %-9s %s\n", commands[i].name, commands[i].job);
 	buffer_puts(&text, "\nExamples:\n"
 			   "  pmustat stat -- gzip -k big.log\n"
-			   "  pmustat stat --topdown -- ./server --selftest\n"
+			   "  pmustat profile -- ./solver\n"
 			   "  pmustat compare --run ./old ./new\n"
 			   "\n'pmustat COMMAND --help' lists a command's options.\n");
 	return print_output(&text);
@@ -55,7 +56,7 @@ static int run_command(int argc, char **argv)
 
 	ON_OUT_OF_MEMORY(NULL) {
 		fputs("pmustat: out of memory\n", stderr);
-		return text_equal(argv[0], "stat") ? 125 : EXIT_ERROR;
+		return name_in_list(argv[0], "stat;profile", ';') ? 125 : EXIT_ERROR;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (commands[i].run && text_equal(commands[i].name, argv[0]))

@@ -3,6 +3,7 @@ subdir('info')
 subdir('list')
 subdir('compare')
 subdir('stream')
+subdir('hotspots')
 subdir('report')
 subdir('stat')
 
@@ -33,7 +34,8 @@ command_sources = files(
   'plan.c',
   'plan_json.c',
   'plan_document.c',
+  'profile/profile.c',
 )
-command_sources += [info_sources, list_sources, report_sources]
+command_sources += [hotspots_sources, info_sources, list_sources, report_sources]
 command_sources += compare_command_sources
 command_sources += stat_sources

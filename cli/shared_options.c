@@ -3,13 +3,9 @@
 #include "base/text.h"
 
 const char *const format_names[] = {
-	[FORMAT_TEXT] = "text",
-	[FORMAT_JSON] = "json",
-	[FORMAT_JSONL] = "jsonl",
-	[FORMAT_CSV] = "csv",
-	[FORMAT_MARKDOWN] = "markdown",
-	[FORMAT_HTML] = "html",
-	NULL,
+	[FORMAT_TEXT] = "text",	    [FORMAT_JSON] = "json",	    [FORMAT_JSONL] = "jsonl",
+	[FORMAT_CSV] = "csv",	    [FORMAT_MARKDOWN] = "markdown", [FORMAT_HTML] = "html",
+	[FORMAT_FOLDED] = "folded", [FORMAT_PPROF] = "pprof",	    NULL,
 };
 
 static int add_literal(const struct option_use *use, struct pmustat_diag *diag)

@@ -11,6 +11,7 @@ subdir('plan')
 subdir('check')
 subdir('source')
 subdir('eval')
+subdir('profile')
 subdir('compare')
 subdir('record')
 subdir('read')
@@ -21,7 +22,8 @@ subdir('session')
 core_library = static_library('pmustat-core',
   base_sources, expr_sources, model_sources, machine_sources, catalog_sources, platform_sources,
   events_sources, metrics_sources, plan_sources, check_sources, source_sources, eval_sources,
-  symbols_sources, compare_sources, record_sources, read_sources, merge_sources, session_sources,
+  symbols_sources, profile_sources,
+  compare_sources, record_sources, read_sources, merge_sources, session_sources,
   include_directories: includes,
   dependencies: jansson_headers,
   gnu_symbol_visibility: 'hidden',

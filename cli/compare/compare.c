@@ -153,8 +153,11 @@ static int parse(struct compare_options *options, int argc, char **argv, int *fi
 		 struct pmustat_diag *diag)
 {
 	const struct option_set sets[] = {
-		OPTION_SET("Comparing", specs, options), request_option_set(&options->what),
-		simulate_option_set(&options->what),	 reader_option_set(&options->reading),
+		OPTION_SET("Comparing", specs, options),
+		request_option_set(&options->what),
+		simulate_option_set(&options->what),
+		option_set_only(hotspot_option_set(&options->race.hotspots), "by;symbols"),
+		reader_option_set(&options->reading),
 		shared_option_set(&options->shared),
 	};
 	const struct command_line line = {
@@ -203,8 +206,8 @@ static int gather(struct compare_options *options, char **operands, struct pmust
 						   .label = *operands,
 						   .command = *operands });
 		else
-			error = gather_file(arena, *operands, &options->reading,
-					    options->race.ignore_failure, &sides, diag);
+			error = gather_file(arena, *operands, &options->reading, &options->race,
+					    &sides, diag);
 	}
 	comparing->sides = sides.items;
 	comparing->side_count = sides.count;

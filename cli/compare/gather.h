@@ -5,14 +5,16 @@
 
 #include "base/output_file.h"
 #include "compare/comparison.h"
+#include "hotspots/hotspots.h"
 #include "read/reader.h"
 #include "stat/request_options.h"
 
+struct race;
 typedef VECTOR(struct side) side_list;
 
 /* Appends the file's side, or each of the sides that `compare --record` put in it. */
 int gather_file(struct arena *arena, const char *path, const struct reader_options *options,
-		bool ignore_failure, side_list *sides, struct pmustat_diag *diag);
+		const struct race *race, side_list *sides, struct pmustat_diag *diag);
 
 enum {
 	ROUND_LIMIT = 1000000
@@ -27,7 +29,8 @@ struct race {
 	string_list pre;    /* one for all the sides, or one for each */
 	const cpu_set_t *affinity;
 	const char *record;
-	input_file_list inputs; /* that no output may replace */
+	struct hotspot_options hotspots; /* for files too */
+	input_file_list inputs;		 /* that no output may replace */
 	bool ignore_failure;
 	int stop_signal; /* afterwards: the signal that ended it early, or 0 */
 };

@@ -1,10 +1,12 @@
 #include "compare/gather.h"
 #include "eval/evaluator.h"
+#include "symbols/naming.h"
 
 /* A run is one sample. Its intervals are not independent, so they are not. */
 static int gather_measurement(struct reader *reader, const struct measurement *measurement,
-			      bool ignore_failure, struct side *side, struct pmustat_diag *diag)
+			      const struct race *race, struct side *side, struct pmustat_diag *diag)
 {
+	struct profile_totals totals = { 0 };
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = evaluator_new(measurement);
 	int error = 0, status = 0;
 	bool in_run = false;
@@ -22,13 +24,21 @@ static int gather_measurement(struct reader *reader, const struct measurement *m
 		}
 		if (!got)
 			break;
-		if (ignore_failure)
+		if (race->ignore_failure)
 			frame.exit_status = 0;
 		if (frame.exit_status > 0)
 			status = frame.exit_status;
 		in_run = true;
 		run = frame.run;
 		error = evaluator_add(evaluator, &frame, diag);
+		if (!error && (measurement->is_profile || measurement->simulation.tool))
+			totals_add(side->arena, &totals, measurement, &frame);
+	}
+	if (!error && measurement->profile && !reader_was_cut_off(reader)) {
+		profile_name(measurement->profile,
+			     &(struct naming_options){ .folders = race->hotspots.symbols,
+						       .is_thorough = true });
+		side_take_profile(side, measurement, &totals, hotspot_kind(&race->hotspots));
 	}
 	if (!error && in_run)
 		side_add_means(side, evaluator_results(evaluator, SPAN_ALL));
@@ -37,7 +47,7 @@ static int gather_measurement(struct reader *reader, const struct measurement *m
 }
 
 int gather_file(struct arena *arena, const char *path, const struct reader_options *options,
-		bool ignore_failure, side_list *sides, struct pmustat_diag *diag)
+		const struct race *race, side_list *sides, struct pmustat_diag *diag)
 {
 	CLEANUP(reader_cleanup) struct reader *reader = NULL;
 	const struct measurement *measurement;
@@ -53,7 +63,7 @@ int gather_file(struct arena *arena, const char *path, const struct reader_optio
 					.label = measurement->side
 							 ? arena_strdup(arena, measurement->side)
 							 : path });
-		result = gather_measurement(reader, measurement, ignore_failure,
+		result = gather_measurement(reader, measurement, race,
 					    &sides->items[sides->count - 1], diag);
 	}
 	if (sides->count == first)

@@ -10,6 +10,7 @@
 #include "model/profile.h"
 #include "session/run.h"
 #include "stat/job.h"
+#include "symbols/naming.h"
 #include "terminal.h"
 
 /* A time budget gives way to these. With no rule to decide, more rounds add nothing. */
@@ -25,6 +26,7 @@ struct lane {
 	frame_list frames; /* for --record */
 	struct simulation simulation;
 	struct profile *profile; /* of a simulation's runs together */
+	struct profile_totals totals;
 };
 
 struct track {
@@ -57,6 +59,8 @@ static bool take_frame(void *context, const struct frame *frame)
 	if (track->race->record)
 		frames_keep(session->arena, &track->measured->frames, &session->measurement,
 			    *frame);
+	if (track->measured->profile)
+		totals_add(session->arena, &track->measured->totals, &session->measurement, frame);
 	track->frame_error = evaluator_add(track->measured->evaluator, &taken, track->diag);
 	return !track->frame_error;
 }
@@ -189,6 +193,19 @@ static int detach_input(struct pmustat_diag *diag)
 	return 0;
 }
 
+static void take_profile(const struct track *track, const struct lane *lane)
+{
+	struct measurement measurement = track->request.session->measurement;
+
+	measurement.profile = lane->profile;
+	profile_name(lane->profile,
+		     &(struct naming_options){ .folders = track->race->hotspots.symbols,
+					       .is_live = true,
+					       .is_thorough = true });
+	side_take_profile(lane->side, &measurement, &lane->totals,
+			  hotspot_kind(&track->race->hotspots));
+}
+
 static int record_sides(struct track *track, struct side_recorder *recorder)
 {
 	struct session *session = track->request.session;
@@ -255,6 +272,8 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 			comparing->side_count, diag);
 	error = error ? error : supervisor_open(&supervisor, diag);
 	error = error ? error : run_rounds(&track);
+	for (size_t i = 0; !error && race->what->simulate && i < comparing->side_count; i++)
+		take_profile(&track, &track.lanes[i]);
 	if (!error && race->record)
 		error = record_sides(&track, &recorder);
 	for (size_t i = 0; i < comparing->side_count; i++)

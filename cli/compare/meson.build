@@ -6,5 +6,6 @@ compare_command_sources = files(
   'show_document.c',
   'show_gates.c',
   'show_json.c',
+  'show_profile.c',
   'side_recorder.c',
 )

@@ -163,6 +163,7 @@ void show_document(struct document *document, const struct comparison *compariso
 		add_side(document, letter, contrast->side);
 		add_changes(document, contrast, letter);
 		add_causes(document, contrast);
+		show_profile_changes(document, comparison, contrast, letter);
 	}
 	document_add_section(document, "Notes");
 	vector_for_each(warning, &comparison->warnings)

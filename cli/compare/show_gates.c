@@ -42,6 +42,24 @@ static void put_runs_needed(struct buffer *text, const struct gate *gate)
 			      gate->counts_as == GATE_FAIL ? "failure" : "pass");
 }
 
+static void put_growth(struct buffer *text, const struct comparison *comparison,
+		       const struct gate *gate)
+{
+	enum {
+		NAMED = 3
+	};
+	const struct contrast *contrast = comparison->contrasts.items;
+	int named = 0;
+
+	while (contrast->side != gate->side)
+		contrast++;
+	vector_for_each(row, &contrast->rows)
+		if (row->after > row->before && named++ < NAMED)
+			buffer_printf(text, "%s%s (%s %s)", named > 1 ? ", " : ". It grew most in ",
+				      row->name, change_text(row->after - row->before, false).text,
+				      contrast->side->profile.event);
+}
+
 const char *gate_sentence(const struct comparison *comparison, const struct gate *gate)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
@@ -56,6 +74,8 @@ const char *gate_sentence(const struct comparison *comparison, const struct gate
 		put_change(&text, gate);
 	if (gate->outcome == GATE_INCONCLUSIVE)
 		put_runs_needed(&text, gate);
+	if (gate->outcome == GATE_FAIL && gate->change->quantity->is_simulated)
+		put_growth(&text, comparison, gate);
 	return arena_strdup(gate->side->arena, buffer_text(&text));
 }
 

@@ -34,6 +34,26 @@ static void put_change(struct json *json, const struct contrast *contrast,
 	json_close_object(json);
 }
 
+static void put_row_change(struct json *json, const struct side *side, const struct row_change *row)
+{
+	json_open_object(json, NULL);
+	json_text(json, "name", side->profile.event);
+	json_text(json, "side", side->label);
+	json_text(json, "scope_kind", scope_kind_name(side->profile.kind));
+	json_text(json, "scope", row->name);
+	json_text(json, "time", NULL);
+	json_text(json, "unit", side->profile.unit);
+	json_number(json, "baseline", row->before);
+	json_number(json, "value", row->after);
+	json_number(json, "change", row->after - row->before);
+	json_number(json, "change_low", row->low);
+	json_number(json, "change_high", row->high);
+	json_number(json, "change_pct", 100 * (row->after - row->before) / row->before);
+	json_text(json, "trust", trust_name(TRUST_ESTIMATED));
+	json_bool(json, "beyond_noise", true);
+	json_close_object(json);
+}
+
 static void put_changes(struct json *json, const char *key, const struct comparison *comparison,
 			enum quantity_kind kind)
 {
@@ -42,6 +62,9 @@ static void put_changes(struct json *json, const char *key, const struct compari
 		vector_for_each(change, &contrast->changes)
 			if (change->quantity->kind == kind)
 				put_change(json, contrast, change);
+	vector_for_each(contrast, &comparison->contrasts)
+		for (size_t i = 0; kind == QUANTITY_EVENT && i < contrast->rows.count; i++)
+			put_row_change(json, contrast->side, &contrast->rows.items[i]);
 	json_close_array(json);
 }
 

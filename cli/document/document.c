@@ -177,6 +177,12 @@ void document_add_command(struct document *document, const char *purpose, const 
 			(struct block){ .kind = BLOCK_COMMAND, .label = purpose, .text = command });
 }
 
+void document_add_flame(struct document *document, const flame_graph *graph)
+{
+	if (document->layout->is_graphic)
+		add_block(document, (struct block){ .kind = BLOCK_FLAME, .flame = graph });
+}
+
 void document_add_chart(struct document *document, const struct chart *chart)
 {
 	if (document->layout->is_graphic)

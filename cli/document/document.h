@@ -73,6 +73,17 @@ void document_add_field(struct document *document, const struct field *field);
 /* Values over time: see chart.h. Only a graphic format has them. */
 void document_add_chart(struct document *document, const struct chart *chart);
 
+/* A box of a flame graph. Its start and width are shares of the whole, from 0 to 1. */
+struct flame_frame {
+	const char *name;
+	double start, width;
+	unsigned depth;
+};
+typedef VECTOR(struct flame_frame) flame_graph;
+
+/* Only a graphic format has it. */
+void document_add_flame(struct document *document, const flame_graph *graph);
+
 /* A number as the tables would spell it, for a sentence. It lasts as long as the document. */
 const char *document_number(struct document *document, double value, int decimals);
 

@@ -153,6 +153,27 @@ static void put_chart(struct buffer *out, const struct chart *chart)
 	buffer_puts(out, "</div>");
 }
 
+/* page.css places each box by its variables, and page.js zooms by changing two of the graph's. */
+static void put_flame(struct buffer *out, const flame_graph *graph)
+{
+	unsigned deepest = 0;
+
+	vector_for_each(frame, graph)
+		deepest = MAX(deepest, frame->depth);
+	buffer_printf(out, "<div class=\"card\"><div class=\"flame\" style=\"--rows:%u\">\n",
+		      deepest + 1);
+	vector_for_each(frame, graph) {
+		buffer_printf(out, "<button style=\"--x:%.5f;--w:%.5f;--y:%u;--hue:%u\" title=\"",
+			      frame->start, frame->width, frame->depth,
+			      name_hash(frame->name) % 50);
+		escape_html(out, frame->name);
+		buffer_printf(out, ": %.1f%%\">", 100 * frame->width);
+		escape_html(out, frame->name);
+		buffer_puts(out, "</button>\n");
+	}
+	buffer_puts(out, "</div></div>");
+}
+
 static void open_page(struct buffer *out, const char *name)
 {
 	buffer_puts(out,
@@ -189,6 +210,9 @@ static void write_html(struct sink *sink, const struct block *block)
 		break;
 	case BLOCK_CHART:
 		put_chart(out, block->chart);
+		break;
+	case BLOCK_FLAME:
+		put_flame(out, block->flame);
 		break;
 	case BLOCK_END:
 		buffer_puts(out, "</main>\n<footer>Made by pmustat " PMUSTAT_VERSION "</footer>\n"

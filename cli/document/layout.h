@@ -1,6 +1,6 @@
 /*
  * What a format sees of a document: one block after another. To add a format, write a file with a
- * struct layout, and list it in document.c. To add a kind of block, such as a flame graph, give it
+ * struct layout, and list it in document.c. To add a kind of block, give it
  * a block_kind and a document_add call; a format passes over the kinds that it does not draw.
  */
 #pragma once
@@ -21,6 +21,7 @@ enum block_kind {
 	BLOCK_COMMAND,
 	BLOCK_TABLE,
 	BLOCK_CHART,
+	BLOCK_FLAME,
 	BLOCK_END,
 };
 
@@ -66,6 +67,7 @@ struct block {
 	const char *document_name;
 	struct table *table;
 	const struct chart *chart;
+	const flame_graph *flame;
 };
 
 struct layout {

@@ -43,3 +43,8 @@ function followPointer(chart) {
 }
 
 document.querySelectorAll("svg[data-start]").forEach(followPointer);
+
+document.querySelectorAll(".flame").forEach(graph => graph.addEventListener("click", ({ target }) => {
+  graph.style.setProperty("--from", target.style.getPropertyValue("--x") || 0);
+  graph.style.setProperty("--span", target.style.getPropertyValue("--w") || 1);
+}));

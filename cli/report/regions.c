@@ -3,11 +3,16 @@
 
 #include "report/page.h"
 
+enum {
+	FIGURE_LIMIT = 24
+};
+
 /* A column is an event or, past the events, a metric. */
 struct region_table {
 	struct page *page;
 	const struct results *results;
 	VECTOR(size_t) shown;
+	size_t left_out;
 	struct table *table;
 };
 
@@ -46,6 +51,10 @@ static void open_regions(struct region_table *regions)
 
 		if (isnan(value_at(total, i, &(enum trust){ 0 })))
 			continue;
+		if (regions->shown.count == FIGURE_LIMIT) {
+			regions->left_out++;
+			continue;
+		}
 		vector_push(page->arena, &regions->shown, i);
 		vector_push(
 			page->arena, &columns,
@@ -109,6 +118,11 @@ void page_add_regions(struct page *page, const struct results *results, struct r
 			&measurement->sites.items[names_find(&sites, results->scopes[scope].name)],
 			TONE_PLAIN);
 	add_region(&regions, results->rows, &total, TONE_STRONG);
+	if (regions.left_out)
+		document_add_paragraph(
+			page->document, TONE_MUTED,
+			"%zu more columns do not fit: choose some with -M, or use --format csv.",
+			regions.left_out);
 	if (measurement->outside_regions_ns)
 		document_add_paragraph(
 			page->document, TONE_PLAIN,

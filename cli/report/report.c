@@ -1,9 +1,11 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "hotspots/hotspots.h"
 #include "inputs.h"
 #include "report/merge.h"
 #include "report/presenter.h"
+#include "symbols/naming.h"
 #include "terminal.h"
 
 enum {
@@ -14,6 +16,7 @@ struct report {
 	struct shared_options shared;
 	struct presentation presentation;
 	struct reader_options source;
+	struct hotspot_options hotspots;
 	const char *output;
 	bool merge;
 	char **files;
@@ -24,6 +27,8 @@ static const struct option_spec specs[] = {
 	OPTION('M', "metrics", "METRICS", "compute these metrics or groups of metrics",
 	       SETS(struct report, source.request.metrics)),
 	OPTION('o', "output", "FILE", "write the report to FILE", SETS(struct report, output)),
+	FORMAT_OPTION(struct report, presentation.format,
+		      "text|json|jsonl|csv|markdown|html|folded|pprof"),
 	OPTION(0, "merge", NULL, "add up the recordings of an MPI job's ranks",
 	       SETS(struct report, merge)),
 	{ 0 },
@@ -31,6 +36,9 @@ static const struct option_spec specs[] = {
 
 static int check_merge(const struct presentation *presentation, struct pmustat_diag *diag)
 {
+	if (presentation->format == FORMAT_FOLDED || presentation->format == FORMAT_PPROF)
+		return diag_fail(diag, -EINVAL, "report on one rank's recording",
+				 "--merge does not add up profiles");
 	if (presentation->metric_only || presentation->table || presentation->explain)
 		return diag_fail(diag, -EINVAL, "leave it out, or report on one rank's recording",
 				 "--merge does not take --metric-only, --table or --explain");
@@ -42,6 +50,7 @@ static int parse(struct report *report, int argc, char **argv, struct pmustat_di
 	const struct option_set sets[] = {
 		OPTION_SET("Options", specs, report),
 		presentation_option_set(&report->presentation),
+		hotspot_option_set(&report->hotspots),
 		reader_option_set(&report->source),
 		shared_option_set(&report->shared),
 	};
@@ -99,8 +108,45 @@ static int present_measurement(struct presenter *presenter, struct reader *sourc
 	return result ? result : presenter_end(presenter, diag);
 }
 
-static int present_file(const struct report *report, struct presenter *presenter, int fd,
-			const char *file, struct pmustat_diag *diag)
+static bool asks_for_profile(const struct report *report)
+{
+	enum format format = report->presentation.format;
+
+	return report->hotspots.by != SCOPE_TOTAL || format == FORMAT_FOLDED ||
+	       format == FORMAT_PPROF;
+}
+
+static int present_profile(const struct report *report, struct reader *source,
+			   const struct measurement *measurement, const struct output_file *output,
+			   struct pmustat_diag *diag)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	CLEANUP(sink_release) struct sink sink = sink_open(output->fd, output->name);
+	struct profile_totals totals = { 0 };
+	struct frame frame;
+	int result;
+
+	while ((result = reader_next_frame(source, &frame, diag)) > 0)
+		totals_add(arena, &totals, measurement, &frame);
+	if (result)
+		return result;
+	if (!measurement->profile || !totals.runs || reader_was_cut_off(source))
+		return diag_fail(diag, -ENODATA, "record one with 'pmustat profile --record FILE'",
+				 measurement->is_profile
+					 ? "the profile in this recording was cut off"
+					 : "these counts have no profile, so they cannot be shown "
+					   "by function or line");
+	profile_name(measurement->profile,
+		     &(struct naming_options){ .folders = report->hotspots.symbols,
+					       .is_thorough = true });
+	return hotspots_write(measurement, &totals, &report->hotspots, report->presentation.format,
+			      &sink, diag);
+}
+
+/* Sets `has_counts` where the presenter was used. */
+static int present_file(const struct report *report, struct presenter *presenter,
+			const struct output_file *output, const char *file, bool *has_counts,
+			struct pmustat_diag *diag)
 {
 	CLEANUP(reader_cleanup) struct reader *source = NULL;
 	struct progress progress = { .label = "reading" };
@@ -109,8 +155,14 @@ static int present_file(const struct report *report, struct presenter *presenter
 
 	while (!result && (result = reader_next_measurement(source, &measurement, diag)) > 0) {
 		/* Intervals that scroll by on the same terminal would break the bar up. */
-		bool scrolls = measurement->has_intervals && isatty(fd);
+		bool scrolls = measurement->has_intervals && isatty(output->fd);
 
+		if (asks_for_profile(report) ||
+		    (measurement->is_profile && !is_perf_layout(&report->presentation))) {
+			result = present_profile(report, source, measurement, output, diag);
+			continue;
+		}
+		*has_counts = true;
 		result = present_measurement(presenter, source, measurement,
 					     scrolls ? NULL : &progress, diag);
 	}
@@ -123,10 +175,12 @@ static int present(const struct report *report, const struct output_file *output
 	CLEANUP(presenter_cleanup)
 	struct presenter *presenter =
 		presenter_new(&report->presentation, output->fd, output->name, true);
+	bool has_counts = false;
 	int error = 0;
 	for (size_t i = 0; !error && i < report->file_count; i++)
-		error = present_file(report, presenter, output->fd, report->files[i], diag);
-	return error ? error : presenter_finish(presenter, diag);
+		error = present_file(report, presenter, output, report->files[i], &has_counts,
+				     diag);
+	return error || !has_counts ? error : presenter_finish(presenter, diag);
 }
 
 static int merge(const struct report *report, const struct output_file *output,

@@ -4,6 +4,7 @@
 
 #include "inputs.h"
 #include "stat/job.h"
+#include "symbols/naming.h"
 #include "terminal.h"
 
 static input_file_list list_inputs(struct arena *arena, const struct stat_options *options)
@@ -32,7 +33,7 @@ static int open_report(struct outputs *outputs, struct output_options file,
 	if (file.path)
 		outputs->started = time(NULL);
 	error = output_file_open(&outputs->report, &file, diag);
-	if (!error)
+	if (!error && !options->is_profile)
 		outputs->presenter = presenter_new(&options->presentation, outputs->report.fd,
 						   outputs->report.name, false);
 	return error;
@@ -46,7 +47,7 @@ static int open_recording(struct outputs *outputs, struct output_options file,
 	file.option = "--record";
 	file.exclusive = true;
 	error = recorder_open(file, &outputs->recorder, diag);
-	if (!error && outputs->presenter && output_file_is(&outputs->report, file.path))
+	if (!error && !outputs->options->quiet && output_file_is(&outputs->report, file.path))
 		return diag_fail(diag, -EINVAL, "give --record a file of its own",
 				 "the report and the recording would both go to %.1024s",
 				 file.path);
@@ -64,7 +65,8 @@ int outputs_open(struct arena *arena, const struct stat_options *options,
 	};
 	int error = 0;
 
-	*outputs = (struct outputs){ .options = options, .measurement = measurement };
+	*outputs =
+		(struct outputs){ .options = options, .measurement = measurement, .arena = arena };
 	if (options->record)
 		error = job_expand_path(arena, measurement, options->record, &file.path, diag);
 	if (!error && !options->quiet)
@@ -131,7 +133,8 @@ static int present(struct outputs *outputs, struct frame frame, struct pmustat_d
 
 bool outputs_are_lost(const struct outputs *outputs)
 {
-	return outputs->failed && !outputs->presenter && !outputs->recorder;
+	return outputs->failed && !outputs->presenter && !outputs->recorder &&
+	       !outputs->options->is_profile;
 }
 
 bool outputs_add(struct outputs *outputs, const struct frame *frame)
@@ -142,6 +145,8 @@ bool outputs_add(struct outputs *outputs, const struct frame *frame)
 	    recorder_add(outputs->recorder, outputs->measurement, frame, &diag))
 		give_up_recording(outputs, &diag);
 	outputs->has_recording = true;
+	if (outputs->options->is_profile)
+		totals_add(outputs->arena, &outputs->totals, outputs->measurement, frame);
 	if (outputs->presenter && present(outputs, *frame, &diag))
 		give_up_report(outputs, &diag);
 	return !outputs_are_lost(outputs);
@@ -168,15 +173,34 @@ void outputs_end_run(struct outputs *outputs)
 		give_up_report(outputs, &diag);
 }
 
+static int report_profile(struct outputs *outputs, struct pmustat_diag *diag)
+{
+	const struct stat_options *options = outputs->options;
+	CLEANUP(sink_release)
+	struct sink sink = sink_open(outputs->report.fd, outputs->report.name);
+	int error = hotspots_write(outputs->measurement, &outputs->totals, &options->hotspots,
+				   options->presentation.format, &sink, diag);
+
+	return error ? error : output_file_finish(&outputs->report, diag);
+}
+
 bool outputs_close(struct outputs *outputs, int exit_status)
 {
 	struct pmustat_diag diag;
+	if (outputs->measurement->profile && outputs->has_recording)
+		profile_name(
+			outputs->measurement->profile,
+			&(struct naming_options){ .folders = outputs->options->hotspots.symbols,
+						  .is_live = true,
+						  .is_thorough = outputs->recorder });
 
 	if (outputs->recorder && outputs->has_recording &&
 	    recorder_finish(outputs->recorder, outputs->measurement, exit_status, &diag))
 		give_up_recording(outputs, &diag);
 	recorder_close(outputs->recorder);
 
+	if (outputs->totals.runs && !outputs->options->quiet && report_profile(outputs, &diag))
+		give_up_report(outputs, &diag);
 	end_measurement(outputs);
 	if (outputs->presenter && outputs->has_report &&
 	    (presenter_finish(outputs->presenter, &diag) ||

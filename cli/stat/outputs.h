@@ -11,6 +11,8 @@ struct outputs {
 	const struct measurement *measurement;
 	struct presenter *presenter; /* NULL with -q, and after it has failed */
 	struct recorder *recorder;
+	struct arena *arena;
+	struct profile_totals totals; /* a profile's report needs no presenter */
 	struct output_file report;
 	time_t started;
 	bool has_report, in_measurement, has_recording;

@@ -65,6 +65,10 @@ static int prepare_session(struct stat_command *stat, struct pmustat_diag *diag)
 	measurement->interval_ns = options->schedule.interval_ns;
 	measurement->repeats = options->repeats;
 	measurement->no_scale = options->no_scale;
+	measurement->is_profile = options->is_profile;
+	/* A later gate can then name the functions that grew. */
+	if (options->what.simulate && (options->is_profile || options->record))
+		measurement->profile = profile_new(stat->arena, PROFILE_SIMULATED);
 	if (options->record && !session->resolved->core_types.count)
 		name_lone_core_type(stat->platform, session->resolved);
 	if (options->record)

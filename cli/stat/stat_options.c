@@ -57,6 +57,8 @@ static int set_log_fd(const struct option_use *use, struct pmustat_diag *diag)
 static const struct option_spec output_specs[] = {
 	OPTION('o', "output", "FILE", "report to FILE, not to standard error",
 	       SETS(struct stat_options, output)),
+	FORMAT_OPTION(struct stat_options, presentation.format,
+		      "text|json|jsonl|csv|markdown|html"),
 	OPTION(0, "append", NULL, "add to the files of -o and --record",
 	       SETS(struct stat_options, append)),
 	OPTION(0, "log-fd", "FD", "report to this descriptor",
@@ -104,6 +106,42 @@ static int check_conflicts(const struct stat_options *options, struct pmustat_di
 	return 0;
 }
 
+struct option_set stat_time_option_set(struct stat_options *options)
+{
+	return OPTION_SET("When to count", time_specs, options);
+}
+
+struct option_set stat_output_option_set(struct stat_options *options)
+{
+	return OPTION_SET("Where the counts go", output_specs, options);
+}
+
+int stat_options_read(const struct command_line *line, int argc, char **argv,
+		      struct stat_options *options, struct pmustat_diag *diag)
+{
+	int first, error;
+
+	*options = (struct stat_options){
+		.shared.arena = line->arena, .what.arena = line->arena, .repeats = 1, .log_fd = NONE
+	};
+	error = options_parse(line, argc, argv, &first, diag);
+	if (error)
+		return error;
+	if (text_equal(options->output, "-"))
+		options->output = NULL;
+	if (first < argc) {
+		options->command = (const char *const *)argv + first;
+		if (!text_equal(argv[first - 1], "--"))
+			error = refuse_subcommand(argv[first], diag);
+	}
+	if (!error)
+		error = check_conflicts(options, diag);
+	if (!error)
+		error = presentation_validate(&options->presentation, diag);
+	options->what.request.topdown_level = options->presentation.topdown_level;
+	return error;
+}
+
 int stat_options_parse(struct arena *arena, int argc, char **argv, struct stat_options *options,
 		       struct pmustat_diag *diag)
 {
@@ -111,8 +149,8 @@ int stat_options_parse(struct arena *arena, int argc, char **argv, struct stat_o
 		request_option_set(&options->what),
 		simulate_option_set(&options->what),
 		target_option_set(&options->what),
-		OPTION_SET("When to count", time_specs, options),
-		OPTION_SET("Where the counts go", output_specs, options),
+		stat_time_option_set(options),
+		stat_output_option_set(options),
 		presentation_option_set(&options->presentation),
 		option_set_only(shared_option_set(&options->shared), "sysroot;catalog;literal"),
 	};
@@ -132,28 +170,10 @@ int stat_options_parse(struct arena *arena, int argc, char **argv, struct stat_o
 		.foreign = stat_foreign_options,
 		.stop_at_operand = true,
 	};
-	int first, error;
+	int error = stat_options_read(&line, argc, argv, options, diag);
 
-	*options = (struct stat_options){
-		.shared.arena = arena, .what.arena = arena, .repeats = 1, .log_fd = NONE
-	};
-	error = options_parse(&line, argc, argv, &first, diag);
 	if (error)
 		return error;
-	if (text_equal(options->output, "-"))
-		options->output = NULL;
-	if (first < argc) {
-		options->command = (const char *const *)argv + first;
-		if (!text_equal(argv[first - 1], "--"))
-			error = refuse_subcommand(argv[first], diag);
-	}
-	if (!error)
-		error = check_conflicts(options, diag);
-	if (!error)
-		error = presentation_validate(&options->presentation, diag);
-	if (error)
-		return error;
-	options->what.request.topdown_level = options->presentation.topdown_level;
 	options->what.awaits_events = true;
 	options->what.request.explains_time = !is_perf_layout(&options->presentation);
 	return request_validate(&options->what, options->command, diag);

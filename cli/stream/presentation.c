@@ -40,7 +40,6 @@ struct option_set presentation_option_set(struct presentation *presentation)
 		       SETS(struct presentation, explain)),
 		OPTION(0, "metric-only", NULL, "leave out the events",
 		       SETS(struct presentation, metric_only)),
-		FORMAT_OPTION(struct presentation, format, "text|json|jsonl|csv|markdown|html"),
 		OPTION('x', "field-separator", "SEP",
 		       "write perf's CSV layout, with SEP between the fields",
 		       PARSES(set_separator, struct presentation, separator)),

@@ -124,3 +124,10 @@ bool text_to_double(const char *text, double *value)
 	*value = parsed;
 	return true;
 }
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

@@ -23,6 +23,9 @@ bool text_equal(const char *left, const char *right); /* NULL equals only NULL *
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* What follows the last slash. */
+const char *path_base(const char *path);
+
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
 

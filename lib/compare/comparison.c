@@ -138,8 +138,12 @@ int comparison_make(struct arena *arena, const struct comparison_request *reques
 			return diag_fail(diag, -ENODATA, "count the same events on each side",
 					 "%s and %s have no count in common", out->baseline->label,
 					 contrast->side->label);
-	vector_for_each(contrast, &out->contrasts)
+	vector_for_each(contrast, &out->contrasts) {
 		contrast_explain_time(out->baseline, contrast);
+		if (!simulations_differ(arena, out->baseline, contrast->side))
+			contrast->rows = profile_changes(arena, &out->baseline->profile,
+							 &contrast->side->profile);
+	}
 	comparison_warn(arena, out);
 	return 0;
 }

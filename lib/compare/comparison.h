@@ -34,6 +34,8 @@ struct contrast {
 	VECTOR(struct cause) causes;
 	struct cause whole;
 
+	row_change_list rows; /* of the sides' profiles, where both have one */
+
 	/* Where the elapsed time clearly changed: the part of the time that explains it. */
 	const struct change *elapsed; /* else NULL */
 	enum time_cause time_cause;

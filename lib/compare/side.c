@@ -380,6 +380,18 @@ void side_add_means(struct side *side, const struct results *means)
 	take_rows(side, means, NULL, add_metric_mean);
 }
 
+void side_take_profile(struct side *side, const struct measurement *measurement,
+		       const struct profile_totals *totals, enum scope_kind kind)
+{
+	CLEANUP(ranking_cleanup)
+	struct ranking *ranking = totals->runs && measurement->plan->members.count
+					  ? ranking_new(measurement, totals, kind)
+					  : NULL;
+
+	if (ranking)
+		side->profile = profile_digest(side->arena, ranking);
+}
+
 void side_end_measurement(struct side *side)
 {
 	vector_for_each(quantity, &side->quantities) {

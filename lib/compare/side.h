@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "compare/statistics.h"
 #include "eval/time_use.h"
+#include "profile/changes.h"
 
 enum quantity_kind {
 	QUANTITY_TIME,
@@ -50,6 +51,7 @@ struct side {
 	const char *label;   /* its name, or else its file or command */
 	const char *command; /* with --run */
 	struct simulation simulation;
+	struct profile_digest profile;
 	struct time_use time;	  /* summed over its runs */
 	const char *cores, *host; /* NULL where not known */
 	const char *target;	  /* of the first run */
@@ -77,6 +79,9 @@ void side_add_failure(struct side *side, int exit_status); /* of a run that was 
  * shows. More runs of it may follow, until side_end_measurement.
  */
 void side_add_means(struct side *side, const struct results *means);
+/* The measurement's profile must have been named. */
+void side_take_profile(struct side *side, const struct measurement *measurement,
+		       const struct profile_totals *totals, enum scope_kind kind);
 void side_end_measurement(struct side *side);
 
 unsigned side_run_count(const struct side *side);

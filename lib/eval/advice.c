@@ -113,7 +113,7 @@ static const char *locate_command(struct arena *arena, const struct rows *rows, 
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
-	buffer_puts(&text, "perf record -e");
+	buffer_puts(&text, "pmustat profile -e");
 	put_word(&text, event);
 	put_target_arguments(&text, rows->results->measurement, cpus_to_keep_to(rows));
 	return arena_strdup(arena, buffer_text(&text));

@@ -144,6 +144,7 @@ static struct diagnosis diagnose_by_time(struct arena *arena, const struct resul
 	if (deeper.cause) {
 		buffer_printf(&text, " %s", deeper.text);
 		diagnosis.cause = deeper.cause;
+		diagnosis.next = deeper.next && diagnosis.next ? deeper.next : diagnosis.next;
 	}
 	diagnosis.text = arena_strdup(arena, buffer_text(&text));
 	if (results->elapsed >= SHORTEST_DIAGNOSED_S && cause != CAUSE_IDLE)

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "eval/rows.h"
+#include "model/profile.h"
 
 /* The least work, in the witness's count, in which each of those events is sure to happen. */
 static const double MUCH_WORK = 1e6, MUCH_WORK_MSEC = 10;
@@ -124,6 +125,10 @@ static bool has_value(const struct event_row *row)
 void check_event_rows(const struct workbench *bench)
 {
 	const struct event_row *rows = bench->rows->events;
+	/* A few samples may well show none of an event, or more misses than branches. */
+	if (bench->scope && bench->measurement->profile &&
+	    bench->measurement->profile->kind == PROFILE_SAMPLED)
+		return;
 
 	vector_for_each(check, &bench->bindings->checks) {
 		const struct event_row *row = &rows[check->event], *other = &rows[check->other];

@@ -87,6 +87,7 @@ struct measurement {
 	const char *side;	     /* its name in a comparison, or NULL */
 	struct simulation simulation;
 	struct profile *profile; /* where in the code the counts fell, or NULL */
+	bool is_profile;	 /* the profile is its point, not a by-product */
 	bool is_sandboxed;	 /* perf events were refused, and not by perf_event_paranoid */
 };
 

@@ -16,6 +16,10 @@ const char *const scope_kind_names[] = {
 	[SCOPE_THREAD] = "thread",
 	[SCOPE_CGROUP] = "cgroup",
 	[SCOPE_REGION] = "region",
+	[SCOPE_FUNCTION] = "function",
+	[SCOPE_LINE] = "line",
+	[SCOPE_FILE] = "file",
+	[SCOPE_OBJECT] = "object",
 	NULL,
 };
 

@@ -1,10 +1,13 @@
 #include "model/profile.h"
 
+#include "base/text.h"
+
 const char *const profile_kind_names[] = { "sampled", "waiting", "simulated", NULL };
 const char *const stack_method_names[] = { "none", "frame-pointers", "unwound", NULL };
 const char *const object_kind_names[] = { "file", "kernel", "vdso", "jit", "unknown", NULL };
 const char *const naming_names[] = {
-	"not-tried", "lines", "functions", "stripped", "missing", "changed", "damaged", "hidden", NULL,
+	"not-tried", "lines",	"functions", "stripped", "missing",
+	"changed",   "damaged", "hidden",    NULL,
 };
 
 struct profile *profile_new(struct arena *arena, enum profile_kind kind)
@@ -79,6 +82,16 @@ void profile_add_to_thread(struct profile *profile, const struct thread_tally *m
 	index = intern(profile->arena, &profile->threads, KEY_THROUGH(struct thread_tally, member),
 		       &empty);
 	samples_add(&profile->threads.items[index].samples, &more->samples);
+}
+
+const char *object_name(const struct object *object)
+{
+	static const char *const names[] = { [OBJECT_KERNEL] = "kernel",
+					     [OBJECT_VDSO] = "vdso",
+					     [OBJECT_JIT] = "jit",
+					     [OBJECT_UNKNOWN] = "unknown" };
+
+	return object->kind == OBJECT_FILE ? path_base(object->path) : names[object->kind];
 }
 
 const struct place *place_outermost(const struct profile *profile, int place)

@@ -54,6 +54,7 @@ struct object {
 	enum object_kind kind;
 	enum naming naming;
 	bool by_offset; /* the file could not be read, so addresses are offsets in it */
+	int held_fd;	/* keeps a file that may be gone before it is named; 0 for none */
 };
 
 /* A line of a function. Its texts come from profile_text, and are "" where not known. */
@@ -144,6 +145,9 @@ int profile_stack(struct profile *profile, int location, int caller);
 /* Here the texts must come from profile_text. */
 void profile_add_to_stack(struct profile *profile, const struct stack_tally *more);
 void profile_add_to_thread(struct profile *profile, const struct thread_tally *more);
+
+/* Without its folder: "libc.so.6", "kernel". */
+const char *object_name(const struct object *object);
 
 /* The function that the compiler made, into which `place` may have been inlined. */
 const struct place *place_outermost(const struct profile *profile, int place);

@@ -19,6 +19,10 @@ enum scope_kind {
 	SCOPE_THREAD,
 	SCOPE_CGROUP,
 	SCOPE_REGION,
+	SCOPE_FUNCTION,
+	SCOPE_LINE,
+	SCOPE_FILE,
+	SCOPE_OBJECT,
 };
 
 extern const char *const scope_kind_names[]; /* "total", "core-type", "cpu" …; ends with NULL */

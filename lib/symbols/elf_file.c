@@ -110,16 +110,25 @@ static bool describe(int fd, struct elf_file *file)
 	return true;
 }
 
-int elf_file_open(const char *path, struct elf_file *out)
+static int keep_if_elf(int fd, struct elf_file *out)
 {
-	/* A recording may name anything, and opening a FIFO would wait for ever. */
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
 	*out = (struct elf_file){ 0 };
 	if (fd < 0 || describe(fd, out))
 		return fd < 0 ? NONE : fd;
 	close(fd);
 	return NONE;
+}
+
+int elf_file_open(const char *path, struct elf_file *out)
+{
+	/* A recording may name anything, and opening a FIFO would wait for ever. */
+	return keep_if_elf(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), out);
+}
+
+int elf_file_reopen(int fd, struct elf_file *out)
+{
+	return keep_if_elf(fcntl(fd, F_DUPFD_CLOEXEC, 0), out);
 }
 
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address)

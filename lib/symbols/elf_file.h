@@ -17,6 +17,9 @@ struct elf_file {
 /* Gives a descriptor, or NONE for anything but an ELF file in this machine's byte order. */
 int elf_file_open(const char *path, struct elf_file *out);
 
+/* The same for a file that is open already, as it is now. */
+int elf_file_reopen(int fd, struct elf_file *out);
+
 /* The address that the file's own symbols give to an offset. Gives false outside its code. */
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
 

@@ -8,6 +8,7 @@ test_programs = [
   'many-threads',
   'signal-log',
   'spend-time',
+  'three-functions',
   'try-groups',
 ]
 

@@ -19,6 +19,8 @@ static void describe(const struct attempt *attempt, union wide_attr *wide)
 	bool leads = attempt->leader_fd == NONE;
 
 	memset(wide, 0, sizeof(*wide));
+	if (attempt->sampling)
+		*attr = *attempt->sampling;
 	attr->size = sizeof(wide->words);
 	attr->type = encoding->type;
 	attr->config = encoding->config[0];
@@ -33,8 +35,9 @@ static void describe(const struct attempt *attempt, union wide_attr *wide)
 	attr->exclude_idle = encoding->exclude_idle;
 	attr->exclude_host = encoding->exclude_host;
 	attr->exclude_guest = encoding->exclude_guest;
-	attr->read_format =
-		PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	if (!attempt->sampling)
+		attr->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+				    PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr->inherit = attempt->inherit;
 	attr->disabled = leads;
 	attr->enable_on_exec = leads && attempt->on_exec;

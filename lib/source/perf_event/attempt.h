@@ -16,6 +16,7 @@ struct attempt {
 	int leader_fd; /* NONE to open a leader, which starts disabled */
 	int member;    /* how many of its group are open already */
 	bool inherit, on_exec, in_cgroup;
+	const struct perf_event_attr *sampling; /* what to sample, and how to read; NULL to count */
 };
 
 /* What reading any of our descriptors gives. */

@@ -11,10 +11,9 @@ struct perf_event_run {
 	uint64_t earlier_switches; /* of the command, before its exec */
 };
 
-static struct counting_options counting_options_of(const struct source *source)
+struct counting_options perf_event_options(const struct source_options *options,
+					   const struct perf_event_context *context)
 {
-	const struct source_options *options = source->options;
-	const struct perf_event_context *context = options->context;
 
 	return (struct counting_options){
 		.kernel = context && context->kernel ? context->kernel : &linux_kernel,
@@ -25,6 +24,11 @@ static struct counting_options counting_options_of(const struct source *source)
 		.no_user_reads = options->no_user_reads,
 		.trace = context ? context->trace : NULL,
 	};
+}
+
+static struct counting_options counting_options_of(const struct source *source)
+{
+	return perf_event_options(source->options, source->options->context);
 }
 
 static void rule_out_machine_wide_events(struct selection *selection)

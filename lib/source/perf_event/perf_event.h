@@ -15,5 +15,9 @@ struct perf_event_context {
 
 extern const struct source_ops perf_event_source;
 
+/* For another source that opens perf events too. `context` may be NULL. */
+struct counting_options perf_event_options(const struct source_options *options,
+					   const struct perf_event_context *context);
+
 /* The groups that a started source has open, for a thread that reads its own. */
 struct counting *perf_event_counting(const struct source *source);

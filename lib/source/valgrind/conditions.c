@@ -113,12 +113,11 @@ const char *cpu_features(struct arena *arena)
 
 const char *describe_library(struct arena *arena, const char *path)
 {
-	const char *slash = strrchr(path, '/');
 	struct elf_file file;
 	int fd = elf_file_open(path, &file);
 
 	if (fd == NONE)
 		return NULL;
 	close(fd);
-	return arena_printf(arena, "%s build %.12s", slash ? slash + 1 : path, file.build_id);
+	return arena_printf(arena, "%s build %.12s", path_base(path), file.build_id);
 }

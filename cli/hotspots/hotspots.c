@@ -1,0 +1,130 @@
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/notes.h"
+#include "hotspots/parts.h"
+#include "symbols/naming.h"
+
+enum {
+	ROWS_FOR_PEOPLE = 20,
+	FEW_SAMPLES = 100,
+};
+
+static int add_folder(const struct option_use *use, struct pmustat_diag *diag)
+{
+	struct stat status;
+
+	if (stat(use->value, &status))
+		return option_refuse(
+			use, "name a folder that holds the programs or their debug files", diag);
+	return option_append(use, diag);
+}
+
+struct option_set hotspot_option_set(struct hotspot_options *options)
+{
+	static const struct option_spec specs[] = {
+		OPTION(0, "by", "function|line|file|object|thread",
+		       "what a row stands for; function by default",
+		       PARSES(option_choice, struct hotspot_options, by),
+		       .names = scope_kind_names),
+		OPTION(0, "top", "N",
+		       "show N rows; by default a table has 20, and json and csv have all",
+		       SETS(struct hotspot_options, top), .least = 1, .most = INT32_MAX),
+		OPTION(0, "symbols", "DIR",
+		       "take names from any program or debug file under DIR whose build id matches",
+		       PARSES(add_folder, struct hotspot_options, symbols)),
+		{ 0 },
+	};
+
+	return OPTION_SET("A profile's rows", specs, options);
+}
+
+static void note_stacks(struct hotspots *hotspots)
+{
+	const struct profile *profile = hotspots->ranking->profile;
+	bool *is_whole = arena_array(hotspots->arena, bool, profile->stacks.count);
+	double cut = 0, all = 0;
+
+	if (profile->stack_method == STACKS_FRAME_POINTERS)
+		notes_add(hotspots->arena, &hotspots->notes,
+			  "the stacks follow frame pointers only, as in the static build or "
+			  "without pmustat-symbols; compile with -fno-omit-frame-pointer");
+	if (profile->stack_method != STACKS_UNWOUND)
+		return;
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		int caller = profile->stacks.items[i].caller;
+
+		is_whole[i] = caller < 0 ? caller == STACK_WHOLE : is_whole[caller];
+	}
+	vector_for_each(tally, &profile->tallies) {
+		all += (double)tally->samples.count;
+		cut += is_whole[tally->stack] ? 0 : (double)tally->samples.count;
+	}
+	if (cut > 0.05 * all)
+		notes_add(hotspots->arena, &hotspots->notes,
+			  "%.0f%% of the stacks lack their outer frames: they are deeper than 16 "
+			  "KiB, or pass through code with no unwinding tables",
+			  100 * cut / all);
+}
+
+static void gather_notes(struct hotspots *hotspots)
+{
+	const struct ranking *ranking = hotspots->ranking;
+	bool has_lines = false;
+
+	vector_for_each(note, &ranking->results->notes)
+		notes_add(hotspots->arena, &hotspots->notes, "%s", *note);
+	ranking_estimate(ranking, NULL, hotspots->room);
+	if (ranking->profile->kind == PROFILE_SAMPLED &&
+	    hotspots->room->events[ranking->lead].samples < FEW_SAMPLES)
+		notes_add(hotspots->arena, &hotspots->notes,
+			  "there are few samples: run for longer, raise -F, or use --simulate; a "
+			  "program that mostly waits needs --waiting");
+	profile_explain_unnamed(hotspots->arena, ranking->profile, ranking->is_lead_member,
+				&hotspots->notes);
+	if (ranking->rows.count && ranking->rows.items[0].location != NONE) {
+		int place =
+			ranking->profile->locations.items[ranking->rows.items[0].location].place;
+
+		has_lines = place != NONE && *ranking->profile->places.items[place].file;
+	}
+	if (!has_lines && ranking->rows.count &&
+	    (ranking->measurement.breakdown == SCOPE_LINE ||
+	     ranking->measurement.breakdown == SCOPE_FILE))
+		notes_add(hotspots->arena, &hotspots->notes,
+			  "code with no debug information is shown by its function or object; "
+			  "compile it with -g");
+	note_stacks(hotspots);
+}
+
+int hotspots_write(const struct measurement *measurement, const struct profile_totals *totals,
+		   const struct hotspot_options *options, enum format format, struct sink *sink,
+		   struct pmustat_diag *diag)
+{
+	CLEANUP(ranking_cleanup) struct ranking *ranking = NULL;
+	bool is_for_people =
+		format == FORMAT_TEXT || format == FORMAT_MARKDOWN || format == FORMAT_HTML;
+	struct hotspots hotspots = { .measurement = measurement, .totals = totals, .sink = sink };
+
+	if (!measurement->plan->members.count)
+		return diag_fail(diag, -ENODATA, "choose other events",
+				 "none of the profile's events was counted");
+	hotspots.ranking = ranking = ranking_new(measurement, totals, hotspot_kind(options));
+	hotspots.arena = ranking->arena;
+	hotspots.room = estimated_rows_new(ranking->arena, ranking);
+	hotspots.row_count = MIN(ranking->rows.count, options->top    ? options->top
+						      : is_for_people ? ROWS_FOR_PEOPLE
+								      : SIZE_MAX);
+	gather_notes(&hotspots);
+	if (is_for_people)
+		hotspots_write_page(&hotspots, format);
+	else if (format == FORMAT_CSV)
+		hotspots_write_csv(&hotspots);
+	else if (format == FORMAT_FOLDED)
+		hotspots_write_folded(&hotspots);
+	else if (format == FORMAT_PPROF)
+		hotspots_write_pprof(&hotspots);
+	else
+		hotspots_write_json(&hotspots, format == FORMAT_JSONL);
+	return sink_flush(sink, diag);
+}

@@ -1,0 +1,140 @@
+/* The lead event by call stack: as folded text, and as a flame graph. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "events/generic.h"
+#include "hotspots/parts.h"
+#include "profile/labels.h"
+
+/* Of the whole: a narrower frame would not be one pixel wide. */
+static const double NARROWEST_FRAME = 0.0005;
+
+struct call_node {
+	int name, parent;
+	double own, all; /* counts of the lead event; `all` includes the callees' */
+	uint64_t samples;
+};
+
+/* A node comes after its parent. The roots are programs. */
+struct call_tree {
+	struct arena *arena;
+	INTERNED(struct call_node) nodes;
+	struct names index;
+	string_list names;
+};
+
+static int find_child(struct call_tree *tree, int parent, const char *name)
+{
+	int known = names_find(&tree->index, name);
+
+	if (known == NONE) {
+		known = (int)tree->names.count;
+		names_put(tree->arena, &tree->index, name, known);
+		vector_push(tree->arena, &tree->names, name);
+	}
+	return intern(tree->arena, &tree->nodes, KEY_THROUGH(struct call_node, parent),
+		      &(struct call_node){ .name = known, .parent = parent });
+}
+
+static struct call_tree build_tree(const struct ranking *ranking)
+{
+	struct call_tree tree = { .arena = ranking->arena, .index.exact_case = true };
+	string_list frames = { 0 };
+
+	vector_for_each(tally, &ranking->profile->tallies) {
+		int node;
+
+		if (!ranking->is_lead_member[tally->member])
+			continue;
+		node = *tally->program ? find_child(&tree, NONE, tally->program) : NONE;
+		frames_of(tree.arena, ranking->profile, tally->stack, &frames);
+		vector_for_each(frame, &frames)
+			node = find_child(&tree, node, *frame);
+		tree.nodes.items[node].own +=
+			tally->samples.weight * ranking->member_scale[tally->member];
+		tree.nodes.items[node].samples += tally->samples.count;
+	}
+	for (size_t i = tree.nodes.count; i-- > 0;) {
+		struct call_node *node = &tree.nodes.items[i];
+
+		node->all += node->own;
+		if (node->parent != NONE)
+			tree.nodes.items[node->parent].all += node->all;
+	}
+	return tree;
+}
+
+static void put_path(struct buffer *out, const struct call_tree *tree, int index)
+{
+	const struct call_node *node = &tree->nodes.items[index];
+	size_t start;
+
+	if (node->parent != NONE) {
+		put_path(out, tree, node->parent);
+		buffer_putc(out, ';');
+	}
+	start = out->length;
+	escape_terminal(out, tree->names.items[node->name]);
+	for (size_t i = start; i < out->length; i++)
+		if (out->bytes[i] == ';')
+			out->bytes[i] = ':';
+}
+
+/* A clock's samples all weigh the same, so they are the number. Waits are in microseconds. */
+void hotspots_write_folded(const struct hotspots *hotspots)
+{
+	const struct call_tree tree = build_tree(hotspots->ranking);
+	bool is_clock = generic_is_clock(lead_event(hotspots->ranking)->key);
+	double scale = hotspots->ranking->profile->kind == PROFILE_WAITING ? 1e-3 : 1;
+
+	for (size_t i = 0; i < tree.nodes.count; i++) {
+		double amount = is_clock ? (double)tree.nodes.items[i].samples
+					 : round(scale * tree.nodes.items[i].own);
+
+		if (!(amount > 0))
+			continue;
+		put_path(&hotspots->sink->text, &tree, (int)i);
+		buffer_printf(&hotspots->sink->text, " %.0f\n", amount);
+		sink_spill(hotspots->sink);
+	}
+}
+
+void hotspots_add_flame(const struct hotspots *hotspots, struct document *document)
+{
+	const struct call_tree tree = build_tree(hotspots->ranking);
+	struct flame_frame *placed = arena_array(tree.arena, struct flame_frame, tree.nodes.count);
+	double *next_start = arena_array(tree.arena, double, tree.nodes.count), total = 0,
+	       next_root = 0;
+	flame_graph graph = { 0 };
+
+	vector_for_each(node, &tree.nodes)
+		total += node->own;
+	for (size_t i = 0; i < tree.nodes.count; i++) {
+		const struct call_node *node = &tree.nodes.items[i];
+		double *start = node->parent == NONE ? &next_root : &next_start[node->parent];
+
+		if (!(node->all / total >= NARROWEST_FRAME))
+			continue;
+		placed[i] = (struct flame_frame){
+			.name = tree.names.items[node->name],
+			.start = *start,
+			.width = node->all / total,
+			.depth = node->parent == NONE ? 0 : placed[node->parent].depth + 1
+		};
+		next_start[i] = *start;
+		*start += placed[i].width;
+		vector_push(tree.arena, &graph, placed[i]);
+	}
+	if (!graph.count)
+		return;
+	document_add_section(document, "Flame graph");
+	document_add_paragraph(document, TONE_MUTED,
+			       "A box is as wide as its share, and what it calls lies below it. "
+			       "Click one to zoom in.%s",
+			       hotspots->ranking->profile->stack_method == STACKS_NONE &&
+					       hotspots->ranking->profile->kind == PROFILE_SAMPLED
+				       ? " Profile with -g to see the callers."
+				       : "");
+	document_add_flame(document, &graph);
+}

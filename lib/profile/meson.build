@@ -1,0 +1,6 @@
+profile_sources = files(
+  'changes.c',
+  'intervals.c',
+  'labels.c',
+  'ranking.c',
+)
