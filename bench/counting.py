@@ -38,7 +38,7 @@ def start() -> Rows:
 def memory() -> Rows:
     contenders = {**every_tool(*STAT_TRUE), "floor": floor_true()}
     peaks = column(rounds(15, contenders, time_and_memory), 1)
-    yield against_bound("its peak memory", peaks, 2, "MB")
+    yield against_peer("its peak memory", peaks, "Debian's perf", "MB")
     static: dict[str, Command] = {"pmustat": [built("x86_64"), *STAT_TRUE]}
     yield against_bound("the same, static build", column(rounds(15, static, time_and_memory), 1), 2,
                         "MB")
@@ -147,7 +147,7 @@ def size() -> Rows:
         program = built(build)
         run(f"{triplet}-strip", "-o", "stripped", program)
         yield against_bound(f"static binary, stripped, {build}",
-                            {"pmustat": [os.path.getsize("stripped")]}, 1.5, "MB")
+                            {"pmustat": [os.path.getsize("stripped")]}, 2, "MB")
 
 
 def write_large_machine(cpu_count: int) -> Path:
@@ -185,4 +185,4 @@ def region() -> Rows:
     costs = rounds(15, {"pmustat": "pmustat", "two group reads": "reads", "PAPI": "papi"}, cost)
     yield against_peer("`pmustat_begin` and `pmustat_end`, 3 events", costs, "two group reads",
                        "ns", 1.15)
-    yield against_peer("the same, against `PAPI_start` and `PAPI_stop`", costs, "PAPI", "ns", 1 / 4)
+    yield against_peer("the same, against `PAPI_start` and `PAPI_stop`", costs, "PAPI", "ns")

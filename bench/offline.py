@@ -83,6 +83,19 @@ def report() -> Rows:
     yield against_peer("its peak memory", column(usage, 1), "10 MB", "MB", 1.1)
 
 
+def many_scopes() -> Rows:
+    names = ["cycles", "instructions", "branches", "branch-misses", "l1d_cache", "l1d_cache_refill",
+             "l1i_cache", "l1i_cache_refill", "l2d_cache", "l2d_cache_refill", "stall_frontend",
+             "stall_backend", "op_spec", "op_retired"]
+    Path("threads.csv").write_text(
+        "".join(f"worker-{thread},{10**7 // (index + 1) + thread},,{name},1000000,100.00,,\n"
+                for index, name in enumerate(names) for thread in range(1, 10_001)),
+        encoding="ascii")
+    line: Command = [pmustat(), "report", "--machine", "neoverse-n2-r0p3", "threads.csv"]
+    yield against_bound("peak memory of `report` on 10,000 threads of 14 events",
+                        column(rounds(3, {"pmustat": line}, time_and_memory), 1), 60, "MB")
+
+
 def write_ranks(count: int) -> list[Path]:
     """Copies of what `stat` records on an N2, each with its own rank, host and counts."""
     recorded = in_n2_guest("OMPI_COMM_WORLD_RANK=0 pmustat stat -o /dev/null --record rank true &&"

@@ -1,6 +1,7 @@
 # Each NAME.SECTION is made from NAME.SECTION.scd.
 manual_pages = [
   'pmustat-stat.1',
+  'pmustat-profile.1',
   'pmustat.1',
   'pmustat-info.1',
   'pmustat-list.1',

@@ -32,6 +32,9 @@ were counted, it splits their change into instructions and top-down categories.
 *--ignore-failure*
 	Accept any exit status from the commands, in recordings too.
 
+*--by* function|line|file|object|thread, *--symbols* _dir_
+	For two profiles, list the rows that changed; see *pmustat-profile*(1).
+
 *--topdown*
 	Compare level 1 of the top-down tree too.
 

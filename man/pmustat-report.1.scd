@@ -46,6 +46,10 @@ The CPU that *report* runs on plays no part.
 	perf counted machine-wide, which its *-x*, *-j* and *-I* layouts do not say. This settles how
 	the counts of mixed cores add up.
 
+*--by* function|line|file|object|thread, *--top* _N_, *--symbols* _DIR_
+	Show a recorded profile, which may also have the formats folded and pprof; see
+	*pmustat-profile*(1).
+
 *--merge*
 	Add up the recordings of an MPI job's ranks. This gives the job's totals; each metric from the
 	summed counts of each CPU model and revision, with its minimum, mean, maximum and outlying

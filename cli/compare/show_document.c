@@ -82,8 +82,9 @@ static void add_changes(struct document *document, const struct contrast *contra
 		{ .title = "", .kind = COLUMN_RANGE },
 	};
 	struct table *table = document_add_table(
-		document,
-		&(struct table_options){ .columns = columns, .column_count = ARRAY_SIZE(columns) });
+		document, &(struct table_options){ .columns = columns,
+						   .column_count = ARRAY_SIZE(columns),
+						   .is_wide = true });
 	double reach = widest_change(contrast);
 
 	vector_for_each(change, &contrast->changes)

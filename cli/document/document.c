@@ -206,6 +206,7 @@ struct table *document_add_table(struct document *document, const struct table_o
 	document->table_is_open = true;
 	table->caption = options->caption ? arena_strdup(document->arena, options->caption) : NULL;
 	table->untitled = options->untitled;
+	table->is_wide = options->is_wide;
 	table->holds_fields = false;
 	table->is_first_part = true;
 	memcpy(table->columns, options->columns, options->column_count * sizeof(struct column));

@@ -109,7 +109,8 @@ struct column {
 struct table_options {
 	const struct column *columns;
 	size_t column_count;
-	bool untitled;	     /* the columns explain themselves, so a format may omit their titles */
+	bool untitled; /* the columns explain themselves, so a format may omit their titles */
+	bool is_wide;  /* text lets its rows run past the edge, where wrapping would jumble them */
 	const char *caption; /* makes it a small table, which a page sets beside others */
 };
 

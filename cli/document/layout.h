@@ -36,7 +36,7 @@ struct cell {
 struct table {
 	struct document *document;
 	const char *caption;
-	bool untitled, holds_fields;
+	bool untitled, is_wide, holds_fields;
 	bool is_first_part, is_last_part;
 
 	struct column columns[COLUMN_LIMIT]; /* text keeps its widths here from part to part */

@@ -273,6 +273,15 @@ static bool follows_closely(const struct block *block)
 	       (block->kind == BLOCK_NOTE || block->kind == BLOCK_COMMAND);
 }
 
+static void put_table_block(struct sink *sink, const struct block *block)
+{
+	size_t width = sink->width;
+
+	sink->width = block->table->is_wide ? SIZE_MAX / 2 : width;
+	put_table(sink, block->table, block->previous == BLOCK_SUBSECTION ? 2 * INDENT : INDENT);
+	sink->width = width;
+}
+
 static void write_text(struct sink *sink, const struct block *block)
 {
 	struct buffer *out = &sink->text;
@@ -311,8 +320,7 @@ static void write_text(struct sink *sink, const struct block *block)
 		buffer_putc(out, '\n');
 		break;
 	case BLOCK_TABLE:
-		put_table(sink, block->table,
-			  block->previous == BLOCK_SUBSECTION ? 2 * INDENT : INDENT);
+		put_table_block(sink, block);
 		break;
 	default:
 		break;

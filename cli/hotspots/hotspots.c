@@ -10,6 +10,8 @@ enum {
 	FEW_SAMPLES = 100,
 };
 
+static const double LEAST_SHARE = 0.002; /* that a table shows by default */
+
 static int add_folder(const struct option_use *use, struct pmustat_diag *diag)
 {
 	struct stat status;
@@ -28,7 +30,7 @@ struct option_set hotspot_option_set(struct hotspot_options *options)
 		       PARSES(option_choice, struct hotspot_options, by),
 		       .names = scope_kind_names),
 		OPTION(0, "top", "N",
-		       "show N rows; by default a table has 20, and json and csv have all",
+		       "show N rows; by default a table has up to 20, and json and csv have all",
 		       SETS(struct hotspot_options, top), .least = 1, .most = INT32_MAX),
 		OPTION(0, "symbols", "DIR",
 		       "take names from any program or debug file under DIR whose build id matches",
@@ -115,6 +117,10 @@ int hotspots_write(const struct measurement *measurement, const struct profile_t
 	hotspots.row_count = MIN(ranking->rows.count, options->top    ? options->top
 						      : is_for_people ? ROWS_FOR_PEOPLE
 								      : SIZE_MAX);
+	while (is_for_people && !options->top && hotspots.row_count &&
+	       ranking->rows.items[hotspots.row_count - 1].weight <
+		       LEAST_SHARE * lead_total(ranking))
+		hotspots.row_count--;
 	gather_notes(&hotspots);
 	if (is_for_people)
 		hotspots_write_page(&hotspots, format);

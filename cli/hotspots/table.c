@@ -158,9 +158,10 @@ static struct table *open_table(const struct hotspot_table *page)
 						      : "object" });
 	vector_push(arena, &columns, (struct column){ .title = "mostly called from" });
 	vector_push(arena, &columns, (struct column){ .title = "", .kind = COLUMN_BAR });
-	return document_add_table(
-		page->document,
-		&(struct table_options){ .columns = columns.items, .column_count = columns.count });
+	return document_add_table(page->document,
+				  &(struct table_options){ .columns = columns.items,
+							   .column_count = columns.count,
+							   .is_wide = true });
 }
 
 /* The margin is the longer side of the interval. */
@@ -196,7 +197,9 @@ static const char *surroundings(const struct ranking *ranking, const struct rank
 	if (!location || ranking->measurement.breakdown == SCOPE_OBJECT)
 		return NULL;
 	if (ranking->measurement.breakdown != SCOPE_LINE)
-		return object_name(&profile->objects.items[location->object]);
+		return location->place == NONE
+			       ? NULL
+			       : object_name(&profile->objects.items[location->object]);
 	return location->place != NONE && profile->places.items[location->place].line
 		       ? profile->places.items[location->place].function
 		       : NULL;

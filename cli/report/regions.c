@@ -64,9 +64,10 @@ static void open_regions(struct region_table *regions)
 						 : name,
 				.kind = COLUMN_NUMBER });
 	}
-	regions->table = document_add_table(
-		page->document,
-		&(struct table_options){ .columns = columns.items, .column_count = columns.count });
+	regions->table = document_add_table(page->document,
+					    &(struct table_options){ .columns = columns.items,
+								     .column_count = columns.count,
+								     .is_wide = true });
 }
 
 static void add_region(const struct region_table *regions, const struct rows *rows,

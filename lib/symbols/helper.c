@@ -1,5 +1,6 @@
 #include "symbols/helper.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -208,6 +209,22 @@ static const char *read_text(struct symbols_helper *helper, struct buffer *room)
 	return profile_text(helper->profile, buffer_text(room));
 }
 
+/* The compiler's copies of a function, such as parse.constprop.0, go by its name. */
+static const char *read_function(struct symbols_helper *helper, struct buffer *room)
+{
+	static const char *const copies[] = { ".constprop.", ".isra.",	   ".part.",
+					      ".cold",	     ".lto_priv.", ".llvm." };
+
+	read_text(helper, room);
+	for (size_t i = 0; i < ARRAY_SIZE(copies); i++) {
+		const char *name = buffer_text(room), *suffix = strstr(name, copies[i]);
+
+		if (suffix && suffix > name && !isalpha((unsigned char)suffix[strlen(copies[i])]))
+			room->length = (size_t)(suffix - name);
+	}
+	return profile_text(helper->profile, buffer_text(room));
+}
+
 /* Gives false where the answer breaks off. */
 static bool read_places(struct symbols_helper *helper, struct location *location,
 			struct buffer *room)
@@ -222,7 +239,7 @@ static bool read_places(struct symbols_helper *helper, struct location *location
 		if (fread(&head, sizeof(head), 1, helper->answers) != 1)
 			return false;
 		place.line = head.line;
-		place.function = read_text(helper, room);
+		place.function = read_function(helper, room);
 		place.defined_in = read_text(helper, room);
 		place.file = read_text(helper, room);
 		place.is_unnamed = !*place.function;

@@ -82,7 +82,7 @@ says() {
 	[ "$(grep -c ◀ <<<"$output")" = 2 ]
 	says 'limited by backend_bound (70.00%), above all by backend_l2_miss_bound (60.00%)'
 	says 'pmustat stat -M Cache,TLB -- COMMAND'
-	says 'perf record -e r4005/name=STALL_BACKEND_MEM/ -- COMMAND'
+	says 'pmustat profile -e r4005/name=STALL_BACKEND_MEM/ -- COMMAND'
 	[ "$(widest)" -le 80 ]
 	run -0 pmustat report "${n2[@]}" --td-level 1 --format json in
 	[ "$(jq -c '.topdown[0].bottleneck' <<<"$output")" = '["backend_bound"]' ]
@@ -105,7 +105,7 @@ says() {
 @test "there is no verdict from suspect or missing values, and no bottleneck in useful work" {
 	n2_counts 50 70 60 >in
 	run -0 pmustat report "${n2[@]}" --topdown in
-	[[ $output == *"No verdict"*suspect* && $output != *◀* && $output != *"perf record"* ]]
+	[[ $output == *"No verdict"*suspect* && $output != *◀* && $output != *"pmustat profile"* ]]
 	n2_counts 10 70 60 | grep -v op_spec >in
 	run -0 pmustat report "${n2[@]}" --topdown in
 	[[ $output == *"No verdict"*"has no value"* && $output != *◀* ]]
@@ -123,7 +123,7 @@ says() {
 	line=$(jq -r '.topdown[0].record_command' live)
 	eval "got=($line)"
 	# shellcheck disable=SC2154 # set by eval
-	[ "$(printf '%s\n' "${got[@]}")" = "$(printf '%s\n' perf record -e 'a;b' -- "${words[@]}")" ]
+	[ "$(printf '%s\n' "${got[@]}")" = "$(printf '%s\n' pmustat profile -e 'a;b' -- "${words[@]}")" ]
 	[ "$(pmustat report --topdown --catalog own.json --format json saved | jq -r '.topdown[0].record_command')" = "$line" ]
 }
 

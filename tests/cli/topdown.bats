@@ -56,7 +56,7 @@ neoverse() {
 			counts stall_frontend=50 stall_backend_mem=450
 		} | topdown "neoverse-${core%:*}" | holds '.topdown[0] == (.topdown[0] + {
 			bottleneck: ["backend_bound", "backend_l2_miss_bound"], next_metrics: "Cache,TLB",
-			record_command: "perf record -e r4005/name=STALL_BACKEND_MEM/ -- COMMAND"})
+			record_command: "pmustat profile -e r4005/name=STALL_BACKEND_MEM/ -- COMMAND"})
 			and (.topdown[0].verdict | test("backend_bound \\(60.00%\\).*\\(45.00%\\)"))'
 	done
 	for core in n3:5 v3:10; do
@@ -213,7 +213,7 @@ icelake_counts() {
 	topdown "${icelake[@]}" <"$BATS_TEST_TMPDIR/counts" | holds '.topdown[0] |
 		.bottleneck == ["tma_backend_bound", "tma_memory_bound", "tma_dram_bound", "tma_mem_latency"]
 		and .next_metrics == "tma_mem_latency_group"
-		and .record_command == "perf record -e r20d1/name=MEM_LOAD_RETIRED.L3_MISS/P -- COMMAND"'
+		and .record_command == "pmustat profile -e r20d1/name=MEM_LOAD_RETIRED.L3_MISS/P -- COMMAND"'
 	run -0 pmustat report --catalog linux --machine icelakex --literal smt_on=0 --topdown \
 		"$BATS_TEST_TMPDIR/counts"
 	[[ $output == *"pmustat stat --catalog linux -M tma_memory_bound_group -- COMMAND"* ]]

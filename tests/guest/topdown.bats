@@ -33,7 +33,7 @@ setup_file() {
 @test "on a shared PMU the commands keep to the core type, and the next one runs" {
 	result w400 verdict
 	[[ $output == *"Top-down on cortex-a53"*"limited by waiting"* && $output != *"Top-down on cortex-a73"* ]]
-	[[ $output == *"perf record -e re7/name=LD_DEP_STALL/ -- taskset -c 0-1 taskset -c 0 counted-loop"* ]]
+	[[ $output == *"pmustat profile -e re7/name=LD_DEP_STALL/ -- taskset -c 0-1 taskset -c 0 counted-loop"* ]]
 	result w400 next
 	[[ $status == 0 && $stderr == *backend_load_stalls* ]]
 }

@@ -18,6 +18,6 @@ if host_machine.cpu_family() == 'aarch64' # its guests run programs built agains
 endif
 foreach name : test_programs
   test_program_targets += executable(name, name + '.c', dependencies: [core, dependency('threads')],
-    build_by_default: false)
+    build_by_default: false, override_options: name == 'three-functions' ? ['debug=true'] : [])
 endforeach
 alias_target('test-programs', test_program_targets)

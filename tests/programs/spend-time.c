@@ -115,7 +115,7 @@ int main(int argc, char **argv)
 		     { "io", read_input } };
 	long threads = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
 	long idlers = argc > 4 ? strtol(argv[4], NULL, 10) : 0;
-	pthread_t ids[64], idler;
+	pthread_t ids[1024], idler;
 
 	for (size_t i = 0; argc > 2 && i < ARRAY_SIZE(ways); i++)
 		if (!strcmp(argv[1], ways[i].name))

@@ -1,12 +1,14 @@
 /*
- * three-functions ROUNDS [threads|children|faults|blocks|more]
+ * three-functions ROUNDS [threads|children|faults|blocks|more|timed]
  * Three functions do 50, 30 and 20% of the work, each on one line, in turns too short to blur.
  */
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define APART __attribute__((noinline))
@@ -82,5 +84,7 @@ int main(int argc, char **argv)
 	}
 	work(NULL);
 	wait(NULL);
+	if (!strcmp(mode, "timed"))
+		fprintf(fopen("own.txt", "w"), "%f\n", (double)clock() / CLOCKS_PER_SEC);
 	return 0;
 }

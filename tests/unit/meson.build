@@ -6,6 +6,7 @@ harness = declare_dependency(link_with: harness_library, dependencies: [check, c
 unit_tests = [
   'base',
   'statistics',
+  'sampling',
   'resolve_encodings',
   'resolve_events',
   'resolve_metrics',
