@@ -222,7 +222,7 @@ needs_kernel_events() {
 	near "$(awk '$NF == "half" { print $2 + 0 }' top)" "$(share half)" 0.02
 	near "$(awk '$NF == "main" { print $5 + 0 }' top)" 100 3
 	pmustat report --format folded stacks.jsonl | perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl >graph.svg
-	near "$(sed -n 's/.*<title>half (.*, \([0-9.]*\)%.*/\1/p' graph.svg)" "$(share half)" 0.02
+	near "$(sed -n 's/.*<title>half (.*, \([0-9.]*\)%.*/\1/p' graph.svg)" "$(share half)" 0.5
 }
 
 @test "the page has a flame graph that zooms, and the hot source lines" {

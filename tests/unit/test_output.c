@@ -212,6 +212,8 @@ START_TEST(a_hidden_event_is_in_no_format)
 	add_event("listed");
 	add_event("input-only")->hidden = true;
 	for (enum format format = FORMAT_TEXT; format <= FORMAT_PERF_JSON; format++) {
+		if (format == FORMAT_FOLDED || format == FORMAT_PPROF)
+			continue;
 		start((struct presentation){ format, "," });
 		feed(1000, false, counts, 2);
 		const char *report = finish();

@@ -30,6 +30,8 @@ static struct measurement measure_ipc(struct arena *arena)
 	assert_ok(resolve_request(arena, platform, &request, &selection, test_diag));
 	assert_ok(plan_make(arena, selection, &(struct plan_options){ 0 }, &plan, test_diag));
 	platform_close(platform);
+	vector_for_each(event, &selection->events)
+		event->origin = ORIGIN_SAMPLED;
 	return (struct measurement){ .selection = selection_measured(arena, selection),
 				     .plan = plan_measured(arena, plan) };
 }

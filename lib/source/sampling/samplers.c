@@ -63,8 +63,11 @@ static int open_sampler(struct samplers *samplers, const struct post *post, stru
 			int member)
 {
 	const struct source_run *run = samplers->source->run;
-	const struct perf_event_attr terms = terms_for(samplers, member == NONE);
+	struct perf_event_attr terms = terms_for(samplers, member == NONE);
 	int fd;
+
+	/* Newer kernels refuse an ordinary user who leaves this open, even in user mode. */
+	terms.exclude_callchain_kernel = attempt->encoding.exclude_kernel;
 
 	attempt->pid = post->pid;
 	attempt->cpu = post->cpu;
