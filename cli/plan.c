@@ -81,29 +81,49 @@ static int print_plan(enum format format, const struct selection *selection,
 	return sink_flush(&sink, diag);
 }
 
+struct planned {
+	struct selection *selection;
+	struct plan *plan;
+};
+
+static int plan_request(struct plan_command *command, struct platform *platform,
+			struct planned *out, struct pmustat_diag *diag)
+{
+	struct arena *arena = command->shared.arena;
+	int error = resolve_request(arena, platform, &command->what.request, &out->selection, diag);
+
+	if (error)
+		return error;
+	vector_for_each(note, &command->what.notes)
+		notes_add(arena, &out->selection->notes, "%s", *note);
+	return plan_make(arena, out->selection, &command->what.plan, &out->plan, diag);
+}
+
 static int run(struct plan_command *command, struct pmustat_diag *diag)
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	struct arena *arena = command->shared.arena;
 	struct plan_options *options = &command->what.plan;
-	struct selection *selection = NULL;
-	struct plan *plan;
+	struct planned full = { 0 }, brief = { 0 };
 	double smt;
 	int error = platform_open(arena, &command->shared.platform, &platform, diag);
 
-	if (!error)
-		error = resolve_request(arena, platform, &command->what.request, &selection, diag);
 	if (error)
 		return error;
-	vector_for_each(note, &command->what.notes)
-		notes_add(arena, &selection->notes, "%s", *note);
 	plan_options_from_machine(platform_machine(platform), options);
 	if (platform_given_literal(platform, "smt_on", &smt))
 		options->smt = smt != 0;
 	if (command->watchdog || command->no_watchdog)
 		options->watchdog = !command->no_watchdog;
-	error = plan_make(arena, selection, options, &plan, diag);
-	return error ? error : print_plan(command->shared.format, selection, plan, diag);
+	error = plan_request(command, platform, &full, diag);
+	if (error)
+		return error;
+	command->what.request.short_formulas = true;
+	if (short_formulas_may_help(&full.selection->metrics, &full.plan->groups) &&
+	    !plan_request(command, platform, &brief, diag) &&
+	    !groups_take_turns(&brief.plan->groups))
+		return print_plan(command->shared.format, brief.selection, brief.plan, diag);
+	return print_plan(command->shared.format, full.selection, full.plan, diag);
 }
 
 int command_plan(int argc, char **argv)

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <math.h>
 
 #include "plan_report.h"
 
@@ -51,7 +52,7 @@ static void add_group(struct document *document, const struct selection *selecti
 		buffer_printf(&where, " in cgroup %s", cgroup);
 	if (group->pass != NONE && plan->passes > 1)
 		buffer_printf(&where, ", all of run %d", group->pass + 1);
-	else
+	else if (!isnan(group->expected_share))
 		buffer_printf(&where, ", %.3g%% of the time", 100 * group->expected_share);
 	document_add_section(document, "Group %d on %s%s: %s", members->group, group->pmu_name,
 			     buffer_text(&where), group->reason);

@@ -107,14 +107,6 @@ static bool may_try_topdown(struct stat_command *stat)
 	return types->count && types->items[0].pmu_name && types->items[0].model;
 }
 
-static bool multiplexes(const struct measured_plan *plan)
-{
-	vector_for_each(group, &plan->groups)
-		if (group->expected_share < 1)
-			return true;
-	return false;
-}
-
 static int open_session(struct stat_command *stat, const char *main_source, void *context,
 			bool with_topdown, struct pmustat_diag *diag)
 {
@@ -150,7 +142,7 @@ int stat_command_prepare(struct stat_command *stat, const char *main_source, voi
 	 */
 	if (!main_source && may_try_topdown(stat) &&
 	    !open_session(stat, NULL, context, true, diag) &&
-	    !multiplexes(stat->session.measurement.plan))
+	    !groups_take_turns(&stat->session.measurement.plan->groups))
 		return 0;
 	return open_session(stat, main_source, context, false, diag);
 }

@@ -58,6 +58,7 @@ bool catalog_core(const struct catalog_model *model, struct catalog_core *out)
 		.fixed_counters = count_or_zero(row[MODEL_FIXED_COUNTERS]),
 		.counters_without_smt = count_or_zero(row[MODEL_COUNTERS_WITHOUT_SMT]),
 		.counter_limits = row[MODEL_COUNTER_LIMITS],
+		.ids_in_linux = row[MODEL_IDS_IN_LINUX],
 		.slots = count_or_zero(row[MODEL_SLOTS]),
 		.pmu_name = row[MODEL_PMU_NAME],
 		.pmu_names = row[MODEL_PMU_NAMES],
@@ -123,6 +124,7 @@ bool catalog_metric_at(const struct catalog_model *model, size_t index, struct c
 		.advice = row[METRIC_ADVICE],
 		.next_groups = row[METRIC_NEXT_GROUPS],
 		.locate = row[METRIC_LOCATE],
+		.caveat = row[METRIC_CAVEAT],
 		.useful = row[METRIC_USEFUL],
 		.place = row[METRIC_PLACE] ? strtoul(row[METRIC_PLACE], NULL, 10) : 0,
 	};

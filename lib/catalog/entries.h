@@ -34,6 +34,7 @@ struct catalog_core {
 	const char *pmu_formats;    /* "event=config:0-7,32-35;umask=config:8-15" */
 	const char *generic_events; /* "cycles=CPU_CYCLES;instructions=INST_RETIRED" */
 	const char *generic_stand_ins;
+	const char *ids_in_linux; /* of a generic core: those that Linux's catalogue knows better */
 	bool generic, complete_events;
 };
 
@@ -57,7 +58,7 @@ struct catalog_metric {
 	const char *description, *long_description;
 	const char *scale_unit, *compat;
 	double low, high; /* `Range`; infinite at an open end */
-	const char *parent, *advice, *next_groups, *locate;
+	const char *parent, *advice, *next_groups, *locate, *caveat;
 	bool useful;
 	unsigned long place; /* in the order in which the model's source has its metrics */
 };

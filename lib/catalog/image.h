@@ -86,6 +86,7 @@ enum {
 	MODEL_END_REVISION, /* the first that it does not serve */
 	MODEL_COUNTERS_WITHOUT_SMT,
 	MODEL_COUNTER_LIMITS,
+	MODEL_IDS_IN_LINUX,
 	MODEL_WIDTH,
 };
 #define ROLE_CPU "cpu"
@@ -105,6 +106,7 @@ enum {
 	EVENT_ALTERNATIVE_CODES,
 	EVENT_PER_PACKAGE,
 	EVENT_DEPRECATED,
+	EVENT_RETIREMENT_LATENCY,
 	EVENT_WIDTH,
 };
 
@@ -130,6 +132,7 @@ enum {
 	METRIC_USEFUL,
 	METRIC_ALIASES,
 	METRIC_PLACE, /* among the metrics of its source, as they were written */
+	METRIC_CAVEAT,
 	METRIC_WIDTH,
 };
 

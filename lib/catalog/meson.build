@@ -3,6 +3,7 @@ compiler_sources = files(
   'compile/documents.c',
   'compile/builder.c',
   'compile/keys.c',
+  'compile/formulas.c',
   'compile/link.c',
   'compile/objects.c',
   'compile/terms.c',
@@ -21,7 +22,7 @@ compiler_sources = files(
 # It runs on the build machine, also in a cross build: an image is the same everywhere.
 add_languages('c', native: true)
 embed_catalog = executable('embed-catalog', 'embed.c', '../machine/cpu_id.c',
-  '../machine/pattern.c', compiler_sources, base_sources,
+  '../machine/pattern.c', expr_sources, compiler_sources, base_sources,
   c_args: ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-Wno-missing-field-initializers'],
   include_directories: includes,
   dependencies: [dependency('jansson', native: true, static: false),

@@ -82,6 +82,8 @@ static void add_member(const struct workbench *bench, int member, int core_type,
 		amount->reasons |= NOTE_BIT(NOTE_POLLED);
 	if (tally.flags & TALLY_LOWER_BOUND)
 		amount->reasons |= NOTE_BIT(NOTE_LOWER_BOUND);
+	if (tally.flags & TALLY_LAGGING)
+		amount->reasons |= NOTE_BIT(NOTE_LAGGING);
 	if (trials > 1) {
 		tally.estimate /= trials;
 		tally.spread /= trials;

@@ -65,7 +65,7 @@ static const char *twin_label(const struct binder *binder, const struct event *e
 static bool has_run(const struct measured_plan *plan, int member)
 {
 	return member != NONE &&
-	       plan->groups.items[plan->members.items[member].group].expected_share > 0;
+	       plan->groups.items[plan->members.items[member].group].expected_share != 0;
 }
 
 /* A group that never ran is offered only where no twin did. */
@@ -167,7 +167,8 @@ static void bind_formula(const struct binder *binder, const struct formula *form
 
 	make_room_for(bindings, formula);
 	for (size_t i = 0; i < formula->node_count; i++)
-		out->counts_sources |= formula->nodes[i].op == FORMULA_SOURCE_COUNT;
+		out->counts_sources |= formula->nodes[i].op == FORMULA_SOURCE_COUNT ||
+				       formula->nodes[i].op == FORMULA_AGGR_NR;
 	out->members = arena_array(binder->arena, int *, formula->inputs.count);
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		const struct event *event = &binder->selection->events.items[inputs[i]];

@@ -83,7 +83,8 @@ struct evaluator *evaluator_new(const struct measurement *measurement)
 		.bindings = &evaluator->bindings,
 		.scopes = &evaluator->scopes,
 		.inputs = arena_array(arena, double, evaluator->bindings.most_inputs),
-		.sources = arena_array(arena, double, evaluator->bindings.most_inputs),
+		.sources =
+			arena_array(arena, struct formula_sources, evaluator->bindings.most_inputs),
 		.nodes = arena_array(arena, double, evaluator->bindings.most_nodes),
 		.whole_counts = arena_array(arena, struct whole_count, selection->events.count),
 		.chosen_variants = arena_array(arena, int, types),

@@ -69,6 +69,7 @@ void ledger_add(struct ledger *sum, const struct ledger *more)
 	for (size_t i = 0; i < more->core_type_count; i++)
 		sum->core_type_ns[i] += more->core_type_ns[i];
 	sum->totals.trials += more->totals.trials;
+	sum->totals.frames += more->totals.frames;
 	sum->totals.unfinished |= more->totals.unfinished;
 	add_clock(&sum->totals.elapsed, &more->totals.elapsed);
 	add_clock(&sum->totals.user, &more->totals.user);
@@ -87,6 +88,7 @@ void ledger_note_frame(struct ledger *ledger, const struct frame *frame, unsigne
 {
 	ledger->totals.trials += ledger->totals.last_trial != trial;
 	ledger->totals.last_trial = trial;
+	ledger->totals.frames += frame->length > 0;
 	add_time(&ledger->totals.elapsed, frame->elapsed_ns);
 	add_time(&ledger->totals.user, frame->user_ns);
 	add_time(&ledger->totals.system, frame->system_ns);

@@ -11,7 +11,7 @@ struct clock_sum {
 
 /* A trial is one execution of the workload: a pass of a run. Values are means over trials. */
 struct ledger_totals {
-	unsigned trials, last_trial;
+	unsigned trials, last_trial, frames;
 	struct clock_sum elapsed, user, system;
 	bool unfinished;
 };

@@ -139,7 +139,12 @@ static void gather_input(struct metric_evaluation *job, bool other, size_t input
 		bench->inputs[input] = tool_event_ns(bench, event) / 1e9;
 		amount_note_pass(bench, &amount, NONE);
 	}
-	bench->sources[input] = amount.sources;
+	bench->sources[input] = (struct formula_sources){
+		.pmus = amount.sources,
+		.counters = fmax(round((double)amount.sum.readings * bench->plan->passes /
+				       MAX(bench->ledger->totals.frames, 1)),
+				 1),
+	};
 	all->reasons |= amount.reasons;
 	all->sum.flags |= amount.sum.flags;
 	all->has_pass = amount.has_pass;
@@ -162,9 +167,9 @@ static double evaluate(struct metric_evaluation *job, bool other, struct amount 
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		const struct whole_count *whole = &bench->whole_counts[events[i]];
 
-		if (whole->member != NONE && whole->member == members[i][0]) {
+		if (whole->member != NONE && whole->member == members[i][0] &&
+		    !binding->own.counts_sources) {
 			bench->inputs[i] = whole->estimate;
-			bench->sources[i] = 1;
 			all->sum.flags |= whole->flags;
 		} else {
 			gather_input(job, other, i, &bench->selection->events.items[events[i]],
@@ -179,6 +184,14 @@ static double evaluate(struct metric_evaluation *job, bool other, struct amount 
 		return NAN;
 	return formula_evaluate(formula, bench->inputs, bench->sources, bench->nodes) *
 	       job->metric->scale;
+}
+
+/* The row's variant, over the counts of one core type alone. */
+static double value_on_type(struct metric_evaluation *job, int core_type, struct amount *all)
+{
+	for (int type = 0; type < (int)job->bench->selection->core_types.count; type++)
+		job->bench->chosen_variants[type] = type == core_type ? job->row->variant : NONE;
+	return evaluate(job, false, all, &(int){ NONE });
 }
 
 /* Any variant that adds to the row can cast doubt. Only a lone one can try another revision. */
@@ -226,6 +239,64 @@ static void compute(struct metric_evaluation *job)
 		row->other_value = evaluate(job, true, &(struct amount){ 0 }, &(int){ NONE });
 }
 
+/* The total of slots or cycles of which level 1 has the shares: what its first node divides by. */
+static double tree_whole(const struct workbench *bench, int core_type)
+{
+	for (size_t i = 0; i < bench->selection->metrics.count; i++) {
+		const struct metric *metric = &bench->selection->metrics.items[i];
+		struct metric_row row = { .variant = metric_variant_for(metric, core_type),
+					  .culprit = NONE };
+		struct metric_evaluation job = { bench, metric, &bench->bindings->metrics[i], &row,
+						 .mixed = true };
+		const struct formula *formula;
+		const struct formula_node *node;
+
+		if (row.variant == NONE ||
+		    !name_equal(metric->variants.items[row.variant].guidance.parent, "root"))
+			continue;
+		formula = metric->variants.items[row.variant].formula;
+		if (!formula || !isfinite(value_on_type(&job, core_type, &(struct amount){ 0 })))
+			return NAN;
+		node = &formula->nodes[formula->node_count - 1];
+		while (node->op == FORMULA_ADD || node->op == FORMULA_SUBTRACT ||
+		       node->op == FORMULA_REFERENCE)
+			node = &formula->nodes[node->operands[0]];
+		return node->op == FORMULA_DIVIDE ? bench->nodes[node->operands[1]] : NAN;
+	}
+	return NAN;
+}
+
+/* Core types with different formulas still have a total share: each weighs as much as its whole. */
+static void weigh_core_types(struct metric_evaluation *job)
+{
+	const struct workbench *bench = job->bench;
+	const int shown = job->row->variant;
+	struct amount all = { 0 };
+	double sum = 0, whole = 0;
+
+	for (int type = 0; type < (int)bench->selection->core_types.count; type++) {
+		double weight = scope_visits(bench, type) ? tree_whole(bench, type) : 0;
+
+		if (weight == 0)
+			continue;
+		job->row->variant = metric_variant_for(job->metric, type);
+		if (job->row->variant == NONE ||
+		    job->metric->variants.items[job->row->variant].unavailable ||
+		    job->metric->variants.items[job->row->variant].doubt)
+			sum = NAN;
+		else
+			sum += weight * value_on_type(job, type, &all);
+		whole += weight;
+	}
+	job->row->variant = shown;
+	job->row->culprit = NONE;
+	if (!isfinite(sum / whole))
+		return;
+	job->row->value = sum / whole;
+	job->row->reasons = all.reasons;
+	job->row->running_pct = 100 * (1 - all.largest_gap);
+}
+
 static void fill_metric_row(struct metric_evaluation *job)
 {
 	struct metric_row *row = job->row;
@@ -252,6 +323,9 @@ static void fill_metric_row(struct metric_evaluation *job)
 	}
 	if (trust_for(row->reasons) != TRUST_UNAVAILABLE)
 		compute(job);
+	else if (row->reasons == NOTE_BIT(NOTE_FORMULAS_DIFFER) && job->metric->parent &&
+		 metric_is_percentage(job->metric))
+		weigh_core_types(job);
 }
 
 void fill_metric_rows(const struct workbench *bench)

@@ -25,7 +25,8 @@ struct workbench {
 	size_t scope; /* the one in hand */
 	struct rows *rows;
 	bool runs_differ; /* the passes of --rerun disagree on their anchor */
-	double *inputs, *sources, *nodes;
+	double *inputs, *nodes;
+	struct formula_sources *sources;
 	struct whole_count *whole_counts; /* for each event, in the scope in hand */
 	int *chosen_variants;		  /* for each core type */
 	int *seen_groups;		  /* for each core type, and one for no type */

@@ -49,7 +49,9 @@ struct tally tally_of_count(const struct count *count, bool scale)
 		.raw = count->raw,
 		.enabled_ns = count->enabled_ns,
 		.running_ns = count->running_ns,
-		.flags = TALLY_SEEN | (count->flags & COUNT_INCOMPLETE ? TALLY_INCOMPLETE : 0),
+		.flags = TALLY_SEEN | (count->flags & COUNT_INCOMPLETE ? TALLY_INCOMPLETE : 0) |
+			 (count->flags & COUNT_LAGGING ? TALLY_LAGGING : 0),
+		.readings = !(count->flags & COUNT_DISABLED),
 	};
 
 	if (count->flags & COUNT_DISABLED)

@@ -20,6 +20,7 @@ enum tally_flag {
 	TALLY_MAYBE_AWAY = 1 << 13,
 	TALLY_POLLED = 1 << 14,
 	TALLY_LOWER_BOUND = 1 << 15,
+	TALLY_LAGGING = 1 << 16,
 };
 
 struct tally {
@@ -30,6 +31,7 @@ struct tally {
 	uint64_t raw, enabled_ns, running_ns;
 	double spread; /* perf's percentage, times the estimate */
 	uint32_t flags;
+	uint32_t readings; /* one for each site in each frame */
 };
 
 struct tally tally_of_count(const struct count *count, bool scale);
@@ -45,4 +47,5 @@ static inline void tally_add(struct tally *sum, const struct tally *more)
 	sum->running_ns += more->running_ns;
 	sum->spread += more->spread;
 	sum->flags |= more->flags;
+	sum->readings += more->readings;
 }

@@ -95,6 +95,7 @@ static void encode_generic(struct core_lookup *attempt)
 		attempt->result.note =
 			arena_printf(resolver->arena, "%s stands in for %s on %s",
 				     meaning->entry.name, meaning->generic.about.name, core);
+	counter->register_value = encoding->config[1];
 	counter->code = encoding->config[0];
 	if (!opens_by_code(attempt) && !driver_lacks_generic(attempt)) {
 		counter->unsupported = NULL;
@@ -208,6 +209,28 @@ static void note_if_undeclared(struct core_lookup *attempt)
 			resolver_type_name(attempt->resolver, counter->core_type));
 }
 
+/*
+ * Linux 6.12 knows fixed counters 4 to 6 of efficiency cores by their events' own codes. It would
+ * put Intel's pseudo-codes for them on a general counter, where they count nothing.
+ */
+static void convert_pseudo_code(struct core_lookup *attempt)
+{
+	static const uint64_t codes[][2] = { { 0x500, 0x73 }, { 0x600, 0x19c }, { 0x700, 0x2c2 } };
+	uint64_t *config = attempt->result.counter.encoding.config;
+
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
+		if (config[0] == codes[i][0] && text_equal(attempt->facts->core.family, "intel"))
+			config[0] = codes[i][1];
+}
+
+/* Only a driver that has the counter for it lists `slots`. */
+static bool is_hidden_topdown(const struct core_lookup *attempt)
+{
+	const uint64_t code = attempt->result.counter.encoding.config[0];
+
+	return attempt->facts->hides_slots && (code == INTEL_SLOTS || is_intel_fraction(code));
+}
+
 static int encode(struct core_lookup *attempt)
 {
 	struct resolver *resolver = attempt->resolver;
@@ -222,6 +245,8 @@ static int encode(struct core_lookup *attempt)
 		encode_entry(attempt, meaning->entry.terms);
 	else if (meaning->kind == MEANING_SYSFS)
 		encode_entry(attempt, meaning->sysfs->terms);
+	if (meaning->kind == MEANING_CATALOG)
+		convert_pseudo_code(attempt);
 	if (counter->unsupported && meaning->kind == MEANING_SYSFS) {
 		diag_set(resolver->diag, "add the term, as in PMU/NAME,TERM=1/",
 			 "cannot use '%s': %s", attempt->settings.alias, counter->unsupported);
@@ -234,6 +259,15 @@ static int encode(struct core_lookup *attempt)
 				    &attempt->settings.fields, counter->encoding.config);
 	if (error)
 		return error;
+	if (is_hidden_topdown(attempt)) {
+		counter->unsupported = machine_is_virtual(resolver->platform->machine)
+					       ? "the hypervisor hides this CPU's slots counter "
+						 "and top-down fractions"
+					       : "this kernel is too old for the CPU's slots "
+						 "counter and top-down fractions";
+		attempt->result.absent = true;
+		return 0;
+	}
 	if (meaning->kind != MEANING_GENERIC || opens_by_code(attempt))
 		describe_code(attempt);
 	if (meaning->has_entry && meaning->kind != MEANING_SYSFS)

@@ -238,6 +238,15 @@ static int resolve_by_name(struct resolver *resolver, const struct name_context 
 	return found ? found : resolve_catalogued_event(resolver, origin, spec, resolved);
 }
 
+/* Newer perf writes its software and tool events as those of a PMU: software/task-clock/. */
+static bool names_software_event(const struct event_spec *spec, struct generic *generic)
+{
+	return spec->kind == SPEC_TERMS && name_in_list(spec->word, "software;tool", ';') &&
+	       spec->terms.count && !spec->terms.items[0].value &&
+	       generic_find(spec->terms.items[0].name, generic) &&
+	       generic->about.kind == PMU_SOFTWARE;
+}
+
 static int resolve_any(struct resolver *resolver, const struct name_context *origin,
 		       const struct event_spec *spec, struct resolved_event *resolved)
 {
@@ -249,6 +258,14 @@ static int resolve_any(struct resolver *resolver, const struct name_context *ori
 				  : NULL;
 	int found = 0;
 
+	if (names_software_event(spec, &generic)) {
+		struct event_spec plain = *spec;
+
+		plain.word = generic.about.name;
+		plain.terms.items++;
+		plain.terms.count--;
+		return resolve_any(resolver, origin, &plain, resolved);
+	}
 	if (offer && spec->kind != SPEC_BREAKPOINT && spec->kind != SPEC_TRACEPOINT) {
 		int error = check_idle_terms(resolver, spec);
 
@@ -326,6 +343,59 @@ static void note_percore(struct resolver *resolver, const struct event_spec *spe
 				"threads of each core");
 }
 
+static int find_cpus(struct resolver *resolver, const char *text, struct cpus *out)
+{
+	const core_type_list *types;
+	int error;
+
+	if (*text >= '0' && *text <= '9')
+		return cpus_parse(resolver->arena, text, out, resolver->diag);
+	error = platform_core_types(resolver->platform, &types, resolver->diag);
+	for (size_t i = 0; !error && i < types->count; i++)
+		if (name_equal(types->items[i].pmu_name, text))
+			cpus_for_each(cpu, &types->items[i].cpus)
+				cpus_add(resolver->arena, out, cpu);
+	if (error || cpus_count(out) || is_core_pmu_name(text))
+		return error;
+	return diag_fail(resolver->diag, -EINVAL,
+			 "write CPUs, as in cpu=0-3, or a core PMU, as in cpu=cpu_core",
+			 "the term 'cpu' has the value '%.100s'", text);
+}
+
+/* Each term `cpu` adds CPUs, by number or by their PMU. The event then counts on no others. */
+static int keep_to_cpus(struct resolver *resolver, const struct event_spec *spec,
+			struct resolved_event *resolved)
+{
+	struct cpus *all = NULL;
+
+	vector_for_each(term, &spec->terms) {
+		struct cpus cpus = { 0 };
+		int error;
+
+		if (!name_equal(term->name, "cpu") || !term->value)
+			continue;
+		error = find_cpus(resolver, term->value, &cpus);
+		if (error)
+			return error;
+		all = all ? all : arena_array(resolver->arena, struct cpus, 1);
+		cpus_for_each(cpu, &cpus)
+			cpus_add(resolver->arena, all, cpu);
+		resolved->event.key =
+			arena_printf(resolver->arena, "%s on %s", resolved->event.key, term->value);
+	}
+	for (size_t i = 0; all && i < resolved->counters.count; i++) {
+		struct resolved_counter *each = &resolved->counters.items[i];
+
+		each->counter.only_cpus = all;
+		each->key = resolved->event.key;
+		if (!cpus_count(all) && !each->counter.unsupported &&
+		    !machine_is_offline(resolver->platform->machine))
+			each->counter.unsupported =
+				"none of the CPUs that its term `cpu` names is online";
+	}
+	return 0;
+}
+
 int event_resolve(struct resolver *resolver, const struct name_context *origin,
 		  const struct event_spec *spec, struct resolved_event *out)
 {
@@ -346,6 +416,9 @@ int event_resolve(struct resolver *resolver, const struct name_context *origin,
 	event->modifiers = modifiers_text(resolver->arena, modifiers);
 	if (!event->key)
 		event->key = event_plain_key(resolver, spec);
+	found = keep_to_cpus(resolver, spec, out);
+	if (found)
+		return found;
 	vector_for_each(each, &out->counters) {
 		modifiers_apply(modifiers, &each->counter.encoding);
 		/* A generic event has no code to keep: the driver picks one of the alternatives. */

@@ -39,7 +39,7 @@ static const char *offer_events(struct resolver *resolver, struct suggestions *s
 	for (int type = 0; type < (int)types->count; type++) {
 		for (size_t i = 0; platform_model_at(platform, type, i, &model, NULL) > 0; i++)
 			offer_model(resolver, &model, suggestions);
-		if (platform_lacks_model(platform, type))
+		if (platform_import_advice(platform))
 			advice = platform_import_advice(platform);
 	}
 	vector_for_each(pmu, pmus)

@@ -28,7 +28,9 @@ struct request {
 	bool all_user, all_kernel;
 	bool core_wide; /* #core_wide: every thread of each core is counted */
 	bool anchor;	/* for --rerun: have `instructions` among the events, where it can count */
-	bool explains_time; /* with no -e or -M, a source may add the group Time */
+	bool short_formulas; /* leave out the terms that a formula can do without, to save counters
+			      */
+	bool explains_time;  /* with no -e or -M, a source may add the group Time */
 
 	/* Selected as if by -M and --topdown, but shown like metrics that nobody asked for. */
 	const char *implied_metrics;

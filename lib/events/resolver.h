@@ -41,7 +41,8 @@ struct resolver {
 	const struct request *request;
 	struct selection *selection;
 	struct pmustat_diag *diag;
-	bool imported; /* the events were counted elsewhere */
+	bool imported;	     /* the events were counted elsewhere */
+	bool adds_no_events; /* metrics must now do with those that were asked for */
 
 	/* No core event was asked for, so Basic metrics must not cause the cores to be read. */
 	bool without_cores;

@@ -38,6 +38,9 @@ struct counter {
 	bool as_written; /* raw, given by terms or in a user's group: its code must not change */
 	VECTOR(uint64_t) alternatives; /* other codes for the same count; they open with pmu_type */
 	const char *allowed_counters;  /* the catalogue's `Counter` */
+	const struct cpus *only_cpus;  /* from the term `cpu`, or NULL */
+	uint64_t
+		register_value; /* the config1 that the driver gives a generic event, where known */
 	bool per_package;
 	bool offered; /* by the source that `pmu_name` names; it has no encoding */
 };

@@ -5,10 +5,10 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
-/* perf takes these on any event, but they change no count. */
+/* perf takes these on any event. They are no part of its code. */
 #define IDLE_TERMS                                                                      \
 	"name;period;freq;branch_type;time;call-graph;stack-size;max-stack;nr;inherit;" \
-	"no-inherit;overwrite;no-overwrite;percore;aux-output;aux-sample-size;metric-id"
+	"no-inherit;overwrite;no-overwrite;percore;aux-output;aux-sample-size;metric-id;cpu"
 
 static const char *const config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
 

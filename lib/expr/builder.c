@@ -82,6 +82,8 @@ int build_binary(struct builder *builder, enum formula_op op, int left, int righ
 		decided |= !isnan(result);
 	if (decided)
 		return build_number(builder, result);
+	if ((op == FORMULA_ADD || op == FORMULA_SUBTRACT) && right == builder->left_out_term)
+		return left;
 	return add(builder, (struct formula_node){ op, { left, right } });
 }
 
@@ -123,6 +125,26 @@ static size_t mark_live(const struct builder *builder, int root, uint32_t *live)
 	return count;
 }
 
+string_list builder_inputs_of(const struct builder *builder, int root)
+{
+	uint32_t *live = arena_array(builder->arena, uint32_t, builder->nodes.count);
+	string_list names = { 0 };
+
+	mark_live(builder, root, live);
+	for (int i = 0; i <= root; i++)
+		if (live[i] && formula_names_input(builder->nodes.items[i].op))
+			vector_push(builder->arena, &names,
+				    builder->inputs.items[builder->nodes.items[i].operands[0]]);
+	return names;
+}
+
+bool builder_is_zero(const struct builder *builder, int node)
+{
+	double value;
+
+	return is_constant(builder, node, &value) && value == 0;
+}
+
 /* `renumbered` holds each input's new index plus one, or 0 before its first use. */
 static void keep_input(const struct builder *builder, struct arena *arena, struct formula *formula,
 		       uint32_t *renumbered, uint32_t *index)
@@ -152,7 +174,7 @@ int builder_finish(struct builder *builder, int root, struct arena *arena, struc
 			return refuse_unknown(node.name, builder->diag);
 		for (unsigned k = 0; k < operator_syntax[node.op].node_operands; k++)
 			node.operands[k] = places[node.operands[k]];
-		if (node.op == FORMULA_INPUT || node.op == FORMULA_SOURCE_COUNT)
+		if (formula_names_input(node.op))
 			keep_input(builder, arena, formula, inputs, &node.operands[0]);
 		if (node.op == FORMULA_REFERENCE)
 			node.name = arena_strdup(arena, node.name);

@@ -13,6 +13,7 @@ struct builder {
 	VECTOR(struct formula_node) nodes;
 	string_list inputs;
 	struct names input_index;
+	int left_out_term; /* the 0 that prefer() last gave in place of a term, or NONE */
 };
 
 /* Each of these gives a node's index, or -errno. */
@@ -25,6 +26,9 @@ int build_choice(struct builder *builder, int if_true, int condition, int if_fal
 
 /* A value that the machine would decide, if it were known: `#NAME`, or NULL for its CPU id. */
 int build_unknown(struct builder *builder, const char *literal);
+
+string_list builder_inputs_of(const struct builder *builder, int root);
+bool builder_is_zero(const struct builder *builder, int node);
 
 /* Copies what `root` depends on into `arena`. An unknown among that is -ENODATA. */
 int builder_finish(struct builder *builder, int root, struct arena *arena, struct formula **out);

@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "expr/operators.h"
 
-double formula_evaluate(const struct formula *formula, const double *inputs, const double *sources,
-			double *scratch)
+double formula_evaluate(const struct formula *formula, const double *inputs,
+			const struct formula_sources *sources, double *scratch)
 {
 	for (size_t i = 0; i < formula->node_count; i++) {
 		const struct formula_node *node = &formula->nodes[i];
@@ -16,7 +16,10 @@ double formula_evaluate(const struct formula *formula, const double *inputs, con
 			scratch[i] = inputs[at[0]];
 			break;
 		case FORMULA_SOURCE_COUNT:
-			scratch[i] = sources ? sources[at[0]] : 1;
+			scratch[i] = sources ? sources[at[0]].pmus : 1;
+			break;
+		case FORMULA_AGGR_NR:
+			scratch[i] = sources ? sources[at[0]].counters : 1;
 			break;
 		case FORMULA_REFERENCE:
 			scratch[i] = scratch[at[0]];

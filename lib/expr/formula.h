@@ -11,6 +11,7 @@ enum formula_op {
 	FORMULA_NUMBER,
 	FORMULA_INPUT,	      /* operands[0] indexes `inputs` */
 	FORMULA_SOURCE_COUNT, /* the same */
+	FORMULA_AGGR_NR,      /* the same */
 	FORMULA_REFERENCE,    /* another metric, called `name`, whose value is operands[0] */
 	FORMULA_NEGATE,
 	FORMULA_ADD,
@@ -46,6 +47,9 @@ struct formula {
 	bool tests_cpu_id;  /* it asked strcmp_cpuid_str, so another revision may fold otherwise */
 	bool has_parameter; /* an input had `=?` for a chip or core number, and now names number 0
 			     */
+	/* What prefer() passed over for want of this event, or NULL. */
+	const char *left_out;
+	bool has_optional_terms; /* a prefer(TERM, 0) kept its term */
 };
 
 /* What a formula may ask. A NULL function knows nothing. */
@@ -63,6 +67,9 @@ struct formula_env {
 
 	/* Whether "a-b" is one event's name, and so no subtraction. */
 	bool (*is_one_name)(const char *text);
+	/* For prefer(FULL, SHORT): whether an input will have a count. NULL takes FULL. */
+	bool (*has_count)(void *context, const char *name);
+	bool without_optional_terms; /* prefer(TERM, 0) is 0 */
 };
 
 /*
@@ -72,12 +79,22 @@ struct formula_env {
 int formula_compile(struct arena *arena, const char *text, const struct formula_env *env,
 		    struct formula **out, struct pmustat_diag *diag);
 
+/* What an input's count adds up: PMUs, for source_count, and counters on CPUs, for aggr_nr. */
+struct formula_sources {
+	double pmus, counters;
+};
+
 /*
- * `inputs` and `sources` (source_count; NULL for all 1) run parallel to formula->inputs. `scratch`
- * holds node_count values. A division by zero gives NaN.
+ * `inputs` and `sources` (NULL for all 1) run parallel to formula->inputs. `scratch` holds
+ * node_count values. A division by zero gives NaN.
  */
-double formula_evaluate(const struct formula *formula, const double *inputs, const double *sources,
-			double *scratch);
+double formula_evaluate(const struct formula *formula, const double *inputs,
+			const struct formula_sources *sources, double *scratch);
+
+static inline bool formula_names_input(enum formula_op op)
+{
+	return op >= FORMULA_INPUT && op <= FORMULA_AGGR_NR;
+}
 
 /*
  * Prints a node as text that compiles back to it. Other metrics print as their names: print

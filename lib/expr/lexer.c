@@ -34,9 +34,11 @@ static size_t number_length(const char *text)
 static size_t word_length(const char *text)
 {
 	const char *end = text;
+	bool in_terms = false;
 
 	for (;;) {
-		if (is_name_byte(*end) || *end == ':' || *end == '@')
+		in_terms ^= *end == '@';
+		if (is_name_byte(*end) || *end == ':' || *end == '@' || (in_terms && *end == '='))
 			end++;
 		else if (*end == '\\' && end[1] == '=' && end[2] == '?')
 			end += 3;
@@ -86,7 +88,7 @@ bool token_is_name(const struct token *token)
 	static const char *const keywords[] = {
 		"if",	   "else",	   "min",	"max",
 		"NaN",	   "source_count", "has_event", "strcmp_cpuid_str",
-		"d_ratio",
+		"d_ratio", "aggr_nr",	   "prefer",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)

@@ -6,6 +6,7 @@ const struct operator_syntax operator_syntax[FORMULA_IF + 1] = {
 	[FORMULA_NUMBER] = { NULL, PRECEDENCE_ATOM, 0 },
 	[FORMULA_INPUT] = { NULL, PRECEDENCE_ATOM, 0 },
 	[FORMULA_SOURCE_COUNT] = { "source_count", PRECEDENCE_ATOM, 0 },
+	[FORMULA_AGGR_NR] = { "aggr_nr", PRECEDENCE_ATOM, 0 },
 	[FORMULA_REFERENCE] = { NULL, PRECEDENCE_ATOM, 1 },
 	[FORMULA_NEGATE] = { "-", PRECEDENCE_UNARY, 1 },
 	[FORMULA_ADD] = { "+", 5, 2 },

@@ -15,7 +15,8 @@ struct formula_compilation {
 	const struct formula_env *env;
 	struct names references;
 	unsigned depth;
-	bool tests_cpu_id, has_parameter, place_named;
+	const char *left_out;
+	bool tests_cpu_id, has_parameter, has_optional_terms, place_named;
 };
 
 struct parser {
@@ -202,7 +203,7 @@ static int parse_name(struct parser *parser)
 	return node;
 }
 
-/* source_count, has_event and strcmp_cpuid_str, which take a name rather than a value. */
+/* The functions that take a name rather than a value. */
 static int parse_query(struct parser *parser)
 {
 	const struct formula_env *env = parser->all->env;
@@ -224,6 +225,8 @@ static int parse_query(struct parser *parser)
 
 	if (token_is(&function, "source_count"))
 		return build_input(parser->builder, FORMULA_SOURCE_COUNT, name);
+	if (token_is(&function, "aggr_nr"))
+		return build_input(parser->builder, FORMULA_AGGR_NR, name);
 	if (token_is(&function, "has_event"))
 		return build_number(parser->builder,
 				    env->has_event && env->has_event(env->context, name));
@@ -237,23 +240,64 @@ static int parse_argument(struct parser *parser)
 	return parse_binary(parser, PRECEDENCE_LOOSEST);
 }
 
-static int parse_function(struct parser *parser, enum formula_op op)
+static int parse_two_arguments(struct parser *parser, int *left, int *right)
 {
-	int left, right;
-
 	if (!accept(parser, "("))
 		return expected(parser, "'('");
-	left = nested(parser, parse_argument);
-	if (left < 0)
-		return left;
+	*left = nested(parser, parse_argument);
+	if (*left < 0)
+		return *left;
 	if (!accept(parser, ","))
 		return expected(parser, "','");
-	right = nested(parser, parse_argument);
-	if (right < 0)
-		return right;
-	if (!accept(parser, ")"))
-		return expected(parser, "')'");
-	return build_binary(parser->builder, op, left, right);
+	*right = nested(parser, parse_argument);
+	if (*right < 0)
+		return *right;
+	return accept(parser, ")") ? 0 : expected(parser, "')'");
+}
+
+static int parse_function(struct parser *parser, enum formula_op op)
+{
+	int left = 0, right = 0, error = parse_two_arguments(parser, &left, &right);
+
+	return error ? error : build_binary(parser->builder, op, left, right);
+}
+
+/* The first of a node's inputs that will have no count, or NULL. */
+static const char *find_uncounted(const struct parser *parser, int node)
+{
+	const struct formula_env *env = parser->all->env;
+	const string_list inputs = builder_inputs_of(parser->builder, node);
+
+	vector_for_each(name, &inputs)
+		if (env->has_count && !env->has_count(env->context, *name))
+			return *name;
+	return NULL;
+}
+
+/* Where neither form can be had, the full one stays, so that a report names what that lacks. */
+static int parse_preference(struct parser *parser)
+{
+	struct formula_compilation *all = parser->all;
+	int full = 0, brief = 0, error = parse_two_arguments(parser, &full, &brief);
+	const char *uncounted;
+	bool is_optional;
+
+	if (error)
+		return error;
+	is_optional = builder_is_zero(parser->builder, brief);
+	uncounted = find_uncounted(parser, full);
+	if (!uncounted && is_optional && all->env->without_optional_terms) {
+		const string_list inputs = builder_inputs_of(parser->builder, full);
+
+		uncounted = inputs.count ? inputs.items[0] : NULL;
+	}
+	if (!uncounted || find_uncounted(parser, brief)) {
+		all->has_optional_terms |= is_optional;
+		return full;
+	}
+	all->left_out = uncounted;
+	parser->builder->left_out_term = is_optional ? brief : NONE;
+	return brief;
 }
 
 static int parse_operand(struct parser *parser)
@@ -275,6 +319,8 @@ static int parse_operand(struct parser *parser)
 		node = nested(parser, parse_operand);
 		return node < 0 ? node : build_negation(parser->builder, node);
 	}
+	if (accept(parser, "prefer"))
+		return parse_preference(parser);
 	if (accept(parser, "NaN"))
 		return build_number(parser->builder, NAN);
 	for (enum formula_op op = FORMULA_MIN; op <= FORMULA_D_RATIO; op++)
@@ -340,7 +386,7 @@ int formula_compile(struct arena *arena, const char *text, const struct formula_
 {
 	CLEANUP(arena_cleanup) struct arena *work = arena_new();
 	struct formula_compilation all = {
-		.builder = { work, diag, .input_index.exact_case = true },
+		.builder = { work, diag, .input_index.exact_case = true, .left_out_term = NONE },
 		.env = env,
 	};
 	int root, error;
@@ -351,5 +397,7 @@ int formula_compile(struct arena *arena, const char *text, const struct formula_
 		return error;
 	(*out)->tests_cpu_id = all.tests_cpu_id;
 	(*out)->has_parameter = all.has_parameter;
+	(*out)->has_optional_terms = all.has_optional_terms;
+	(*out)->left_out = all.left_out ? arena_strdup(arena, all.left_out) : NULL;
 	return 0;
 }

@@ -69,7 +69,8 @@ void formula_print_node(const struct formula *formula, size_t node, struct buffe
 		put_name(buffer, formula->inputs.items[at->operands[0]]);
 		break;
 	case FORMULA_SOURCE_COUNT:
-		buffer_puts(buffer, "source_count(");
+	case FORMULA_AGGR_NR:
+		buffer_printf(buffer, "%s(", operator_syntax[at->op].spelling);
 		put_name(buffer, formula->inputs.items[at->operands[0]]);
 		buffer_putc(buffer, ')');
 		break;

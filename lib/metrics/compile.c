@@ -40,6 +40,10 @@ static int find_literal(void *context, const char *name, double *value)
 		*value = resolver->request->core_wide;
 		return 0;
 	}
+	if (name_equal(name, "target_cpu")) {
+		*value = resolver->request->counts_cpus;
+		return 0;
+	}
 	folding->lacks_slots |= name_equal(name, "slots");
 	*value = 1;
 	return folding->guess ? 0 : error;
@@ -68,6 +72,14 @@ static bool has_event(void *context, const char *name)
 		return true;
 	counter = input_counter(input, folding->definition->core_type);
 	return counter ? !counter->absent : input->resolved.event.source != EVENT_COUNTED;
+}
+
+static bool has_count(void *context, const char *name)
+{
+	struct fold_context *folding = context;
+	const struct input *input = find_input(folding, name);
+
+	return input && input_has_count(folding->resolver, input, folding->definition->core_type);
 }
 
 /* Gives true where the model decides what the name is, with the formula or NULL for an event. */
@@ -126,8 +138,17 @@ int compile_definition(struct resolver *resolver, struct arena *arena,
 {
 	const struct catalog_metric *entry = &definition->entry;
 	struct fold_context folding = { resolver, definition };
-	struct formula_env env = { &folding,  entry->name,    cpu_id,	     find_literal,
-				   has_event, find_reference, generic_exists };
+	struct formula_env env = {
+		.context = &folding,
+		.name = entry->name,
+		.cpu_id = cpu_id,
+		.literal = find_literal,
+		.has_event = has_event,
+		.has_count = has_count,
+		.without_optional_terms = resolver->request && resolver->request->short_formulas,
+		.metric = find_reference,
+		.is_one_name = generic_exists,
+	};
 	struct formula *formula = NULL;
 	struct pmustat_diag diag;
 	int error =
@@ -176,6 +197,22 @@ static int depends_on_id(struct resolver *resolver, const struct definition *def
 	return 0;
 }
 
+static void note_short_form(struct resolver *resolver, const struct definition *definition,
+			    struct metric_variant *variant)
+{
+	struct fold_context folding = { resolver, definition };
+	const char *name = variant->formula->left_out;
+
+	resolver_note(
+		resolver, &variant->notes,
+		arena_printf(resolver->arena,
+			     "this is a short form of the vendor's formula, without %s, which %s",
+			     name,
+			     has_count(&folding, name) ? "did not fit the counters"
+			     : resolver->imported      ? "was not counted"
+						       : "this machine cannot count"));
+}
+
 int compile_variant(struct resolver *resolver, const struct definition *definition,
 		    struct metric_variant *out)
 {
@@ -190,6 +227,14 @@ int compile_variant(struct resolver *resolver, const struct definition *definiti
 		result = depends_on_id(resolver, definition, out->formula);
 	if (!result && out->formula && out->formula->has_parameter)
 		resolver_note(resolver, &out->notes, "it covers only the chip or core numbered 0");
+	resolver_note(resolver, &out->notes, definition->entry.caveat);
+	if (!result && out->formula && out->formula->left_out)
+		note_short_form(resolver, definition, out);
+	/* One malformed metric must not take the rest of its group with it. */
+	if (result < 0 && !definition->is_named && resolver->diag) {
+		out->unavailable = resolver_reason(resolver, resolver->diag);
+		return 0;
+	}
 	if (result > 0)
 		out->unavailable =
 			arena_printf(resolver->arena,
@@ -209,7 +254,10 @@ const struct formula *compile_threshold(struct resolver *resolver,
 {
 	const char *cpu_id = platform_facts(resolver->platform, definition->core_type)->formula_id;
 	struct fold_context folding = { resolver, definition };
-	struct formula_env env = { &folding, NULL, cpu_id, find_literal, has_event };
+	struct formula_env env = { .context = &folding,
+				   .cpu_id = cpu_id,
+				   .literal = find_literal,
+				   .has_event = has_event };
 	struct formula *formula;
 
 	if (!definition->entry.threshold ||

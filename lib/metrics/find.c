@@ -80,7 +80,8 @@ static void compare_scales(struct definition *definitions, size_t count)
 	}
 }
 
-static void take_entry(const struct entry_search *search, const struct catalog_metric *entry)
+static struct definition *take_entry(const struct entry_search *search,
+				     const struct catalog_metric *entry)
 {
 	struct resolver *resolver = search->resolver;
 	struct found_metrics *found_metrics = search->found_metrics;
@@ -101,9 +102,10 @@ static void take_entry(const struct entry_search *search, const struct catalog_m
 	definition = &found_metrics->list.items[index]
 			      .definitions[search->core_type == NONE ? 0 : search->core_type];
 	if (definition->present)
-		return;
+		return definition;
 	*definition = (struct definition){ true, search->core_type, search->model, *entry };
 	compare_scales(found_metrics->list.items[index].definitions, found_metrics->width);
+	return definition;
 }
 
 static int by_place(const void *left_item, const void *right_item)
@@ -115,12 +117,15 @@ static int by_place(const void *left_item, const void *right_item)
 	return left->place < right->place ? -1 : 1;
 }
 
-/* `-M all` is about the CPU, so it leaves the parts of the time out. */
+/* `-M all` is about the CPU's cores, so it leaves out the parts of the time and the whole machine.
+ */
 static bool is_member(const struct entry_search *search, const char *group,
 		      const struct catalog_metric *entry)
 {
 	return group ? name_in_list(group, entry->groups, ';')
-		     : !search->requested || !name_in_list(TIME_GROUP, entry->groups, ';');
+		     : !search->requested || !catalog_is_builtin(search->model.catalog) ||
+			       !name_in_list(entry->groups ? entry->groups : "",
+					     TIME_GROUP ";Bandwidth;Energy", ';');
 }
 
 /* The model's metrics in a group, or all of them for NULL, as its source orders them. */
@@ -241,7 +246,7 @@ static int find_by_name(struct entry_search *search, const char *name, bool afar
 	     i++) {
 		if (!has_metric && model_find_metric(search->resolver, &search->model,
 						     search->core_type, name, &entry)) {
-			take_entry(search, &entry);
+			take_entry(search, &entry)->is_named = true;
 			has_metric = true;
 		}
 		if (!has_group)
@@ -251,13 +256,13 @@ static int find_by_name(struct entry_search *search, const char *name, bool afar
 	return more < 0 ? more : has_metric || has_group;
 }
 
-static const char *import_advice(struct resolver *resolver, const char *otherwise)
+static const char *advice_for_machine(struct resolver *resolver, const char *otherwise)
 {
-	for (size_t type = 0; type < resolver->platform->types.count; type++)
-		if (platform_lacks_model(resolver->platform, (int)type))
-			return platform_import_advice(resolver->platform);
-	return resolver->platform->types.count ? otherwise
-					       : "the CPU is not known; name it with --machine";
+	const char *import = platform_import_advice(resolver->platform);
+
+	if (!resolver->platform->types.count)
+		return "the CPU is not known; name it with --machine";
+	return import ? import : otherwise;
 }
 
 static int refuse_metric(struct resolver *resolver, struct found_metrics *found_metrics,
@@ -283,7 +288,7 @@ static int refuse_metric(struct resolver *resolver, struct found_metrics *found_
 	diag_set(resolver->diag, NULL, "unknown metric or group '%.100s'", name);
 	suggest_remedy(
 		&suggestions,
-		import_advice(
+		advice_for_machine(
 			resolver,
 			"'pmustat list metrics' and 'pmustat list groups' have this machine's"),
 		resolver->diag);
@@ -488,7 +493,9 @@ static int find_tree_on_all_types(struct resolver *resolver, struct found_metric
 		return 0;
 	return diag_fail(
 		resolver->diag, -ENOENT,
-		import_advice(resolver, "'pmustat list groups' shows what -M offers instead"),
+		resolver->platform->types.count
+			? "'pmustat list groups' shows what -M offers instead"
+			: "the CPU is not known; name it with --machine",
 		"no catalogue has a top-down tree for %s",
 		resolver_type_name(resolver, resolver->platform->types.count == 1 ? 0 : NONE));
 }

@@ -7,7 +7,7 @@
 
 static const struct name_context imported_origin = { .lenient = true, .quiet = true };
 
-/* For such units as Joules. Any fraction makes reports keep the decimals, and this one is exact. */
+/* Any fraction makes reports keep the decimals, and this one is exact. */
 static const double UNKNOWN_SCALE = 0.5;
 
 static double scale_of_unit(const struct event *known, const char *unit)
@@ -16,7 +16,12 @@ static double scale_of_unit(const struct event *known, const char *unit)
 		return name_in_list(unit, "msec;ms", ';') ? 1e-6 : 1;
 	if (!*unit)
 		return 1;
-	return name_equal(unit, known->unit) && known->scale > 0 ? known->scale : UNKNOWN_SCALE;
+	if (name_equal(unit, known->unit) && known->scale > 0)
+		return known->scale;
+	/* The kernel's own, for energy and for the 64-byte lines of a memory controller. */
+	return name_equal(unit, "Joules") ? 0x1p-32
+	       : name_equal(unit, "MiB")  ? 0x1p-14
+					  : UNKNOWN_SCALE;
 }
 
 int resolve_imported_event(struct arena *arena, struct platform *platform, struct event *event,

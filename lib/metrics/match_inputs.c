@@ -431,7 +431,7 @@ static int compile_columns(struct resolver *resolver, const struct found_metrics
 
 		if (error && found_metric->requested)
 			return error;
-		if (error)
+		if (error || (!compiled[column].formula && !found_metric->requested))
 			compiled[column] = (struct metric_variant){ 0 };
 	}
 	return 0;
@@ -485,6 +485,22 @@ static set_list find_sets(struct resolver *resolver)
 	if (!sets.count || (resolver->imported && names_find(&seen, "") == NONE))
 		vector_push(resolver->arena, &sets, (struct event_set){ "" });
 	return sets;
+}
+
+bool input_has_count(struct resolver *resolver, const struct input *input, int core_type)
+{
+	const int type = type_of_input(input, core_type);
+	set_list sets;
+
+	if (input->resolved.event.source != EVENT_COUNTED)
+		return true;
+	if (!resolver->imported && !resolver->adds_no_events)
+		return event_is_supported(&input->resolved, type);
+	sets = find_sets(resolver);
+	vector_for_each(set, &sets)
+		if (find_event(resolver, input, *set, type) != NONE)
+			return true;
+	return false;
 }
 
 int metric_inputs_exist(struct resolver *resolver, const struct definition *definition)

@@ -10,6 +10,7 @@ struct definition {
 	int core_type; /* NONE where the machine's core types are not known, or not needed */
 	struct catalog_model model;
 	struct catalog_metric entry;
+	bool is_named;	  /* by itself, and not through a group */
 	bool other_scale; /* than the first core type's, which the metric takes */
 };
 
@@ -67,6 +68,9 @@ void errata_note_event(struct resolver *resolver, int core_type, const char *key
 /* The index of an ungrouped event for this input, which is added where there is none; or -errno. */
 int metric_need_event(struct resolver *resolver, const struct input *input, int core_type,
 		      const char *cgroup);
+
+/* Whether this core type can count it; of imported counts, whether it is among them. */
+bool input_has_count(struct resolver *resolver, const struct input *input, int core_type);
 
 /* Selects a metric, and the events that it needs. */
 int metric_add_with_events(struct resolver *resolver, const struct found_metrics *found_metrics,

@@ -7,6 +7,8 @@
 #include "events/event_resolve.h"
 #include "metrics/metrics.h"
 
+#include <limits.h>
+
 #define DEFAULT_COUNTS                                                              \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches," \
 	"branch-misses"
@@ -88,6 +90,38 @@ static int add_for_each_pmu(struct resolver *resolver, const struct event_spec *
 	return 0;
 }
 
+/* Two `slots` events cannot be on a CPU together, so all pinned fractions share one, in a group. */
+static int lead_with_pinned_slots(struct resolver *resolver, const struct event_spec *spec,
+				  struct resolved_event *fraction, const char *cgroup)
+{
+	struct event_spec leader = { .kind = SPEC_WORD,
+				     .text = "slots:D",
+				     .source = spec->source,
+				     .word = "slots",
+				     .modifiers = spec->modifiers,
+				     .group = INT_MAX };
+	struct resolved_event slots;
+	int error;
+
+	fraction->event.user_group = leader.group;
+	vector_for_each(event, &resolver->selection->events)
+		if (event->user_group == leader.group)
+			return 0;
+	error = event_resolve(resolver, &(struct name_context){ 0 }, &leader, &slots);
+	return error ? error : MIN(event_add(resolver, &slots, cgroup, true), 0);
+}
+
+static bool is_lone_pinned_fraction(const struct resolver *resolver,
+				    const struct resolved_event *resolved)
+{
+	vector_for_each(each, &resolved->counters)
+		if (resolved->event.user_group == NONE && each->counter.encoding.pinned &&
+		    !each->counter.unsupported &&
+		    needs_slots_leader(machine_arch(resolver->platform->machine), &each->counter))
+			return true;
+	return false;
+}
+
 static int add_spec(struct resolver *resolver, const struct event_spec *spec, bool optional,
 		    struct cgroup_cursor *cursor)
 {
@@ -96,6 +130,8 @@ static int add_spec(struct resolver *resolver, const struct event_spec *spec, bo
 	struct resolved_event resolved;
 	int result = event_resolve(resolver, &(struct name_context){ 0 }, spec, &resolved);
 
+	if (!result && is_lone_pinned_fraction(resolver, &resolved))
+		result = lead_with_pinned_slots(resolver, spec, &resolved, cgroup);
 	if (result)
 		return result;
 	resolved.event.optional = optional;
@@ -183,15 +219,26 @@ static int add_anchor(struct resolver *resolver, const char *cgroup)
 	return result < 0 ? result : 0;
 }
 
+/* Whether `slots` leads it. A weak group that it does not lead will be broken up. */
+static bool leads_group(const struct resolver *resolver, int user_group)
+{
+	vector_for_each(event, &resolver->selection->events)
+		if (event->user_group == user_group)
+			return text_equal(event->key, "slots");
+	return false;
+}
+
 static bool needs_slots(const struct resolver *resolver, const struct resolved_counter *each)
 {
 	const struct counter *counter = &each->counter;
+	const struct event *event = &resolver->selection->events.items[counter->event];
 
 	return each->needed && !counter->unsupported && counter->core_type != NONE &&
 	       text_equal(resolver->platform->types.items[counter->core_type].supply.family,
 			  "intel") &&
 	       needs_slots_leader("x86", counter) &&
-	       resolver->selection->events.items[counter->event].user_group == NONE;
+	       (event->user_group == NONE ||
+		(event->weak && !leads_group(resolver, event->user_group)));
 }
 
 static int add_slots(struct resolver *resolver)
@@ -244,6 +291,7 @@ static int add_metrics(struct resolver *resolver)
 	resolver->without_cores = !resolver->platform->types_loaded;
 	for (size_t i = 0; request->implied_metrics && i < resolver->selection->metrics.count; i++)
 		resolver->selection->metrics.items[i].requested = false;
+	resolver->adds_no_events = true;
 	requested = found_metrics.list.count;
 	selected = resolver->selection->metrics.count;
 	if (!resolver->request->no_basic)

@@ -13,7 +13,8 @@ struct group {
 	const char *pmu_name;
 	int core_type;	       /* NONE for a group with no core PMU event */
 	int pass;	       /* with --rerun, the one run that it counts in; else NONE for all */
-	double expected_share; /* of the time, from 0 to 1 */
+	double expected_share; /* of the time, from 0 to 1; NaN where the PMU's counters are not
+				  known */
 	const char *reason;    /* why these are together, for `plan` */
 };
 typedef VECTOR(struct group) group_list;
@@ -119,6 +120,7 @@ enum count_flag {
 	COUNT_MAYBE_AWAY = 1 << 10,
 	COUNT_POLLED = 1 << 11,	     /* from looking at the threads now and then */
 	COUNT_LOWER_BOUND = 1 << 12, /* the same, where what the polls missed can only add to it */
+	COUNT_LAGGING = 1 << 13, /* a top-down fraction that could not be started afresh for long */
 };
 
 /*

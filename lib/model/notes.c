@@ -31,7 +31,11 @@ static const char *const plain_sentences[NOTE_CODE_COUNT] = {
 		"the time on each core type is worked out from the shares that perf printed",
 	[NOTE_ROUNDED] = "a spreadsheet rounded a count to a few digits, as in 1.23E+09: use the "
 			 "file that perf wrote",
-	[NOTE_SOME_CORE_TYPES] = "it covers only the core types that have it, and is not scaled up",
+	[NOTE_SOME_CORE_TYPES] =
+		"it covers only the core types that counted it, and is not scaled up",
+	[NOTE_LAGGING] = "it may miss changes in the program's behaviour, since the CPU's top-down "
+			 "fractions could not be read while the program ran: leave a second CPU "
+			 "free for pmustat",
 	[NOTE_POLLED] = "estimated by looking at the threads every few milliseconds",
 	[NOTE_LOWER_BOUND] = "a lower bound: the last moments of each thread, and threads that "
 			     "live only a few milliseconds, are not seen",
@@ -108,7 +112,8 @@ const char *note_sentence(const struct note *note, struct sentence *room)
 		return fill(room, "from counts of %s mode only", names[0]);
 	case NOTE_SOME_CORE_TYPES:
 		return fill(room,
-			    "it covers %.1f%% of the %s: only some core types have it, and it is "
+			    "it covers %.1f%% of the %s: it was counted only on some core types, "
+			    "and is "
 			    "not scaled up",
 			    numbers[0], names[0]);
 	case NOTE_OUT_OF_RANGE:

@@ -64,8 +64,16 @@ static void find_companions(struct grouping *grouping)
 			written_candidate(grouping->planner, partition, item);
 
 		grouping->items[item].companion = NONE;
-		if (partition->needs[item].role == ROLE_COMPANION &&
-		    !(candidate && (candidate->pinned || candidate->exclusive)))
+		if (partition->needs[item].role == ROLE_COMPANION && !candidate)
+			vector_push(grouping->planner->scratch, &candidates, item);
+	}
+	/* One that is in a user's group serves only where there is no other. */
+	for (int item = 0; item < count; item++) {
+		const struct candidate_group *candidate =
+			written_candidate(grouping->planner, partition, item);
+
+		if (partition->needs[item].role == ROLE_COMPANION && candidate &&
+		    !candidate->pinned && !candidate->exclusive)
 			vector_push(grouping->planner->scratch, &candidates, item);
 	}
 	for (int item = 0; item < count; item++) {

@@ -12,6 +12,7 @@ plan_sources = files(
   'plan.c',
   'repeats.c',
   'rules/amd.c',
+  'rules/apple.c',
   'rules/arm.c',
   'rules/intel.c',
   'rules/power.c',

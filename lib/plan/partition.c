@@ -11,7 +11,8 @@ static const char *cgroup_of(const struct planner *planner, const struct counter
 static bool compete(const struct planner *planner, const struct counter *left,
 		    const struct counter *right)
 {
-	if (!text_equal(cgroup_of(planner, left), cgroup_of(planner, right)))
+	if (!text_equal(cgroup_of(planner, left), cgroup_of(planner, right)) || left->only_cpus ||
+	    right->only_cpus)
 		return false;
 	if (left->kind == PMU_SOFTWARE || right->kind == PMU_SOFTWARE)
 		return left->kind == right->kind;
@@ -24,8 +25,9 @@ static int partition_for(struct planner *planner, struct names *index,
 	bool software = counter->kind == PMU_SOFTWARE;
 	const char *cgroup = cgroup_of(planner, counter);
 	const char *key =
-		arena_printf(planner->scratch, "%d %s/%s", software ? NONE : counter->core_type,
-			     software ? "" : counter->pmu_name, cgroup ? cgroup : "\n");
+		arena_printf(planner->scratch, "%d %s/%s %d", software ? NONE : counter->core_type,
+			     software ? "" : counter->pmu_name, cgroup ? cgroup : "\n",
+			     counter->only_cpus ? counter->event : NONE);
 	int found;
 
 	found = names_find(index, key);
@@ -36,6 +38,12 @@ static int partition_for(struct planner *planner, struct names *index,
 	vector_push(planner->scratch, &planner->partitions,
 		    (struct partition){ .first = counter, .anchor = NONE });
 	return found;
+}
+
+/* However it is spelt, a second one could never run beside the first. */
+static bool is_slots(const struct selection *selection, const struct counter *counter)
+{
+	return text_equal(selection->arch, "x86") && counter->encoding.config[0] == INTEL_SLOTS;
 }
 
 /*
@@ -51,7 +59,8 @@ static int find_synonym(struct planner *planner, struct names *keys, int index)
 	const char *key;
 	int found;
 
-	if (counter->kind != PMU_CORE || counter->as_written || event->user_group != NONE ||
+	if (counter->kind != PMU_CORE || counter->only_cpus ||
+	    (counter->as_written && !is_slots(selection, counter)) || event->user_group != NONE ||
 	    counter->encoding.pinned || counter->encoding.exclusive || !event->key ||
 	    event->is_labelled)
 		return NONE;

@@ -80,3 +80,22 @@ int plan_fits(const struct selection *selection, const int *counters, size_t cou
  */
 int plan_conflict(const struct selection *selection, const int *counters, size_t count,
 		  struct buffer *why);
+
+/* Whether some group is expected to run for only a part of the time. */
+static inline bool groups_take_turns(const group_list *groups)
+{
+	vector_for_each(group, groups)
+		if (group->expected_share < 1)
+			return true;
+	return false;
+}
+
+/* Whether it might not, with request->short_formulas. */
+static inline bool short_formulas_may_help(const metric_list *metrics, const group_list *groups)
+{
+	vector_for_each(metric, metrics)
+		vector_for_each(variant, &metric->variants)
+			if (variant->formula && variant->formula->has_optional_terms)
+				return groups_take_turns(groups);
+	return false;
+}

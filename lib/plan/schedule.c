@@ -1,5 +1,7 @@
 /* When each group runs: its share of the kernel's rotation, or its pass under --rerun. */
 #include "base/notes.h"
+#include <math.h>
+
 #include "plan/planner.h"
 
 /* Groups that are on the PMU at once, each event in the way that was chosen for it. */
@@ -141,6 +143,13 @@ static void anchor_every_pass(struct planner *planner, struct partition *partiti
 		add_anchor(planner, partition, (int)planner->plan->passes++, NULL, &added);
 }
 
+/* For a PMU whose rules are not known. */
+static bool may_run_short(const struct partition *partition)
+{
+	return partition->counters.count > 1 &&
+	       (partition->first->kind == PMU_CORE || partition->first->kind == PMU_UNCORE);
+}
+
 void schedule_candidates(struct planner *planner)
 {
 	vector_for_each(partition, &planner->partitions) {
@@ -148,6 +157,9 @@ void schedule_candidates(struct planner *planner)
 			number_passes(planner, partition);
 		else if (partition->needs)
 			share_out(planner, partition);
+		else if (may_run_short(partition))
+			vector_for_each(candidate, &partition->candidates)
+				candidate->share = NAN;
 	}
 	vector_for_each(partition, &planner->partitions)
 		if (partition->anchor != NONE)

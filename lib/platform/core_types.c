@@ -10,24 +10,32 @@
 
 #define IMPORT_COMMAND "pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux"
 
+/* Whether Linux's catalogue is known to have what ours lacks, and the machine could count it. */
+static bool import_would_help(struct platform *platform, int index)
+{
+	const struct core_facts *facts = platform_facts(platform, index);
+	struct list_reader ids = { .rest = facts->core.ids_in_linux };
+
+	while (facts->pmu && list_next(&ids))
+		if (cpu_id_matches(ids.name, platform->types.items[index].cpu_id))
+			return platform_lacks_model(platform, index);
+	return false;
+}
+
 const char *platform_import_command(struct platform *platform)
 {
-	struct catalog *catalog;
-
-	for (size_t i = 0; platform_catalog_at(platform, i, &catalog, NULL) > 0; i++)
-		if (name_equal(catalog_name(catalog), "linux"))
-			return NULL;
-	return IMPORT_COMMAND;
+	for (int index = 0; index < (int)platform->types.count; index++)
+		if (import_would_help(platform, index))
+			return IMPORT_COMMAND;
+	return NULL;
 }
 
 const char *platform_import_advice(struct platform *platform)
 {
 	return platform_import_command(platform)
 		       ? "for this CPU's own events and metrics, install Debian's "
-			 "linux-source-6.12 "
-			 "and run `" IMPORT_COMMAND "`"
-		       : "the catalogue linux lacks this CPU too; `pmustat catalog import` also "
-			 "takes a later Linux, and Arm's and Intel's own files";
+			 "linux-source-6.12 and run `" IMPORT_COMMAND "`"
+		       : NULL;
 }
 
 static bool find_core(struct platform *platform, const char *arch, const char *cpu_id,
@@ -109,9 +117,12 @@ static void name_type(struct platform *platform, int index, const char *name)
 		name = facts->core.name;
 	if (!name && platform_vendor_model(platform, index, &model))
 		name = arena_strdup(platform->arena, model_short_name(&model));
-	if (!name && type->cpu_id)
+	if (!name && type->cpu_id && facts->pmu)
 		notes_add(platform->arena, &platform->notes, "no catalogue knows the CPU %s; %s",
-			  type->cpu_id, platform_import_advice(platform));
+			  type->cpu_id,
+			  import_would_help(platform, index)
+				  ? platform_import_advice(platform)
+				  : "it has the generic events, and those that its kernel lists");
 	if (!name)
 		name = type->cpu_id ? type->cpu_id : type->pmu_name ? type->pmu_name : "cpu";
 	type->name = unique_name(platform, type, name);
@@ -188,6 +199,18 @@ static void take_siblings_counters(struct platform *platform, int index)
 	}
 }
 
+/* A hypervisor may hide fixed counter 3, and the driver then lists no `slots`. */
+static void drop_hidden_slots(struct platform *platform, int index)
+{
+	struct counter_supply *supply = &platform->types.items[index].supply;
+	struct core_facts *facts = platform_facts(platform, index);
+
+	facts->hides_slots = text_equal(supply->family, "intel") && supply->fixed == 4 &&
+			     facts->pmu && pmu_event_names(facts->pmu)->count &&
+			     !pmu_find_event(facts->pmu, "slots");
+	supply->fixed -= facts->hides_slots;
+}
+
 int platform_add_type(struct platform *platform, const char *name, const char *cpu_id,
 		      const struct cpus *cpus, struct core_facts *facts, struct pmustat_diag *diag)
 {
@@ -220,6 +243,7 @@ int platform_add_type(struct platform *platform, const char *name, const char *c
 	};
 	take_vendor_supply(platform, index);
 	take_siblings_counters(platform, index);
+	drop_hidden_slots(platform, index);
 	name_type(platform, index, name);
 	return 0;
 }

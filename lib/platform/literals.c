@@ -76,7 +76,7 @@ static int find_known(struct platform *platform, int core_type, const char *name
 		return 0;
 	if (name_equal(name, "slots"))
 		return find_slots(platform, core_type, value);
-	if (name_equal(name, "core_wide"))
+	if (name_in_list(name, "core_wide;target_cpu", ';'))
 		return -ENODATA; /* it depends on the request */
 	return machine_literal(platform->machine, name, value);
 }

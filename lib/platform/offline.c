@@ -98,7 +98,12 @@ static int add_by_id(struct offline_machine *description, struct described_core 
 	added = add_core(description, &core);
 	core.facts.unit = "cpu_atom";
 	core_facts_identify(platform, core.arch, core.cpu_id, &core.facts);
-	return added < 0 ? added : add_core(description, &core);
+	added = added < 0 ? added : add_core(description, &core);
+	core.facts.unit = "cpu_lowpower";
+	core_facts_identify(platform, core.arch, core.cpu_id, &core.facts);
+	return added < 0 || !text_equal(core.facts.core.unit, core.facts.unit)
+		       ? added
+		       : add_core(description, &core);
 }
 
 static int describe_cpu_id(struct offline_machine *description, const char *text)

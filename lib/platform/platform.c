@@ -136,6 +136,17 @@ int platform_catalog_at(struct platform *platform, size_t nth, struct catalog **
 	return 1;
 }
 
+/* A row that takes any model of a family also takes those that came after its catalogue. */
+static bool claims_too_much(struct platform *platform, const struct catalog_model *model,
+			    const char *cpu_id)
+{
+	struct catalog_model ours;
+
+	return model->cpu_ids && text_ends_with(model->cpu_ids, "-[[:xdigit:]]+") &&
+	       catalog_find_model(platform->builtin, model_short_name(model), 0, &ours) &&
+	       !catalog_model_serves(&ours, cpu_id);
+}
+
 static bool find_own_model(struct platform *platform, int core_type, const struct catalog *catalog,
 			   struct catalog_model *out)
 {
@@ -154,8 +165,9 @@ static bool find_own_model(struct platform *platform, int core_type, const struc
 	if (!facts->formula_id || facts->parts.count > 1)
 		return facts->has_directory &&
 		       catalog_find_model(catalog, facts->directory.name, 0, out);
-	return catalog_model_for_cpu(catalog, arch, facts->formula_id, facts->unit, out) ||
-	       (chip_id && !name_equal(chip_id, facts->formula_id) &&
+	if (catalog_model_for_cpu(catalog, arch, facts->formula_id, facts->unit, out))
+		return !claims_too_much(platform, out, facts->formula_id);
+	return (chip_id && !name_equal(chip_id, facts->formula_id) &&
 		catalog_model_for_cpu(catalog, arch, chip_id, facts->unit, out));
 }
 
@@ -259,7 +271,7 @@ bool is_core_pmu_name(const char *name)
 {
 	return name_in_list(name, "cpu;default_core;cpu_core;cpu_atom;cpu_lowpower", ';') ||
 	       name_starts_with(name, "armv7_") || name_starts_with(name, "armv8_") ||
-	       name_starts_with(name, "armv9_");
+	       name_starts_with(name, "armv9_") || name_starts_with(name, "apple_");
 }
 
 /* "hisi_sccl,ddrc" stands for hisi_sccl3_ddrc1: the parts appear in order. */

@@ -18,6 +18,7 @@ struct core_facts {
 	/* The MIDRs that it may have, at r0p0. Empty once part and revision are both known. */
 	string_list parts;
 
+	bool hides_slots; /* the core has Intel's slots counter, and the kernel does not offer it */
 	bool has_core, has_directory;
 	struct catalog_model model; /* the built-in one */
 	struct catalog_core core;

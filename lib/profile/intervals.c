@@ -79,8 +79,7 @@ static double metric_error(const struct estimated_rows *out, size_t index)
 	const struct metric_variant *variant =
 		&metric->variants.items[out->rows.metrics[index].variant];
 	const struct formula *formula = variant->formula;
-	double *inputs = arena_array(scratch, double, formula->inputs.count),
-	       *sources = arena_array(scratch, double, formula->inputs.count);
+	double *inputs = arena_array(scratch, double, formula->inputs.count);
 	double *nodes = arena_array(scratch, double, formula->node_count), value, tolerable,
 	       variance = 0;
 	uint64_t most_samples = 0;
@@ -88,9 +87,8 @@ static double metric_error(const struct estimated_rows *out, size_t index)
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		inputs[i] = out->rows.events[variant->inputs[i]].value /
 			    selection->events.items[variant->inputs[i]].scale;
-		sources[i] = 1;
 	}
-	value = formula_evaluate(formula, inputs, sources, nodes);
+	value = formula_evaluate(formula, inputs, NULL, nodes);
 	/* A rare event may be known badly, and the metric still well. */
 	tolerable = fmax(0.15 * fabs(value * metric->scale), metric_is_percentage(metric));
 	for (size_t i = 0; i < formula->inputs.count; i++) {
@@ -101,7 +99,7 @@ static double metric_error(const struct estimated_rows *out, size_t index)
 		       move;
 
 		inputs[i] = count + error / 16;
-		move = 16 * fabs((formula_evaluate(formula, inputs, sources, nodes) - value) *
+		move = 16 * fabs((formula_evaluate(formula, inputs, NULL, nodes) - value) *
 				 metric->scale);
 		inputs[i] = count;
 		if (input->samples < FEWEST_SAMPLES && !(move <= tolerable))

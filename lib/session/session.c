@@ -92,7 +92,7 @@ static void describe_target(struct session *session)
 		measurement->rank = measurement->rank_count = NONE;
 }
 
-int session_prepare(struct session *session, struct pmustat_diag *diag)
+static int prepare_sources(struct session *session, struct pmustat_diag *diag)
 {
 	struct preparation preparation = {
 		.arena = session->arena,
@@ -119,6 +119,26 @@ int session_prepare(struct session *session, struct pmustat_diag *diag)
 			return error;
 		form_group(&preparation, source);
 	}
+	return 0;
+}
+
+/* A formula's small terms give way where they alone would make the groups take turns. */
+int session_prepare(struct session *session, struct pmustat_diag *diag)
+{
+	const struct session unprepared = *session;
+	int error = prepare_sources(session, diag);
+	struct session full;
+
+	if (error || !short_formulas_may_help(&session->measurement.selection->metrics,
+					      &session->measurement.plan->groups))
+		return error;
+	full = *session;
+	*session = unprepared;
+	session->resolved = NULL;
+	session->sources = (source_list){ 0 };
+	session->options.request.short_formulas = true;
+	if (prepare_sources(session, diag) || groups_take_turns(&session->measurement.plan->groups))
+		*session = full;
 	return 0;
 }
 

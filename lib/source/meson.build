@@ -13,6 +13,7 @@ source_sources = files(
   'perf_event/core_times.c',
   'perf_event/cpu_watch.c',
   'perf_event/diagnose.c',
+  'perf_event/fractions.c',
   'perf_event/kernel.c',
   'perf_event/missed_work.c',
   'perf_event/open.c',

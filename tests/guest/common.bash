@@ -16,7 +16,8 @@ board_build() {
 	case $1 in
 	armhf-*) echo "$root/build/armhf" ;;
 	power*) echo "$root/build/ppc64le" ;;
-	*) echo "$root/build/arm64" ;;
+	a[57]* | n2-* | biglittle | w400) echo "$root/build/arm64" ;;
+	*) echo "$root/build/x86_64" ;;
 	esac
 }
 

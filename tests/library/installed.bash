@@ -19,10 +19,11 @@ compile() {
 	"$compiler" -Wall -Werror -pthread "$@" -o "$output" "$source" -x none "${found[@]}"
 }
 
-# build_for_guest SOURCE...: against the installed arm64 library. Sets `programs` to boot's options.
+# build_for_guest SOURCE...: against the installed library of $guest_board, or of arm64.
+# Sets `programs` to boot's options.
 build_for_guest() {
 	local build source compiler
-	build=$(board_build a53)
+	build=$(board_build "${guest_board:-a53}")
 	install_library "$build" devel
 	compiler=$(sed -n "s/^sys_root = '\(.*\)'/\1/p" "$build/cross.ini")/musl-gcc
 	programs=()

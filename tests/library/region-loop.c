@@ -16,6 +16,8 @@ static void loop(unsigned long turns)
 		return;
 #if defined(__aarch64__) || defined(__arm__)
 	__asm__ volatile("1: subs %0, %0, #1; bne 1b" : "+r"(turns) : : "cc");
+#elif defined(__x86_64__)
+	__asm__ volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
 #else
 	errx(2, "there is no counted loop for this architecture");
 #endif

@@ -6,6 +6,7 @@ test_programs = [
   'known-work',
   'loop-family',
   'many-threads',
+  'random-groups',
   'signal-log',
   'spend-time',
   'three-functions',
@@ -13,7 +14,7 @@ test_programs = [
 ]
 
 test_program_targets += [pmustat]
-if host_machine.cpu_family() == 'aarch64' # its guests run programs built against the library
+if host_machine.cpu_family() in ['aarch64', 'x86_64'] # their guests run programs built against the library
   test_program_targets += library_archive
 endif
 foreach name : test_programs

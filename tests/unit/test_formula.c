@@ -59,11 +59,12 @@ static int compile(const char *text, const char *cpu_id, struct formula **formul
 static double evaluate(const struct formula *formula)
 {
 	double *inputs = arena_array(test_arena, double, formula->inputs.count);
-	double *sources = arena_array(test_arena, double, formula->inputs.count);
+	struct formula_sources *sources =
+		arena_array(test_arena, struct formula_sources, formula->inputs.count);
 
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		inputs[i] = 1000000 + name_hash(formula->inputs.items[i]) % 9000000;
-		sources[i] = 3;
+		sources[i].pmus = 3;
 	}
 	return formula_evaluate(formula, inputs, sources,
 				arena_array(test_arena, double, formula->node_count));

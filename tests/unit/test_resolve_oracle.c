@@ -292,16 +292,17 @@ static const char *check_metric(struct arena *arena, struct metric_row *row)
 				   oracle_literal,
 				   oracle_has_event,
 				   oracle_metric };
-	double expected = strtod(row->fields[VALUE], NULL), value, *counts, *sources;
+	double expected = strtod(row->fields[VALUE], NULL), value, *counts;
+	struct formula_sources *sources;
 	struct formula *formula;
 
 	if (formula_compile(arena, row->entry.formula, &env, &formula, test_diag))
 		return test_diag->cause;
 	counts = arena_array(arena, double, formula->inputs.count);
-	sources = arena_array(arena, double, formula->inputs.count);
+	sources = arena_array(arena, struct formula_sources, formula->inputs.count);
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		counts[i] = oracle_count(formula->inputs.items[i]);
-		sources[i] = 3;
+		sources[i].pmus = 3;
 	}
 	value = formula_evaluate(formula, counts, sources,
 				 arena_array(arena, double, formula->node_count));

@@ -83,5 +83,6 @@ void builder_omit(const struct entry_origin *origin, const char *rule, const cha
 /* The steps, in order. */
 int read_source(struct catalog_builder *builder, const char *path, struct pmustat_diag *diag);
 void link_models(struct catalog_builder *builder);
+void prepare_formulas(struct catalog_builder *builder, struct model_builder *model);
 void derive_topdown(struct catalog_builder *builder, struct model_builder *model);
 int write_image(struct catalog_builder *builder, struct buffer *image, struct pmustat_diag *diag);

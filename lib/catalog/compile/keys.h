@@ -42,6 +42,10 @@
 	KEY(PerPkg, FLAG, VITAL)                 \
 	KEY(Deprecated, FLAG, MINOR)             \
 	KEY(Experimental, TEXT, MINOR)           \
+	KEY(RetirementLatencyMean, TEXT, MINOR)  \
+	KEY(RetirementLatencyMin, TEXT, MINOR)   \
+	KEY(RetirementLatencyMax, TEXT, MINOR)   \
+	KEY(DefaultShowEvents, TEXT, MINOR)      \
 	KEY(PEBS, TEXT, MINOR)                   \
 	KEY(Data_LA, TEXT, MINOR)                \
 	KEY(Errata, COMMAS, MINOR)               \
@@ -75,6 +79,7 @@
 	KEY(CountersWithoutSmt, COUNT, MINOR)    \
 	KEY(CounterLimits, PAIRS, MINOR)         \
 	KEY(Slots, COUNT, MINOR)                 \
+	KEY(IdsInLinux, LIST, MINOR)             \
 	KEY(PmuName, TEXT, MINOR)                \
 	KEY(PmuFormats, PAIRS, MINOR)            \
 	KEY(PmuNames, LIST, MINOR)               \

@@ -190,6 +190,7 @@ static void link_model(struct catalog_builder *builder, struct model_builder *mo
 	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
 		if (is_included(kind))
 			drop_duplicates(builder, model, kind);
+	prepare_formulas(builder, model);
 	other = model->extends ? linked_core(builder, model, model->extends, depth) : NULL;
 	if (other)
 		extend(model, other);

@@ -91,6 +91,7 @@ static void add_event(const struct object *object, const struct catalog_row *sta
 		{ KEY_Counter, EVENT_COUNTERS },
 		{ KEY_PerPkg, EVENT_PER_PACKAGE },
 		{ KEY_Deprecated, EVENT_DEPRECATED },
+		{ KEY_RetirementLatencyMean, EVENT_RETIREMENT_LATENCY },
 	};
 	struct catalog_builder *builder = object->origin.builder;
 	struct catalog_row row = standard ? *standard : (struct catalog_row){ 0 };
@@ -156,6 +157,7 @@ static void add_metric(const struct object *object, const struct catalog_row *st
 		{ KEY_Advice, METRIC_ADVICE },
 		{ KEY_NextGroups, METRIC_NEXT_GROUPS },
 		{ KEY_Locate, METRIC_LOCATE },
+		{ KEY_Caveat, METRIC_CAVEAT },
 		{ KEY_Aliases, METRIC_ALIASES },
 	};
 	struct catalog_row row = standard ? *standard : (struct catalog_row){ 0 };
@@ -198,6 +200,7 @@ static void add_core(const struct object *object)
 		{ KEY_CpuIdAliases, MODEL_CPU_ID_ALIASES },
 		{ KEY_ExampleCpuId, MODEL_EXAMPLE_CPU_ID },
 		{ KEY_Generic, MODEL_GENERIC },
+		{ KEY_IdsInLinux, MODEL_IDS_IN_LINUX },
 		{ KEY_Family, MODEL_FAMILY },
 		{ KEY_Counters, MODEL_COUNTERS },
 		{ KEY_FixedCounters, MODEL_FIXED_COUNTERS },

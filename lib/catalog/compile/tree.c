@@ -266,8 +266,11 @@ static void read_all_architectures(struct catalog_builder *builder, const char *
 	string_list names = entries_of(builder, path);
 
 	vector_push(builder->arena, &builder->inputs, path);
-	/* Linux's own `common` describes perf's tool events, which have no codes. */
-	if (is_folder(common_path) && !is_folder(join(builder, common_path, "common")))
+	/* Beside its metrics, Linux's own `common` describes events that perf has built in. */
+	if (is_file(join(builder, common_path, "common/metrics.json")))
+		add_file(&(struct entry_origin){ builder, common, "common/common/metrics.json" },
+			 join(builder, common_path, "common/metrics.json"));
+	else if (is_folder(common_path) && !is_folder(join(builder, common_path, "common")))
 		read_files(builder, common, common_path, "common");
 	vector_for_each(name, &names) {
 		const char *child = join(builder, path, *name);

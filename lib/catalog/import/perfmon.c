@@ -121,26 +121,6 @@ static bool convert_uncore(const struct entry_origin *origin, json_t *event, jso
 	return true;
 }
 
-/*
- * Linux 6.12 knows fixed counters 4 to 6 of efficiency cores by their events' own codes. It would
- * put Intel's pseudo-codes for them on a general counter, where they count nothing.
- */
-static void convert_pseudo_code(struct catalog_builder *builder, json_t *event, json_t *object)
-{
-	static const char *const codes[][3] = {
-		{ "Fixed counter 4", "0x73", "0" },
-		{ "Fixed counter 5", "0x9c", "0x01" },
-		{ "Fixed counter 6", "0xc2", "0x02" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		if (name_equal(value_of(builder, event, "Counter"), codes[i][0]) &&
-		    !is_set(builder, event, "EventCode")) {
-			set_member(object, "EventCode", codes[i][1]);
-			set_member(object, "UMask", codes[i][2]);
-		}
-}
-
 static void add_event(const struct entry_origin *file, json_t *event, const char *unit)
 {
 	static const char *const plain[] = { "EventCode", "Counter", "BriefDescription",
@@ -166,7 +146,6 @@ static void add_event(const struct entry_origin *file, json_t *event, const char
 		set_member(object, "MSRIndex", value_of(builder, event, "MSRIndex"));
 		set_member(object, "MSRValue", value_of(builder, event, "MSRValue"));
 	}
-	convert_pseudo_code(builder, event, object);
 	if (extend_mask(&origin, event, object) && convert_filter(&origin, event, object) &&
 	    (!value_of(builder, event, "Unit") || convert_uncore(&origin, event, object)))
 		add_object(&origin, object);

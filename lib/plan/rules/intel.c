@@ -1,4 +1,5 @@
 /* Intel: fixed counters, general ones by `Counter`, extra registers and the slots leader. */
+#include <stdio.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
@@ -12,6 +13,8 @@ enum {
 	INSTRUCTIONS = 0x00c0,
 	CYCLES = 0x003c,
 	REFERENCE_CYCLES = 0x0300,
+	GENERAL_REFERENCE_CYCLES =
+		0x013c, /* the driver's choice where it may take fixed counter 2 */
 	FIXED_LIMIT = FIRST_VIRTUAL - FIRST_FIXED,
 
 	/* A core with this many has fixed counters 4 to 6 for top-down, and none for slots. */
@@ -70,6 +73,17 @@ static enum shared_register shared_register(uint64_t code)
 	return REGISTER_NONE;
 }
 
+/* Other cores use the same codes for events that have no register. */
+static bool has_register(const struct rules *rules, uint64_t code, uint64_t value)
+{
+	struct list_reader limits;
+	char name[sizeof("0x0000")];
+
+	snprintf(name, sizeof(name), "0x%04x", (unsigned)(code & 0xffff));
+	return value || (list_find(&limits, rules->supply->limits, "registers") &&
+			 name_in_list(name, limits.value, ','));
+}
+
 static void add_metric(const struct rules *rules, struct description *description, struct way way)
 {
 	description->role = ROLE_DEPENDANT;
@@ -101,7 +115,8 @@ static uint64_t driver_places(const struct rules *rules, uint64_t code)
 	while (list_next(&limits)) {
 		uint64_t fixed, listed = listed_places(limits.value) & rules->general;
 
-		if (!limit_covers(limits.name, code & 0xffff))
+		if (text_equal(limits.name, "registers") ||
+		    !limit_covers(limits.name, code & 0xffff))
 			continue;
 		if (!text_starts_with(limits.value, "fixed "))
 			return listed ? listed : rules->general;
@@ -142,11 +157,10 @@ static void add(const struct rules *rules, struct description *description, stru
 		way.places |=
 			way.places ? rules->general : allowed_places(rules, counter, way.code);
 
-	/* For a generic cache event the driver supplies the register's value, one for each. */
+	/* For a generic cache event the driver supplies the register's value. */
 	way.shared_value =
-		is_generic(counter) ? ~counter->encoding.config[0] : counter->encoding.config[1];
-	/* Other cores use the same codes for events that have no register. */
-	if (way.shared_value)
+		is_generic(counter) ? counter->register_value : counter->encoding.config[1];
+	if (has_register(rules, way.code, way.shared_value))
 		way.shared = shared_register(way.code);
 	add_way(description, way);
 }
@@ -160,6 +174,9 @@ static void describe(const struct rules *rules, struct description *description)
 		code = CYCLES;
 	} else if (is_generic_event(counter, PERF_COUNT_HW_INSTRUCTIONS)) {
 		code = INSTRUCTIONS;
+	} else if (is_generic_event(counter, PERF_COUNT_HW_REF_CPU_CYCLES) &&
+		   (driver_places(rules, GENERAL_REFERENCE_CYCLES) & ~GENERAL_PLACES)) {
+		code = GENERAL_REFERENCE_CYCLES;
 	} else if (is_generic(counter) && !counter->code_known) {
 		if (!is_generic_event(counter, PERF_COUNT_HW_REF_CPU_CYCLES)) {
 			plain_family.describe(rules, description);

@@ -14,7 +14,7 @@ const struct family *find_family(const char *name)
 		{ "amd", &amd_family },		  { "arm", &arm_family },
 		{ "intel", &intel_family },	  { "power9", &power9_family },
 		{ "power10", &power10_family },	  { "power8", &power8_family },
-		{ "arm-long", &arm_long_family },
+		{ "arm-long", &arm_long_family }, { "apple", &apple_family },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)

@@ -85,8 +85,8 @@ struct family {
 	bool companion_leads;		  /* and counts in the same modes as its dependants */
 	uint64_t instruction_codes[4];	  /* 0 ends the list */
 };
-extern const struct family amd_family, arm_family, arm_long_family, intel_family, power8_family,
-	power9_family, power10_family, uncore_family, plain_family;
+extern const struct family amd_family, apple_family, arm_family, arm_long_family, intel_family,
+	power8_family, power9_family, power10_family, uncore_family, plain_family;
 
 /* One PMU as one core type has it. */
 struct rules {

@@ -26,7 +26,8 @@ struct group_facts {
 	bool on_cpus;
 	bool some_per_package, all_per_package;
 	const struct cpus *uncore_cpus;
-	const struct cgroup *cgroup; /* from -G */
+	const struct cpus *only_cpus; /* from the term `cpu` */
+	const struct cgroup *cgroup;  /* from -G */
 };
 
 static const char *site_key(struct arena *arena, const struct site *site)
@@ -104,6 +105,10 @@ static void add_reading(struct arrangement *work, struct reading reading, const 
 	for (int i = 0; i < reading.member_count; i++)
 		reading.has_levels |=
 			event_in_member(work->measurement, reading.first_member + i)->snapshot;
+	for (int i = 0; i < reading.member_count; i++)
+		reading.has_fractions |= needs_slots_leader(
+			work->measurement->selection->arch,
+			counter_in_member(work->measurement, reading.first_member + i));
 	reading.in_user_space = may_read_in_user_space(counting, &reading);
 	vector_push(counting->arena, &counting->readings, reading);
 }
@@ -170,9 +175,13 @@ static void add_task(struct arrangement *work, pid_t pid, const char *label, boo
 	for (size_t i = 0; i < plan->groups.count; i++) {
 		const struct group *group = &plan->groups.items[i];
 
+		struct reading reading = group_reading(group, place);
+		const struct cpus *cpus = work->groups[i].only_cpus;
+
+		reading.keeps_to_cpus = cpus;
 		if (work->groups[i].active && !work->groups[i].on_cpus)
-			add_reading(work, group_reading(group, place),
-				    share_of_pmu(types, group->core_type), ANY_CPU);
+			add_reading(work, reading,
+				    cpus ? cpus : share_of_pmu(types, group->core_type), ANY_CPU);
 	}
 }
 
@@ -205,7 +214,8 @@ static bool opens_on(const struct arrangement *work, size_t index, int cpu)
 	const struct group_facts *facts = &work->groups[index];
 	int core_type = work->measurement->plan->groups.items[index].core_type;
 
-	if (!facts->active || !facts->on_cpus)
+	if (!facts->active || !facts->on_cpus ||
+	    (facts->only_cpus && !cpus_has(facts->only_cpus, cpu)))
 		return false;
 	if (facts->uncore_cpus)
 		return cpus_has(facts->uncore_cpus, cpu);
@@ -358,6 +368,7 @@ static int study_group(struct arrangement *work, const struct group *group,
 			cpumask = pmu_cpus(counter->pmu);
 		facts->some_per_package |= counter->per_package;
 		facts->all_per_package &= counter->per_package;
+		facts->only_cpus = counter->only_cpus ? counter->only_cpus : facts->only_cpus;
 	}
 	if (cgroup && *cgroup)
 		error = find_event_cgroup(work, cgroup, facts);

@@ -76,6 +76,13 @@ int counting_cgroup_descriptor(const struct counting *counting);
 /* Opens the groups on such a CPU, and again on a cgroup that has replaced one of the target's. */
 void counting_follow(struct counting *counting);
 
+/* How often counting_poll is to be called, or 0 for never. */
+uint64_t counting_poll_ns(const struct counting *counting);
+void counting_poll(struct counting *counting);
+
+/* How often the target's tasks were switched in the whole run, for the last read. */
+void counting_tell_switches(struct counting *counting, uint64_t switches);
+
 /* The CPU time for which the target's tasks had our events, paused or not. */
 uint64_t counting_task_ns(struct counting *counting);
 

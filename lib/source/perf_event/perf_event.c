@@ -2,6 +2,7 @@
 
 #include "base/notes.h"
 #include "base/processes.h"
+#include "base/clock.h"
 #include "source/perf_event/missed_work.h"
 #include "source/perf_event/refusal.h"
 
@@ -99,6 +100,14 @@ static int prepare_groups(struct source *source, struct preparation *preparation
 	return 0;
 }
 
+static void schedule_poll(struct source *source)
+{
+	uint64_t period_ns = counting_poll_ns(perf_event_counting(source));
+
+	if (period_ns)
+		source->due_ns = monotonic_ns() + period_ns;
+}
+
 static int open_groups(struct source *source, struct pmustat_diag *diag)
 {
 	const struct counting_options options = counting_options_of(source);
@@ -127,6 +136,7 @@ static int open_groups(struct source *source, struct pmustat_diag *diag)
 			state->earlier_switches = task_switches(run->task);
 	vector_push(run->arena, &source->descriptors, counting_cpu_descriptor(state->counting));
 	vector_push(run->arena, &source->descriptors, counting_cgroup_descriptor(state->counting));
+	schedule_poll(source);
 	return 0;
 }
 
@@ -134,8 +144,12 @@ static int follow_target(struct source *source, int fd, struct pmustat_diag *dia
 {
 	struct perf_event_run *state = source->state;
 
-	(void)fd;
 	(void)diag;
+	schedule_poll(source);
+	if (fd == NONE) {
+		counting_poll(state->counting);
+		return 0;
+	}
 	state->view.sites = source->run->measurement->sites;
 	counting_follow(state->counting);
 	source->run->measurement->sites = state->view.sites;
@@ -158,6 +172,10 @@ static int read_groups(struct source *source, struct frame *frame, struct pmusta
 	int error;
 
 	state->view.sites = measurement->sites;
+	if (source->run->end)
+		counting_tell_switches(state->counting,
+				       (uint64_t)source->run->end->usage.ru_nvcsw +
+					       (uint64_t)source->run->end->usage.ru_nivcsw);
 	error = counting_read(state->counting, &own, diag);
 	measurement->sites = state->view.sites;
 	if (error)

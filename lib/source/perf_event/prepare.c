@@ -96,6 +96,21 @@ static int place_probe(const struct replanning *replanning, struct suspects *sus
 	return !cpus || suspects->probe.cpu != NONE;
 }
 
+/* The watchdog never takes the counter that Intel's top-down events need. */
+static bool needs_slots_counter(const struct replanning *replanning,
+				const struct suspects *suspects)
+{
+	return suspects->count && text_equal(replanning->selection->arch, "x86") &&
+	       suspects->encodings[0].config[0] == INTEL_SLOTS;
+}
+
+static bool is_slots_counter_held(const struct replanning *replanning,
+				  const struct suspects *suspects)
+{
+	return needs_slots_counter(replanning, suspects) &&
+	       probe_group(&suspects->probe, suspects->encodings, 1) == GROUP_STARVED;
+}
+
 static void explain_starvation(const struct replanning *replanning, const struct suspects *suspects,
 			       struct pmustat_diag *why)
 {
@@ -105,7 +120,10 @@ static void explain_starvation(const struct replanning *replanning, const struct
 	if (core_type != NONE)
 		probe_free_counters(&suspects->probe, &replanning->selection->core_types, core_type,
 				    suspects->encodings, &spare);
-	explain_held_counters(replanning->machine, core_type != NONE && !spare.several_held, why);
+	explain_held_counters(replanning->machine,
+			      core_type != NONE && !spare.several_held &&
+				      !is_slots_counter_held(replanning, suspects),
+			      why);
 }
 
 static int refuse_user_group(const struct replanning *replanning, const struct suspects *suspects)
@@ -247,6 +265,11 @@ static int learn_from(struct replanning *replanning, struct suspects *suspects)
 
 	if (event->user_group != NONE && !event->weak && suspects->count > 1)
 		return refuse_user_group(replanning, suspects);
+	if (is_slots_counter_held(replanning, suspects)) {
+		suspects->count = 1;
+		handle_lone_suspect(replanning, suspects);
+		return 0;
+	}
 	found = find_limit(replanning, suspects);
 	if (found)
 		return found < 0 ? found : 0;

@@ -246,6 +246,9 @@ static int take_reading(struct counting *counting, struct reading *reading,
 	if (reading->cgroup && reading->running_ns && reading->running_ns < reading->enabled_ns &&
 	    needs_no_counter(counting, reading))
 		reading->enabled_ns = reading->running_ns;
+	if (reading->keeps_to_cpus)
+		reading->enabled_ns = reading->running_ns;
+	reading->has_lagged |= reading->has_fractions && fractions_lag(counting, reading);
 	reading->total_enabled_ns += reading->enabled_ns;
 	return error;
 }
@@ -280,6 +283,10 @@ void reading_publish(struct counting *counting, const struct reading *reading)
 		else if (counting->misses_work || counting->missed_work || reading->incomplete ||
 			 (counting->misses_core_events && reading->core_type != NONE))
 			count->flags = COUNT_INCOMPLETE;
+		else if (reading->has_lagged &&
+			 needs_slots_leader("x86", counter_in_member(counting->measurement,
+								     reading->first_member + i)))
+			count->flags = COUNT_LAGGING;
 		counting->length++;
 	}
 }
@@ -362,7 +369,7 @@ static int read_site(struct counting *counting, struct reading *readings, size_t
 		live_note(counting, STRAY_NOTE);
 	for (size_t i = 0; i < reading_count; i++) {
 		reading_publish(counting, &readings[i]);
-		readings[i].incomplete = false;
+		readings[i].incomplete = readings[i].has_lagged = false;
 	}
 	return 0;
 }

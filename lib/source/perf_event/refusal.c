@@ -270,11 +270,52 @@ static bool watchdog_is_on(struct machine *machine)
 	return machine_read_long(machine, "/proc/sys/kernel/nmi_watchdog", &setting) && setting;
 }
 
+static bool has_perf_events(struct arena *arena, const char *process)
+{
+	const char *folder = arena_printf(arena, "/proc/%s/fd", process);
+	string_list descriptors = { 0 };
+
+	file_list(arena, folder, &descriptors);
+	vector_for_each(descriptor, &descriptors) {
+		char target[64] = "";
+
+		if (readlink(arena_printf(arena, "%s/%s", folder, *descriptor), target,
+			     sizeof(target) - 1) > 0 &&
+		    text_equal(target, "anon_inode:[perf_event]"))
+			return true;
+	}
+	return false;
+}
+
+/* The first other process that has perf events open, as "perf (1234)"; or NULL. */
+static const char *find_other_user(struct arena *arena, struct machine *machine)
+{
+	string_list processes = { 0 };
+	uint64_t id;
+
+	if (machine_is_live(machine))
+		file_list(arena, "/proc", &processes);
+	vector_for_each(process, &processes) {
+		const char *name;
+
+		if (text_to_u64(*process, &id) && id != (uint64_t)getpid() &&
+		    has_perf_events(arena, *process) &&
+		    !file_read_attribute(arena, arena_printf(arena, "/proc/%s/comm", *process),
+					 &name))
+			return arena_printf(arena, "%s (%s)", name, *process);
+	}
+	return NULL;
+}
+
 int explain_held_counters(struct machine *machine, bool may_be_watchdog, struct pmustat_diag *diag)
 {
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	const char *other;
 	if (may_be_watchdog && watchdog_is_on(machine))
 		return diag_fail(diag, -EBUSY, "`sudo sysctl kernel.nmi_watchdog=0` frees it",
 				 "the NMI watchdog holds a counter");
+	other = find_other_user(scratch, machine);
 	return diag_fail(diag, -EBUSY, "stop other profilers and monitoring agents",
-			 "another user of the PMU holds counters");
+			 "another user of the PMU holds counters%s%s",
+			 other ? ", probably the process " : "", other ? other : "");
 }

@@ -1,4 +1,4 @@
-/* What an open count holds. Private to lib/count. */
+/* What an open count holds. Private to this folder. */
 #pragma once
 
 #include "source/perf_event/attempt.h"
@@ -31,6 +31,8 @@ struct reading {
 	bool in_user_space;   /* it may be read there */
 	bool has_levels;      /* some of its events are snapshots */
 	bool repeats_package; /* another CPU speaks for the events of this one's package */
+	bool keeps_to_cpus;   /* a task's time on other CPUs is not to be counted, and is no gap */
+	bool has_fractions;   /* Intel's top-down fractions: see fractions.c */
 	struct open_group *open_groups;
 	size_t open_group_count;
 
@@ -38,8 +40,11 @@ struct reading {
 	struct count *counts;
 	uint64_t enabled_ns, running_ns;
 	uint64_t total_enabled_ns; /* since it opened */
-	uint64_t longest_run_ns;   /* a clock's: the most that a group ran on its core type */
-	uint64_t lead_ns;	   /* a group's: what it ran after its clock was read */
+	uint64_t fresh_at_ns,
+		polled_ns; /* of running time: its fractions' last fresh start, and the last look */
+	bool has_lagged;
+	uint64_t longest_run_ns; /* a clock's: the most that a group ran on its core type */
+	uint64_t lead_ns;	 /* a group's: what it ran after its clock was read */
 	uint64_t stray_ns; /* a task's first clock's: the time on CPUs without a clock, so far */
 	bool lost;
 	bool incomplete; /* there was work that neither its counts nor its times show */
@@ -90,6 +95,9 @@ struct counting {
 	bool misses_work;	 /* some CPU or thread of the target is not counted, from now on */
 	bool misses_core_events; /* the same, for those of the core PMU alone */
 	bool missed_work;	 /* since the last read */
+	bool is_seldom_switched;
+	int polling_cpu; /* from which the fractions were last caught running, or are to be tried */
+
 	struct cpu_watch cpu_watch;
 	struct cgroup_watch cgroup_watch;
 
@@ -189,6 +197,9 @@ void follow_cgroups(struct counting *counting);
 
 /* Before a read: marks the counts of a cgroup that did much before we had opened it again. */
 void check_remade_cgroups(struct counting *counting);
+
+/* Whether a reading's fractions, as just read, are too old for the switches that it has seen. */
+bool fractions_lag(const struct counting *counting, struct reading *reading);
 
 /* A frame is built by clearing each reading, adding to it, and publishing it. */
 void frame_begin(struct counting *counting);

@@ -266,6 +266,22 @@ static const char *why_unsupported(struct support_check *check, const struct cou
 	}
 }
 
+/* Intel's `any` counts the core's other thread too. NULL for any other refusal. */
+static const char *why_refused(struct support_check *check, const struct counter *counter)
+{
+	const struct pmu_format *any = counter->kind == PMU_CORE && counter->pmu
+					       ? pmu_find_format(counter->pmu, "any")
+					       : NULL;
+	struct pmustat_diag why;
+
+	if (!any || !(counter->encoding.config[any->word] & any->mask) ||
+	    !test_access(check->options, ACCESS_CPUS,
+			 cpus_next(machine_online_cpus(check->machine), NONE), &why))
+		return NULL;
+	return arena_printf(check->arena, "it counts both threads of a core: %s; %s", why.cause,
+			    why.remedy);
+}
+
 static int explain_counter(struct support_check *check, const struct counter *counter, int error)
 {
 	struct attempt attempt = attempt_for(check, counter);
@@ -294,7 +310,8 @@ static int check_counter(struct support_check *check, struct counter *counter)
 	error = find_form(check, counter);
 	if (!error || opens_without_precision(check, counter))
 		return 0;
-	counter->unsupported = why_unsupported(check, counter, error);
+	counter->unsupported = is_refusal(error) ? why_refused(check, counter)
+						 : why_unsupported(check, counter, error);
 	return counter->unsupported ? 0 : explain_counter(check, counter, error);
 }
 
