@@ -64,7 +64,9 @@ static void take_defects(struct check *check, const struct catalog_model *model)
 	struct catalog_defect defect;
 
 	for (size_t i = 0; catalog_defect_at(model, i, &defect); i++)
-		if (defect.rule)
+		if (text_equal(defect.rule, "formula")) /* check_formulas says more of it */
+			continue;
+		else if (defect.rule)
 			check_flag(check, defect.rule, defect.file, defect.name, defect.fix, "%s",
 				   defect.cause);
 		else

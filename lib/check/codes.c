@@ -271,7 +271,8 @@ void check_uncore_codes(struct subject *subject)
 		}
 		if (fault)
 			flag_entry(subject, rule, &entry, "correct the code", "%s", fault);
-		if (!check->options->sysroot && !check->without_pmu.count)
+		if (!check->options->sysroot && !check->without_pmu.count &&
+		    !catalog_is_builtin(check->source))
 			vector_push(check->arena, &check->without_pmu, subject->model.name);
 	}
 }

@@ -39,7 +39,7 @@ setup() {
 	completes 'pmustat plan --machine cortex-a55 -e stall_backend_ilock_a' STALL_BACKEND_ILOCK_AGU
 	completes 'pmustat plan --machine=power10 -M CPI_STALL_R' CPI_STALL_RATIO
 	completes 'pmustat plan --machine neoverse-n2-r0p3 -M CPI_STALL_R' CPI_STALL_R
-	completes 'pmustat info --machine a53+cobalt' a53+cobalt-100
+	completes 'pmustat info --machine a53+cobalt-1' a53+cobalt-100
 	completes 'pmustat info --machine cortex-a73' cortex-a73
 	completes 'pmustat list --machine power10 metrics issue_stall_c' ISSUE_STALL_CPI
 }

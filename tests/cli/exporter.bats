@@ -138,7 +138,7 @@ n2_series() {
 @test "an imported chip's formulas do not reach other chips with its generic model" {
 	needs promtool
 	mkdir -p vendor/x86/{old,older}
-	printf '%s\n' Family-model,Version,Filename,EventType GenuineIntel-6-3F,v1,old,core \
+	printf '%s\n' Family-model,Version,Filename,EventType GenuineIntel-6-3E,v1,old,core \
 		GenuineIntel-6-2D,v1,older,core >vendor/x86/mapfile.csv
 	echo '[{"MetricName": "wide", "MetricExpr": "4 * cycles"}]' >vendor/x86/old/metrics.json
 	echo '[{"MetricName": "wide", "MetricExpr": "2 * cycles"}]' >vendor/x86/older/metrics.json

@@ -81,10 +81,10 @@ row() { field "$@" <out.json; }
 }
 
 @test "every built-in rate has an upper bound" {
-	# The first is held against the number of CPUs, and the second is a count.
+	# The first is held against the number of CPUs, and the others are amounts.
 	run -0 jq -rs '[.[][] | select(.MetricName and .MetricGroup != "Time" and .Range and .Range[1] == null).MetricName] | unique[]' \
 		"$root"/data/*/metrics.json "$root"/data/*/*/metrics.json
-	[[ ${lines[*]} == 'cpus_utilized thread_slots' ]]
+	[[ ${lines[*]} == 'cpus_utilized memory_energy package_energy thread_slots topdown_slots' ]]
 }
 
 put() { mkdir -p "$(dirname "$1")" && echo "$2" >"$1"; }

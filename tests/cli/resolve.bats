@@ -158,15 +158,28 @@ metric() {
 	[[ $output != *--per-core* ]]
 }
 
-@test "stat gives an unknown CPU's import command on one line, until it has been run" {
-	local board=$BATS_TEST_TMPDIR/board command='pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux'
-	cp -r "$machines/zen5-vm" "$board"
-	sed -i 's/^cpu family.*/cpu family\t: 99/' "$board/proc/cpuinfo"
-	run -0 pmustat stat --sysroot "$board" true
-	[[ $output == *"$command"* ]]
+@test "an import is advised for a CPU that Linux knows, until it has been run, and for no other" {
+	local command='pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux' id
+	for id in 0x410fdff0 AuthenticAMD-26-50-0 GenuineIntel-6-DD-0; do
+		run -2 pmustat plan --machine $id -M Nonesuch
+		[[ $output != *import* ]]
+	done
+	run -2 pmustat plan --machine 0x410fd040 --topdown
+	[[ $output != *import* ]]
+	for id in 0x410fd040 GenuineIntel-6-3E-4; do
+		run -0 pmustat plan --machine $id -e cycles
+		[[ $output == *"$command"* ]]
+	done
 	use_linux
-	run -0 pmustat stat --sysroot "$board" true
-	[[ $output != *"$command"* && $output == *AuthenticAMD-99* ]]
+	run -0 pmustat plan --machine GenuineIntel-6-3E-4 -e cycles,l1d.replacement
+	[[ $output != *"$command"* ]]
+}
+
+@test "Linux's catalogue has every CPU for which its import is advised" {
+	needs "${PMUSTAT_LINUX_SOURCE:-PMUSTAT_LINUX_SOURCE}"
+	jq -r '.[0].IdsInLinux[]?' "$root"/data/*/*/core.json | sort >"$BATS_TEST_TMPDIR/advised"
+	(($(wc -l <"$BATS_TEST_TMPDIR/advised") > 30))
+	[[ -z $(cat "$PMUSTAT_LINUX_SOURCE"/tools/perf/pmu-events/arch/*/mapfile.csv | cut -d, -f1 | sort -u | comm -13 - "$BATS_TEST_TMPDIR/advised") ]]
 }
 
 @test "a model directory of several parts needs a CPU id where they differ" {

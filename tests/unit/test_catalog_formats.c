@@ -120,7 +120,7 @@ START_TEST(perfmon_events_get_the_kernels_terms)
 	ck_assert_str_eq(event_of(model, "UNC_CHA_MISSES").terms,
 			 "event=0x35,umask=0x21,config1=0x4043300000000");
 	/* As intel_skt_event_constraints has it. */
-	ck_assert_str_eq(event_of(model, "TOPDOWN_FE_BOUND.ALL").terms, "event=0x9c,umask=1");
+	ck_assert_str_eq(event_of(model, "TOPDOWN_FE_BOUND.ALL").terms, "event=0,umask=6");
 	ck_assert_str_eq(event_of(model, "UNC_U_CLOCKTICKS").terms, "event=0xff");
 	ck_assert_ptr_null(
 		event_of(model_for(catalog, "GenuineIntel-6-E1-1", NULL), "UOPS.LATE").pmu);

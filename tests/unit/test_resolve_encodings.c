@@ -112,6 +112,14 @@ START_TEST(core_events_open_with_perfs_terms)
 			if (platform_open(test_arena, &options, &platform, test_diag))
 				buffer_printf(&faults, "%s: %s\n", row.model, test_diag->cause);
 		}
+		/* perf gives these the pseudo-codes of fixed counters, which count nothing on
+		 * Linux 6.12. */
+		if (text_equal(row.model, "lunarlake") &&
+		    name_in_list(row.event, "topdown_fe_bound.all;topdown_retiring.all", ';'))
+			row.terms =
+				arena_strdup(test_arena, name_starts_with(row.event, "topdown_fe")
+								 ? "event=0x9c,umask=1"
+								 : "event=0xc2,umask=2");
 		if (platform)
 			compare(platform, &row, &faults);
 		rows++;

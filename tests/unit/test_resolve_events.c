@@ -341,7 +341,7 @@ START_TEST(an_unknown_core_is_named_and_still_counts)
 	ck_assert(platform_lacks_model(platform, 0));
 	ck_assert_ptr_nonnull(find_metric(selection, "ipc"));
 	assert_contains(joined(&selection->notes), "0x410fdff0");
-	assert_contains(joined(&selection->notes), "catalog import");
+	ck_assert(!text_holds(joined(&selection->notes), "catalog import"));
 	ck_assert_int_eq(platform_open(test_arena, &options, &other, test_diag), -ENOENT);
 	assert_contains(test_diag->remedy, "neoverse-n2");
 }

@@ -14,6 +14,9 @@ static double value_of(const struct selection *selection, const char *name, cons
 	for (size_t i = 0; i < variant->formula->inputs.count; i++)
 		inputs[i] = name_equal(selection->events.items[variant->inputs[i]].name, event)
 				    ? count
+			    : name_equal(selection->events.items[variant->inputs[i]].name,
+					 "BR_MIS_PRED")
+				    ? 0
 				    : others;
 	return formula_evaluate(variant->formula, inputs, NULL, scratch) *
 	       find_metric(selection, name)->scale;
@@ -51,7 +54,7 @@ START_TEST(the_revision_picks_the_formula)
 	ck_assert_ptr_null(variant->doubt);
 	ck_assert_int_eq(variant->other_formula != NULL, revisions[_i].frontend_bound != 37.5);
 	ck_assert_uint_eq(variant_of(selection, "backend_bound")->notes.count, 0);
-	ck_assert_uint_eq(selection->counters.count, 6);
+	ck_assert_uint_eq(selection->counters.count, revisions[_i].frontend_bound == 37.5 ? 7 : 6);
 	ck_assert_uint_eq(selection->identities.count, 1);
 }
 END_TEST

@@ -79,7 +79,7 @@ static void check_syntax(struct catalog_builder *builder, struct model_builder *
 	struct formula *formula;
 
 	if (formula_compile(scratch, metric->field[METRIC_FORMULA], &env, &formula, &diag))
-		builder_omit(&origin, NULL, builder_copy(builder, diag.remedy),
+		builder_omit(&origin, "formula", builder_copy(builder, diag.remedy),
 			     "%s: the metric will have no value", diag.cause);
 }
 

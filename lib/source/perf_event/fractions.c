@@ -7,11 +7,12 @@
 
 #include "base/clock.h"
 
-#define POLL_NS (20 * NS_PER_MS)
+#define POLL_NS (19 * NS_PER_MS) /* out of step with the scheduler's slices */
 
 enum {
 	LONGEST_GAP_POLLS = 10,
-	HARMLESS_SWITCHES = 32, /* each can cost 1/510 of the slots */
+	HARMLESS_LAG_DIVISOR = 3, /* of the running time, that may lie in longer gaps */
+	HARMLESS_SWITCHES = 32,	  /* each can cost 1/510 of the slots */
 };
 
 /* One that counts a whole CPU, and has it to itself, is never switched. */
@@ -37,9 +38,12 @@ static uint64_t read_running_ns(const struct counting *counting, const struct re
 	return running_ns;
 }
 
-static bool is_overdue(const struct reading *reading, uint64_t running_ns)
+/* The running time since the last fresh start, where that is long; else 0. */
+static uint64_t overdue_ns(const struct reading *reading, uint64_t running_ns)
 {
-	return running_ns > reading->fresh_at_ns + LONGEST_GAP_POLLS * POLL_NS;
+	return running_ns > reading->fresh_at_ns + LONGEST_GAP_POLLS * POLL_NS
+		       ? running_ns - reading->fresh_at_ns
+		       : 0;
 }
 
 /* A group whose time moves between two reads is on a CPU. Gives 1 where one ran, but not now. */
@@ -56,12 +60,12 @@ static int poll_groups(void *argument)
 		running_ns = read_running_ns(counting, reading);
 		if (running_ns == reading->polled_ns)
 			continue;
-		reading->has_lagged |= is_overdue(reading, running_ns);
 		reading->polled_ns = read_running_ns(counting, reading);
-		if (reading->polled_ns > running_ns)
+		missed |= reading->polled_ns == running_ns;
+		if (reading->polled_ns > running_ns) {
+			reading->lagged_ns += overdue_ns(reading, running_ns);
 			reading->fresh_at_ns = running_ns;
-		else
-			missed = true;
+		}
 	}
 	return missed;
 }
@@ -100,7 +104,7 @@ void counting_tell_switches(struct counting *counting, uint64_t switches)
 	counting->is_seldom_switched = switches <= HARMLESS_SWITCHES;
 }
 
-bool fractions_lag(const struct counting *counting, struct reading *reading)
+bool fractions_lag(const struct counting *counting, const struct reading *reading)
 {
 	uint64_t running_ns = 0;
 
@@ -108,9 +112,8 @@ bool fractions_lag(const struct counting *counting, struct reading *reading)
 		running_ns += reading->open_groups[i].last->running_ns;
 	/* A thread that reads its own counts is on its CPU. */
 	if (counts_own_thread(&counting->options) || !is_switched(counting, reading) ||
-	    (counting->is_seldom_switched && reading->running_ns >= reading->enabled_ns)) {
-		reading->has_lagged = false;
+	    (counting->is_seldom_switched && reading->running_ns >= reading->enabled_ns))
 		return false;
-	}
-	return is_overdue(reading, running_ns);
+	return reading->lagged_ns + overdue_ns(reading, running_ns) >
+	       running_ns / HARMLESS_LAG_DIVISOR;
 }

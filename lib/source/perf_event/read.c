@@ -248,7 +248,7 @@ static int take_reading(struct counting *counting, struct reading *reading,
 		reading->enabled_ns = reading->running_ns;
 	if (reading->keeps_to_cpus)
 		reading->enabled_ns = reading->running_ns;
-	reading->has_lagged |= reading->has_fractions && fractions_lag(counting, reading);
+	reading->has_lagged = reading->has_fractions && fractions_lag(counting, reading);
 	reading->total_enabled_ns += reading->enabled_ns;
 	return error;
 }
@@ -369,7 +369,7 @@ static int read_site(struct counting *counting, struct reading *readings, size_t
 		live_note(counting, STRAY_NOTE);
 	for (size_t i = 0; i < reading_count; i++) {
 		reading_publish(counting, &readings[i]);
-		readings[i].incomplete = readings[i].has_lagged = false;
+		readings[i].incomplete = false;
 	}
 	return 0;
 }

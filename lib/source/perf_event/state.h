@@ -40,8 +40,9 @@ struct reading {
 	struct count *counts;
 	uint64_t enabled_ns, running_ns;
 	uint64_t total_enabled_ns; /* since it opened */
-	uint64_t fresh_at_ns,
-		polled_ns; /* of running time: its fractions' last fresh start, and the last look */
+	/* In running time: its fractions' last fresh start, the last look, and the long gaps so
+	 * far. */
+	uint64_t fresh_at_ns, polled_ns, lagged_ns;
 	bool has_lagged;
 	uint64_t longest_run_ns; /* a clock's: the most that a group ran on its core type */
 	uint64_t lead_ns;	 /* a group's: what it ran after its clock was read */
@@ -199,7 +200,7 @@ void follow_cgroups(struct counting *counting);
 void check_remade_cgroups(struct counting *counting);
 
 /* Whether a reading's fractions, as just read, are too old for the switches that it has seen. */
-bool fractions_lag(const struct counting *counting, struct reading *reading);
+bool fractions_lag(const struct counting *counting, const struct reading *reading);
 
 /* A frame is built by clearing each reading, adding to it, and publishing it. */
 void frame_begin(struct counting *counting);
