@@ -65,6 +65,9 @@ struct option_set reader_option_set(struct reader_options *options)
 		OPTION('a', "all-cpus", NULL,
 		       "perf counted machine-wide, which -x, -j and -I do not say",
 		       SETS(struct reader_options, machine_wide)),
+		OPTION(0, "no-scale", NULL,
+		       "perf ran with --no-scale, which its output does not say",
+		       SETS(struct reader_options, no_scale)),
 		{ 0 },
 	};
 

@@ -52,7 +52,11 @@ int gather_file(struct arena *arena, const char *path, const struct reader_optio
 	CLEANUP(reader_cleanup) struct reader *reader = NULL;
 	const struct measurement *measurement;
 	size_t first = sides->count;
-	int result = reader_open(path, options, &reader, diag);
+	struct reader_options as_one_side = *options;
+	int result;
+
+	as_one_side.joins_runs = true;
+	result = reader_open(path, &as_one_side, &reader, diag);
 
 	while (!result && (result = reader_next_measurement(reader, &measurement, diag)) > 0) {
 		if (measurement->side || sides->count == first)

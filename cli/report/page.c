@@ -4,7 +4,13 @@
 #include <math.h>
 #include <time.h>
 
+#include "base/notes.h"
 #include "base/text.h"
+#include "events/generic.h"
+
+enum {
+	FEWEST_ALIKE_ROWS = 4
+};
 
 struct open_report {
 	struct document *document;
@@ -87,12 +93,21 @@ static void add_simulation(struct page *page, const struct simulation *facts)
 					facts->caches ? facts->caches : "") } });
 }
 
+static bool has_formula(const struct metric *metric)
+{
+	vector_for_each(variant, &metric->variants)
+		if (!variant->unavailable)
+			return true;
+	return false;
+}
+
 /* A few stall metrics may belong to a tree, but say little on their own. */
 static bool has_tree(const struct measured_selection *selection)
 {
 	vector_for_each(metric, &selection->metrics)
 		if (text_equal(metric->parent, "root") &&
-		    (metric->requested || !name_in_list("Basic", metric->groups, ';')))
+		    (metric->requested ||
+		     (!name_in_list("Basic", metric->groups, ';') && has_formula(metric))))
 			return true;
 	return false;
 }
@@ -119,7 +134,8 @@ static void begin(struct view *view)
 				      .arena = view->arena,
 				      .options = view->options };
 	if (view->options->topdown ||
-	    (document_is_graphic(report->document) && has_tree(view->selection)))
+	    ((document_is_graphic(report->document) || view->measurement->printed.perf_command) &&
+	     has_tree(view->selection)))
 		report->page.tree =
 			tree_build(view->arena, view->selection, view->options->topdown_level);
 	if (is_text(view) && view->measurement->has_intervals)
@@ -141,7 +157,7 @@ static void put_interval(struct view *view, const struct results *results)
 		text_put_interval(view, results, gather_remarks, page);
 	} else if (document_is_graphic(page->document)) {
 		page_chart_interval(page, results);
-		for (size_t scope = 0; scope < results->scope_count; scope++)
+		results_for_each_scope(scope, results)
 			gather_remarks(page, view_rows(view, results, scope));
 	} else {
 		if (!view->intervals)
@@ -179,6 +195,61 @@ void page_add_diagnosis(struct page *page, const struct diagnosis *diagnosis)
 	document_add_command(page->document, "Next:", diagnosis->next);
 }
 
+/* Without the parts of the time, the answer is what the counts show, and on which CPUs. */
+static void add_lead(struct page *page, const struct results *results,
+		     const struct diagnosis *diagnosis)
+{
+	const struct printed_source *printed = &results->measurement->printed;
+	CLEANUP(buffer_release) struct buffer machines = { 0 };
+	bool has_own_sentences = results->core_type_share && page->tree.nodes.count;
+
+	if (diagnosis->cause && !has_own_sentences &&
+	    (printed->perf_command || page->options->topdown)) {
+		page->lead = diagnosis->text;
+		document_add_paragraph(page->document, TONE_STRONG, "%s", page->lead);
+	} else if (printed->perf_command && !page->tree.nodes.count) {
+		document_add_paragraph(page->document, TONE_STRONG,
+				       "These counts do not show what limits the program. The "
+				       "command at the end would.");
+	}
+	notes_put_names(&machines, &printed->machines, printed->machines.count);
+	if (printed->machines.count)
+		document_add_paragraph(
+			page->document, TONE_PLAIN,
+			"For the whole top-down tree, name the CPU with --machine. These fit: %s.",
+			buffer_text(&machines));
+}
+
+/* Where it holds of every count from the hardware or a simulator, it is said once. */
+static void add_estimate_line(struct page *page, const struct results *results)
+{
+	const struct rows *rows = results->rows;
+	size_t estimated = 0;
+	bool has_exact = false;
+
+	for (size_t i = 0; i < rows->selection->events.count; i++) {
+		const struct event *event = &rows->selection->events.items[i];
+		bool is_kernels = event->source != EVENT_COUNTED ||
+				  generic_is_software(event->key) || event->origin == ORIGIN_KERNEL;
+
+		if (rows->events[i].trust == TRUST_UNAVAILABLE || (is_kernels && event->hidden))
+			continue;
+		if (is_kernels ? rows->events[i].trust == TRUST_ESTIMATED
+			       : rows->events[i].trust == TRUST_EXACT)
+			return;
+		estimated += !is_kernels;
+		has_exact |= is_kernels;
+	}
+	page->all_estimated = estimated >= FEWEST_ALIKE_ROWS &&
+			      results->scope_count == results->first_of_breakdown &&
+			      !results->core_type_share;
+	if (page->all_estimated)
+		document_add_paragraph(
+			page->document, TONE_MUTED, "%s estimated; the notes say why.",
+			has_exact ? "The hardware counts, and the metrics from them, are"
+				  : "All counts and metrics are");
+}
+
 static void put_total(struct view *view, const struct results *results)
 {
 	struct page *page = page_of(view);
@@ -191,6 +262,8 @@ static void put_total(struct view *view, const struct results *results)
 		buffer_putc(view->out, '\n');
 	if (is_text(view) && diagnosis.has_time)
 		page_add_diagnosis(page, &diagnosis);
+	if (is_text(view) && !diagnosis.has_time)
+		add_lead(page, results, &diagnosis);
 	if (!compact)
 		add_title(view,
 			  view->intervals && !document_is_graphic(page->document) ? "Totals"
@@ -201,6 +274,9 @@ static void put_total(struct view *view, const struct results *results)
 	add_simulation(page, &view->measurement->simulation);
 	if (!is_text(view) && diagnosis.has_time)
 		page_add_diagnosis(page, &diagnosis);
+	if (!is_text(view) && !diagnosis.has_time)
+		add_lead(page, results, &diagnosis);
+	add_estimate_line(page, results);
 	tree_prune(&page->tree, results);
 	remarks_add_notes(&page->remarks, view->arena, &results->notes);
 	page_add_trees(page, results, NULL);
@@ -215,6 +291,8 @@ static void put_total(struct view *view, const struct results *results)
 	if (!compact)
 		document_add_section(page->document, "Notes");
 	remarks_show(&page->remarks, page->document);
+	document_add_command(page->document, "To learn more, ask for the output of:",
+			     view->measurement->printed.perf_command);
 	document_close_table(page->document);
 }
 

@@ -15,6 +15,8 @@ struct page {
 	const struct presentation *options;
 	struct tree tree;
 	struct remarks remarks;
+	const char *lead;   /* the sentences that opened the report, or NULL */
+	bool all_estimated; /* a line has said so of the rows, which then need no mark */
 	struct table *intervals;
 	VECTOR(struct chart *)
 	charts; /* for each metric, then each event; NULL where it has none */
@@ -23,6 +25,11 @@ struct page {
 };
 
 extern const struct writer page_writer;
+
+static inline enum trust page_mark(const struct page *page, enum trust trust)
+{
+	return page->all_estimated && trust == TRUST_ESTIMATED ? TRUST_EXACT : trust;
+}
 
 /* The sentence, the parts of the time, and the next command. */
 void page_add_diagnosis(struct page *page, const struct diagnosis *diagnosis);

@@ -29,6 +29,8 @@ static const struct option_spec specs[] = {
 	OPTION('o', "output", "FILE", "write the report to FILE", SETS(struct report, output)),
 	FORMAT_OPTION(struct report, presentation.format,
 		      "text|json|jsonl|csv|markdown|html|folded|pprof"),
+	OPTION('v', "verbose", NULL, "with --topdown, also show the events",
+	       SETS(struct report, presentation.verbose)),
 	OPTION(0, "merge", NULL, "add up the recordings of an MPI job's ranks",
 	       SETS(struct report, merge)),
 	{ 0 },

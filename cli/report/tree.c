@@ -9,7 +9,7 @@ static void add_node(struct page *page, struct table *table, const struct rows *
 	const struct metric *metric = &rows->selection->metrics.items[node->metric];
 	const struct metric_row *value = &rows->metrics[node->metric];
 	bool on_path = bottleneck_passes_through(bottleneck, node);
-	struct row row = { .trust = value->trust,
+	struct row row = { .trust = page_mark(page, value->trust),
 			   .depth = node->depth,
 			   .tone = on_path ? TONE_STRONG : TONE_PLAIN };
 
@@ -55,7 +55,8 @@ static void add_tree(struct page *page, const struct rows *rows, const char *pla
 
 	document_add_section(page->document, "Top-down%s%s%s%s", place ? " on " : "",
 			     place ? place : "", has_unit ? ", in " : "", has_unit ? unit : "");
-	document_add_paragraph(page->document, TONE_PLAIN, "%s", words.sentence);
+	if (!text_equal(page->lead, words.sentence))
+		document_add_paragraph(page->document, TONE_PLAIN, "%s", words.sentence);
 	table = document_add_table(page->document,
 				   &(struct table_options){ .columns = columns,
 							    .column_count = ARRAY_SIZE(columns),
@@ -66,6 +67,8 @@ static void add_tree(struct page *page, const struct rows *rows, const char *pla
 		else
 			i = page->tree.nodes.items[i].end - 1;
 	}
+	if (rows->results->measurement->printed.perf_command)
+		return;
 	document_add_command(page->document, "To learn more:", words.count_command);
 	document_add_command(page->document, "To find where in the code:", words.locate_command);
 }
@@ -82,5 +85,5 @@ void page_add_trees(struct page *page, const struct results *results, const char
 	}
 	if (!any && page->options->topdown)
 		document_add_paragraph(page->document, TONE_PLAIN,
-				       "No verdict: these counts give no top-down tree.");
+				       "These counts give no top-down tree.");
 }

@@ -47,6 +47,15 @@ static struct value *values_of(const struct value_grid *grid, size_t row)
 	return &grid->values[row * grid->results->scope_count];
 }
 
+/* Under --topdown, the tree stands for the events that nobody named. */
+static bool shows_event(const struct page *page, const struct event *event)
+{
+	const struct presentation *options = page->options;
+
+	return !options->metric_only && (!options->topdown || options->verbose || event->is_named ||
+					 !page->tree.nodes.count);
+}
+
 static void take_rows(struct value_grid *grid, const struct rows *rows, uint32_t scope)
 {
 	size_t events = grid->selection->events.count;
@@ -63,7 +72,7 @@ static void take_rows(struct value_grid *grid, const struct rows *rows, uint32_t
 			.scope = scope,
 			.trust = (uint8_t)row->trust,
 			.status = (uint8_t)row->status,
-			.is_shown = !grid->page->options->metric_only &&
+			.is_shown = shows_event(grid->page, &grid->selection->events.items[i]) &&
 				    event_is_worth_showing(rows, i),
 		};
 	}
@@ -165,7 +174,7 @@ static void add_row(struct value_grid *grid, struct table *table, size_t row,
 {
 	const struct row_heading subject = subject_of(grid, row);
 	const struct results *results = grid->results;
-	struct row marks = { .trust = value->trust };
+	struct row marks = { .trust = page_mark(grid->page, value->trust) };
 
 	grid->text.length = 0;
 	if (value->trust != TRUST_UNAVAILABLE)
@@ -185,6 +194,26 @@ static void add_row(struct value_grid *grid, struct table *table, size_t row,
 	table_add_text(table, subject.unit);
 }
 
+/* On mixed cores, a total that one core type makes up alone would only repeat it. */
+static void hide_repeated_total(const struct value_grid *grid, size_t row)
+{
+	const struct results *results = grid->results;
+	struct value *values = values_of(grid, row);
+	size_t alike = 0, parts = 0;
+	bool is_in_tree = row >= grid->selection->events.count && grid->page->tree.has_metric &&
+			  grid->page->tree.has_metric[row - grid->selection->events.count];
+
+	for (size_t type = 1; type < results->first_of_breakdown; type++) {
+		bool has_value = (values[type].is_shown || is_in_tree) &&
+				 values[type].trust != TRUST_UNAVAILABLE &&
+				 results->core_type_share[type - 1] != 0;
+
+		parts += has_value;
+		alike += has_value && values[type].value == values->value;
+	}
+	values->is_shown &= !(parts == 1 && alike == 1);
+}
+
 /* The total reads best after its parts. A graphic format draws the breakdown as cards instead. */
 static void add_rows(struct value_grid *grid, struct table *table, size_t first, size_t end)
 {
@@ -192,6 +221,8 @@ static void add_rows(struct value_grid *grid, struct table *table, size_t first,
 				? grid->results->first_of_breakdown
 				: grid->results->scope_count;
 
+	for (size_t row = first; row < end && grid->results->core_type_share; row++)
+		hide_repeated_total(grid, row);
 	for (size_t row = first; row < end; row++)
 		for (size_t i = 1; i <= scopes; i++)
 			if (values_of(grid, row)[i % scopes].is_shown)

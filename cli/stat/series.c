@@ -78,7 +78,8 @@ static void show_progress(struct series *series)
 	double done =
 		passes * (options->repeats ? series->request->run : 0) + series->request->pass;
 
-	if (total > 1 && !options->quiet && !options->verbose && !options->schedule.interval_ns)
+	if (total > 1 && !options->quiet && !options->presentation.verbose &&
+	    !options->schedule.interval_ns)
 		progress_show(&series->progress, done / total);
 }
 

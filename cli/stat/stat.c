@@ -182,7 +182,7 @@ int command_stat(int argc, char **argv)
 	result = stat_options_parse(stat.arena, argc, argv, &stat.options, &diag);
 	if (result == OPTIONS_HELP_SHOWN)
 		return 0;
-	if (stat.options.verbose)
+	if (stat.options.presentation.verbose)
 		perf_event.trace = trace_open;
 	if (result || stat_command_prepare(&stat, NULL, &perf_event, &diag))
 		return fail(&diag);

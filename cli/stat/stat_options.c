@@ -71,8 +71,9 @@ static const struct option_spec output_specs[] = {
 	       SETS(struct stat_options, no_scale)),
 	OPTION(0, "scale", NULL, "scale them, which is the default",
 	       PARSES(option_false, struct stat_options, no_scale)),
-	OPTION('v', "verbose", NULL, "show each attribute that is given to the kernel",
-	       SETS(struct stat_options, verbose)),
+	OPTION('v', "verbose", NULL,
+	       "show the events behind --topdown, and what is asked of the kernel",
+	       SETS(struct stat_options, presentation.verbose)),
 	OPTION('q', "quiet", NULL, "write no report", SETS(struct stat_options, quiet)),
 	{ 0 },
 };

@@ -18,7 +18,7 @@ struct stat_options {
 	const char *pre, *post, *control;
 	const char *output, *record;
 	int log_fd; /* or NONE */
-	bool append, sync, no_scale, verbose, quiet;
+	bool append, sync, no_scale, quiet;
 };
 
 /* Gives 0, OPTIONS_HELP_SHOWN or -errno. */

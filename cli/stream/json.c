@@ -259,6 +259,14 @@ static void put_summary(struct view *view, struct json *json, const struct resul
 	if (measurement->simulation.tool)
 		put_simulation(json, &measurement->simulation);
 	json_diagnosis(json, view->arena, results);
+	if (measurement->printed.perf_command)
+		json_text(json, "perf_command", measurement->printed.perf_command);
+	if (measurement->printed.machines.count) {
+		json_open_array(json, "machines_to_try");
+		vector_for_each(machine, &measurement->printed.machines)
+			json_text(json, NULL, *machine);
+		json_close_array(json);
+	}
 	if (view->options->topdown) {
 		json_open_array(json, "topdown");
 		json_bottlenecks(json, view->arena, results, view->options->topdown_level, NULL);
@@ -325,8 +333,7 @@ static void close_document(struct view *view)
 static void put_rows(struct view *view, const struct results *results)
 {
 	open_document(view, results->time);
-	for (size_t scope = 0; scope < results->scope_count; scope++)
-		put_scope(view, view_rows(view, results, scope));
+	results_for_each_scope(scope, results) put_scope(view, view_rows(view, results, scope));
 }
 
 static void put_interval(struct view *view, const struct results *results)

@@ -11,7 +11,7 @@ struct presentation {
 	bool summary;	     /* the totals follow the intervals, in the layouts of perf */
 	bool no_csv_summary; /* -x: without the word "summary" before them */
 	bool interval_clear;
-	bool topdown, explain;
+	bool topdown, explain, verbose;
 	unsigned topdown_level; /* --td-level, or 0 */
 };
 

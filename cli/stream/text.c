@@ -258,8 +258,11 @@ void text_put_interval(struct view *view, const struct results *results,
 		buffer_printf(view->out, "%*s%*s\n", TIME_WIDTH, "time (s)",
 			      (int)lead_width(view->state) - TIME_WIDTH + VALUE_WIDTH + 1, "value");
 	/* The total reads best after its parts. */
-	for (size_t i = 1; i <= results->scope_count; i++) {
-		const struct rows *rows = view_rows(view, results, i % results->scope_count);
+	for (size_t i = 0; i < results->scope_count;) {
+		const struct rows *rows;
+
+		i = results_next_scope(results, i);
+		rows = view_rows(view, results, i % results->scope_count);
 
 		if (is_idle_bystander(rows))
 			continue;

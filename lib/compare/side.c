@@ -172,6 +172,10 @@ static void add_event(struct side *side, const struct rows *rows, size_t index)
 
 	if (!row->present || event->source != EVENT_COUNTED || event->hidden)
 		return;
+	/* The last of n runs can lie n - 1 standard errors from their mean. */
+	if (rows->results->measurement->printed.may_be_last_run)
+		error *= fmax(1, fmin((rows->results->measurement->repeats - 1) / 2.0,
+				      1.5 * sqrt(rows->results->measurement->repeats)));
 	side->has_spreads |= isfinite(error);
 	quantity = add_value(
 		side,

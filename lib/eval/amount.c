@@ -48,8 +48,21 @@ static note_set multiplexing_reasons(const struct workbench *bench, const struct
 	return reasons;
 }
 
-static void add_member(const struct workbench *bench, int member, int core_type,
-		       struct amount *amount)
+#define TALLY_ORDINARY (TALLY_SEEN | TALLY_RAN | TALLY_PRINTED)
+
+static const struct {
+	enum tally_flag flag;
+	enum note_code code;
+} flag_reasons[] = {
+	{ TALLY_GAP, NOTE_PART_NEVER_RAN },	   { TALLY_SCALING_UNDONE, NOTE_SCALING_UNDONE },
+	{ TALLY_ROUNDED, NOTE_ROUNDED },	   { TALLY_INCOMPLETE, NOTE_WORK_MISSED },
+	{ TALLY_MAYBE_AWAY, NOTE_MAYBE_AWAY },	   { TALLY_POLLED, NOTE_POLLED },
+	{ TALLY_LOWER_BOUND, NOTE_LOWER_BOUND },   { TALLY_LAGGING, NOTE_LAGGING },
+	{ TALLY_CONTRADICTED, NOTE_CONTRADICTED }, { TALLY_LAST_RUN, NOTE_LAST_RUN },
+};
+
+static void add_member(const struct workbench *bench, int member,
+		       const struct measured_counter *counter, struct amount *amount)
 {
 	/* A member belongs to one core type, so the total's tallies serve the core types too. */
 	size_t scope = bench->scope < bench->scopes->first_of_breakdown ? 0 : bench->scope;
@@ -62,28 +75,18 @@ static void add_member(const struct workbench *bench, int member, int core_type,
 	if (tally.flags & TALLY_MULTIPLEXED) {
 		double gap = 1 - tally.ran / tally.eligible;
 
-		amount->reasons |= multiplexing_reasons(bench, &tally, group, core_type);
+		amount->reasons |= multiplexing_reasons(bench, &tally, group, counter->core_type);
 		amount->largest_gap = gap > amount->largest_gap ? gap : amount->largest_gap;
 		if (tally.blind > 0 && tally.blind < tally.eligible &&
 		    !bench->measurement->no_scale)
 			tally.estimate *= tally.eligible / (tally.eligible - tally.blind);
 	}
-	if (tally.flags & TALLY_GAP)
-		amount->reasons |= NOTE_BIT(NOTE_PART_NEVER_RAN);
-	if (tally.flags & TALLY_SCALING_UNDONE)
-		amount->reasons |= NOTE_BIT(NOTE_SCALING_UNDONE);
-	if (tally.flags & TALLY_ROUNDED)
-		amount->reasons |= NOTE_BIT(NOTE_ROUNDED);
-	if (tally.flags & TALLY_INCOMPLETE)
-		amount->reasons |= NOTE_BIT(NOTE_WORK_MISSED);
-	if (tally.flags & TALLY_MAYBE_AWAY)
-		amount->reasons |= NOTE_BIT(NOTE_MAYBE_AWAY);
-	if (tally.flags & TALLY_POLLED)
-		amount->reasons |= NOTE_BIT(NOTE_POLLED);
-	if (tally.flags & TALLY_LOWER_BOUND)
-		amount->reasons |= NOTE_BIT(NOTE_LOWER_BOUND);
-	if (tally.flags & TALLY_LAGGING)
-		amount->reasons |= NOTE_BIT(NOTE_LAGGING);
+	for (size_t i = 0; tally.flags & ~TALLY_ORDINARY && i < ARRAY_SIZE(flag_reasons); i++)
+		if (tally.flags & flag_reasons[i].flag)
+			amount->reasons |= NOTE_BIT(flag_reasons[i].code);
+	/* perf's own figures are shares and rates, which do not add up. */
+	if (bench->selection->events.items[counter->event].origin == ORIGIN_PRINTED)
+		trials = tally.readings;
 	if (trials > 1) {
 		tally.estimate /= trials;
 		tally.spread /= trials;
@@ -126,7 +129,7 @@ void amount_add_event(const struct workbench *bench, const struct event *event, 
 
 		if (members[k] != NONE && !counter->unsupported &&
 		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
-			add_member(bench, members[k], counter->core_type, amount);
+			add_member(bench, members[k], counter, amount);
 	}
 	if (amount->sum.estimate == 0 && cannot_fire(event))
 		amount->reasons |= NOTE_BIT(NOTE_KERNEL_UNSEEN);

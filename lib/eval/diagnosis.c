@@ -11,8 +11,7 @@ enum {
 	LONGEST_SUBJECT = 60
 };
 
-/* On mixed cores, the type that did the most work speaks for the run. */
-static const struct rows *leading_rows(const struct results *results)
+const struct rows *leading_rows(const struct results *results)
 {
 	const double *shares = results->core_type_share;
 	size_t best = 0;
@@ -152,10 +151,27 @@ static struct diagnosis diagnose_by_time(struct arena *arena, const struct resul
 	return diagnosis;
 }
 
+/* Of perf's output: an idle machine has no bottleneck worth the name, so that comes first. */
+static struct diagnosis diagnose_printed(struct arena *arena, const struct results *results)
+{
+	const struct printed_source *printed = &results->measurement->printed;
+	struct diagnosis by_counts = diagnose_by_counts(arena, results),
+			 found = diagnose_by_tree(arena, results);
+
+	if (!found.cause && printed->cause)
+		found = (struct diagnosis){ .cause = printed->cause, .text = printed->finding };
+	if (!found.cause || text_equal(by_counts.cause, cause_words[CAUSE_IDLE].name))
+		found = by_counts;
+	found.next = printed->perf_command ? printed->perf_command : found.next;
+	return found;
+}
+
 struct diagnosis diagnose(struct arena *arena, const struct results *results)
 {
 	const struct time_use use = time_use_of(results->rows);
 
+	if (results->measurement->printed.is_perfs)
+		return diagnose_printed(arena, results);
 	return use.is_known ? diagnose_by_time(arena, results, &use)
 			    : diagnose_by_tree(arena, results);
 }

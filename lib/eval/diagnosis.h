@@ -21,5 +21,8 @@ struct diagnosis {
 	int decimals;			/* that show the parts' seconds */
 };
 
+/* count_signs.c. What a few counts show where there is no top-down tree. */
+struct diagnosis diagnose_by_counts(struct arena *arena, const struct results *results);
+
 /* Of a whole run. */
 struct diagnosis diagnose(struct arena *arena, const struct results *results);

@@ -33,6 +33,8 @@ struct evaluator {
 	unsigned runs_left_out;
 	unsigned trial, run, pass;
 	uint64_t end_ns;
+	VECTOR(uint32_t)
+		touched; /* the scopes of the breakdown that have counts in the frame, in order */
 	VECTOR(double) run_elapsed;
 	string_list frame_notes, notes;
 	size_t older_frame_notes;
@@ -287,6 +289,26 @@ const struct rows *results_rows(const struct results *results, size_t scope, str
 	return room;
 }
 
+size_t results_next_scope(const struct results *results, size_t scope)
+{
+	const struct evaluator *evaluator = results->evaluator;
+	size_t low = 0, high = evaluator->touched.count;
+
+	if (scope + 1 < results->first_of_breakdown || isnan(results->time) ||
+	    !results->measurement->printed.is_perfs)
+		return scope + 1;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (evaluator->touched.items[middle] > scope)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low < evaluator->touched.count ? evaluator->touched.items[low]
+					      : results->scope_count;
+}
+
 struct ranked_scope {
 	double value;
 	size_t scope;
@@ -354,12 +376,47 @@ static void begin_trial(struct evaluator *evaluator, const struct frame *frame)
 	evaluator->pass = frame->pass;
 }
 
+static int by_number(const void *left, const void *right)
+{
+	return (*(const uint32_t *)left > *(const uint32_t *)right) -
+	       (*(const uint32_t *)left < *(const uint32_t *)right);
+}
+
+/* So that a frame costs what it holds, and not what all the frames before it have held. */
+static void list_touched_scopes(struct evaluator *evaluator, const struct frame *frame)
+{
+	struct ledger *ledger = &evaluator->ledgers[SPAN_FRAME];
+	bool is_sorted = true;
+
+	vector_for_each(scope, &evaluator->touched) {
+		ledger_clear_scope(ledger, *scope);
+		evaluator->scopes.is_touched.items[*scope] = false;
+	}
+	evaluator->touched.count = 0;
+	for (size_t i = 0; evaluator->measurement->breakdown != SCOPE_TOTAL && i < frame->length;
+	     i++) {
+		int scope = evaluator->scopes.of_site.items[frame->counts[i].site];
+
+		if (scope == NONE || evaluator->scopes.is_touched.items[scope])
+			continue;
+		evaluator->scopes.is_touched.items[scope] = true;
+		is_sorted &=
+			!evaluator->touched.count ||
+			evaluator->touched.items[evaluator->touched.count - 1] < (uint32_t)scope;
+		vector_push(evaluator->arena, &evaluator->touched, (uint32_t)scope);
+	}
+	if (!is_sorted)
+		qsort(evaluator->touched.items, evaluator->touched.count, sizeof(uint32_t),
+		      by_number);
+}
+
 static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 {
 	const struct measurement *measurement = evaluator->measurement;
 	struct ledger *ledger = &evaluator->ledgers[SPAN_FRAME];
 
-	ledger_clear(ledger);
+	ledger_clear_totals(ledger);
+	list_touched_scopes(evaluator, frame);
 	for (size_t i = 0; i < frame->length; i++) {
 		const struct count *count = &frame->counts[i];
 		struct tally tally = tally_of_count(count, !measurement->no_scale);
@@ -383,7 +440,8 @@ static void carry_member(struct evaluator *evaluator, size_t member)
 		selection->events.items[selection->counters.items[counter].event].snapshot &&
 		ledgers[SPAN_RUN].member_last_trial[member] == evaluator->trial;
 
-	for (size_t scope = 0; scope < evaluator->scopes.list.count; scope++) {
+	for (size_t i = 0; i <= evaluator->touched.count; i++) {
+		size_t scope = i ? evaluator->touched.items[i - 1] : 0;
 		struct tally tally = *ledger_tally(&ledgers[SPAN_FRAME], scope, member);
 		struct tally *run = ledger_tally(&ledgers[SPAN_RUN], scope, member);
 

@@ -34,6 +34,17 @@ void ledger_clear(struct ledger *ledger)
 {
 	memset(ledger->tallies, 0,
 	       ledger->scope_count * ledger->member_count * sizeof(struct tally));
+	ledger_clear_totals(ledger);
+}
+
+void ledger_clear_scope(struct ledger *ledger, size_t scope)
+{
+	memset(ledger_tally(ledger, scope, 0), 0, ledger->member_count * sizeof(struct tally));
+}
+
+void ledger_clear_totals(struct ledger *ledger)
+{
+	ledger_clear_scope(ledger, 0);
 	memset(ledger->member_trials, 0, ledger->member_count * sizeof(unsigned));
 	memset(ledger->member_last_trial, 0, ledger->member_count * sizeof(unsigned));
 	memset(ledger->core_type_ns, 0, ledger->core_type_count * sizeof(uint64_t));

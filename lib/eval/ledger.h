@@ -28,6 +28,8 @@ struct ledger {
 void ledger_init(struct ledger *ledger, struct arena *arena, const struct measurement *measurement);
 void ledger_reserve(struct ledger *ledger, size_t scope_count);
 void ledger_clear(struct ledger *ledger);
+void ledger_clear_totals(struct ledger *ledger); /* all but the scopes of the breakdown */
+void ledger_clear_scope(struct ledger *ledger, size_t scope);
 void ledger_copy(struct ledger *to, const struct ledger *from);
 
 /* Adds the trials of `more`, which has the same scopes. */

@@ -4,6 +4,7 @@ eval_sources = files(
   'binding.c',
   'bottleneck.c',
   'diagnosis.c',
+  'count_signs.c',
   'evaluator.c',
   'event_rows.c',
   'ledger.c',

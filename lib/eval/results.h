@@ -85,6 +85,16 @@ struct results {
 	struct evaluator *evaluator;
 };
 
+/*
+ * The next scope that may have rows, or scope_count. perf lists only the threads that ran in an
+ * interval, and so does this.
+ */
+size_t results_next_scope(const struct results *results, size_t scope);
+
+#define results_for_each_scope(scope, results)                   \
+	for (size_t scope = 0; (scope) < (results)->scope_count; \
+	     (scope) = results_next_scope(results, scope))
+
 /* Room for any one scope's rows, in any results of the measurement. */
 struct rows *rows_new(struct arena *arena, const struct measurement *measurement);
 

@@ -4,6 +4,7 @@ static void add_scope(struct arena *arena, struct scopes *scopes, struct scope s
 {
 	vector_push(arena, &scopes->list, scope);
 	vector_push(arena, &scopes->cpus, (struct cpus){ 0 });
+	vector_push(arena, &scopes->is_touched, false);
 }
 
 static void add_fixed_scopes(struct arena *arena, const struct measured_selection *selection,

@@ -7,7 +7,8 @@
 struct scopes {
 	VECTOR(struct scope) list;
 	size_t first_of_breakdown;
-	VECTOR(int) of_site; /* its scope in the breakdown, or NONE */
+	VECTOR(int) of_site;	 /* its scope in the breakdown, or NONE */
+	VECTOR(bool) is_touched; /* by the frame in hand */
 	VECTOR(struct cpus) cpus;
 	struct names index;
 };

@@ -16,7 +16,9 @@ static void take_printed(struct tally *tally, const struct count *count)
 	tally->eligible = 1;
 	tally->ran = count->share < 1 ? count->share : 1;
 	tally->flags |= TALLY_RAN | (count->share < 1 ? TALLY_MULTIPLEXED : 0);
-	tally->flags |= count->flags & COUNT_ROUNDED ? TALLY_ROUNDED : 0;
+	tally->flags |= (count->flags & COUNT_ROUNDED ? TALLY_ROUNDED : 0) |
+			(count->flags & COUNT_CONTRADICTED ? TALLY_CONTRADICTED : 0) |
+			(count->flags & COUNT_LAST_RUN ? TALLY_LAST_RUN : 0);
 	if (count->flags & COUNT_SPREAD) {
 		tally->flags |= TALLY_SPREAD;
 		tally->spread = count->spread * count->estimate;

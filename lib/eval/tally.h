@@ -21,6 +21,8 @@ enum tally_flag {
 	TALLY_POLLED = 1 << 14,
 	TALLY_LOWER_BOUND = 1 << 15,
 	TALLY_LAGGING = 1 << 16,
+	TALLY_CONTRADICTED = 1 << 17,
+	TALLY_LAST_RUN = 1 << 18,
 };
 
 struct tally {

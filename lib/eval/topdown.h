@@ -68,6 +68,9 @@ struct bottleneck {
 struct bottleneck bottleneck_find(const struct tree *tree, const struct rows *rows);
 bool bottleneck_passes_through(const struct bottleneck *bottleneck, const struct tree_node *node);
 
+/* On mixed cores, the type that did the most work speaks for the run. */
+const struct rows *leading_rows(const struct results *results);
+
 /* A bottleneck in words, not yet escaped. The commands are quoted for a shell, and may be NULL. */
 struct bottleneck_text {
 	const char *sentence;

@@ -182,6 +182,13 @@ bool generic_find(const char *name, struct generic *out)
 	return find_cache_event(name, out);
 }
 
+bool generic_is_software(const char *name)
+{
+	struct generic generic;
+
+	return name && generic_find(name, &generic) && generic.about.kind == PMU_SOFTWARE;
+}
+
 bool generic_exists(const char *name)
 {
 	struct generic generic;

@@ -21,6 +21,7 @@ struct generic {
 /* By any of perf's spellings, in any letter case. */
 bool generic_find(const char *name, struct generic *out);
 bool generic_exists(const char *name);
+bool generic_is_software(const char *name); /* accepts NULL */
 
 bool generic_find_software(uint64_t config, struct generic *out);
 bool generic_is_clock(const char *key);

@@ -135,6 +135,7 @@ static int add_spec(struct resolver *resolver, const struct event_spec *spec, bo
 	if (result)
 		return result;
 	resolved.event.optional = optional;
+	resolved.event.is_named = true;
 	resolved.event.is_labelled = resolved.event.name != spec->text;
 	if (resolver->request->no_merge && spans_pmus(&resolved))
 		return add_for_each_pmu(resolver, spec, &resolved, cgroup);

@@ -58,6 +58,16 @@ struct simulation {
 	bool has_threads;	 /* whose order may differ from run to run */
 };
 
+/* What a reader of perf's output can add, since that names neither its CPU nor its version. */
+struct printed_source {
+	bool is_perfs;
+	bool may_be_last_run; /* its means may be the last run's counts, as in perf 6.1 */
+	const char *cause,
+		*finding;	  /* the bottleneck on every CPU that fits, and in words; or NULL */
+	string_list machines;	  /* the values of --machine that would give a top-down tree */
+	const char *perf_command; /* whose output would tell more; or NULL */
+};
+
 /* Constant once it is made, but for its sites, and the two things that a run finds out. */
 struct measurement {
 	const struct measured_selection *selection;
@@ -87,6 +97,7 @@ struct measurement {
 	bool regions_cover_process;  /* each counts all threads, not only the one that is in it */
 	const char *side;	     /* its name in a comparison, or NULL */
 	struct simulation simulation;
+	struct printed_source printed;
 	struct profile *profile; /* where in the code the counts fell, or NULL */
 	bool is_profile;	 /* the profile is its point, not a by-product */
 	bool is_sandboxed;	 /* perf events were refused, and not by perf_event_paranoid */
@@ -121,6 +132,8 @@ enum count_flag {
 	COUNT_POLLED = 1 << 11,	     /* from looking at the threads now and then */
 	COUNT_LOWER_BOUND = 1 << 12, /* the same, where what the polls missed can only add to it */
 	COUNT_LAGGING = 1 << 13, /* a top-down fraction that could not be started afresh for long */
+	COUNT_CONTRADICTED = 1 << 14, /* by a figure or a run time that perf printed beside it */
+	COUNT_LAST_RUN = 1 << 15,     /* perf printed it in place of the mean */
 };
 
 /*

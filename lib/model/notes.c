@@ -56,6 +56,10 @@ static const char *const plain_sentences[NOTE_CODE_COUNT] = {
 			      "emulator or a hypervisor may not provide it",
 	[NOTE_IMPOSSIBLE_COUNTS] = "two counts contradict each other, as when there are more "
 				   "mispredicted branches than branches",
+	[NOTE_CONTRADICTED] = "the count does not fit the figure or run time that perf printed "
+			      "with it: a digit may be lost, or other output may have run into it",
+	[NOTE_LAST_RUN] = "it is the last run's count, which this version of perf prints in place "
+			  "of the mean",
 	[NOTE_KERNEL_UNSEEN] = "an event that happens only in the kernel always reads 0 unless "
 			       "kernel mode is counted",
 	[NOTE_NOT_SCALED] = "multiplexed, and not scaled up because of --no-scale",

@@ -73,6 +73,7 @@ struct event {
 	/* How the user asked for it. Recordings do not keep these. */
 	int user_group;	  /* events of one {group} share this number; else NONE */
 	bool weak;	  /* the group's :W: it may be broken up */
+	bool is_named;	  /* by -e */
 	bool is_labelled; /* by a `name=` term */
 };
 typedef VECTOR(struct event) event_list;

@@ -20,7 +20,10 @@ struct reader_options {
 		request;   /* -M and --topdown; with neither, a recording keeps its own metrics */
 	char decimal_mark; /* '.' or ',' where the user gave it; else 0 */
 	bool machine_wide; /* the user says that perf had -a */
-	bool advise;	   /* note the events that would give more metrics from perf's output */
+	bool no_scale;	   /* the user says that perf had --no-scale */
+	bool joins_runs;   /* all runs with the same events are samples of one thing, as on one side
+			      of a comparison */
+	bool advise;	   /* work out what would give more metrics from perf's output */
 	struct setup_cache *cache; /* may be NULL */
 };
 
@@ -31,7 +34,7 @@ void reader_close(struct reader *reader); /* accepts NULL */
 void reader_cleanup(struct reader **reader);
 
 /*
- * Moves to the next measurement in the file, the first included; runs with the same events are one
+ * Moves to the next measurement in the file, the first included; single runs of one command are one
  * measurement. The measurement lasts until the next call. Gives 1, 0 at the end, or -errno.
  */
 int reader_next_measurement(struct reader *reader, const struct measurement **measurement,

@@ -45,3 +45,20 @@ struct target target_from_title(struct arena *arena, const char *title)
 		scan_tasks(arena, &title, &target.threads);
 	return *title ? (struct target){ 0 } : target;
 }
+
+string_list command_from_title(struct arena *arena, const char *title)
+{
+	char *rest = arena_strdup(arena, title);
+	string_list words = { 0 };
+
+	while (rest && *rest) {
+		bool is_script = words.count > 1 &&
+				 text_equal(words.items[words.count - 1], "-c") &&
+				 text_ends_with(words.items[words.count - 2], "sh");
+		const char *word = strsep(&rest, is_script ? "" : " ");
+
+		if (*word)
+			vector_push(arena, &words, word);
+	}
+	return words;
+}

@@ -25,7 +25,7 @@ level_one() {
 	jq -r '.[0] | select(.Generic | not) | .CoreName, .CoreAliases[]?' "$root"/data/{arm64,x86}/*/core.json | sort -u >names
 	(($(wc -l <names) > 100))
 	while read -r name; do
-		[[ $name != @(*n2|cobalt-100|yitian-710) ]] || name+=-r0p0
+		[[ $name != @(n2|neoverse-n2|cobalt-100|yitian-710) ]] || name+=-r0p0
 		pmustat plan --machine "$name" -M ipc,Cache,Branch --format json >plan.json
 		jq -e '.groups != [] and .unavailable == [] and .unsupported == []' plan.json >/dev/null || { echo "$name" && false; }
 		[[ $name == *a73 ]] || pmustat plan --machine "$name" --topdown >/dev/null

@@ -17,6 +17,7 @@ void blocks_release(struct blocks *blocks)
 	scanner_release(&blocks->scanner);
 	buffer_release(&blocks->title);
 	buffer_release(&blocks->copy);
+	buffer_release(&blocks->figure_name);
 }
 
 static int fail_at(const struct blocks *blocks, uint64_t line, int error, struct pmustat_diag *diag)
@@ -85,8 +86,8 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 	row->value = line->value.value;
 	row->share = isnan(line->share) ? 1 : line->share;
 	row->spread = line->spread;
-	row->rate = line->rate;
-	row->rate_step = line->rate_step;
+	row->figure = line->figure;
+	row->is_figure = line->is_figure;
 	row->run_ns = line->run_ns;
 	row->line_number = blocks->scanner.count_line;
 	row->status = line->status;
@@ -100,6 +101,20 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 	if (!error)
 		error = intern(blocks, line->scope, &row->scope, diag);
 	return error ? error : intern(blocks, line->cgroup, &row->cgroup, diag);
+}
+
+/* Before its count, so that the lines which follow still go on with that. */
+static int add_figure_beside(struct blocks *blocks, const struct line *count,
+			     struct pmustat_diag *diag)
+{
+	const char *slash = memchr(count->event.text, '/', count->event.length);
+	struct line figure = *count;
+
+	return line_from_figure(&figure,
+				slice_between(count->event.text, slash ? slash : count->event.text),
+				&blocks->figure_name)
+		       ? add_row(blocks, &figure, diag)
+		       : 0;
 }
 
 static bool belongs(const struct printed_block *block, const struct line *line)
@@ -178,6 +193,7 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 {
 	struct printed_block *block = &blocks->block;
 	bool has_rows = blocks->rows.count;
+	int error;
 
 	if (kind == LINE_COUNT) {
 		if (has_rows && !belongs(block, line))
@@ -188,7 +204,10 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 			block->breakdown = line->scope_kind;
 		}
 		blocks->sure = line->certain || (has_rows && blocks->sure);
-		return add_row(blocks, line, diag);
+		error = line->figure.step && figure_hides_a_count(line)
+				? add_figure_beside(blocks, line, diag)
+				: 0;
+		return error ? error : add_row(blocks, line, diag);
 	}
 	if (kind == LINE_TITLE || kind == LINE_STARTED) {
 		if (!has_rows)
@@ -196,7 +215,7 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 		return has_rows;
 	}
 	if (!has_rows && kind == LINE_ELAPSED && block->title && !blocks->scanner.skipped) {
-		int error = add_elapsed_row(blocks, line, diag);
+		error = add_elapsed_row(blocks, line, diag);
 
 		if (error)
 			return error;

@@ -7,15 +7,16 @@
 struct printed_row {
 	const char *event, *unit, *scope, *cgroup;
 	double value;
-	double share;	       /* 1 where perf printed none */
-	double spread;	       /* or NaN */
-	float rate, rate_step; /* as in struct line */
+	double share;  /* 1 where perf printed none */
+	double spread; /* or NaN */
+	struct figure figure;
 	uint64_t run_ns;
 	uint64_t line_number;
 	enum count_status status;
 	unsigned cpu_count;
 	char doubt; /* as in struct number */
 	bool has_fraction, rounded;
+	bool is_figure; /* as in struct line */
 };
 
 struct printed_block {
@@ -38,7 +39,7 @@ struct blocks {
 
 	struct names names;
 	string_list texts; /* by their indices in `names` */
-	struct buffer title, copy;
+	struct buffer title, copy, figure_name;
 	VECTOR(struct printed_row) rows;
 	VECTOR(uint32_t) borders;
 	size_t given, ready; /* of the rows: those handed out, and those in whole runs */

@@ -150,35 +150,6 @@ void import_infer_target(struct import *import, const struct printed_block *bloc
 			"were cut off, the totals count work twice");
 }
 
-/*
- * With -r, some versions of perf print the last run's counts as if they were the means. perf 6.1
- * then still works out its rates from the mean of the clock.
- */
-void import_check_means(struct import *import, const struct printed_block *block)
-{
-	const struct printed_event *clock = block->repeats > 1 ? only_clock(import) : NULL;
-	double clock_ns = clock ? row_clock_ns(&clock->first) : 0;
-
-	if (!clock || clock_ns <= 0 || !clock->first.unit || block->breakdown != SCOPE_TOTAL)
-		return;
-	vector_for_each(listing, &import->listings) {
-		const struct printed_row *row = &listing->first;
-		double rounding = row->rate_step / row->rate + 0.5 / row->value + 5e3 / clock_ns;
-		double miss = fabs(row->value / row->rate * 1e9 / clock_ns - 1);
-
-		/* No run lies further from the mean; a figure that is further out was edited. */
-		if (row->rate > 0 && row->value > 0 && !row->unit && !row->cgroup)
-			import->shows_last_run |=
-				miss > rounding &&
-				miss < 2 * block->repeats * clock->first.spread / 100;
-	}
-	if (import->shows_last_run)
-		notes_add(import->arena, &import->selection.notes,
-			  "the counts are those of the last of the %u runs, which this version of "
-			  "perf prints in place of their mean; only the elapsed time is a mean",
-			  block->repeats);
-}
-
 void import_check_ending(struct import *import, const struct printed_block *block)
 {
 	if (!block->title || import->has_elapsed || block->breakdown == SCOPE_TOTAL)

@@ -1,6 +1,7 @@
 /* Turns rows into counts, and undoes perf's scaling where core types are added up. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/notes.h"
 #include "read/perf_stat/import.h"
 
@@ -46,7 +47,9 @@ static struct count count_of(const struct import *import, const struct printed_b
 		count.flags &= ~(uint32_t)COUNT_NO_TIMES;
 		count.enabled_ns = count.running_ns = row->run_ns;
 	}
-	if (row->share == 1 && !row->rounded && count.estimate < 0x1p53 &&
+	if (import->is_unscaled && row->share > 0 && !listing->may_be_away && !row->is_figure)
+		count.estimate /= row->share;
+	if (row->share == 1 && !row->rounded && !row->is_figure && count.estimate < 0x1p53 &&
 	    (listing->is_clock || (scale == 1 && !row->unit))) {
 		count.flags &= ~(uint32_t)COUNT_NO_RAW;
 		count.raw = (uint64_t)count.estimate;
@@ -55,6 +58,11 @@ static struct count count_of(const struct import *import, const struct printed_b
 		count.flags |= COUNT_MAYBE_AWAY;
 	if (row->rounded)
 		count.flags |= COUNT_ROUNDED;
+	if (import->shows_last_run && !row->is_figure)
+		count.flags |= COUNT_LAST_RUN;
+	else if (import->places.items[index].is_accused &&
+		 !import->places.items[index].is_vouched_for)
+		count.flags |= COUNT_CONTRADICTED;
 	/* With -I, perf's spread mixes the intervals of all the runs so far. */
 	if (!isnan(row->spread) && !import->shows_last_run && !import->measurement.has_intervals) {
 		count.flags |= COUNT_SPREAD;
@@ -99,6 +107,28 @@ static double type_share(const struct printed_row *row, const struct coverage *c
 				   : row->share / coverage->shares;
 }
 
+/* Where one core type's counts ran all the time and no other's ran, the task never left it. */
+static bool stayed_on_one_type(struct import *import, const struct printed_block *block)
+{
+	int home = NONE;
+
+	for (int i = 0; i < (int)block->row_count; i++) {
+		int pmu = listing_of(import, i)->core_pmu;
+
+		if (pmu == NONE || block->rows[i].status != STATUS_COUNTED ||
+		    block->rows[i].is_figure)
+			continue;
+		if (block->rows[i].share < 1 || (home != NONE && home != pmu))
+			return false;
+		home = pmu;
+	}
+	for (int pmu = 0; home != NONE && pmu < (int)import->core_pmus.count; pmu++) {
+		import->type_shares[pmu] = pmu == home;
+		import->core_type_ns[import->core_types[pmu]] = pmu == home ? NS_PER_SECOND : 0;
+	}
+	return home != NONE;
+}
+
 /* The total that ran longest knows best how the time was split. Gives its shares' sum, or 0. */
 static double split_time(struct import *import, const struct printed_block *block)
 {
@@ -128,7 +158,9 @@ static double split_time(struct import *import, const struct printed_block *bloc
 		import->core_type_ns[import->core_types[pmu]] =
 			(uint64_t)(import->type_shares[pmu] * time);
 	}
-	return first == NONE ? 0 : fmax(best.shares, SHARE_STEP);
+	if (first == NONE)
+		return import->measurement.sites.count == 1 && stayed_on_one_type(import, block);
+	return fmax(best.shares, SHARE_STEP);
 }
 
 /* `on_type` is the share of the time on the count's core type; `ran` is how much of that it ran.
@@ -167,6 +199,19 @@ static void undo_by_longest(const struct import *import, const struct printed_bl
 		undo_scaling(count, longest, own / longest, step);
 }
 
+/* With --no-scale, a part is what ran. It is scaled only for time that no core type accounts for.
+ */
+static void keep_unscaled(struct count *count, const struct coverage *coverage, double step)
+{
+	if (count->flags & (COUNT_NOT_COUNTED | COUNT_NOT_SUPPORTED)) {
+		undo_scaling(count, 0, 1, step);
+		return;
+	}
+	count->flags &= ~(uint32_t)COUNT_MAYBE_AWAY;
+	count->share = coverage->shares + step >= 1 ? 1 : coverage->shares;
+	count->estimate /= count->share > 0 ? count->share : 1;
+}
+
 static struct count *add_total(const struct import *import, const struct printed_block *block,
 			       int first, double best_shares, struct count *count)
 {
@@ -187,7 +232,11 @@ static struct count *add_total(const struct import *import, const struct printed
 			continue;
 		*count = count_of(import, block, i);
 		count->member = (uint32_t)listing->total_member;
-		if (pmu != NONE && import->lacks_shares)
+		if (pmu != NONE && import->is_unscaled && is_complete(import, &coverage))
+			keep_unscaled(count, &coverage, slack);
+		else if (pmu != NONE && import->is_unscaled)
+			count->flags |= COUNT_UNSCALED;
+		else if (pmu != NONE && import->lacks_shares)
 			count->flags |= COUNT_UNSCALED;
 		else if (pmu != NONE && own_split)
 			undo_scaling(count, type_share(row, &coverage), coverage.shares, slack);
@@ -232,6 +281,7 @@ void import_counts(struct import *import, const struct printed_block *block, str
 		import->count_capacity = most + most / 2;
 		import->counts = arena_array(import->arena, struct count, import->count_capacity);
 	}
+	import_check_figures(import, block);
 	count = import->counts;
 	for (int i = 0; i < (int)block->row_count; i++) {
 		const struct row_place *place = &import->places.items[i];

@@ -156,6 +156,8 @@ static bool take_times(struct csv_fields *fields, size_t at, struct line *line)
 	if (isnan(line->spread) && at + 2 + broken < fields->count &&
 	    is_percent(fields->at[at + 2 + broken]))
 		line_take_spread(line, fields->at[at + 2 + broken]);
+	else if (!fields->broken && !is_digit(*fields->at[at + 3].text))
+		line_take_figure(line, fields->at[at + 2], fields->at[at + 3]);
 	return true;
 }
 
@@ -367,6 +369,37 @@ enum line_kind line_parse_csv(struct slice text, struct csv_dialect *dialect, st
 	if (kind == LINE_COUNT && line->certain)
 		dialect->has_intervals = line->time_ns != TIME_UNKNOWN;
 	return kind;
+}
+
+bool line_parse_csv_figure(struct slice text, const struct csv_dialect *dialect, struct line *line)
+{
+	struct csv_fields fields = { .separator = dialect->separator };
+	size_t first = 0, last;
+
+	line_reset(line);
+	if (!*dialect->separator)
+		return false;
+	split(text, &fields);
+	for (last = fields.count; last && !fields.at[last - 1].length;)
+		last--;
+	if (dialect->has_intervals && !number_parse_seconds(fields.at[first++], &line->time_ns))
+		return false;
+	line->scope_kind = label_kind(fields.at[first]);
+	if (line->scope_kind)
+		line->scope = fields.at[first];
+	first += !!line->scope_kind + label_has_cpu_count(line->scope_kind);
+	if (last < first + 2 || fields.at[first].length)
+		return false;
+	line->group_pmu = fields.at[last - 1];
+	line->group = next_word(&line->group_pmu);
+	line->group_pmu = slice_trim(line->group_pmu);
+	if (slice_skip(&line->group_pmu, "("))
+		line->group_pmu.length -= line->group_pmu.length > 0;
+	if (is_metric_group(line->group))
+		return true;
+	line->group.length = 0;
+	line_take_figure(line, fields.at[last - 2], fields.at[last - 1]);
+	return line->figure.step;
 }
 
 bool line_parse_same_csv(struct slice text, struct csv_dialect *dialect, struct line *line)

@@ -103,6 +103,16 @@ static inline bool take_share(struct cursor *cursor, double *share)
 	return take_byte(cursor, cursor->separator);
 }
 
+static inline bool take_figure(const struct cursor *cursor, struct line *line)
+{
+	const char *gap = strchr(cursor->at, cursor->separator);
+
+	if (gap && gap > cursor->at)
+		line_take_figure(line, slice_between(cursor->at, gap),
+				 slice_between(gap + 1, strchrnul(gap + 1, cursor->separator)));
+	return true;
+}
+
 bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, struct line *line)
 {
 	struct cursor cursor = { text, dialect->separator[0] };
@@ -117,5 +127,6 @@ bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, s
 	       take_count(&cursor, &line->value) &&
 	       (take_byte(&cursor, cursor.separator) || take_name(&cursor, &line->unit)) &&
 	       take_name(&cursor, &line->event) && line->event.length &&
-	       take_whole(&cursor, &line->run_ns) && take_share(&cursor, &line->share);
+	       take_whole(&cursor, &line->run_ns) && take_share(&cursor, &line->share) &&
+	       take_figure(&cursor, line);
 }

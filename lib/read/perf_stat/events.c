@@ -1,6 +1,8 @@
 /* Turns listings into events. One that perf listed for each of several PMUs also gets a total. */
+#include <math.h>
 #include <stdio.h>
 
+#include "base/notes.h"
 #include "base/text.h"
 #include "read/perf_stat/import.h"
 #include "read/perf_stat/known.h"
@@ -29,10 +31,46 @@ static enum event_source source_of(const char *name)
 						 : EVENT_COUNTED;
 }
 
+static bool ran_on_two_types(const struct printed_event *one, const struct printed_event *other)
+{
+	return one->first.event == other->first.event && !strpbrk(one->first.event, "/[") &&
+	       !one->first.is_figure && one->first.share < 1 && other->first.share < 1 &&
+	       fabs(one->first.share + other->first.share - 1) <= 2 * SHARE_STEP;
+}
+
+/*
+ * Some versions list a hybrid CPU's counts without their PMUs: each event twice in a row, with
+ * shares that make up the whole time.
+ */
+static void name_core_types(struct import *import)
+{
+	struct printed_event *listings = import->listings.items;
+
+	for (size_t i = 0; i < import->listings.count; i++) {
+		if (i + 1 < import->listings.count &&
+		    ran_on_two_types(&listings[i], &listings[i + 1]))
+			i++;
+		else if (listings[i].first.share < 1)
+			return;
+	}
+	for (size_t i = 0; i + 1 < import->listings.count; i++) {
+		if (!ran_on_two_types(&listings[i], &listings[i + 1]))
+			continue;
+		listings[i].name =
+			arena_printf(import->arena, "%s [cpu_first]", listings[i].first.event);
+		i++;
+		listings[i].name =
+			arena_printf(import->arena, "%s [cpu_second]", listings[i].first.event);
+		notes_add(import->arena, &import->selection.notes,
+			  "each event is listed twice, with shares that add up, so the two are "
+			  "taken for core types: cpu_first and cpu_second");
+	}
+}
+
 static bool read_name(struct import *import, struct printed_event *listing)
 {
 	struct arena *arena = import->arena;
-	const char *name = listing->first.event;
+	const char *name = listing->name ? listing->name : listing->first.event;
 	struct name_parts parts;
 
 	/* Linux 2.6 had the unit in the clocks' names. */
@@ -49,7 +87,9 @@ static bool read_name(struct import *import, struct printed_event *listing)
 	listing->pmu_in_brackets = parts.pmu_in_brackets;
 	listing->is_clock =
 		name_equal(parts.base, "task-clock") || name_equal(parts.base, "cpu-clock");
-	listing->everywhere = (!parts.pmu[0] || name_in_list(parts.pmu, "software;cpu", ';')) &&
+	listing->divisor = listing->first.is_figure ? DIVISOR_COUNT : divisor_of(parts.base);
+	listing->everywhere = !listing->first.is_figure &&
+			      (!parts.pmu[0] || name_in_list(parts.pmu, "software;cpu", ';')) &&
 			      !parts.has_terms && source_of(parts.base) == EVENT_COUNTED &&
 			      name_is_event(import->catalog, name);
 	if (parts.pmu[0] && !listing->pmu)
@@ -141,8 +181,8 @@ static void find_totals(struct import *import, total_list *totals)
 		listing->core_pmu =
 			import_is_mixed(import) ? find_pmu(&import->core_pmus, listing->pmu) : NONE;
 		/* One code can mean different things on two core types. */
-		listing->part_only = listing->core_pmu != NONE;
-		if (listing->pmu &&
+		listing->part_only = listing->core_pmu != NONE && !listing->first.is_figure;
+		if (listing->pmu && !listing->first.is_figure &&
 		    !(listing->part_only && listing->has_terms && !refinement_of(listing)))
 			join_total(import, totals, &index, (int)i);
 	}
@@ -162,7 +202,9 @@ static void find_totals(struct import *import, total_list *totals)
 static void add_event(struct import *import, const char *name, const struct printed_event *listing)
 {
 	struct selection *selection = &import->selection;
-	const char *unit = listing->is_clock ? "msec" : listing->first.unit;
+	const char *unit = listing->is_clock	      ? "msec"
+			   : listing->first.is_figure ? NULL
+						      : listing->first.unit;
 
 	vector_push(import->arena, &selection->events,
 		    (struct event){ .name = name,
@@ -171,7 +213,8 @@ static void add_event(struct import *import, const char *name, const struct prin
 				    .cgroup = listing->cgroup,
 				    .unit = unit ? unit : "",
 				    .scale = 1,
-				    .source = source_of(listing->base),
+				    .source = listing->first.is_figure ? EVENT_COUNTED
+								       : source_of(listing->base),
 				    .first_counter = (int)selection->counters.count,
 				    .user_group = NONE });
 }
@@ -221,6 +264,7 @@ int import_make_events(struct import *import, struct pmustat_diag *diag)
 	size_t most = import->listings.count;
 	total_list totals = { arena_array(import->arena, struct total, most), 0, most };
 
+	name_core_types(import);
 	vector_for_each(listing, &import->listings) {
 		listing->total_member = NONE;
 		read_name(import, listing);

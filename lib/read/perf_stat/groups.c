@@ -140,8 +140,12 @@ void import_make_plan(struct import *import)
 	for (int pmu = NONE; pmu < (int)import->core_pmus.count; pmu++) {
 		listings.count = 0;
 		vector_for_each(listing, &import->listings)
-			if (listing->core_pmu == pmu && listing->member != NONE)
+			if (listing->core_pmu == pmu && listing->member != NONE &&
+			    !listing->first.is_figure)
 				vector_push(import->arena, &listings, listing);
 		add_groups(import, &listings);
 	}
+	vector_for_each(listing, &import->listings)
+		if (listing->first.is_figure)
+			add_group(import, (struct printed_event *[]){ listing }, 1, false, true);
 }

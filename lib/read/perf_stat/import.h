@@ -18,6 +18,8 @@ struct printed_event {
 	const char *name;		    /* for the report */
 	const char *pmu, *base, *modifiers; /* of its name; the PMU may be NULL */
 	bool has_terms, pmu_in_brackets, is_clock;
+	enum divisor divisor;		 /* of which of perf's figures it is that */
+	const struct relation *relation; /* the last that was found to hold of it */
 	bool everywhere; /* a core's or the kernel's event, which every CPU counts */
 	int core_pmu;	 /* its place in `core_pmus` where those are several; else NONE */
 
@@ -34,6 +36,8 @@ struct row_place {
 	int listing, site;
 	int next_part; /* the next row of the same total and site, or NONE */
 	bool first_part;
+	bool is_vouched_for, is_accused; /* by a figure, in the block in hand */
+	int next_divisor; /* the next row of the same kind at the same site, or NONE */
 };
 
 struct import {
@@ -42,6 +46,7 @@ struct import {
 	struct selection selection;
 	struct plan plan;
 	struct platform *platform;
+	string_list machines;	       /* that the names fit, where none was given */
 	const struct catalog *catalog; /* the built-in one */
 
 	VECTOR(struct printed_event) listings;
@@ -55,6 +60,10 @@ struct import {
 	bool follows_tasks;  /* so that time on another core type looks like multiplexing */
 	bool lacks_shares;   /* of the core types, which a task's counts should have */
 	bool shows_last_run; /* of several, so that the spreads belong to other values */
+	bool is_unscaled;    /* perf ran with --no-scale */
+	bool waits_for_cpu;  /* the top-down tree has no values until the CPU or its revision is
+				named */
+	unsigned intervals;  /* of this run, so far */
 
 	VECTOR(struct row_place) places;
 	size_t listings_placed;
@@ -66,6 +75,13 @@ struct import {
 	uint64_t *core_type_ns;
 	double *type_shares;
 };
+
+/* import.c. Runs the stages below on a measurement's first block. Release it even where this fails.
+ */
+int import_build(struct import *import, const struct printed_block *block,
+		 const struct catalog *catalog, const struct reader_options *options,
+		 struct pmustat_diag *diag);
+void import_release(struct import *import);
 
 /* listings.c. Learns the listings and sites of a measurement's first block. */
 int import_list(struct import *import, const struct printed_block *block,
@@ -81,7 +97,17 @@ int import_make_events(struct import *import, struct pmustat_diag *diag);
 void import_infer_target(struct import *import, const struct printed_block *block,
 			 bool machine_wide);
 void import_check_ending(struct import *import, const struct printed_block *block);
+/* self_check.c. Both are for the block that was last placed. */
 void import_check_means(struct import *import, const struct printed_block *block);
+void import_check_figures(struct import *import, const struct printed_block *block);
+
+/* printed_metrics.c. The figures that perf showed without their counts. */
+bool import_has_printed_tree(const struct import *import);
+void import_add_printed_metrics(struct import *import);
+
+/* inquiry.c. Fills measurement.printed: what holds on every CPU that fits, and what to ask for. */
+void import_inquire(struct import *import, const struct printed_block *block,
+		    const struct reader_options *options);
 
 /* groups.c. Works out which events were counted together, and makes the plan. */
 void import_make_plan(struct import *import);

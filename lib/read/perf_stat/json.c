@@ -112,7 +112,16 @@ static bool take_member(struct json_cursor *cursor, struct slice key, struct sli
 		return number_parse_seconds(value, &line->time_ns);
 	if (slice_is(key, "pcnt-running"))
 		return !value.length || line_take_share(line, value);
-	if (slice_is(key, "event"))
+	if (slice_is(key, "metric-value")) {
+		line->figure_label = value;
+	} else if (slice_is(key, "metric-unit")) {
+		line_take_figure(line, line->figure_label, value);
+	} else if (slice_is(key, "metricgroup")) {
+		line->group = next_word(&value);
+		value = slice_trim(value);
+		if (slice_skip(&value, "(") && value.length)
+			line->group_pmu = (struct slice){ value.text, value.length - 1 };
+	} else if (slice_is(key, "event"))
 		line->event = value;
 	else if (slice_is(key, "unit"))
 		line->unit = value;
@@ -134,10 +143,11 @@ static bool take_member(struct json_cursor *cursor, struct slice key, struct sli
 enum line_kind line_parse_json(struct slice text, char *scratch, struct line *line)
 {
 	struct json_cursor cursor = { text.text, slice_end(text), scratch };
-	bool sound = true;
+	bool sound = true, has_count = memmem(text.text, text.length, "\"counter-value\"", 15);
 
 	line_reset(line);
-	if (!memmem(text.text, text.length, "\"counter-value\"", 15))
+	if (!has_count && !memmem(text.text, text.length, "\"metric-unit\"", 13) &&
+	    !memmem(text.text, text.length, "\"metricgroup\"", 13))
 		return LINE_OTHER;
 	cursor.at = memchr(text.text, '"', text.length);
 	while (sound && cursor.at < cursor.end && *cursor.at != '}') {
@@ -149,6 +159,8 @@ enum line_kind line_parse_json(struct slice text, char *scratch, struct line *li
 			take_member(&cursor, key, value, line);
 		skip_any(&cursor, " \t,");
 	}
+	if (!has_count)
+		return LINE_CONTINUATION;
 	/* perf 6.12 leaves some lines unclosed, but never before their share. */
 	sound = sound && (cursor.at < cursor.end || line->share >= 0);
 	return sound && line->certain && line->event.length ? LINE_COUNT : LINE_DAMAGED;

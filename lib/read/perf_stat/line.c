@@ -74,12 +74,14 @@ bool line_take_spread(struct line *line, struct slice percent)
 	return take_percent(line, percent, &line->spread);
 }
 
-/* '#' stands for a run of digits. */
+/* '#' stands for a number, which is -1 where the kernel gave perf none. */
 static bool matches(struct slice label, const char *pattern)
 {
 	const char *at = label.text, *end = slice_end(label);
 
 	for (; *pattern; pattern++) {
+		at += *pattern == '#' && end - at > 1 && at[0] == '-' && at[1] == '1' &&
+		      at - label.text > 3;
 		if (at == end || (*pattern == '#' ? !is_digit(*at) : ascii_lower(*at) != *pattern))
 			return false;
 		at++;
@@ -95,18 +97,10 @@ enum scope_kind label_kind(struct slice label)
 		const char *pattern;
 		enum scope_kind kind;
 	} forms[] = {
-		{ "cpu#", SCOPE_CPU },
-		{ "s#-d#-c#", SCOPE_CORE },
-		{ "s#-c#", SCOPE_CORE },
-		{ "s#-d#", SCOPE_DIE },
-		{ "s#", SCOPE_SOCKET },
-		{ "n#", SCOPE_NODE },
-		{ "s#-d#-cls#", SCOPE_CLUSTER },
-		{ "s#-d#-l#-id#", SCOPE_CACHE },
-		{ "s#-d-#-c#", SCOPE_CORE },
-		{ "s#-d-#", SCOPE_DIE },
-		{ "s#-d#-cls-#", SCOPE_CLUSTER },
-		{ "s#-d-#-cls#", SCOPE_CLUSTER },
+		{ "cpu#", SCOPE_CPU },		 { "s#-d#-c#", SCOPE_CORE },
+		{ "s#-c#", SCOPE_CORE },	 { "s#-d#", SCOPE_DIE },
+		{ "s#", SCOPE_SOCKET },		 { "n#", SCOPE_NODE },
+		{ "s#-d#-cls#", SCOPE_CLUSTER }, { "s#-d#-l#-id#", SCOPE_CACHE },
 	};
 	size_t stem = label.length;
 

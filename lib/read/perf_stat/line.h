@@ -16,12 +16,39 @@ enum line_kind {
 	LINE_SYSTEM,
 };
 
+/* How perf works a figure out from the count beside it. figures.c has the table. */
+struct relation {
+	const char *label;
+	const char *events; /* of which it holds, or NULL for any */
+	enum divisor {
+		BY_CLOCK,
+		BY_ELAPSED,
+		BY_CYCLES,
+		BY_BRANCHES,
+		BY_CACHE_REFERENCES,
+		BY_LOADS,
+		DIVISOR_COUNT
+	} divisor;
+	double factor; /* the figure is this times the count, over the divisor; times are in seconds
+			*/
+	bool has_own_counts; /* perf counted its inputs again, and hid them */
+};
+
+/* What perf printed after '#'. */
+struct figure {
+	double value, step; /* the step is its last digit; 0 where there is no figure */
+	const struct relation *relation; /* or NULL */
+};
+
 struct line {
-	uint64_t time_ns;      /* TIME_UNKNOWN outside intervals */
-	uint64_t run_ns;       /* TIME_UNKNOWN where not printed */
-	double share;	       /* from 0 to 1; NaN where not printed, as for `spread` */
-	double spread;	       /* in percent */
-	float rate, rate_step; /* perf's own figure for each second and its last digit; or 0 */
+	uint64_t time_ns; /* TIME_UNKNOWN outside intervals */
+	uint64_t run_ns;  /* TIME_UNKNOWN where not printed */
+	double share;	  /* from 0 to 1; NaN where not printed, as for `spread` */
+	double spread;	  /* in percent */
+	struct figure figure;
+	struct slice figure_label;     /* its unit, and in newer versions its name */
+	struct slice group, group_pmu; /* "TopdownL1 (cpu_core)", where perf hides the counts */
+	bool is_figure;		       /* `value` is a figure of perf's, and `event` its name */
 	struct number value;
 	enum count_status status;
 	enum scope_kind scope_kind;
@@ -55,11 +82,26 @@ bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, s
 enum line_kind line_parse_text(struct slice text, event_test *is_event, void *context,
 			       struct line *line);
 
+/* A line of -x with a figure, or the name of a group of them, and no count. */
+bool line_parse_csv_figure(struct slice text, const struct csv_dialect *dialect, struct line *line);
+
 /* Titles, times and "# started on". */
 enum line_kind line_parse_frame(struct slice text, struct line *line);
 
 /* Escapes in strings are undone in `scratch`, which needs room for the whole line. */
 enum line_kind line_parse_json(struct slice text, char *scratch, struct line *line);
+
+/* figures.c */
+void line_take_figure(struct line *line, struct slice number, struct slice label);
+bool is_metric_group(struct slice word);
+enum divisor divisor_of(const char *event); /* DIVISOR_COUNT for none */
+
+/* Turns a line's figure into a line of its own, with its name in `room`. False where it has no
+ * name. */
+bool line_from_figure(struct line *line, struct slice pmu, struct buffer *room);
+
+/* Whether the figure beside a count is a rate whose other count perf does not show. */
+bool figure_hides_a_count(const struct line *line);
 
 /* What the three layouts share. */
 void line_reset(struct line *line);
@@ -98,3 +140,7 @@ static inline struct slice slice_trim(struct slice slice)
 /* These match in any letter case. The second moves past the prefix where it is there. */
 bool slice_is(struct slice slice, const char *text);
 bool slice_skip(struct slice *slice, const char *prefix);
+
+/* The words of `phrase`, however they are spaced. */
+bool skip_phrase(struct slice *text, const char *phrase);
+struct slice next_word(struct slice *rest);

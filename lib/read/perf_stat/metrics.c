@@ -12,6 +12,29 @@ struct metric_search {
 	struct pmustat_diag *diag;
 };
 
+/* Intel's older formulas take other events with SMT than without, so the events tell which it was.
+ */
+static void assume_smt(struct arena *arena, const struct import *import, literal_list *literals)
+{
+	literal_list all = { 0 };
+	bool on = false, off = false;
+
+	vector_for_each(listing, &import->listings) {
+		on |= name_in_list(listing->base,
+				   "int_misc.recovery_cycles_any;cpu_clk_unhalted.thread_any;cpu_"
+				   "clk_unhalted.one_thread_active",
+				   ';');
+		off |= name_equal(listing->base, "int_misc.recovery_cycles");
+	}
+	if (on == off)
+		return;
+	/* The user's own come later, and so win. */
+	vector_push(arena, &all, (struct literal){ "smt_on", on });
+	vector_for_each(literal, literals)
+		vector_push(arena, &all, *literal);
+	*literals = all;
+}
+
 static int open_platform(struct arena *arena, const struct metric_search *job, const char *machine,
 			 const char *only_unit, struct platform **platform)
 {
@@ -21,6 +44,7 @@ static int open_platform(struct arena *arena, const struct metric_search *job, c
 	options->machine = machine;
 	options->only_unit = only_unit;
 	options->offline = !options->sysroot;
+	assume_smt(arena, job->import, &options->literals);
 	return platform_open(arena, options, platform, job->diag);
 }
 
@@ -287,6 +311,20 @@ static void keep_shared_notes(struct metric *one, const struct metric *other)
 	}
 }
 
+/* A command that only one of the machines takes would not run as printed. */
+static void keep_shared_guidance(struct metric *one, const struct metric *other)
+{
+	for (size_t i = 0; i < one->variants.count; i++) {
+		struct guidance *guidance = &one->variants.items[i].guidance;
+
+		if (!text_equal(guidance->next_groups,
+				other->variants.items[i].guidance.next_groups))
+			guidance->next_groups = NULL;
+		if (!text_equal(guidance->locate, other->variants.items[i].guidance.locate))
+			guidance->locate = NULL;
+	}
+}
+
 static void keep_agreed(struct selection *ours, const struct selection *theirs)
 {
 	vector_for_each(metric, &ours->metrics) {
@@ -297,6 +335,7 @@ static void keep_agreed(struct selection *ours, const struct selection *theirs)
 				other = each;
 		if (other && agree(ours, metric, theirs, other)) {
 			keep_shared_notes(metric, other);
+			keep_shared_guidance(metric, other);
 		} else if (metric->variants.count) {
 			metric->variants.count = 1;
 			metric->variants.items[0] = (struct metric_variant){ NONE, ambiguous_cpu };
@@ -395,6 +434,8 @@ int import_make_metrics(struct import *import, const struct reader_options *opti
 	int error = 0, typed;
 
 	job.request.core_wide = import->measurement.core_wide;
+	if (import_has_printed_tree(import))
+		job.request.topdown_level = 0;
 	job.whole_events = import->selection.events.count;
 	vector_for_each(listing, &import->listings)
 		job.whole_events -= listing->part_only;
@@ -409,6 +450,11 @@ int import_make_metrics(struct import *import, const struct reader_options *opti
 	    machines.count < 2)
 		note_missing_events(import->arena, import->platform, &resolved);
 	import_note_cpu(import, &machines, &resolved);
+	import->machines = machines;
+	vector_for_each(metric, &resolved.metrics)
+		vector_for_each(variant, &metric->variants)
+			import->waits_for_cpu |=
+				variant->unavailable && name_equal(metric->parent, "root");
 	error = adopt(&job, &resolved);
 	if (!error)
 		finish(&job, &machines, typed);

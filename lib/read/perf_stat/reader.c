@@ -25,7 +25,7 @@ struct perf_reader {
 	unsigned fragments;
 
 	struct import import;
-	bool has_frames;
+	bool has_frames, is_titled;
 	bool placed; /* the block ahead is part of this measurement */
 	unsigned run;
 	uint64_t last_time_ns;
@@ -46,18 +46,11 @@ struct perf_reader *perf_reader_new(struct lines *lines, const struct reader_opt
 	return reader;
 }
 
-static void release(struct import *import)
-{
-	platform_close(import->platform);
-	arena_free(import->arena);
-	*import = (struct import){ 0 };
-}
-
 void perf_reader_free(struct perf_reader *reader)
 {
 	if (!reader)
 		return;
-	release(&reader->import);
+	import_release(&reader->import);
 	blocks_release(&reader->blocks);
 	arena_free(reader->blocks.arena);
 	catalog_close(reader->catalog);
@@ -81,7 +74,7 @@ static int refuse_empty(const struct scanner *scanner, struct pmustat_diag *diag
 				 scanner->lines->name, scanner->recording_line);
 	diag_set(diag,
 		 "give a recording from 'pmustat stat --record', or what 'perf stat' printed, as "
-		 "text, -x or -j and without --metric-only; perf prints on standard error, so save "
+		 "text, -x or -j; perf prints on standard error, so save "
 		 "it with -o FILE or 2>FILE",
 		 "%s %s", scanner->lines->name,
 		 scanner->lines->number ? "holds no counts" : "is empty");
@@ -93,43 +86,17 @@ static int refuse_empty(const struct scanner *scanner, struct pmustat_diag *diag
 static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *diag)
 {
 	struct import *import = &reader->import;
-	const struct printed_block *block = reader->ahead;
-	struct measurement *measurement = &import->measurement;
-	const char *target = block->title ? block->title : reader->blocks.scanner.lines->name;
 	int error;
 
-	release(import);
-	import->arena = arena_new();
-	*measurement = (struct measurement){
-		.target = target_from_title(import->arena, block->title),
-		.title = arena_strdup(import->arena, target),
-		.rank = NONE,
-		.rank_count = NONE,
-		.has_intervals = block->time_ns != TIME_UNKNOWN,
-		.repeats = block->repeats,
-		.holds_means = true,
-		.elapsed_spread_pct = block->elapsed_spread,
-	};
-	measurement->core_wide =
-		measurement->target.all_cpus || label_has_cpu_count(block->breakdown);
-	import->catalog = reader->catalog;
-	import->has_elapsed = measurement->has_intervals || block->elapsed_ns != TIME_UNKNOWN;
-	error = import_list(import, block, diag);
-	if (!error)
-		error = import_make_events(import, diag);
-	if (!error) {
-		import_infer_target(import, block, reader->options->machine_wide);
-		import_check_means(import, block);
-		import_check_ending(import, block);
-	}
-	if (!error)
-		error = import_make_metrics(import, reader->options, diag);
+	import_release(import);
+	error = import_build(import, reader->ahead, reader->catalog, reader->options, diag);
 	if (error)
 		return error;
-	import_make_plan(import);
-	import_place(import, block);
-	measurement->selection = selection_measured(import->arena, &import->selection);
-	measurement->plan = plan_measured(import->arena, &import->plan);
+	reader->is_titled = import->measurement.title;
+	if (!reader->is_titled)
+		import->measurement.title = reader->blocks.scanner.lines->name;
+	if (reader->options->advise)
+		import_inquire(import, reader->ahead, reader->options);
 	return 0;
 }
 
@@ -184,6 +151,17 @@ enum fit {
 	FIT_FRAGMENT
 };
 
+/* Anything else may be a before and an after, which must not become one mean. */
+static bool is_another_run(const struct perf_reader *reader, const struct printed_block *block)
+{
+	const struct measurement *measurement = &reader->import.measurement;
+
+	if (block->title && !text_equal(block->title, measurement->title))
+		return false;
+	return reader->options->joins_runs ||
+	       (block->title && block->repeats == 1 && target_is_command(&measurement->target));
+}
+
 /* How the block ahead relates to this measurement. Gives an enum fit, or -errno. */
 static int fit(struct perf_reader *reader)
 {
@@ -209,7 +187,7 @@ static int fit(struct perf_reader *reader)
 	reader->run_ended = true;
 	return whole && timed == measurement->has_intervals &&
 			       block->repeats == measurement->repeats &&
-			       (!block->title || text_equal(block->title, measurement->title))
+			       is_another_run(reader, block)
 		       ? FIT_FRAME
 		       : FIT_NONE;
 }
@@ -220,6 +198,9 @@ static void note_skipped_lines(struct perf_reader *reader, struct frame *frame)
 	uint64_t count = scanner->skipped;
 
 	scanner->skipped = 0;
+	/* A total lacks whatever part of it that line held. */
+	frame->unfinished |= count && (reader->import.measurement.has_intervals ||
+				       reader->import.measurement.breakdown != SCOPE_TOTAL);
 	if (count)
 		notes_add(
 			reader->import.arena, &frame->notes,
@@ -246,6 +227,7 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
 			note_skipped_lines(reader, frame);
 			return 0;
 		}
+		frame->unfinished |= result == FIT_FRAME && noted;
 		if (result == FIT_FRAME)
 			return 0;
 		if (result == FIT_SUMMARY) {
@@ -262,11 +244,24 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
 	}
 }
 
+/* The length of a block's time by perf's own "CPUs utilized", roughly; or NaN. */
+static double implied_length_ns(const struct printed_block *block)
+{
+	for (const struct printed_row *row = block->rows; row < block->rows + block->row_count;
+	     row++)
+		if (row->figure.relation && row->figure.relation->divisor == BY_ELAPSED)
+			return row->figure.value > 2 * row->figure.step
+				       ? row_clock_ns(row) / row->figure.value
+				       : NAN;
+	return NAN;
+}
+
 /*
- * A paste may begin at any interval, and then its first did not begin at 0. The next two show how
- * long an interval is; the last of a run can be shorter.
+ * A paste may begin at any interval, and then its first did not begin at 0. perf's figure or the
+ * next two intervals show how long it was; the last of a run can be shorter.
  */
-static void time_first_interval(const struct perf_reader *reader, struct frame *frame)
+static void time_first_interval(const struct perf_reader *reader, double implied_ns,
+				struct frame *frame)
 {
 	const struct scanner *scanner = &reader->blocks.scanner;
 	double first = (double)frame->end_ns, second = 0, third = 0;
@@ -275,18 +270,19 @@ static void time_first_interval(const struct perf_reader *reader, struct frame *
 		second = (double)(reader->ahead->time_ns - frame->end_ns);
 	if (second && scanner->held_kind == LINE_COUNT && scanner->held.time_ns != TIME_UNKNOWN)
 		third = (double)scanner->held.time_ns - (double)reader->ahead->time_ns;
-	if (first < 1.5 * second)
+	if (first < 1.5 * second || first < 1.5 * implied_ns)
 		return;
 	if (third <= 0 || third > 1.1 * second) {
+		frame->elapsed_ns = TIME_UNKNOWN;
 		notes_add(reader->import.arena, &frame->notes,
-			  "the first interval is taken to begin at 0; if earlier ones were left "
-			  "out, rates per second are too low");
+			  "nothing shows when the first interval began, so it has no rates per "
+			  "second; paste three intervals or more");
 		return;
 	}
 	frame->elapsed_ns = (uint64_t)second;
 	notes_add(reader->import.arena, &frame->notes,
-		  "the intervals begin in mid-run, so the first is taken to be as long as "
-		  "the second");
+		  "the intervals begin in mid-run, so the first is taken to be as long as the "
+		  "second");
 }
 
 static void begin_run(struct perf_reader *reader)
@@ -295,6 +291,7 @@ static void begin_run(struct perf_reader *reader)
 	reader->has_frames = true;
 	reader->run_ended = false;
 	reader->last_time_ns = 0;
+	reader->import.intervals = 0;
 	vector_for_each(listing, &reader->import.listings)
 		listing->run_sum = 0;
 }
@@ -304,6 +301,7 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 {
 	const struct printed_block *block = reader->ahead;
 	bool start_in_doubt;
+	double implied_ns;
 	int error;
 
 	if (!reader->placed)
@@ -322,12 +320,14 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 	reader->last_time_ns = block->time_ns;
 	reader->last_row_count = block->row_count;
 	import_counts(&reader->import, block, frame);
+	reader->import.intervals += block->time_ns != TIME_UNKNOWN;
+	implied_ns = start_in_doubt ? implied_length_ns(block) : NAN;
 	start_in_doubt &= frame->elapsed_ns == frame->end_ns; /* else duration_time has given it */
 	error = find_next(reader, frame, diag);
 	if (error)
 		return error;
 	if (start_in_doubt)
-		time_first_interval(reader, frame);
+		time_first_interval(reader, implied_ns, frame);
 	if (frame->end_ns == TIME_UNKNOWN)
 		frame->end_ns = frame->elapsed_ns;
 	return 1;

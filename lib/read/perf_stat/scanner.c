@@ -15,6 +15,9 @@ void scanner_release(struct scanner *scanner)
 	paste_release(&scanner->paste);
 	buffer_release(&scanner->scratch);
 	buffer_release(&scanner->object);
+	buffer_release(&scanner->group_pmu);
+	buffer_release(&scanner->figure_name);
+	table_release(&scanner->table);
 }
 
 void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct line *line)
@@ -96,6 +99,7 @@ static enum line_kind accept(struct scanner *scanner, enum perf_layout layout,
 	scanner->full_csv = layout == LAYOUT_CSV && line->certain;
 	scanner->has_frames |= scanner->timed || (layout != LAYOUT_TEXT && line->certain);
 	scanner->padded |= line->padded;
+	scanner->in_group = false;
 	return LINE_COUNT;
 }
 
@@ -135,7 +139,7 @@ static bool is_wrapped(const struct scanner *scanner, struct slice text, const s
 /* A known event after a figure, in its column or before a metric, in a line that is not perf's. */
 static bool mentions_count(struct scanner *scanner, struct slice text)
 {
-	const char *gaps = scanner->layout == LAYOUT_CSV ? " \t,;|" : " \t";
+	const char *gaps = scanner->layout == LAYOUT_TEXT ? " \t" : " \t,;|";
 	bool after_figure = false, has_metric = strstr(text.text, "  # ");
 
 	for (const char *at = text.text; *(at += strspn(at, gaps)) && *at != '#';) {
@@ -151,6 +155,13 @@ static bool mentions_count(struct scanner *scanner, struct slice text)
 	return false;
 }
 
+/* Of -x output, only the start and the separators need survive for a line to be missed. */
+static bool may_be_csv_count(struct slice text)
+{
+	text = slice_trim(text);
+	return text.length && (is_digit(*text.text) || *text.text == '<') && holds_any(text, ",;|");
+}
+
 static enum line_kind classify(struct scanner *scanner, struct slice text, struct line *line)
 {
 	enum line_kind kind = parse_json(scanner, text, line), csv;
@@ -158,12 +169,15 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 
 	if (kind != LINE_OTHER)
 		return kind == LINE_COUNT ? accept(scanner, LAYOUT_JSON, line) : kind;
+	if (scanner->full_csv && line_parse_csv_figure(text, &scanner->dialect, line))
+		return LINE_CONTINUATION;
 	kind = line_parse_frame(text, line);
 	if (kind != LINE_OTHER) {
 		scanner->in_title = kind == LINE_TITLE;
 		paste_set_margin(&scanner->paste, line->margin);
 		scanner->has_frames |= scanner->in_title;
-		scanner->full_csv = scanner->padded = false;
+		scanner->full_csv = scanner->padded = scanner->in_group = false;
+		scanner->table.header.length = 0;
 		return kind;
 	}
 	csv = line_parse_csv(text, &scanner->dialect, line);
@@ -189,9 +203,65 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 	}
 	if (kind == LINE_DAMAGED || csv == LINE_DAMAGED)
 		return LINE_DAMAGED;
-	return (scanner->in_title || near_counts || line->certain) && mentions_count(scanner, text)
+	return (scanner->in_title || near_counts || line->certain || may_be_csv_count(text)) &&
+			       !strstr(text.text, "perf stat ") && mentions_count(scanner, text)
 		       ? LINE_DAMAGED
 		       : LINE_OTHER;
+}
+
+/* The figures under the name of a group are all that perf shows of it. */
+static enum line_kind take_hidden_figure(struct scanner *scanner, struct line *line)
+{
+	if (line->group.length) {
+		scanner->in_group = true;
+		scanner->group_pmu.length = 0;
+		buffer_append(&scanner->group_pmu, line->group_pmu.text ? line->group_pmu.text : "",
+			      line->group_pmu.length);
+	}
+	if (!scanner->in_group)
+		return LINE_CONTINUATION;
+	scanner->count_line = scanner->lines->number;
+	return line_from_figure(
+		       line, (struct slice){ scanner->group_pmu.bytes, scanner->group_pmu.length },
+		       &scanner->figure_name)
+		       ? LINE_COUNT
+		       : LINE_OTHER;
+}
+
+static enum line_kind take_table_line(struct scanner *scanner, struct slice text,
+				      enum line_kind kind, struct line *line)
+{
+	enum line_kind row = table_take_row(&scanner->table, text);
+
+	if (row == LINE_COUNT && table_next_figure(&scanner->table, line)) {
+		scanner->count_line = scanner->lines->number;
+		return LINE_COUNT;
+	}
+	if (row == LINE_OTHER && kind != LINE_DAMAGED && !line->figure.step)
+		table_take_header(&scanner->table, text, scanner->in_title);
+	return row == LINE_DAMAGED ? row : kind;
+}
+
+/* An editor may break a long title after its last word. */
+static int join_title(struct scanner *scanner, struct slice *text, struct pmustat_diag *diag)
+{
+	struct slice rest;
+	int result;
+
+	if (!text_ends_with(text->text, "counter stats for") &&
+	    !text_ends_with(text->text, "counter stats for "))
+		return 0;
+	scanner->object.length = 0;
+	buffer_append(&scanner->object, text->text, text->length);
+	result = lines_next(scanner->lines, &rest, diag);
+	if (result > 0)
+		result = paste_restore(&scanner->paste, scanner->lines, &rest, diag);
+	else
+		rest = (struct slice){ "", 0 };
+	buffer_printf(&scanner->object, " %.*s", (int)rest.length, rest.text);
+	*text = (struct slice){ buffer_text(&scanner->object), scanner->object.length };
+	scanner->object.length = 0;
+	return result;
 }
 
 static int classify_pasted(struct scanner *scanner, struct slice text, enum line_kind *kind,
@@ -199,9 +269,21 @@ static int classify_pasted(struct scanner *scanner, struct slice text, enum line
 {
 	int error = paste_restore(&scanner->paste, scanner->lines, &text, diag);
 
+	if (!error)
+		error = join_title(scanner, &text, diag);
 	if (error)
 		return error;
+	if (strstr(text.text, "Performance counter statistics:"))
+		return diag_fail(
+			diag, -EINVAL, "give what 'perf stat' or 'pmustat stat --record' wrote",
+			"%s is the output of simpleperf, whose counts are not scaled as perf's are",
+			scanner->lines->name);
 	*kind = classify(scanner, text, line);
+	if (*kind == LINE_CONTINUATION && (line->group.length || scanner->in_group))
+		*kind = take_hidden_figure(scanner, line);
+	else if (*kind == LINE_OTHER || *kind == LINE_DAMAGED ||
+		 (*kind == LINE_CONTINUATION && !line->certain))
+		*kind = take_table_line(scanner, text, *kind, line);
 	if (!scanner->recording_line && is_recording_header(text.text))
 		scanner->recording_line = scanner->lines->number;
 	text = slice_trim(text);
@@ -226,6 +308,10 @@ int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *lin
 		scanner->held_kind = LINE_OTHER;
 		return 1;
 	}
+	*kind = LINE_COUNT;
+	if (scanner->table.next_cell < scanner->table.cell_count &&
+	    table_next_figure(&scanner->table, line))
+		return 1;
 	do
 		result = lines_next(scanner->lines, &text, diag);
 	while (result > 0 && !text.length);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "catalog/catalog.h"
 #include "read/perf_stat/paste.h"
+#include "read/perf_stat/tables.h"
 
 enum perf_layout {
 	LAYOUT_NONE,
@@ -36,6 +37,11 @@ struct scanner {
 		char name[63];
 		bool is_event;
 	} judged[256];
+
+	/* perf has named a group of metrics, whose counts it hides, and perhaps a PMU. */
+	bool in_group;
+	struct buffer group_pmu, figure_name;
+	struct figure_table table;
 
 	struct paste paste;
 	struct csv_dialect dialect;

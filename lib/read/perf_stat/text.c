@@ -19,7 +19,7 @@ static struct slice skip_blanks(struct slice text)
 	return text;
 }
 
-static struct slice next_word(struct slice *rest)
+struct slice next_word(struct slice *rest)
 {
 	struct slice word = skip_blanks(*rest);
 	size_t length = 0;
@@ -30,8 +30,7 @@ static struct slice next_word(struct slice *rest)
 	return (struct slice){ word.text, length };
 }
 
-/* The words of `phrase`, however they are spaced. */
-static bool skip_phrase(struct slice *text, const char *phrase)
+bool skip_phrase(struct slice *text, const char *phrase)
 {
 	struct slice rest = *text;
 
@@ -97,39 +96,41 @@ static struct slice take_trailers(struct slice text, struct line *line)
 	}
 }
 
-/* `figure` has three decimals. */
-static void take_rate(double figure, struct slice unit, struct line *line)
-{
-	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (!slice_is(unit, units[i]) && !(i == 3 && slice_is(unit, "GHz")))
-			continue;
-		line->rate = (float)(figure * pow(1000, (double)i));
-		line->rate_step = (float)pow(1000, (double)i - 1);
-	}
-}
-
-/* Cuts off perf's own metric, which is never shown: it may be wrong. */
 static struct slice take_comment(struct slice text, struct line *line, bool *has_comment)
 {
 	for (size_t i = 0; i < text.length; i++) {
 		struct slice comment = slice_between(text.text + i + 1, slice_end(text)), figure;
+		const char *sign;
 		struct number number;
 
 		if (text.text[i] != '#' || (i && !is_blank(text.text[i - 1])))
 			continue;
 		comment = skip_blanks(comment);
+		sign = comment.text;
 		slice_skip(&comment, "-");
 		figure = take_number(&comment);
 		if (number_parse_plain(figure, &number) && number.mark) {
 			line->mark = number.mark;
 			line->certain = true;
-			if (figure.length > 4 && *(slice_end(figure) - 4) == number.mark)
-				take_rate(number.value, slice_trim(comment), line);
+			line_take_figure(line, slice_between(sign, slice_end(figure)), comment);
 		}
 		*has_comment = true;
 		return slice_trim((struct slice){ text.text, i });
+	}
+	return text;
+}
+
+/* Takes "TopdownL1" or "TopdownL1 (cpu_core)" off the end. */
+static struct slice take_group(struct slice text, struct line *line)
+{
+	for (struct slice rest = text, word; (word = next_word(&rest)).length;) {
+		struct slice pmu = slice_trim(rest);
+
+		if (!is_metric_group(word) || (pmu.length && !slice_skip(&pmu, "(")))
+			continue;
+		line->group = word;
+		line->group_pmu = (struct slice){ pmu.text, pmu.length - (pmu.length > 0) };
+		return slice_between(text.text, word.text);
 	}
 	return text;
 }
@@ -187,6 +188,10 @@ static bool take_names(struct slice rest, event_test *is_event, void *context, s
 	bool hugs_count = rest.length > 1 && !is_blank(rest.text[1]);
 	struct slice first = next_word(&rest), after = rest, second = next_word(&after);
 
+	/* Two numbers in a row are no layout of perf's. */
+	if (!is_event_name(first) && !is_usual_unit(first) && first.length &&
+	    is_digit(first.text[0]))
+		return false;
 	if (second.length && !is_enclosed(second, "()") && !is_enclosed(second, "[]") &&
 	    (is_usual_unit(first) ||
 	     (!is_event(context, first) && !memchr(first.text, '/', first.length) &&
@@ -218,6 +223,7 @@ enum line_kind line_parse_text(struct slice text, event_test *is_event, void *co
 
 	line_reset(line);
 	rest = take_comment(take_trailers(text, line), line, &has_comment);
+	rest = has_comment ? take_group(rest, line) : rest;
 	take_time(&rest, line);
 	start = line->time_ns == TIME_UNKNOWN ? text.text : rest.text;
 	has_cpu_count = take_label(&rest, line);

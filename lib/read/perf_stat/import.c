@@ -1,0 +1,62 @@
+/* The stages from a block of printed counts to a measurement. */
+#include "read/perf_stat/import.h"
+
+#include "read/title.h"
+
+void import_release(struct import *import)
+{
+	platform_close(import->platform);
+	arena_free(import->arena);
+	*import = (struct import){ 0 };
+}
+
+static void describe_block(struct import *import, const struct printed_block *block)
+{
+	struct measurement *measurement = &import->measurement;
+
+	*measurement = (struct measurement){
+		.target = target_from_title(import->arena, block->title),
+		.title = block->title ? arena_strdup(import->arena, block->title) : NULL,
+		.rank = NONE,
+		.rank_count = NONE,
+		.has_intervals = block->time_ns != TIME_UNKNOWN,
+		.repeats = block->repeats,
+		.holds_means = true,
+		.elapsed_spread_pct = block->elapsed_spread,
+		.printed.is_perfs = true,
+	};
+	if (block->title && target_is_command(&measurement->target))
+		measurement->target.command = command_from_title(import->arena, block->title);
+	measurement->core_wide =
+		measurement->target.all_cpus || label_has_cpu_count(block->breakdown);
+	import->has_elapsed = measurement->has_intervals || block->elapsed_ns != TIME_UNKNOWN;
+}
+
+int import_build(struct import *import, const struct printed_block *block,
+		 const struct catalog *catalog, const struct reader_options *options,
+		 struct pmustat_diag *diag)
+{
+	int error;
+
+	*import = (struct import){ .arena = arena_new(),
+				   .catalog = catalog,
+				   .is_unscaled = options->no_scale };
+	describe_block(import, block);
+	error = import_list(import, block, diag);
+	if (!error)
+		error = import_make_events(import, diag);
+	if (error)
+		return error;
+	import_infer_target(import, block, options->machine_wide);
+	import_check_ending(import, block);
+	error = import_make_metrics(import, options, diag);
+	if (error)
+		return error;
+	import_add_printed_metrics(import);
+	import_make_plan(import);
+	import_place(import, block);
+	import_check_means(import, block);
+	import->measurement.selection = selection_measured(import->arena, &import->selection);
+	import->measurement.plan = plan_measured(import->arena, &import->plan);
+	return 0;
+}
