@@ -216,7 +216,7 @@ static void add_lead(struct page *page, const struct results *results,
 	if (printed->machines.count)
 		document_add_paragraph(
 			page->document, TONE_PLAIN,
-			"For the whole top-down tree, name the CPU with --machine. These fit: %s.",
+			"For the whole top-down tree, try --machine with one of these: %s.",
 			buffer_text(&machines));
 }
 
@@ -237,7 +237,7 @@ static void add_estimate_line(struct page *page, const struct results *results)
 		if (is_kernels ? rows->events[i].trust == TRUST_ESTIMATED
 			       : rows->events[i].trust == TRUST_EXACT)
 			return;
-		estimated += !is_kernels;
+		estimated += !is_kernels && rows->events[i].trust == TRUST_ESTIMATED;
 		has_exact |= is_kernels;
 	}
 	page->all_estimated = estimated >= FEWEST_ALIKE_ROWS &&

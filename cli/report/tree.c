@@ -67,6 +67,7 @@ static void add_tree(struct page *page, const struct rows *rows, const char *pla
 		else
 			i = page->tree.nodes.items[i].end - 1;
 	}
+	/* The report then ends with one command for whoever has the machine. */
 	if (rows->results->measurement->printed.perf_command)
 		return;
 	document_add_command(page->document, "To learn more:", words.count_command);

@@ -61,6 +61,8 @@ void json_metric_values(struct json *json, const struct metric *metric,
 	json_text(json, "unit", metric->unit);
 	if (parent)
 		json_text(json, "parent", parent);
+	if (row->origin == ORIGIN_PRINTED)
+		json_text(json, "origin", origin_name(row->origin));
 	put_judgement(json, row->spread_pct, row->covered_pct, row->trust, row->partial);
 }
 
@@ -333,7 +335,8 @@ static void close_document(struct view *view)
 static void put_rows(struct view *view, const struct results *results)
 {
 	open_document(view, results->time);
-	results_for_each_scope(scope, results) put_scope(view, view_rows(view, results, scope));
+	results_for_each_scope(scope, results)
+		put_scope(view, view_rows(view, results, scope));
 }
 
 static void put_interval(struct view *view, const struct results *results)

@@ -122,15 +122,9 @@ static const char *locate_command(struct arena *arena, const struct rows *rows, 
 struct bottleneck_text bottleneck_describe(struct arena *arena, const struct bottleneck *bottleneck,
 					   const struct rows *rows)
 {
-	const struct target *target = &rows->results->measurement->target;
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	put_sentence(&text, bottleneck, rows);
-	/* Saved counts may not name their command. */
-	if (target_is_command(target) && !target->command.count &&
-	    rows->results->measurement->printed.is_perfs)
-		return (struct bottleneck_text){ .sentence =
-							 arena_strdup(arena, buffer_text(&text)) };
 	return (struct bottleneck_text){
 		.sentence = arena_strdup(arena, buffer_text(&text)),
 		.count_command = bottleneck->next_groups

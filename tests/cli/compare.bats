@@ -11,7 +11,7 @@ runs() {
 	shift
 	for msec; do
 		printf "# started on Mon Jan  5 10:00:00 2026\n\n"
-		echo "$msec,msec,task-clock,1000000,100.00,,"
+		echo "$msec,msec,task-clock,$((10#${msec/./} * 10000)),100.00,,"
 		echo "50,,page-faults,1000000,100.00,,"
 	done >"$file"
 }
@@ -66,7 +66,7 @@ n2_counts() {
 	local msec event
 	for msec in 15.00 17.00 105.00 107.00; do
 		echo '# started on Mon Jan  5 10:00:00 2026'
-		echo "$msec,msec,task-clock,1000000,100.00,,"
+		echo "$msec,msec,task-clock,$((10#${msec/./} * 10000)),100.00,,"
 		for event in {1..500}; do echo "5,,r$event,1000000,100.00,,"; done
 	done >both
 	head -1004 both >a
@@ -146,8 +146,9 @@ n2_counts() {
 	done
 	run -0 pmustat compare --format json 100 110
 	[ "$(field events task-clock runs <<<"$output")" = 10 ]
-	# 10 - t(17.84) * sqrt(0.5^2 + 0.55^2), with t = 2.1023
-	near "$(field events task-clock change_low <<<"$output")" 8.437 0.001
+	# Nothing shows that these are means and not the last of ten runs, which can lie 4.5 times as
+	# far from the mean: 10 - t(17.84) * 4.5 * sqrt(0.5^2 + 0.55^2), with t = 2.1023.
+	near "$(field events task-clock change_low <<<"$output")" 2.968 0.001
 	[[ $output == *'"100, 110: '*'last run'* ]]
 	echo '100.00,msec,task-clock,0.50%,1000000,100.00,,' >csv
 	run -0 pmustat compare --format json csv csv

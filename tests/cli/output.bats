@@ -34,6 +34,8 @@ says() {
 	RAN=50.00 counts 123456789012345 "$long" 5 "${long:0:55}" 1000 cycles 5 instructions >in
 	run -0 pmustat report --explain in
 	[[ $output == *"$long"* ]]
+	# A command is never wrapped, so that it can be copied.
+	output=$(grep -v '^  perf stat' <<<"$output")
 	[ "$(widest)" -le 80 ]
 }
 
@@ -166,7 +168,7 @@ says() {
 
 @test "-x has perf's figures beside the events" {
 	{
-		echo 2.00,msec,task-clock,1000000,100.00,,
+		echo 2.00,msec,task-clock,2000000,100.00,,
 		counts 3000 page-faults 5000000 cycles 2500000 instructions 1000000 stalled-cycles-backend \
 			400 branches 10 branch-misses 9 faults:u
 	} >in

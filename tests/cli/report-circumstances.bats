@@ -54,13 +54,13 @@ half_and_half() {
 	repeats 50.000 | read_counts
 	[[ $(event page-faults spread_pct) == 1 ]]
 	repeats 45.000 | read_counts
-	[[ $(event page-faults spread_pct) == null ]]
-	has_note 'last of the 5 runs'
+	[[ $(event page-faults spread_pct) == null && $(event page-faults trust) == suspect ]]
+	[[ $(event page-faults notes) == *"last run's count"* ]]
 	repeats 50.000 | sed '$a 3,000,000,000 cycles  # 2.900 GHz  ( +- 1.00% )' | read_counts
-	has_note 'last of the 5 runs'
+	[[ $(event cycles notes) == *"last run's count"* ]]
 	# A mean that was printed as 50 was at most 50.5.
 	repeats 50.700 | sed 's|50,000|50|; s|K/sec|/sec|' | read_counts
-	has_note 'last of the 5 runs'
+	[[ $(event page-faults notes) == *"last run's count"* ]]
 }
 
 @test "the metrics of hidden events do not lend their share to the count above" {

@@ -5,7 +5,8 @@ load common
 check_row() {
 	case $3 in
 	not-*) [[ $(field events "$2" status <<<"$json") == "$3" ]] ;;
-	absent) [[ $(field metrics "$2" value <<<"$json") =~ ^(null)?$ ]] ;;
+	absent) [[ $(field metrics "$2" value <<<"$json") =~ ^(null)?$ ||
+		$(field metrics "$2" origin <<<"$json") == printed ]] ;;
 	*) near "$(field "$1s" "$2" value <<<"$json")" "$3" "$4" ;;
 	esac
 }

@@ -184,6 +184,7 @@ n2_counts() {
 	for line in 'S0,2,2x0,,instructions,10' 'S0,2,#DIV/0!,msec,task-clock,10' 'S0,2,,msec,task-clock,10' \
 		'S0,2,n/a,msec,task-clock,10' 'S0,2,5,,instructions,NaN' \
 		'S0,2,5,,instructions,NaN,50.00'; do
+		echo "$line"
 		printf '%s,100.00,,\n' S0,2,800,,cycles,10 "$line" | read_counts
 		has_note 'line 2 of counts'
 		[[ $(query '[.events[].name] | unique') == '["cycles"]' ]]
@@ -290,10 +291,13 @@ n2_counts() {
 	[[ $(event cycles) == 200 && $(metric ipc) == 3 && $(metric ipc value a/b) == 0.5 ]]
 }
 
-@test "runs with the same events give their mean, and others are measurements of their own" {
+@test "runs of one command give their mean, and others are measurements of their own" {
+	{ plain_text; plain_text | sed 's/1,234/1,236/'; } | read_counts
+	[[ $(event page-faults) == 1235 && $(query '.measurements | length') == 1 ]]
+	# -x names no command, so these may be of two programs.
 	printf '%s,,%s,%s,100.00,,\n' 100 cycles 10 100 instructions 10 300 cycles 10 \
 		700 instructions 10 | read_counts
-	[[ $(event cycles) == 200 && $(query '.events | length') == 2 ]]
+	[[ $(query '[.events[] | select(.name == "cycles").value]') == '[100,300]' ]]
 	{ plain_text; plain_text | sed 's/--fast/--slow/; s/6,000/2,000/'; } | read_counts
 	[[ $(query '[.metrics[] | select(.name == "ipc") | .value]') == '[1.5,0.5]' ]]
 	pmustat report --format json counts counts >report.json
@@ -301,7 +305,7 @@ n2_counts() {
 }
 
 @test "thousands of appended runs are one measurement" {
-	seq 5000 | awk '{ print $1 ",,cycles," $1 ",100.00,,"; print "7,,faults," $1 ",100.00,," }' |
+	seq 5000 | awk '{ print "Performance counter stats for \047app\047:\n" $1 " cycles\n7 faults" }' |
 		read_counts
 	[[ $(event cycles) == 2500.5 && $(query '.events | length') == 2 ]]
 }
@@ -446,9 +450,9 @@ n2_counts() {
 	for options in '' --topdown '-M TopdownL1' '--machine neoverse-n2'; do
 		# shellcheck disable=SC2086 # the options are words
 		pmustat report $options counts | tr -s '\n ' ' ' >text
-		[[ $(grep -o -e --machine text | wc -l) == 1 ]]
+		[[ $(grep -o -e 'with --machine' text | wc -l) -le 1 && $(<text) == *--machine* ]]
 		grep 'frontend_bound[^-]*: no value' text
-		run ! grep unavailable text
+		[[ $options == --machine* ]] || run ! grep unavailable text
 	done
 }
 

@@ -398,6 +398,9 @@ bool line_parse_csv_figure(struct slice text, const struct csv_dialect *dialect,
 	if (is_metric_group(line->group))
 		return true;
 	line->group.length = 0;
+	/* A row that has lost its count has a share here, and no unit. */
+	if (is_digit(*fields.at[last - 1].text))
+		return false;
 	line_take_figure(line, fields.at[last - 2], fields.at[last - 1]);
 	return line->figure.step;
 }

@@ -261,6 +261,14 @@ static void drop_timeless_metrics(struct selection *selection)
 					metric->name = NULL;
 }
 
+/* A count of slots is there for other formulas to divide by, and says nothing by itself. */
+static void drop_divisor_metrics(struct selection *selection)
+{
+	vector_for_each(metric, &selection->metrics)
+		if (!metric->requested && text_equal(metric->unit, "slots"))
+			metric->name = NULL;
+}
+
 static bool same_inputs(const struct selection *ours, const struct metric_variant *one,
 			const struct selection *theirs, const struct metric_variant *other)
 {
@@ -416,6 +424,7 @@ static void finish(const struct metric_search *job, const string_list *machines,
 		listing->may_be_away = import->follows_tasks && may_be_of_one_type(import, listing);
 	if (!import->has_elapsed)
 		drop_timeless_metrics(selection);
+	drop_divisor_metrics(selection);
 	drop_unnamed_metrics(import->arena, selection);
 	if (!typed || machines->count > 1)
 		forget_core_types(import, typed);

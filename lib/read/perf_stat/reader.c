@@ -25,8 +25,10 @@ struct perf_reader {
 	unsigned fragments;
 
 	struct import import;
-	bool has_frames, is_titled;
-	bool placed; /* the block ahead is part of this measurement */
+	bool has_frames;
+	uint64_t skipped;  /* the scanner's count at the last frame */
+	bool lacks_a_line; /* a line that was left out may belong to the next frame */
+	bool placed;	   /* the block ahead is part of this measurement */
 	unsigned run;
 	uint64_t last_time_ns;
 	size_t last_row_count;
@@ -92,8 +94,7 @@ static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *di
 	error = import_build(import, reader->ahead, reader->catalog, reader->options, diag);
 	if (error)
 		return error;
-	reader->is_titled = import->measurement.title;
-	if (!reader->is_titled)
+	if (!import->measurement.title)
 		import->measurement.title = reader->blocks.scanner.lines->name;
 	if (reader->options->advise)
 		import_inquire(import, reader->ahead, reader->options);
@@ -197,7 +198,11 @@ static void note_skipped_lines(struct perf_reader *reader, struct frame *frame)
 	struct scanner *scanner = &reader->blocks.scanner;
 	uint64_t count = scanner->skipped;
 
-	scanner->skipped = 0;
+	scanner->skipped = reader->skipped = 0;
+	/* The intervals that have the lost event go on as another measurement. */
+	reader->lacks_a_line = count && reader->ahead && !reader->ahead->starts_run &&
+			       reader->ahead->time_ns != TIME_UNKNOWN &&
+			       reader->ahead->time_ns > reader->last_time_ns;
 	/* A total lacks whatever part of it that line held. */
 	frame->unfinished |= count && (reader->import.measurement.has_intervals ||
 				       reader->import.measurement.breakdown != SCOPE_TOTAL);
@@ -285,6 +290,17 @@ static void time_first_interval(const struct perf_reader *reader, double implied
 		  "second");
 }
 
+/* perf leaves out the rows of idle threads, so only a line that could not be read shows a gap. */
+static bool may_lack_a_line(struct perf_reader *reader)
+{
+	const bool lacked = reader->lacks_a_line;
+
+	reader->lacks_a_line = reader->import.measurement.breakdown == SCOPE_THREAD &&
+			       reader->blocks.scanner.skipped > reader->skipped;
+	reader->skipped = reader->blocks.scanner.skipped;
+	return lacked || reader->lacks_a_line;
+}
+
 static void begin_run(struct perf_reader *reader)
 {
 	reader->run = reader->has_frames ? reader->run + 1 : 0;
@@ -314,12 +330,16 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 				 .end_ns = block->time_ns,
 				 .elapsed_ns = block->elapsed_ns,
 				 .user_ns = block->user_ns,
-				 .system_ns = block->system_ns };
+				 .system_ns = block->system_ns,
+				 .unfinished = may_lack_a_line(reader) };
 	if (block->time_ns != TIME_UNKNOWN)
 		frame->elapsed_ns = block->time_ns - reader->last_time_ns;
 	reader->last_time_ns = block->time_ns;
 	reader->last_row_count = block->row_count;
 	import_counts(&reader->import, block, frame);
+	for (size_t i = 0;
+	     frame->unfinished && block->breakdown == SCOPE_THREAD && i < frame->length; i++)
+		reader->import.counts[i].flags |= COUNT_INCOMPLETE;
 	reader->import.intervals += block->time_ns != TIME_UNKNOWN;
 	implied_ns = start_in_doubt ? implied_length_ns(block) : NAN;
 	start_in_doubt &= frame->elapsed_ns == frame->end_ns; /* else duration_time has given it */

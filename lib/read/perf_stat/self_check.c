@@ -154,6 +154,14 @@ static enum fit fit_run_time(const struct printed_event *listing, const struct p
 		       : FIT_CLOSELY;
 }
 
+/* Digits glued to "57,629" make its comma look like a decimal mark. */
+static bool has_too_many_decimals(const struct printed_event *listing,
+				  const struct printed_row *row)
+{
+	return row->has_fraction && !row->unit && !row->is_figure && !listing->is_clock &&
+	       row->value < 1e9 && fabs(remainder(100 * row->value, 1)) > 1e-3;
+}
+
 /* Where a figure does not fit, any of its counts that no other figure bears out is in doubt. */
 void import_check_figures(struct import *import, const struct printed_block *block)
 {
@@ -167,6 +175,8 @@ void import_check_figures(struct import *import, const struct printed_block *blo
 		enum fit fit;
 
 		take_fit(import, row, fit_run_time(listing, &block->rows[row]));
+		if (has_too_many_decimals(listing, &block->rows[row]))
+			take_fit(import, row, FIT_NOT);
 		if (!applies(listing, &block->rows[row]))
 			continue;
 		if (!is_indexed)
@@ -178,10 +188,11 @@ void import_check_figures(struct import *import, const struct printed_block *blo
 		for (int i = divisors.first; i != NONE; i = import->places.items[i].next_divisor)
 			take_fit(import, i, fit);
 	}
-	/* A clock that its run time contradicts is wrong, whatever was worked out from it. */
+	/* A count that its own line contradicts is wrong, whatever was worked out from it. */
 	for (int row = 0; row < (int)block->row_count; row++)
 		if (import->places.items[row].is_accused &&
-		    fit_run_time(listing_at(import, row), &block->rows[row]) == FIT_NOT)
+		    (fit_run_time(listing_at(import, row), &block->rows[row]) == FIT_NOT ||
+		     has_too_many_decimals(listing_at(import, row), &block->rows[row])))
 			import->places.items[row].is_vouched_for = false;
 }
 

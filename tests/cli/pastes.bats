@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# `report` on what people paste: it is read rightly or not at all, and diagnosed without flags.
+# shellcheck disable=SC2154 # common.bash and bats set the variables
+load common
+load report
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# block COMMAND CYCLES INSTRUCTIONS [TITLE'S END]
+block() {
+	printf " Performance counter stats for '%s'%s:\n\n %s cycles\n %s instructions\n\n" \
+		"$1" "${4-}" "$2" "$3"
+	printf ' 1.000000000 seconds time elapsed\n\n'
+}
+
+unwrapped() { tr -s '\n ' ' '; }
+
+@test "published oddities are read rightly, doubted or refused by name" {
+	local file options kind name scope right row rows=0
+	needs "$reference/faults/pastes"
+	while IFS='|' read -r file options kind name scope right _; do
+		echo "$file: $name is $right"
+		# shellcheck disable=SC2086 # the options are words
+		run pmustat report --format json $options "$reference/faults/pastes/$file"
+		rows=$((rows + 1))
+		[[ $right == *refused && $status == 2 && $output == *'output of simpleperf'* ]] && continue
+		row=$(jq --arg name "^$name\$" --arg scope "$scope" "first(.${kind}[] | select(
+			(.name | test(\$name; \"i\")) and (\$scope == \"*\" or .scope == \$scope)
+			and .time == null and .measurement == 0))" <<<"$output")
+		if [[ $right == doubted ]]; then
+			jq -e '.value == null or .trust == "suspect"' <<<"$row"
+		else
+			jq -e --argjson right "${right%% *}" '(.value / $right - 1 | fabs) < 0.002' <<<"$row"
+		fi
+	done < <(grep -v '^#' "$reference/faults/pastes/expected.tsv" | tr '\t' '|')
+	((rows > 15))
+}
+
+@test "no damaged count is called exact, in any layout or aggregation" {
+	"$root/tests/programs/damage-pastes.py" 1 20
+}
+
+@test "nothing that perf really printed is said to contradict itself" {
+	local file
+	needs "$reference/oracle/output"
+	for file in "$reference"/perf-outputs/*.txt "$reference"/oracle/output/*/*.txt; do
+		run -0 pmustat report --format json "$file"
+		[[ $output != *'does not fit the figure'* ]] || { echo "$file"; false; }
+	done
+}
+
+@test "a before and an after stay apart" {
+	{ block app 100 100 ' (5 runs)'; block app 100 300 ' (5 runs)'; } | read_counts
+	[[ $(query '[.metrics[] | select(.name == "ipc").value]') == '[1,3]' ]]
+}
+
+@test "a wrapped title keeps its command, and a prompt between runs is no count" {
+	block './app --fast' 100 200 | sed 's/ for / for\n/' | read_counts
+	[[ $(query .perf_command) == *'-- ./app --fast"' ]]
+	{ block a 100 200; echo 'me@box:~$ perf stat -e cycles,instructions -r 1 b'; block b 100 300; } |
+		read_counts
+	[[ $(query '.measurements | length') == 2 ]]
+	run ! has_note 'looks like a count'
+}
+
+@test "a line whose share is no number is not dropped without a word" {
+	printf '100,,cycles,1000,100.00,,\n200,,instructions,1000,n/a,,\n' | read_counts
+	[[ $(event instructions) == 200 ]] || has_note 'line 2 of counts'
+}
+
+@test "the figures of a --metric-only table feed the tree and compare" {
+	table() {
+		printf " Performance counter stats for 'app':\n\n"
+		printf '%22s %22s %22s %22s \n' '%  tma_retiring' '%  tma_backend_bound' '%  tma_frontend_bound' \
+			'%  tma_bad_speculation' "$@"
+		printf '\n 1.000000000 seconds time elapsed\n'
+	}
+	table 20.0 60.0 15.0 5.0 | read_counts --topdown
+	[[ $(metric tma_backend_bound) == 60 && $(metric tma_backend_bound origin) == printed ]]
+	[[ $(metric tma_backend_bound trust) == estimated ]]
+	[[ $(query '.topdown[0].bottleneck') == '["tma_backend_bound"]' ]]
+	table 50.0 30.0 15.0 5.0 >after
+	run -0 pmustat compare counts after
+	grep -E 'tma_backend_bound.* 60.* 30' <<<"$output"
+}
+
+@test "published counts open with what they show, and end with a command" {
+	local file
+	needs "$reference/perf-outputs"
+	for file in 01-n2:backend_bound 05-icelake:backend_bound '06-grace:well used' 10-v3ae:backend_bound; do
+		run -0 pmustat report "$reference/perf-outputs/${file%:*}"*
+		[[ $(head -2 <<<"$output" | unwrapped) == *"${file#*:}"* && ${lines[-1]} == '  perf stat -e '* ]]
+	done
+}
+
+@test "every machine that is offered gives a tree" {
+	local machine
+	printf '%s,,%s,1000,100.00,,\n' 1000 cpu_cycles 1400 stall_slot_frontend 3000 stall_slot_backend \
+		4400 stall_slot 1000 op_spec 900 op_retired | read_counts
+	(($(query '.machines_to_try | length') > 1))
+	for machine in $(jq -r '.machines_to_try[]' report.json); do
+		pmustat report --machine "$machine" --topdown --format json counts |
+			jq -e '.topdown[0].bottleneck[0] == "backend_bound"'
+	done
+}
+
+@test "the commands that a report ends with run as printed" {
+	local command machine
+	needs perf
+	for machine in '' neoverse-n2-r0p3 neoverse-v2 cortex-a53 power9 power10 zen4 skylake; do
+		block 'sh -c "exit 0"' 100 200 | read_counts ${machine:+--machine "$machine"}
+		command=$(jq -r .perf_command report.json)
+		# Without a PMU, perf takes the events and then says that it cannot count them.
+		run bash -c "$command"
+		[[ $output != *syntax* && ($status == 0 || $output == *'not supported'*) ]] ||
+			{ echo "$command: $output"; false; }
+	done
+}
