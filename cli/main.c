@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "commands.h"
+#include "habits.h"
 #include "terminal.h"
 
 static const struct command {
@@ -53,6 +54,8 @@ static int run_command(int argc, char **argv)
 {
 	struct suggestions near = { .typed = argv[0] };
 	struct pmustat_diag diag;
+	struct arena *arena;
+	const char *remedy;
 
 	ON_OUT_OF_MEMORY(NULL) {
 		fputs("pmustat: out of memory\n", stderr);
@@ -64,7 +67,13 @@ static int run_command(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		suggest_offer(&near, commands[i].name);
 	diag_set(&diag, NULL, "'%.64s' is not a command", argv[0]);
-	suggest_remedy(&near, "'pmustat --help' lists the commands", &diag);
+	arena = arena_new();
+	remedy = remedy_for_command(arena, argv[0]);
+	if (remedy)
+		diag_remedy(&diag, "%s", remedy);
+	else
+		suggest_remedy(&near, "'pmustat --help' lists the commands", &diag);
+	arena_free(arena);
 	print_failure(&diag);
 	return EXIT_ERROR;
 }

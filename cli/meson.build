@@ -12,6 +12,7 @@ cli_includes = include_directories('.')
 # What the commands share with each other and with the exporter.
 cli_library = static_library('pmustat-cli',
   'option_values.c',
+  'habits.c',
   'options.c',
   'shared_options.c',
   'stat/request_options.c',

@@ -67,7 +67,7 @@ _pmustat_value() {
 }
 
 _pmustat_list_operand() {
-	local kinds=(events metrics groups pmus machines) kind
+	local kinds=(events metrics groups pmus machines tracepoints) kind
 	for kind in "${kinds[@]}"; do
 		[[ " ${words[*]:2:${#words[@]}-3} " != *" $kind "* ]] ||
 			{ _pmustat_offer 0 < <(_pmustat_names "$kind"); return; }

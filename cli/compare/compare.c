@@ -1,7 +1,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "commands.h"
+#include "habits.h"
 #include "compare/gather.h"
 #include "compare/sequential.h"
 #include "compare/show.h"
@@ -173,6 +175,7 @@ static int parse(struct compare_options *options, int argc, char **argv, int *fi
 			    "./new\n",
 		.sets = sets,
 		.set_count = ARRAY_SIZE(sets),
+		.foreign = compare_foreign_options,
 	};
 	int result = options_parse(&line, argc, argv, first, diag);
 
@@ -188,6 +191,11 @@ static int name_sides(const string_list *names, side_list *sides, struct pmustat
 	for (size_t i = 0; i < names->count; i++)
 		sides->items[i].label = names->items[i];
 	return 0;
+}
+
+static bool looks_like_command(struct arena *arena, const char *operand)
+{
+	return file_find_program(arena, arena_strndup(arena, operand, strcspn(operand, " ")));
 }
 
 static int gather(struct compare_options *options, char **operands, struct pmustat_diag *diag)
@@ -208,6 +216,9 @@ static int gather(struct compare_options *options, char **operands, struct pmust
 		else
 			error = gather_file(arena, *operands, &options->reading, &options->race,
 					    &sides, diag);
+		if (!options->run && (error == -ENOENT || error == -ENODATA) &&
+		    looks_like_command(arena, *operands))
+			diag_remedy(diag, "to measure commands, add --run");
 	}
 	comparing->sides = sides.items;
 	comparing->side_count = sides.count;

@@ -395,6 +395,12 @@ static void list_tracepoints(struct listing *listing)
 				    arena_printf(listing->arena, "%s; %s", why.cause, why.remedy));
 		return;
 	}
+	if (listing->fields.document && !listing->names_only && !listing->event_kind &&
+	    !listing->pattern) {
+		vector_push(listing->arena, &listing->notes,
+			    "'pmustat list tracepoints' shows the kernel's tracepoints");
+		return;
+	}
 	listing_add_section(listing, "Tracepoints");
 	if (file_list(listing->arena, directory, &subsystems) == 0)
 		vector_for_each(subsystem, &subsystems)

@@ -48,9 +48,9 @@ static int parse(int argc, char **argv, struct listing *listing, struct shared_o
 					   shared_option_set(shared) };
 	const struct command_line line = {
 		.arena = shared->arena,
-		.usage = "pmustat list [OPTIONS] [events|metrics|groups|pmus|machines] [PATTERN]",
-		.summary =
-			"Shows what this machine offers. PATTERN is a part of a name, or a glob.",
+		.usage = "pmustat list [OPTIONS] [KIND] [PATTERN]",
+		.summary = "Shows what this machine offers. KIND is events, tracepoints, metrics, "
+			   "groups, pmus or machines. PATTERN is a part of a name, or a glob.",
 		.examples = "pmustat list events 'l1d*'\n"
 			    "pmustat list -v metrics TopdownL1 --machine neoverse-n2-r0p0\n"
 			    "pmustat list machines\n",
@@ -71,6 +71,8 @@ static int parse(int argc, char **argv, struct listing *listing, struct shared_o
 			"'%.64s' and '%.64s' are both patterns", argv[next], argv[next + 1]);
 	listing->pattern = next < argc && *argv[next] ? argv[next] : NULL;
 	listing->near.typed = listing->pattern;
+	listing->is_overview = !*kind && !listing->pattern && !listing->names_only &&
+			       !listing->verbose && shared->format == FORMAT_TEXT;
 	if (listing->names_only && shared->format != FORMAT_TEXT)
 		return diag_fail(diag, -EINVAL, "give only one of them",
 				 "--names prints no other --format");
@@ -103,7 +105,9 @@ static int write_listing(struct listing *listing, const struct kind *only,
 		if (only ? only != &kinds[i] : !kinds[i].by_default)
 			continue;
 		fields_open_array(fields, kinds[i].name);
+		listing->kind = kinds[i].name;
 		error = kinds[i].list(listing, diag);
+		listing_end_section(listing);
 		fields_close_array(fields);
 	}
 	if (error)

@@ -2,6 +2,10 @@
 
 #include <fnmatch.h>
 
+enum {
+	OVERVIEW_ROWS = 20
+};
+
 string_list listing_split(struct listing *listing, const char *list)
 {
 	string_list items = { 0 };
@@ -46,8 +50,18 @@ bool listing_matches_entry(struct listing *listing, const struct entry *entry)
 	return listing_matches(listing, entry->name);
 }
 
+void listing_end_section(struct listing *listing)
+{
+	if (listing->is_overview && listing->section_rows > OVERVIEW_ROWS)
+		document_add_paragraph(listing->fields.document, TONE_MUTED,
+				       "'pmustat list %s' shows %zu more.", listing->kind,
+				       listing->section_rows - OVERVIEW_ROWS);
+	listing->section_rows = 0;
+}
+
 void listing_add_section(struct listing *listing, const char *heading)
 {
+	listing_end_section(listing);
 	if (listing->fields.document)
 		document_add_section(listing->fields.document, "%s", heading);
 	listing->table = NULL;
@@ -65,6 +79,8 @@ static void add_name(struct listing *listing, const char *name, const char *summ
 			sink_put_line(&listing->fields.sink, name);
 		return;
 	}
+	if (++listing->section_rows > OVERVIEW_ROWS && listing->is_overview)
+		return;
 	if (!listing->table)
 		listing->table = document_add_table(listing->fields.document,
 						    &(struct table_options){
@@ -89,18 +105,35 @@ static const char *summary_of(struct listing *listing, const struct entry *entry
 	return end ? arena_strndup(listing->arena, text, (size_t)(end + 1 - text)) : text;
 }
 
+static void add_summary(struct listing *listing, const struct entry *entry)
+{
+	CLEANUP(buffer_release) struct buffer text = { 0 };
+	const char *summary = summary_of(listing, entry);
+	string_list others = { 0 };
+
+	vector_for_each(alias, &entry->aliases)
+		vector_push(listing->arena, &others, *alias);
+	vector_for_each(variant, &entry->variants)
+		vector_push(listing->arena, &others, *variant);
+	buffer_puts(&text, summary ? summary : "");
+	for (size_t i = 0; i < others.count; i++)
+		buffer_printf(&text, "%s%s%s",
+			      i		? ", "
+			      : summary ? " (also "
+					: "(also ",
+			      others.items[i], i + 1 == others.count ? ")" : "");
+	add_name(listing, entry->name, buffer_text(&text));
+	for (size_t i = 0; listing->names_only && i < others.count; i++)
+		add_name(listing, others.items[i], NULL);
+}
+
 bool entry_begin(struct listing *listing, const struct entry *entry)
 {
 	struct fields *fields = &listing->fields;
 
 	listing->entry_count++;
 	if (!listing_is_detailed(listing)) {
-		add_name(listing, entry->name, summary_of(listing, entry));
-		vector_for_each(alias, &entry->aliases)
-			add_name(listing, *alias,
-				 arena_printf(listing->arena, "= %s", entry->name));
-		vector_for_each(variant, &entry->variants)
-			add_name(listing, *variant, "The same, at that revision.");
+		add_summary(listing, entry);
 		return false;
 	}
 	fields_open(fields, NULL, NULL);

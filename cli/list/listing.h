@@ -13,6 +13,9 @@ struct listing {
 	const char *pattern;	/* or NULL */
 	const char *event_kind; /* "hardware", "cache", "software" or "tracepoint"; NULL for all */
 	bool verbose, names_only;
+	bool is_overview; /* nothing was asked for, so each section shows only its start */
+	const char *kind; /* the one in hand, as the command line names it */
+	size_t section_rows;
 
 	struct fields fields;
 	struct table *table;  /* of the section in hand, from its first summary on */
@@ -41,6 +44,8 @@ bool listing_matches_entry(struct listing *listing, const struct entry *entry);
 
 /* The heading of the entries that follow. */
 void listing_add_section(struct listing *listing, const char *heading);
+
+void listing_end_section(struct listing *listing);
 
 /* Where this gives true, write the entry's other fields and then call fields_close. */
 bool entry_begin(struct listing *listing, const struct entry *entry);

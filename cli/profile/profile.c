@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "habits.h"
 #include "source/sampling/sampling.h"
 #include "stat/stat.h"
 #include "terminal.h"
@@ -85,6 +86,7 @@ static int parse(struct stat_command *stat, struct sampling_options *sampling, i
 			    "pmustat profile --waiting -p \"$(pidof server)\" -- sleep 10\n",
 		.sets = sets,
 		.set_count = ARRAY_SIZE(sets),
+		.foreign = profile_foreign_options,
 		.stop_at_operand = true,
 	};
 	int error = stat_options_read(&line, argc, argv, options, diag);

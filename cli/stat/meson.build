@@ -1,7 +1,6 @@
 stat_sources = files(
   'job.c',
   'outputs.c',
-  'refused.c',
   'series.c',
   'stat.c',
   'stat_options.c',

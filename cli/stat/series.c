@@ -131,6 +131,22 @@ static bool has_next_run(struct series *series)
 	return false;
 }
 
+/* With no command, nothing would show that the count has begun, or how it ends. */
+static void say_what_is_counted(const struct stat_options *options)
+{
+	const struct target *target = &options->what.target;
+	CLEANUP(buffer_release) struct buffer line = { 0 };
+
+	if (options->command || options->quiet || options->schedule.timeout_ns ||
+	    options->schedule.interval_count || !isatty(STDERR_FILENO))
+		return;
+	buffer_printf(&line, "%s %s. Press Ctrl-C to stop.\n",
+		      options->is_profile ? "Sampling" : "Counting",
+		      target->all_cpus ? "the whole machine"
+				       : target_title(options->shared.arena, target));
+	buffer_flush(&line, STDERR_FILENO);
+}
+
 int run_series(const struct stat_options *options, struct run_request *request,
 	       struct outputs *outputs)
 {
@@ -139,6 +155,7 @@ int run_series(const struct stat_options *options, struct run_request *request,
 	struct pmustat_diag diag;
 	int error = 0;
 
+	say_what_is_counted(options);
 	request->take_frame = take_frame;
 	request->announce = announce;
 	request->context = &series;

@@ -2,8 +2,9 @@
 
 #include <limits.h>
 
+#include "base/file.h"
 #include "base/text.h"
-#include "stat/refused.h"
+#include "habits.h"
 
 #define LONGEST_NS (UINT_MAX * NS_PER_MS)
 
@@ -98,6 +99,12 @@ static int check_conflicts(const struct stat_options *options, struct pmustat_di
 				       schedule->start_disabled || options->control))
 		return diag_fail(diag, -EINVAL, "leave out -I, -D and --control",
 				 "--simulate counts only a whole command");
+	if (!options->command && options->presentation.separator &&
+	    strlen(options->presentation.separator) > 1 &&
+	    file_find_program(options->shared.arena, options->presentation.separator))
+		return diag_fail(diag, -EINVAL, "give the separator first, as in: -x, -- ./app",
+				 "-x took the program '%.200s' for its separator",
+				 options->presentation.separator);
 	if (rerun && !options->command)
 		return diag_fail(diag, -EINVAL, "name one after --", "--rerun needs a command");
 	if (rerun && schedule->interval_ns)
@@ -133,7 +140,7 @@ int stat_options_read(const struct command_line *line, int argc, char **argv,
 	if (first < argc) {
 		options->command = (const char *const *)argv + first;
 		if (!text_equal(argv[first - 1], "--"))
-			error = refuse_subcommand(argv[first], diag);
+			error = refuse_subcommand(line->arena, argv[first - 1], argv[first], diag);
 	}
 	if (!error)
 		error = check_conflicts(options, diag);

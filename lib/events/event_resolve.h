@@ -38,6 +38,9 @@ int resolve_catalogued_event(struct resolver *resolver, const struct name_contex
 void resolve_missing_pmu(struct resolver *resolver, const char *pmu, bool absent,
 			 struct resolved_event *resolved);
 
+/* For advice to someone who gave it as a metric. */
+bool names_an_event(struct platform *platform, const char *name);
+
 /* These two fill the diagnostic, with the nearest names, and give -ENOENT. */
 int refuse_event(struct resolver *resolver, const struct name_context *origin,
 		 const struct event_spec *spec);

@@ -2,6 +2,7 @@
 #include "events/event_resolve.h"
 
 #include "base/suggest.h"
+#include "base/text.h"
 #include "events/generic.h"
 #include "platform/lists.h"
 
@@ -21,7 +22,7 @@ static void offer_model(struct resolver *resolver, const struct catalog_model *m
 
 static const char *offer_events(struct resolver *resolver, struct suggestions *suggestions)
 {
-	const char *advice = "'pmustat list events' has this machine's";
+	const char *advice = "'pmustat list events' shows them all";
 	struct platform *platform = resolver->platform;
 	struct generic_event generic;
 	const core_type_list *types;
@@ -48,6 +49,48 @@ static const char *offer_events(struct resolver *resolver, struct suggestions *s
 	return advice;
 }
 
+static bool model_has_metric(const struct catalog_model *model, const char *name)
+{
+	struct catalog_metric metric;
+
+	for (size_t i = 0; catalog_metric_at(model, i, &metric); i++)
+		if (name_equal(metric.name, name) ||
+		    (metric.groups && name_in_list(name, metric.groups, ';')))
+			return true;
+	return false;
+}
+
+static bool model_has_event(const struct catalog_model *model, const char *name)
+{
+	struct catalog_event event;
+
+	return catalog_find_event(model, name, 0, &event);
+}
+
+static bool some_model(struct platform *platform,
+		       bool (*has)(const struct catalog_model *model, const char *name),
+		       const char *name)
+{
+	const core_type_list *types;
+	struct catalog_model model;
+
+	if (platform_core_types(platform, &types, NULL))
+		return false;
+	for (int type = types->count ? 0 : NONE; type < (int)types->count; type++)
+		for (size_t i = 0; platform_model_at(platform, type, i, &model, NULL) > 0; i++)
+			if (has(&model, name))
+				return true;
+	return false;
+}
+
+bool names_an_event(struct platform *platform, const char *name)
+{
+	struct generic generic;
+
+	return generic_find(name, &generic) || strpbrk(name, ":/") ||
+	       some_model(platform, model_has_event, name);
+}
+
 int refuse_alias(struct resolver *resolver, const struct name_context *origin,
 		 const struct event_spec *spec, const char *alias, size_t offset)
 {
@@ -58,7 +101,11 @@ int refuse_alias(struct resolver *resolver, const struct name_context *origin,
 	else
 		diag_set(resolver->diag, NULL, "unknown event '%s' for the PMU %s", alias,
 			 spec->word);
-	if (!origin->quiet && !resolver->without_cores)
+	if (!origin->quiet && !resolver->without_cores &&
+	    some_model(resolver->platform, model_has_metric, alias))
+		diag_remedy(resolver->diag, "that is a metric or a group of metrics: write -M %s",
+			    alias);
+	else if (!origin->quiet && !resolver->without_cores)
 		suggest_remedy(&suggestions, offer_events(resolver, &suggestions), resolver->diag);
 	diag_point(resolver->diag, spec->source, offset);
 	return -ENOENT;
@@ -83,7 +130,7 @@ int refuse_event(struct resolver *resolver, const struct name_context *origin,
 		&suggestions,
 		machine_is_offline(machine)
 			? "offline, only the core PMU is known; --sysroot gives a machine's others"
-			: "'pmustat list pmus' has this machine's",
+			: "'pmustat list pmus' shows them all",
 		resolver->diag);
 	diag_point(resolver->diag, spec->source, spec->offset);
 	return -ENOENT;

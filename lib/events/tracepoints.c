@@ -62,9 +62,7 @@ static int refuse_tracepoint(struct resolver *resolver, const struct event_spec 
 	vector_for_each(name, &names)
 		suggest_offer(&suggestions, *name);
 	diag_set(resolver->diag, NULL, "unknown tracepoint '%s:%s'", spec->word, spec->tracepoint);
-	suggest_remedy(&suggestions,
-		       arena_printf(resolver->arena, "%s has this kernel's", directory),
-		       resolver->diag);
+	suggest_remedy(&suggestions, "'pmustat list tracepoints' shows them all", resolver->diag);
 	diag_point(resolver->diag, spec->source, offset);
 	return -ENOENT;
 }

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "events/event_resolve.h"
 #include "events/generic.h"
 #include "expr/lexer.h"
 #include "platform/lists.h"
@@ -289,9 +290,10 @@ static int refuse_metric(struct resolver *resolver, struct found_metrics *found_
 	suggest_remedy(
 		&suggestions,
 		advice_for_machine(
-			resolver,
-			"'pmustat list metrics' and 'pmustat list groups' have this machine's"),
+			resolver, "'pmustat list metrics' and 'pmustat list groups' show them all"),
 		resolver->diag);
+	if (names_an_event(resolver->platform, name))
+		diag_remedy(resolver->diag, "that is an event: count it with -e %.100s", name);
 	diag_point(resolver->diag, list, offset);
 	return -ENOENT;
 }
@@ -342,7 +344,7 @@ static int find_listed(struct resolver *resolver, struct found_metrics *found_me
 		names_put(resolver->arena, seen, name, 0);
 	}
 	return any ? 0
-		   : diag_fail(resolver->diag, -EINVAL, "'pmustat list groups' has this machine's",
+		   : diag_fail(resolver->diag, -EINVAL, "'pmustat list groups' shows them all",
 			       "-M names no metric");
 }
 

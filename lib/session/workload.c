@@ -306,6 +306,9 @@ static const char *exec_remedy(const char *program, int error)
 {
 	if (error != ENOENT)
 		return "check that it is a program, and that you may run it";
+	if (strpbrk(program, " |;&<>") && access(program, F_OK))
+		return "leave out the quotes around the command; where it needs a shell, write: sh "
+		       "-c 'COMMAND'";
 	return strchr(program, '/') && access(program, F_OK) == 0
 		       ? "it exists, so its interpreter is missing: check its #! line, or its "
 			 "loader with 'file'"

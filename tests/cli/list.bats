@@ -12,7 +12,7 @@ has_line() {
 @test "every captured machine lists in 80 columns, and as valid JSON" {
 	for machine in "$machines"/*/; do
 		run -0 pmustat list --sysroot "$machine"
-		[[ $output == *task-clock* && $output == *ipc* ]]
+		[[ $output == *task-clock* && $output == *Basic* ]]
 		run -1 grep '.\{81\}' <<<"$output"
 		pmustat list --sysroot "$machine" --format json |
 			jq -e '.schema == 1 and all(.events, .metrics, .groups; length > 0)'
@@ -74,7 +74,7 @@ has_line() {
 @test "a sibling core's event is left out, even where sysfs has it, unless it is named" {
 	cp -r "$machines/a73" "$BATS_TEST_TMPDIR/vendor"
 	echo event=0xe1 >"$BATS_TEST_TMPDIR/vendor/sys/bus/event_source/devices/armv8_pmuv3/events/a5x_stall_frontend_cache"
-	run -0 pmustat list --sysroot "$BATS_TEST_TMPDIR/vendor"
+	run -0 pmustat list events --sysroot "$BATS_TEST_TMPDIR/vendor"
 	[[ $output == *LF_STALL* && $output != *a5x_stall_frontend_cache* ]]
 	run -0 pmustat list events a5x_stall_frontend_cache --sysroot "$BATS_TEST_TMPDIR/vendor" --format json
 	[[ $(entry events a5x_stall_frontend_cache not_supported) == *cortex-a73* ]]

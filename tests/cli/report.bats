@@ -293,7 +293,7 @@ n2_counts() {
 
 @test "runs of one command give their mean, and others are measurements of their own" {
 	{ plain_text; plain_text | sed 's/1,234/1,236/'; } | read_counts
-	[[ $(event page-faults) == 1235 && $(query '.measurements | length') == 1 ]]
+	[[ $(event page-faults) == 1235 && $(query .runs) == 2 ]]
 	# -x names no command, so these may be of two programs.
 	printf '%s,,%s,%s,100.00,,\n' 100 cycles 10 100 instructions 10 300 cycles 10 \
 		700 instructions 10 | read_counts

@@ -71,7 +71,7 @@ for row in csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=Tr
 	[[ $(grep -c PMU <<<"$output") == 1 && $output != *paranoid* && $output == *page-faults* ]]
 	run -0 pmustat stat -M ipc,branch_mpki -e cycles -- true
 	[[ $(grep -c 'hardware PMU' <<<"$output") == 1 && $output == *pmu=on* ]]
-	[[ $output != *"virtual machine has"* || ${lines[-1]} == "  - "*PMU*pmu=on* ]]
+	[[ $output != *"virtual machine has"* || ${lines[-2]} == "  - "*PMU* ]]
 	run -0 pmustat stat -I 1 -e cycles -- sleep 0.05
 	[[ ${lines[1]} == *"<not supported>"*cycles && ${lines[2]} == Totals* ]]
 	pmustat stat -e cycles,page-faults --format json -o report -- true

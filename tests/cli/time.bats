@@ -56,7 +56,7 @@ in_each_shape() {
 
 @test "threads that take turns wait for a lock" {
 	causes lock spend-time lock 300 4
-	causes lock spend-time lock 300 2 8
+	causes lock spend-time turns 300 2 8
 	causes lock sh -c 'spend-time turns 400 4; true'
 	wrapper=deny-perf causes lock spend-time lock 300 4
 	causes lock sh -c 'exec 9>file; flock 9; flock -w 0.3 file true; true'
