@@ -15,7 +15,7 @@ Compares each later side with the first. A side is a recording, saved *perf stat
 output, or with *--run* a shell command.
 
 For each time, event and metric it prints the means, the change and its 95%
-confidence interval, and marks the changes that are beyond noise, allowing for
+confidence interval, and marks the changes that are significant, allowing for
 the number of rows. With one sample on a side it claims nothing. Where cycles
 were counted, it splits their change into instructions and top-down categories.
 
@@ -40,6 +40,9 @@ were counted, it splits their change into instructions and top-down categories.
 
 *-a*, *--all-cpus*
 	perf counted machine-wide; see *pmustat-report*(1).
+
+*--no-scale*
+	perf ran with *--no-scale*.
 
 *--decimal-mark* *.*|*,*
 	Say how the numbers in perf's output are written.
@@ -94,7 +97,7 @@ were counted, it splits their change into instructions and top-down categories.
 	Every rule passed: its interval lies within the limit.
 
 *1*
-	A rule failed: the change is past the limit, and beyond noise.
+	A rule failed: the change is past the limit, and significant.
 
 *2*
 	An error or an interruption, or a rule is untested: a side has one sample, a

@@ -10,16 +10,17 @@ pmustat-list - show the events, metrics and PMUs that a machine offers
 
 # DESCRIPTION
 
-With no kind, *list* shows events, metrics and groups. On a machine with mixed
+With no kind, *list* shows the first events, metrics and groups, and says how to see
+the rest. On a machine with mixed
 cores, each core type has its own events and metrics.
 
 *events*
 	Names for *-e*: software and generic events, each core type's own with their
-	aliases, those of other PMUs, and tracepoints. An event that this machine
+	aliases, and those of other PMUs. Text shows tracepoints only where _PATTERN_ matches them. An event that this machine
 	cannot count is left out, unless _PATTERN_ is its exact name: then the
 	reason is given.
 
-*hw*, *cache*, *sw*, *tracepoint*
+*hw*, *cache*, *sw*, *tracepoints*
 	As in *perf list*: only the generic hardware events, the generic cache
 	events, the software events or the tracepoints. After a kind, these words
 	are patterns: *list events cache*.
@@ -44,7 +45,7 @@ nearest names go to standard error.
 
 *-v*, *--verbose*
 	For an event: its description, aliases and code, how this core defines it,
-	and caveats. For a metric: its meaning, its formula as folded for this core
+	and caveats. For a metric: its meaning, its formula for this core
 	and revision, its inputs and its errata. For a group: its metrics. For a PMU:
 	its formats and capabilities.
 

@@ -17,7 +17,9 @@ Each _FILE_ is a recording from *pmustat stat --record*, or the output of *perf 
 a measurement for each file.
 
 A recording gives the report that the live run gave. One that was cut off reads up to its last whole
-line. For perf's output, every metric that the counts allow is computed, and perf's own are ignored.
+line. For perf's output, the report opens with what the counts show, gives every metric that they
+allow, and ends with the *perf stat* command that would tell more. A count that contradicts the figure
+beside it is *suspect*. perf's own figures are kept only where it hides their counts.
 The CPU is that of *--machine*, or else is told from the names of the PMUs and events, with a note.
 The CPU that *report* runs on plays no part.
 
@@ -46,6 +48,12 @@ The CPU that *report* runs on plays no part.
 	perf counted machine-wide, which its *-x*, *-j* and *-I* layouts do not say. This settles how
 	the counts of mixed cores add up.
 
+*--no-scale*
+	perf ran with *--no-scale*, which its output does not say.
+
+*-v*, *--verbose*
+	With *--topdown*, also show the events.
+
 *--by* function|line|file|object|thread, *--top* _N_, *--symbols* _DIR_
 	Show a recorded profile, which may also have the formats folded and pprof; see
 	*pmustat-profile*(1).
@@ -53,7 +61,7 @@ The CPU that *report* runs on plays no part.
 *--merge*
 	Add up the recordings of an MPI job's ranks. This gives the job's totals; each metric from the
 	summed counts of each CPU model and revision, with its minimum, mean, maximum and outlying
-	ranks; and the ranks that are missing or cut off. It takes every *--format*, but not *-x* or *-j*.
+	ranks; and the ranks that are missing or cut off.
 
 *-o*, *--output* _FILE_
 	Write the report to _FILE_.

@@ -161,7 +161,7 @@ even where the kernel refuses them. *-x* and *-j* keep to perf's rows.
 	Give multiplexed counts as they were read, or scale them up to the whole time (the default).
 
 *-v*, *--verbose*
-	Show each attribute that is given to *perf_event_open*(2), and the answer, on standard error.
+	With *--topdown*, also show the events. Show each attribute that is given to *perf_event_open*(2), and the answer, on standard error.
 
 *-q*, *--quiet*
 	Write no report. Errors are still shown, and *--record* still records.
@@ -297,13 +297,13 @@ This table compares with perf 6.12. A refused option is an error that names it.
 :  Refused. Name the events with *-e*.
 |  *--per-cache*, *--per-cluster*, *--percore-show-thread*
 :  Refused. Use *--per-core*, *--per-die*, *-A* or *-C*.
-|  *--cputype*, *--hybrid-merge*
+|  *--cputype*, *--pmu-filter*, *--hybrid-merge*
 :  Refused. Each core type and the true total are always shown.
 |  *--metric-no-threshold*
 :  Refused. A threshold never costs a counter.
 |  *-g*, *--group* (older perf)
 :  Refused. Put the events in {braces}.
-|  *--filter*, *--record-tpebs*
+|  *--filter*, *--record-tpebs*, *--tpebs-mode*, *--no-affinity*, *--hide-zero-events*
 :  Refused.
 |  *--no-*_OPTION_, to undo any option
 :  Refused, except for those listed above.

@@ -11,10 +11,9 @@ pmustat - count CPU performance events, and turn them into metrics
 
 # DESCRIPTION
 
-pmustat counts the performance events of Arm, POWER and x86 CPUs on Linux. It
-takes the options of *perf stat*, plans the counters so that a metric's inputs
-are counted together, corrects known errata, and says how far each metric can
-be trusted.
+pmustat says why a program is slow, where in the code, and whether a change
+hurt. It counts the performance events of Arm, POWER and x86 CPUs on Linux, and
+also works where there are no counters. It takes the options of *perf stat*.
 
 Names of events, metrics, groups and machines match in any letter case.
 
@@ -22,6 +21,9 @@ Names of events, metrics, groups and machines match in any letter case.
 
 *stat*
 	Count a command, running processes or the whole machine.
+
+*profile*
+	Find the functions and lines where the events or the time go.
 
 *list*
 	Show the events, metrics, groups, PMUs and machines on offer.
@@ -66,24 +68,14 @@ Names of events, metrics, groups and machines match in any letter case.
 
 # TRUST
 
-*exact*
-	The metric's inputs were counted together, all the time.
-
-*estimated*
-	They were multiplexed, or come from separate runs.
-
-*suspect*
-	The value is impossible or breaks an identity, or its inputs hardly ran. Or it rests on
-	an event that happens only in the kernel, counted in user mode, such as *context-switches:u*.
-
-*unavailable*
-	An input is missing.
+A value with no mark is exact. Any other is marked *estimated* or *suspect*, and
+the notes at the end of the report say why.
 
 # EXIT STATUS
 
-*stat* exits as its command did: 128+N after signal N, 126 or 127 where the
+*stat* and *profile* exit as the command did: 128+N after signal N, 126 or 127 where the
 command cannot start, and 125 where pmustat itself failed. The other commands
-exit 0, 1 for a finding, and 2 for an error.
+exit 0, 1 for a finding, 2 for an error, and 3 for a gate that cannot decide.
 
 # ENVIRONMENT
 
@@ -117,6 +109,6 @@ pmustat info
 
 # SEE ALSO
 
-*pmustat-stat*(1), *pmustat-list*(1), *pmustat-info*(1), *pmustat-plan*(1),
+*pmustat-stat*(1), *pmustat-profile*(1), *pmustat-list*(1), *pmustat-info*(1), *pmustat-plan*(1),
 *pmustat-report*(1), *pmustat-compare*(1), *pmustat-catalog*(1),
 *pmustat-exporter*(1), *perf_event_open*(2)

@@ -65,6 +65,11 @@ static bool is_worth_showing(const struct change *change)
 {
 	if (change->is_gated)
 		return true;
+	/* Two repeat `user` and `sys`, and two hold the time for which a shell only waits. */
+	if (change->quantity->is_of_time &&
+	    name_in_list(change->quantity->name, "time_user;time_kernel;time_blocked;time_idle",
+			 ';'))
+		return false;
 	if (change->quantity->is_of_time)
 		return change->significance == SIGNIFICANCE_BEYOND_NOISE;
 	return !quantity_is_zero(change->quantity) || !quantity_is_zero(change->match);

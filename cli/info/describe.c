@@ -178,7 +178,10 @@ static void put_diagnosis(const struct machine_report *description)
 		    live ? "Hardware counting"
 			 : "Hardware counting, for an ordinary user of that machine");
 	if (!offline || !fields->document)
-		field_text(fields, "status", error ? "hindered" : live ? "ok" : "not-tried");
+		field_text(fields, "status",
+			   error  ? (fields->document ? "unavailable" : "hindered")
+			   : live ? "ok"
+				  : "not-tried");
 	field_text(fields, "cause", error ? why.cause : NULL);
 	field_command(fields, "remedy", error && why.remedy[0] ? why.remedy : NULL);
 	fields_close(fields);

@@ -226,6 +226,8 @@ static void add_estimate_line(struct page *page, const struct results *results)
 	const struct rows *rows = results->rows;
 	size_t estimated = 0;
 	bool has_exact = false;
+	double least = 100, most = 0;
+	const char *subject;
 
 	for (size_t i = 0; i < rows->selection->events.count; i++) {
 		const struct event *event = &rows->selection->events.items[i];
@@ -239,15 +241,37 @@ static void add_estimate_line(struct page *page, const struct results *results)
 			return;
 		estimated += !is_kernels && rows->events[i].trust == TRUST_ESTIMATED;
 		has_exact |= is_kernels;
+		if (is_kernels)
+			continue;
+		least = fmin(least, rows->events[i].running_pct);
+		most = fmax(most, rows->events[i].reasons & NOTE_BIT(NOTE_MULTIPLEXED)
+					  ? rows->events[i].running_pct
+					  : 100);
 	}
 	page->all_estimated = estimated >= FEWEST_ALIKE_ROWS &&
 			      results->scope_count == results->first_of_breakdown &&
 			      !results->core_type_share;
-	if (page->all_estimated)
-		document_add_paragraph(
-			page->document, TONE_MUTED, "%s estimated; the notes say why.",
-			has_exact ? "The hardware counts, and the metrics from them, are"
-				  : "All counts and metrics are");
+	if (!page->all_estimated)
+		return;
+	subject = has_exact ? "The hardware counts and their metrics are"
+			    : "All counts and metrics are";
+	page->remarks.has_said_multiplexed = most < 100;
+	if (most < 100)
+		document_add_paragraph(page->document, TONE_MUTED,
+				       "%s estimated, since the counters were multiplexed: each "
+				       "event had one for %s%.0f%% of the time.%s",
+				       subject,
+				       round(least) < round(most)
+					       ? arena_printf(page->arena, "%.0f to ", least)
+					       : "",
+				       most,
+				       results->measurement->target.command.count &&
+						       !results->measurement->printed.is_perfs
+					       ? " --rerun avoids that."
+					       : "");
+	else
+		document_add_paragraph(page->document, TONE_MUTED,
+				       "%s estimated; the notes say why.", subject);
 }
 
 static void put_total(struct view *view, const struct results *results)

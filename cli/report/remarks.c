@@ -52,9 +52,12 @@ static void take_note(void *context, const struct note *note)
 {
 	const struct source_row *row = context;
 	const struct rows *rows = row->rows;
-	struct remark *remark =
-		find_or_add(row->remarks, row->arena, NOTE_SENTENCE(note), is_detail(rows));
 	const char *subject = row->name;
+	struct remark *remark;
+
+	if (note->code == NOTE_MULTIPLEXED && row->remarks->has_said_multiplexed)
+		return;
+	remark = find_or_add(row->remarks, row->arena, NOTE_SENTENCE(note), is_detail(rows));
 
 	if (!remark)
 		return;

@@ -17,7 +17,8 @@ struct remark {
 struct remarks {
 	VECTOR(struct remark) list;
 	struct names by_text;
-	size_t details; /* those that only an interval or a row of a breakdown has */
+	bool has_said_multiplexed; /* of all the rows at once */
+	size_t details;		   /* those that only an interval or a row of a breakdown has */
 };
 
 void remarks_add_notes(struct remarks *remarks, struct arena *arena, const string_list *notes);

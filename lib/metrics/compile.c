@@ -8,7 +8,21 @@
 #include "events/generic.h"
 #include "machine/cpu_id.h"
 
-#define NAME_THE_CPU "give --machine a core with its revision, as in NAME-r0p3, or a CPU id"
+#define NAME_THE_CPU "name the core with --machine; 'pmustat list machines' shows them"
+
+static const char *offer_revisions(struct resolver *resolver, int core_type)
+{
+	const char *name = resolver_type_name(resolver, core_type);
+	struct catalog_erratum erratum;
+	struct catalog_model model;
+
+	for (size_t i = 0; platform_model_at(resolver->platform, core_type, i, &model, NULL) > 0;
+	     i++)
+		if (catalog_erratum_at(&model, 0, &erratum) && erratum.fixed_revision)
+			return arena_printf(resolver->arena, "use --machine %s-%s or %s-%s", name,
+					    erratum.first_revision, name, erratum.fixed_revision);
+	return arena_printf(resolver->arena, "add the revision, as in --machine %s-r0p0", name);
+}
 
 struct fold_context {
 	struct resolver *resolver;
@@ -236,11 +250,12 @@ int compile_variant(struct resolver *resolver, const struct definition *definiti
 		return 0;
 	}
 	if (result > 0)
-		out->unavailable =
-			arena_printf(resolver->arena,
-				     "its formula depends on which %s of %s this is; " NAME_THE_CPU,
-				     facts->parts.count > 1 ? "core and revision" : "revision",
-				     resolver_type_name(resolver, definition->core_type));
+		out->unavailable = arena_printf(
+			resolver->arena, "its formula depends on which %s of %s this is; %s",
+			facts->parts.count > 1 ? "core and revision" : "revision",
+			resolver_type_name(resolver, definition->core_type),
+			facts->parts.count > 1 ? NAME_THE_CPU
+					       : offer_revisions(resolver, definition->core_type));
 	if (definition->other_scale)
 		out->unavailable = arena_printf(
 			resolver->arena,

@@ -19,7 +19,8 @@ const char *trust_name(enum trust trust)
 static const char *const plain_sentences[NOTE_CODE_COUNT] = {
 	[NOTE_DEFINED_DIFFERENTLY] =
 		"the total adds core types that define one of its inputs differently",
-	[NOTE_MULTIPLEXED] = "multiplexed: scaled up from part of the time",
+	[NOTE_MULTIPLEXED] =
+		"multiplexed: it shared a counter, and is scaled up from part of the time",
 	[NOTE_SCALED_BY_PERF] = "perf scaled it up from part of the time; for the rest, the task "
 				"was on another core type or the event had no counter",
 	[NOTE_SEPARATE_GROUPS] =
@@ -123,9 +124,10 @@ const char *note_sentence(const struct note *note, struct sentence *room)
 	case NOTE_OUT_OF_RANGE:
 		return range_sentence(numbers[0], numbers[1], room);
 	case NOTE_BROKEN_IDENTITY:
-		return fill(room,
-			    "broken identity (%s): the parts add up to %.4g, but should %s %.4g",
-			    names[0], numbers[0], names[1], numbers[1]);
+		return fill(
+			room,
+			"the %s add up to %.4g, but should %s %.4g, so these counts are unreliable",
+			names[0], numbers[0], names[1], numbers[1]);
 	case NOTE_IMPOSSIBLE_SIBLING:
 		return fill(room, "it adds up with an impossible value (%s), so it may be as wrong",
 			    names[0]);

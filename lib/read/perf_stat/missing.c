@@ -91,7 +91,6 @@ void note_missing_events(struct arena *arena, struct platform *platform,
 	}
 	if (text.length)
 		notes_add(arena, &selection->notes,
-			  "other metrics need events that are missing: %s. '-M all' "
-			  "names what each lacks",
+			  "for other metrics, run perf again and add these events to -e: %s",
 			  buffer_text(&text));
 }
