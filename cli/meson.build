@@ -19,6 +19,7 @@ cli_library = static_library('pmustat-cli',
   'terminal.c',
   document_sources,
   stream_sources,
+  hotspots_sources,
   page_sources,
   include_directories: cli_includes, dependencies: core)
 cli = declare_dependency(link_with: cli_library, include_directories: cli_includes,
@@ -37,6 +38,6 @@ command_sources = files(
   'plan_document.c',
   'profile/profile.c',
 )
-command_sources += [hotspots_sources, info_sources, list_sources, report_sources]
+command_sources += [info_sources, list_sources, report_sources]
 command_sources += compare_command_sources
 command_sources += stat_sources

@@ -16,7 +16,7 @@ cc program.c $(pkg-config --cflags --libs pmustat)
 
 A program opens a set of events and metrics by name, marks regions of its code,
 and reads a value for each, with how far it can be trusted. The names, the
-counter plan and the verdicts are those of *pmustat-stat*(1).
+counter plan and the marks of trust are those of *pmustat-stat*(1).
 
 *pmustat_open*(3)
 	Open and close a set of events and metrics.

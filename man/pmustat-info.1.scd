@@ -73,13 +73,13 @@ count it.
 
 A top-down check also fails where its value is *suspect*.
 
-The bounds follow from how caches and predictors work; they have not met real
-silicon. QEMU counts only instructions and cycles, so there the other checks
+The bounds follow from how caches and predictors work.
+QEMU counts only instructions and cycles, so there the other checks
 fail or are skipped. With a report of a failure, send a capture.
 
 # EXIT STATUS
 
-0, even where counting is hindered or checks are skipped; 1 where a check
+0, even where counting is unavailable or checks are skipped; 1 where a check
 failed; 2 for an error.
 
 # SEE ALSO

@@ -90,8 +90,8 @@ static void build_table(struct module *module)
 		const char *name = gelf_getshdr(section, &header)
 					   ? elf_strptr(module->elf, names, header.sh_name)
 					   : NULL;
-		Elf_Data *data = name && !strcmp(name, ".eh_frame") ? elf_rawdata(section, NULL)
-								    : NULL;
+		Elf_Data *data =
+			name && !strcmp(name, ".eh_frame") ? elf_rawdata(section, NULL) : NULL;
 
 		if (data && data->d_buf)
 			add_entries(module, data, header.sh_addr);

@@ -153,7 +153,8 @@ static size_t follow_inlining(struct module *module, Dwarf_Die scope, Dwarf_Addr
 
 		if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
 			continue;
-		/* Past the limit the middle of the chain is lost, and never its innermost function. */
+		/* Past the limit the middle of the chain is lost, and never its innermost function.
+		 */
 		if (count < INLINING_LIMIT) {
 			dwarf_formudata(dwarf_attr(&scope, DW_AT_call_line, &attribute), &line);
 			places[count - 1].line = (unsigned)line;

@@ -116,7 +116,8 @@ const char *symbol_at(struct module *module, uint64_t address)
 	return best_alias(module, &module->labels, label);
 }
 
-/* A stripped file has only the symbols that it exports, which are never local functions or files. */
+/* A stripped file has only the symbols that it exports, which are never local functions or files.
+ */
 bool has_full_symbols(const struct module *module)
 {
 	int locals = dwfl_module_getsymtab_first_global(module->dwfl);

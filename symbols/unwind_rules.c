@@ -73,7 +73,8 @@ static struct unwind_value frame_address(const struct registers *registers, Dwar
 		bool pushed = (address & 15) >= (unsigned)(operations[4].atom - DW_OP_lit0);
 
 		return (struct unwind_value){ .base = UNWIND_STACK_POINTER,
-					      .offset = (int32_t)operations[0].number + 8 * pushed };
+					      .offset =
+						      (int32_t)operations[0].number + 8 * pushed };
 	}
 	return reduce(registers, operations, count, false);
 }

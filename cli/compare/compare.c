@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "commands.h"
-#include "habits.h"
 #include "compare/gather.h"
 #include "compare/sequential.h"
 #include "compare/show.h"
+#include "habits.h"
 #include "inputs.h"
 #include "terminal.h"
 

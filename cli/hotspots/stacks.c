@@ -51,6 +51,8 @@ static struct call_tree build_tree(const struct ranking *ranking)
 		frames_of(tree.arena, ranking->profile, tally->stack, &frames);
 		vector_for_each(frame, &frames)
 			node = find_child(&tree, node, *frame);
+		if (node == NONE || !tree.nodes.items)
+			continue;
 		tree.nodes.items[node].own +=
 			tally->samples.weight * ranking->member_scale[tally->member];
 		tree.nodes.items[node].samples += tally->samples.count;

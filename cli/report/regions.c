@@ -42,12 +42,11 @@ static void open_regions(struct region_table *regions)
 			    (struct column){ .title = titles[i], .kind = COLUMN_NUMBER });
 	for (size_t i = page->options->metric_only ? selection->events.count : 0;
 	     i < selection->events.count + selection->metrics.count; i++) {
-		const struct event *event =
-			i < selection->events.count ? &selection->events.items[i] : NULL;
-		const struct metric *metric =
-			event ? NULL : &selection->metrics.items[i - selection->events.count];
-		const char *name = event ? event->name : metric->name,
-			   *unit = event ? event->unit : metric->unit;
+		const size_t events = selection->events.count;
+		const char *name = i < events ? selection->events.items[i].name
+					      : selection->metrics.items[i - events].name;
+		const char *unit = i < events ? selection->events.items[i].unit
+					      : selection->metrics.items[i - events].unit;
 
 		if (isnan(value_at(total, i, &(enum trust){ 0 })))
 			continue;

@@ -137,7 +137,8 @@ static void put_rows(struct view *view, const struct results *results)
 {
 	if (!view->measurement_index && !view->intervals)
 		buffer_puts(view->out, CSV_COLUMNS "\n");
-	results_for_each_scope(scope, results) put_scope(view, view_rows(view, results, scope));
+	results_for_each_scope(scope, results)
+		put_scope(view, view_rows(view, results, scope));
 }
 
 static void put_time(struct view *view, const char *name, double seconds, double error)

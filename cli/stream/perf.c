@@ -11,7 +11,7 @@
 #include "stream/json.h"
 
 /* The event or metric row in hand. */
-struct place {
+struct perf_scope {
 	struct view *view;
 	const struct perf_state *state;
 	const struct rows *rows;
@@ -142,7 +142,7 @@ static void put_spread(struct view *view, double spread_pct)
 	perf_put_separator(view);
 }
 
-static void open_event_line(struct place *place, size_t event)
+static void open_event_line(struct perf_scope *place, size_t event)
 {
 	const struct event_row *row = &place->rows->events[event];
 	const struct scope *scope = place->rows->scope;
@@ -173,7 +173,7 @@ static void open_event_line(struct place *place, size_t event)
 }
 
 /* A line that has only a figure leaves the event's columns empty. */
-static void open_figure_line(struct place *place)
+static void open_figure_line(struct perf_scope *place)
 {
 	const struct perf_state *state = place->state;
 
@@ -185,7 +185,7 @@ static void open_figure_line(struct place *place)
 }
 
 /* Leaves a line of -j open for more keys. */
-static void put_figure(struct place *place, const struct figure *figure)
+static void put_figure(struct perf_scope *place, const struct figure *figure)
 {
 	struct view *view = place->view;
 	struct buffer *out = view->out;
@@ -218,7 +218,7 @@ static void put_figure(struct place *place, const struct figure *figure)
 	view->scratch.length = 0;
 }
 
-static void close_line(struct place *place)
+static void close_line(struct perf_scope *place)
 {
 	if (place->state->json)
 		buffer_putc(place->view->out, '}');
@@ -227,7 +227,7 @@ static void close_line(struct place *place)
 }
 
 /* With no figure to carry the mark, a count has it where its running share does not tell. */
-static void close_without_figure(struct place *place, const struct event_row *row)
+static void close_without_figure(struct perf_scope *place, const struct event_row *row)
 {
 	bool json = place->state->json, counted = has_count(row);
 	enum trust trust = counted ? row->trust : TRUST_EXACT;
@@ -239,7 +239,7 @@ static void close_without_figure(struct place *place, const struct event_row *ro
 }
 
 /* `rows` are the place's own, or those of one of its core types. */
-static void put_metric(struct place *place, const struct rows *rows, size_t metric,
+static void put_metric(struct perf_scope *place, const struct rows *rows, size_t metric,
 		       const char *title)
 {
 	const struct metric_row *row = &rows->metrics[metric];
@@ -257,7 +257,7 @@ static void put_metric(struct place *place, const struct rows *rows, size_t metr
 }
 
 /* perf's layouts have no column for a core type, so it joins the metric's name. */
-static void put_core_type_metrics(struct place *place, size_t metric)
+static void put_core_type_metrics(struct perf_scope *place, size_t metric)
 {
 	const struct results *results = place->rows->results;
 	struct buffer *title = &place->view->list;
@@ -274,7 +274,7 @@ static void put_core_type_metrics(struct place *place, size_t metric)
 	}
 }
 
-static void put_metrics(struct place *place, int first)
+static void put_metrics(struct perf_scope *place, int first)
 {
 	for (int metric = first; metric != NONE; metric = place->state->metrics[metric].next) {
 		if (metric_is_worth_showing(place->rows, metric))
@@ -284,7 +284,7 @@ static void put_metrics(struct place *place, int first)
 	}
 }
 
-static void put_event(struct place *place, size_t event)
+static void put_event(struct perf_scope *place, size_t event)
 {
 	const struct figure_recipe *recipes = &place->state->recipes[event * FIGURES_PER_EVENT];
 	const struct event_row *row = &place->rows->events[event];
@@ -313,7 +313,7 @@ static void put_event(struct place *place, size_t event)
 /* Each event in turn, over all of these scopes. */
 static void put_scopes(struct view *view, const struct results *results, struct scope_range range)
 {
-	struct place place = { .view = view, .state = view->state };
+	struct perf_scope place = { .view = view, .state = view->state };
 	size_t count = view->selection->events.count;
 
 	for (size_t scope = range.first; scope < range.end; scope++) {

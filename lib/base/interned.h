@@ -26,11 +26,11 @@ int interned_insert(struct arena *arena, void *items, size_t *count, size_t *cap
 		    struct key_index *index, struct interned_shape shape, const void *item);
 
 /* The index of the item that has the key of `*item`. If there is none, a copy is added. */
-#define intern(arena, array, key_bytes, ...)                                                     \
-	interned_insert(arena, &(array)->items, &(array)->count, &(array)->capacity,             \
-			&(array)->index,                                                         \
-			(struct interned_shape){ .item_size = sizeof(*(array)->items),           \
-						 .key_size = (key_bytes) },                      \
+#define intern(arena, array, key_bytes, ...)                                           \
+	interned_insert(arena, &(array)->items, &(array)->count, &(array)->capacity,   \
+			&(array)->index,                                               \
+			(struct interned_shape){ .item_size = sizeof(*(array)->items), \
+						 .key_size = (key_bytes) },            \
 			1 ? (__VA_ARGS__) : (array)->items)
 
 /* The size of a key that ends with that member. */

@@ -13,9 +13,9 @@ enum {
 bool archive_has_magic(const char *start, size_t length);
 
 struct unpacked {
-	const char *scratch;	    /* a temporary folder, or NULL */
-	const char *folder; /* where the contents start, below any folder that only wraps them */
-	sigset_t old_mask;  /* a signal stops tar at once, and us once `scratch` is removed */
+	const char *scratch; /* a temporary folder, or NULL */
+	const char *folder;  /* where the contents start, below any folder that only wraps them */
+	sigset_t old_mask;   /* a signal stops tar at once, and us once `scratch` is removed */
 };
 
 /* Unpacks the JSON and CSV files alone. Call archive_remove afterwards, even on failure. */

@@ -34,7 +34,7 @@ struct evaluator {
 	unsigned trial, run, pass;
 	uint64_t end_ns;
 	VECTOR(uint32_t)
-		touched; /* the scopes of the breakdown that have counts in the frame, in order */
+	touched; /* the scopes of the breakdown that have counts in the frame, in order */
 	VECTOR(double) run_elapsed;
 	string_list frame_notes, notes;
 	size_t older_frame_notes;

@@ -86,15 +86,15 @@ struct measurement {
 	int rank, rank_count;  /* in an MPI job; else NONE */
 	unsigned merged_ranks; /* whose counts and elapsed times this adds up; else 0 */
 	literal_list literals; /* filled only for a recording */
+	uint64_t interval_ns;  /* 0 where there are no intervals, or their length is not known */
 	bool core_wide;
-	uint64_t interval_ns; /* 0 where there are no intervals, or their length is not known */
 	bool has_intervals;
+	bool no_scale;		     /* --no-scale */
+	bool regions_cover_process;  /* each counts all threads, not only the one that is in it */
 	unsigned repeats;	     /* -r, or the runs behind perf's means; else 1 */
 	bool holds_means;	     /* a frame is perf's mean of `repeats` runs, not one run */
 	double elapsed_spread_pct;   /* perf's +- on the mean time of its repeats; else 0 */
-	bool no_scale;		     /* --no-scale */
 	uint64_t outside_regions_ns; /* the CPU time of the process that fell in no region */
-	bool regions_cover_process;  /* each counts all threads, not only the one that is in it */
 	const char *side;	     /* its name in a comparison, or NULL */
 	struct simulation simulation;
 	struct printed_source printed;

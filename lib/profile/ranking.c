@@ -149,7 +149,7 @@ static const char *function_of_frame(struct ranker *ranker, int stack)
 		return *name;
 	*name = function_at(ranking->arena, ranking->profile, location);
 	known = names_find(&ranker->functions, *name);
-	if (known != NONE)
+	if (known != NONE && ranker->function_names.items)
 		return *name = ranker->function_names.items[known];
 	names_put(ranking->arena, &ranker->functions, *name, (int)ranker->function_names.count);
 	vector_push(ranking->arena, &ranker->function_names, *name);

@@ -15,8 +15,8 @@
 
 enum symbols_request_kind {
 	/*
-	 * The bytes are two texts: the object's path and its build id, either of which may be empty.
-	 * Its descriptor comes with the request, if we have the file. There is no answer.
+	 * The bytes are two texts: the object's path and its build id, either of which may be
+	 * empty. Its descriptor comes with the request, if we have the file. There is no answer.
 	 */
 	SYMBOLS_OPEN,
 	/*

@@ -56,14 +56,14 @@ measure() {
 	mkdir -p tree/common/common tree/x86/one
 	printf '%s\n' Family-model,Version,Filename,EventType GenuineIntel-6-BD,v1,one,core >tree/x86/mapfile.csv
 	echo '[{"EventName": "cpu-clock", "Unit": "software", "ConfigCode": "0"}]' >tree/common/common/software.json
-	echo '[{"MetricName": "per_cycle", "MetricExpr": "instructions / cpu\\-cycles", "DefaultShowEvents": "1"}]' >tree/common/common/metrics.json
+	printf %s '[{"MetricName": "per_cycle", "MetricExpr": "instructions / cpu\\-cycles", "DefaultShowEvents": "1"}]' >tree/common/common/metrics.json
 	echo '[{"EventName": "ONE", "EventCode": "1"}]' >tree/x86/one/events.json
 	pmustat catalog import tree --name tree
 	pmustat plan --machine power10 -M per_cycle
 }
 
 @test "a formula that does not parse is reported at import, and spares its group" {
-	echo '[{"MetricName": "good", "MetricExpr": "page\\-faults", "MetricGroup": "Pair"},
+	printf %s '[{"MetricName": "good", "MetricExpr": "page\\-faults", "MetricGroup": "Pair"},
 	       {"MetricName": "bad", "MetricExpr": "page\\-faults / later(cs)", "MetricGroup": "Pair"}]' >pair.json
 	run -0 pmustat catalog import pair.json --name pair
 	[[ $output == *'bad: '*'will have no value'* ]]

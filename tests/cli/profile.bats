@@ -75,7 +75,8 @@ needs_kernel_events() {
 		gcc -x c -o host -
 	run -5 profile -- sh -c 'env ./host 8000; rm plugin.so; exit 5'
 	has_shares
-	[ "$(field events "$(jq -r '.events[0].name' out.json)" object half <out.json)" = plugin.so ]
+	event=$(jq -r '.events[0].name' out.json)
+	[ "$(field events "$event" object half <out.json)" = plugin.so ]
 }
 
 @test "it attaches to a process, and samples the whole machine" {
@@ -103,9 +104,9 @@ needs_kernel_events() {
 }
 
 @test "stacks need no frame pointers, and no byte of the stack is kept" {
-	pmustat report --format folded stacks.jsonl >folded
-	grep -E '^three;_start;.*main;work;half [0-9]+$' folded
-	near "$(awk '/;main;work;/ { whole += $NF } { all += $NF } END { print whole / all }' folded)" 1 0.03
+	pmustat report --format folded stacks.jsonl >folded.txt
+	grep -E '^three;_start;.*main;work;half [0-9]+$' folded.txt
+	near "$(awk '/;main;work;/ { whole += $NF } { all += $NF } END { print whole / all }' folded.txt)" 1 0.03
 	secret=$(od -An -N12 -tx1 /dev/urandom | tr -d ' ')
 	SECRET=$secret pmustat profile -q -g --record run.jsonl -- ./three 1000
 	run -1 grep "$secret" run.jsonl
@@ -242,7 +243,7 @@ needs_kernel_events() {
 	needs valgrind
 	for wrapper in env "$build/tests/programs/deny-perf"; do
 		$wrapper pmustat stat --format json -o out.json -- ./three 300
-		run -0 $wrapper sh -c "$(jq -r .diagnosis.next out.json)"
+		run -0 "$wrapper" sh -c "$(jq -r .diagnosis.next out.json)"
 		[[ $output == *"half has the largest share"* ]]
 	done
 }

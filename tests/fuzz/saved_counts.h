@@ -19,7 +19,7 @@ static inline int present_profile(struct reader *source, const struct measuremen
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(sink_release) struct sink sink = sink_open(output, "nowhere");
-	const struct hotspots_options options = { .by = format % 2 ? SCOPE_LINE : SCOPE_FUNCTION };
+	const struct hotspot_options options = { .by = format % 2 ? SCOPE_LINE : SCOPE_FUNCTION };
 	struct profile_totals totals = { 0 };
 	struct frame frame;
 	int result;

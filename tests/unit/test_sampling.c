@@ -197,9 +197,11 @@ START_TEST(rings_merge_by_time_and_wrap_around)
 				.period = time
 			};
 
+			char bytes[sizeof(sample)];
+
+			memcpy(bytes, &sample, sizeof(sample));
 			for (size_t i = 0; i < sizeof(sample); i++)
-				((char *)(page + 1))[page->data_head++ % SIZE] =
-					((const char *)&sample)[i];
+				((char *)(page + 1))[page->data_head++ % SIZE] = bytes[i];
 		}
 		vector_push(test_arena, &rings,
 			    (struct ring){ .page = page, .size = SIZE, .tail = START });

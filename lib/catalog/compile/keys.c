@@ -112,7 +112,7 @@ static const char *fate(bool vital)
 }
 
 /* Dropping a key that looks like a vital one would give a wrong number, so the entry goes too. */
-static bool survives_unknown_key(const struct object *object, const char *spelling)
+static bool survives_unknown_key(const struct catalog_object *object, const char *spelling)
 {
 	struct catalog_builder *builder = object->origin.builder;
 	struct suggestions near = { .typed = spelling };
@@ -132,7 +132,7 @@ static bool survives_unknown_key(const struct object *object, const char *spelli
 	return !vital;
 }
 
-static bool survives_wrong_type(const struct object *object, enum key key)
+static bool survives_wrong_type(const struct catalog_object *object, enum key key)
 {
 	static const char *const fixes[] = {
 		[TEXT] = "write a string",
@@ -149,7 +149,7 @@ static bool survives_wrong_type(const struct object *object, enum key key)
 	return !vital;
 }
 
-bool object_read(struct object *object, json_t *json)
+bool object_read(struct catalog_object *object, json_t *json)
 {
 	struct catalog_builder *builder = object->origin.builder;
 	bool wrong[KEY_COUNT] = { false }, usable = true, tidy = true;

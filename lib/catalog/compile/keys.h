@@ -101,7 +101,7 @@ enum key {
 	SCHEMA_KEYS(KEY_ID) KEY_COUNT
 };
 
-struct object {
+struct catalog_object {
 	struct entry_origin origin;
 	const char *value[KEY_COUNT]; /* NULL where absent, empty or false */
 };
@@ -110,10 +110,10 @@ const char *key_spelling(enum key key);
 bool is_telling_key(const char *spelling); /* one that only a catalogue would have */
 
 /* Set object->origin first. Gives false, after recording why, where the entry must be left out. */
-bool object_read(struct object *object, json_t *json);
+bool object_read(struct catalog_object *object, json_t *json);
 
 /* The event's terms as perf renders them, over those of a standard event (or NULL). */
-const char *object_terms(const struct object *object, const char *standard_terms);
+const char *object_terms(const struct catalog_object *object, const char *standard_terms);
 
 /* The PMU that a `Unit` stands for; NULL for the core's. */
 const char *unit_pmu(struct catalog_builder *builder, const char *unit);

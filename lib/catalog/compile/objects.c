@@ -10,7 +10,7 @@ struct key_column {
 	unsigned column;
 };
 
-static void fill(struct catalog_row *row, const struct object *object,
+static void fill(struct catalog_row *row, const struct catalog_object *object,
 		 const struct key_column *columns, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -23,14 +23,15 @@ static void fill(struct catalog_row *row, const struct object *object,
 	row->field[ROW_FILE] = object->origin.file;
 }
 
-static void omit_value(const struct object *object, enum key key, const char *what, const char *fix)
+static void omit_value(const struct catalog_object *object, enum key key, const char *what,
+		       const char *fix)
 {
 	builder_omit(&object->origin, "bad-value", fix,
 		     "%s '%.80s' is not understood: %s is left out", key_spelling(key),
 		     object->value[key], what);
 }
 
-static bool has_key(const struct object *object, enum key key)
+static bool has_key(const struct catalog_object *object, enum key key)
 {
 	if (!object->value[key])
 		builder_omit(&object->origin, "missing-key",
@@ -40,7 +41,7 @@ static bool has_key(const struct object *object, enum key key)
 }
 
 /* "0,5MB" would be read as a scale of 0. */
-static bool scale_is_clear(const struct object *object)
+static bool scale_is_clear(const struct catalog_object *object)
 {
 	const char *unit;
 	double scale = catalog_scale(object->value[KEY_ScaleUnit], &unit);
@@ -63,7 +64,7 @@ static const char *topic_of(struct catalog_builder *builder, const char *file)
 	return builder_take(builder, &topic);
 }
 
-static const char *alternative_codes(const struct object *object)
+static const char *alternative_codes(const struct catalog_object *object)
 {
 	struct catalog_builder *builder = object->origin.builder;
 	string_list codes = builder_split(builder, object->value[KEY_AlternativeCodes], ";,");
@@ -78,7 +79,7 @@ static const char *alternative_codes(const struct object *object)
 	return builder_take(builder, &list);
 }
 
-static void add_event(const struct object *object, const struct catalog_row *standard)
+static void add_event(const struct catalog_object *object, const struct catalog_row *standard)
 {
 	static const struct key_column columns[] = {
 		{ KEY_EventName, ROW_NAME },
@@ -110,7 +111,7 @@ static void add_event(const struct object *object, const struct catalog_row *sta
 		builder_add_row(builder, object->origin.model, TABLE_EVENTS, &row);
 }
 
-static void read_range(const struct object *object, struct catalog_row *row)
+static void read_range(const struct catalog_object *object, struct catalog_row *row)
 {
 	const char *range = object->value[KEY_Range], *middle = strchr(range, ';');
 	const char *low = NULL, *high = NULL;
@@ -131,7 +132,7 @@ static void read_range(const struct object *object, struct catalog_row *row)
 	row->field[METRIC_HIGH] = high;
 }
 
-static const char *group_list(const struct object *object)
+static const char *group_list(const struct catalog_object *object)
 {
 	struct catalog_builder *builder = object->origin.builder;
 	string_list groups = builder_split(builder, object->value[KEY_MetricGroup], ";,");
@@ -142,7 +143,7 @@ static const char *group_list(const struct object *object)
 	return builder_take(builder, &list);
 }
 
-static void add_metric(const struct object *object, const struct catalog_row *standard)
+static void add_metric(const struct catalog_object *object, const struct catalog_row *standard)
 {
 	static const struct key_column columns[] = {
 		{ KEY_MetricName, ROW_NAME },
@@ -190,7 +191,7 @@ static const char *ids_arch(struct catalog_builder *builder, const char *list)
 	return ids.count ? pattern_arch(ids.items[0]) : NULL;
 }
 
-static void add_core(const struct object *object)
+static void add_core(const struct catalog_object *object)
 {
 	static const struct key_column columns[] = {
 		{ KEY_CoreName, MODEL_CORE_NAME },
@@ -231,7 +232,7 @@ static void add_core(const struct object *object)
 	model->includes = object->value[KEY_Includes];
 }
 
-static void add_erratum(const struct object *object)
+static void add_erratum(const struct catalog_object *object)
 {
 	static const struct key_column columns[] = {
 		{ KEY_ErratumName, ROW_NAME },
@@ -251,7 +252,7 @@ static void add_erratum(const struct object *object)
 	builder_add_row(object->origin.builder, object->origin.model, TABLE_ERRATA, &row);
 }
 
-static void add_identity(const struct object *object)
+static void add_identity(const struct catalog_object *object)
 {
 	static const struct key_column columns[] = {
 		{ KEY_IdentityName, ROW_NAME },
@@ -277,7 +278,7 @@ static void add_identity(const struct object *object)
 				&row);
 }
 
-static void add_plain_row(const struct object *object, enum table_kind kind)
+static void add_plain_row(const struct catalog_object *object, enum table_kind kind)
 {
 	static const struct key_column columns[] = {
 		{ KEY_GroupName, ROW_NAME },
@@ -291,7 +292,7 @@ static void add_plain_row(const struct object *object, enum table_kind kind)
 }
 
 /* Follows a chain of standard models. The object's own keys say which kind it wants first. */
-static bool add_from_standard(const struct object *object, struct model_builder *standard)
+static bool add_from_standard(const struct catalog_object *object, struct model_builder *standard)
 {
 	const char *name = object->value[KEY_ArchStdEvent];
 	bool wants_metric = object->value[KEY_MetricExpr] || object->value[KEY_MetricName] ||
@@ -336,7 +337,7 @@ static struct model_builder *twin_for(const struct entry_origin *origin, const c
 	return twin ? twin : builder_add_model(origin->builder, name, arch, ROLE_SHARED);
 }
 
-static bool add_from_base(const struct object *object, bool common)
+static bool add_from_base(const struct catalog_object *object, bool common)
 {
 	const char *name = object->value[KEY_ArchStdEvent];
 	const char *arch = object->origin.model->about.field[MODEL_ARCH];
@@ -345,7 +346,7 @@ static bool add_from_base(const struct object *object, bool common)
 	bool found = false;
 
 	for (size_t i = 0; builder->base && catalog_model_at(builder->base, i, &model); i++) {
-		struct object placed = *object;
+		struct catalog_object placed = *object;
 		struct catalog_row row;
 		size_t first;
 
@@ -371,7 +372,7 @@ static bool add_from_base(const struct object *object, bool common)
 	return found;
 }
 
-static void add_standard_entry(const struct object *object)
+static void add_standard_entry(const struct catalog_object *object)
 {
 	if (add_from_standard(object, object->origin.model->standard) ||
 	    add_from_base(object, false) || add_from_base(object, true))
@@ -390,7 +391,7 @@ static void add_standard_entry(const struct object *object)
 
 void add_object(const struct entry_origin *origin, json_t *json)
 {
-	struct object object = { .origin = *origin };
+	struct catalog_object object = { .origin = *origin };
 
 	if (!object_read(&object, json))
 		return;

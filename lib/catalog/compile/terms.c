@@ -37,7 +37,7 @@ static const char *fixed_counter_terms(const char *name)
 }
 
 /* The first number of a list such as "0xB7, 0xBB"; 0 where the key is absent. */
-static bool first_number(const struct object *object, enum key key, uint64_t *number)
+static bool first_number(const struct catalog_object *object, enum key key, uint64_t *number)
 {
 	const char *text = object->value[key] ? object->value[key] : "0";
 	size_t length = strcspn(text, ",");
@@ -74,7 +74,8 @@ static void put_inherited(struct buffer *terms, const char *standard, const char
 	}
 }
 
-static bool put_code(struct buffer *terms, const struct object *object, const char *standard)
+static bool put_code(struct buffer *terms, const struct catalog_object *object,
+		     const char *standard)
 {
 	enum key key = object->value[KEY_ConfigCode]	? KEY_ConfigCode
 		       : object->value[KEY_EventidCode] ? KEY_EventidCode
@@ -109,7 +110,8 @@ static const char *register_term(uint64_t index)
 	}
 }
 
-static bool put_register(struct buffer *terms, const struct object *object, const char *standard)
+static bool put_register(struct buffer *terms, const struct catalog_object *object,
+			 const char *standard)
 {
 	const char *text = object->value[KEY_MSRValue];
 	uint64_t index, value;
@@ -139,7 +141,7 @@ static bool put_register(struct buffer *terms, const struct object *object, cons
 }
 
 /* Vendors leave out a code of 0, but then say more about the event than its name. */
-static bool has_code(const struct object *object)
+static bool has_code(const struct catalog_object *object)
 {
 	static const enum key signs[] = { KEY_EventCode, KEY_ConfigCode, KEY_EventidCode,
 					  KEY_UMask,	 KEY_Counter,	 KEY_Unit };
@@ -152,7 +154,7 @@ static bool has_code(const struct object *object)
 	return false;
 }
 
-static bool has_own_terms(const struct object *object)
+static bool has_own_terms(const struct catalog_object *object)
 {
 	for (enum key key = KEY_EventCode; key <= KEY_MSRValue; key++)
 		if (object->value[key])
@@ -160,7 +162,7 @@ static bool has_own_terms(const struct object *object)
 	return false;
 }
 
-const char *object_terms(const struct object *object, const char *standard)
+const char *object_terms(const struct catalog_object *object, const char *standard)
 {
 	CLEANUP(buffer_release) struct buffer terms = { 0 };
 	const char *fixed = fixed_counter_terms(object->origin.name);

@@ -1,6 +1,6 @@
 /* Intel: fixed counters, general ones by `Counter`, extra registers and the slots leader. */
-#include <stdio.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "plan/rules/rules.h"

@@ -9,7 +9,7 @@ struct printed_row {
 	double value;
 	double share;  /* 1 where perf printed none */
 	double spread; /* or NaN */
-	struct figure figure;
+	struct printed_figure figure;
 	uint64_t run_ns;
 	uint64_t line_number;
 	enum count_status status;

@@ -234,9 +234,7 @@ static struct count *add_total(const struct import *import, const struct printed
 		count->member = (uint32_t)listing->total_member;
 		if (pmu != NONE && import->is_unscaled && is_complete(import, &coverage))
 			keep_unscaled(count, &coverage, slack);
-		else if (pmu != NONE && import->is_unscaled)
-			count->flags |= COUNT_UNSCALED;
-		else if (pmu != NONE && import->lacks_shares)
+		else if (pmu != NONE && (import->is_unscaled || import->lacks_shares))
 			count->flags |= COUNT_UNSCALED;
 		else if (pmu != NONE && own_split)
 			undo_scaling(count, type_share(row, &coverage), coverage.shares, slack);

@@ -61,8 +61,8 @@ void line_take_figure(struct line *line, struct slice number, struct slice label
 	while (parsed.mark && decimals < number.length &&
 	       number.text[number.length - 1 - decimals] != parsed.mark)
 		decimals++;
-	line->figure =
-		(struct figure){ .value = is_negative ? -parsed.value : parsed.value, .step = 1 };
+	line->figure = (struct printed_figure){ .value = is_negative ? -parsed.value : parsed.value,
+						.step = 1 };
 	while (decimals--)
 		line->figure.step /= 10;
 	line->figure_label = label = slice_trim(label);
@@ -113,7 +113,7 @@ bool line_from_figure(struct line *line, struct slice pmu, struct buffer *room)
 	line->event = (struct slice){ buffer_text(room), room->length };
 	line->unit = slice_trim(slice_between(line->figure_label.text, name.text));
 	line->value = (struct number){ .value = line->figure.value };
-	line->figure = (struct figure){ 0 };
+	line->figure = (struct printed_figure){ 0 };
 	line->status = STATUS_COUNTED;
 	line->run_ns = TIME_UNKNOWN;
 	line->is_figure = line->certain = true;

@@ -17,7 +17,7 @@ enum line_kind {
 };
 
 /* How perf works a figure out from the count beside it. figures.c has the table. */
-struct relation {
+struct relation { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of a row */
 	const char *label;
 	const char *events; /* of which it holds, or NULL for any */
 	enum divisor {
@@ -35,7 +35,7 @@ struct relation {
 };
 
 /* What perf printed after '#'. */
-struct figure {
+struct printed_figure {
 	double value, step; /* the step is its last digit; 0 where there is no figure */
 	const struct relation *relation; /* or NULL */
 };
@@ -45,7 +45,7 @@ struct line {
 	uint64_t run_ns;  /* TIME_UNKNOWN where not printed */
 	double share;	  /* from 0 to 1; NaN where not printed, as for `spread` */
 	double spread;	  /* in percent */
-	struct figure figure;
+	struct printed_figure figure;
 	struct slice figure_label;     /* its unit, and in newer versions its name */
 	struct slice group, group_pmu; /* "TopdownL1 (cpu_core)", where perf hides the counts */
 	bool is_figure;		       /* `value` is a figure of perf's, and `event` its name */

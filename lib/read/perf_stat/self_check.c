@@ -103,17 +103,17 @@ static bool applies(struct printed_event *listing, const struct printed_row *row
 	return true;
 }
 
-enum fit {
+enum figure_fit {
 	FIT_UNKNOWN,
 	FIT_ROUGHLY,
 	FIT_CLOSELY,
 	FIT_NOT
 };
 
-static enum fit fit_figure(const struct printed_event *listing, const struct printed_row *row,
-			   const struct divisors *divisors)
+static enum figure_fit fit_figure(const struct printed_event *listing,
+				  const struct printed_row *row, const struct divisors *divisors)
 {
-	const struct figure *figure = &row->figure;
+	const struct printed_figure *figure = &row->figure;
 	const double amount = amount_of(listing, row) * figure->relation->factor;
 	const double step =
 		(listing->is_clock ? CLOCK_STEP_NS / 1e9 : 0.5) * figure->relation->factor;
@@ -136,14 +136,15 @@ static enum fit fit_figure(const struct printed_event *listing, const struct pri
 		       : FIT_ROUGHLY;
 }
 
-static void take_fit(struct import *import, int row, enum fit fit)
+static void take_fit(struct import *import, int row, enum figure_fit fit)
 {
 	import->places.items[row].is_vouched_for |= fit == FIT_CLOSELY;
 	import->places.items[row].is_accused |= fit == FIT_NOT;
 }
 
 /* A clock counts the time for which it ran. */
-static enum fit fit_run_time(const struct printed_event *listing, const struct printed_row *row)
+static enum figure_fit fit_run_time(const struct printed_event *listing,
+				    const struct printed_row *row)
 {
 	if (!listing->is_clock || row->run_ns == TIME_UNKNOWN || !row->run_ns ||
 	    row->status != STATUS_COUNTED || row->share < 1 || row->cgroup || !isnan(row->spread))
@@ -172,7 +173,7 @@ void import_check_figures(struct import *import, const struct printed_block *blo
 	for (int row = 0; row < (int)block->row_count; row++) {
 		struct printed_event *listing = listing_at(import, row);
 		struct divisors divisors;
-		enum fit fit;
+		enum figure_fit fit;
 
 		take_fit(import, row, fit_run_time(listing, &block->rows[row]));
 		if (has_too_many_decimals(listing, &block->rows[row]))
@@ -208,7 +209,7 @@ void import_check_means(struct import *import, const struct printed_block *block
 	for (int i = 0; i < (int)block->row_count && !import->measurement.has_intervals; i++) {
 		const struct printed_row *row = &block->rows[i];
 		struct divisors clock;
-		enum fit fit;
+		enum figure_fit fit;
 
 		has_spreads |= !isnan(row->spread);
 		import->shows_last_run |= row->spread > 100.5;

@@ -85,14 +85,24 @@ static enum wait wait_of_function(const char *function)
 	return WAIT_UNKNOWN;
 }
 
-/* For a kernel that names no function. These calls have their names on every architecture. */
+/* For a kernel that names no function.  */
 static enum wait wait_of_call(long number)
 {
 	switch (number) {
+#ifdef SYS_futex_time64 /* 32-bit kernels have a second call for each that takes a time */
+	case SYS_ppoll_time64:
+	case SYS_pselect6_time64:
+		return WAIT_POLL;
+	case SYS_clock_nanosleep_time64:
+		return WAIT_SLEEP;
+	case SYS_futex_time64:
+#endif
 	case SYS_futex:
 		return WAIT_SIGNAL;
-	case SYS_nanosleep:
+#ifdef SYS_clock_nanosleep
 	case SYS_clock_nanosleep:
+#endif
+	case SYS_nanosleep:
 		return WAIT_SLEEP;
 	case SYS_read:
 	case SYS_readv:

@@ -1,8 +1,8 @@
 #include "source/perf_event/perf_event.h"
 
+#include "base/clock.h"
 #include "base/notes.h"
 #include "base/processes.h"
-#include "base/clock.h"
 #include "source/perf_event/missed_work.h"
 #include "source/perf_event/refusal.h"
 

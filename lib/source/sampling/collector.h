@@ -32,7 +32,7 @@ void collector_release(struct collector *collector);
 /* Samples with this id belong to that member of the plan. */
 void collector_expect(struct collector *collector, uint64_t id, int member);
 
-void collector_take(void *collector, const struct perf_event_header *record);
+void collector_take(void *context, const struct perf_event_header *record);
 
 /* Counts the waits that are still going on. */
 void collector_end(struct collector *collector, uint64_t now_ns);

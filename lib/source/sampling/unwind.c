@@ -47,7 +47,7 @@ enum {
 /* Arm signs a return address in the bits above these. */
 #define ADDRESS_BITS (BIT(48) - 1)
 
-struct walk {
+struct unwinding {
 	const char *stack;
 	uint64_t stack_start, stack_size;
 	uint64_t bases[UNWIND_FRAME_ADDRESS + 1];
@@ -81,7 +81,7 @@ static struct unwind_rule rule_at(struct unwinder *unwinder, int location)
 	return known->rule.frame_address.base == UNWIND_UNKNOWN ? by_frame_pointer : known->rule;
 }
 
-static bool find_value(const struct walk *walk, struct unwind_value value, uint64_t *out)
+static bool find_value(const struct unwinding *walk, struct unwind_value value, uint64_t *out)
 {
 	uint64_t offset;
 
@@ -99,7 +99,7 @@ static bool find_value(const struct walk *walk, struct unwind_value value, uint6
 }
 
 /* Moves to the caller. Gives false where it cannot. */
-static bool step(struct walk *walk, const struct unwind_rule *rule)
+static bool step(struct unwinding *walk, const struct unwind_rule *rule)
 {
 	uint64_t frame, frame_pointer, old_address = walk->address;
 
@@ -126,12 +126,12 @@ void unwind(struct unwinder *unwinder, struct address_spaces *spaces,
 	    struct call_chain *chain)
 {
 	const uint64_t *registers = words + 1, *stack = registers + REGISTER_COUNT + 1;
-	struct walk walk;
+	struct unwinding walk;
 	bool was_interrupted = true;
 
 	if (stack > end || *words == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
-	walk = (struct walk){
+	walk = (struct unwinding){
 		.stack = (const char *)stack,
 		.stack_start = registers[STACK_POINTER],
 		/* How much the kernel could copy comes last. */

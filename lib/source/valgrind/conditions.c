@@ -31,12 +31,11 @@ static bool is_word_letter(char letter)
 
 static bool has_word(const struct buffer *text, const char *word)
 {
-	const char *end = text->bytes + text->length;
+	const char *start = text->bytes ? text->bytes : "", *end = start + text->length;
 	size_t length = strlen(word);
 
-	for (const char *at = text->bytes; (at = memmem(at, (size_t)(end - at), word, length));
-	     at++)
-		if ((at == text->bytes || !is_word_letter(at[-1])) &&
+	for (const char *at = start; (at = memmem(at, (size_t)(end - at), word, length)); at++)
+		if ((at == start || !is_word_letter(at[-1])) &&
 		    (at + length == end || !is_word_letter(at[length])))
 			return true;
 	return false;
