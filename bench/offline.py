@@ -9,6 +9,7 @@ from method import Command, column, cpu_time, rounds, time_and_memory, wall_time
 from programs import (every_tool, floor_events, import_linux, in_n2_guest, linux_imported, pmustat)
 from table import Rows, against_bound, against_peer
 
+
 def list_events() -> Rows:
     with linux_imported():
         times = rounds(15, every_tool("list"), wall_time(5))
@@ -16,10 +17,12 @@ def list_events() -> Rows:
                        1 / 10)
     yield against_peer("the same", times, "lean perf", "ms")
 
+
 def catalog_import() -> Rows:
     with linux_imported():
         times = column(rounds(5, {"pmustat": import_linux()}, time_and_memory), 0)
     yield against_bound("importing Linux's catalogue", times, 3, "s")
+
 
 def catalog_start() -> Rows:
     def start_up(imported: bool) -> float:
@@ -29,12 +32,14 @@ def catalog_start() -> Rows:
     times = rounds(41, {"pmustat": True, "without": False}, start_up)
     yield against_peer("`stat true`, with it imported", times, "without", "ms", 1.05)
 
+
 def plan() -> Rows:
     for machine in ("power10", "neoverse-n2-r0p0", "amdzen4"):
         line: Command = [pmustat(), "plan", "--catalog", "linux", "--machine", machine, "-M", "all"]
         with linux_imported():
             times = rounds(9, {"pmustat": line}, wall_time(3))
         yield against_bound(f"`plan` of all its metrics for `{machine}`", times, 50, "ms")
+
 
 def many_events() -> Rows:
     def software(count: int) -> Command:
@@ -48,6 +53,7 @@ def many_events() -> Rows:
                        ("CPU time of `plan` with 10,000 raw events", raw)):
         times = rounds(7, {"pmustat": line(10_000), "1,000": line(1_000)}, cpu_time)
         yield against_peer(work, times, "1,000", "ms", 12)
+
 
 def write_interval_csv(path: Path, megabytes: int) -> None:
     """As `perf stat -x, -I 100` prints an N2's top-down and branch events."""
@@ -64,6 +70,7 @@ def write_interval_csv(path: Path, megabytes: int) -> None:
                 f"{time:16.9f},{rate * load * chance.uniform(0.98, 1.02):.0f},,{event},"
                 f"{period * 1e9:.0f},100.00,,\n" for event, rate in rates.items()))
 
+
 def report() -> Rows:
     large, small = Path("large.csv"), Path("small.csv")
     write_interval_csv(large, 100)
@@ -76,6 +83,7 @@ def report() -> Rows:
     yield against_peer("the same", column(usage, 0), "10 MB", "s", 12)
     yield against_peer("its peak memory", column(usage, 1), "10 MB", "MB", 1.1)
 
+
 def write_threads_in_turn(path: Path, intervals: int) -> None:
     """As `perf stat -x, --per-thread -I 100` prints a pool whose threads come and go."""
     path.write_text(
@@ -83,6 +91,7 @@ def write_threads_in_turn(path: Path, intervals: int) -> None:
                 for tick in range(1, intervals + 1)
                 for event in ("cycles", "instructions", "branches")
                 for thread in range(tick, tick + 5)), encoding="ascii")
+
 
 def report_threads() -> Rows:
     large, small = Path("large.csv"), Path("small.csv")
@@ -93,6 +102,7 @@ def report_threads() -> Rows:
     yield against_peer("`report` of `--per-thread -I`, with 20,000 threads and intervals",
                        column(usage, 0), "2,000", "ms", 12)
     yield against_peer("its peak memory", column(usage, 1), "2,000", "MB", 12)
+
 
 def many_scopes() -> Rows:
     names = ["cycles", "instructions", "branches", "branch-misses", "l1d_cache", "l1d_cache_refill",
@@ -105,6 +115,7 @@ def many_scopes() -> Rows:
     line: Command = [pmustat(), "report", "--machine", "neoverse-n2-r0p3", "threads.csv"]
     yield against_bound("peak memory of `report` on 10,000 threads of 14 events",
                         column(rounds(3, {"pmustat": line}, time_and_memory), 1), 60, "MB")
+
 
 def write_ranks(count: int) -> list[Path]:
     """Copies of what `stat` records on an N2, each with its own rank, host and counts."""
@@ -120,6 +131,7 @@ def write_ranks(count: int) -> list[Path]:
                                 for record in (header, {**frame, "samples": samples}, *rest)),
                         encoding="utf-8")
     return paths
+
 
 def merge() -> Rows:
     line: Command = [pmustat(), "report", "--merge", *write_ranks(10_000)]

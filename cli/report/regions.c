@@ -1,6 +1,7 @@
 /* The regions of a program that used the library: one table, with a row for each. */
 #include <math.h>
 
+#include "base/text.h"
 #include "report/page.h"
 
 enum {
@@ -55,13 +56,12 @@ static void open_regions(struct region_table *regions)
 			continue;
 		}
 		vector_push(page->arena, &regions->shown, i);
-		vector_push(
-			page->arena, &columns,
-			(struct column){
-				.title = *unit && (event || metric_is_percentage(metric))
-						 ? arena_printf(page->arena, "%s (%s)", name, unit)
-						 : name,
-				.kind = COLUMN_NUMBER });
+		vector_push(page->arena, &columns,
+			    (struct column){ .title = *unit && (i < events || text_equal(unit, "%"))
+							      ? arena_printf(page->arena, "%s (%s)",
+									     name, unit)
+							      : name,
+					     .kind = COLUMN_NUMBER });
 	}
 	regions->table = document_add_table(page->document,
 					    &(struct table_options){ .columns = columns.items,
