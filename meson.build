@@ -40,7 +40,9 @@ public_includes = include_directories('include')
 
 subdir('lib')
 subdir('cli')
-pmustat = executable('pmustat', command_sources, dependencies: cli, install: true)
+# With lazy binding, the workload's child would fault in the loader's tables before its exec.
+pmustat = executable('pmustat', command_sources, dependencies: cli, install: true,
+  link_args: '-Wl,-z,now')
 
 libdw = dependency('libdw', required: get_option('symbols'))
 libiberty = meson.get_compiler('c').find_library('iberty', has_headers: 'libiberty/demangle.h',

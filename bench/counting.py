@@ -81,7 +81,7 @@ def tick_cost(commands: tuple[Command, Command]) -> float:
 
 def tick() -> Rows:
     for events in (8, 64):
-        costs = rounds(7, tick_contenders(10, events), tick_cost)
+        costs = rounds(15, tick_contenders(10, events), tick_cost)
         yield against_peer(f"CPU time of a tick, `-a -I 10`, {events} events", costs, "floor",
                            "µs", 1.25)
         for perf in perfs():

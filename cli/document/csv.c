@@ -26,11 +26,28 @@ static bool starts_a_formula(const char *text)
 	return first && strchr("=+-@\t\r\n", first);
 }
 
+static bool put_if_plain(struct buffer *out, const char *text, char separator)
+{
+	const char *end = text;
+
+	if (*text && (*text < '.' || *text == '=' || *text == '@'))
+		return false;
+	while (*end >= ' ' && *end <= '~' && *end != separator && *end != '"' && *end != ',' &&
+	       *end != ';')
+		end++;
+	if (!*end)
+		buffer_append(out, text, (size_t)(end - text));
+	return !*end;
+}
+
 void csv_put_text(struct buffer *out, const char *text, const char *separator, bool on_terminal)
 {
 	size_t start = out->length;
 	bool quoted = false;
 
+	/* Nearly every field is a plain word, and a tick has many. */
+	if (!separator[1] && put_if_plain(out, text, *separator))
+		return;
 	if (starts_a_formula(text))
 		buffer_putc(out, '\'');
 	while (*text) {

@@ -56,12 +56,15 @@ static void open_regions(struct region_table *regions)
 			continue;
 		}
 		vector_push(page->arena, &regions->shown, i);
-		vector_push(page->arena, &columns,
-			    (struct column){ .title = *unit && (i < events || text_equal(unit, "%"))
-							      ? arena_printf(page->arena, "%s (%s)",
-									     name, unit)
-							      : name,
-					     .kind = COLUMN_NUMBER });
+		vector_push(
+			page->arena, &columns,
+			(struct column){
+				.title = *unit && (i < events ||
+						   metric_is_percentage(
+							   &selection->metrics.items[i - events]))
+						 ? arena_printf(page->arena, "%s (%s)", name, unit)
+						 : name,
+				.kind = COLUMN_NUMBER });
 	}
 	regions->table = document_add_table(page->document,
 					    &(struct table_options){ .columns = columns.items,

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -227,6 +228,14 @@ static int run(const struct report *report, struct pmustat_diag *diag)
 	return error ? error : output_file_finish(&output, diag);
 }
 
+/* glibc would keep the large vectors that a long file outgrows, and fill them with zeros again. */
+static void return_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+}
+
 int command_report(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
@@ -234,6 +243,7 @@ int command_report(int argc, char **argv)
 	struct pmustat_diag diag;
 	int result = parse(&report, argc, argv, &diag);
 
+	return_large_blocks();
 	if (!result)
 		result = run(&report, &diag);
 	if (result >= 0)

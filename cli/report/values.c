@@ -14,9 +14,7 @@ enum {
 struct value {
 	double value;
 	float spread_pct, running_pct, covered_pct;
-	uint32_t scope;
-	uint8_t trust, status;
-	bool is_shown;
+	uint32_t scope : 26, trust : 2, status : 3, is_shown : 1;
 };
 
 /* The rows are the events, and then the metrics. */

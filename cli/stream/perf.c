@@ -207,14 +207,11 @@ static void put_figure(struct perf_scope *place, const struct figure *figure)
 	}
 	perf_put_number(view, figure->value, figure->decimals);
 	perf_put_separator(view);
-	buffer_puts(&view->scratch, figure->unit);
-	if (figure->trust != TRUST_EXACT) {
-		buffer_puts(&view->scratch, *figure->unit ? " (" : "(");
-		buffer_puts(&view->scratch, trust_name(figure->trust));
-		buffer_putc(&view->scratch, ')');
-	}
-	csv_put_text(out, buffer_text(&view->scratch), place->state->separator,
-		     view->sink->on_terminal);
+	if (figure->trust != TRUST_EXACT)
+		buffer_printf(&view->scratch, *figure->unit ? "%s (%s)" : "%s(%s)", figure->unit,
+			      trust_name(figure->trust));
+	csv_put_text(out, view->scratch.length ? buffer_text(&view->scratch) : figure->unit,
+		     place->state->separator, view->sink->on_terminal);
 	view->scratch.length = 0;
 }
 

@@ -28,6 +28,7 @@ enum {
 
 struct arena_block {
 	struct arena_block *next;
+	bool is_one_object;
 	alignas(max_align_t) char bytes[];
 };
 
@@ -58,8 +59,9 @@ void arena_cleanup(struct arena **arena)
 	arena_free(*arena);
 }
 
-static char *adopt(struct arena *arena, struct arena_block *block)
+static char *adopt(struct arena *arena, struct arena_block *block, bool is_one_object)
 {
+	block->is_one_object = is_one_object;
 	block->next = arena->blocks;
 	arena->blocks = block;
 	return block->bytes;
@@ -69,7 +71,7 @@ static char *adopt(struct arena *arena, struct arena_block *block)
 static void start_block(struct arena *arena, size_t needed)
 {
 	size_t size = MAX(MIN(2 * arena->block_size, LARGEST_BLOCK), FIRST_BLOCK + needed);
-	char *memory = adopt(arena, heap_resize(NULL, 1, sizeof(struct arena_block) + size));
+	char *memory = adopt(arena, heap_resize(NULL, 1, sizeof(struct arena_block) + size), false);
 
 	arena->free = memory;
 	arena->room = arena->block_size = size;
@@ -83,7 +85,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
 		out_of_memory();
 	if (bytes >= OWN_BLOCK_FROM)
-		return adopt(arena, heap_alloc(1, sizeof(struct arena_block) + bytes));
+		return adopt(arena, heap_alloc(1, sizeof(struct arena_block) + bytes), true);
 
 	padded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (padded >= arena->room)
@@ -92,6 +94,19 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	arena->free += padded;
 	arena->room -= padded;
 	return memset(memory, 0, bytes);
+}
+
+void arena_release(struct arena *arena, void *memory)
+{
+	for (struct arena_block **link = &arena->blocks; *link; link = &(*link)->next) {
+		struct arena_block *block = *link;
+
+		if (block->bytes != memory || !block->is_one_object)
+			continue;
+		*link = block->next;
+		heap_free(block);
+		return;
+	}
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)

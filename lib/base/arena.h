@@ -37,6 +37,18 @@ void vector_grow(struct arena *arena, void *items, size_t count, size_t *capacit
 		     sizeof(*(vector)->items)),                                     \
 	 (vector)->items[(vector)->count] = (__VA_ARGS__), (void)++(vector)->count)
 
+/* Gives back what arena_alloc gave, where that is large enough to matter. Accepts NULL. */
+void arena_release(struct arena *arena, void *memory);
+
+/* For a vector that may grow long, and whose items nothing else points to. */
+#define vector_push_unshared(arena, vector, ...)         \
+	do {                                             \
+		void *old_ = (vector)->items;            \
+		vector_push(arena, vector, __VA_ARGS__); \
+		if (old_ != (vector)->items)             \
+			arena_release(arena, old_);      \
+	} while (0)
+
 #define vector_for_each(item, vector)                                \
 	for (__typeof__(*(vector)->items) *(item) = (vector)->items; \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)

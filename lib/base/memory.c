@@ -12,6 +12,51 @@ struct heap_block {
 
 static _Thread_local struct recovery *innermost;
 
+/* Each block in it follows its size. */
+static _Thread_local struct {
+	char *start, *free, *end;
+} lent;
+
+void heap_lend(void *memory, size_t size)
+{
+	lent.start = lent.free = memory;
+	lent.end = lent.start + size;
+}
+
+static bool is_lent(const void *block)
+{
+	return (uintptr_t)block - (uintptr_t)lent.start < (size_t)(lent.end - lent.start);
+}
+
+static void *take_lent(size_t bytes)
+{
+	const size_t step = alignof(max_align_t), needed = (bytes + 2 * step - 1) & ~(step - 1);
+
+	if (needed > (size_t)(lent.end - lent.free))
+		return NULL;
+	memcpy(lent.free, &bytes, sizeof(bytes));
+	lent.free += needed;
+	return lent.free - needed + step;
+}
+
+static void *reallocate(void *old, size_t bytes)
+{
+	void *block = !old || is_lent(old) ? take_lent(bytes) : NULL;
+	size_t old_bytes;
+
+	if (!is_lent(old))
+		return block ? block : realloc(old, bytes);
+	block = block ? block : malloc(bytes);
+	memcpy(&old_bytes, (char *)old - alignof(max_align_t), sizeof(old_bytes));
+	return block ? memcpy(block, old, old_bytes < bytes ? old_bytes : bytes) : NULL;
+}
+
+static void release_block(void *block)
+{
+	if (!is_lent(block))
+		free(block);
+}
+
 static void join(struct heap_ring *ring, struct heap_ring *member)
 {
 	if (!ring->next)
@@ -98,7 +143,11 @@ static void *track(struct heap_block *block)
 
 void *heap_alloc(size_t count, size_t size)
 {
-	struct heap_block *block = calloc(1, block_size(count, size));
+	const size_t bytes = block_size(count, size);
+	struct heap_block *block = take_lent(bytes);
+
+	if (!block)
+		block = calloc(1, bytes);
 
 	if (!block)
 		out_of_memory();
@@ -112,7 +161,7 @@ void *heap_resize(void *memory, size_t count, size_t size)
 
 	if (old)
 		leave(&old->ring);
-	block = realloc(old, bytes);
+	block = reallocate(old, bytes);
 	if (!block && old)
 		track(old);
 	if (!block)
@@ -132,7 +181,7 @@ void heap_free(void *memory)
 	if (!memory)
 		return;
 	leave(&block_of(memory)->ring);
-	free(block_of(memory));
+	release_block(block_of(memory));
 }
 
 void heap_free_abandoned(struct heap_ring *abandoned)
@@ -140,7 +189,7 @@ void heap_free_abandoned(struct heap_ring *abandoned)
 	for (struct heap_ring *member = abandoned->next, *next; member && member != abandoned;
 	     member = next) {
 		next = member->next;
-		free(member);
+		release_block(member);
 	}
 	*abandoned = (struct heap_ring){ 0 };
 }

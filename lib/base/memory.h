@@ -15,6 +15,12 @@ void *heap_resize(void *memory, size_t count, size_t size); /* as reallocarray *
 char *heap_strdup(const char *text);
 void heap_free(void *memory); /* accepts NULL */
 
+/*
+ * Serves this thread's next allocations from zeroed `memory`, which must outlive them and is never
+ * used twice. A short run then needs no call to the kernel for memory, and touches fewer pages.
+ */
+void heap_lend(void *memory, size_t size);
+
 /* Also for another library's allocation that failed. It needs a recovery point. */
 _Noreturn void out_of_memory(void);
 

@@ -81,7 +81,7 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 	if (index < blocks->known_rows)
 		blocks->rows.count++;
 	else
-		vector_push(blocks->arena, &blocks->rows, (struct printed_row){ 0 });
+		vector_push_unshared(blocks->arena, &blocks->rows, (struct printed_row){ 0 });
 	row = &blocks->rows.items[index];
 	row->value = line->value.value;
 	row->share = isnan(line->share) ? 1 : line->share;
@@ -300,7 +300,7 @@ static void find_period(struct blocks *blocks)
 		while (border && !same_names(&rows[i], &rows[border]))
 			border = blocks->borders.items[border - 1];
 		border += i && same_names(&rows[i], &rows[border]);
-		vector_push(blocks->arena, &blocks->borders, border);
+		vector_push_unshared(blocks->arena, &blocks->borders, border);
 	}
 	period = count - border;
 	if (2 * period <= count && !(count < FIRST_LOOK && are_groups(rows, period)))

@@ -7,16 +7,16 @@
 struct printed_row {
 	const char *event, *unit, *scope, *cgroup;
 	double value;
-	double share;  /* 1 where perf printed none */
-	double spread; /* or NaN */
+	double share; /* 1 where perf printed none */
 	struct printed_figure figure;
 	uint64_t run_ns;
 	uint64_t line_number;
-	enum count_status status;
-	unsigned cpu_count;
-	char doubt; /* as in struct number */
-	bool has_fraction, rounded;
-	bool is_figure; /* as in struct line */
+	float spread; /* or NaN */
+	unsigned cpu_count : 17;
+	enum count_status status : 4;
+	bool has_fraction : 1, rounded : 1;
+	bool is_figure : 1; /* as in struct line */
+	char doubt;	    /* as in struct number */
 };
 
 struct printed_block {

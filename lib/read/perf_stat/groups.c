@@ -95,7 +95,7 @@ static int first_group_size(struct import *import, struct printed_event **stretc
 {
 	struct pairs *seen = &import->visits;
 
-	pairs_clear(seen);
+	pairs_clear(import->arena, seen);
 	for (size_t i = 0; i < count; i++) {
 		const char *event = stretch[i]->first.event;
 		int *earlier = pairs_at(import->arena, seen, (uintptr_t)event, 0);

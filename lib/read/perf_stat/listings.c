@@ -116,7 +116,7 @@ static int find_listing(struct import *import, const struct printed_row *row, in
 
 static void link_parts(struct import *import)
 {
-	pairs_clear(&import->visits);
+	pairs_clear(import->arena, &import->visits);
 	for (size_t i = 0; import->total_count && i < import->places.count; i++) {
 		struct row_place *place = &import->places.items[i];
 		int total = import->listings.items[place->listing].total, *last;
@@ -161,7 +161,7 @@ static void find_gaps(struct import *import)
 		return;
 	scratch = arena_new();
 	wanted = arena_array(scratch, bool, sites);
-	pairs_clear(&import->visits);
+	pairs_clear(import->arena, &import->visits);
 	vector_for_each(place, &import->places) {
 		*pairs_at(import->arena, &import->visits, (uintptr_t)place->listing,
 			  (uintptr_t)place->site) = 0;
@@ -176,7 +176,7 @@ static void find_gaps(struct import *import)
 static int place_rows(struct import *import, const struct printed_block *block, bool may_add)
 {
 	import->places.count = import->listings_placed = 0;
-	pairs_clear(&import->visits);
+	pairs_clear(import->arena, &import->visits);
 	for (const struct printed_row *row = block->rows; row < block->rows + block->row_count;
 	     row++) {
 		int site = find_site(import, row);
@@ -184,16 +184,17 @@ static int place_rows(struct import *import, const struct printed_block *block, 
 
 		if (listing < 0)
 			return listing;
-		vector_push(import->arena, &import->places,
-			    (struct row_place){ row->event, row->scope, row->cgroup, listing, site,
-						NONE });
+		vector_push_unshared(import->arena, &import->places,
+				     (struct row_place){ row->event, row->scope, row->cgroup,
+							 listing, site, NONE });
 	}
-	pairs_clear(&import->visits);
+	pairs_clear(import->arena, &import->visits);
 	vector_for_each(place, &import->places)
 		pairs_at(import->arena, &import->visits, (uintptr_t)place->listing, 0);
 	import->listings_placed = import->visits.count;
 	link_parts(import);
 	find_gaps(import);
+	pairs_clear(import->arena, &import->visits);
 	return 0;
 }
 

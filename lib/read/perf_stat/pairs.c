@@ -1,9 +1,13 @@
 #include "read/perf_stat/pairs.h"
 
+enum {
+	LARGEST_KEPT = 1 << 16
+};
+
 struct pair {
 	uintptr_t first, second;
 	int index;
-	uint64_t age; /* it is in use where this is one more than the table's */
+	uint32_t age; /* it is in use where this is one more than the table's */
 };
 
 static bool in_use(const struct pairs *pairs, const struct pair *pair)
@@ -35,6 +39,7 @@ static void enlarge(struct arena *arena, struct pairs *pairs)
 		if (in_use(pairs, pair))
 			*place_for(&larger, pair->first, pair->second) = *pair;
 	}
+	arena_release(arena, pairs->entries);
 	*pairs = larger;
 }
 
@@ -42,7 +47,7 @@ int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr
 {
 	struct pair *pair;
 
-	if (pairs->count * 2 >= pairs->capacity)
+	if (pairs->count * 4 >= pairs->capacity * 3)
 		enlarge(arena, pairs);
 	pair = place_for(pairs, first, second);
 	if (!in_use(pairs, pair)) {
@@ -52,8 +57,11 @@ int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr
 	return &pair->index;
 }
 
-void pairs_clear(struct pairs *pairs)
+void pairs_clear(struct arena *arena, struct pairs *pairs)
 {
-	pairs->age++;
 	pairs->count = 0;
+	if (++pairs->age < UINT32_MAX && pairs->capacity <= LARGEST_KEPT)
+		return;
+	arena_release(arena, pairs->entries);
+	*pairs = (struct pairs){ 0 };
 }

@@ -8,9 +8,9 @@
 struct pairs {
 	struct pair *entries;
 	size_t count, capacity;
-	uint64_t age; /* so that clearing takes no time */
+	uint32_t age; /* so that clearing takes no time */
 };
 
 /* The index of a pair, NONE at first, valid until the next call. */
 int *pairs_at(struct arena *arena, struct pairs *pairs, uintptr_t first, uintptr_t second);
-void pairs_clear(struct pairs *pairs);
+void pairs_clear(struct arena *arena, struct pairs *pairs);

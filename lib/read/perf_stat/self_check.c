@@ -41,7 +41,7 @@ static int *first_divisor(struct import *import, const struct printed_block *blo
 
 static void index_divisors(struct import *import, const struct printed_block *block)
 {
-	pairs_clear(&import->visits);
+	pairs_clear(import->arena, &import->visits);
 	for (int row = 0; row < (int)block->row_count; row++) {
 		int *first;
 
