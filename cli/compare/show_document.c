@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compare/amounts.h"
 #include "compare/show.h"
+#include "document/circumstances.h"
 
 /* Past this many percent an axis would squeeze the other rows flat, so a change runs off it. */
 #define REACH_LIMIT 100.0
@@ -167,6 +168,8 @@ void show_document(struct document *document, const struct comparison *compariso
 		document_add_title(document, "%s against A", letter);
 		add_side(document, "A", comparison->baseline);
 		add_side(document, letter, contrast->side);
+		add_circumstances(document, contrast->side->started_s, contrast->side->host,
+				  contrast->side->kernel);
 		add_changes(document, contrast, letter);
 		add_causes(document, contrast);
 		show_profile_changes(document, comparison, contrast, letter);

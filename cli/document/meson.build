@@ -1,4 +1,5 @@
 document_sources = files(
+  'circumstances.c',
   'chart.c',
   'csv.c',
   'document.c',

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/notes.h"
+#include "document/circumstances.h"
 #include "events/generic.h"
 #include "hotspots/parts.h"
 #include "stream/view.h"
@@ -51,6 +52,8 @@ static void add_answer(struct hotspot_table *page)
 	else
 		document_add_title(page->document, "Profile of '%s', from %s %s", title, samples,
 				   ranking->profile->kind == PROFILE_WAITING ? "waits" : "samples");
+	add_circumstances(page->document, hotspots->measurement->started_s,
+			  hotspots->measurement->host, hotspots->measurement->kernel);
 	if (!ranking->rows.count)
 		return;
 	ranking_estimate(ranking, ranking->rows.items, hotspots->room);
@@ -257,7 +260,8 @@ static void add_legend(const struct hotspot_table *page)
 	for (size_t i = hotspots->row_count; i < ranking->rows.count; i++)
 		rest += ranking->rows.items[i].weight;
 	if (rest > 0)
-		buffer_printf(&text, "%zu more rows have %.1f%% in all; --top N shows them. ",
+		buffer_printf(&text,
+			      "The rows not shown (%zu) have %.1f%% in all; --top N shows them. ",
 			      ranking->rows.count - hotspots->row_count,
 			      100 * rest / lead_total(ranking));
 	if (ranking->profile->kind == PROFILE_SAMPLED && ranking->rows.count)

@@ -2,10 +2,10 @@
 #include "report/page.h"
 
 #include <math.h>
-#include <time.h>
 
 #include "base/notes.h"
 #include "base/text.h"
+#include "document/circumstances.h"
 #include "events/generic.h"
 
 enum {
@@ -57,24 +57,6 @@ static void add_title(struct view *view, const char *noun, unsigned runs)
 	if (runs > 1)
 		buffer_printf(title, " (mean of %u runs)", runs);
 	document_add_title(page_of(view)->document, "%s", view_take_label(view).bytes);
-}
-
-/* A page is kept and passed on, so it says where and when its counts were taken. */
-static void add_circumstances(struct view *view)
-{
-	const struct measurement *measurement = view->measurement;
-	time_t started = (time_t)measurement->started_s;
-	char date[sizeof("2000-01-01 00:00 UTC")];
-	struct tm parts;
-
-	if (!started || !gmtime_r(&started, &parts) ||
-	    !strftime(date, sizeof(date), "%F %R UTC", &parts))
-		return;
-	document_add_paragraph(page_of(view)->document, TONE_MUTED, "Counted on %s%s%s%s%s.", date,
-			       measurement->host ? ", on " : "",
-			       measurement->host ? measurement->host : "",
-			       measurement->kernel ? ", under Linux " : "",
-			       measurement->kernel ? measurement->kernel : "");
 }
 
 static void add_simulation(struct page *page, const struct simulation *facts)
@@ -293,8 +275,8 @@ static void put_total(struct view *view, const struct results *results)
 			  view->intervals && !document_is_graphic(page->document) ? "Totals"
 										  : "Counts",
 			  results_mean_of(results));
-	if (document_is_graphic(page->document))
-		add_circumstances(view);
+	add_circumstances(page->document, view->measurement->started_s, view->measurement->host,
+			  view->measurement->kernel);
 	add_simulation(page, &view->measurement->simulation);
 	if (!is_text(view) && diagnosis.has_time)
 		page_add_diagnosis(page, &diagnosis);

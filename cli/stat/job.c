@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -107,7 +108,11 @@ void job_describe(struct arena *arena, struct measurement *measurement)
 	if (place.job)
 		measurement->job = arena_printf(arena, "%s%s%s", place.job, place.step ? "." : "",
 						place.step ? place.step : "");
-	measurement->host = arena_strdup(arena, uname(&system) ? "unknown" : system.nodename);
+	measurement->started_s = (uint64_t)time(NULL);
+	if (uname(&system))
+		return;
+	measurement->host = arena_strdup(arena, system.nodename);
+	measurement->kernel = arena_strdup(arena, system.release);
 }
 
 /* A wrapper script may have put the rank there itself, as in run.$PMI_RANK.jsonl. */

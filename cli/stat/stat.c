@@ -72,7 +72,7 @@ static int prepare_session(struct stat_command *stat, struct pmustat_diag *diag)
 		measurement->profile = profile_new(stat->arena, PROFILE_SIMULATED);
 	if (options->record && !session->resolved->core_types.count)
 		name_lone_core_type(stat->platform, session->resolved);
-	if (options->record)
+	if (options->record || options->presentation.format == FORMAT_HTML)
 		job_describe(stat->arena, measurement);
 	if (options->shared.platform.sysroot)
 		error = guard_against_sysroot(stat->arena, stat->platform, session->resolved, diag);

@@ -81,7 +81,7 @@ static inline bool event_is_listed(const struct rows *rows, size_t event)
 
 /*
  * For people: a core type has no row for another's events, and the total alone has an absence.
- * Where none of the default hardware events can count, a note says so once.
+ * Where none of the default hardware events can count, or kernel mode cannot, a note says so once.
  */
 bool event_is_worth_showing(const struct rows *rows, size_t event);
 

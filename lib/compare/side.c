@@ -283,6 +283,10 @@ static void describe_machine(struct side *side, const struct measurement *measur
 	side->has_other_targets |= side->target && !text_equal(side->target, measurement->title);
 	if (measurement->title && !side->target)
 		side->target = arena_strdup(side->arena, measurement->title);
+	if (measurement->kernel && !side->kernel) {
+		side->kernel = arena_strdup(side->arena, measurement->kernel);
+		side->started_s = measurement->started_s;
+	}
 	if (measurement->host && !side->host)
 		side->host = arena_strdup(side->arena, measurement->host);
 }

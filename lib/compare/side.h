@@ -52,9 +52,10 @@ struct side {
 	const char *command; /* with --run */
 	struct simulation simulation;
 	struct profile_digest profile;
-	struct time_use time;	  /* summed over its runs */
-	const char *cores, *host; /* NULL where not known */
-	const char *target;	  /* of the first run */
+	struct time_use time;		   /* summed over its runs */
+	const char *cores, *host, *kernel; /* NULL where not known */
+	uint64_t started_s;		   /* of the first run, or 0 */
+	const char *target;		   /* of the first run */
 	bool has_other_targets;
 	bool has_spreads; /* perf printed a +- for some event */
 	bool was_cut_off;

@@ -84,6 +84,15 @@ hints() {
 	[[ $output == "Counting process id $!. Press Ctrl-C to stop."* ]]
 }
 
+@test "every web page names the date, the machine and the kernel" {
+	local command
+	for command in 'stat true' 'profile true' 'compare --run -r 2 true true'; do
+		# shellcheck disable=SC2086 # the command is words
+		pmustat ${command%% *} --format html -o page.html ${command#* }
+		grep -E "Counted on 20[0-9-]+ [0-9:]+ UTC, on $(uname -n), under Linux" page.html | grep -F "$(uname -r)"
+	done
+}
+
 @test "bare list fits a few screens, and says how to see the rest" {
 	run -0 pmustat list --machine neoverse-n2
 	((${#lines[@]} < 150)) && [[ $output == *"'pmustat list events' shows "*' more.'* ]]
