@@ -217,7 +217,6 @@ static int record_sides(struct track *track, struct side_recorder *recorder)
 		struct measurement measurement = session->measurement;
 		const char *words[] = { "sh", "-c", lane->side->command };
 
-		job_describe(session->arena, &measurement);
 		measurement.side = lane->side->label;
 		measurement.title = lane->side->command;
 		measurement.target.command =
@@ -259,6 +258,7 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 	error = error ? error : platform_open(arena, race->platform, &platform, diag);
 	session.options.platform = platform;
 	error = error ? error : session_prepare(&session, diag);
+	job_describe(arena, &session.measurement);
 	for (size_t i = 0; !error && i < comparing->side_count; i++) {
 		track.lanes[i].side = &comparing->sides[i];
 		track.lanes[i].evaluator = evaluator_new(&session.measurement);

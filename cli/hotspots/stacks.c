@@ -37,6 +37,13 @@ static int find_child(struct call_tree *tree, int parent, const char *name)
 		      &(struct call_node){ .name = known, .parent = parent });
 }
 
+static void add_samples(struct call_node *node, const struct ranking *ranking,
+			const struct stack_tally *tally)
+{
+	node->own += tally->samples.weight * ranking->member_scale[tally->member];
+	node->samples += tally->samples.count;
+}
+
 static struct call_tree build_tree(const struct ranking *ranking)
 {
 	struct call_tree tree = { .arena = ranking->arena, .index.exact_case = true };
@@ -51,11 +58,8 @@ static struct call_tree build_tree(const struct ranking *ranking)
 		frames_of(tree.arena, ranking->profile, tally->stack, &frames);
 		vector_for_each(frame, &frames)
 			node = find_child(&tree, node, *frame);
-		if (node == NONE || !tree.nodes.items)
-			continue;
-		tree.nodes.items[node].own +=
-			tally->samples.weight * ranking->member_scale[tally->member];
-		tree.nodes.items[node].samples += tally->samples.count;
+		if (node != NONE)
+			add_samples(&tree.nodes.items[node], ranking, tally);
 	}
 	for (size_t i = tree.nodes.count; i-- > 0;) {
 		struct call_node *node = &tree.nodes.items[i];

@@ -41,14 +41,18 @@ static void *take_lent(size_t bytes)
 
 static void *reallocate(void *old, size_t bytes)
 {
-	void *block = !old || is_lent(old) ? take_lent(bytes) : NULL;
 	size_t old_bytes;
+	void *block;
 
-	if (!is_lent(old))
-		return block ? block : realloc(old, bytes);
-	block = block ? block : malloc(bytes);
+	if (old && !is_lent(old))
+		return realloc(old, bytes);
+	block = take_lent(bytes);
+	if (!block)
+		block = malloc(bytes);
+	if (!block || !old)
+		return block;
 	memcpy(&old_bytes, (char *)old - alignof(max_align_t), sizeof(old_bytes));
-	return block ? memcpy(block, old, old_bytes < bytes ? old_bytes : bytes) : NULL;
+	return memcpy(block, old, old_bytes < bytes ? old_bytes : bytes);
 }
 
 static void release_block(void *block)

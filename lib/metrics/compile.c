@@ -8,7 +8,7 @@
 #include "events/generic.h"
 #include "machine/cpu_id.h"
 
-#define NAME_THE_CPU "name the core with --machine; 'pmustat list machines' shows them"
+#define NAME_THE_CPU "give --machine a CPU id, or a core from 'pmustat list machines'"
 
 static const char *offer_revisions(struct resolver *resolver, int core_type)
 {

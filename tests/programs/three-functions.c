@@ -15,17 +15,18 @@
 
 /* The barrier keeps a call from becoming a jump, and three equal functions from becoming one. */
 #define BARRIER(mark) __asm__ volatile("" : : "r"(mark) : "memory")
-#define SPIN(turns)                                        \
-	for (unsigned long i = 0, x = 1; i < (turns); i++) \
+#define SPIN(turns)                                                   \
+	for (unsigned long i = 0, x = 1, end = (turns); i < end; i++) \
 	__asm__ volatile("" : "+r"(x) : "r"(x = x * x + i))
 
 static unsigned long rounds, more = 1;
+static _Thread_local unsigned long unit;
 static const char *mode = "";
 
 /* clang-format off */
-static APART void half(void) { SPIN(50000); }
-static APART void third(void) { SPIN(30000 * more); }
-static APART void fifth(void) { SPIN(20000); }
+static APART void half(void) { SPIN(5 * unit); }
+static APART void third(void) { SPIN(3 * unit * more); }
+static APART void fifth(void) { SPIN(2 * unit); }
 /* clang-format on */
 
 static APART void touch_pages(void)
@@ -56,6 +57,9 @@ static APART void doze(useconds_t time)
 static APART void *work(void *unused)
 {
 	for (unsigned long round = 0; round < rounds; round++) {
+		/* Equal rounds could keep step with the samples, on a CPU as steady as an
+		 * emulator's. */
+		unit = 5000 + round * 7919 % 10007;
 		half();
 		third();
 		fifth();

@@ -1,6 +1,7 @@
 #include "source/accounting/waits.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,13 +134,28 @@ static enum wait wait_of_call(long number)
 	}
 }
 
-/* The C library's mutex waits on a private 2, and its join on the other thread's id, shared. */
-static enum wait wait_of_futex(const struct blocked_call *call)
+/* glibc gives every thread a list of robust mutexes. musl and Go do not. */
+static bool uses_glibc(pid_t thread)
+{
+	void *head = NULL;
+	size_t size;
+
+	return syscall(SYS_get_robust_list, thread, &head, &size) || head;
+}
+
+/*
+ * glibc's mutex waits on a private 2, and its join on the other thread's id, shared. musl waits on
+ * 2 for a condition or a join, and for a mutex on its owner with the top bit set.
+ */
+static enum wait wait_of_futex(pid_t thread, const struct blocked_call *call)
 {
 	int operation = (int)call->arguments[1], command = operation & FUTEX_CMD_MASK;
 	unsigned value = (unsigned)call->arguments[2];
 
-	if (command == FUTEX_LOCK_PI || (command == FUTEX_WAIT && value == 2))
+	if (command == FUTEX_LOCK_PI || (command == FUTEX_WAIT && value == 2 && uses_glibc(thread)))
+		return WAIT_MUTEX;
+	if (command == FUTEX_WAIT && value > FUTEX_WAITERS && value != UINT_MAX &&
+	    !uses_glibc(thread))
 		return WAIT_MUTEX;
 	if (!(operation & FUTEX_PRIVATE_FLAG) && value > 2 && value < FUTEX_WAITERS)
 		return WAIT_CHILD;
@@ -184,6 +200,6 @@ enum wait thread_wait(pid_t thread)
 	if (wait == WAIT_UNKNOWN && state[2] == 'S')
 		wait = wait_of_call(call.number);
 	if (wait == WAIT_SIGNAL && call.number == SYS_futex)
-		return wait_of_futex(&call);
+		return wait_of_futex(thread, &call);
 	return wait == WAIT_POLL && polls_nothing(&call) ? WAIT_SLEEP : wait;
 }
