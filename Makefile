@@ -21,7 +21,7 @@ test:
 	@scripts/run-tests $(STAGES)
 
 test-full: test deb
-	@scripts/run-tests slow
+	@scripts/run-tests slow sanitize fuzz
 	@scripts/install-packages full
 	@tests/install/clean-root
 

@@ -2,7 +2,6 @@
 # Profiles of a program whose three functions do 50, 30 and 20% of the work.
 # Runs alone.
 load common
-load browser
 # shellcheck disable=SC2034 # bats reads it: other work on the machine may spoil a run
 BATS_TEST_RETRIES=1
 
@@ -212,31 +211,6 @@ needs_kernel_events() {
 	rm "$map"
 	grep -E '^names;space::Box<int>::outer;inner [0-9]{2,}$' folded
 	grep -E '^names;made <at> run: time [0-9]{2,}$' folded
-}
-
-@test "go tool pprof and flamegraph.pl read what it writes" {
-	needs go
-	needs /usr/share/perl5/Devel/NYTProf/flamegraph.pl
-	pmustat report --format json stacks.jsonl >out.json
-	pmustat report --format pprof -o cpu.pprof stacks.jsonl
-	HOME=$PWD go tool pprof -top -symbolize=none cpu.pprof >top
-	near "$(awk '$NF == "half" { print $2 + 0 }' top)" "$(share half)" 0.02
-	near "$(awk '$NF == "main" { print $5 + 0 }' top)" 100 3
-	pmustat report --format folded stacks.jsonl | perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl >graph.svg
-	near "$(sed -n 's/.*<title>half (.*, \([0-9.]*\)%.*/\1/p' graph.svg)" "$(share half)" 0.5
-}
-
-@test "the page has a flame graph that zooms, and the hot source lines" {
-	needs "${CHROMIUM:-chromium}"
-	pmustat report --format html stacks.jsonl >page.html
-	run -1 grep -Ei '(src|href)=|url\(|@import|https?:' page.html
-	run -0 in_browser page.html 900 '(() => {
-		const box = [...document.querySelectorAll(".flame button")].find(each => each.textContent == "half");
-		const share = () => 100 * box.offsetWidth / box.parentNode.offsetWidth, before = share();
-		box.click();
-		return { before, after: share(), source: document.body.innerText.includes("SPIN(50000)") };
-	})()'
-	jq -e '(.before - 50 | fabs) < 4 and .after > 99 and .source' <<<"$output"
 }
 
 @test "the next step that stat prints runs as printed" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load common
+load ../cli/common
 load browser
 load counts
 
