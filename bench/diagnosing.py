@@ -50,7 +50,7 @@ def simulate() -> Rows:
 
 def perf_record(frequency: int, *work: str) -> list[str]:
     return ["perf", "record", "-q", "--no-buildid-cache", "-e", "cpu-clock", "-F", str(frequency),
-            "--", *work]
+            "-o", "perf.data", "--", *work]
 
 
 def our_profile(frequency: int, *work: str) -> list[str | Path]:
@@ -95,8 +95,8 @@ def million_samples() -> Rows:
     found = re.search(r"from ([\d,]+)\s+samples", Path("lines.txt").read_text(encoding="utf-8"))
     yield against_bound(f"our CPU time for {found[1] if found else 0} samples, by line",
                         {"pmustat": [seconds]}, 2, "s")
-    run(*perf_record(frequency, *quietly))
+    cpu_time(perf_record(frequency, *quietly))
     contenders: dict[str, Command] = {"pmustat": our_profile(frequency, "--", *quietly),
-                                      "perf report": ["perf", "report", "--stdio"]}
+                                      "perf report": ["perf", "report", "-i", "perf.data", "--stdio"]}
     yield against_peer("its peak memory, against perf's by function",
                        column(rounds(1, contenders, time_and_memory), 1), "perf report", "MB", 0.5)

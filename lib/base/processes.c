@@ -10,6 +10,10 @@
 #include "base/file.h"
 #include "base/text.h"
 
+enum {
+	MANY_THREADS = 200
+};
+
 bool pid_list_has(const pid_list *tasks, pid_t task)
 {
 	vector_for_each(each, tasks)
@@ -69,26 +73,32 @@ bool task_ignores(pid_t task, int signal)
 	return mask && strtoull(mask, NULL, 16) >> (signal - 1) & 1;
 }
 
-static bool is_child(pid_t task)
+static bool is_child(pid_t task, pid_t process)
 {
 	CLEANUP(buffer_release) struct buffer status = { 0 };
 	const char *parent = status_field(&status, task, "\nPPid:\t");
 
-	return parent && strtol(parent, NULL, 10) == getpid();
+	return parent && strtol(parent, NULL, 10) == process;
 }
 
-bool list_children(struct arena *arena, pid_list *children)
+/* Asks every process for its parent. Gives false where /proc has over `most` entries. */
+static bool find_children(struct arena *arena, pid_t process, size_t most, pid_list *children)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	string_list names = { 0 };
 	uint64_t task;
 
-	if (file_list(scratch, "/proc", &names))
+	if (file_list(scratch, "/proc", &names) || names.count > most)
 		return false;
 	vector_for_each(name, &names)
-		if (text_to_u64(*name, &task) && is_child((pid_t)task))
+		if (text_to_u64(*name, &task) && is_child((pid_t)task, process))
 			vector_push(arena, children, (pid_t)task);
 	return true;
+}
+
+bool list_children(struct arena *arena, pid_list *children)
+{
+	return find_children(arena, getpid(), SIZE_MAX, children);
 }
 
 bool list_children_of(struct arena *arena, pid_t process, pid_list *children)
@@ -99,6 +109,10 @@ bool list_children_of(struct arena *arena, pid_t process, pid_list *children)
 	bool listed = false;
 
 	file_list(scratch, folder, &threads);
+	/* Each thread has its own list of children, and a server may have thousands. */
+	if (threads.count > MANY_THREADS &&
+	    find_children(arena, process, threads.count / 2, children))
+		return true;
 	vector_for_each(thread, &threads) {
 		const char *path = arena_printf(scratch, "%s/%s/children", folder, *thread), *text;
 		char *end;

@@ -123,7 +123,7 @@ needs_kernel_events() {
 	needs valgrind
 	profile --simulate -- ./three 10
 	first=$(field events instructions value third <out.json)
-	profile --simulate -- ./three 20
+	profile --simulate -- ./three 10 threads
 	near "$(field events instructions value third <out.json)" $((2 * first)) 0
 	run -1 pmustat compare --run --simulate --fail-if 'instructions > +1%' './three 10' './three 10 more'
 	[[ $output == FAIL*"grew most in third"* ]]

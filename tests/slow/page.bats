@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 load ../cli/common
 load browser
-load counts
+load ../cli/counts
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
