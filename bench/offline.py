@@ -119,12 +119,12 @@ def many_scopes() -> Rows:
 
 def write_ranks(count: int) -> list[Path]:
     """Copies of what `stat` records on an N2, each with its own rank, host and counts."""
-    recorded = in_n2_guest("OMPI_COMM_WORLD_RANK=0 pmustat stat -o /dev/null --record rank true &&"
-                           " cat rank", "pmustat")
+    recorded = in_n2_guest(f"OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE={count} pmustat stat"
+                           " -o /dev/null --record rank.%r true && cat rank.0", "pmustat")
     header, frame, *rest = map(json.loads, recorded.splitlines())
     chance, paths = random.Random(1), [Path(f"run.{rank}.jsonl") for rank in range(count)]
     for rank, path in enumerate(paths):
-        header.update(rank=rank, rank_count=count, host=f"node{rank // 64}")
+        header.update(rank=rank, host=f"node{rank // 64}")
         samples = [[slot, site, round(raw * chance.uniform(0.9, 1.1)), *times]
                    for slot, site, raw, *times in frame["samples"]]
         path.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n"

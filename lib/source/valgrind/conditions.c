@@ -7,6 +7,9 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
 
 #include "base/file.h"
 #include "base/text.h"
@@ -101,10 +104,16 @@ string_list fixed_environment(struct arena *arena, const char *const *command)
 const char *cpu_features(struct arena *arena)
 {
 #if defined(__x86_64__) || defined(__i386__)
-	/* Valgrind shows a program one of a few CPUs, by these. */
-	return arena_printf(arena, "sse2%s%s%s", __builtin_cpu_supports("sse4.2") ? " sse4.2" : "",
-			    __builtin_cpu_supports("avx") ? " avx" : "",
-			    __builtin_cpu_supports("avx2") ? " avx2" : "");
+	unsigned a, b, c = 0, d, extended = 0;
+
+	/*
+	 * Valgrind shows a program one of a few CPUs, by these. __builtin_cpu_supports would run
+	 * cpuid at every start of pmustat, and a hypervisor makes that slow.
+	 */
+	__get_cpuid_count(7, 0, &a, &extended, &b, &d);
+	__get_cpuid(1, &a, &b, &c, &d);
+	return arena_printf(arena, "sse2%s%s%s", c & bit_SSE4_2 ? " sse4.2" : "",
+			    c & bit_AVX ? " avx" : "", extended & bit_AVX2 ? " avx2" : "");
 #else
 	return arena_printf(arena, "hwcap %lx %lx", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
 #endif
