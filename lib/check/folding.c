@@ -26,11 +26,13 @@ bool subject_find_metric(const struct subject *subject, const struct catalog_met
 static const char *find_reference(void *context, const char *name)
 {
 	struct folding *folding = context;
-	struct catalog_metric metric;
+	struct catalog_metric metric, own;
 
 	if (folding->alone ||
 	    !subject_find_metric(folding->subject, folding->metric, name, &metric))
 		return NULL;
+	folding->asked_the_cpu |= !catalog_find_metric(&folding->subject->model, name, 0, &own) ||
+				  own.formula != metric.formula;
 	folding->reached_itself |= name_equal(metric.name, folding->metric->name);
 	return metric.formula;
 }
@@ -39,6 +41,7 @@ static bool has_event(void *context, const char *name)
 {
 	struct folding *folding = context;
 
+	folding->asked_the_cpu = true;
 	return !subject_input(folding->subject, name)->fault;
 }
 
@@ -51,6 +54,7 @@ static int find_literal(void *context, const char *name, double *value)
 	const struct subject *subject = folding->subject;
 	const literal_list *given = &subject->check->options->literals;
 
+	folding->asked_the_cpu = true;
 	for (size_t i = given->count; i > 0; i--)
 		if (name_equal(given->items[i - 1].name, name)) {
 			*value = given->items[i - 1].value;
@@ -78,7 +82,6 @@ int fold(struct folding *folding, const char *text, struct formula **out)
 		folding,   folding->metric->name, cpu_id ? cpu_id : "", find_literal,
 		has_event, find_reference,	  generic_exists
 	};
-	int error = formula_compile(subject->arena, text, &env, out, &folding->diag);
-
-	return error;
+	return formula_compile(folding->arena ? folding->arena : subject->arena, text, &env, out,
+			       &folding->diag);
 }

@@ -102,19 +102,50 @@ static bool has_all_inputs(struct subject *subject, const struct formula *formul
 	return true;
 }
 
+/* A file that names no CPU is tried on every core, and most formulas are the same on them all. */
+static int fold_once(struct folding *folding, const struct formula **out)
+{
+	struct subject *subject = folding->subject;
+	struct check *check = subject->check;
+	const char *key = subject_text(subject, "%p", (const void *)folding->metric->formula);
+	int known = subject->tentative ? names_find(&check->portable_index, key) : NONE, error;
+	struct catalog_metric unused;
+	struct formula *formula;
+	bool is_portable = known != NONE && check->portable.items && check->portable.items[known];
+
+	for (size_t i = 0; is_portable && i < check->portable.items[known]->inputs.count; i++)
+		is_portable = !subject_find_metric(subject, folding->metric,
+						   check->portable.items[known]->inputs.items[i],
+						   &unused);
+	if (is_portable) {
+		*out = check->portable.items[known];
+		return 0;
+	}
+	folding->arena = subject->tentative && known == NONE ? check->arena : NULL;
+	error = fold(folding, folding->metric->formula, &formula);
+	*out = error ? NULL : formula;
+	if (!folding->arena)
+		return error;
+	names_put(check->arena, &check->portable_index, arena_strdup(check->arena, key),
+		  (int)check->portable.count);
+	vector_push(check->arena, &check->portable,
+		    error || folding->asked_the_cpu || formula->tests_cpu_id ? NULL : formula);
+	return error;
+}
+
 /* A metric that only draws on a broken one is not at fault itself. */
 static const struct formula *link_metric(struct subject *subject,
 					 const struct catalog_metric *metric)
 {
 	struct folding folding = { subject, metric };
 	struct names *too_deep = &subject->check->too_deep;
-	struct formula *formula;
+	const struct formula *formula;
 	int error;
 
 	/* What is too deep for any CPU need not be folded again for each one. */
 	if (subject->tentative && names_find(too_deep, metric->name) != NONE)
 		return NULL;
-	error = fold(&folding, metric->formula, &formula);
+	error = fold_once(&folding, &formula);
 	if (error == -E2BIG)
 		names_put(subject->check->arena, too_deep, metric->name, 0);
 

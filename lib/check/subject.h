@@ -20,6 +20,8 @@ struct check {
 	cpu_list asked; /* by --machine */
 	struct check_report report;
 	struct names reported, too_deep;
+	struct names portable_index;		 /* by the address of the metric's text */
+	VECTOR(const struct formula *) portable; /* formulas that asked nothing of the CPU */
 	string_list without_rules, without_cpu, without_pmu; /* models, for the notes */
 };
 
@@ -122,6 +124,8 @@ struct folding {
 
 	unsigned switches; /* the bits of the setting that were asked for */
 	bool reached_itself;
+	bool asked_the_cpu;  /* for a literal, an event or a metric of its own */
+	struct arena *arena; /* NULL for the subject's */
 	struct pmustat_diag diag;
 };
 int fold(struct folding *folding, const char *text, struct formula **out);

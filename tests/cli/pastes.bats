@@ -70,6 +70,11 @@ unwrapped() { tr -s '\n ' ' '; }
 	[[ $(event instructions) == 200 ]] || has_note 'line 2 of counts'
 }
 
+@test "a label that is not perf's does not turn its time into a count" {
+	printf '1.000000000,%s,1000,,cycles,1000,100.00,,\n' CPU0 '**CPU1**' | read_counts
+	[[ $(query '[.events[].name] | unique') == '["cycles"]' && $(event cycles trust) == suspect ]]
+}
+
 @test "the figures of a --metric-only table feed the tree and compare" {
 	table() {
 		printf " Performance counter stats for 'app':\n\n"

@@ -202,6 +202,9 @@ static bool take_event(const struct csv_fields *fields, size_t first, size_t end
 	    (last > first && has_open_slash(line->event)) ||
 	    (last + 2 < end && !fields->at[last + 1].length))
 		return false;
+	for (size_t i = last + 2; i + 1 < end; i++)
+		if (!fields->at[i].length)
+			return false;
 	if (last + 1 < end)
 		line->cgroup = join(fields, last + 1, end - 1);
 	return is_event_name(fields->at[first]) && (line->certain || end - last <= 2);
