@@ -307,3 +307,9 @@ gated() {
 	diff <(jq -r '.findings | group_by(.rule)[] | "\(.[0].rule) \(length)"' found.json) \
 		<(sed -n 's/^| `\([a-z-]*\)` | \([0-9]*\) |.*/\1 \2/p' "$root/docs/catalogues.md" | sort)
 }
+
+@test "a chain of metrics is refused from where it nests too deep" {
+	jq -n '[range(1000) | {MetricName: "m\(.)", MetricExpr: (if . == 0 then "cycles" else "m\(. - 1) + 1" end)}]' >"$BATS_TEST_TMPDIR/chain.json"
+	run -1 pmustat catalog check --format json "$BATS_TEST_TMPDIR/chain.json"
+	jq -e '[.findings[].name[1:] | tonumber] | min == 257 and length == 743' <<<"$output"
+}
