@@ -2,6 +2,7 @@
 manual_pages = [
   'pmustat-stat.1',
   'pmustat-profile.1',
+  'pmustat-symbols.1',
   'pmustat.1',
   'pmustat-info.1',
   'pmustat-list.1',

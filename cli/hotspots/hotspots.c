@@ -80,7 +80,8 @@ static void gather_notes(struct hotspots *hotspots)
 	if (ranking->profile->kind == PROFILE_SAMPLED &&
 	    hotspots->room->events[ranking->lead].samples < FEW_SAMPLES)
 		notes_add(hotspots->arena, &hotspots->notes,
-			  "there are few samples: run for longer, raise -F, or use --simulate; a "
+			  "there are few samples: run for longer, sample more often with -F, or "
+			  "use --simulate; a "
 			  "program that mostly waits needs --waiting");
 	profile_explain_unnamed(hotspots->arena, ranking->profile, ranking->is_lead_member,
 				&hotspots->notes);
@@ -88,7 +89,18 @@ static void gather_notes(struct hotspots *hotspots)
 		int place =
 			ranking->profile->locations.items[ranking->rows.items[0].location].place;
 
-		has_lines = place != NONE && *ranking->profile->places.items[place].file;
+		const struct location *top =
+			&ranking->profile->locations.items[ranking->rows.items[0].location];
+
+		/* The kernel has no lines, however the program was compiled. */
+		has_lines = (place != NONE && *ranking->profile->places.items[place].file) ||
+			    ranking->profile->objects.items[top->object].kind == OBJECT_KERNEL;
+		if (ranking->profile->kind == PROFILE_WAITING && place != NONE &&
+		    place_outermost(ranking->profile, place)->is_unnamed)
+			notes_add(hotspots->arena, &hotspots->notes,
+				  "%s is an address, since that program has no function names; "
+				  "install its debug symbols",
+				  ranking->rows.items[0].name);
 	}
 	if (!has_lines && ranking->rows.count &&
 	    (ranking->measurement.breakdown == SCOPE_LINE ||

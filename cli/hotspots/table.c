@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/notes.h"
+#include "base/text.h"
 #include "document/circumstances.h"
 #include "events/generic.h"
 #include "hotspots/parts.h"
@@ -33,8 +34,9 @@ static const char *lead_noun(const struct ranking *ranking)
 	const struct event *lead = lead_event(ranking);
 
 	return ranking->profile->kind == PROFILE_WAITING ? "blocked time"
-	       : generic_is_clock(lead->key)		 ? "CPU time"
-							 : lead->name;
+	       : !generic_is_clock(lead->key)		 ? lead->name
+	       : text_equal(lead->modifiers, "u")	 ? "CPU time outside the kernel"
+							 : "CPU time";
 }
 
 static void add_answer(struct hotspot_table *page)
@@ -57,9 +59,13 @@ static void add_answer(struct hotspot_table *page)
 	if (!ranking->rows.count)
 		return;
 	ranking_estimate(ranking, ranking->rows.items, hotspots->room);
-	document_add_paragraph(page->document, TONE_STRONG,
-			       "%s has the largest share of the %s: %.0f%%.",
-			       ranking->rows.items[0].name, lead_noun(ranking), 100 * lead->share);
+	document_add_paragraph(
+		page->document, TONE_STRONG, "%s has the largest share of the %s: %.0f%%.%s",
+		ranking->rows.items[0].name, lead_noun(ranking), 100 * lead->share,
+		ranking->rows.items[0].caller
+			? arena_printf(hotspots->arena, " It is mostly reached from %s.",
+				       ranking->rows.items[0].caller)
+			: "");
 }
 
 static void add_figure(struct hotspot_table *page, bool is_metric, size_t index)

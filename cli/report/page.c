@@ -284,6 +284,8 @@ static void put_total(struct view *view, const struct results *results)
 		add_lead(page, results, &diagnosis);
 	add_estimate_line(page, results);
 	tree_prune(&page->tree, results);
+	page->remarks.hides_unnamed_events =
+		view->options->topdown && !view->options->verbose && page->tree.nodes.count;
 	remarks_add_notes(&page->remarks, view->arena, &results->notes);
 	page_add_trees(page, results, NULL);
 	page_add_charts(page);

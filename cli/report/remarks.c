@@ -94,7 +94,9 @@ void remarks_gather(struct remarks *remarks, struct arena *arena, const struct t
 
 	for (size_t i = 0; i < selection->events.count; i++) {
 		row.name = selection->events.items[i].name;
-		if (is_wanted(rows, rows->events[i].trust) && event_is_worth_showing(rows, i))
+		if (is_wanted(rows, rows->events[i].trust) && event_is_worth_showing(rows, i) &&
+		    !(remarks->hides_unnamed_events && !selection->events.items[i].is_named &&
+		      rows->events[i].trust == TRUST_EXACT))
 			event_row_notes(rows, i, take_note, &row);
 	}
 	for (size_t i = 0; i < selection->metrics.count; i++) {

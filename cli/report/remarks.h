@@ -18,6 +18,7 @@ struct remarks {
 	VECTOR(struct remark) list;
 	struct names by_text;
 	bool has_said_multiplexed; /* of all the rows at once */
+	bool hides_unnamed_events; /* so the notes of those that are exact have no row to explain */
 	size_t details;		   /* those that only an interval or a row of a breakdown has */
 };
 

@@ -55,7 +55,8 @@ static void add_tree(struct page *page, const struct rows *rows, const char *pla
 
 	document_add_section(page->document, "Top-down%s%s%s%s", place ? " on " : "",
 			     place ? place : "", has_unit ? ", in " : "", has_unit ? unit : "");
-	if (!text_equal(page->lead, words.sentence))
+	if (!text_equal(page->lead, words.sentence) &&
+	    !(page->lead && rows->results->measurement->printed.finding))
 		document_add_paragraph(page->document, TONE_PLAIN, "%s", words.sentence);
 	table = document_add_table(page->document,
 				   &(struct table_options){ .columns = columns,

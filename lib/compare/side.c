@@ -170,7 +170,8 @@ static void add_event(struct side *side, const struct rows *rows, size_t index)
 		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
 	struct quantity *quantity;
 
-	if (!row->present || event->source != EVENT_COUNTED || event->hidden)
+	if (!row->present || event->source != EVENT_COUNTED || event->hidden ||
+	    (event->optional && row->reasons & NOTE_BIT(NOTE_KERNEL_UNSEEN)))
 		return;
 	/* The last of n runs can lie n - 1 standard errors from their mean. */
 	if (rows->results->measurement->printed.may_be_last_run)

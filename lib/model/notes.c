@@ -71,7 +71,8 @@ static const char *const plain_sentences[NOTE_CODE_COUNT] = {
 		"the core types compute it differently, so it has a value only for each type",
 	[NOTE_UNDEFINED] = "its formula divides by zero for these counts",
 	[NOTE_NEVER_RAN] = "it never got a counter: " FEWER_EVENTS,
-	[NOTE_FEW_SAMPLES] = "too few samples fell here for a ratio: run for longer, or raise -F",
+	[NOTE_FEW_SAMPLES] = "too few samples fell here for a ratio: run for longer, or sample "
+			     "more often with -F",
 	[NOTE_NEVER_THERE] =
 		"the task never ran on this core type, or the event had no counter there",
 };

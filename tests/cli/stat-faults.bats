@@ -68,7 +68,7 @@ for row in csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=Tr
 		[[ ! -e /sys/bus/event_source/devices/cpu ]] || skip "this machine has a core PMU"
 	needs_root
 	run -0 pmustat stat -- true
-	[[ $(grep -c PMU <<<"$output") == 1 && $output != *paranoid* && $output == *page-faults* ]]
+	[[ $(grep -c 'hardware PMU' <<<"$output") == 1 && $output != *paranoid* && $output == *page-faults* ]]
 	run -0 pmustat stat -M ipc,branch_mpki -e cycles -- true
 	[[ $(grep -c 'hardware PMU' <<<"$output") == 1 && $output == *pmu=on* ]]
 	[[ $output != *"virtual machine has"* || ${lines[-2]} == "  - "*PMU* ]]

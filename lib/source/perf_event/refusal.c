@@ -223,7 +223,7 @@ int explain_no_pmu(struct machine *machine, struct pmustat_diag *diag)
 	if (machine_is_virtual(machine))
 		return diag_fail(
 			diag, -ENOENT,
-			"--simulate needs none, and QEMU gives one with -cpu host,pmu=on",
+			"--simulate estimates them, and QEMU gives a PMU with -cpu host,pmu=on",
 			"this virtual machine has no hardware PMU to count cycles or cache misses");
 	return diag_fail(diag, -ENOENT,
 			 "a virtual machine needs it passed on (QEMU: `-cpu host,pmu=on`); on real "

@@ -86,8 +86,8 @@ static int fall_back_to_user_mode(struct support_check *check)
 			return error;
 	}
 	notes_add(check->arena, &check->selection->notes,
-		  "counting user mode only (:u), so what happens in the kernel reads 0, "
-		  "except on the clocks: %s; %s",
+		  "counting user mode only (:u), so the kernel's own work is left out of most "
+		  "counts: %s; %s",
 		  check->why_user_only.cause, check->why_user_only.remedy);
 	return 0;
 }
