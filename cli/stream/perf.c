@@ -142,13 +142,39 @@ static void put_spread(struct view *view, double spread_pct)
 	perf_put_separator(view);
 }
 
+/* The events of a group have the same times, which are spelt only once. */
+static void put_times(struct view *view, uint64_t running_ns, double running_pct)
+{
+	struct perf_state *state = view->state;
+	const size_t start = view->out->length;
+	size_t number;
+
+	if (state->times.length && state->times.running_ns == running_ns &&
+	    state->times.running_pct == running_pct) {
+		buffer_append(view->out, state->times.text, state->times.length);
+		return;
+	}
+	if (state->json)
+		buffer_puts(view->out, "\"event-runtime\" : ");
+	number = view->out->length;
+	buffer_put_u64(view->out, running_ns);
+	end_number(view, number);
+	perf_put_separator(view);
+	put_plain(view, "\"pcnt-running\" : ", running_pct, 2);
+	state->times.running_ns = running_ns;
+	state->times.running_pct = running_pct;
+	state->times.length = view->out->length - start <= sizeof(state->times.text)
+				      ? view->out->length - start
+				      : 0;
+	memcpy(state->times.text, view->out->bytes + start, state->times.length);
+}
+
 static void open_event_line(struct perf_scope *place, size_t event)
 {
 	const struct event_row *row = &place->rows->events[event];
 	const struct scope *scope = place->rows->scope;
 	const struct perf_state *state = place->state;
 	struct view *view = place->view;
-	size_t start;
 
 	perf_start_line(view, scope);
 	put_count(view, row, state->events[event].decimals);
@@ -161,14 +187,8 @@ static void open_event_line(struct perf_scope *place, size_t event)
 	}
 	if (state->has_spread)
 		put_spread(view, row->spread_pct);
-	if (state->json)
-		buffer_puts(view->out, "\"event-runtime\" : ");
-	start = view->out->length;
-	buffer_put_u64(view->out, row->has_times ? row->running_ns : 0);
-	end_number(view, start);
-	perf_put_separator(view);
-	put_plain(view, "\"pcnt-running\" : ", isfinite(row->running_pct) ? row->running_pct : 100,
-		  2);
+	put_times(view, row->has_times ? row->running_ns : 0,
+		  isfinite(row->running_pct) ? row->running_pct : 100);
 	place->line_is_open = true;
 }
 

@@ -26,6 +26,12 @@ struct perf_state {
 	struct perf_metric *metrics;
 	struct figure_recipe *recipes;
 	bool header_written;
+	struct {
+		uint64_t running_ns;
+		double running_pct;
+		char text[96];
+		size_t length;
+	} times; /* of the last event's line */
 	struct names told_notes;
 
 	char time[48]; /* what each line of this frame starts with */
