@@ -60,9 +60,11 @@ static const char *best_alias(const struct module *module, const struct range_ta
 		GElf_Sym symbol;
 		const char *name = symbol_name(module, table->ranges.items[at].owner, &symbol);
 		const char *version = strchr(name, '@');
-		size_t cost = strcspn(name, "@") + 1000 * strspn(name, "_");
+		size_t length = MIN(strcspn(name, "@"), 400), cost = 1000 * strspn(name, "_");
 
-		cost += GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? 100000 : 0;
+		/* Of private names perf shows the longest, as in __memmove_avx for __memcpy_avx. */
+		cost += GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? 100000 - length : length;
+		cost += strncmp(name, "__GI_", strlen("__GI_")) ? 0 : 500;
 		cost += version && version[1] != '@' ? 500 : 0;
 		if (cost <= best_cost) {
 			best = name;
