@@ -71,8 +71,3 @@ void json_strings(struct json *json, const char *key, const string_list *strings
 		json_text(json, NULL, *string);
 	json_close_array(json);
 }
-
-void json_take_string(void *json, const char *text)
-{
-	json_text(json, NULL, text);
-}

@@ -65,9 +65,6 @@ static inline void json_count(struct json *json, const char *key, bool known, ui
 void json_bool(struct json *json, const char *key, bool value);
 void json_strings(struct json *json, const char *key, const string_list *strings);
 
-/* Adds a string to the open array. It fits note_taker. */
-void json_take_string(void *json, const char *text);
-
 /* A writer of members alone, for those that many objects share; json_paste adds them to one. */
 static inline struct json json_fragment(struct buffer *out)
 {

@@ -221,10 +221,10 @@ static void add_estimate_line(struct page *page, const struct results *results)
 		if (is_kernels ? rows->events[i].trust == TRUST_ESTIMATED
 			       : rows->events[i].trust == TRUST_EXACT)
 			return;
-		estimated += !is_kernels && rows->events[i].trust == TRUST_ESTIMATED;
 		has_exact |= is_kernels;
 		if (is_kernels)
 			continue;
+		estimated += rows->events[i].trust == TRUST_ESTIMATED;
 		least = fmin(least, rows->events[i].running_pct);
 		most = fmax(most, rows->events[i].reasons & NOTE_BIT(NOTE_MULTIPLEXED)
 					  ? rows->events[i].running_pct

@@ -83,8 +83,8 @@ static int prepare_session(struct stat_command *stat, struct pmustat_diag *diag)
 
 void stat_command_init(struct stat_command *stat)
 {
-#ifndef __GLIBC__ /* musl asks the kernel for each size of block, which is a tenth of a short run \
-		   */
+#ifndef __GLIBC__
+	/* musl asks the kernel for each size of block, which is a tenth of a short run. */
 	static alignas(max_align_t) char first_heap[96 * 1024];
 
 	heap_lend(first_heap, sizeof(first_heap));

@@ -81,17 +81,6 @@ int cpus_parse(struct arena *arena, const char *text, struct cpus *out, struct p
 	return 0;
 }
 
-void cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
-		    struct cpus *out)
-{
-	size_t count = MIN(left->word_count, right->word_count);
-	uint64_t *words = arena_array(arena, uint64_t, count);
-
-	for (size_t i = 0; i < count; i++)
-		words[i] = left->words[i] & right->words[i];
-	*out = (struct cpus){ words, count };
-}
-
 bool cpus_has(const struct cpus *cpus, int cpu)
 {
 	return cpu >= 0 && (size_t)cpu / 64 < cpus->word_count &&

@@ -16,8 +16,6 @@ struct cpus {
 int cpus_parse(struct arena *arena, const char *text, struct cpus *out, struct pmustat_diag *diag);
 
 void cpus_add(struct arena *arena, struct cpus *cpus, int cpu);
-void cpus_intersect(struct arena *arena, const struct cpus *left, const struct cpus *right,
-		    struct cpus *out);
 
 bool cpus_has(const struct cpus *cpus, int cpu);
 size_t cpus_count(const struct cpus *cpus);

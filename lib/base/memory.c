@@ -173,13 +173,6 @@ void *heap_resize(void *memory, size_t count, size_t size)
 	return track(block);
 }
 
-char *heap_strdup(const char *text)
-{
-	size_t size = strlen(text) + 1;
-
-	return memcpy(heap_resize(NULL, size, 1), text, size);
-}
-
 void heap_free(void *memory)
 {
 	if (!memory)

@@ -12,8 +12,7 @@
 void *heap_alloc(size_t count, size_t size); /* zeroed */
 #define heap_new(type) ((type *)heap_alloc(1, sizeof(type)))
 void *heap_resize(void *memory, size_t count, size_t size); /* as reallocarray */
-char *heap_strdup(const char *text);
-void heap_free(void *memory); /* accepts NULL */
+void heap_free(void *memory);				    /* accepts NULL */
 
 /*
  * Serves this thread's next allocations from zeroed `memory`, which must outlive them and is never

@@ -309,45 +309,6 @@ size_t results_next_scope(const struct results *results, size_t scope)
 					      : results->scope_count;
 }
 
-struct ranked_scope {
-	double value;
-	size_t scope;
-};
-
-static int by_falling_value(const void *left, const void *right)
-{
-	const struct ranked_scope *one = left, *other = right;
-
-	if (one->value != other->value)
-		return one->value < other->value ? 1 : -1;
-	return one->scope < other->scope ? -1 : 1;
-}
-
-size_t results_top(const struct results *results, size_t parent, size_t event, size_t limit,
-		   size_t *top)
-{
-	struct evaluator *evaluator = results->evaluator;
-	struct ranked_scope *ranked = heap_alloc(results->scope_count, sizeof(*ranked));
-	size_t count = 0;
-
-	for (size_t scope = results->first_of_breakdown; scope < results->scope_count; scope++) {
-		if (parent && results->scopes[scope].parent != (int)parent)
-			continue;
-		use_scope(evaluator, scope, evaluator->spare_rows);
-		fill_event_row(&evaluator->bench, event);
-		ranked[count++] = (struct ranked_scope){
-			.value = fmax(evaluator->spare_rows->events[event].value, -INFINITY),
-			.scope = scope,
-		};
-	}
-	qsort(ranked, count, sizeof(*ranked), by_falling_value);
-	count = MIN(count, limit);
-	for (size_t i = 0; i < count; i++)
-		top[i] = ranked[i].scope;
-	heap_free(ranked);
-	return count;
-}
-
 static void separate_run(struct evaluator *evaluator)
 {
 	if (evaluator->widest != SPAN_FRAME)

@@ -101,13 +101,6 @@ struct rows *rows_new(struct arena *arena, const struct measurement *measurement
 /* A scope's rows: in `room`, unless they came with the results. It allocates nothing. */
 const struct rows *results_rows(const struct results *results, size_t scope, struct rows *room);
 
-/*
- * Puts in `top` the scopes of the breakdown within `parent` that have the most of an event, largest
- * first, and gives how many: `limit` at most. Those where it was not counted come last.
- */
-size_t results_top(const struct results *results, size_t parent, size_t event, size_t limit,
-		   size_t *top);
-
 /* How many runs the values are the means of. A series that was cut short has fewer than -r. */
 static inline unsigned results_mean_of(const struct results *results)
 {

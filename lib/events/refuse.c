@@ -91,22 +91,27 @@ bool names_an_event(struct platform *platform, const char *name)
 	       some_model(platform, model_has_event, name);
 }
 
+static void advise_on_name(struct resolver *resolver, const char *name)
+{
+	struct suggestions suggestions = { .typed = name };
+
+	if (some_model(resolver->platform, model_has_metric, name))
+		diag_remedy(resolver->diag, "that is a metric or a group of metrics: write -M %s",
+			    name);
+	else
+		suggest_remedy(&suggestions, offer_events(resolver, &suggestions), resolver->diag);
+}
+
 int refuse_alias(struct resolver *resolver, const struct name_context *origin,
 		 const struct event_spec *spec, const char *alias, size_t offset)
 {
-	struct suggestions suggestions = { .typed = alias };
-
 	if (alias == spec->word)
 		diag_set(resolver->diag, NULL, "unknown event '%s'", alias);
 	else
 		diag_set(resolver->diag, NULL, "unknown event '%s' for the PMU %s", alias,
 			 spec->word);
-	if (!origin->quiet && !resolver->without_cores &&
-	    some_model(resolver->platform, model_has_metric, alias))
-		diag_remedy(resolver->diag, "that is a metric or a group of metrics: write -M %s",
-			    alias);
-	else if (!origin->quiet && !resolver->without_cores)
-		suggest_remedy(&suggestions, offer_events(resolver, &suggestions), resolver->diag);
+	if (!origin->quiet && !resolver->without_cores)
+		advise_on_name(resolver, alias);
 	diag_point(resolver->diag, spec->source, offset);
 	return -ENOENT;
 }

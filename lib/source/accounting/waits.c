@@ -86,7 +86,7 @@ static enum wait wait_of_function(const char *function)
 	return WAIT_UNKNOWN;
 }
 
-/* For a kernel that names no function.  */
+/* For a kernel that names no function. */
 static enum wait wait_of_call(long number)
 {
 	switch (number) {

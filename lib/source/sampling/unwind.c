@@ -24,17 +24,12 @@ enum {
 	PROGRAM_COUNTER,
 	REGISTER_COUNT
 };
-#elif defined(__powerpc64__)
+#else
+#if defined(__powerpc64__)
 #define REGISTERS (BIT(1) | BIT(31) | BIT(32) | BIT(36))
-enum {
-	STACK_POINTER,
-	FRAME_POINTER,
-	PROGRAM_COUNTER,
-	LINK_REGISTER,
-	REGISTER_COUNT
-};
 #else
 #define REGISTERS 0
+#endif
 enum {
 	STACK_POINTER,
 	FRAME_POINTER,
