@@ -77,8 +77,7 @@ static bool counts_on_a_core(const struct measured_selection *selection)
 
 bool event_is_worth_showing(const struct rows *rows, size_t event)
 {
-	if (rows->selection->events.items[event].optional &&
-	    rows->events[event].reasons & NOTE_BIT(NOTE_KERNEL_UNSEEN))
+	if (event_is_unasked_and_unseen(rows, event))
 		return false;
 	return event_is_listed(rows, event) &&
 	       (rows->events[event].status != STATUS_NOT_SUPPORTED ||

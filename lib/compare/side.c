@@ -170,8 +170,7 @@ static void add_event(struct side *side, const struct rows *rows, size_t index)
 		(row->spread_pct == 0 ? PRINTED_STEP / 2 : row->spread_pct) / 100 * row->value;
 	struct quantity *quantity;
 
-	if (!row->present || event->source != EVENT_COUNTED || event->hidden ||
-	    (event->optional && row->reasons & NOTE_BIT(NOTE_KERNEL_UNSEEN)))
+	if (!row->present || event->source != EVENT_COUNTED || event->hidden)
 		return;
 	/* The last of n runs can lie n - 1 standard errors from their mean. */
 	if (rows->results->measurement->printed.may_be_last_run)
@@ -191,6 +190,7 @@ static void add_event(struct side *side, const struct rows *rows, size_t index)
 			.scope = rows->scope->name,
 			.is_cycles = text_equal(event->key, "cycles"),
 			.is_instructions = text_equal(event->key, "instructions"),
+			.is_unseen = event_is_unasked_and_unseen(rows, index),
 			.is_simulated = row->origin == ORIGIN_SIMULATED,
 			.trust = trust_of(row->trust, row->partial),
 			.range = NEVER_NEGATIVE,

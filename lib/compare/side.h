@@ -25,6 +25,7 @@ struct quantity {
 	const char *scope;
 	bool is_cycles, is_instructions;
 	bool is_of_time; /* in the group Time */
+	bool is_unseen;	 /* as event_is_unasked_and_unseen says */
 	bool is_simulated;
 	bool is_repeatable; /* simulated, and with no threads whose order could change it */
 	bool is_category;   /* at level 1 of the top-down tree */

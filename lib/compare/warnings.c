@@ -75,7 +75,7 @@ static void warn_of_unmatched(struct warner *warner, const struct side *side,
 
 static bool is_suspect(const struct quantity *quantity)
 {
-	return quantity->trust == TRUST_SUSPECT;
+	return quantity->trust == TRUST_SUSPECT && !quantity->is_unseen;
 }
 
 /* Small counts, and CPU times in whole ticks, jump about by their nature. */

@@ -101,6 +101,13 @@ struct rows *rows_new(struct arena *arena, const struct measurement *measurement
 /* A scope's rows: in `room`, unless they came with the results. It allocates nothing. */
 const struct rows *results_rows(const struct results *results, size_t scope, struct rows *room);
 
+/* A default event that only the kernel causes, counted in user mode. One note covers them all. */
+static inline bool event_is_unasked_and_unseen(const struct rows *rows, size_t event)
+{
+	return rows->selection->events.items[event].optional &&
+	       rows->events[event].reasons & NOTE_BIT(NOTE_KERNEL_UNSEEN);
+}
+
 /* How many runs the values are the means of. A series that was cut short has fewer than -r. */
 static inline unsigned results_mean_of(const struct results *results)
 {

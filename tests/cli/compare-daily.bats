@@ -64,3 +64,10 @@ setup() {
 	run -3 pmustat compare --run -r 2 --warmup 0 --fail-if 'elapsed > +1%' "$uneven" "$uneven"
 	[[ $output == *--simulate* ]]
 }
+
+@test "an ordinary user's cpu-migrations keep their JSON row, and raise no warning" {
+	[ "$EUID" = 0 ] && [ "$(</proc/sys/kernel/perf_event_paranoid)" = 2 ] || skip 'needs root, and perf_event_paranoid 2'
+	run -0 setpriv --bounding-set -all --inh-caps -all pmustat compare --run -r 3 --format json true true
+	[ "$(field events cpu-migrations:u trust <<<"$output")" = suspect ]
+	[[ $(jq -c .warnings <<<"$output") != *'so not tested'* ]]
+}

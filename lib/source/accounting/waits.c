@@ -86,20 +86,29 @@ static enum wait wait_of_function(const char *function)
 	return WAIT_UNKNOWN;
 }
 
+static bool is_futex_call(long number)
+{
+#ifdef SYS_futex_time64
+	if (number == SYS_futex_time64)
+		return true;
+#endif
+	return number == SYS_futex;
+}
+
 /* For a kernel that names no function. */
 static enum wait wait_of_call(long number)
 {
+	if (is_futex_call(number))
+		return WAIT_SIGNAL;
 	switch (number) {
-#ifdef SYS_futex_time64 /* 32-bit kernels have a second call for each that takes a time */
+#ifdef SYS_clock_nanosleep_time64 /* 32-bit kernels have a second call for each that takes a time \
+				   */
 	case SYS_ppoll_time64:
 	case SYS_pselect6_time64:
 		return WAIT_POLL;
 	case SYS_clock_nanosleep_time64:
 		return WAIT_SLEEP;
-	case SYS_futex_time64:
 #endif
-	case SYS_futex:
-		return WAIT_SIGNAL;
 #ifdef SYS_clock_nanosleep
 	case SYS_clock_nanosleep:
 #endif
@@ -199,7 +208,7 @@ enum wait thread_wait(pid_t thread)
 	call = read_call(thread);
 	if (wait == WAIT_UNKNOWN && state[2] == 'S')
 		wait = wait_of_call(call.number);
-	if (wait == WAIT_SIGNAL && call.number == SYS_futex)
+	if (wait == WAIT_SIGNAL && is_futex_call(call.number))
 		return wait_of_futex(thread, &call);
 	return wait == WAIT_POLL && polls_nothing(&call) ? WAIT_SLEEP : wait;
 }
