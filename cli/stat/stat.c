@@ -85,7 +85,7 @@ void stat_command_init(struct stat_command *stat)
 {
 #ifndef __GLIBC__
 	/* musl asks the kernel for each size of block, which is a tenth of a short run. */
-	static alignas(max_align_t) char first_heap[96 * 1024];
+	static alignas(max_align_t) char first_heap[256 * 1024];
 
 	heap_lend(first_heap, sizeof(first_heap));
 #endif

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/macros.h"
+
 struct heap_block {
 	struct heap_ring ring;
 	alignas(max_align_t) char bytes[];
@@ -12,14 +14,18 @@ struct heap_block {
 
 static _Thread_local struct recovery *innermost;
 
-/* Each block in it follows its size. */
+/* A stack of blocks, each after its size. From `untouched` on, it is still all zero. */
 static _Thread_local struct {
-	char *start, *free, *end;
+	char *start, *free, *untouched, *end;
 } lent;
+
+enum {
+	LENT_STEP = alignof(max_align_t)
+};
 
 void heap_lend(void *memory, size_t size)
 {
-	lent.start = lent.free = memory;
+	lent.start = lent.free = lent.untouched = memory;
 	lent.end = lent.start + size;
 }
 
@@ -28,20 +34,31 @@ static bool is_lent(const void *block)
 	return (uintptr_t)block - (uintptr_t)lent.start < (size_t)(lent.end - lent.start);
 }
 
+static size_t lent_size(const void *block)
+{
+	size_t bytes;
+
+	memcpy(&bytes, (const char *)block - LENT_STEP, sizeof(bytes));
+	return bytes;
+}
+
 static void *take_lent(size_t bytes)
 {
-	const size_t step = alignof(max_align_t), needed = (bytes + 2 * step - 1) & ~(step - 1);
+	char *block;
 
-	if (needed > (size_t)(lent.end - lent.free))
+	bytes = roundup(bytes, LENT_STEP);
+	if (LENT_STEP + bytes > (size_t)(lent.end - lent.free))
 		return NULL;
-	memcpy(lent.free, &bytes, sizeof(bytes));
-	lent.free += needed;
-	return lent.free - needed + step;
+	block = (char *)memcpy(lent.free, &bytes, sizeof(bytes)) + LENT_STEP;
+	lent.free = block + bytes;
+	if (block < lent.untouched)
+		memset(block, 0, (size_t)(MIN(lent.free, lent.untouched) - block));
+	lent.untouched = MAX(lent.untouched, lent.free);
+	return block;
 }
 
 static void *reallocate(void *old, size_t bytes)
 {
-	size_t old_bytes;
 	void *block;
 
 	if (old && !is_lent(old))
@@ -51,14 +68,15 @@ static void *reallocate(void *old, size_t bytes)
 		block = malloc(bytes);
 	if (!block || !old)
 		return block;
-	memcpy(&old_bytes, (char *)old - alignof(max_align_t), sizeof(old_bytes));
-	return memcpy(block, old, old_bytes < bytes ? old_bytes : bytes);
+	return memcpy(block, old, MIN(lent_size(old), bytes));
 }
 
 static void release_block(void *block)
 {
 	if (!is_lent(block))
 		free(block);
+	else if ((char *)block + lent_size(block) == lent.free)
+		lent.free = (char *)block - LENT_STEP;
 }
 
 static void join(struct heap_ring *ring, struct heap_ring *member)
@@ -152,7 +170,6 @@ void *heap_alloc(size_t count, size_t size)
 
 	if (!block)
 		block = calloc(1, bytes);
-
 	if (!block)
 		out_of_memory();
 	return track(block);

@@ -15,8 +15,8 @@ void *heap_resize(void *memory, size_t count, size_t size); /* as reallocarray *
 void heap_free(void *memory);				    /* accepts NULL */
 
 /*
- * Serves this thread's next allocations from zeroed `memory`, which must outlive them and is never
- * used twice. A short run then needs no call to the kernel for memory, and touches fewer pages.
+ * Serves this thread's next allocations from zeroed `memory`, which must outlive them. A short run
+ * then needs no call to the kernel for memory, and touches fewer pages.
  */
 void heap_lend(void *memory, size_t size);
 

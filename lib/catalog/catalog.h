@@ -56,6 +56,9 @@ bool catalog_defect_at(const struct catalog_model *model, size_t index, struct c
 size_t catalog_event_count(const struct catalog_model *model);
 size_t catalog_metric_count(const struct catalog_model *model);
 
+/* A metric's `groups` alone, which is much quicker to read than all of it. */
+const char *catalog_metric_groups(const struct catalog_model *model, size_t index);
+
 /* What a vendor's counter.json says of a PMU, named as an event's `pmu` is. */
 bool catalog_counters(const struct catalog_model *model, const char *pmu, unsigned *general,
 		      unsigned *fixed);

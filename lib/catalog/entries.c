@@ -224,6 +224,11 @@ size_t catalog_metric_count(const struct catalog_model *model)
 	return table_of(model, TABLE_METRICS).count;
 }
 
+const char *catalog_metric_groups(const struct catalog_model *model, size_t index)
+{
+	return image_field(model->catalog, table_of(model, TABLE_METRICS), index, METRIC_GROUPS);
+}
+
 /* The index of the nth row with this name, or else with this alias. */
 static bool find_row(const struct catalog_model *model, enum table_kind kind,
 		     enum table_kind alias_kind, const char *name, size_t nth, size_t *index)

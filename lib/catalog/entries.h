@@ -17,6 +17,12 @@ struct catalog_model {
 	const char *cpu_ids; /* NULL where no id selects it: standard, common and `sys` entries */
 };
 
+static inline bool catalog_same_model(const struct catalog_model *left,
+				      const struct catalog_model *right)
+{
+	return left->catalog == right->catalog && left->index == right->index;
+}
+
 enum catalog_role {
 	CATALOG_CPU,	  /* for the CPUs that its ids select */
 	CATALOG_STANDARD, /* what `ArchStdEvent` draws on */

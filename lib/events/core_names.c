@@ -27,12 +27,12 @@ static void load_codes(struct resolver *resolver, struct core_facts *facts)
 	}
 }
 
-static bool has_alternative(const struct catalog_event *entry, uint64_t code)
+static bool has_alternative(const char *alternative_codes, uint64_t code)
 {
 	struct list_reader codes;
 	uint64_t other;
 
-	for (codes.rest = entry->alternative_codes; list_next(&codes);)
+	for (codes.rest = alternative_codes; list_next(&codes);)
 		if (text_to_u64(codes.name, &other) && other == code)
 			return true;
 	return false;
@@ -52,7 +52,7 @@ const struct coded_event *core_event_by_code(struct resolver *resolver, int core
 			continue;
 		if (coded->config[0] == config[0])
 			return coded;
-		if (!by_alternative && has_alternative(&coded->entry, config[0]))
+		if (!by_alternative && has_alternative(coded->entry.alternative_codes, config[0]))
 			by_alternative = coded;
 	}
 	return by_alternative;
@@ -75,33 +75,52 @@ static uint64_t first_code(const char *terms)
 	return equals ? strtoull(equals + 1, NULL, 0) : 0;
 }
 
-/* Whether `name` is `other`, the event behind a generic one, or its code on another counter. */
-static bool counts_the_same(const struct core_facts *facts, const char *name, const char *generic,
-			    const char *other)
+static const struct core_facts *facts_with_mappings(struct resolver *resolver, int core_type)
 {
-	struct catalog_event entry, other_entry;
+	struct core_facts *facts = platform_facts(resolver->platform, core_type);
+	struct arena *arena = resolver->platform->arena;
+	struct list_reader pairs;
 
-	if (name_equal(name, other))
-		return true;
-	return name_in_list(generic, "cycles;instructions", ';') &&
-	       catalog_find_event(&facts->model, other, 0, &other_entry) &&
-	       other_entry.alternative_codes &&
-	       catalog_find_event(&facts->model, name, 0, &entry) &&
-	       has_alternative(&other_entry, first_code(entry.terms));
+	for (pairs.rest = facts->core.generic_events;
+	     !facts->mappings_loaded && list_next(&pairs);) {
+		struct generic_mapping mapping = {
+			.generic = arena_strdup(arena, pairs.name),
+			.event = arena_strdup(arena, pairs.value),
+			.stand_in = name_in_list(pairs.name, facts->core.generic_stand_ins, ';'),
+		};
+		struct catalog_event entry;
+		struct generic generic;
+
+		if (!mapping.stand_in && generic_find(pairs.name, &generic) &&
+		    is_known_generic(resolver, &generic))
+			mapping.key = generic.about.name;
+		if (facts->has_core && name_in_list(pairs.name, "cycles;instructions", ';') &&
+		    catalog_find_event(&facts->model, pairs.value, 0, &entry))
+			mapping.alternative_codes = entry.alternative_codes;
+		vector_push(arena, &facts->mappings, mapping);
+	}
+	facts->mappings_loaded = true;
+	return facts;
+}
+
+/* Whether `name` is the event behind a generic one, or its code on another counter. */
+static bool counts_the_same(const struct core_facts *facts, const char *name,
+			    const struct generic_mapping *mapping)
+{
+	struct catalog_event entry;
+
+	return name_equal(name, mapping->event) ||
+	       (mapping->alternative_codes && catalog_find_event(&facts->model, name, 0, &entry) &&
+		has_alternative(mapping->alternative_codes, first_code(entry.terms)));
 }
 
 const char *core_event_key(struct resolver *resolver, int core_type, const char *name)
 {
-	const struct core_facts *facts = platform_facts(resolver->platform, core_type);
-	const struct catalog_core *core = &facts->core;
-	struct list_reader pairs = { .rest = core->generic_events };
-	struct generic generic;
+	const struct core_facts *facts = facts_with_mappings(resolver, core_type);
 
-	while (list_next(&pairs))
-		if (counts_the_same(facts, name, pairs.name, pairs.value) &&
-		    generic_find(pairs.name, &generic) && is_known_generic(resolver, &generic) &&
-		    !name_in_list(pairs.name, core->generic_stand_ins, ';'))
-			return generic.about.name;
+	vector_for_each(mapping, &facts->mappings)
+		if (mapping->key && counts_the_same(facts, name, mapping))
+			return mapping->key;
 	return resolver_lower(resolver, name);
 }
 
@@ -121,17 +140,20 @@ static bool find_in_model(struct resolver *resolver, const struct catalog_model 
 static void map_generic(struct resolver *resolver, int core_type, const char *name,
 			struct meaning *out)
 {
-	const struct core_facts *facts = platform_facts(resolver->platform, core_type);
-	struct list_reader pairs;
+	const struct core_facts *facts = facts_with_mappings(resolver, core_type);
 
-	/* The list may be that of a user's core, whose events are in its own model. */
-	if (list_find(&pairs, facts->core.generic_events, name) &&
-	    !(facts->has_core &&
-	      find_in_model(resolver, &facts->model, core_type, pairs.value, out)))
-		vector_for_each(model, &facts->models)
-			if (find_in_model(resolver, model, core_type, pairs.value, out))
-				break;
-	out->stand_in = out->has_entry && name_in_list(name, facts->core.generic_stand_ins, ';');
+	vector_for_each(mapping, &facts->mappings) {
+		if (!name_equal(mapping->generic, name))
+			continue;
+		/* The list may be that of a user's core, whose events are in its own model. */
+		if (!facts->has_core ||
+		    !find_in_model(resolver, &facts->model, core_type, mapping->event, out))
+			vector_for_each(model, &facts->models)
+				if (find_in_model(resolver, model, core_type, mapping->event, out))
+					break;
+		out->stand_in = out->has_entry && mapping->stand_in;
+		return;
+	}
 }
 
 const char *core_key_behind_generic(struct resolver *resolver, int core_type, const char *name)

@@ -99,37 +99,42 @@ int input_read(struct resolver *resolver, const struct name_context *origin, con
 	return 0;
 }
 
+/* What a name meant to one model and core type. */
+struct known_input {
+	struct input input;
+	struct catalog_model model;
+	int core_type;
+	int earlier; /* the same name from another origin, or NONE */
+};
+
 int input_find(struct resolver *resolver, const struct name_context *origin, const char *text,
 	       const struct input **out)
 {
-	const struct catalog_model *model = origin->model;
-	struct buffer *label = &resolver->scratch;
-	struct input *input;
-	const char *kept;
-	int found;
+	const struct catalog_model model =
+		origin->model ? *origin->model : (struct catalog_model){ 0 };
+	const int latest = names_find(&resolver->input_names, text);
+	struct known_input *known;
+	int error;
 
-	label->length = 0;
-	buffer_put_u64(label, model ? (uintptr_t)model->catalog : 0);
-	buffer_putc(label, ' ');
-	buffer_put_u64(label, model ? model->index : 0);
-	buffer_putc(label, ' ');
-	buffer_put_u64(label, (uint64_t)origin->core_type + 1);
-	buffer_putc(label, ' ');
-	buffer_puts(label, text);
-	resolver->input_names.exact_case = true;
-	found = names_find(&resolver->input_names, buffer_text(label));
-	if (found != NONE) {
-		*out = resolver->inputs.items[found];
-		return 0;
+	for (int i = latest; i != NONE; i = known->earlier) {
+		known = resolver->inputs.items[i];
+		*out = &known->input;
+		if (catalog_same_model(&known->model, &model) &&
+		    known->core_type == origin->core_type)
+			return 0;
 	}
-	kept = arena_strdup(resolver->arena, buffer_text(label));
-	input = arena_array(resolver->arena, struct input, 1);
-	found = input_read(resolver, origin, text, input);
-	if (found < 0)
-		return found;
-	vector_push(resolver->arena, &resolver->inputs, input);
-	names_put(resolver->arena, &resolver->input_names, kept, (int)resolver->inputs.count - 1);
-	*out = input;
+	known = arena_array(resolver->arena, struct known_input, 1);
+	*known = (struct known_input){ .model = model,
+				       .core_type = origin->core_type,
+				       .earlier = latest };
+	error = input_read(resolver, origin, text, &known->input);
+	if (error)
+		return error;
+	resolver->input_names.exact_case = true;
+	names_put(resolver->arena, &resolver->input_names, arena_strdup(resolver->arena, text),
+		  (int)resolver->inputs.count);
+	vector_push(resolver->arena, &resolver->inputs, known);
+	*out = &known->input;
 	return 0;
 }
 

@@ -50,8 +50,8 @@ struct resolver {
 	struct names index; /* see event_index.h */
 	struct buffer scratch;
 	VECTOR(struct resolved_counter) counters; /* live: they become the selection's at the end */
-	struct names input_names;		  /* a cache of formulas' inputs */
-	VECTOR(struct input *) inputs;
+	struct names input_names;		  /* for each, the latest of `inputs` that has it */
+	VECTOR(struct known_input *) inputs;
 };
 
 void resolver_release(struct resolver *resolver);

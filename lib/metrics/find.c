@@ -120,13 +120,12 @@ static int by_place(const void *left_item, const void *right_item)
 
 /* `-M all` is about the CPU's cores, so it leaves out the parts of the time and the whole machine.
  */
-static bool is_member(const struct entry_search *search, const char *group,
-		      const struct catalog_metric *entry)
+static bool is_member(const struct entry_search *search, const char *group, const char *groups)
 {
-	return group ? name_in_list(group, entry->groups, ';')
+	return group ? name_in_list(group, groups, ';')
 		     : !search->requested || !catalog_is_builtin(search->model.catalog) ||
-			       !name_in_list(entry->groups ? entry->groups : "",
-					     TIME_GROUP ";Bandwidth;Energy", ';');
+			       !name_in_list(groups ? groups : "", TIME_GROUP ";Bandwidth;Energy",
+					     ';');
 }
 
 /* The model's metrics in a group, or all of them for NULL, as its source orders them. */
@@ -135,8 +134,9 @@ static entry_list collect(const struct entry_search *search, const char *group)
 	struct catalog_metric entry;
 	entry_list entries = { 0 };
 
-	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
-		if (is_member(search, group, &entry) &&
+	for (size_t i = 0, count = catalog_metric_count(&search->model); i < count; i++)
+		if (is_member(search, group, catalog_metric_groups(&search->model, i)) &&
+		    catalog_metric_at(&search->model, i, &entry) &&
 		    applies(search->resolver, search->core_type, &entry))
 			vector_push(search->resolver->arena, &entries, entry);
 	if (entries.count)
@@ -541,8 +541,9 @@ static void find_basic_without_cores(const struct entry_search *search)
 {
 	struct catalog_metric entry;
 
-	for (size_t i = 0; catalog_metric_at(&search->model, i, &entry); i++)
-		if (name_in_list("Basic", entry.groups, ';') && entry.formula &&
+	for (size_t i = 0, count = catalog_metric_count(&search->model); i < count; i++)
+		if (is_member(search, "Basic", catalog_metric_groups(&search->model, i)) &&
+		    catalog_metric_at(&search->model, i, &entry) &&
 		    !names_hardware_event(search->resolver, entry.formula))
 			take_entry(search, &entry);
 }

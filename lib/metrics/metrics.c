@@ -249,8 +249,7 @@ static void select_from_model(struct resolver *resolver, const struct found_metr
 				      : &found_metrics->list.items[index].definitions[column];
 
 		if (!definition || !definition->present ||
-		    definition->model.catalog != model->catalog ||
-		    definition->model.index != model->index)
+		    !catalog_same_model(&definition->model, model))
 			continue;
 		names_put(resolver->arena, &members.by_name, name, (int)i);
 		has_root |= name_equal(definition->entry.parent, "root");

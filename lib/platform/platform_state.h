@@ -9,6 +9,14 @@ struct coded_event {
 	uint64_t config[CONFIG_WORDS];
 };
 
+/* The core's own event for one of perf's generic names. */
+struct generic_mapping {
+	const char *generic, *event;
+	bool stand_in;
+	const char *key; /* the generic name, where the two are sure to be one event; or NULL */
+	const char *alternative_codes; /* of `event`, where they too count the generic one */
+};
+
 /* What is known of a core type, beyond struct core_type. */
 struct core_facts {
 	struct pmu *pmu;	/* or NULL */
@@ -29,7 +37,8 @@ struct core_facts {
 	size_t first_model_count; /* of those from --catalog and the built-in catalogue */
 
 	VECTOR(struct coded_event) codes;
-	bool codes_loaded;
+	VECTOR(struct generic_mapping) mappings;
+	bool codes_loaded, mappings_loaded;
 };
 
 struct platform {

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -104,6 +105,24 @@ START_TEST(nearest_names_come_first)
 }
 END_TEST
 
+START_TEST(lent_memory_that_is_freed_serves_again_zeroed)
+{
+	static alignas(max_align_t) char lent[4096];
+	char *kept, *first, *second;
+
+	heap_lend(lent, sizeof(lent));
+	kept = memset(heap_alloc(1, 10), 'k', 10);
+	first = memset(heap_alloc(1, 100), 'x', 100);
+	heap_free(first);
+	second = heap_alloc(1, 300);
+	ck_assert_ptr_eq(second, first);
+	ck_assert_mem_eq(second, (char[300]){ 0 }, 300);
+	ck_assert_mem_eq(heap_resize(kept, 1, 200), "kkkkkkkkkk", 10);
+	ck_assert_ptr_ne(heap_alloc(1, 10), kept);
+	heap_lend(NULL, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, cpu_lists_print_back_in_order);
@@ -112,4 +131,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, hostile_names_stay_text);
 	tcase_add_test(tests, names_match_in_any_case_as_the_table_grows);
 	tcase_add_test(tests, nearest_names_come_first);
+	tcase_add_test(tests, lent_memory_that_is_freed_serves_again_zeroed);
 }
