@@ -194,21 +194,26 @@ void buffer_put_double(struct buffer *buffer, double value)
 		buffer_printf(buffer, "%.17g", value);
 }
 
-int buffer_flush(struct buffer *buffer, int fd)
+int write_all(int fd, const void *bytes, size_t length)
 {
-	size_t length = buffer->length;
-
-	buffer->length = 0;
 	for (size_t done = 0; done < length;) {
-		ssize_t written = write(fd, buffer->bytes + done, length - done);
+		ssize_t written = write(fd, (const char *)bytes + done, length - done);
 
+		/* The workload may have made a shared pipe non-blocking. */
 		if (written >= 0)
 			done += (size_t)written;
-		else if (errno ==
-			 EAGAIN) /* the workload may have made a shared pipe non-blocking */
+		else if (errno == EAGAIN)
 			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
 		else if (errno != EINTR)
 			return -errno;
 	}
 	return 0;
+}
+
+int buffer_flush(struct buffer *buffer, int fd)
+{
+	size_t length = buffer->length;
+
+	buffer->length = 0;
+	return write_all(fd, buffer->bytes, length);
 }

@@ -51,5 +51,6 @@ void buffer_put_double(struct buffer *buffer, double value); /* reads back as th
 bool buffer_try_fixed(struct buffer *buffer, double value, int decimals, bool grouped,
 		      size_t width);
 
-/* Writes everything to `fd` and empties the buffer. Returns 0 or -errno. */
+/* Both return 0 or -errno. The second empties the buffer. */
+int write_all(int fd, const void *bytes, size_t length);
 int buffer_flush(struct buffer *buffer, int fd);

@@ -58,12 +58,10 @@ int file_read_attribute(struct arena *arena, const char *path, const char **text
 {
 	CLEANUP(buffer_release) struct buffer contents = { 0 };
 	int error = file_read(path, 1 << 20, &contents);
-	char *copy;
 
 	if (error)
 		return error;
-	copy = arena_strdup(arena, buffer_text(&contents));
-	*text = text_trim(copy);
+	*text = text_trim(arena_strdup(arena, buffer_text(&contents)));
 	return 0;
 }
 
@@ -136,6 +134,14 @@ const char *file_find_program(struct arena *arena, const char *name)
 		folder = folder[length] ? folder + length + 1 : NULL;
 	}
 	return NULL;
+}
+
+void file_make_parents(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, 0777);
+	}
 }
 
 int file_make_scratch(struct arena *arena, const char **path)

@@ -17,6 +17,9 @@ int file_list(struct arena *arena, const char *path, string_list *names);
 /* Where a shell would find the program: in PATH, unless its name has a slash. NULL for nowhere. */
 const char *file_find_program(struct arena *arena, const char *name);
 
+/* As far as it can: where a failure matters, making the file itself fails too. */
+void file_make_parents(char *path);
+
 /* Makes a private folder under $TMPDIR. Its path is set even where that fails. */
 int file_make_scratch(struct arena *arena, const char **path);
 

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 enum {
@@ -238,19 +239,6 @@ int output_file_open(struct output_file *file, const struct output_options *opti
 		return open_ordinary(file, exists ? &old : NULL, diag);
 	file->fd = open(options->path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
 	return file->fd < 0 ? output_file_fail(file, -errno, diag) : 0;
-}
-
-static int write_all(int fd, const char *bytes, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t written = write(fd, bytes + done, size - done);
-
-		if (written >= 0)
-			done += (size_t)written;
-		else if (errno != EINTR)
-			return -errno;
-	}
-	return 0;
 }
 
 static int copy_pending(const struct output_file *file, int to)

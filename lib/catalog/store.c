@@ -84,16 +84,6 @@ string_list catalog_list_imported(struct arena *arena)
 	return names;
 }
 
-static int make_folders(char *path)
-{
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, 0777); /* a failure that matters shows in the last step */
-		*slash = '/';
-	}
-	return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : -errno;
-}
-
 int store_path(struct arena *arena, const char *name, const char **path, struct pmustat_diag *diag)
 {
 	char *folder = user_folder(arena);
@@ -104,7 +94,8 @@ int store_path(struct arena *arena, const char *name, const char **path, struct 
 	if (!folder)
 		return diag_fail(diag, -ENOENT, "set XDG_DATA_HOME or HOME, or use --output",
 				 "there is no folder to keep catalogues in");
-	error = make_folders(folder);
+	file_make_parents(folder);
+	error = mkdir(folder, 0777) && errno != EEXIST ? -errno : 0;
 	if (error)
 		return diag_fail(diag, error, "set XDG_DATA_HOME to a folder that you can write to",
 				 "cannot make %s: %s", folder, strerror(-error));

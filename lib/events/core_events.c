@@ -20,17 +20,9 @@ struct core_lookup {
 	struct resolved_counter result;
 };
 
-static bool has_several_pmus(const struct platform *platform)
-{
-	vector_for_each(facts, &platform->facts)
-		if (facts->pmu != platform->facts.items[0].pmu)
-			return true;
-	return false;
-}
-
 static const char *no_pmu_reason(struct resolver *resolver, int core_type)
 {
-	if (has_several_pmus(resolver->platform))
+	if (platform_has_several_pmus(resolver->platform))
 		return arena_printf(resolver->arena, "the kernel has no PMU for %s",
 				    resolver_type_name(resolver, core_type));
 	return machine_is_offline(resolver->platform->machine)
@@ -51,14 +43,14 @@ static void encode_entry(struct core_lookup *attempt, const char *terms)
 /* A 32-bit driver gives its cycle counter to the generic event alone. */
 static bool wants_generic_cycles(const struct platform *platform)
 {
-	return !has_several_pmus(platform) && machine_is_32_bit(platform->machine);
+	return !platform_has_several_pmus(platform) && machine_is_32_bit(platform->machine);
 }
 
 static bool opens_by_code(const struct core_lookup *attempt)
 {
 	const struct platform *platform = attempt->resolver->platform;
 	const struct generic *generic = &attempt->meaning.generic;
-	bool several = has_several_pmus(platform);
+	bool several = platform_has_several_pmus(platform);
 
 	if (attempt->settings.fields.count)
 		return true;
@@ -100,7 +92,7 @@ static void encode_generic(struct core_lookup *attempt)
 	if (!opens_by_code(attempt) && !driver_lacks_generic(attempt)) {
 		counter->unsupported = NULL;
 		*encoding = (struct encoding){ meaning->generic.type, { meaning->generic.config } };
-		if (has_several_pmus(resolver->platform))
+		if (platform_has_several_pmus(resolver->platform))
 			encoding->config[0] |= (uint64_t)pmu_type(counter->pmu)
 					       << PERF_PMU_TYPE_SHIFT;
 	} else if (!meaning->has_entry) {

@@ -15,8 +15,7 @@ static void offer_model(struct resolver *resolver, const struct catalog_model *m
 	for (size_t i = 0; catalog_event_at(model, i, &event); i++) {
 		suggest_offer(suggestions, event.name);
 		for (aliases.rest = event.aliases; list_next(&aliases);)
-			suggest_offer(suggestions,
-				      arena_printf(resolver->arena, "%s", aliases.name));
+			suggest_offer(suggestions, arena_strdup(resolver->arena, aliases.name));
 	}
 }
 
@@ -54,8 +53,7 @@ static bool model_has_metric(const struct catalog_model *model, const char *name
 	struct catalog_metric metric;
 
 	for (size_t i = 0; catalog_metric_at(model, i, &metric); i++)
-		if (name_equal(metric.name, name) ||
-		    (metric.groups && name_in_list(name, metric.groups, ';')))
+		if (name_equal(metric.name, name) || name_in_list(name, metric.groups, ';'))
 			return true;
 	return false;
 }
@@ -85,9 +83,7 @@ static bool some_model(struct platform *platform,
 
 bool names_an_event(struct platform *platform, const char *name)
 {
-	struct generic generic;
-
-	return generic_find(name, &generic) || strpbrk(name, ":/") ||
+	return generic_exists(name) || strpbrk(name, ":/") ||
 	       some_model(platform, model_has_event, name);
 }
 

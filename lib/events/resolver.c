@@ -11,7 +11,7 @@ const char *resolver_lower(struct resolver *resolver, const char *text)
 {
 	char *lower = arena_strdup(resolver->arena, text);
 
-	for (char *at = lower; at && *at; at++)
+	for (char *at = lower; *at; at++)
 		*at = ascii_lower(*at);
 	return lower;
 }

@@ -21,17 +21,7 @@ struct capture {
 
 static const char *joined(struct capture *capture, const char *folder, const char *name)
 {
-	const char *path = arena_printf(capture->machine->arena, "%s/%s", folder, name);
-
-	return path;
-}
-
-static void make_parents(char *path)
-{
-	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdir(path, 0777); /* where this matters, writing the file fails too */
-	}
+	return arena_printf(capture->machine->arena, "%s/%s", folder, name);
 }
 
 static void save(struct capture *capture, const char *path, const char *text)
@@ -43,7 +33,7 @@ static void save(struct capture *capture, const char *path, const char *text)
 		return;
 	target = arena_printf(capture->machine->arena, "%s%s", capture->folder, path);
 	buffer_printf(&contents, "%s\n", text);
-	make_parents(target);
+	file_make_parents(target);
 	capture->error = output_file_save(&(struct output_options){ .path = target },
 					  contents.bytes, contents.length, capture->diag);
 }

@@ -103,8 +103,7 @@ int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kin
 }
 
 /* Each cluster of an offline machine has one CPU. */
-int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu,
-			struct pmustat_diag *diag __attribute__((unused)))
+void machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu)
 {
 	struct arena *arena = machine->arena;
 	struct cluster cluster = { .cpu_id = cpu_id ? arena_strdup(arena, cpu_id) : NULL,
@@ -115,7 +114,6 @@ int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu 
 	cpus_add(arena, &machine->online, cpu);
 	vector_push(arena, &machine->clusters, cluster);
 	machine->clusters_read = machine->online_read = true;
-	return 0;
 }
 
 static int find_core_pmus(struct machine *machine, pmu_list *cores, struct pmustat_diag *diag)

@@ -132,7 +132,7 @@ static void finish_block(struct machine *machine, const struct cpuinfo_block *bl
 {
 	struct cpuinfo_entry entry = identify(machine->arena, block);
 
-	if (!(entry.cpu == NONE && !entry.arch))
+	if (entry.cpu != NONE || entry.arch)
 		vector_push(machine->arena, &machine->cpuinfo, entry);
 }
 

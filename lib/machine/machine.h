@@ -34,8 +34,7 @@ void machine_close(struct machine *machine);
 struct machine *machine_new_offline(struct arena *arena, const char *arch);
 int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kind, struct pmu **out,
 		    struct pmustat_diag *diag);
-int machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu,
-			struct pmustat_diag *diag);
+void machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu);
 
 bool machine_is_offline(const struct machine *machine);
 bool machine_is_live(const struct machine *machine); /* neither offline nor under a sysroot */

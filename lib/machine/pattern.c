@@ -119,21 +119,25 @@ static int match_plainly(const char *pattern, const char *text)
 	return walk.gave_up || *walk.at ? NONE : (int)(matched >> strlen(text) & 1);
 }
 
-bool pattern_matches(const char *pattern, const char *text)
+bool regex_matches_whole(const char *pattern, const char *text, int flags)
 {
-	int plain = match_plainly(pattern, text);
 	regmatch_t match;
 	regex_t regex;
 	bool matches;
 
-	if (plain != NONE)
-		return plain;
-	if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE))
+	if (regcomp(&regex, pattern, REG_EXTENDED | flags))
 		return false;
 	matches =
 		regexec(&regex, text, 1, &match, 0) == 0 && match.rm_so == 0 && !text[match.rm_eo];
 	regfree(&regex);
 	return matches;
+}
+
+bool pattern_matches(const char *pattern, const char *text)
+{
+	int plain = match_plainly(pattern, text);
+
+	return plain == NONE ? regex_matches_whole(pattern, text, REG_ICASE) : plain;
 }
 
 bool pattern_is_valid(const char *pattern)

@@ -41,14 +41,11 @@ struct pmu *pmu_new(struct arena *arena, const char *name, const char *directory
 struct pmu *pmu_new_offline(struct arena *arena, const char *name, enum pmu_kind kind,
 			    uint32_t type)
 {
-	const char *copy = arena_strdup(arena, name);
-	struct pmu *pmu = copy ? pmu_new(arena, copy, NULL) : NULL;
+	struct pmu *pmu = pmu_new(arena, arena_strdup(arena, name), NULL);
 
-	if (pmu) {
-		pmu->type = type;
-		pmu->kind = kind;
-		pmu->type_read = pmu->core_read = pmu->kind_read = true;
-	}
+	pmu->type = type;
+	pmu->kind = kind;
+	pmu->type_read = pmu->core_read = pmu->kind_read = true;
 	return pmu;
 }
 

@@ -41,6 +41,14 @@ struct name_context definition_origin(const struct definition *definition)
 				      .quiet = !is_users };
 }
 
+int definition_input(struct resolver *resolver, const struct definition *definition,
+		     const char *name, const struct input **out)
+{
+	const struct name_context origin = definition_origin(definition);
+
+	return input_find(resolver, &origin, name, out);
+}
+
 static int find_literal(void *context, const char *name, double *value)
 {
 	struct fold_context *folding = context;
@@ -65,11 +73,10 @@ static int find_literal(void *context, const char *name, double *value)
 
 static const struct input *find_input(struct fold_context *folding, const char *name)
 {
-	struct name_context origin = definition_origin(folding->definition);
 	const struct input *input;
-	int error = input_find(folding->resolver, &origin, name, &input);
 
-	return error ? NULL : input;
+	return definition_input(folding->resolver, folding->definition, name, &input) ? NULL
+										      : input;
 }
 
 static bool has_event(void *context, const char *name)
@@ -165,8 +172,7 @@ int compile_definition(struct resolver *resolver, struct arena *arena,
 	};
 	struct formula *formula = NULL;
 	struct pmustat_diag diag;
-	int error =
-		formula_compile(arena, entry->formula ? entry->formula : "", &env, &formula, &diag);
+	int error = formula_compile(arena, entry->formula, &env, &formula, &diag);
 
 	if (error == -ENODATA) {
 		if (folding.lacks_slots &&
@@ -196,9 +202,8 @@ static int depends_on_id(struct resolver *resolver, const struct definition *def
 
 		for (unsigned revision = 0; midr_parse(*part, &midr) && revision <= 0xff;
 		     revision++) {
-			const char *id = arena ? arena_printf(arena, "0x%08x",
-							      midr_at_revision(midr, revision))
-					       : NULL;
+			const char *id =
+				arena_printf(arena, "0x%08x", midr_at_revision(midr, revision));
 			const struct formula *other;
 			const char *lacking;
 			int error = compile_definition(resolver, arena, definition, id, &other,

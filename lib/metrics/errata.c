@@ -18,12 +18,11 @@ struct hearing {
 static const char *event_key(void *context, const char *name)
 {
 	struct hearing *hearing = context;
-	struct name_context origin = definition_origin(hearing->definition);
 	const struct input *input;
 
-	return input_find(hearing->resolver, &origin, name, &input)
+	return definition_input(hearing->resolver, hearing->definition, name, &input)
 		       ? name
-		       : input_key(input, origin.core_type);
+		       : input_key(input, hearing->definition->core_type);
 }
 
 /* The nearest revision across the erratum's boundary. */

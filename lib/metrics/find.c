@@ -12,8 +12,6 @@
 #include "expr/lexer.h"
 #include "platform/lists.h"
 
-typedef VECTOR(struct catalog_metric) entry_list;
-
 /* One model of one core type. */
 struct entry_search {
 	struct resolver *resolver;
@@ -109,15 +107,6 @@ static struct definition *take_entry(const struct entry_search *search,
 	return definition;
 }
 
-static int by_place(const void *left_item, const void *right_item)
-{
-	const struct catalog_metric *left = left_item, *right = right_item;
-
-	if (left->place == right->place)
-		return name_compare(left->name, right->name);
-	return left->place < right->place ? -1 : 1;
-}
-
 /* `-M all` is about the CPU's cores, so it leaves out the parts of the time and the whole machine.
  */
 static bool is_member(const struct entry_search *search, const char *group, const char *groups)
@@ -128,98 +117,87 @@ static bool is_member(const struct entry_search *search, const char *group, cons
 					     ';');
 }
 
-/* The model's metrics in a group, or all of them for NULL, as its source orders them. */
-static entry_list collect(const struct entry_search *search, const char *group)
-{
+/* A metric among its relatives, which are indices or NONE. */
+struct member {
 	struct catalog_metric entry;
-	entry_list entries = { 0 };
+	int child, sibling;
+	unsigned level; /* in the top-down tree, or 0 outside it */
+	bool placed;
+};
+typedef VECTOR(struct member *) member_list;
+
+static int by_place(const void *left_member, const void *right_member)
+{
+	const struct catalog_metric *left = &((const struct member *)left_member)->entry,
+				    *right = &((const struct member *)right_member)->entry;
+
+	if (left->place == right->place)
+		return name_compare(left->name, right->name);
+	return left->place < right->place ? -1 : 1;
+}
+
+static void place_branch(struct arena *arena, struct member *members, int index, unsigned depth,
+			 bool in_tree, member_list *ordered)
+{
+	struct member *member = &members[index];
+
+	member->placed = true;
+	member->level = in_tree ? depth : 0;
+	vector_push(arena, ordered, member);
+	for (int i = member->child; depth < NESTING_LIMIT && i != NONE; i = members[i].sibling)
+		place_branch(arena, members, i, depth + 1, in_tree, ordered);
+}
+
+static member_list order_by_descent(struct arena *arena, struct member *members, int count)
+{
+	member_list ordered = { 0 };
+	struct names places = { 0 };
+	int first_root = NONE;
+
+	for (int i = 0; i < count; i++)
+		names_put(arena, &places, members[i].entry.name, i);
+	for (int i = count - 1; i >= 0; i--) {
+		int parent = members[i].entry.parent ? names_find(&places, members[i].entry.parent)
+						     : NONE;
+		int *first = parent == NONE ? &first_root : &members[parent].child;
+
+		members[i].sibling = *first;
+		*first = i;
+	}
+	for (int i = first_root; i != NONE; i = members[i].sibling)
+		place_branch(arena, members, i, 1, name_equal(members[i].entry.parent, "root"),
+			     &ordered);
+	/* Entries whose parents form a ring are below no root. */
+	for (int i = 0; i < count; i++)
+		if (!members[i].placed)
+			vector_push(arena, &ordered, &members[i]);
+	return ordered;
+}
+
+/* The model's metrics in a group, or all for NULL: each before its children, else as written. */
+static member_list collect(const struct entry_search *search, const char *group)
+{
+	struct arena *arena = search->resolver->arena;
+	struct member member = { .child = NONE };
+	VECTOR(struct member) members = { 0 };
 
 	for (size_t i = 0, count = catalog_metric_count(&search->model); i < count; i++)
 		if (is_member(search, group, catalog_metric_groups(&search->model, i)) &&
-		    catalog_metric_at(&search->model, i, &entry) &&
-		    applies(search->resolver, search->core_type, &entry))
-			vector_push(search->resolver->arena, &entries, entry);
-	if (entries.count)
-		qsort(entries.items, entries.count, sizeof(*entries.items), by_place);
-	return entries;
-}
-
-/* For each entry, its first child and next sibling; the roots hang from one past the last entry. */
-struct metric_family {
-	int child, sibling;
-};
-
-static struct metric_family *relate(struct resolver *resolver, const entry_list *entries)
-{
-	struct metric_family *families =
-		arena_array(resolver->arena, struct metric_family, entries->count + 1);
-	int count = (int)entries->count;
-	struct names places = { 0 };
-
-	for (int i = 0; families && i <= count; i++) {
-		families[i] = (struct metric_family){ NONE, NONE };
-		if (i < count)
-			names_put(resolver->arena, &places, entries->items[i].name, i);
-	}
-	for (int i = count - 1; families && i >= 0; i--) {
-		int parent = entries->items[i].parent
-				     ? names_find(&places, entries->items[i].parent)
-				     : NONE;
-		struct metric_family *family = &families[parent == NONE ? count : parent];
-
-		families[i].sibling = family->child;
-		family->child = i;
-	}
-	return families;
-}
-
-static void find_branch(const struct entry_search *search, const entry_list *entries,
-			const struct metric_family *families, int node, unsigned depth)
-{
-	take_entry(search, &entries->items[node]);
-	for (int i = families[node].child; depth > 1 && i != NONE; i = families[i].sibling)
-		find_branch(search, entries, families, i, depth - 1);
-}
-
-static unsigned branch_depth(const struct metric_family *families, int node, unsigned limit)
-{
-	unsigned below = 0;
-
-	for (int i = families[node].child; limit > 1 && i != NONE; i = families[i].sibling) {
-		unsigned depth = branch_depth(families, i, limit - 1);
-
-		below = MAX(below, depth);
-	}
-	return 1 + below;
-}
-
-/* Parents go before their children. With `tree_depth`, only so many levels of the top-down tree. */
-static size_t find_entries(const struct entry_search *search, const entry_list *entries,
-			   unsigned tree_depth)
-{
-	const struct metric_family *families =
-		entries->count ? relate(search->resolver, entries) : NULL;
-	unsigned depth = tree_depth && tree_depth < NESTING_LIMIT ? tree_depth : NESTING_LIMIT;
-	size_t roots = 0;
-
-	for (int i = families ? families[entries->count].child : NONE; i != NONE;
-	     i = families[i].sibling) {
-		if (tree_depth && !name_equal(entries->items[i].parent, "root"))
-			continue;
-		find_branch(search, entries, families, i, depth);
-		roots++;
-	}
-	/* Entries whose parents form a ring are below no root. */
-	for (size_t i = 0; !tree_depth && i < entries->count; i++)
-		take_entry(search, &entries->items[i]);
-	return tree_depth ? roots : entries->count;
+		    catalog_metric_at(&search->model, i, &member.entry) &&
+		    applies(search->resolver, search->core_type, &member.entry))
+			vector_push(arena, &members, member);
+	if (members.count)
+		qsort(members.items, members.count, sizeof(member), by_place);
+	return order_by_descent(arena, members.items, (int)members.count);
 }
 
 static bool find_group_members(const struct entry_search *search, const char *group)
 {
-	entry_list entries = collect(search, group);
+	const member_list members = collect(search, group);
 
-	return find_entries(search, &entries, 0);
+	vector_for_each(member, &members)
+		take_entry(search, &(*member)->entry);
+	return members.count;
 }
 
 static bool is_first_model(const struct entry_search *search, size_t nth)
@@ -280,9 +258,8 @@ static int refuse_metric(struct resolver *resolver, struct found_metrics *found_
 			for (size_t j = 0; catalog_metric_at(&search.model, j, &entry); j++) {
 				suggest_offer(&suggestions, entry.name);
 				for (groups.rest = entry.groups; list_next(&groups);)
-					suggest_offer(
-						&suggestions,
-						arena_printf(resolver->arena, "%s", groups.name));
+					suggest_offer(&suggestions,
+						      arena_strdup(resolver->arena, groups.name));
 			}
 		}
 	}
@@ -351,26 +328,21 @@ static int find_listed(struct resolver *resolver, struct found_metrics *found_me
 /* The levels of the model's top-down tree, up to `limit`. Saved counts must give its level 1. */
 static int tree_depth(const struct entry_search *search, unsigned limit, bool must_bind)
 {
-	entry_list entries = collect(search, NULL);
-	const struct metric_family *families =
-		entries.count ? relate(search->resolver, &entries) : NULL;
+	const member_list members = collect(search, NULL);
 	unsigned deepest = 0;
 
-	for (int i = families ? families[entries.count].child : NONE; i != NONE;
-	     i = families[i].sibling) {
-		struct definition root = { true, search->core_type, search->model,
-					   entries.items[i] };
-		int possible = 1;
+	vector_for_each(member, &members) {
+		const struct definition node = { true, search->core_type, search->model,
+						 (*member)->entry };
+		int possible = must_bind && (*member)->level == 1
+				       ? metric_inputs_exist(search->resolver, &node)
+				       : 1;
 
-		if (!name_equal(root.entry.parent, "root"))
-			continue;
-		if (must_bind)
-			possible = metric_inputs_exist(search->resolver, &root);
 		if (possible <= 0)
 			return possible;
-		deepest = MAX(deepest, branch_depth(families, i, MIN(limit, NESTING_LIMIT)));
+		deepest = MAX(deepest, (*member)->level);
 	}
-	return (int)deepest;
+	return (int)MIN(deepest, limit);
 }
 
 /*
@@ -433,29 +405,22 @@ static uint64_t stated_level(const struct catalog_metric *entry)
 	return guess;
 }
 
-static void mark_branch(const struct metric_family *families, int node, unsigned depth,
-			bool *reached)
+/* A catalogue may give a node a parent that it lacks, or none. A note names those. */
+static void take_tree(const struct entry_search *search, unsigned depth)
 {
-	reached[node] = true;
-	for (int i = families[node].child; depth > 1 && i != NONE; i = families[i].sibling)
-		mark_branch(families, i, depth - 1, reached);
-}
-
-/* A catalogue may give a node a parent that it lacks, or none. */
-static void note_strays(struct resolver *resolver, const entry_list *entries, unsigned depth)
-{
-	const struct metric_family *families = relate(resolver, entries);
-	bool *reached = arena_array(resolver->arena, bool, entries->count);
+	const member_list members = collect(search, NULL);
+	struct resolver *resolver = search->resolver;
 	const char *names = NULL;
 
-	for (size_t i = 0; i < entries->count; i++)
-		if (name_equal(entries->items[i].parent, "root"))
-			mark_branch(families, (int)i, NESTING_LIMIT, reached);
-	for (size_t i = 0; i < entries->count; i++) {
-		const struct catalog_metric *entry = &entries->items[i];
-		uint64_t level = reached[i] ? 0 : stated_level(entry);
+	vector_for_each(member, &members) {
+		const struct catalog_metric *entry = &(*member)->entry;
+		uint64_t level = (*member)->level ? (*member)->level : stated_level(entry);
 
-		if (level && level <= depth)
+		if (!level || level > depth)
+			continue;
+		if ((*member)->level)
+			take_entry(search, entry);
+		else
 			names = names ? arena_printf(resolver->arena, "%s,%s", names, entry->name)
 				      : entry->name;
 	}
@@ -479,11 +444,8 @@ static int find_tree_on_all_types(struct resolver *resolver, struct found_metric
 		if (more < 0)
 			return more;
 		if (more) {
-			entry_list entries = collect(&search, NULL);
-
-			find_entries(&search, &entries, depth);
+			take_tree(&search, depth);
 			find_wholes(search);
-			note_strays(resolver, &entries, depth);
 		}
 		if (!more && found_metrics->width > 1)
 			resolver_note(resolver, &resolver->selection->notes,

@@ -5,21 +5,13 @@
 
 #include "events/event_resolve.h"
 
-static bool has_own_pmu(const struct platform *platform, const struct counter *counter)
-{
-	vector_for_each(facts, &platform->facts)
-		if (facts->pmu != counter->pmu)
-			return true;
-	return false;
-}
-
 /* Which names perf knows depends on its version and its machine, so the event goes by its code. */
 static const char *spell_for_perf(struct resolver *resolver, const struct resolved_counter *each,
 				  const char *name, bool precise)
 {
 	const struct counter *counter = &each->counter;
 	const char *terms = arena_printf(resolver->arena, "name=%s/%s", name, precise ? "P" : "");
-	bool own_pmu = has_own_pmu(resolver->platform, counter);
+	bool own_pmu = platform_has_several_pmus(resolver->platform);
 
 	if (!own_pmu && name_in_list(each->key, "cycles;instructions", ';'))
 		return arena_printf(resolver->arena, "%s%s", each->key, precise ? ":P" : "");
@@ -41,17 +33,16 @@ static const char *spell_for_perf(struct resolver *resolver, const struct resolv
 static const char *find_locator(struct resolver *resolver, const struct definition *definition,
 				const char *written)
 {
-	struct name_context origin = definition_origin(definition);
 	bool precise = text_ends_with(written, "_PS");
 	const char *name = arena_printf(resolver->arena, "%.*s",
 					(int)(strlen(written) - precise * strlen("_PS")), written);
 	const struct resolved_counter *each;
 	const struct input *input;
-	int error = input_find(resolver, &origin, name, &input);
+	int error = definition_input(resolver, definition, name, &input);
 
 	each = error ? NULL : input_counter(input, definition->core_type);
 	if (!each || each->counter.unsupported)
-		return origin.quiet ? NULL : written;
+		return definition_origin(definition).quiet ? NULL : written;
 	if (!input->resolved.on_core || strpbrk(name, ":/@"))
 		return input->resolved.event.name;
 	return spell_for_perf(resolver, each, name, precise);

@@ -32,14 +32,6 @@ static int type_of_input(const struct input *input, int core_type)
 	return input->resolved.named_type != NONE ? input->resolved.named_type : core_type;
 }
 
-static int find_input(struct resolver *resolver, const struct definition *definition,
-		      const char *name, const struct input **out)
-{
-	struct name_context origin = definition_origin(definition);
-
-	return input_find(resolver, &origin, name, out);
-}
-
 /* The time events are there for any formula that asks. */
 static int need_time_event(struct resolver *resolver, const struct input *input)
 {
@@ -98,8 +90,8 @@ static int bind_formula(struct input_match *binding, const struct formula *formu
 	for (size_t i = 0; i < formula->inputs.count; i++) {
 		struct event_set set = binding->set;
 		const struct input *input;
-		int error =
-			find_input(resolver, binding->definition, formula->inputs.items[i], &input);
+		int error = definition_input(resolver, binding->definition,
+					     formula->inputs.items[i], &input);
 		bool has_own;
 
 		if (error)
@@ -135,7 +127,7 @@ static int bind_time_events(struct resolver *resolver, const struct definition *
 
 		if (events[i] != NONE)
 			continue;
-		error = find_input(resolver, definition, formula->inputs.items[i], &input);
+		error = definition_input(resolver, definition, formula->inputs.items[i], &input);
 		events[i] = error ? error : need_time_event(resolver, input);
 		if (events[i] < 0)
 			return events[i];
@@ -181,8 +173,8 @@ static int judge_imported_inputs(struct resolver *resolver, const struct definit
 {
 	for (size_t i = 0; resolver->imported && i < variant->formula->inputs.count; i++) {
 		const struct input *input;
-		int error =
-			find_input(resolver, definition, variant->formula->inputs.items[i], &input);
+		int error = definition_input(resolver, definition,
+					     variant->formula->inputs.items[i], &input);
 
 		if (error)
 			return error;
@@ -235,7 +227,7 @@ static int check_inputs(struct resolver *resolver, const struct definition *defi
 	vector_for_each(name, &variant->formula->inputs) {
 		const struct resolved_counter *counter;
 		const struct input *input;
-		int type, error = find_input(resolver, definition, *name, &input);
+		int type, error = definition_input(resolver, definition, *name, &input);
 
 		if (error)
 			return error;
@@ -285,8 +277,8 @@ static int add_events(struct resolver *resolver, const struct definition *defini
 	variant->inputs = arena_array(resolver->arena, int, variant->formula->inputs.count);
 	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
 		const struct input *input;
-		int event =
-			find_input(resolver, definition, variant->formula->inputs.items[i], &input);
+		int event = definition_input(resolver, definition,
+					     variant->formula->inputs.items[i], &input);
 
 		if (event < 0)
 			return event;

@@ -181,8 +181,6 @@ static void try_identity(const struct members *members, const struct catalog_ide
 		.at_most = entry->at_most,
 	};
 
-	if (!entry->whole)
-		return;
 	if (!text_to_double(entry->whole, &identity.constant)) {
 		identity.whole = names_find(&members->by_name, entry->whole);
 		if (identity.whole == NONE && !bound_by_range(members, entry->whole, &identity))

@@ -39,6 +39,10 @@ bool model_find_metric(struct resolver *resolver, const struct catalog_model *mo
 
 struct name_context definition_origin(const struct definition *definition);
 
+/* What a name in the definition's formula means. */
+int definition_input(struct resolver *resolver, const struct definition *definition,
+		     const char *name, const struct input **out);
+
 /*
  * Folds a definition for a CPU id, which may be NULL. Where a literal or the id is wanted and not
  * known, `lacking` says so, and the formula is a guess that only shows which events it would need.

@@ -280,6 +280,14 @@ int platform_core_types(struct platform *platform, const core_type_list **out,
 	return error;
 }
 
+bool platform_has_several_pmus(const struct platform *platform)
+{
+	vector_for_each(facts, &platform->facts)
+		if (facts->pmu != platform->facts.items[0].pmu)
+			return true;
+	return false;
+}
+
 static bool has_type(struct platform *platform, int core_type)
 {
 	const core_type_list *types;

@@ -268,11 +268,9 @@ static int refuse_name(struct offline_machine *description, const char *name)
 
 			if (model.cpu_ids)
 				suggest_offer(&suggestions, model_short_name(&model));
-			while (list_next(&aliases)) {
-				const char *alias = arena_strdup(platform->arena, aliases.name);
-
-				suggest_offer(&suggestions, alias);
-			}
+			while (list_next(&aliases))
+				suggest_offer(&suggestions,
+					      arena_strdup(platform->arena, aliases.name));
 		}
 	}
 	diag_set(description->diag, NULL, "unknown machine '%.100s'", name);
@@ -311,16 +309,13 @@ static int add_pmu(struct offline_machine *description, struct core_facts *facts
 	int error;
 
 	if (description->count > 1 && !facts->core.unit && list_next(&own_names))
-		name = arena_strdup(platform->arena, own_names.name);
+		name = own_names.name;
 	facts->pmu = machine_find_pmu(platform->machine, name);
 	if (facts->pmu)
 		return 0;
 	error = machine_add_pmu(platform->machine, name, PMU_CORE, &facts->pmu, description->diag);
-	while (!error && list_next(&formats)) {
-		const char *field = arena_strdup(platform->arena, formats.name);
-
-		error = pmu_add_format(facts->pmu, field, formats.value, description->diag);
-	}
+	while (!error && list_next(&formats))
+		error = pmu_add_format(facts->pmu, formats.name, formats.value, description->diag);
 	return error;
 }
 
@@ -339,9 +334,7 @@ int platform_build_offline(struct platform *platform, struct pmustat_diag *diag)
 		struct described_core *core = &description.cores[i];
 
 		error = add_pmu(&description, &core->facts);
-		if (!error)
-			error = machine_add_cluster(platform->machine, core->cpu_id,
-						    core->facts.pmu, diag);
+		machine_add_cluster(platform->machine, core->cpu_id, core->facts.pmu);
 		if (!error)
 			error = platform_add_type(platform, core->name, core->cpu_id, NULL,
 						  &core->facts, diag);

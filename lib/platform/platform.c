@@ -1,31 +1,22 @@
 #include "platform/platform_state.h"
 
-#include <regex.h>
 #include <string.h>
 
 #include "base/notes.h"
 #include "base/text.h"
-
-/* Closes the catalogue on failure. */
-static void keep_catalog(struct platform *platform, struct catalog *catalog)
-{
-	vector_push(platform->arena, &platform->catalogs, catalog);
-}
+#include "machine/pattern.h"
 
 static int open_catalog(struct platform *platform, const char *source, struct pmustat_diag *diag)
 {
 	struct catalog *catalog;
 	int error = catalog_open(source, &catalog, diag);
 
-	if (!error)
-		keep_catalog(platform, catalog);
 	if (error)
 		return error;
-	vector_for_each(omission, catalog_omissions(catalog)) {
-		const char *note = arena_strdup(platform->arena, *omission);
-
-		vector_push(platform->arena, &platform->notes, note);
-	}
+	vector_push(platform->arena, &platform->catalogs, catalog);
+	vector_for_each(omission, catalog_omissions(catalog))
+		vector_push(platform->arena, &platform->notes,
+			    arena_strdup(platform->arena, *omission));
 	return 0;
 }
 
@@ -40,7 +31,7 @@ static int open_first_catalogs(struct platform *platform, struct pmustat_diag *d
 	}
 	error = catalog_open_builtin(&platform->builtin, diag);
 	if (!error)
-		keep_catalog(platform, platform->builtin);
+		vector_push(platform->arena, &platform->catalogs, platform->builtin);
 	platform->first_catalog_count = platform->catalogs.count;
 	return error;
 }
@@ -262,9 +253,7 @@ bool platform_first_model_at(struct platform *platform, int core_type, size_t nt
 
 const char *model_short_name(const struct catalog_model *model)
 {
-	const char *slash = strrchr(model->name, '/');
-
-	return slash ? slash + 1 : model->name;
+	return path_base(model->name);
 }
 
 bool is_core_pmu_name(const char *name)
@@ -291,16 +280,7 @@ static bool parts_appear(const char *parts, const char *name)
 
 static bool identifier_matches(const char *compat, const char *identifier)
 {
-	regmatch_t match;
-	regex_t regex;
-	bool matches;
-
-	if (!identifier || regcomp(&regex, compat, REG_EXTENDED))
-		return false;
-	matches = !regexec(&regex, identifier, 1, &match, 0) && !match.rm_so &&
-		  !identifier[match.rm_eo];
-	regfree(&regex);
-	return matches;
+	return identifier && regex_matches_whole(compat, identifier, 0);
 }
 
 bool entry_fits_pmu(const char *entry_pmu, const char *compat, struct pmu *pmu)

@@ -65,6 +65,8 @@ static inline struct core_facts *platform_facts(struct platform *platform, int c
 	return core_type == NONE ? &platform->any_core : &platform->facts.items[core_type];
 }
 
+bool platform_has_several_pmus(const struct platform *platform); /* among its core types */
+
 /* Lists a core type's models in the --catalog ones and the built-in one. Call it once. */
 int platform_load_first_models(struct platform *platform, int core_type, struct pmustat_diag *diag);
 

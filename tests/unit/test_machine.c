@@ -294,7 +294,7 @@ static struct pmu *offline_core(void)
 
 	machine = machine_new_offline(test_arena, "x86");
 	assert_ok(machine_add_pmu(machine, "cpu", PMU_CORE, &pmu, test_diag));
-	assert_ok(machine_add_cluster(machine, "AuthenticAMD-25-11-1", pmu, test_diag));
+	machine_add_cluster(machine, "AuthenticAMD-25-11-1", pmu);
 	ck_assert_str_eq(clusters_of(machine), "AuthenticAMD-25-11-1 cpu 0");
 	ck_assert_uint_eq(pmu_type(machine_find_pmu(machine, "software")), 1);
 	ck_assert_ptr_null(machine_read(machine, "/proc/cpuinfo"));
