@@ -82,8 +82,8 @@ static bool is_wanted(const struct rows *rows, enum trust trust)
 static bool is_on_page(const struct rows *rows, const struct tree *tree, size_t metric)
 {
 	return metric_is_worth_showing(rows, metric) &&
-	       (rows->metrics[metric].trust != TRUST_UNAVAILABLE || !tree->has_metric ||
-		!tree->has_metric[metric] || (!tree->pruned[metric] && tree_is_drawn(tree, rows)));
+	       (rows->metrics[metric].trust != TRUST_UNAVAILABLE || !tree_has(tree, metric) ||
+		(!tree->pruned[metric] && tree_is_drawn(tree, rows)));
 }
 
 void remarks_gather(struct remarks *remarks, struct arena *arena, const struct tree *tree,
@@ -119,7 +119,8 @@ void remarks_add_pruned(struct remarks *remarks, struct arena *arena, const stru
 	size_t count = 0, first = 0, scope = 0;
 
 	vector_for_each(node, &tree->nodes)
-		if (tree->pruned[node->metric] && metrics[node->metric].requested && !count++)
+		if (node->pruned && tree->pruned[node->metric] && node->about->requested &&
+		    !count++)
 			first = node->metric;
 	if (!count)
 		return;

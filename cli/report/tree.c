@@ -2,13 +2,20 @@
 #include "base/text.h"
 #include "report/page.h"
 
-static void add_node(struct page *page, struct table *table, const struct rows *rows, size_t index,
-		     const struct bottleneck *bottleneck)
+/* That of the first node. The heading has it, so the rows need not. */
+static const char *unit_of(const struct tree *tree)
 {
-	const struct tree_node *node = &page->tree.nodes.items[index];
-	const struct metric *metric = &rows->selection->metrics.items[node->metric];
+	return tree->nodes.items[1].about->unit;
+}
+
+static void add_node(struct page *page, struct table *table, const struct rows *rows,
+		     const struct tree_node *node, const struct bottleneck *bottleneck)
+{
+	const struct metric *metric = node->about;
 	const struct metric_row *value = &rows->metrics[node->metric];
-	bool on_path = bottleneck_passes_through(bottleneck, node);
+	bool on_path = node->depth < bottleneck->path_length &&
+		       bottleneck->path[node->depth] == node->metric;
+	bool has_own_unit = !text_equal(metric->unit, unit_of(&page->tree));
 	struct row row = { .trust = page_mark(page, value->trust),
 			   .depth = node->depth,
 			   .tone = on_path ? TONE_STRONG : TONE_PLAIN };
@@ -23,20 +30,18 @@ static void add_node(struct page *page, struct table *table, const struct rows *
 	table_add_text(table, metric->name);
 	if (value->trust == TRUST_UNAVAILABLE) {
 		table_add_text(table, "<unavailable>");
-		return;
+	} else {
+		table_add_number(table, value->value, 2);
+		table_add_text(table, metric_is_percentage(metric) ? "%"
+				      : has_own_unit		   ? metric->unit
+								   : NULL);
+		table_add_bar(table, tree_bar(&page->tree, rows, node),
+			      on_path	       ? TONE_BAD
+			      : metric->useful ? TONE_GOOD
+					       : TONE_PLAIN);
 	}
-	table_add_number(table, value->value, 2);
-	table_add_text(
-		table,
-		metric_is_percentage(metric) ? "%"
-		: text_equal(metric->unit,
-			     rows->selection->metrics.items[page->tree.nodes.items->metric].unit)
-			? NULL
-			: metric->unit);
-	table_add_bar(table, tree_bar(&page->tree, rows, index),
-		      on_path	       ? TONE_BAD
-		      : metric->useful ? TONE_GOOD
-				       : TONE_PLAIN);
+	children_for_each(child, rows, node)
+		add_node(page, table, rows, child, bottleneck);
 }
 
 static void add_tree(struct page *page, const struct rows *rows, const char *place)
@@ -49,7 +54,7 @@ static void add_tree(struct page *page, const struct rows *rows, const char *pla
 	};
 	const struct bottleneck bottleneck = bottleneck_find(&page->tree, rows);
 	const struct bottleneck_text words = bottleneck_describe(page->arena, &bottleneck, rows);
-	const char *unit = rows->selection->metrics.items[page->tree.nodes.items->metric].unit;
+	const char *unit = unit_of(&page->tree);
 	bool has_unit = *unit && !text_equal(unit, "%");
 	struct table *table;
 
@@ -62,12 +67,8 @@ static void add_tree(struct page *page, const struct rows *rows, const char *pla
 				   &(struct table_options){ .columns = columns,
 							    .column_count = ARRAY_SIZE(columns),
 							    .untitled = true });
-	for (size_t i = 0; i < page->tree.nodes.count; i++) {
-		if (tree_shows(&page->tree, rows, i))
-			add_node(page, table, rows, i, &bottleneck);
-		else
-			i = page->tree.nodes.items[i].end - 1;
-	}
+	children_for_each(node, rows, page->tree.nodes.items)
+		add_node(page, table, rows, node, &bottleneck);
 	/* The report then ends with one command for whoever has the machine. */
 	if (rows->results->measurement->printed.perf_command)
 		return;

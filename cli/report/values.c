@@ -198,8 +198,8 @@ static void hide_repeated_total(const struct value_grid *grid, size_t row)
 	const struct results *results = grid->results;
 	struct value *values = values_of(grid, row);
 	size_t alike = 0, parts = 0;
-	bool is_in_tree = row >= grid->selection->events.count && grid->page->tree.has_metric &&
-			  grid->page->tree.has_metric[row - grid->selection->events.count];
+	bool is_in_tree = row >= grid->selection->events.count &&
+			  tree_has(&grid->page->tree, row - grid->selection->events.count);
 
 	for (size_t type = 1; type < results->first_of_breakdown; type++) {
 		bool has_value = (values[type].is_shown || is_in_tree) &&

@@ -3,13 +3,13 @@
 #include "eval/next_step.h"
 #include "eval/topdown.h"
 
-static void put_node(struct buffer *text, const struct rows *rows, size_t index)
+static void put_node(struct buffer *text, const char *lead, const struct rows *rows, size_t index)
 {
 	const struct metric_row *row = &rows->metrics[index];
 	const struct metric *metric = &rows->selection->metrics.items[index];
 	const char *unit = metric_is_percentage(metric) ? "%" : metric->unit;
 
-	buffer_printf(text, "%s (%.*f%s%s%s)", metric->name, metric_decimals(row->value),
+	buffer_printf(text, "%s%s (%.*f%s%s%s)", lead, metric->name, metric_decimals(row->value),
 		      row->value, *unit && *unit != '%' ? " " : "", unit,
 		      row->trust == TRUST_ESTIMATED ? ", estimated" : "");
 }
@@ -21,19 +21,16 @@ static void put_path(struct buffer *text, const struct bottleneck *bottleneck,
 	const char *advice = bottleneck->advice;
 	size_t link = 0;
 
-	if (bottleneck->useful != NONE) {
-		buffer_puts(text, "The largest share is useful work, ");
-		put_node(text, rows, (size_t)bottleneck->useful);
-		buffer_puts(text, ". Beyond that, the program is ");
-	} else {
-		buffer_puts(text, "The program is ");
-	}
+	if (bottleneck->useful != NONE)
+		put_node(text, "The largest share is useful work, ", rows,
+			 (size_t)bottleneck->useful);
+	buffer_puts(text, bottleneck->useful != NONE ? ". Beyond that, the program is "
+						     : "The program is ");
 	for (size_t i = 0; i < bottleneck->path_length; i++) {
 		if (rows->selection->metrics.items[bottleneck->path[i]].useful)
 			continue;
-		buffer_puts(text, links[link]);
+		put_node(text, links[link], rows, bottleneck->path[i]);
 		link += link + 1 < ARRAY_SIZE(links);
-		put_node(text, rows, bottleneck->path[i]);
 	}
 	buffer_putc(text, '.');
 	if (advice)
@@ -50,10 +47,8 @@ static void put_sentence(struct buffer *text, const struct bottleneck *bottlenec
 	case BOTTLENECK_NONE:
 	case BOTTLENECK_BUSY:
 		buffer_puts(text, "No bottleneck stands out");
-		if (bottleneck->useful != NONE) {
-			buffer_puts(text, " beside useful work, ");
-			put_node(text, rows, (size_t)bottleneck->useful);
-		}
+		if (bottleneck->useful != NONE)
+			put_node(text, " beside useful work, ", rows, (size_t)bottleneck->useful);
 		buffer_putc(text, '.');
 		if (bottleneck->kind == BOTTLENECK_BUSY)
 			buffer_puts(text,
@@ -67,6 +62,10 @@ static void put_sentence(struct buffer *text, const struct bottleneck *bottlenec
 				      ? "is suspect; the notes say why"
 				      : "has no value");
 		break;
+	case BOTTLENECK_PARTIAL:
+		buffer_puts(text, "No verdict: the first level of the tree is incomplete, and the "
+				  "bottleneck may lie in the rest.");
+		break;
 	case BOTTLENECK_NO_STALLS:
 		buffer_puts(text,
 			    "No verdict: not one stall was counted, which no real core gives. "
@@ -75,23 +74,17 @@ static void put_sentence(struct buffer *text, const struct bottleneck *bottlenec
 	}
 }
 
-static void put_word(struct buffer *text, const char *word)
-{
-	buffer_putc(text, ' ');
-	escape_shell(text, word);
-}
-
 static const char *count_command(struct arena *arena, const struct rows *rows, const char *groups)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	buffer_puts(&text, "pmustat stat");
 	vector_for_each(catalog, &rows->selection->catalogs) {
-		buffer_puts(&text, " --catalog");
-		put_word(&text, *catalog);
+		buffer_puts(&text, " --catalog ");
+		escape_shell(&text, *catalog);
 	}
-	buffer_puts(&text, " -M");
-	put_word(&text, groups);
+	buffer_puts(&text, " -M ");
+	escape_shell(&text, groups);
 	put_target_arguments(&text, rows->results->measurement, NULL);
 	return arena_strdup(arena, buffer_text(&text));
 }
@@ -113,8 +106,8 @@ static const char *locate_command(struct arena *arena, const struct rows *rows, 
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
-	buffer_puts(&text, "pmustat profile -e");
-	put_word(&text, event);
+	buffer_puts(&text, "pmustat profile -e ");
+	escape_shell(&text, event);
 	put_target_arguments(&text, rows->results->measurement, cpus_to_keep_to(rows));
 	return arena_strdup(arena, buffer_text(&text));
 }

@@ -7,7 +7,7 @@
 /* One core type's nodes: each metric's children, as linked lists. The last entry is the root's. */
 struct tree_family {
 	struct arena *arena;
-	const struct measured_selection *selection;
+	const metric_list *metrics;
 	unsigned levels;
 	int core_type;
 	int *first_child, *next_sibling;
@@ -29,26 +29,25 @@ static void add_children(struct tree *tree, const struct tree_family *family, si
 {
 	for (int child = family->first_child[parent]; child != NONE && depth < family->levels;
 	     child = family->next_sibling[child]) {
-		struct tree_node node = {
-			.metric = (size_t)child,
-			.guidance = guidance_on(&family->selection->metrics.items[child],
-						family->core_type),
-			.core_type = family->core_type,
-			.depth = depth,
-		};
+		const struct metric *about = &family->metrics->items[child];
+		const struct tree_node node = { .metric = (size_t)child,
+						.about = about,
+						.guidance = guidance_on(about, family->core_type),
+						.core_type = family->core_type,
+						.depth = depth };
 		size_t index = tree->nodes.count;
 
 		vector_push(family->arena, &tree->nodes, node);
 		add_children(tree, family, node.metric, depth + 1);
-		tree->nodes.items[index].end = tree->nodes.count;
+		tree->nodes.items[index].size = tree->nodes.count - index;
 		tree->has_metric[child] = true;
 	}
 }
 
 static void add_core_type(struct tree *tree, const struct tree_family *family)
 {
-	const struct metric *metrics = family->selection->metrics.items;
-	size_t count = family->selection->metrics.count;
+	const struct metric *metrics = family->metrics->items;
+	size_t count = family->metrics->count;
 	struct names names = { 0 };
 
 	family->first_child[count] = NONE;
@@ -75,46 +74,42 @@ struct tree tree_build(struct arena *arena, const struct measured_selection *sel
 {
 	size_t count = selection->metrics.count;
 	int types = (int)selection->core_types.count;
-	struct tree tree = {
-		.has_metric = arena_array(arena, bool, count),
-		.pruned = arena_array(arena, bool, count),
-	};
+	struct tree tree = { .has_metric = arena_array(arena, bool, count),
+			     .pruned = arena_array(arena, bool, count) };
 	struct tree_family family = {
 		.arena = arena,
-		.selection = selection,
+		.metrics = &selection->metrics,
 		.levels = levels ? levels : NESTING_LIMIT,
 		.core_type = types < 2 ? NONE : 0,
 		.first_child = arena_array(arena, int, count + 1),
 		.next_sibling = arena_array(arena, int, count),
 	};
 
+	vector_push(arena, &tree.nodes, (struct tree_node){ 0 });
 	do
 		add_core_type(&tree, &family);
 	while (types >= 2 && ++family.core_type < types);
-	return tree;
+	tree.nodes.items->size = tree.nodes.count;
+	return tree.nodes.count > 1 ? tree : (struct tree){ 0 };
 }
 
-bool tree_shows(const struct tree *tree, const struct rows *rows, size_t node)
+const struct tree_node *shown_child(const struct rows *rows, const struct tree_node *parent,
+				    const struct tree_node *node)
 {
-	const struct tree_node *place = &tree->nodes.items[node];
-
-	return !place->pruned && rows->metrics[place->metric].present &&
-	       (place->core_type == NONE || place->core_type == rows->scope->core_type);
+	for (; node < parent + parent->size; node += node->size)
+		if (!node->pruned && rows->metrics[node->metric].present &&
+		    (node->core_type == NONE || node->core_type == rows->scope->core_type))
+			return node;
+	return NULL;
 }
 
 bool tree_is_drawn(const struct tree *tree, const struct rows *rows)
 {
-	const struct scope *place = rows->scope;
-	const struct results *results = rows->results;
+	const double *shares = rows->results->core_type_share;
 
-	if (place->kind != (results->core_type_share ? SCOPE_CORE_TYPE : SCOPE_TOTAL))
-		return false;
-	if (results->core_type_share && results->core_type_share[place->core_type] == 0)
-		return false;
-	for (size_t node = 0; node < tree->nodes.count; node = tree->nodes.items[node].end)
-		if (tree_shows(tree, rows, node))
-			return true;
-	return false;
+	return tree->nodes.count && rows->scope->kind == (shares ? SCOPE_CORE_TYPE : SCOPE_TOTAL) &&
+	       (!shares || shares[rows->scope->core_type] != 0) &&
+	       shown_child(rows, tree->nodes.items, tree->nodes.items + 1);
 }
 
 /* The total comes first among the scopes, and then each of several core types. */
@@ -129,49 +124,34 @@ void tree_prune(struct tree *tree, const struct results *results)
 {
 	struct tree_node *nodes = tree->nodes.items;
 
-	for (size_t parent = 0; parent < tree->nodes.count; parent++) {
-		size_t node = parent + 1;
+	for (size_t parent = 1; parent < tree->nodes.count; parent++) {
+		size_t node = parent + 1, end = parent + nodes[parent].size;
 
-		while (node < nodes[parent].end && !has_value(results, &nodes[node]))
+		while (node < end && !has_value(results, &nodes[node]))
 			node++;
-		if (node < nodes[parent].end)
-			continue;
-		while (parent + 1 < node) {
+		while (node == end && parent + 1 < end) {
 			nodes[++parent].pruned = true;
 			tree->pruned[nodes[parent].metric] = true;
 		}
 	}
-	vector_for_each(node, &tree->nodes)
-		tree->pruned[node->metric] &= node->pruned;
+	for (size_t node = 1; node < tree->nodes.count; node++)
+		tree->pruned[nodes[node].metric] &= nodes[node].pruned;
 }
 
 bool tree_stands_for(const struct tree *tree, const struct rows *rows, size_t metric)
 {
-	return tree->has_metric && tree->has_metric[metric] &&
+	return tree_has(tree, metric) &&
 	       (rows->metrics[metric].trust == TRUST_UNAVAILABLE || tree_is_drawn(tree, rows));
 }
 
-/* NaN where a node has no value: the rest would look larger than they are. */
-static double level_one_sum(const struct tree *tree, const struct rows *rows)
+double tree_bar(const struct tree *tree, const struct rows *rows, const struct tree_node *node)
 {
-	double sum = 0;
+	double level_one = 0, share = rows->metrics[node->metric].value;
 
-	for (size_t top = 0; top < tree->nodes.count; top = tree->nodes.items[top].end) {
-		double value = rows->metrics[tree->nodes.items[top].metric].value;
-
-		if (tree_shows(tree, rows, top))
-			sum += value < 0 ? 0 : value;
-	}
-	return sum;
-}
-
-double tree_bar(const struct tree *tree, const struct rows *rows, size_t node)
-{
-	size_t metric = tree->nodes.items[node].metric;
-	double whole = 100, share;
-
-	if (!metric_is_percentage(&rows->selection->metrics.items[metric]))
-		whole = level_one_sum(tree, rows);
-	share = rows->metrics[metric].value / whole;
+	/* It is NaN where a node has no value: the rest would look larger than they are. */
+	children_for_each(top, rows, tree->nodes.items)
+		level_one +=
+			rows->metrics[top->metric].value < 0 ? 0 : rows->metrics[top->metric].value;
+	share /= metric_is_percentage(node->about) ? 100 : level_one;
 	return share > 0 ? fmin(share, 1) : 0;
 }

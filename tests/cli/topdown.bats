@@ -182,6 +182,42 @@ neoverse() {
 		holds '.topdown[0] | (.verdict | test("fewer instructions")) and .next_metrics != null'
 }
 
+# figures NAME=PERCENT...: the verdict on a table of perf stat --metric-only.
+figures() {
+	local names=("${@%=*}")
+	{
+		printf " Performance counter stats for 'app':\n\n"
+		printf '%26s' "${names[@]/#/%  }" && echo
+		printf '%26s' "${@#*=}" && echo
+		printf '\n 1.000000000 seconds time elapsed\n'
+	} | pmustat report --topdown --format json - | jq -r '.topdown[0].verdict'
+}
+
+@test "a table that lacks columns has a verdict only where they could not change it" {
+	[[ $(figures tma_retiring=8.0 tma_bad_speculation=3.0) == "No verdict"*incomplete* ]]
+	[[ $(figures tma_retiring=8.0 tma_frontend_bound=15.0) == "No verdict"*incomplete* ]]
+	[[ $(figures tma_retiring=55.0 tma_bad_speculation=3.0) == "No verdict"*incomplete* ]]
+	[[ $(figures tma_retiring=20.0 tma_memory_bound=50.0) == "No verdict"*incomplete* ]]
+	[[ $(figures tma_retiring=10.0 tma_backend_bound=60.0) == *"limited by tma_backend_bound"* ]]
+	[[ $(figures tma_retiring=95.0 tma_bad_speculation=0.0) == "No bottleneck stands out"* ]]
+}
+
+@test "a part of level 1 from -M or from too few events names no smaller cause" {
+	cause() { pmustat report --format json --machine "$@" - | jq -r .diagnosis.cause; }
+	# Of 5000 slots, 15% stall in the front end and 70% in the back end.
+	[[ $(neoverse 750 3500 | cause neoverse-n2-r0p3 -M frontend_bound) == null ]]
+	[[ $(neoverse 750 3500 | cause neoverse-n2-r0p3 -M frontend_bound,retiring) == null ]]
+	[[ $(neoverse 750 3500 | grep -v backend | cause neoverse-n2-r0p3) == null ]]
+	[[ $(neoverse 750 3500 | cause neoverse-n2-r0p3 -M backend_bound) == backend_bound ]]
+	# The stalls are 0.1 and 3 of 4 cycles per instruction.
+	local power=(pm_cyc=4000 pm_{,run_}inst_cmpl=1000 pm_issue_stall=100 pm_exec_stall=3000)
+	[[ $(counts "${power[@]}" | cause power10 -M ISSUE_STALL_CPI) == null ]]
+	[[ $(counts "${power[@]}" | cause power10 -M ISSUE_STALL_CPI,CYCLES_PER_INSTRUCTION) == null ]]
+	[[ $(counts "${power[@]}" | cause power10 -M EXECUTION_STALL_CPI,CYCLES_PER_INSTRUCTION) == EXEC* ]]
+	# Zen 1 has no node for the cycles that do not stall.
+	[[ $(counts cycles=1000 stalled-cycles-{frontend=200,backend=100} | cause zen1) == frontend* ]]
+}
+
 @test "each core type has its own verdict and commands" {
 	counts armv8_cortex_a{55,76}/{cpu_cycles/=1000,stall_frontend/=100,stall_backend/=600} |
 		topdown cortex-a55+cortex-a76 --td-level 1 |
@@ -246,6 +282,14 @@ icelake_counts() {
 	icelake_counts "${shares[@]}" | topdown "${icelake[@]}" | blames ''
 	icelake_counts "${shares[@]}" idq.ms_uops=2500 | topdown "${icelake[@]}" |
 		blames 'tma_retiring>tma_heavy_operations>tma_microcode_sequencer>tma_cisc'
+}
+
+@test "a child over its threshold is not blamed for what its absent sibling costs" {
+	import_linux
+	# Of the 80% in the back end, 65 are memory and 15 the core.
+	counts topdown.slots=1000 topdown-{retiring=100,bad-spec=50,fe-bound=50,be-bound=800,mem-bound=650} |
+		pmustat report --machine sapphirerapids --catalog linux --format json \
+			-M tma_backend_bound,tma_core_bound - | holds '.diagnosis.cause == "tma_backend_bound"'
 }
 
 @test "the built-in tree stays where it is deep enough, or the saved counts give no other" {
