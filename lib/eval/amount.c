@@ -48,17 +48,17 @@ static note_set multiplexing_reasons(const struct workbench *bench, const struct
 	return reasons;
 }
 
-#define TALLY_ORDINARY (TALLY_SEEN | TALLY_RAN | TALLY_PRINTED)
+#define TALLY_ORDINARY (TALLY_SEEN | TALLY_RAN | COUNT_ESTIMATE | COUNT_NO_RAW | COUNT_NO_TIMES)
 
 static const struct {
-	enum tally_flag flag;
+	uint32_t flag;
 	enum note_code code;
 } flag_reasons[] = {
-	{ TALLY_GAP, NOTE_PART_NEVER_RAN },	   { TALLY_SCALING_UNDONE, NOTE_SCALING_UNDONE },
-	{ TALLY_ROUNDED, NOTE_ROUNDED },	   { TALLY_INCOMPLETE, NOTE_WORK_MISSED },
-	{ TALLY_MAYBE_AWAY, NOTE_MAYBE_AWAY },	   { TALLY_POLLED, NOTE_POLLED },
-	{ TALLY_LOWER_BOUND, NOTE_LOWER_BOUND },   { TALLY_LAGGING, NOTE_LAGGING },
-	{ TALLY_CONTRADICTED, NOTE_CONTRADICTED }, { TALLY_LAST_RUN, NOTE_LAST_RUN },
+	{ TALLY_GAP, NOTE_PART_NEVER_RAN },	   { COUNT_UNSCALED, NOTE_SCALING_UNDONE },
+	{ COUNT_ROUNDED, NOTE_ROUNDED },	   { COUNT_INCOMPLETE, NOTE_WORK_MISSED },
+	{ COUNT_MAYBE_AWAY, NOTE_MAYBE_AWAY },	   { COUNT_POLLED, NOTE_POLLED },
+	{ COUNT_LOWER_BOUND, NOTE_LOWER_BOUND },   { COUNT_LAGGING, NOTE_LAGGING },
+	{ COUNT_CONTRADICTED, NOTE_CONTRADICTED }, { COUNT_LAST_RUN, NOTE_LAST_RUN },
 };
 
 static void add_member(const struct workbench *bench, int member,
@@ -67,16 +67,15 @@ static void add_member(const struct workbench *bench, int member,
 	/* A member belongs to one core type, so the total's tallies serve the core types too. */
 	size_t scope = bench->scope < bench->scopes->first_of_breakdown ? 0 : bench->scope;
 	struct tally tally = *ledger_tally(bench->ledger, scope, (size_t)member);
-	unsigned trials = bench->ledger->member_trials[member];
+	unsigned trials = bench->ledger->member_trials[member].count;
 	int group = bench->plan->members.items[member].group;
 
 	if (!(tally.flags & TALLY_SEEN))
 		return;
 	if (tally.flags & TALLY_MULTIPLEXED) {
-		double gap = 1 - tally.ran / tally.eligible;
 
 		amount->reasons |= multiplexing_reasons(bench, &tally, group, counter->core_type);
-		amount->largest_gap = gap > amount->largest_gap ? gap : amount->largest_gap;
+		amount->largest_gap = MAX(amount->largest_gap, 1 - tally.ran / tally.eligible);
 		if (tally.blind > 0 && tally.blind < tally.eligible &&
 		    !bench->measurement->no_scale)
 			tally.estimate *= tally.eligible / (tally.eligible - tally.blind);
@@ -124,8 +123,7 @@ void amount_add_event(const struct workbench *bench, const struct event *event, 
 		      int core_type, struct amount *amount)
 {
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct measured_counter *counter =
-			&bench->selection->counters.items[event->first_counter + k];
+		const struct measured_counter *counter = &counters_of(bench->selection, event)[k];
 
 		if (members[k] != NONE && !counter->unsupported &&
 		    (core_type == ANY_CORE_TYPE || core_type == counter->core_type))
@@ -144,20 +142,11 @@ enum count_status amount_status(const struct amount *amount)
 
 	if (flags & TALLY_RAN)
 		return STATUS_COUNTED;
-	if (flags & TALLY_NOT_SUPPORTED)
+	if (flags & COUNT_NOT_SUPPORTED)
 		return STATUS_NOT_SUPPORTED;
 	return (flags & TALLY_IDLE) && !(flags & (TALLY_MULTIPLEXED | TALLY_GAP))
 		       ? STATUS_COUNTED
 		       : STATUS_NOT_COUNTED;
-}
-
-double tool_event_ns(const struct workbench *bench, const struct event *event)
-{
-	const struct ledger *ledger = bench->ledger;
-
-	return ledger_mean_ns(ledger, event->source == EVENT_DURATION_TIME ? &ledger->totals.elapsed
-				      : event->source == EVENT_USER_TIME   ? &ledger->totals.user
-									 : &ledger->totals.system);
 }
 
 note_set time_split_reasons(const struct workbench *bench, const struct event *clock, double share)
@@ -173,7 +162,7 @@ note_set time_split_reasons(const struct workbench *bench, const struct event *c
 bool is_unsupported(const struct measured_selection *selection, const struct event *event)
 {
 	for (int k = 0; k < event->counter_count; k++)
-		if (!selection->counters.items[event->first_counter + k].unsupported)
+		if (!counters_of(selection, event)[k].unsupported)
 			return false;
 	return event->source == EVENT_COUNTED;
 }
@@ -184,8 +173,7 @@ bool lacks_core_type(const struct measured_selection *selection, const struct ev
 	bool typed = false;
 
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct measured_counter *counter =
-			&selection->counters.items[event->first_counter + k];
+		const struct measured_counter *counter = &counters_of(selection, event)[k];
 
 		if (counter->core_type == core_type && !counter->unsupported)
 			return false;
@@ -199,8 +187,7 @@ bool is_defined_differently(const struct measured_selection *selection, const st
 	const struct measured_counter *first = NULL;
 
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct measured_counter *counter =
-			&selection->counters.items[event->first_counter + k];
+		const struct measured_counter *counter = &counters_of(selection, event)[k];
 
 		if (counter->unsupported)
 			continue;
@@ -224,7 +211,7 @@ static double measure_core_times(const struct workbench *bench, double *times_ns
 		if (type != NONE && (tally->flags & TALLY_SEEN) && !(tally->flags & TALLY_PRINTED))
 			times_ns[type] =
 				fmax(times_ns[type],
-				     tally->eligible / bench->ledger->member_trials[member]);
+				     tally->eligible / bench->ledger->member_trials[member].count);
 	}
 	for (size_t type = 0; type < bench->selection->core_types.count; type++)
 		all_ns += times_ns[type];
@@ -247,11 +234,4 @@ void find_core_type_shares(const struct workbench *bench)
 	for (size_t type = 0; type < type_count; type++)
 		if (bench->shares[type] != 0 || all_ns == 0)
 			bench->shares[type] = of_run[type] == 0 ? 0 : bench->shares[type] / all_ns;
-}
-
-bool scope_visits(const struct workbench *bench, int core_type)
-{
-	int only = bench->rows->scope->core_type;
-
-	return only == NONE ? bench->shares[core_type] != 0 : only == core_type;
 }

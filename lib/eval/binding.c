@@ -8,6 +8,8 @@ struct binder {
 	struct arena *arena;
 	const struct measured_selection *selection;
 	const struct measured_plan *plan;
+	struct bindings *out;
+	struct names metric_names;
 	int *first_twin;  /* for each counter */
 	int *first_offer; /* for each first twin: a member, then on through next_offer */
 	int *next_offer;
@@ -29,37 +31,27 @@ static int *new_indices(struct arena *arena, size_t count)
 	return indices;
 }
 
-static bool are_twins(const struct measured_selection *selection, const struct event *one,
-		      const struct event *other)
+static void put_line(struct buffer *label, const char *text)
 {
-	if (one->counter_count != other->counter_count || !text_equal(one->key, other->key) ||
-	    !text_equal(one->modifiers, other->modifiers) ||
-	    !text_equal(one->cgroup, other->cgroup))
-		return false;
-	for (int k = 0; k < one->counter_count; k++) {
-		const struct measured_counter *left =
-			&selection->counters.items[one->first_counter + k];
-		const struct measured_counter *right =
-			&selection->counters.items[other->first_counter + k];
-
-		if (left->core_type != right->core_type ||
-		    !text_equal(left->pmu_name, right->pmu_name))
-			return false;
-	}
-	return true;
+	buffer_puts(label, text ? text : "");
+	buffer_putc(label, '\n');
 }
 
-/* `cycles` in one group and `CPU_CYCLES` in another are twins too. */
+/* Twins have one label. `cycles` in one group and `CPU_CYCLES` in another are twins too. */
 static const char *twin_label(const struct binder *binder, const struct event *event)
 {
-	const struct measured_counter *counters = binder->selection->counters.items;
-	const char *pmu = event->counter_count ? counters[event->first_counter].pmu_name : NULL;
+	CLEANUP(buffer_release) struct buffer label = { 0 };
 
-	return arena_printf(binder->arena, "%s\n%s\n%s\n%s\n%d",
-			    event->key && *event->key ? event->key : event->name,
-			    event->modifiers ? event->modifiers : "",
-			    event->cgroup ? event->cgroup : "", pmu ? pmu : "",
-			    event->counter_count);
+	put_line(&label, event->key && *event->key ? event->key : event->name);
+	put_line(&label, event->modifiers);
+	put_line(&label, event->cgroup);
+	for (int i = event->first_counter; i < event->first_counter + event->counter_count; i++) {
+		const struct measured_counter *counter = &binder->selection->counters.items[i];
+
+		buffer_put_u64(&label, (unsigned)counter->core_type);
+		put_line(&label, counter->pmu_name);
+	}
+	return arena_strdup(binder->arena, buffer_text(&label));
 }
 
 static bool has_run(const struct measured_plan *plan, int member)
@@ -85,24 +77,17 @@ static void list_offers(struct binder *binder, bool ran)
 
 static void find_twins(struct binder *binder)
 {
-	const struct measured_selection *selection = binder->selection;
-	struct names seen = { 0 };
+	struct names first_counters = { .exact_case = true };
 
-	for (size_t i = 0; i < selection->counters.count; i++)
-		binder->first_twin[i] = (int)i;
-	for (size_t i = 0; i < selection->events.count; i++) {
-		const struct event *event = &selection->events.items[i];
+	vector_for_each(event, &binder->selection->events) {
 		const char *label = twin_label(binder, event);
-		int first = names_find(&seen, label);
+		int first = names_find(&first_counters, label);
 
-		if (first == NONE ||
-		    !are_twins(selection, event, &selection->events.items[first])) {
-			names_put(binder->arena, &seen, label, (int)i);
-			continue;
-		}
+		if (first == NONE)
+			names_put(binder->arena, &first_counters, label,
+				  first = event->first_counter);
 		for (int k = 0; k < event->counter_count; k++)
-			binder->first_twin[event->first_counter + k] =
-				selection->events.items[first].first_counter + k;
+			binder->first_twin[event->first_counter + k] = first + k;
 	}
 	list_offers(binder, true);
 	list_offers(binder, false);
@@ -160,32 +145,49 @@ static void make_room_for(struct bindings *bindings, const struct formula *formu
 	bindings->most_nodes = MAX(bindings->most_nodes, formula->node_count);
 }
 
-static void bind_formula(const struct binder *binder, const struct formula *formula,
-			 const int *inputs, struct bindings *bindings, struct formula_binding *out)
+/* Whether a lone count of the event goes into a formula just as it is. */
+static bool is_plain(const struct binder *binder, const struct event *event)
 {
+	return event->counter_count == 1 && binder->plan->passes == 1 &&
+	       binder->selection->core_types.count < 2 && !text_equal(event->key, "duration_time");
+}
+
+static struct bound_formula bind_formula(const struct binder *binder, const struct formula *formula,
+					 const int *events)
+{
+	const struct event *all = binder->selection->events.items;
+	struct bound_formula bound = { .formula = formula,
+				       .inputs = arena_array(binder->arena, struct bound_input,
+							     formula->inputs.count) };
 	need_list needs = { 0 };
 
-	make_room_for(bindings, formula);
+	make_room_for(binder->out, formula);
 	for (size_t i = 0; i < formula->node_count; i++)
-		out->counts_sources |= formula->nodes[i].op == FORMULA_SOURCE_COUNT ||
-				       formula->nodes[i].op == FORMULA_AGGR_NR;
-	out->members = arena_array(binder->arena, int *, formula->inputs.count);
+		bound.counts_sources |= formula->nodes[i].op == FORMULA_SOURCE_COUNT ||
+					formula->nodes[i].op == FORMULA_AGGR_NR;
 	for (size_t i = 0; i < formula->inputs.count; i++) {
-		const struct event *event = &binder->selection->events.items[inputs[i]];
+		const struct event *event = &all[events[i]];
+		int *members = new_indices(binder->arena, (size_t)event->counter_count);
 
-		out->members[i] = new_indices(binder->arena, (size_t)event->counter_count);
+		bound.inputs[i] = (struct bound_input){ .event = events[i], .members = members };
 		for (int k = 0; k < event->counter_count; k++)
 			vector_push(binder->arena, &needs,
-				    (struct needed_input){ event->first_counter + k,
-							   &out->members[i][k] });
+				    (struct needed_input){ event->first_counter + k, &members[k] });
 	}
 	meet_needs(binder, &needs);
+	for (size_t i = 0; i < formula->inputs.count && !bound.counts_sources; i++)
+		bound.inputs[i].is_as_in_row =
+			is_plain(binder, &all[events[i]]) &&
+			*bound.inputs[i].members ==
+				binder->out->first_members[all[events[i]].first_counter];
+	return bound;
 }
 
 static void bind_metric(const struct binder *binder, const struct metric *metric,
-			const struct names *metric_names, struct bindings *bindings,
 			struct metric_binding *out)
 {
+	out->is_of_time = metric_is_of_time(metric);
+	out->is_busy_cpus = text_equal(metric->name, "cpus_utilized");
 	out->variants = arena_array(binder->arena, struct variant_binding, metric->variants.count);
 	for (size_t i = 0; i < metric->variants.count; i++) {
 		const struct metric_variant *variant = &metric->variants.items[i];
@@ -194,30 +196,31 @@ static void bind_metric(const struct binder *binder, const struct metric *metric
 
 		if (variant->unavailable)
 			continue;
-		bind_formula(binder, variant->formula, variant->inputs, bindings, &binding->own);
+		binding->formulas[OWN_REVISION] =
+			bind_formula(binder, variant->formula, variant->inputs);
 		if (variant->other_formula)
-			bind_formula(binder, variant->other_formula, variant->other_inputs,
-				     bindings, &binding->other);
+			binding->formulas[OTHER_REVISION] =
+				bind_formula(binder, variant->other_formula, variant->other_inputs);
 		if (!threshold)
 			continue;
-		make_room_for(bindings, threshold);
+		make_room_for(binder->out, threshold);
 		binding->threshold_inputs = new_indices(binder->arena, threshold->inputs.count);
 		for (size_t k = 0; k < threshold->inputs.count; k++)
 			binding->threshold_inputs[k] =
-				names_find(metric_names, threshold->inputs.items[k]);
+				names_find(&binder->metric_names, threshold->inputs.items[k]);
 	}
 }
 
 void bindings_make(struct arena *arena, const struct measurement *measurement, struct bindings *out)
 {
 	const struct measured_selection *selection = measurement->selection;
-	struct names metric_names = { 0 };
 	const struct measured_plan *plan = measurement->plan;
 	struct binder binder = {
-		arena,
-		selection,
-		plan,
-		.first_twin = new_indices(arena, selection->counters.count),
+		.arena = arena,
+		.selection = selection,
+		.plan = plan,
+		.out = out,
+		.first_twin = arena_array(arena, int, selection->counters.count),
 		.first_offer = new_indices(arena, selection->counters.count),
 		.next_offer = new_indices(arena, plan->members.count),
 		.votes = arena_array(arena, unsigned, plan->groups.count),
@@ -236,10 +239,7 @@ void bindings_make(struct arena *arena, const struct measurement *measurement, s
 		if (out->first_members[i] == NONE && !selection->counters.items[i].unsupported)
 			out->first_members[i] = binder.first_offer[binder.first_twin[i]];
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		names_put(arena, &metric_names, selection->metrics.items[i].name, (int)i);
-	for (size_t i = 0; i < selection->metrics.count; i++) {
-		bind_metric(&binder, &selection->metrics.items[i], &metric_names, out,
-			    &out->metrics[i]);
-		out->metrics[i].is_of_time = metric_is_of_time(&selection->metrics.items[i]);
-	}
+		names_put(arena, &binder.metric_names, selection->metrics.items[i].name, (int)i);
+	for (size_t i = 0; i < selection->metrics.count; i++)
+		bind_metric(&binder, &selection->metrics.items[i], &out->metrics[i]);
 }

@@ -3,27 +3,37 @@
 
 #include "model/measurement.h"
 
-/* For one formula: members[input][k] is the member for the event's k-th counter, or NONE. */
-struct formula_binding {
-	int **members;
+struct bound_input {
+	int event;
+	int *members;	   /* for each of the event's counters, or NONE */
+	bool is_as_in_row; /* it is the one count that the event's own row has */
+};
+
+struct bound_formula {
+	const struct formula *formula; /* NULL where there is none */
+	struct bound_input *inputs;
 	bool counts_sources;
 };
 
+enum revision {
+	OWN_REVISION,
+	OTHER_REVISION, /* across an erratum's boundary */
+};
+
 struct variant_binding {
-	struct formula_binding own, other;
+	struct bound_formula formulas[OTHER_REVISION + 1];
 	int *threshold_inputs; /* metrics, or NONE */
 };
 
 struct metric_binding {
 	struct variant_binding *variants;
-	bool is_of_time;
+	bool is_of_time, is_busy_cpus;
 };
 
 /* Two events of which one, or the pair, cannot read as it might: see plausibility.c. */
 struct event_check {
 	int event, other;
-	double most; /* `event` is at most this many times `other`; 0 where it is never 0 beside it
-		      */
+	double most; /* the most times `other` that `event` can be; 0 where it is never 0 */
 };
 
 struct bindings {

@@ -24,8 +24,7 @@ struct evaluator {
 	struct ledger ledgers[SPAN_ALL + 1];
 	enum span widest;
 
-	/* SPAN_ALL and these have only runs that have ended. For each scope: events, then metrics.
-	 */
+	/* For each scope: events, then metrics. Like SPAN_ALL, they have only runs that ended. */
 	struct moments *histories;
 	size_t history_count;
 
@@ -33,28 +32,20 @@ struct evaluator {
 	unsigned runs_left_out;
 	unsigned trial, run, pass;
 	uint64_t end_ns;
-	VECTOR(uint32_t)
-	touched; /* the scopes of the breakdown that have counts in the frame, in order */
+	VECTOR(uint32_t) touched; /* the breakdown's scopes with counts in the frame, in order */
 	VECTOR(double) run_elapsed;
 	string_list frame_notes, notes;
 	size_t older_frame_notes;
 	char anchor_note[200], failures_note[80];
 };
 
-static struct rows make_rows(struct arena *arena, const struct measured_selection *selection)
-{
-	return (struct rows){
-		.selection = selection,
-		.events = arena_array(arena, struct event_row, selection->events.count),
-		.metrics = arena_array(arena, struct metric_row, selection->metrics.count),
-	};
-}
-
 struct rows *rows_new(struct arena *arena, const struct measurement *measurement)
 {
 	struct rows *rows = arena_array(arena, struct rows, 1);
 
-	*rows = make_rows(arena, measurement->selection);
+	rows->selection = measurement->selection;
+	rows->events = arena_array(arena, struct event_row, rows->selection->events.count);
+	rows->metrics = arena_array(arena, struct metric_row, rows->selection->metrics.count);
 	return rows;
 }
 
@@ -77,7 +68,7 @@ struct evaluator *evaluator_new(const struct measurement *measurement)
 	evaluator->end_ns = TIME_UNKNOWN;
 	bindings_make(arena, measurement, &evaluator->bindings);
 	for (size_t i = 0; i < ARRAY_SIZE(evaluator->ledgers); i++)
-		ledger_init(&evaluator->ledgers[i], arena, measurement);
+		evaluator->ledgers[i] = ledger_make(arena, measurement);
 	evaluator->bench = (struct workbench){
 		.measurement = measurement,
 		.selection = selection,
@@ -88,7 +79,7 @@ struct evaluator *evaluator_new(const struct measurement *measurement)
 		.sources =
 			arena_array(arena, struct formula_sources, evaluator->bindings.most_inputs),
 		.nodes = arena_array(arena, double, evaluator->bindings.most_nodes),
-		.whole_counts = arena_array(arena, struct whole_count, selection->events.count),
+		.estimates = arena_array(arena, double, selection->events.count),
 		.chosen_variants = arena_array(arena, int, types),
 		.seen_groups = arena_array(arena, int, types + 1),
 		.shares = arena_array(arena, double, types),
@@ -98,7 +89,7 @@ struct evaluator *evaluator_new(const struct measurement *measurement)
 	evaluator->spare_rows = rows_new(arena, measurement);
 	evaluator->summary_rows = arena_array(arena, struct rows, types + 1);
 	for (size_t i = 0; i < evaluator->scopes.first_of_breakdown; i++)
-		evaluator->summary_rows[i] = make_rows(arena, selection);
+		evaluator->summary_rows[i] = *rows_new(arena, measurement);
 	return evaluator;
 }
 
@@ -127,7 +118,7 @@ static double anchor_count(const struct workbench *bench, unsigned pass, int cor
 		const struct measured_member *member = &plan->members.items[i];
 		const struct measured_counter *counter =
 			&bench->selection->counters.items[member->counter];
-		unsigned trials = bench->ledger->member_trials[i];
+		unsigned trials = bench->ledger->member_trials[i].count;
 
 		if (counter->event == plan->anchor && trials &&
 		    plan->groups.items[member->group].pass == (int)pass &&
@@ -187,20 +178,14 @@ static void use_span(struct evaluator *evaluator, enum span span)
 		bench->run_shares[i] = all_ns > 0 ? (double)ledger->core_type_ns[i] / all_ns : NAN;
 }
 
-static void use_scope(struct evaluator *evaluator, size_t scope, struct rows *rows)
+static void fill_rows(struct evaluator *evaluator, size_t scope, struct rows *rows)
 {
 	rows->results = &evaluator->results;
 	rows->scope = &evaluator->scopes.list.items[scope];
 	evaluator->bench.scope = scope;
 	evaluator->bench.rows = rows;
 	find_core_type_shares(&evaluator->bench);
-}
-
-static void fill_rows(struct evaluator *evaluator, size_t scope, struct rows *rows)
-{
-	use_scope(evaluator, scope, rows);
-	for (size_t i = 0; i < rows->selection->events.count; i++)
-		fill_event_row(&evaluator->bench, i);
+	fill_event_rows(&evaluator->bench);
 	check_event_rows(&evaluator->bench);
 	fill_metric_rows(&evaluator->bench);
 	judge_metric_rows(&evaluator->bench);
@@ -237,7 +222,7 @@ static void keep_run(struct evaluator *evaluator)
 	evaluator->history_count = scopes * count;
 	ledger_add(&evaluator->ledgers[SPAN_ALL], run);
 	vector_push(evaluator->arena, &evaluator->run_elapsed,
-		    ledger_mean_ns(run, &run->totals.elapsed) / 1e9);
+		    ledger_mean_ns(run, EVENT_DURATION_TIME) / 1e9);
 }
 
 /* A run that failed did other work. Where all fail, as with `diff`, that is the work. */
@@ -249,7 +234,7 @@ static void end_run(struct evaluator *evaluator)
 	if (evaluator->keeps_failures && !evaluator->run_has_failed) {
 		evaluator->runs_left_out += (unsigned)evaluator->run_elapsed.count;
 		evaluator->run_elapsed.count = evaluator->history_count = 0;
-		ledger_clear(&evaluator->ledgers[SPAN_ALL]);
+		ledger_clear(&evaluator->ledgers[SPAN_ALL], evaluator->scopes.list.count);
 	}
 	if (!evaluator->run_elapsed.count)
 		evaluator->keeps_failures = evaluator->run_has_failed;
@@ -313,7 +298,7 @@ static void separate_run(struct evaluator *evaluator)
 {
 	if (evaluator->widest != SPAN_FRAME)
 		return;
-	ledger_copy(&evaluator->ledgers[SPAN_RUN], &evaluator->ledgers[SPAN_FRAME]);
+	ledger_add(&evaluator->ledgers[SPAN_RUN], &evaluator->ledgers[SPAN_FRAME]);
 	evaluator->widest = SPAN_RUN;
 }
 
@@ -327,7 +312,7 @@ static void begin_trial(struct evaluator *evaluator, const struct frame *frame)
 		end_run(evaluator);
 		evaluator->widest = SPAN_ALL;
 		ledger_reserve(&evaluator->ledgers[SPAN_ALL], evaluator->scopes.list.count);
-		ledger_clear(&evaluator->ledgers[SPAN_RUN]);
+		ledger_clear(&evaluator->ledgers[SPAN_RUN], evaluator->scopes.list.count);
 	}
 	evaluator->run_is_open |= new_run;
 	evaluator->run_has_failed = (frame->exit_status > 0 && !frame->unfinished) ||
@@ -346,21 +331,21 @@ static int by_number(const void *left, const void *right)
 /* So that a frame costs what it holds, and not what all the frames before it have held. */
 static void list_touched_scopes(struct evaluator *evaluator, const struct frame *frame)
 {
-	struct ledger *ledger = &evaluator->ledgers[SPAN_FRAME];
+	struct scope *scopes = evaluator->scopes.list.items;
 	bool is_sorted = true;
 
 	vector_for_each(scope, &evaluator->touched) {
-		ledger_clear_scope(ledger, *scope);
-		evaluator->scopes.is_touched.items[*scope] = false;
+		ledger_clear_scopes(&evaluator->ledgers[SPAN_FRAME], *scope, 1);
+		scopes[*scope].is_touched = false;
 	}
 	evaluator->touched.count = 0;
 	for (size_t i = 0; evaluator->measurement->breakdown != SCOPE_TOTAL && i < frame->length;
 	     i++) {
 		int scope = evaluator->scopes.of_site.items[frame->counts[i].site];
 
-		if (scope == NONE || evaluator->scopes.is_touched.items[scope])
+		if (scope == NONE || scopes[scope].is_touched)
 			continue;
-		evaluator->scopes.is_touched.items[scope] = true;
+		scopes[scope].is_touched = true;
 		is_sorted &=
 			!evaluator->touched.count ||
 			evaluator->touched.items[evaluator->touched.count - 1] < (uint32_t)scope;
@@ -376,7 +361,7 @@ static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 	const struct measurement *measurement = evaluator->measurement;
 	struct ledger *ledger = &evaluator->ledgers[SPAN_FRAME];
 
-	ledger_clear_totals(ledger);
+	ledger_clear(ledger, 1);
 	list_touched_scopes(evaluator, frame);
 	for (size_t i = 0; i < frame->length; i++) {
 		const struct count *count = &frame->counts[i];
@@ -387,19 +372,17 @@ static void tally_frame(struct evaluator *evaluator, const struct frame *frame)
 			tally_add(ledger_tally(ledger, 0, count->member), &tally);
 		if (scope != NONE)
 			tally_add(ledger_tally(ledger, (size_t)scope, count->member), &tally);
-		ledger_note_member(ledger, count->member, evaluator->trial);
+		trials_note(&ledger->member_trials[count->member], evaluator->trial);
 	}
 }
 
 /* Adds a member's tallies in the frame to the run. A level replaces the run's last one. */
 static void carry_member(struct evaluator *evaluator, size_t member)
 {
-	const struct measured_selection *selection = evaluator->measurement->selection;
 	struct ledger *ledgers = evaluator->ledgers;
-	int counter = evaluator->measurement->plan->members.items[member].counter;
-	bool is_level =
-		selection->events.items[selection->counters.items[counter].event].snapshot &&
-		ledgers[SPAN_RUN].member_last_trial[member] == evaluator->trial;
+	struct trials *trials = &ledgers[SPAN_RUN].member_trials[member];
+	bool is_level = measurement_event_of(evaluator->measurement, (int)member)->snapshot &&
+			trials->last == evaluator->trial;
 
 	for (size_t i = 0; i <= evaluator->touched.count; i++) {
 		size_t scope = i ? evaluator->touched.items[i - 1] : 0;
@@ -412,7 +395,7 @@ static void carry_member(struct evaluator *evaluator, size_t member)
 		}
 		tally_add(run, &tally);
 	}
-	ledger_note_member(&ledgers[SPAN_RUN], member, evaluator->trial);
+	trials_note(trials, evaluator->trial);
 }
 
 static bool has_note(const string_list *notes, const char *text)
@@ -426,6 +409,7 @@ static bool has_note(const string_list *notes, const char *text)
 int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct pmustat_diag *diag)
 {
 	const struct measurement *measurement = evaluator->measurement;
+
 	for (size_t i = 0; i < frame->length; i++)
 		if (frame->counts[i].member >= measurement->plan->members.count ||
 		    frame->counts[i].site >= measurement->sites.count)
@@ -441,7 +425,7 @@ int evaluator_add(struct evaluator *evaluator, const struct frame *frame, struct
 	tally_frame(evaluator, frame);
 	for (size_t member = 0; member < measurement->plan->members.count; member++)
 		if (evaluator->widest != SPAN_FRAME &&
-		    evaluator->ledgers[SPAN_FRAME].member_trials[member])
+		    evaluator->ledgers[SPAN_FRAME].member_trials[member].count)
 			carry_member(evaluator, member);
 	for (size_t span = 0; span <= MIN(evaluator->widest, SPAN_RUN); span++)
 		ledger_note_frame(&evaluator->ledgers[span], frame, evaluator->trial);
@@ -525,10 +509,10 @@ const struct results *evaluator_results(struct evaluator *evaluator, enum span s
 				: NAN,
 		.runs = 1,
 		.unfinished = ledger->totals.unfinished,
-		.elapsed = ledger_mean_ns(ledger, &ledger->totals.elapsed) / 1e9,
+		.elapsed = ledger_mean_ns(ledger, EVENT_DURATION_TIME) / 1e9,
 		.elapsed_error = NAN,
-		.user = ledger_mean_ns(ledger, &ledger->totals.user) / 1e9,
-		.system = ledger_mean_ns(ledger, &ledger->totals.system) / 1e9,
+		.user = ledger_mean_ns(ledger, EVENT_USER_TIME) / 1e9,
+		.system = ledger_mean_ns(ledger, EVENT_SYSTEM_TIME) / 1e9,
 		.run_elapsed = &results->elapsed,
 		.core_type_share = evaluator->bench.run_shares,
 		.notes = span == SPAN_FRAME ? last_frame_notes(evaluator)

@@ -8,8 +8,7 @@ struct evaluator;
 enum span {
 	SPAN_FRAME, /* the last frame alone */
 	SPAN_RUN,   /* the last run so far */
-	SPAN_ALL, /* the mean of the runs, without those that failed unless all did. Ask for it last
-		   */
+	SPAN_ALL,   /* the mean of the runs, less those that failed unless all did. It comes last */
 };
 
 /* The measurement must outlive the evaluator. */

@@ -17,7 +17,7 @@ static void take_amount(const struct event *event, const struct amount *amount,
 	const struct tally *sum = &amount->sum;
 
 	row->status = amount_status(amount);
-	row->has_times = amount->sources && !(sum->flags & (TALLY_NO_TIMES | TALLY_NOT_SUPPORTED));
+	row->has_times = amount->sources && !(sum->flags & (COUNT_NO_TIMES | COUNT_NOT_SUPPORTED));
 	row->enabled_ns = sum->enabled_ns;
 	row->running_ns = sum->running_ns;
 	if (sum->eligible > 0)
@@ -30,9 +30,9 @@ static void take_amount(const struct event *event, const struct amount *amount,
 	row->reasons = amount->reasons;
 	/* Dividing keeps a decimal scale exact: 482250000 ns is 482.25 ms to the last bit. */
 	row->value = event->scale == 1e-6 ? sum->estimate / 1e6 : sum->estimate * event->scale;
-	row->has_raw = !(sum->flags & TALLY_NO_RAW);
+	row->has_raw = !(sum->flags & COUNT_NO_RAW);
 	row->raw = sum->raw;
-	if (sum->flags & TALLY_SPREAD)
+	if (sum->flags & COUNT_SPREAD)
 		row->spread_pct = sum->estimate > 0 ? sum->spread / sum->estimate : 0;
 }
 
@@ -91,7 +91,7 @@ static void split_cpu_time(const struct workbench *bench, const struct event *cl
 static void fill_tool_row(const struct workbench *bench, const struct event *event,
 			  struct event_row *row)
 {
-	double ns = tool_event_ns(bench, event);
+	double ns = ledger_mean_ns(bench->ledger, event->source);
 
 	/* As in perf, a breakdown shows these once. */
 	row->present = bench->scope == 0 || bench->scope == bench->scopes->first_of_breakdown;
@@ -129,19 +129,12 @@ static void fill_counted_row(const struct workbench *bench, size_t index, struct
 	take_amount(event, &amount, row);
 	if (is_clock)
 		split_cpu_time(bench, event, row);
-	if (row->status == STATUS_COUNTED && !amount.reasons && event->counter_count == 1 &&
-	    bench->plan->passes == 1 && !has_mixed_cores(selection) &&
-	    !text_equal(event->key, "duration_time"))
-		bench->whole_counts[index] = (struct whole_count){
-			.member = bench->bindings->first_members[event->first_counter],
-			.flags = amount.sum.flags,
-			.estimate = amount.sum.estimate
-		};
+	bench->estimates[index] = amount.sum.estimate;
 	if (row->status == STATUS_COUNTED && has_mixed_cores(selection) && place->core_type == NONE)
 		note_mixed_cores(bench, event, row);
 }
 
-void fill_event_row(const struct workbench *bench, size_t index)
+static void fill_event_row(const struct workbench *bench, size_t index)
 {
 	const struct event *event = &bench->selection->events.items[index];
 	struct event_row *row = &bench->rows->events[index];
@@ -155,7 +148,6 @@ void fill_event_row(const struct workbench *bench, size_t index)
 		.covered_pct = NAN,
 		.group = NONE,
 	};
-	bench->whole_counts[index].member = NONE;
 	if (event->source == EVENT_COUNTED)
 		fill_counted_row(bench, index, row);
 	else
@@ -166,4 +158,10 @@ void fill_event_row(const struct workbench *bench, size_t index)
 		row->reasons |= NOTE_BIT(NOTE_RUNS_DIFFER);
 	row->trust = row->status == STATUS_COUNTED ? trust_for(row->reasons) : TRUST_UNAVAILABLE;
 	row->partial = row->reasons & NOTES_OF_PARTIAL_TOTAL;
+}
+
+void fill_event_rows(const struct workbench *bench)
+{
+	for (size_t i = 0; i < bench->selection->events.count; i++)
+		fill_event_row(bench, i);
 }

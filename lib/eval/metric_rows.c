@@ -87,23 +87,26 @@ static void match_core_types(struct metric_evaluation *job)
 	job->narrowed = is_of_core_type(job) || (row->reasons & NOTE_BIT(NOTE_SOME_CORE_TYPES));
 }
 
-static void add_input(const struct metric_evaluation *job, int variant_index, bool other,
-		      size_t input, int core_type, struct amount *amount)
+static const struct bound_formula *formula_of(const struct metric_evaluation *job, int variant,
+					      enum revision revision)
 {
-	const struct metric_variant *variant = &job->metric->variants.items[variant_index];
-	const struct variant_binding *binding = &job->binding->variants[variant_index];
-	int event = (other ? variant->other_inputs : variant->inputs)[input];
-
-	amount_add_event(job->bench, &job->bench->selection->events.items[event],
-			 (other ? binding->other : binding->own).members[input], core_type, amount);
+	return &job->binding->variants[variant].formulas[revision];
 }
 
-static double counted_input(struct metric_evaluation *job, const struct event *event, bool other,
-			    size_t input, struct amount *amount)
+static void add_input(const struct workbench *bench, const struct bound_input *input, int core_type,
+		      struct amount *amount)
+{
+	amount_add_event(bench, &bench->selection->events.items[input->event], input->members,
+			 core_type, amount);
+}
+
+static double counted_input(struct metric_evaluation *job, const struct event *event,
+			    enum revision revision, size_t nth, struct amount *amount)
 {
 	const struct workbench *bench = job->bench;
 
-	add_input(job, job->row->variant, other, input, job->mixed ? NONE : ANY_CORE_TYPE, amount);
+	add_input(bench, &formula_of(job, job->row->variant, revision)->inputs[nth],
+		  job->mixed ? NONE : ANY_CORE_TYPE, amount);
 	if (job->narrowed && amount->sources) {
 		/* Of the events that belong to no core type, only time can be split among them. */
 		if (generic_is_clock(event->key)) {
@@ -115,74 +118,76 @@ static double counted_input(struct metric_evaluation *job, const struct event *e
 	}
 	for (int type = 0; job->mixed && type < (int)bench->selection->core_types.count; type++)
 		if (bench->chosen_variants[type] != NONE)
-			add_input(job, bench->chosen_variants[type], other, input, type, amount);
-	if (!amount->sources && job->bench->scope > 0 && !is_unsupported(bench->selection, event))
+			add_input(bench,
+				  &formula_of(job, bench->chosen_variants[type], revision)
+					   ->inputs[nth],
+				  type, amount);
+	if (!amount->sources && bench->scope > 0 && !is_unsupported(bench->selection, event))
 		job->row->present = false;
 	if (job->mixed && bench->rows->scope->core_type == NONE &&
 	    is_defined_differently(bench->selection, event))
 		amount->reasons |= NOTE_BIT(NOTE_DEFINED_DIFFERENTLY);
-	return amount_status(amount) == STATUS_COUNTED ? amount->sum.estimate : NAN;
+	if (amount_status(amount) != STATUS_COUNTED)
+		return NAN;
+	/* The library counts each region's own duration. */
+	return amount->sum.estimate / (text_equal(event->key, "duration_time") ? 1e9 : 1);
 }
 
-static void gather_input(struct metric_evaluation *job, bool other, size_t input,
-			 const struct event *event, struct amount *all)
+/* `all` keeps the reasons, the pass and the gap from one input to the next. */
+static double gather_input(struct metric_evaluation *job, enum revision revision, size_t nth,
+			   struct amount *all)
 {
 	const struct workbench *bench = job->bench;
-	struct amount amount = { .has_pass = all->has_pass, .pass = all->pass };
+	const struct bound_formula *bound = formula_of(job, job->row->variant, revision);
+	const struct event *event = &bench->selection->events.items[bound->inputs[nth].event];
+	double value;
 
+	all->sum = (struct tally){ 0 };
+	all->sources = 0;
 	if (event->source == EVENT_COUNTED) {
-		bench->inputs[input] = counted_input(job, event, other, input, &amount);
-		/* The library counts each region's own duration. */
-		if (text_equal(event->key, "duration_time"))
-			bench->inputs[input] /= 1e9;
+		value = counted_input(job, event, revision, nth, all);
 	} else {
-		bench->inputs[input] = tool_event_ns(bench, event) / 1e9;
-		amount_note_pass(bench, &amount, NONE);
+		value = ledger_mean_ns(bench->ledger, event->source) / 1e9;
+		amount_note_pass(bench, all, NONE);
 	}
-	bench->sources[input] = (struct formula_sources){
-		.pmus = amount.sources,
-		.counters = fmax(round((double)amount.sum.readings * bench->plan->passes /
-				       MAX(bench->ledger->totals.frames, 1)),
-				 1),
-	};
-	all->reasons |= amount.reasons;
-	all->sum.flags |= amount.sum.flags;
-	all->has_pass = amount.has_pass;
-	all->pass = amount.pass;
-	if (amount.largest_gap > all->largest_gap)
-		all->largest_gap = amount.largest_gap;
+	all->reasons |=
+		bench->rows->events[bound->inputs[nth].event].reasons & NOTES_OF_IMPLAUSIBLE_COUNT;
+	if (bound->counts_sources) {
+		double readings = (double)all->sum.readings * bench->plan->passes /
+				  MAX(bench->ledger->totals.frames, 1);
+
+		bench->sources[nth] =
+			(struct formula_sources){ .pmus = all->sources,
+						  .counters = fmax(round(readings), 1) };
+		all->reasons |= all->sum.flags & TALLY_PRINTED ? NOTE_BIT(NOTE_SOURCES_UNKNOWN) : 0;
+	}
+	return value;
 }
 
-/* `all` gathers the reasons. Gives NaN, and the culprit, where an input has no value. */
-static double evaluate(struct metric_evaluation *job, bool other, struct amount *all, int *culprit)
+/* Gives NaN, and the culprit, where an input has no value. */
+static double evaluate(struct metric_evaluation *job, enum revision revision, struct amount *all,
+		       int *culprit)
 {
 	const struct workbench *bench = job->bench;
-	const struct metric_variant *variant = &job->metric->variants.items[job->row->variant];
-	const struct variant_binding *binding = &job->binding->variants[job->row->variant];
-	const struct formula *formula = other ? variant->other_formula : variant->formula;
-	const int *events = other ? variant->other_inputs : variant->inputs;
-	int *const *members = other ? binding->other.members : binding->own.members;
+	const struct bound_formula *bound = formula_of(job, job->row->variant, revision);
 
 	amounts_begin(bench);
-	for (size_t i = 0; i < formula->inputs.count; i++) {
-		const struct whole_count *whole = &bench->whole_counts[events[i]];
+	for (size_t i = 0; i < bound->formula->inputs.count; i++) {
+		const struct bound_input *input = &bound->inputs[i];
+		const struct event_row *row = &bench->rows->events[input->event];
 
-		if (whole->member != NONE && whole->member == members[i][0] &&
-		    !binding->own.counts_sources) {
-			bench->inputs[i] = whole->estimate;
-			all->sum.flags |= whole->flags;
-		} else {
-			gather_input(job, other, i, &bench->selection->events.items[events[i]],
-				     all);
+		job->row->origin = MAX(job->row->origin, row->origin);
+		if (input->is_as_in_row && row->trust == TRUST_EXACT) {
+			bench->inputs[i] = bench->estimates[input->event];
+			continue;
 		}
-		all->reasons |= bench->rows->events[events[i]].reasons & NOTES_OF_IMPLAUSIBLE_COUNT;
-		job->row->origin = MAX(job->row->origin, bench->rows->events[events[i]].origin);
+		bench->inputs[i] = gather_input(job, revision, i, all);
 		if (isnan(bench->inputs[i]) && *culprit == NONE)
-			*culprit = events[i];
+			*culprit = input->event;
 	}
 	if (*culprit != NONE)
 		return NAN;
-	return formula_evaluate(formula, bench->inputs, bench->sources, bench->nodes) *
+	return formula_evaluate(bound->formula, bench->inputs, bench->sources, bench->nodes) *
 	       job->metric->scale;
 }
 
@@ -191,33 +196,17 @@ static double value_on_type(struct metric_evaluation *job, int core_type, struct
 {
 	for (int type = 0; type < (int)job->bench->selection->core_types.count; type++)
 		job->bench->chosen_variants[type] = type == core_type ? job->row->variant : NONE;
-	return evaluate(job, false, all, &(int){ NONE });
-}
-
-/* Any variant that adds to the row can cast doubt. Only a lone one can try another revision. */
-static void survey_variants(const struct metric_evaluation *job, bool *doubted, bool *has_other)
-{
-	const struct metric_variant *variants = job->metric->variants.items;
-
-	*doubted = variants[job->row->variant].doubt;
-	*has_other = variants[job->row->variant].other_formula;
-	for (size_t type = 0; job->mixed && type < job->bench->selection->core_types.count;
-	     type++) {
-		int index = job->bench->chosen_variants[type];
-
-		if (index != NONE && index != job->row->variant) {
-			*doubted |= variants[index].doubt != NULL;
-			*has_other = false;
-		}
-	}
+	return evaluate(job, OWN_REVISION, all, &(int){ NONE });
 }
 
 static void compute(struct metric_evaluation *job)
 {
+	const struct metric_variant *variants = job->metric->variants.items;
 	struct metric_row *row = job->row;
 	struct amount all = { 0 };
-	double value = evaluate(job, false, &all, &row->culprit);
-	bool doubted, has_other;
+	double value = evaluate(job, OWN_REVISION, &all, &row->culprit);
+	bool doubted = variants[row->variant].doubt,
+	     has_other = variants[row->variant].other_formula;
 
 	if (!isfinite(value)) {
 		row->reasons = row->culprit == NONE
@@ -227,16 +216,20 @@ static void compute(struct metric_evaluation *job)
 		row->covered_pct = NAN;
 		return;
 	}
+	/* Any variant that adds to the row can cast doubt. Only a lone one can try another
+	 * revision. */
+	for (size_t type = 0; job->mixed && type < job->bench->selection->core_types.count;
+	     type++) {
+		int index = job->bench->chosen_variants[type];
+
+		doubted |= index != NONE && variants[index].doubt;
+		has_other &= index == NONE || index == row->variant;
+	}
 	row->value = value;
-	row->reasons |= all.reasons;
+	row->reasons |= all.reasons | (doubted ? NOTE_BIT(NOTE_DOUBTED) : 0);
 	row->running_pct = 100 * (1 - all.largest_gap);
-	if (job->binding->variants[row->variant].own.counts_sources &&
-	    (all.sum.flags & TALLY_PRINTED))
-		row->reasons |= NOTE_BIT(NOTE_SOURCES_UNKNOWN);
-	survey_variants(job, &doubted, &has_other);
-	row->reasons |= doubted ? NOTE_BIT(NOTE_DOUBTED) : 0;
 	if (has_other)
-		row->other_value = evaluate(job, true, &(struct amount){ 0 }, &(int){ NONE });
+		row->other_value = evaluate(job, OTHER_REVISION, &all, &(int){ NONE });
 }
 
 /* The total of slots or cycles of which level 1 has the shares: what its first node divides by. */
@@ -315,7 +308,7 @@ static void fill_metric_row(struct metric_evaluation *job)
 	};
 	if (job->mixed) {
 		match_core_types(job);
-		row->present = job->bench->scope == 0 || row->variant != NONE;
+		row->present &= job->bench->scope == 0 || row->variant != NONE;
 	} else {
 		row->variant = job->metric->variants.count ? 0 : NONE;
 		if (row->variant == NONE || job->metric->variants.items[0].unavailable)

@@ -108,13 +108,10 @@ void bind_event_checks(struct arena *arena, const struct measured_selection *sel
 	}
 }
 
-static void doubt_event(const struct workbench *bench, int event, enum note_code code)
+static void doubt_event(struct event_row *row, enum note_code code)
 {
-	struct event_row *row = &bench->rows->events[event];
-
 	row->reasons |= NOTE_BIT(code);
 	row->trust = trust_for(row->reasons);
-	bench->whole_counts[event].member = NONE;
 }
 
 static bool has_value(const struct event_row *row)
@@ -124,14 +121,14 @@ static bool has_value(const struct event_row *row)
 
 void check_event_rows(const struct workbench *bench)
 {
-	const struct event_row *rows = bench->rows->events;
+	struct event_row *rows = bench->rows->events;
 	/* A few samples may well show none of an event, or more misses than branches. */
 	if (bench->scope && bench->measurement->profile &&
 	    bench->measurement->profile->kind == PROFILE_SAMPLED)
 		return;
 
 	vector_for_each(check, &bench->bindings->checks) {
-		const struct event_row *row = &rows[check->event], *other = &rows[check->other];
+		struct event_row *row = &rows[check->event], *other = &rows[check->other];
 		bool by_clock = *bench->selection->events.items[check->other].unit;
 		double slack = row->trust || other->trust ? ESTIMATED_SLACK : 1.01;
 
@@ -141,12 +138,12 @@ void check_event_rows(const struct workbench *bench)
 		if (!check->most && row->value == 0 && row->running_pct > 0 &&
 		    other->value * fmin(row->covered_pct / 100, 1) >=
 			    (by_clock ? MUCH_WORK_MSEC : MUCH_WORK))
-			doubt_event(bench, check->event, NOTE_DEAD_COUNTER);
+			doubt_event(row, NOTE_DEAD_COUNTER);
 		/* Groups are read one after another, so a small count may be ahead of its whole. */
 		if (check->most && other->value > 0 &&
 		    row->value > check->most * slack * other->value + MUCH_WORK / 100) {
-			doubt_event(bench, check->event, NOTE_IMPOSSIBLE_COUNTS);
-			doubt_event(bench, check->other, NOTE_IMPOSSIBLE_COUNTS);
+			doubt_event(row, NOTE_IMPOSSIBLE_COUNTS);
+			doubt_event(other, NOTE_IMPOSSIBLE_COUNTS);
 		}
 	}
 }

@@ -22,7 +22,8 @@ struct scope {
 	const char *cgroup; /* or NULL */
 	int core_type;	    /* where all of it is on one type; else NONE */
 	unsigned cpu_count;
-	int parent; /* the scope that it is a part of: its core type or the total; else NONE */
+	struct cpus cpus; /* those of them whose numbers are known */
+	bool is_touched;  /* by the last frame */
 };
 
 /* Any double in a row is NaN where it does not exist or is not known. */

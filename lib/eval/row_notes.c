@@ -54,8 +54,7 @@ static void tell_definitions(const struct listener *to, const struct event *even
 	const struct measured_selection *selection = to->rows->selection;
 
 	for (int k = 0; k < event->counter_count; k++) {
-		const struct measured_counter *counter =
-			&selection->counters.items[event->first_counter + k];
+		const struct measured_counter *counter = &counters_of(selection, event)[k];
 
 		if (counter->definition && !counter->unsupported && counter->core_type != NONE)
 			TELL(to, .code = NOTE_DEFINED_DIFFERENTLY,
@@ -73,7 +72,7 @@ static void tell_unsupported(const struct listener *to, const struct event *even
 
 	for (int k = 0; k < event->counter_count; k++) {
 		const struct measured_counter *counter =
-			&to->rows->selection->counters.items[event->first_counter + k];
+			&counters_of(to->rows->selection, event)[k];
 
 		if (!counter->unsupported || text_equal(counter->unsupported, told) ||
 		    (core_type != NONE && counter->core_type != NONE &&

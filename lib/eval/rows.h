@@ -7,13 +7,6 @@
 #include "eval/ledger.h"
 #include "eval/scopes.h"
 
-/* An event's amount that has no reasons, so that metrics can take it as it is. */
-struct whole_count {
-	int member; /* the only one that it comes from; NONE where there is no such amount */
-	uint32_t flags;
-	double estimate;
-};
-
 /* What computing rows needs. The arrays are scratch space. */
 struct workbench {
 	const struct measurement *measurement;
@@ -27,11 +20,11 @@ struct workbench {
 	bool runs_differ; /* the passes of --rerun disagree on their anchor */
 	double *inputs, *nodes;
 	struct formula_sources *sources;
-	struct whole_count *whole_counts; /* for each event, in the scope in hand */
-	int *chosen_variants;		  /* for each core type */
-	int *seen_groups;		  /* for each core type, and one for no type */
-	double *shares;			  /* for each core type, in the scope in hand */
-	double *run_shares;		  /* the same for the total; NULL unless they are mixed */
+	double *estimates;    /* for each event, in the scope in hand */
+	int *chosen_variants; /* for each core type */
+	int *seen_groups;     /* for each core type, and one for no type */
+	double *shares;	      /* for each core type, in the scope in hand */
+	double *run_shares;   /* the same for the total; NULL unless they are mixed */
 };
 
 /* A sum of tallies on its way to a row. */
@@ -60,10 +53,14 @@ void amount_add_event(const struct workbench *bench, const struct event *event, 
 void amount_note_pass(const struct workbench *bench, struct amount *amount, int pass);
 enum count_status amount_status(const struct amount *amount);
 
-double tool_event_ns(const struct workbench *bench, const struct event *event);
-
 /* For a clock's part on some core types, which perf's output gives only roughly. */
 note_set time_split_reasons(const struct workbench *bench, const struct event *clock, double share);
+static inline const struct measured_counter *counters_of(const struct measured_selection *selection,
+							 const struct event *event)
+{
+	return &selection->counters.items[event->first_counter];
+}
+
 bool is_unsupported(const struct measured_selection *selection, const struct event *event);
 
 /* Whether the event has counters for some core types, but none that works on this one. */
@@ -73,9 +70,15 @@ bool is_defined_differently(const struct measured_selection *selection, const st
 
 /* Comes before a scope's rows. A core type's share of its time is NaN where that is not known. */
 void find_core_type_shares(const struct workbench *bench);
-bool scope_visits(const struct workbench *bench, int core_type);
 
-void fill_event_row(const struct workbench *bench, size_t index);
+static inline bool scope_visits(const struct workbench *bench, int core_type)
+{
+	int only = bench->rows->scope->core_type;
+
+	return only == NONE ? bench->shares[core_type] != 0 : only == core_type;
+}
+
+void fill_event_rows(const struct workbench *bench);
 void check_event_rows(const struct workbench *bench);
 void fill_metric_rows(const struct workbench *bench);
 

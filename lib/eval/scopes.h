@@ -7,9 +7,7 @@
 struct scopes {
 	VECTOR(struct scope) list;
 	size_t first_of_breakdown;
-	VECTOR(int) of_site;	 /* its scope in the breakdown, or NONE */
-	VECTOR(bool) is_touched; /* by the frame in hand */
-	VECTOR(struct cpus) cpus;
+	VECTOR(int) of_site; /* its scope in the breakdown, or NONE */
 	struct names index;
 };
 

@@ -3,26 +3,15 @@
 
 #include "model/measurement.h"
 
+/* A tally has the flags of its counts, and these. */
 enum tally_flag {
-	TALLY_SEEN = 1 << 0,
-	TALLY_RAN = 1 << 1,
-	TALLY_IDLE = 1 << 2, /* never eligible, so its count is a true 0 */
-	TALLY_MULTIPLEXED = 1 << 3,
-	TALLY_GAP = 1 << 4, /* perf printed <not counted> for a part that was eligible */
-	TALLY_NOT_SUPPORTED = 1 << 5,
-	TALLY_NO_RAW = 1 << 6,
-	TALLY_NO_TIMES = 1 << 7,
-	TALLY_PRINTED = 1 << 8,
-	TALLY_SCALING_UNDONE = 1 << 9,
-	TALLY_SPREAD = 1 << 10,
-	TALLY_ROUNDED = 1 << 11,
-	TALLY_INCOMPLETE = 1 << 12,
-	TALLY_MAYBE_AWAY = 1 << 13,
-	TALLY_POLLED = 1 << 14,
-	TALLY_LOWER_BOUND = 1 << 15,
-	TALLY_LAGGING = 1 << 16,
-	TALLY_CONTRADICTED = 1 << 17,
-	TALLY_LAST_RUN = 1 << 18,
+	TALLY_SEEN = 1 << 24,
+	TALLY_RAN = 1 << 25,
+	TALLY_IDLE = 1 << 26, /* never eligible, so its count is a true 0 */
+	TALLY_MULTIPLEXED = 1 << 27,
+	TALLY_GAP = 1 << 28, /* perf printed <not counted> for a part that was eligible */
+
+	TALLY_PRINTED = COUNT_ESTIMATE | COUNT_NOT_COUNTED | COUNT_NOT_SUPPORTED, /* any of them */
 };
 
 struct tally {

@@ -25,8 +25,7 @@ static double excess(const struct metric *metric, double value)
 }
 
 /* No target keeps more CPUs busy than it was counted on, or than the machine has. */
-static void check_busy_cpus(const struct workbench *bench, const struct metric *metric,
-			    struct metric_row *row)
+static void check_busy_cpus(const struct workbench *bench, struct metric_row *row)
 {
 	const struct scope *scope = bench->rows->scope;
 	double cpus = scope->cpu_count;
@@ -34,23 +33,8 @@ static void check_busy_cpus(const struct workbench *bench, const struct metric *
 	for (size_t i = 0; !scope->cpu_count && i < bench->selection->core_types.count; i++)
 		cpus += (double)cpus_count(&bench->selection->core_types.items[i].cpus);
 	if (cpus > 0 && row->value > cpus * CLOCK_SKEW_FACTOR &&
-	    text_equal(metric->name, "cpus_utilized") &&
 	    bench->rows->results->elapsed > SHORTEST_JUDGED_SECONDS)
 		row->reasons |= NOTE_BIT(NOTE_IMPOSSIBLE_COUNTS);
-}
-
-static void check_range(const struct metric *metric, struct metric_row *row, bool other_fits)
-{
-	double miss = excess(metric, row->value);
-
-	if (miss <= ROUNDING)
-		return;
-	row->reasons |= NOTE_BIT(NOTE_OUT_OF_RANGE);
-	if (!other_fits || isnan(row->other_value))
-		return;
-	row->reasons |= NOTE_BIT(NOTE_OTHER_REVISION_FITS);
-	if (miss > NOISE_SHARE * fabs(row->other_value - row->value))
-		row->reasons |= NOTE_BIT(NOTE_REVISION_IN_DOUBT);
 }
 
 /* Another revision explains nothing if a counter is dead, or its formulas give the impossible. */
@@ -66,6 +50,21 @@ static bool other_revision_fits(const struct workbench *bench)
 			return false;
 	}
 	return true;
+}
+
+static void check_range(const struct workbench *bench, const struct metric *metric,
+			struct metric_row *row)
+{
+	double miss = excess(metric, row->value);
+
+	if (miss <= ROUNDING)
+		return;
+	row->reasons |= NOTE_BIT(NOTE_OUT_OF_RANGE);
+	if (isnan(row->other_value) || !other_revision_fits(bench))
+		return;
+	row->reasons |= NOTE_BIT(NOTE_OTHER_REVISION_FITS);
+	if (miss > NOISE_SHARE * fabs(row->other_value - row->value))
+		row->reasons |= NOTE_BIT(NOTE_REVISION_IN_DOUBT);
 }
 
 /* If the revision is wrong, so is every value that depends on it, however plausible. */
@@ -134,8 +133,7 @@ static void accuse(const struct workbench *bench, const struct identity *identit
 	}
 }
 
-static void check_identity(const struct workbench *bench, const struct identity *identity,
-			   bool other_fits)
+static void check_identity(const struct workbench *bench, const struct identity *identity)
 {
 	double whole = identity->constant, other_whole = whole, sum = 0, other_sum = 0;
 	double tolerance = identity->tolerance, worst = 0;
@@ -167,7 +165,8 @@ static void check_identity(const struct workbench *bench, const struct identity 
 	}
 	if (!holds(at_most, sum, whole, tolerance))
 		accuse(bench, identity, NOTE_BIT(NOTE_BROKEN_IDENTITY),
-		       other_fits && holds(at_most, other_sum, other_whole, tolerance));
+		       holds(at_most, other_sum, other_whole, tolerance) &&
+			       other_revision_fits(bench));
 	/* If the sum is right and one part is far out, another part is wrong by as much. */
 	else if (!at_most && worst > tolerance * fabs(whole) + ROUNDING)
 		accuse(bench, identity, NOTE_BIT(NOTE_IMPOSSIBLE_SIBLING), worst_explained);
@@ -217,17 +216,14 @@ static bool is_over_threshold(const struct workbench *bench, size_t index, int v
 void judge_metric_rows(const struct workbench *bench)
 {
 	const struct measured_selection *selection = bench->selection;
-	bool other_fits = other_revision_fits(bench);
-
-	if (!selection->metrics.count)
-		return;
 	for (size_t i = 0; i < selection->metrics.count; i++) {
-		check_range(&selection->metrics.items[i], &bench->rows->metrics[i], other_fits);
-		check_busy_cpus(bench, &selection->metrics.items[i], &bench->rows->metrics[i]);
+		check_range(bench, &selection->metrics.items[i], &bench->rows->metrics[i]);
+		if (bench->bindings->metrics[i].is_busy_cpus)
+			check_busy_cpus(bench, &bench->rows->metrics[i]);
 	}
 	vector_for_each(identity, &selection->identities)
 		if (applies(bench, identity))
-			check_identity(bench, identity, other_fits);
+			check_identity(bench, identity);
 	for (bool found = true; found;) {
 		found = false;
 		vector_for_each(identity, &selection->identities)

@@ -114,6 +114,7 @@ static inline const struct event *measurement_event_of(const struct measurement 
 				       .event];
 }
 
+/* They stay below 1 << 24: the evaluator has the bits from there on. */
 enum count_flag {
 	COUNT_ESTIMATE = 1 << 0, /* `estimate` and `share` hold what perf printed, already scaled */
 	COUNT_NO_RAW = 1 << 1,	 /* `raw` is not known */

@@ -205,6 +205,18 @@ START_TEST(core_types_add_up_without_scaling)
 }
 END_TEST
 
+START_TEST(an_interval_of_mixed_cores_has_no_row_for_a_part_of_the_time)
+{
+	set_up_two_core_types();
+	add_metric("both", INFINITY);
+	selection.metrics.items[0].groups = TIME_GROUP;
+	add_frame((struct frame){ SAMPLES({ 0, 0, 200, 25, 25 }, { 1, 0, 600, 75, 75 }),
+				  .end_ns = 100 });
+	ck_assert(!evaluator_results(evaluator, SPAN_FRAME)->rows->metrics[0].present);
+	ck_assert(metric_at(0, 0)->present);
+}
+END_TEST
+
 START_TEST(a_region_is_judged_by_the_core_types_that_it_visited_itself)
 {
 	enum {
@@ -349,6 +361,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_group_that_never_ran_gives_no_value_but_a_sleeper_gives_zero);
 	tcase_add_test(tests, a_metric_takes_a_repeated_event_from_its_own_group);
 	tcase_add_test(tests, core_types_add_up_without_scaling);
+	tcase_add_test(tests, an_interval_of_mixed_cores_has_no_row_for_a_part_of_the_time);
 	tcase_add_test(tests, a_region_is_judged_by_the_core_types_that_it_visited_itself);
 	tcase_add_test(tests, an_unvisited_type_adds_zero_but_a_starved_one_casts_doubt);
 	tcase_add_test(tests, an_impossible_share_is_kept_and_blames_the_revision_that_fits);
