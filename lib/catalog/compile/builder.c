@@ -8,17 +8,6 @@ const char *builder_copy(struct catalog_builder *builder, const char *text)
 	return text ? arena_strdup(builder->arena, text) : NULL;
 }
 
-const char *builder_printf(struct catalog_builder *builder, const char *format, ...)
-{
-	va_list arguments;
-	const char *text;
-
-	va_start(arguments, format);
-	text = arena_vprintf(builder->arena, format, arguments);
-	va_end(arguments);
-	return text;
-}
-
 const char *builder_take(struct catalog_builder *builder, struct buffer *text)
 {
 	const char *copy = text->length ? builder_copy(builder, buffer_text(text)) : NULL;
@@ -49,12 +38,6 @@ const char *builder_join(struct catalog_builder *builder, const char *list, cons
 					      : builder_printf(builder, "%s;%s", list, entry);
 }
 
-void builder_index(struct catalog_builder *builder, struct names *names, const char *name,
-		   size_t index)
-{
-	names_put(builder->arena, names, name, (int)index);
-}
-
 struct model_builder *builder_add_model(struct catalog_builder *builder, const char *name,
 					const char *arch, const char *role)
 {
@@ -80,14 +63,6 @@ struct catalog_row *builder_add_row(struct catalog_builder *builder, struct mode
 		row->field[METRIC_PLACE] =
 			builder_printf(builder, "%zu", model->tables[kind].count);
 	return row;
-}
-
-bool model_builder_is_empty(const struct model_builder *model)
-{
-	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
-		if (model->tables[kind].count)
-			return false;
-	return !model->about.field[MODEL_CORE_NAME];
 }
 
 struct model_builder *builder_adopt(struct catalog_builder *builder,
@@ -116,44 +91,27 @@ struct catalog_row *builder_find(struct catalog_builder *builder, struct model_b
 
 	for (size_t *next = &model->indexed[kind]; *next < rows->count; ++*next)
 		if (names_find(index, rows->items[*next]->field[ROW_NAME]) == NONE)
-			builder_index(builder, index, rows->items[*next]->field[ROW_NAME], *next);
+			names_put(builder->arena, index, rows->items[*next]->field[ROW_NAME],
+				  (int)*next);
 	found = names_find(index, name);
 	return found == NONE ? NULL : rows->items[found];
 }
 
-static void add_defect(const struct entry_origin *origin, const char *rule, const char *fix,
-		       const char *cause, bool left_out)
+void builder_defect(const struct entry_origin *origin, bool left_out, const char *rule,
+		    const char *fix, const char *format, ...)
 {
 	struct catalog_builder *builder = origin->builder;
 	struct catalog_row row = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	row.field[ROW_DESCRIPTION] = arena_vprintf(builder->arena, format, arguments);
+	va_end(arguments);
 
 	row.field[ROW_NAME] = builder_copy(builder, origin->name);
 	row.field[ROW_FILE] = origin->file;
-	row.field[ROW_DESCRIPTION] = cause;
 	row.field[DEFECT_RULE] = rule;
 	row.field[DEFECT_FIX] = builder_copy(builder, fix);
 	row.field[DEFECT_LEFT_OUT] = left_out ? "1" : NULL;
 	builder_add_row(builder, origin->model, TABLE_DEFECTS, &row);
-}
-
-void builder_flag(const struct entry_origin *origin, const char *rule, const char *fix,
-		  const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	add_defect(origin, rule, fix, arena_vprintf(origin->builder->arena, format, arguments),
-		   false);
-	va_end(arguments);
-}
-
-void builder_omit(const struct entry_origin *origin, const char *rule, const char *fix,
-		  const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	add_defect(origin, rule, fix, arena_vprintf(origin->builder->arena, format, arguments),
-		   true);
-	va_end(arguments);
 }

@@ -32,8 +32,6 @@ struct catalog_builder {
 	string_list inputs;
 	struct names keys;
 	size_t rows_made;
-	struct model_builder spare_model;
-	struct catalog_row spare_row;
 };
 
 /* Where an entry comes from. */
@@ -41,13 +39,14 @@ struct entry_origin {
 	struct catalog_builder *builder;
 	struct model_builder *model;
 	const char *file, *name;
+	const char *unit; /* of one of Intel's files for a hybrid, the PMU of its core type */
 };
 
 const char *builder_copy(struct catalog_builder *builder, const char *text); /* NULL gives NULL */
-const char *builder_printf(struct catalog_builder *builder, const char *format, ...)
-	PRINTF_LIKE(2, 3);
-const char *builder_take(struct catalog_builder *builder,
-			 struct buffer *text); /* and releases it; "" is NULL */
+#define builder_printf(builder, ...) arena_printf((builder)->arena, __VA_ARGS__)
+
+/* A copy of the text, which it releases; NULL where that is empty. */
+const char *builder_take(struct catalog_builder *builder, struct buffer *text);
 
 /* Splits a list at any of `separators`, without blanks and empty entries. `list` may be NULL. */
 string_list builder_split(struct catalog_builder *builder, const char *list,
@@ -56,15 +55,10 @@ string_list builder_split(struct catalog_builder *builder, const char *list,
 /* Adds an entry to a list joined by ';', which may be NULL, unless it is there. */
 const char *builder_join(struct catalog_builder *builder, const char *list, const char *entry);
 
-void builder_index(struct catalog_builder *builder, struct names *names, const char *name,
-		   size_t index);
-
 struct model_builder *builder_add_model(struct catalog_builder *builder, const char *name,
 					const char *arch, const char *role);
 struct catalog_row *builder_add_row(struct catalog_builder *builder, struct model_builder *model,
 				    enum table_kind kind, const struct catalog_row *contents);
-
-bool model_builder_is_empty(const struct model_builder *model);
 
 /* A hidden copy of a model of the base catalogue. */
 struct model_builder *builder_adopt(struct catalog_builder *builder,
@@ -74,15 +68,15 @@ struct model_builder *builder_adopt(struct catalog_builder *builder,
 struct catalog_row *builder_find(struct catalog_builder *builder, struct model_builder *model,
 				 enum table_kind kind, const char *name);
 
-/* Both record a defect under one of the rules of `catalog check`. The second cost us something. */
-void builder_flag(const struct entry_origin *origin, const char *rule, const char *fix,
-		  const char *format, ...) PRINTF_LIKE(4, 5);
-void builder_omit(const struct entry_origin *origin, const char *rule, const char *fix,
-		  const char *format, ...) PRINTF_LIKE(4, 5);
+/* Records a defect under one of the rules of `catalog check`, or under none if it is no fault. */
+void builder_defect(const struct entry_origin *origin, bool left_out, const char *rule,
+		    const char *fix, const char *format, ...) PRINTF_LIKE(5, 6);
+#define builder_flag(origin, ...) builder_defect(origin, false, __VA_ARGS__)
+#define builder_omit(origin, ...) builder_defect(origin, true, __VA_ARGS__)
 
 /* The steps, in order. */
 int read_source(struct catalog_builder *builder, const char *path, struct pmustat_diag *diag);
-void link_models(struct catalog_builder *builder);
+void link_models(struct catalog_builder *builder); /* and drops those that are hidden or empty */
 void prepare_formulas(struct catalog_builder *builder, struct model_builder *model);
 void derive_topdown(struct catalog_builder *builder, struct model_builder *model);
 int write_image(struct catalog_builder *builder, struct buffer *image, struct pmustat_diag *diag);

@@ -2,42 +2,16 @@
 
 #include "catalog/import/import.h"
 
-static bool has_contents(const struct catalog_builder *builder)
+static void note_defect(struct arena *arena, const char *const *field, struct compilation *out)
 {
-	vector_for_each(model, &builder->models) {
-		if (!(*model)->hidden && !model_builder_is_empty(*model))
-			return true;
-	}
-	return false;
-}
-
-static void note_defect(struct arena *arena, const struct catalog_row *defect,
-			struct compilation *out)
-{
-	const char *const *field = defect->field;
-	const char *text;
+	const char *name = field[ROW_NAME];
 
 	out->defect_count++;
-	if (!field[DEFECT_LEFT_OUT])
-		return;
-	text = arena_printf(arena, "%s: %s%s%s (%s)", field[ROW_FILE],
-			    field[ROW_NAME] ? field[ROW_NAME] : "", field[ROW_NAME] ? ": " : "",
-			    field[ROW_DESCRIPTION], field[DEFECT_FIX]);
-	vector_push(arena, &out->omissions, text);
-}
-
-static void describe_compilation(struct arena *arena, const struct catalog_builder *builder,
-				 struct compilation *out)
-{
-	vector_for_each(model, &builder->models)
-		vector_for_each(defect, &(*model)->tables[TABLE_DEFECTS])
-			if (!(*model)->hidden)
-				note_defect(arena, *defect, out);
-	vector_for_each(input, &builder->inputs) {
-		const char *path = arena_strdup(arena, *input);
-
-		vector_push(arena, &out->inputs, path);
-	}
+	if (field[DEFECT_LEFT_OUT])
+		vector_push(arena, &out->omissions,
+			    arena_printf(arena, "%s: %s%s%s (%s)", field[ROW_FILE],
+					 name ? name : "", name ? ": " : "", field[ROW_DESCRIPTION],
+					 field[DEFECT_FIX]));
 }
 
 static int finish(struct arena *arena, struct catalog_builder *builder, const char *source,
@@ -48,18 +22,22 @@ static int finish(struct arena *arena, struct catalog_builder *builder, const ch
 
 	assign_arm_revision_ranges(builder);
 	link_models(builder);
-	if (!has_contents(builder))
+	if (!builder->models.count)
 		return diag_fail(diag, -ENODATA,
 				 "give JSON files of events and metrics, or Linux's source tree",
 				 "%s holds no events and no metrics", source);
 	error = write_image(builder, &result.image, diag);
-	if (!error)
-		describe_compilation(arena, builder, &result);
-	if (error)
+	if (error) {
 		buffer_release(&result.image);
-	else
-		*out = result;
-	return error;
+		return error;
+	}
+	vector_for_each(model, &builder->models)
+		vector_for_each(defect, &(*model)->tables[TABLE_DEFECTS])
+			note_defect(arena, (*defect)->field, &result);
+	vector_for_each(input, &builder->inputs)
+		vector_push(arena, &result.inputs, arena_strdup(arena, *input));
+	*out = result;
+	return 0;
 }
 
 int catalog_compile(struct arena *arena, const char *path, const struct catalog *base,
@@ -78,16 +56,11 @@ int catalog_compile_text(struct arena *arena, const char *file, const char *text
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	struct catalog_builder builder = { .arena = scratch, .base = base };
-	struct entry_origin origin = { &builder, .file = file };
-	json_t *document;
+	struct entry_origin origin = { &builder,
+				       builder_add_model(&builder, file, NULL, ROLE_SHARED), file };
+	int error = add_text(&origin, text, length, diag);
 
-	origin.model = builder_add_model(&builder, file, NULL, ROLE_SHARED);
-	document = json_parse(&origin, text, length, diag);
-	if (!document) {
+	if (error)
 		diag_prefix(diag, "%s", file);
-		return -EINVAL;
-	}
-	add_document(&origin, document);
-	json_decref(document);
-	return finish(arena, &builder, file, out, diag);
+	return error ? error : finish(arena, &builder, file, out, diag);
 }

@@ -22,8 +22,8 @@ static const char *syntax_remedy(const json_error_t *error)
 	       "last, and no comments";
 }
 
-json_t *json_parse(const struct entry_origin *origin, const char *text, size_t length,
-		   struct pmustat_diag *diag)
+static json_t *parse(const struct entry_origin *origin, const char *text, size_t length,
+		     struct pmustat_diag *diag)
 {
 	json_error_t error;
 	json_t *document;
@@ -63,15 +63,6 @@ static int read_text(const struct entry_origin *origin, const char *path, struct
 	return 0;
 }
 
-json_t *json_read(const struct entry_origin *origin, const char *path, struct pmustat_diag *diag)
-{
-	CLEANUP(buffer_release) struct buffer contents = { 0 };
-
-	if (read_text(origin, path, &contents, diag))
-		return NULL;
-	return json_parse(origin, buffer_text(&contents), contents.length, diag);
-}
-
 static void add_group_descriptions(const struct entry_origin *origin, json_t *document)
 {
 	const char *name;
@@ -99,7 +90,7 @@ static void add_array(const struct entry_origin *origin, json_t *array)
 		snprintf(label, sizeof(label), "entry %zu", index + 1);
 		place.name = label;
 		if (json_is_object(item))
-			add_object(&place, item);
+			add_json_object(&place, item);
 		else
 			builder_omit(&place, "bad-value", "write {\"MetricName\": ...}",
 				     "it is not an object, and is left out");
@@ -122,33 +113,49 @@ static bool is_foreign(json_t *json)
 	return true;
 }
 
-void add_document(const struct entry_origin *origin, json_t *document)
+static void add_document(const struct entry_origin *origin, json_t *document)
 {
-	if (json_is_array(document) && !is_perfmon_document(document))
-		add_array(origin, document);
-	else if (is_arm_specification(document))
+	if (is_arm_specification(document))
 		add_arm_specification(origin, document);
-	else if (is_perfmon_document(document))
+	else if (origin->model->perfmon_files || is_perfmon_document(document))
 		add_perfmon_document(origin, document);
+	else if (json_is_array(document))
+		add_array(origin, document);
 	else if (text_ends_with(origin->file, "metricgroups.json"))
 		add_group_descriptions(origin, document);
 	else if (json_object_size(document) && is_foreign(document))
 		builder_omit(origin, NULL, "nothing is needed, unless it was meant for a catalogue",
 			     "it is in no format of catalogue that is known, and is left out");
 	else
-		add_object(origin, document);
+		add_json_object(origin, document);
+}
+
+int add_text(const struct entry_origin *origin, const char *text, size_t length,
+	     struct pmustat_diag *diag)
+{
+	json_t *document = parse(origin, text, length, diag);
+
+	if (!document)
+		return -EINVAL;
+	add_document(origin, document);
+	json_decref(document);
+	return 0;
+}
+
+int add_lone_file(const struct entry_origin *origin, const char *path, struct pmustat_diag *diag)
+{
+	CLEANUP(buffer_release) struct buffer contents = { 0 };
+	int error = read_text(origin, path, &contents, diag);
+
+	return error ? error : add_text(origin, buffer_text(&contents), contents.length, diag);
 }
 
 void add_file(const struct entry_origin *origin, const char *path)
 {
 	struct pmustat_diag diag;
-	json_t *document = json_read(origin, path, &diag);
 
-	if (document)
-		add_document(origin, document);
-	else
+	if (add_lone_file(origin, path, &diag))
 		builder_omit(origin, "syntax", diag.remedy, "%s: the file is left out", diag.cause);
-	json_decref(document);
 }
 
 static string_list split_fields(struct catalog_builder *builder, const char *line)
@@ -187,7 +194,7 @@ csv_rows read_mapfile(const struct entry_origin *origin, const char *path)
 	vector_for_each(line, &lines) {
 		string_list fields = split_fields(origin->builder, *line);
 
-		if (**line == '#' || !fields.count || !*fields.items[0] ||
+		if (**line == '#' || !*fields.items[0] ||
 		    name_equal(fields.items[0], "Family-model"))
 			continue;
 		if (fields.count >= 3)

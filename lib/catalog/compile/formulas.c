@@ -1,8 +1,6 @@
 /* Puts retirement latencies into a model's formulas, and reports those that do not parse. */
 #include "catalog/compile/builder.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "expr/formula.h"
 #include "expr/lexer.h"
@@ -79,15 +77,13 @@ static void check_syntax(struct catalog_builder *builder, struct model_builder *
 	struct formula *formula;
 
 	if (formula_compile(scratch, metric->field[METRIC_FORMULA], &env, &formula, &diag))
-		builder_omit(&origin, "formula", builder_copy(builder, diag.remedy),
-			     "%s: the metric will have no value", diag.cause);
+		builder_omit(&origin, "formula", diag.remedy, "%s: the metric will have no value",
+			     diag.cause);
 }
 
 void prepare_formulas(struct catalog_builder *builder, struct model_builder *model)
 {
 	vector_for_each(metric, &model->tables[TABLE_METRICS]) {
-		if (!(*metric)->field[METRIC_FORMULA])
-			continue;
 		insert_latencies(builder, model, *metric);
 		check_syntax(builder, model, *metric);
 	}

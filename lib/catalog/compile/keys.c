@@ -22,8 +22,9 @@ static const struct key_spec {
 	const char *spelling;
 	enum key_type type;
 	enum key_weight weight;
+	unsigned char columns[ENTRY_KIND_COUNT]; /* 0 for none */
 } specs[KEY_COUNT] = {
-#define KEY_SPEC(name, type, weight) { #name, type, weight },
+#define KEY_SPEC(name, ...) { #name, __VA_ARGS__ },
 	SCHEMA_KEYS(KEY_SPEC)
 };
 
@@ -44,7 +45,7 @@ static int find_key(struct catalog_builder *builder, const char *spelling)
 {
 	if (!builder->keys.count)
 		for (size_t key = 0; key < KEY_COUNT; key++)
-			builder_index(builder, &builder->keys, specs[key].spelling, key);
+			names_put(builder->arena, &builder->keys, specs[key].spelling, (int)key);
 	return names_find(&builder->keys, spelling);
 }
 
@@ -85,24 +86,19 @@ static bool put_value(struct buffer *text, json_t *json, enum key_type type)
 	return fits;
 }
 
-static bool read_value(struct catalog_builder *builder, json_t *json, enum key_type type,
-		       const char **out)
+/* Gives false for a text that is not of the key's type. */
+static bool set_value(struct catalog_object *object, enum key key, const char *text)
 {
-	CLEANUP(buffer_release) struct buffer text = { 0 };
-	const char *value;
+	const char *value = text_trim(arena_strdup(object->origin.builder->arena, text));
+	enum key_type type = specs[key].type;
 	uint64_t number;
 
-	if (!put_value(&text, json, type))
-		return false;
-	if (!text.length)
-		return true;
-	value = text_trim((char *)buffer_text(&text));
 	if (!*value || (type == FLAG && name_in_list(value, "0;false;no", ';')))
 		return true;
 	if ((type == FLAG && !name_in_list(value, "1;true;yes", ';')) ||
 	    (type == COUNT && (!text_to_u64(value, &number) || number > UINT8_MAX)))
 		return false;
-	*out = builder_copy(builder, value);
+	object->value[key] = value;
 	return true;
 }
 
@@ -124,7 +120,7 @@ static bool survives_unknown_key(const struct catalog_object *object, const char
 	if (near.names[0] && (near.distances[0] <= 2 || strcasestr(near.names[0], spelling))) {
 		int key = find_key(builder, near.names[0]);
 
-		vital = key != NONE && specs[key].weight == VITAL && !object->value[key];
+		vital = specs[key].weight == VITAL && !object->value[key];
 		fix = builder_printf(builder, "write %s", near.names[0]);
 	}
 	builder_omit(&object->origin, "misspelt-key", fix, "'%.80s' is not a key: %s", spelling,
@@ -149,8 +145,24 @@ static bool survives_wrong_type(const struct catalog_object *object, enum key ke
 	return !vital;
 }
 
+static bool take_name(struct catalog_object *object)
+{
+	struct entry_origin *origin = &object->origin;
+
+	for (int key = KEY_ArchStdEvent; key >= KEY_EventName; key--)
+		if (object->value[key])
+			origin->name = object->value[key];
+	if (!origin->name || strlen(origin->name) < NAME_LIMIT)
+		return true;
+	origin->name = builder_printf(origin->builder, "%.40s", origin->name);
+	builder_omit(origin, "bad-name", "shorten it", "the name has %d bytes or more: %s",
+		     NAME_LIMIT, fate(true));
+	return false;
+}
+
 bool object_read(struct catalog_object *object, json_t *json)
 {
+	CLEANUP(buffer_release) struct buffer text = { 0 };
 	struct catalog_builder *builder = object->origin.builder;
 	bool wrong[KEY_COUNT] = { false }, usable = true, tidy = true;
 	const char *spelling;
@@ -159,20 +171,14 @@ bool object_read(struct catalog_object *object, json_t *json)
 	json_object_foreach(json, spelling, value) {
 		int key = find_key(builder, spelling);
 
+		text.length = 0;
 		if (key != NONE)
-			wrong[key] =
-				!read_value(builder, value, specs[key].type, &object->value[key]);
+			wrong[key] = !put_value(&text, value, specs[key].type) ||
+				     !set_value(object, key, buffer_text(&text));
 		tidy &= key != NONE && !wrong[key] && text_equal(spelling, specs[key].spelling);
 	}
-	for (int key = KEY_ArchStdEvent; key >= KEY_EventName; key--)
-		if (object->value[key])
-			object->origin.name = object->value[key];
-	if (object->origin.name && strlen(object->origin.name) >= NAME_LIMIT) {
-		object->origin.name = builder_printf(builder, "%.40s", object->origin.name);
-		builder_omit(&object->origin, "bad-name", "shorten it",
-			     "the name has %d bytes or more: %s", NAME_LIMIT, fate(true));
+	if (!take_name(object))
 		return false;
-	}
 	if (tidy)
 		return true;
 	json_object_foreach(json, spelling, value) {
@@ -189,4 +195,32 @@ bool object_read(struct catalog_object *object, json_t *json)
 				     spelling);
 	}
 	return usable;
+}
+
+bool object_accept(struct catalog_object *object)
+{
+	bool usable = true;
+
+	for (enum key key = 0; key < KEY_COUNT; key++) {
+		const char *text = object->value[key];
+
+		object->value[key] = NULL;
+		if (text && !set_value(object, key, text))
+			usable &= survives_wrong_type(object, key);
+	}
+	return take_name(object) && usable;
+}
+
+void object_fill(const struct catalog_object *object, enum entry_kind kind, struct catalog_row *row)
+{
+	for (enum key key = 0; key < KEY_COUNT; key++)
+		if (object->value[key] && specs[key].columns[kind])
+			row->field[specs[key].columns[kind]] = object->value[key];
+	if (object->value[kind])
+		row->field[ROW_NAME] = object->value[kind];
+	if (object->value[KEY_BriefDescription])
+		row->field[ROW_DESCRIPTION] = object->value[KEY_BriefDescription];
+	if (object->value[KEY_Unit])
+		row->field[ROW_PMU] = unit_pmu(object->origin.builder, object->value[KEY_Unit]);
+	row->field[ROW_FILE] = object->origin.file;
 }

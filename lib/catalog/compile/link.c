@@ -208,10 +208,22 @@ static void link_model(struct catalog_builder *builder, struct model_builder *mo
 	model->linked = true;
 }
 
+static bool is_empty(const struct model_builder *model)
+{
+	for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
+		if (model->tables[kind].count)
+			return false;
+	return !model->about.field[MODEL_CORE_NAME];
+}
+
 void link_models(struct catalog_builder *builder)
 {
+	size_t kept = 0;
+
 	for (size_t i = 0; i < builder->models.count; i++)
 		link_model(builder, builder->models.items[i], 0);
 	vector_for_each(model, &builder->models)
-		(*model)->hidden |= model_builder_is_empty(*model);
+		if (!(*model)->hidden && !is_empty(*model))
+			builder->models.items[kept++] = *model;
+	builder->models.count = kept;
 }

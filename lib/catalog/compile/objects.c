@@ -5,22 +5,10 @@
 #include "catalog/compile/sources.h"
 #include "machine/cpu_id.h"
 
-struct key_column {
-	enum key key;
-	unsigned column;
-};
-
-static void fill(struct catalog_row *row, const struct catalog_object *object,
-		 const struct key_column *columns, size_t count)
+static void add_row(const struct catalog_object *object, enum table_kind kind,
+		    const struct catalog_row *row)
 {
-	for (size_t i = 0; i < count; i++)
-		if (object->value[columns[i].key])
-			row->field[columns[i].column] = object->value[columns[i].key];
-	if (object->value[KEY_BriefDescription])
-		row->field[ROW_DESCRIPTION] = object->value[KEY_BriefDescription];
-	if (object->value[KEY_Unit])
-		row->field[ROW_PMU] = unit_pmu(object->origin.builder, object->value[KEY_Unit]);
-	row->field[ROW_FILE] = object->origin.file;
+	builder_add_row(object->origin.builder, object->origin.model, kind, row);
 }
 
 static void omit_value(const struct catalog_object *object, enum key key, const char *what,
@@ -55,11 +43,9 @@ static bool scale_is_clear(const struct catalog_object *object)
 
 static const char *topic_of(struct catalog_builder *builder, const char *file)
 {
-	const char *slash = strrchr(file, '/');
-	const char *name = slash ? slash + 1 : file;
 	struct buffer topic = { 0 };
 
-	for (; *name && !name_equal(name, ".json"); name++)
+	for (const char *name = path_base(file); *name && !name_equal(name, ".json"); name++)
 		buffer_putc(&topic, *name == '-' ? ' ' : *name);
 	return builder_take(builder, &topic);
 }
@@ -81,23 +67,10 @@ static const char *alternative_codes(const struct catalog_object *object)
 
 static void add_event(const struct catalog_object *object, const struct catalog_row *standard)
 {
-	static const struct key_column columns[] = {
-		{ KEY_EventName, ROW_NAME },
-		{ KEY_Compat, EVENT_COMPAT },
-		{ KEY_Aliases, EVENT_ALIASES },
-		{ KEY_PublicDescription, EVENT_LONG_DESCRIPTION },
-		{ KEY_Definition, EVENT_DEFINITION },
-		{ KEY_Caveat, EVENT_CAVEAT },
-		{ KEY_ScaleUnit, EVENT_SCALE_UNIT },
-		{ KEY_Counter, EVENT_COUNTERS },
-		{ KEY_PerPkg, EVENT_PER_PACKAGE },
-		{ KEY_Deprecated, EVENT_DEPRECATED },
-		{ KEY_RetirementLatencyMean, EVENT_RETIREMENT_LATENCY },
-	};
 	struct catalog_builder *builder = object->origin.builder;
 	struct catalog_row row = standard ? *standard : (struct catalog_row){ 0 };
 
-	fill(&row, object, columns, ARRAY_SIZE(columns));
+	object_fill(object, OF_EVENT, &row);
 	row.field[EVENT_TERMS] = object_terms(object, row.field[EVENT_TERMS]);
 	row.field[EVENT_TOPIC] = topic_of(builder, object->origin.file);
 	if (object->value[KEY_AlternativeCodes])
@@ -108,7 +81,7 @@ static void add_event(const struct catalog_object *object, const struct catalog_
 			row.field[EVENT_LONG_DESCRIPTION] ? row.field[EVENT_LONG_DESCRIPTION] : "",
 			row.field[EVENT_LONG_DESCRIPTION] ? " " : "", object->value[KEY_Errata]);
 	if (row.field[EVENT_TERMS] && scale_is_clear(object))
-		builder_add_row(builder, object->origin.model, TABLE_EVENTS, &row);
+		add_row(object, TABLE_EVENTS, &row);
 }
 
 static void read_range(const struct catalog_object *object, struct catalog_row *row)
@@ -145,29 +118,14 @@ static const char *group_list(const struct catalog_object *object)
 
 static void add_metric(const struct catalog_object *object, const struct catalog_row *standard)
 {
-	static const struct key_column columns[] = {
-		{ KEY_MetricName, ROW_NAME },
-		{ KEY_Compat, METRIC_COMPAT },
-		{ KEY_MetricExpr, METRIC_FORMULA },
-		{ KEY_MetricThreshold, METRIC_THRESHOLD },
-		{ KEY_MetricConstraint, METRIC_CONSTRAINT },
-		{ KEY_PublicDescription, METRIC_LONG_DESCRIPTION },
-		{ KEY_ScaleUnit, METRIC_SCALE_UNIT },
-		{ KEY_TopdownParent, METRIC_PARENT },
-		{ KEY_TopdownUseful, METRIC_USEFUL },
-		{ KEY_Advice, METRIC_ADVICE },
-		{ KEY_NextGroups, METRIC_NEXT_GROUPS },
-		{ KEY_Locate, METRIC_LOCATE },
-		{ KEY_Caveat, METRIC_CAVEAT },
-		{ KEY_Aliases, METRIC_ALIASES },
-	};
-	struct catalog_row row = standard ? *standard : (struct catalog_row){ 0 };
+	struct catalog_row row =
+		standard ? *standard
+			 : (struct catalog_row){ .field[ROW_NAME] = object->origin.name };
 
 	if ((!standard && !has_key(object, KEY_MetricExpr)) || !scale_is_clear(object))
 		return;
-	row.field[ROW_NAME] = standard ? row.field[ROW_NAME] : object->origin.name;
 	row.field[METRIC_PLACE] = NULL;
-	fill(&row, object, columns, ARRAY_SIZE(columns));
+	object_fill(object, OF_METRIC, &row);
 	if (object->value[KEY_MetricGroup])
 		row.field[METRIC_GROUPS] = group_list(object);
 	if (object->value[KEY_Range])
@@ -181,40 +139,12 @@ static void add_metric(const struct catalog_object *object, const struct catalog
 			   "write NO_GROUP_EVENTS, NO_GROUP_EVENTS_NMI or NO_GROUP_EVENTS_SMT");
 		row.field[METRIC_CONSTRAINT] = NULL;
 	}
-	builder_add_row(object->origin.builder, object->origin.model, TABLE_METRICS, &row);
-}
-
-static const char *ids_arch(struct catalog_builder *builder, const char *list)
-{
-	string_list ids = builder_split(builder, list, ";");
-
-	return ids.count ? pattern_arch(ids.items[0]) : NULL;
+	add_row(object, TABLE_METRICS, &row);
 }
 
 static void add_core(const struct catalog_object *object)
 {
-	static const struct key_column columns[] = {
-		{ KEY_CoreName, MODEL_CORE_NAME },
-		{ KEY_CoreName, ROW_NAME },
-		{ KEY_CoreAliases, MODEL_ALIASES },
-		{ KEY_CpuIds, MODEL_CPU_IDS },
-		{ KEY_CpuIdAliases, MODEL_CPU_ID_ALIASES },
-		{ KEY_ExampleCpuId, MODEL_EXAMPLE_CPU_ID },
-		{ KEY_Generic, MODEL_GENERIC },
-		{ KEY_IdsInLinux, MODEL_IDS_IN_LINUX },
-		{ KEY_Family, MODEL_FAMILY },
-		{ KEY_Counters, MODEL_COUNTERS },
-		{ KEY_FixedCounters, MODEL_FIXED_COUNTERS },
-		{ KEY_CountersWithoutSmt, MODEL_COUNTERS_WITHOUT_SMT },
-		{ KEY_CounterLimits, MODEL_COUNTER_LIMITS },
-		{ KEY_Slots, MODEL_SLOTS },
-		{ KEY_PmuName, MODEL_PMU_NAME },
-		{ KEY_PmuNames, MODEL_PMU_NAMES },
-		{ KEY_PmuFormats, MODEL_PMU_FORMATS },
-		{ KEY_CompleteEvents, MODEL_COMPLETE_EVENTS },
-		{ KEY_GenericEvents, MODEL_GENERIC_EVENTS },
-		{ KEY_GenericStandIns, MODEL_GENERIC_STAND_INS },
-	};
+	string_list ids = builder_split(object->origin.builder, object->value[KEY_CpuIds], ";");
 	struct model_builder *model = object->origin.model;
 
 	if (model->about.field[MODEL_CORE_NAME]) {
@@ -223,23 +153,16 @@ static void add_core(const struct catalog_object *object)
 			     model->about.field[MODEL_CORE_NAME]);
 		return;
 	}
-	fill(&model->about, object, columns, ARRAY_SIZE(columns));
+	object_fill(object, OF_CORE, &model->about);
 	model->about.field[MODEL_ROLE] = ROLE_CPU;
-	if (!model->about.field[MODEL_ARCH] && object->value[KEY_CpuIds])
-		model->about.field[MODEL_ARCH] =
-			ids_arch(object->origin.builder, object->value[KEY_CpuIds]);
+	if (!model->about.field[MODEL_ARCH] && ids.count)
+		model->about.field[MODEL_ARCH] = pattern_arch(ids.items[0]);
 	model->extends = object->value[KEY_Extends];
 	model->includes = object->value[KEY_Includes];
 }
 
 static void add_erratum(const struct catalog_object *object)
 {
-	static const struct key_column columns[] = {
-		{ KEY_ErratumName, ROW_NAME },
-		{ KEY_FirstRevision, ERRATUM_FIRST_REVISION },
-		{ KEY_FixedRevision, ERRATUM_FIXED_REVISION },
-		{ KEY_Distorts, ERRATUM_DISTORTS },
-	};
 	struct catalog_row row = { .field[ERRATUM_FIRST_REVISION] = "r0p0" };
 	unsigned revision;
 
@@ -248,18 +171,12 @@ static void add_erratum(const struct catalog_object *object)
 			omit_value(object, key, "the erratum", "write a revision such as r0p3");
 			return;
 		}
-	fill(&row, object, columns, ARRAY_SIZE(columns));
-	builder_add_row(object->origin.builder, object->origin.model, TABLE_ERRATA, &row);
+	object_fill(object, OF_ERRATUM, &row);
+	add_row(object, TABLE_ERRATA, &row);
 }
 
 static void add_identity(const struct catalog_object *object)
 {
-	static const struct key_column columns[] = {
-		{ KEY_IdentityName, ROW_NAME },
-		{ KEY_Parts, IDENTITY_PARTS },
-		{ KEY_Whole, IDENTITY_WHOLE },
-		{ KEY_Tolerance, IDENTITY_TOLERANCE },
-	};
 	const char *relation = object->value[KEY_Relation];
 	struct catalog_row row = { .field[IDENTITY_AT_MOST] =
 					   name_equal(relation, "at-most") ? "1" : NULL };
@@ -267,115 +184,100 @@ static void add_identity(const struct catalog_object *object)
 
 	if (!has_key(object, KEY_Parts) || !has_key(object, KEY_Whole))
 		return;
-	fill(&row, object, columns, ARRAY_SIZE(columns));
+	object_fill(object, OF_IDENTITY, &row);
 	if (relation && !name_in_list(relation, "sum;at-most", ';'))
 		omit_value(object, KEY_Relation, "the identity", "write sum or at-most");
 	else if (object->value[KEY_Tolerance] &&
 		 (!text_to_double(object->value[KEY_Tolerance], &tolerance) || tolerance < 0))
 		omit_value(object, KEY_Tolerance, "the identity", "write a share, such as 0.02");
 	else
-		builder_add_row(object->origin.builder, object->origin.model, TABLE_IDENTITIES,
-				&row);
+		add_row(object, TABLE_IDENTITIES, &row);
 }
 
 static void add_plain_row(const struct catalog_object *object, enum table_kind kind)
 {
-	static const struct key_column columns[] = {
-		{ KEY_GroupName, ROW_NAME },
-		{ KEY_CountersNumGeneric, COUNTERS_GENERAL },
-		{ KEY_CountersNumFixed, COUNTERS_FIXED },
-	};
 	struct catalog_row row = { .field[ROW_NAME] = "counters" };
 
-	fill(&row, object, columns, ARRAY_SIZE(columns));
-	builder_add_row(object->origin.builder, object->origin.model, kind, &row);
+	row.field[COUNTERS_GENERAL] = object->value[KEY_CountersNumGeneric];
+	row.field[COUNTERS_FIXED] = object->value[KEY_CountersNumFixed];
+	object_fill(object, OF_GROUP, &row);
+	add_row(object, kind, &row);
 }
 
-/* Follows a chain of standard models. The object's own keys say which kind it wants first. */
-static bool add_from_standard(const struct catalog_object *object, struct model_builder *standard)
+/* Either may be NULL. Where both have the name, the object's own keys say which it means. */
+static bool add_like(const struct catalog_object *object, const struct catalog_row *event,
+		     const struct catalog_row *metric)
 {
-	const char *name = object->value[KEY_ArchStdEvent];
 	bool wants_metric = object->value[KEY_MetricExpr] || object->value[KEY_MetricName] ||
 			    object->value[KEY_MetricGroup];
 
-	for (; standard; standard = standard->standard) {
-		struct catalog_row *event =
-			builder_find(object->origin.builder, standard, TABLE_EVENTS, name);
-		struct catalog_row *metric =
-			builder_find(object->origin.builder, standard, TABLE_METRICS, name);
-
-		if (metric && (wants_metric || !event))
-			add_metric(object, metric);
-		else if (event)
-			add_event(object, event);
-		if (event || metric)
-			return true;
-	}
-	return false;
-}
-
-static struct model_builder *find_model(struct catalog_builder *builder, const char *name,
-					const char *arch, bool hidden)
-{
-	vector_for_each(model, &builder->models)
-		if ((*model)->hidden == hidden &&
-		    text_equal((*model)->about.field[ROW_NAME], name) &&
-		    text_equal((*model)->about.field[MODEL_ARCH], arch))
-			return *model;
-	return NULL;
+	if (metric && (wants_metric || !event))
+		add_metric(object, metric);
+	else if (event)
+		add_event(object, event);
+	return event || metric;
 }
 
 /* A user's file serves every CPU, but a standard event only its own architecture. */
 static struct model_builder *twin_for(const struct entry_origin *origin, const char *arch)
 {
 	const char *name = origin->model->about.field[ROW_NAME];
-	struct model_builder *twin;
 
 	if (!arch || origin->model->about.field[MODEL_ARCH])
 		return origin->model;
-	twin = find_model(origin->builder, name, arch, false);
-	return twin ? twin : builder_add_model(origin->builder, name, arch, ROLE_SHARED);
+	vector_for_each(model, &origin->builder->models)
+		if (!(*model)->hidden && text_equal((*model)->about.field[ROW_NAME], name) &&
+		    text_equal((*model)->about.field[MODEL_ARCH], arch))
+			return *model;
+	return builder_add_model(origin->builder, name, arch, ROLE_SHARED);
+}
+
+static bool find_in_base(const struct catalog_model *model, enum table_kind kind, const char *name,
+			 struct catalog_row *row)
+{
+	struct catalog_table table = image_table(model->catalog, model->index, kind);
+	size_t first;
+
+	return image_find(model->catalog, table, name, &first) &&
+	       image_row(model->catalog, table, first, row->field);
 }
 
 static bool add_from_base(const struct catalog_object *object, bool common)
 {
 	const char *name = object->value[KEY_ArchStdEvent];
 	const char *arch = object->origin.model->about.field[MODEL_ARCH];
-	struct catalog_builder *builder = object->origin.builder;
+	const struct catalog *base = object->origin.builder->base;
+	struct catalog_object placed = *object;
+	struct catalog_row event, metric;
 	struct catalog_model model;
 	bool found = false;
 
-	for (size_t i = 0; builder->base && catalog_model_at(builder->base, i, &model); i++) {
-		struct catalog_object placed = *object;
-		struct catalog_row row;
-		size_t first;
+	for (size_t i = 0; base && catalog_model_at(base, i, &model); i++) {
+		bool is_standard = catalog_model_role(&model) == CATALOG_STANDARD &&
+				   (!arch || text_equal(arch, model.arch));
+		bool fits = common ? !model.arch : is_standard;
+		bool has_event = fits && find_in_base(&model, TABLE_EVENTS, name, &event);
+		bool has_metric = fits && find_in_base(&model, TABLE_METRICS, name, &metric);
 
-		if (common ? model.arch != NULL
-			   : catalog_model_role(&model) != CATALOG_STANDARD ||
-				     (arch && !text_equal(arch, model.arch)))
+		if (!has_event && !has_metric)
 			continue;
-		for (int pass = 0; pass < 2; pass++) {
-			bool is_metric = (pass == 0) == (object->value[KEY_MetricExpr] != NULL);
-			struct catalog_table table =
-				image_table(builder->base, model.index,
-					    is_metric ? TABLE_METRICS : TABLE_EVENTS);
-
-			if (!image_find(builder->base, table, name, &first))
-				continue;
-			image_row(builder->base, table, first, row.field);
-			placed.origin.model = twin_for(&object->origin, model.arch);
-			(is_metric ? add_metric : add_event)(&placed, &row);
-			found = true;
-			break;
-		}
+		placed.origin.model = twin_for(&object->origin, model.arch);
+		found = add_like(&placed, has_event ? &event : NULL, has_metric ? &metric : NULL);
 	}
 	return found;
 }
 
 static void add_standard_entry(const struct catalog_object *object)
 {
-	if (add_from_standard(object, object->origin.model->standard) ||
-	    add_from_base(object, false) || add_from_base(object, true))
+	struct catalog_builder *builder = object->origin.builder;
+	const char *name = object->value[KEY_ArchStdEvent];
+
+	for (struct model_builder *from = object->origin.model->standard; from;
+	     from = from->standard)
+		if (add_like(object, builder_find(builder, from, TABLE_EVENTS, name),
+			     builder_find(builder, from, TABLE_METRICS, name)))
+			return;
+	if (add_from_base(object, false) || add_from_base(object, true))
 		return;
 	if (object->value[KEY_MetricExpr]) {
 		builder_flag(
@@ -389,31 +291,41 @@ static void add_standard_entry(const struct catalog_object *object)
 		     "no standard event or metric has this name: the entry is left out");
 }
 
-void add_object(const struct entry_origin *origin, json_t *json)
+static void add_object(const struct catalog_object *object)
+{
+	const char *const *value = object->value;
+
+	if (value[KEY_ArchStdEvent]) {
+		add_standard_entry(object);
+	} else if (value[KEY_EventName] || value[KEY_MetricName]) {
+		if (value[KEY_EventName])
+			add_event(object, NULL);
+		if (value[KEY_MetricName])
+			add_metric(object, NULL);
+	} else if (value[KEY_CoreName]) {
+		add_core(object);
+	} else if (value[KEY_ErratumName]) {
+		add_erratum(object);
+	} else if (value[KEY_IdentityName]) {
+		add_identity(object);
+	} else if (value[KEY_GroupName] || value[KEY_CountersNumGeneric]) {
+		add_plain_row(object, value[KEY_GroupName] ? TABLE_GROUPS : TABLE_COUNTERS);
+	} else {
+		builder_omit(&object->origin, "missing-key", "add EventName or MetricName",
+			     "it has no name: the entry is left out");
+	}
+}
+
+void add_json_object(const struct entry_origin *origin, json_t *json)
 {
 	struct catalog_object object = { .origin = *origin };
 
-	if (!object_read(&object, json))
-		return;
-	if (object.value[KEY_ArchStdEvent]) {
-		add_standard_entry(&object);
-	} else if (object.value[KEY_EventName] || object.value[KEY_MetricName]) {
-		if (object.value[KEY_EventName])
-			add_event(&object, NULL);
-		if (object.value[KEY_MetricName])
-			add_metric(&object, NULL);
-	} else if (object.value[KEY_CoreName]) {
-		add_core(&object);
-	} else if (object.value[KEY_ErratumName]) {
-		add_erratum(&object);
-	} else if (object.value[KEY_IdentityName]) {
-		add_identity(&object);
-	} else if (object.value[KEY_GroupName]) {
-		add_plain_row(&object, TABLE_GROUPS);
-	} else if (object.value[KEY_CountersNumGeneric]) {
-		add_plain_row(&object, TABLE_COUNTERS);
-	} else if (json_object_size(json)) {
-		builder_omit(&object.origin, "missing-key", "add EventName or MetricName",
-			     "it has no name: the entry is left out");
-	}
+	if (json_object_size(json) && object_read(&object, json))
+		add_object(&object);
+}
+
+void add_imported_object(struct catalog_object *object)
+{
+	if (object_accept(object))
+		add_object(object);
 }

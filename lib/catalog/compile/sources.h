@@ -7,13 +7,10 @@ enum {
 	SOURCE_FILE_LIMIT = 64 << 20
 };
 
-/* Both give NULL after setting the diagnostic. `file` is the name to show. */
-json_t *json_parse(const struct entry_origin *origin, const char *text, size_t length,
-		   struct pmustat_diag *diag);
-json_t *json_read(const struct entry_origin *origin, const char *path, struct pmustat_diag *diag);
-
-/* Adds a file's contents, in any of the formats that we know, to origin->model. */
-void add_document(const struct entry_origin *origin, json_t *document);
+/* Both add one JSON file, in any of the formats that we know, to origin->model. */
+int add_text(const struct entry_origin *origin, const char *text, size_t length,
+	     struct pmustat_diag *diag);
+int add_lone_file(const struct entry_origin *origin, const char *path, struct pmustat_diag *diag);
 
 /* The same for a file among many, where one that cannot be read is only an omission. */
 void add_file(const struct entry_origin *origin, const char *path);

@@ -3,14 +3,21 @@
 #include "catalog/compile/builder.h"
 
 #define GROUP_SUFFIX "_group"
+#define DEEPEST_LEVEL 16
 
 /* Hybrid models have a tree for each PMU. */
 static const char *key_of(struct catalog_builder *builder, const struct catalog_row *metric,
-			  const char *name, size_t length)
+			  const char *name)
 {
-	return builder_printf(builder, "%s/%.*s",
-			      metric->field[ROW_PMU] ? metric->field[ROW_PMU] : "", (int)length,
-			      name);
+	const char *pmu = metric->field[ROW_PMU];
+
+	return pmu ? builder_printf(builder, "%s/%s", pmu, name) : name;
+}
+
+/* The group that holds a node's children. */
+static const char *family_of(struct catalog_builder *builder, const char *node)
+{
+	return builder_printf(builder, "%s" GROUP_SUFFIX, node);
 }
 
 /* Intel's descriptions end in "Sample with: EVENT;EVENT." */
@@ -30,25 +37,19 @@ static const char *locator_of(struct catalog_builder *builder, const struct cata
 	return length ? builder_printf(builder, "%.*s", (int)length, event) : NULL;
 }
 
-struct placement {
-	struct catalog_builder *builder;
-	const row_list *metrics;
-	struct names placed; /* the level above the one being placed */
-};
-
-static const char *parent_of(const struct placement *placement, const struct catalog_row *metric)
+/* `above` has the nodes of the level above, by the names of their families. */
+static const char *parent_of(struct catalog_builder *builder, const row_list *metrics,
+			     const struct names *above, const struct catalog_row *metric)
 {
-	string_list groups = builder_split(placement->builder, metric->field[METRIC_GROUPS], ";");
+	string_list groups = builder_split(builder, metric->field[METRIC_GROUPS], ";");
 
 	vector_for_each(group, &groups) {
-		int index = NONE;
+		int index = text_ends_with(*group, GROUP_SUFFIX)
+				    ? names_find(above, key_of(builder, metric, *group))
+				    : NONE;
 
-		if (text_ends_with(*group, GROUP_SUFFIX))
-			index = names_find(&placement->placed,
-					   key_of(placement->builder, metric, *group,
-						  strlen(*group) - strlen(GROUP_SUFFIX)));
 		if (index != NONE)
-			return placement->metrics->items[index]->field[ROW_NAME];
+			return metrics->items[index]->field[ROW_NAME];
 	}
 	return NULL;
 }
@@ -80,29 +81,30 @@ static const char *root_or_null(const struct catalog_row *metric)
 }
 
 /* Going down a level at a time leaves no cycle and no node without a way to the root. */
-static bool place_level(struct placement *placement, bool top)
+static struct names place_level(struct catalog_builder *builder, const row_list *metrics,
+				const struct names *above)
 {
-	struct catalog_builder *builder = placement->builder;
+	bool top = !above->count;
 	struct names level = { 0 };
 
-	for (size_t i = 0; i < placement->metrics->count; i++) {
-		struct catalog_row *metric = placement->metrics->items[i];
+	for (size_t i = 0; i < metrics->count; i++) {
+		struct catalog_row *metric = metrics->items[i];
 		const char **field = metric->field;
 
 		if (field[METRIC_PARENT])
 			continue;
-		field[METRIC_PARENT] = top ? root_or_null(metric) : parent_of(placement, metric);
+		field[METRIC_PARENT] =
+			top ? root_or_null(metric) : parent_of(builder, metrics, above, metric);
 		if (!field[METRIC_PARENT])
 			continue;
 		if (strcasestr(field[ROW_NAME], top ? "retir" : "light_operations"))
 			field[METRIC_USEFUL] = "1";
 		if (!field[METRIC_LOCATE])
 			field[METRIC_LOCATE] = locator_of(builder, metric);
-		builder_index(builder, &level,
-			      key_of(builder, metric, field[ROW_NAME], strlen(field[ROW_NAME])), i);
+		names_put(builder->arena, &level,
+			  key_of(builder, metric, family_of(builder, field[ROW_NAME])), (int)i);
 	}
-	placement->placed = level;
-	return level.count;
+	return level;
 }
 
 /* After a node, count the group of its children. */
@@ -110,41 +112,37 @@ static void derive_next_groups(struct catalog_builder *builder, const row_list *
 {
 	struct names families = { 0 };
 
-	for (size_t i = 0; i < metrics->count; i++) {
-		const struct catalog_row *child = metrics->items[i];
-		const char *parent = child->field[METRIC_PARENT];
+	vector_for_each(child, metrics) {
+		const char *parent = (*child)->field[METRIC_PARENT];
+		const char *family = parent ? family_of(builder, parent) : NULL;
 
-		if (parent && name_in_list(builder_printf(builder, "%s" GROUP_SUFFIX, parent),
-					   child->field[METRIC_GROUPS], ';'))
-			builder_index(builder, &families,
-				      key_of(builder, child, parent, strlen(parent)), i);
+		if (family && name_in_list(family, (*child)->field[METRIC_GROUPS], ';'))
+			names_put(builder->arena, &families, key_of(builder, *child, family), 0);
 	}
 	vector_for_each(metric, metrics) {
-		const char **field = (*metric)->field, *name = field[ROW_NAME];
+		const char **field = (*metric)->field, *family;
 
 		if (!field[METRIC_PARENT] || field[METRIC_NEXT_GROUPS])
 			continue;
+		family = family_of(builder, field[ROW_NAME]);
 		field[METRIC_NEXT_GROUPS] =
-			names_find(&families, key_of(builder, *metric, name, strlen(name))) == NONE
+			names_find(&families, key_of(builder, *metric, family)) == NONE
 				? topic_of(builder, *metric)
-				: builder_printf(builder, "%s" GROUP_SUFFIX, name);
+				: family;
 	}
 }
 
 void derive_topdown(struct catalog_builder *builder, struct model_builder *model)
 {
-	enum {
-		DEEPEST_LEVEL = 16
-	};
-	struct placement placement = { builder, &model->tables[TABLE_METRICS] };
+	const row_list *metrics = &model->tables[TABLE_METRICS];
+	struct names level = { 0 };
 	bool stated = false;
 
 	if (model->about.field[MODEL_CORE_NAME])
 		return;
-	vector_for_each(metric, placement.metrics)
+	vector_for_each(metric, metrics)
 		stated |= (*metric)->field[METRIC_PARENT] != NULL;
-	for (int level = 1;
-	     !stated && level <= DEEPEST_LEVEL && place_level(&placement, level == 1); level++)
-		;
-	derive_next_groups(builder, placement.metrics);
+	for (int depth = 0; !stated && depth < DEEPEST_LEVEL && (!depth || level.count); depth++)
+		level = place_level(builder, metrics, &level);
+	derive_next_groups(builder, metrics);
 }

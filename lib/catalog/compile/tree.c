@@ -17,11 +17,9 @@ enum {
 struct arch_folder {
 	struct catalog_builder *builder;
 	const char *path;
-	const char *shown; /* what file names start with in messages */
 	const char *arch;
-	struct model_builder *standard;
+	struct model_builder *standard; /* NULL where it belongs to none */
 	csv_rows map;
-	bool is_arch;
 };
 
 static bool is_folder(const char *path)
@@ -44,13 +42,6 @@ static const char *join(struct catalog_builder *builder, const char *folder, con
 		return *name ? name : folder;
 	return builder_printf(builder, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/",
 			      name);
-}
-
-static const char *last_part(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
 }
 
 static string_list entries_of(struct catalog_builder *builder, const char *path)
@@ -97,13 +88,6 @@ static bool holds_arch_folders(struct catalog_builder *builder, const char *path
 	return false;
 }
 
-static bool is_json_name(const char *name)
-{
-	const char *dot = strrchr(name, '.');
-
-	return name_equal(dot, ".json");
-}
-
 /* Gives the number of JSON files. */
 static size_t read_files(struct catalog_builder *builder, struct model_builder *model,
 			 const char *path, const char *shown)
@@ -124,8 +108,8 @@ static size_t read_files(struct catalog_builder *builder, struct model_builder *
 		vector_for_each(name, &names) {
 			const char *file = join(builder, path, *name);
 
-			if (text_equal(*name, "core.json") != (pass == 0) || !is_json_name(*name) ||
-			    is_folder(file))
+			if (text_equal(*name, "core.json") != (pass == 0) ||
+			    !name_equal(strrchr(*name, '.'), ".json") || is_folder(file))
 				continue;
 			origin.file = join(builder, shown, *name);
 			if (is_file(file))
@@ -159,7 +143,7 @@ static void identify_by_name(struct catalog_builder *builder, struct model_build
 	struct catalog_model known;
 
 	if (!builder->base ||
-	    !catalog_find_model(builder->base, last_part(model->about.field[ROW_NAME]), 0,
+	    !catalog_find_model(builder->base, path_base(model->about.field[ROW_NAME]), 0,
 				&known) ||
 	    !known.cpu_ids)
 		return;
@@ -168,27 +152,20 @@ static void identify_by_name(struct catalog_builder *builder, struct model_build
 	model->about.field[MODEL_CPU_IDS] = known.cpu_ids;
 }
 
-static struct model_builder *start_model(const struct arch_folder *folder, const char *name)
-{
-	bool shared = !folder->is_arch || text_equal(last_part(name), "sys");
-	struct model_builder *model = builder_add_model(folder->builder, name, folder->arch,
-							shared ? ROLE_SHARED : ROLE_CPU);
-
-	model->standard = folder->standard;
-	apply_map(folder, model, name);
-	return model;
-}
-
 static void read_models(const struct arch_folder *folder, const char *path, const char *shown,
 			const char *name, int depth)
 {
 	struct catalog_builder *builder = folder->builder;
-	struct model_builder *model = start_model(folder, name);
+	bool shared = !folder->standard || text_equal(path_base(name), "sys");
+	struct model_builder *model =
+		builder_add_model(builder, name, folder->arch, shared ? ROLE_SHARED : ROLE_CPU);
 	struct entry_origin origin = { builder, model, *shown ? shown : ".", name };
 	string_list names = entries_of(builder, path);
 	const char **about = model->about.field;
 
-	if (!folder->is_arch)
+	model->standard = folder->standard;
+	apply_map(folder, model, name);
+	if (!folder->standard)
 		identify_by_name(builder, model);
 	model->hidden = !read_files(builder, model, path, shown);
 	if (!model->hidden && text_equal(about[MODEL_ROLE], ROLE_CPU) && !about[MODEL_CPU_IDS] &&
@@ -215,7 +192,7 @@ static struct arch_folder open_arch_folder(struct catalog_builder *builder, cons
 					   const char *shown, const char *name,
 					   struct model_builder *common)
 {
-	struct arch_folder folder = { builder, path, shown, .is_arch = true };
+	struct arch_folder folder = { builder, path };
 	struct entry_origin origin = { builder, .file = join(builder, shown, "mapfile.csv") };
 
 	folder.standard = origin.model = builder_add_model(builder, name, NULL, ROLE_STANDARD);
@@ -274,14 +251,14 @@ static void read_all_architectures(struct catalog_builder *builder, const char *
 		read_files(builder, common, common_path, "common");
 	vector_for_each(name, &names) {
 		const char *child = join(builder, path, *name);
+		const struct entry_origin origin = { builder, common, *name };
 
 		if (!is_folder(child) || text_equal(*name, "common"))
 			continue;
 		if (is_arch_folder(builder, child))
 			read_arch_folder(builder, child, *name, *name, common);
 		else
-			builder_omit(&(struct entry_origin){ builder, common, *name }, NULL,
-				     "give it a mapfile.csv, if it is for real CPUs",
+			builder_omit(&origin, NULL, "give it a mapfile.csv, if it is for real CPUs",
 				     "no CPU id selects this folder: it is left out");
 	}
 }
@@ -314,21 +291,19 @@ static struct arch_folder surroundings(struct catalog_builder *builder, const ch
 				       const char **name)
 {
 	char *above = arena_strdup(builder->arena, path);
-	char *slash;
 
-	*name = last_part(path);
-	for (int depth = 0; above && depth < FOLDER_DEPTH_LIMIT; depth++) {
+	*name = path_base(path);
+	for (int depth = 0; depth < FOLDER_DEPTH_LIMIT; depth++) {
+		char *slash = strrchr(above, '/');
 		struct arch_folder folder;
-
-		slash = strrchr(above, '/');
 		if (!slash || slash == above)
 			break;
 		*slash = '\0';
 		if (!has_mapfile(builder, above) &&
-		    !(name_in_list(last_part(above), ARCHITECTURES, ';') &&
+		    !(name_in_list(path_base(above), ARCHITECTURES, ';') &&
 		      is_arch_folder(builder, above)))
 			continue;
-		folder = open_arch_folder(builder, above, above, last_part(above), NULL);
+		folder = open_arch_folder(builder, above, above, path_base(above), NULL);
 		folder.standard->hidden = true;
 		if (!is_listed(&folder, path + strlen(above) + 1))
 			break;
@@ -338,34 +313,24 @@ static struct arch_folder surroundings(struct catalog_builder *builder, const ch
 	return (struct arch_folder){ .builder = builder };
 }
 
-static int read_lone_file(struct catalog_builder *builder, const char *path,
+static int read_lone_file(const struct arch_folder *folder, const char *path, const char *name,
 			  struct pmustat_diag *diag)
 {
-	struct entry_origin origin = { builder, .file = path };
-	struct arch_folder folder;
-	const char *name;
-	json_t *document;
+	struct catalog_builder *builder = folder->builder;
+	const char *base = path_base(name);
+	struct model_builder *model = builder_add_model(builder, base, folder->arch, ROLE_SHARED);
+	int error;
 
-	folder = surroundings(builder, real_path(builder, path), &name);
-	if (is_perfmon_mapfile(&folder.map)) {
-		read_perfmon_tree(builder, folder.path, &folder.map, name);
-		return 0;
-	}
-	origin.model = builder_add_model(builder, last_part(name), folder.arch, ROLE_SHARED);
-	origin.model->standard = folder.standard;
-	if (last_part(name) != name)
-		apply_map(&folder, origin.model,
-			  builder_printf(builder, "%.*s", (int)(last_part(name) - name - 1), name));
-	if (origin.model->about.field[MODEL_CPU_IDS])
-		origin.model->about.field[MODEL_ROLE] = ROLE_CPU;
-	document = json_read(&origin, path, diag);
-	if (!document) {
+	model->standard = folder->standard;
+	if (base != name)
+		apply_map(folder, model,
+			  arena_strndup(builder->arena, name, (size_t)(base - name - 1)));
+	if (model->about.field[MODEL_CPU_IDS])
+		model->about.field[MODEL_ROLE] = ROLE_CPU;
+	error = add_lone_file(&(struct entry_origin){ builder, model, path }, path, diag);
+	if (error)
 		diag_prefix(diag, "%s", path);
-		return -EINVAL;
-	}
-	add_document(&origin, document);
-	json_decref(document);
-	return 0;
+	return error;
 }
 
 /* Where Linux's tree, the upper part of it, or Arm's repository keeps the events. */
@@ -385,20 +350,22 @@ static const char *events_folder(struct catalog_builder *builder, const char *pa
 
 int read_source(struct catalog_builder *builder, const char *path, struct pmustat_diag *diag)
 {
+	bool is_lone_file = !is_folder(path);
 	struct arch_folder folder;
 	const char *name;
 
-	if (!is_folder(path))
-		return read_lone_file(builder, path, diag);
-	path = events_folder(builder, path);
-	if (is_arch_folder(builder, path)) {
-		read_arch_folder(builder, path, "", last_part(real_path(builder, path)), NULL);
-	} else if (holds_arch_folders(builder, path)) {
+	if (!is_lone_file)
+		path = events_folder(builder, path);
+	if (!is_lone_file && is_arch_folder(builder, path)) {
+		read_arch_folder(builder, path, "", path_base(real_path(builder, path)), NULL);
+	} else if (!is_lone_file && holds_arch_folders(builder, path)) {
 		read_all_architectures(builder, path);
 	} else {
 		folder = surroundings(builder, real_path(builder, path), &name);
 		if (is_perfmon_mapfile(&folder.map))
 			read_perfmon_tree(builder, folder.path, &folder.map, name);
+		else if (is_lone_file)
+			return read_lone_file(&folder, path, name, diag);
 		else
 			read_models(&folder, path, "", name, 1);
 	}

@@ -10,7 +10,7 @@ struct extent {
 };
 
 struct image_writer {
-	struct catalog_builder *builder;
+	struct arena *arena;
 	struct buffer *image;
 	struct buffer strings;
 	struct names offsets;
@@ -42,7 +42,7 @@ static size_t string_offset(struct image_writer *writer, const char *text)
 	if (known != NONE)
 		return (size_t)known;
 	buffer_append(&writer->strings, text, strlen(text) + 1);
-	builder_index(writer->builder, &writer->offsets, text, offset);
+	names_put(writer->arena, &writer->offsets, text, (int)offset);
 	return offset;
 }
 
@@ -71,7 +71,7 @@ static size_t share_table(struct image_writer *writer, size_t offset)
 			return earlier->offset;
 		}
 	}
-	vector_push(writer->builder->arena, &writer->tables, table);
+	vector_push(writer->arena, &writer->tables, table);
 	return offset;
 }
 
@@ -110,23 +110,20 @@ static int by_mapfile(const void *left_item, const void *right_item)
 int write_image(struct catalog_builder *builder, struct buffer *image, struct pmustat_diag *diag)
 {
 	const size_t entry_words = ENTRY_CHECKSUM_WORDS + TABLE_COUNT * TABLE_WORDS;
-	struct image_writer writer = { builder, image, .offsets.exact_case = true };
+	struct image_writer writer = { builder->arena, image, .offsets.exact_case = true };
 	size_t place = HEADER_WORDS + ENTRY_CHECKSUM_WORDS;
 	row_list models = { 0 };
 
 	qsort(builder->models.items, builder->models.count, sizeof(*builder->models.items),
 	      by_mapfile);
 	vector_for_each(model, &builder->models)
-		if (!(*model)->hidden)
-			vector_push(builder->arena, &models, &(*model)->about);
+		vector_push(builder->arena, &models, &(*model)->about);
 	buffer_append(image, IMAGE_MAGIC, IMAGE_MAGIC_SIZE);
 	buffer_repeat(image, '\0',
 		      (HEADER_WORDS + models.count * entry_words) * WORD_SIZE - IMAGE_MAGIC_SIZE);
 	buffer_putc(&writer.strings, '\0');
 	put_table(&writer, HEADER_MODELS, &models, MODEL_WIDTH);
 	vector_for_each(model, &builder->models) {
-		if ((*model)->hidden)
-			continue;
 		for (enum table_kind kind = 0; kind < TABLE_COUNT; kind++)
 			put_table(&writer, place + kind * TABLE_WORDS, &(*model)->tables[kind],
 				  table_width(kind));

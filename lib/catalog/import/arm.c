@@ -1,7 +1,6 @@
 /* Arm's telemetry specifications: one file for each revision of a core. */
 #include "base/text.h"
 #include "catalog/catalog.h"
-#include "catalog/compile/keys.h"
 #include "catalog/import/import.h"
 #include "machine/cpu_id.h"
 
@@ -45,21 +44,28 @@ static const char *machine_name(struct catalog_builder *builder, const char *pro
 	return builder_take(builder, &name);
 }
 
+/* What events, metrics and groups have alike. */
+static struct catalog_object object_of(const struct entry_origin *origin, enum key name_key,
+				       const char *name, json_t *entry)
+{
+	struct catalog_object object = { .origin = *origin };
+
+	object.value[name_key] = name;
+	object.value[KEY_BriefDescription] = member_text(origin->builder, entry, "title");
+	object.value[KEY_PublicDescription] = member_text(origin->builder, entry, "description");
+	return object;
+}
+
 static void add_events(const struct entry_origin *origin, json_t *events)
 {
-	struct catalog_builder *builder = origin->builder;
 	const char *name;
 	json_t *event;
 
 	json_object_foreach(events, name, event) {
-		json_t *object = json_object();
+		struct catalog_object object = object_of(origin, KEY_EventName, name, event);
 
-		set_member(object, "EventName", name);
-		set_member(object, "EventCode", member_text(builder, event, "code"));
-		set_member(object, "BriefDescription", member_text(builder, event, "title"));
-		set_member(object, "PublicDescription", member_text(builder, event, "description"));
-		add_object(origin, object);
-		json_decref(object);
+		object.value[KEY_EventCode] = member_text(origin->builder, event, "code");
+		add_imported_object(&object);
 	}
 }
 
@@ -70,23 +76,18 @@ static void add_metrics(const struct entry_origin *origin, json_t *metrics)
 	json_t *metric;
 
 	json_object_foreach(metrics, name, metric) {
+		struct catalog_object object = object_of(origin, KEY_MetricName, name, metric);
 		const char *units = member_text(builder, metric, "units");
 		json_t *samples = json_object_get(metric, "sample_events");
-		json_t *object = json_object();
 
-		set_member(object, "MetricName", name);
-		set_member(object, "MetricExpr", member_text(builder, metric, "formula"));
-		set_member(object, "BriefDescription", member_text(builder, metric, "title"));
-		set_member(object, "PublicDescription",
-			   member_text(builder, metric, "description"));
-		set_member(object, "Locate", json_string_value(json_array_get(samples, 0)));
+		object.value[KEY_MetricExpr] = member_text(builder, metric, "formula");
+		object.value[KEY_Locate] = json_string_value(json_array_get(samples, 0));
 		if (units)
-			set_member(object, "ScaleUnit",
-				   name_starts_with(units, "percent")
-					   ? "1%"
-					   : builder_printf(builder, "1 %s", units));
-		add_object(origin, object);
-		json_decref(object);
+			object.value[KEY_ScaleUnit] =
+				name_starts_with(units, "percent")
+					? "1%"
+					: builder_printf(builder, "1 %s", units);
+		add_imported_object(&object);
 	}
 }
 
@@ -105,12 +106,9 @@ static void add_groups(const struct entry_origin *origin, json_t *groups)
 	size_t index;
 
 	json_object_foreach(groups, name, group) {
-		json_t *object = json_object();
+		struct catalog_object object = object_of(origin, KEY_GroupName, name, group);
 
-		set_member(object, "GroupName", name);
-		set_member(object, "BriefDescription", member_text(builder, group, "title"));
-		add_object(origin, object);
-		json_decref(object);
+		add_imported_object(&object);
 		json_array_foreach(json_object_get(group, "metrics"), index, member) {
 			struct catalog_row *metric = find_metric(origin, member);
 
@@ -170,14 +168,6 @@ static void add_tree(const struct entry_origin *origin, json_t *tree)
 		add_branches(origin, node);
 }
 
-static struct model_builder *find_specification(struct catalog_builder *builder, uint32_t midr)
-{
-	vector_for_each(model, &builder->models)
-		if ((*model)->specified_midr == midr)
-			return *model;
-	return NULL;
-}
-
 void add_arm_specification(const struct entry_origin *file, json_t *document)
 {
 	json_t *product = json_object_get(document, "product_configuration");
@@ -185,7 +175,6 @@ void add_arm_specification(const struct entry_origin *file, json_t *document)
 		json_object_get(json_object_get(document, "methodologies"), "topdown_methodology");
 	struct catalog_builder *builder = file->builder;
 	struct entry_origin origin = *file;
-	const struct model_builder *twin;
 	uint32_t midr;
 
 	origin.name = member_text(builder, product, "product_name");
@@ -196,13 +185,13 @@ void add_arm_specification(const struct entry_origin *file, json_t *document)
 			"out");
 		return;
 	}
-	twin = find_specification(builder, midr);
-	if (twin) {
-		builder_omit(&origin, NULL, "import it alone to use it",
-			     "%s is for the same revision: the file is left out",
-			     twin->about.field[ROW_FILE]);
-		return;
-	}
+	vector_for_each(twin, &builder->models)
+		if ((*twin)->specified_midr == midr) {
+			builder_omit(&origin, NULL, "import it alone to use it",
+				     "%s is for the same revision: the file is left out",
+				     (*twin)->about.field[ROW_FILE]);
+			return;
+		}
 	origin.model =
 		builder_add_model(builder, machine_name(builder, origin.name), "arm64", ROLE_CPU);
 	origin.model->about.field[ROW_FILE] = origin.file;

@@ -1,6 +1,7 @@
 /* The vendors' own formats. Each is rewritten to objects of our schema, which are then compiled. */
 #pragma once
 
+#include "catalog/compile/keys.h"
 #include "catalog/compile/sources.h"
 
 bool is_arm_specification(json_t *document);
@@ -12,8 +13,7 @@ void assign_arm_revision_ranges(struct catalog_builder *builder);
 bool is_perfmon_document(json_t *document);
 void add_perfmon_document(const struct entry_origin *file, json_t *document);
 
-/* `unit` is the PMU of a hybrid machine's core type, or NULL. */
-void add_perfmon_metrics(const struct entry_origin *origin, json_t *metrics, const char *unit);
+void add_perfmon_metrics(const struct entry_origin *origin, json_t *metrics);
 
 /* Intel's mapfile names files, where Linux's names folders. */
 bool is_perfmon_mapfile(const csv_rows *map);
@@ -25,6 +25,3 @@ void read_perfmon_tree(struct catalog_builder *builder, const char *root, const 
 
 /* A member as text, be it a string or a number. NULL where absent or empty. */
 const char *member_text(struct catalog_builder *builder, json_t *object, const char *key);
-
-/* Does nothing for a NULL `text`. */
-void set_member(json_t *object, const char *key, const char *text);

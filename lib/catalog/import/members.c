@@ -8,9 +8,3 @@ const char *member_text(struct catalog_builder *builder, json_t *object, const c
 		return builder_printf(builder, "%" JSON_INTEGER_FORMAT, json_integer_value(member));
 	return json_string_length(member) ? json_string_value(member) : NULL;
 }
-
-void set_member(json_t *object, const char *key, const char *text)
-{
-	if (text && json_object_set_new(object, key, json_string_nocheck(text)))
-		out_of_memory();
-}

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "catalog/catalog.h"
-#include "catalog/compile/keys.h"
 #include "catalog/import/import.h"
 
 enum map_column {
@@ -36,12 +35,13 @@ static const char *value_of(struct catalog_builder *builder, json_t *event, cons
 	return text && name_in_list(text, "na;null;none", ';') ? NULL : text;
 }
 
-static bool is_set(struct catalog_builder *builder, json_t *event, const char *key)
+/* NULL for 0 too. */
+static const char *nonzero(struct catalog_builder *builder, json_t *event, const char *key)
 {
 	const char *text = value_of(builder, event, key);
 	uint64_t number;
 
-	return text && (!text_to_u64(text, &number) || number);
+	return text && text_to_u64(text, &number) && !number ? NULL : text;
 }
 
 /* "OFFCORE_RESPONSE:request=A:response=B" cannot be typed after -e; perf has it with dots. */
@@ -60,99 +60,96 @@ static const char *typeable_name(struct catalog_builder *builder, const char *na
 }
 
 /* The kernel's `umask` format takes the extension as its upper bits. */
-static bool extend_mask(const struct entry_origin *origin, json_t *event, json_t *object)
+static bool extend_mask(struct catalog_object *object, json_t *event)
 {
-	struct catalog_builder *builder = origin->builder;
+	struct catalog_builder *builder = object->origin.builder;
 	const char *mask_text = value_of(builder, event, "UMask");
+	const char *extension_text = nonzero(builder, event, "UMaskExt");
 	uint64_t mask = 0, extension;
 
 	/* Where a port or a flow class is given, the extension only repeats it. */
-	if (!is_set(builder, event, "UMaskExt") || is_set(builder, event, "PortMask") ||
-	    is_set(builder, event, "FCMask"))
+	if (!extension_text || object->value[KEY_PortMask] || object->value[KEY_FCMask])
 		return true;
-	if (!text_to_u64(value_of(builder, event, "UMaskExt"), &extension) || extension >> 56 ||
+	if (!text_to_u64(extension_text, &extension) || extension >> 56 ||
 	    (mask_text && !text_to_u64(mask_text, &mask))) {
-		builder_omit(origin, "bad-value", "write one number in each",
+		builder_omit(&object->origin, "bad-value", "write one number in each",
 			     "UMask and UMaskExt cannot be joined: the event is left out");
 		return false;
 	}
-	set_member(object, "UMask", builder_printf(builder, "0x%" PRIx64, extension << 8 | mask));
+	object->value[KEY_UMask] = builder_printf(builder, "0x%" PRIx64, extension << 8 | mask);
 	return true;
 }
 
-static bool convert_filter(const struct entry_origin *origin, json_t *event, json_t *object)
+static bool convert_filter(struct catalog_object *object, json_t *event)
 {
-	struct catalog_builder *builder = origin->builder;
-	const char *filter = value_of(builder, event, "Filter");
+	struct catalog_builder *builder = object->origin.builder;
+	const char *text = nonzero(builder, event, "FILTER_VALUE");
 	uint64_t value;
 
-	if (is_set(builder, event, "Equal"))
-		set_member(object, "Filter", "eq=1");
-	if (!is_set(builder, event, "FILTER_VALUE"))
+	if (nonzero(builder, event, "Equal"))
+		object->value[KEY_Filter] = "eq=1";
+	if (!text)
 		return true;
-	if (!name_equal(filter, "Filter1") ||
-	    !text_to_u64(value_of(builder, event, "FILTER_VALUE"), &value) || value >> 32) {
-		builder_omit(origin, NULL, "give the filter's terms after -e",
+	if (!name_equal(value_of(builder, event, "Filter"), "Filter1") ||
+	    !text_to_u64(text, &value) || value >> 32) {
+		builder_omit(&object->origin, NULL, "give the filter's terms after -e",
 			     "its filter has no known place in config1: the event is left out");
 		return false;
 	}
-	set_member(object, "Filter", builder_printf(builder, "config1=0x%" PRIx64, value << 32));
+	object->value[KEY_Filter] = builder_printf(builder, "config1=0x%" PRIx64, value << 32);
 	return true;
 }
 
-static bool convert_uncore(const struct entry_origin *origin, json_t *event, json_t *object)
+static bool convert_uncore(struct catalog_object *object, json_t *event)
 {
-	struct catalog_builder *builder = origin->builder;
-	const char *type = value_of(builder, event, "CounterType");
-	const char *unit = value_of(builder, event, "Unit");
+	const char *type = value_of(object->origin.builder, event, "CounterType");
+	const char *unit = value_of(object->origin.builder, event, "Unit");
 
+	if (!unit)
+		return true;
 	if (name_equal(type, "FREERUN")) {
-		builder_omit(origin, NULL, "use the kernel's name for it, from 'pmustat list'",
+		builder_omit(&object->origin, NULL,
+			     "use the kernel's name for it, from 'pmustat list'",
 			     "the kernel numbers free-running counters its own way: the event is "
 			     "left out");
 		return false;
 	}
-	set_member(object, "PerPkg", "1");
-	set_member(object, "Unit", name_in_list(unit, "NCU;SANTA", ';') ? "CLOCK" : unit);
-	if (name_equal(type, "FIXED") || name_equal(value_of(builder, event, "Counter"), "FIXED")) {
-		set_member(object, "EventCode", "0xff");
-		json_object_del(object, "UMask");
+	object->value[KEY_PerPkg] = "1";
+	object->value[KEY_Unit] = name_in_list(unit, "NCU;SANTA", ';') ? "CLOCK" : unit;
+	if (name_equal(type, "FIXED") || name_equal(object->value[KEY_Counter], "FIXED")) {
+		object->value[KEY_EventCode] = "0xff";
+		object->value[KEY_UMask] = NULL;
 	}
 	return true;
 }
 
-static void add_event(const struct entry_origin *file, json_t *event, const char *unit)
+static void add_event(const struct entry_origin *file, json_t *event)
 {
-	static const char *const plain[] = { "EventCode", "Counter", "BriefDescription",
-					     "PublicDescription" };
-	static const char *const unless_zero[] = {
-		"UMask",  "CounterMask", "Invert", "EdgeDetect", "AnyThread",	     "PortMask",
-		"FCMask", "ExtSel",	 "Errata", "Deprecated", "SampleAfterValue",
+	static const enum key plain[] = { KEY_EventCode, KEY_Counter, KEY_BriefDescription,
+					  KEY_PublicDescription };
+	static const enum key unless_zero[] = {
+		KEY_UMask,     KEY_CounterMask, KEY_Invert,   KEY_EdgeDetect,
+		KEY_AnyThread, KEY_PortMask,	KEY_FCMask,   KEY_ExtSel,
+		KEY_Errata,    KEY_Deprecated,	KEY_MSRIndex, KEY_SampleAfterValue
 	};
 	struct catalog_builder *builder = file->builder;
-	struct entry_origin origin = *file;
-	json_t *object = json_object();
+	struct catalog_object object = { .origin = *file, .value[KEY_Unit] = file->unit };
+	const char **value = object.value;
 
-	origin.name = typeable_name(builder, value_of(builder, event, "EventName"));
-	set_member(object, "EventName", origin.name);
-	set_member(object, "Unit", unit);
+	value[KEY_EventName] = typeable_name(builder, value_of(builder, event, "EventName"));
+	object.origin.name = value[KEY_EventName];
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
-		set_member(object, plain[i], value_of(builder, event, plain[i]));
+		value[plain[i]] = value_of(builder, event, key_spelling(plain[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(unless_zero); i++)
-		if (is_set(builder, event, unless_zero[i]))
-			set_member(object, unless_zero[i],
-				   value_of(builder, event, unless_zero[i]));
-	if (is_set(builder, event, "MSRIndex")) {
-		set_member(object, "MSRIndex", value_of(builder, event, "MSRIndex"));
-		set_member(object, "MSRValue", value_of(builder, event, "MSRValue"));
-	}
-	if (extend_mask(&origin, event, object) && convert_filter(&origin, event, object) &&
-	    (!value_of(builder, event, "Unit") || convert_uncore(&origin, event, object)))
-		add_object(&origin, object);
-	json_decref(object);
+		value[unless_zero[i]] = nonzero(builder, event, key_spelling(unless_zero[i]));
+	if (value[KEY_MSRIndex])
+		value[KEY_MSRValue] = value_of(builder, event, "MSRValue");
+	if (extend_mask(&object, event) && convert_filter(&object, event) &&
+	    convert_uncore(&object, event))
+		add_imported_object(&object);
 }
 
-static void add_contents(const struct entry_origin *origin, json_t *document, const char *unit)
+static void add_contents(const struct entry_origin *origin, json_t *document)
 {
 	json_t *events = json_is_array(document) ? document : json_object_get(document, "Events");
 	json_t *metrics = json_object_get(document, "Metrics");
@@ -165,15 +162,14 @@ static void add_contents(const struct entry_origin *origin, json_t *document, co
 		return;
 	}
 	json_array_foreach(events, index, event)
-		add_event(origin, event, unit);
-	add_perfmon_metrics(origin, metrics, unit);
+		add_event(origin, event);
+	add_perfmon_metrics(origin, metrics);
 }
 
 /* "ICX/events/icelakex_core.json" gives icelakex. */
 static const char *model_name(struct catalog_builder *builder, const char *file)
 {
-	const char *slash = strrchr(file, '/');
-	const char *start = slash ? slash + 1 : file;
+	const char *start = path_base(file);
 	struct buffer name = { 0 };
 
 	for (const char *byte = start; *byte && (byte == start || !strchr("_.", *byte)); byte++)
@@ -206,10 +202,10 @@ static bool mentions_slots(json_t *json)
 }
 
 /* With no mapfile, only the file's name says which CPU it is for. */
-void add_perfmon_document(const struct entry_origin *file, json_t *document)
+static struct entry_origin guess_origin(const struct entry_origin *file, json_t *document)
 {
 	struct catalog_builder *builder = file->builder;
-	const char *name = model_name(builder, file->file), *unit = NULL;
+	const char *name = model_name(builder, file->file);
 	struct entry_origin origin = { builder, find_model(builder, name), file->file };
 	struct catalog_model known;
 	struct catalog_core core;
@@ -223,8 +219,16 @@ void add_perfmon_document(const struct entry_origin *file, json_t *document)
 		origin.model->perfmon_files = file->file;
 	}
 	if (is_known && catalog_core(&known, &core) && core.unit)
-		unit = mentions_slots(document) ? "cpu_core" : "cpu_atom";
-	add_contents(&origin, document, unit);
+		origin.unit = mentions_slots(document) ? "cpu_core" : "cpu_atom";
+	return origin;
+}
+
+void add_perfmon_document(const struct entry_origin *file, json_t *document)
+{
+	struct entry_origin origin =
+		file->model->perfmon_files ? *file : guess_origin(file, document);
+
+	add_contents(&origin, document);
 }
 
 static const char *column(const string_list *row, enum map_column index)
@@ -257,78 +261,59 @@ static const char *unit_of(const string_list *row)
 	return name_equal(role, "Atom") ? "cpu_atom" : "cpu_lowpower";
 }
 
-static void read_row(const struct entry_origin *model, const char *root, const string_list *row)
-{
-	struct entry_origin origin = { model->builder, model->model, file_of(row) };
-	struct pmustat_diag diag;
-	json_t *document = json_read(
-		&origin, builder_printf(origin.builder, "%s/%s", root, origin.file), &diag);
-
-	if (document)
-		add_contents(&origin, document, unit_of(row));
-	else
-		builder_omit(&origin, "syntax", diag.remedy, "%s: the file is left out",
-			     diag.cause);
-	json_decref(document);
-}
-
 /* The rows of one CPU id. */
-struct perfmon_cpu {
-	const char *id;
-	VECTOR(const string_list *) rows;
-};
+typedef VECTOR(const string_list *) cpu_rows;
 
 /* CPU ids with the same files are one model. */
-static void read_cpu(struct catalog_builder *builder, const char *root,
-		     const struct perfmon_cpu *cpu)
+static void read_cpu(struct catalog_builder *builder, const char *root, const cpu_rows *rows)
 {
-	const char *name = model_name(builder, file_of(cpu->rows.items[0])), *files;
-	struct entry_origin origin = { builder };
+	const char *id = column(rows->items[0], MAP_ID);
+	const char *name = model_name(builder, file_of(rows->items[0])), *files;
+	struct model_builder *model;
 	struct buffer list = { 0 };
 
-	vector_for_each(row, &cpu->rows)
+	vector_for_each(row, rows)
 		buffer_printf(&list, "%s,%s;", file_of(*row), column(*row, MAP_CORE_ROLE));
 	files = builder_take(builder, &list);
-	vector_for_each(model, &builder->models)
-		if (files && text_equal((*model)->perfmon_files, files)) {
-			(*model)->about.field[MODEL_CPU_IDS] = builder_join(
-				builder, (*model)->about.field[MODEL_CPU_IDS], cpu->id);
+	vector_for_each(twin, &builder->models)
+		if (text_equal((*twin)->perfmon_files, files)) {
+			const char **ids = &(*twin)->about.field[MODEL_CPU_IDS];
+
+			*ids = builder_join(builder, *ids, id);
 			return;
 		}
 	if (find_model(builder, name))
-		name = builder_printf(builder, "%s%s", name, cpu->id + strcspn(cpu->id, "-"));
-	origin.model = builder_add_model(builder, name, "x86", ROLE_CPU);
-	origin.model->about.order = builder->models.count;
-	origin.model->about.field[MODEL_CPU_IDS] = cpu->id;
-	origin.model->perfmon_files = files;
-	vector_for_each(row, &cpu->rows)
-		read_row(&origin, root, *row);
+		name = builder_printf(builder, "%s%s", name, id + strcspn(id, "-"));
+	model = builder_add_model(builder, name, "x86", ROLE_CPU);
+	model->about.order = builder->models.count;
+	model->about.field[MODEL_CPU_IDS] = id;
+	model->perfmon_files = files;
+	vector_for_each(row, rows)
+		add_file(&(struct entry_origin){ builder, model, file_of(*row),
+						 .unit = unit_of(*row) },
+			 builder_printf(builder, "%s/%s", root, file_of(*row)));
 }
 
 void read_perfmon_tree(struct catalog_builder *builder, const char *root, const csv_rows *map,
 		       const char *only)
 {
-	VECTOR(struct perfmon_cpu) cpus = { 0 };
+	cpu_rows *cpus = arena_array(builder->arena, cpu_rows, map->count);
 	struct names by_id = { 0 };
 
 	vector_for_each(row, map) {
 		const char *id = column(row, MAP_ID);
-		int index = names_find(&by_id, id);
+		cpu_rows *rows;
 
 		if (!perfmon_row_is_within(row, only))
 			continue;
-		if (index == NONE) {
-			index = (int)cpus.count;
-			builder_index(builder, &by_id, id, cpus.count);
-			vector_push(builder->arena, &cpus, (struct perfmon_cpu){ id });
-		}
-		if (!cpus.items)
-			return;
-		vector_push(builder->arena, &cpus.items[index].rows, row);
+		if (names_find(&by_id, id) == NONE)
+			names_put(builder->arena, &by_id, id, (int)by_id.count);
+		rows = &cpus[names_find(&by_id, id)];
+		vector_push(builder->arena, rows, row);
 	}
 	/* A hybrid model goes first, so that it gets the plain name before its cut-down kin. */
 	for (int pass = 0; pass < 2; pass++)
-		vector_for_each(cpu, &cpus)
-			if ((unit_of(cpu->rows.items[0]) != NULL) == (pass == 0))
-				read_cpu(builder, root, cpu);
+		for (size_t i = 0; i < by_id.count; i++)
+			if ((unit_of(cpus[i].items[0]) != NULL) == (pass == 0))
+				read_cpu(builder, root, &cpus[i]);
 }

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "catalog/compile/keys.h"
 #include "catalog/import/import.h"
 
 #define WORD_START "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
@@ -14,10 +13,8 @@ enum {
 
 struct conversion {
 	struct entry_origin origin;
-	const char *unit;
-	json_t *metric;
-	string_list *names;		    /* of the file's metrics */
-	const struct names *by_legacy_name; /* indexes `names` */
+	json_t *metrics, *metric;	    /* the file's, and the one in hand */
+	struct names by_name;		    /* indexes `metrics`, by their legacy names too */
 	const char *last_node[LEVEL_LIMIT]; /* at each level of the tree, in the file's order */
 	const char *obstacle;		    /* what cannot be converted, or NULL */
 };
@@ -30,10 +27,14 @@ static const char *look_up(const char *const (*pairs)[2], size_t count, const ch
 	return NULL;
 }
 
+static const char *text_of(const struct conversion *conversion, json_t *object, const char *key)
+{
+	return member_text(conversion->origin.builder, object, key);
+}
+
 static bool is_tma(const struct conversion *conversion)
 {
-	return name_equal(member_text(conversion->origin.builder, conversion->metric, "Category"),
-			  "TMA");
+	return name_equal(text_of(conversion, conversion->metric, "Category"), "TMA");
 }
 
 static void put_escaped(struct buffer *formula, const char *name)
@@ -98,7 +99,7 @@ static const char *pmu_of(const struct conversion *conversion, const char *event
 		builder_find(origin.builder, origin.model, TABLE_EVENTS, event);
 
 	if (!name_starts_with(event, "UNC_"))
-		return conversion->unit ? conversion->unit : "cpu";
+		return origin.unit ? origin.unit : "cpu";
 	if (known && known->field[ROW_PMU])
 		return known->field[ROW_PMU];
 	return name_starts_with(event, "UNC_C_") ? "uncore_cbox" : "uncore_cha";
@@ -147,7 +148,7 @@ static const char *find_alias(const struct conversion *conversion, json_t *list,
 
 	json_array_foreach(list, index, entry)
 		if (text_equal(json_string_value(json_object_get(entry, "Alias")), alias))
-			return member_text(conversion->origin.builder, entry, key);
+			return text_of(conversion, entry, key);
 	return NULL;
 }
 
@@ -157,7 +158,7 @@ static bool put_slice_count(struct conversion *conversion, struct buffer *formul
 	size_t index;
 
 	json_array_foreach(json_object_get(conversion->metric, "Events"), index, event) {
-		const char *name = member_text(conversion->origin.builder, event, "Name");
+		const char *name = text_of(conversion, event, "Name");
 
 		if (name && name_starts_with(name, "UNC_C") && !strstr(name, "one_unit")) {
 			buffer_puts(formula, "(source_count(");
@@ -184,8 +185,7 @@ static void put_constant(struct conversion *conversion, struct buffer *formula, 
 	const char *known = look_up(pairs, ARRAY_SIZE(pairs), name);
 	double number;
 
-	/* TMA's formulas mean by it the ticks of the whole run; the others mean those of a second.
-	 */
+	/* TMA's formulas mean the ticks of the whole run, and the others those of a second. */
 	if (is_tma(conversion) && name_equal(name, "SYSTEM_TSC_FREQ"))
 		known = "(#system_tsc_freq * duration_time)";
 	if (known || text_to_double(name, &number))
@@ -223,12 +223,10 @@ static size_t put_word(struct conversion *conversion, struct buffer *formula, co
 	const char *event = find_alias(conversion, json_object_get(metric, "Events"), word, "Name");
 	const char *constant =
 		find_alias(conversion, json_object_get(metric, "Constants"), word, "Name");
-	bool is_keyword = name_in_list(word, "if;else;min;max", ';');
-
-	if (event && !is_keyword && text_ends_with(event, ":retire_latency"))
-		return put_latency(conversion, formula, event, word, rest);
-	if (is_keyword)
+	if (name_in_list(word, "if;else;min;max", ';'))
 		buffer_puts(formula, word);
+	else if (event && text_ends_with(event, ":retire_latency"))
+		return put_latency(conversion, formula, event, word, rest);
 	else if (event)
 		put_event(conversion, formula, event);
 	else
@@ -249,12 +247,14 @@ static size_t put_threshold_word(struct conversion *conversion, struct buffer *f
 	if (!legacy)
 		legacy = builder_printf(conversion->origin.builder, "%s%s", word,
 					is_share ? "(%)" : "");
-	index = names_find(conversion->by_legacy_name, legacy);
-	if (index == NONE || !conversion->names->items)
+	index = names_find(&conversion->by_name, legacy);
+	if (index == NONE)
 		conversion->obstacle = legacy;
 	else
 		buffer_printf(formula, is_share ? "(%s / 100)" : "%s",
-			      conversion->names->items[index]);
+			      text_of(conversion,
+				      json_array_get(conversion->metrics, (size_t)index),
+				      "MetricName"));
 	return is_share ? strlen("(%)") : 0;
 }
 
@@ -303,13 +303,11 @@ static const char *convert(struct conversion *conversion, const char *text,
 /* The file lists the tree depth first, so a node that names no parent still has its place. */
 static const char *parent_in_tree(struct conversion *conversion, const char *level_text)
 {
-	const char *parent =
-		member_text(conversion->origin.builder, conversion->metric, "ParentCategory");
+	const char *parent = text_of(conversion, conversion->metric, "ParentCategory");
 	const char *name = conversion->origin.name;
 	uint64_t level;
 
-	/* The ratios and the summaries of bottlenecks have level 1 too, but are outside the tree.
-	 */
+	/* Ratios and summaries of bottlenecks have level 1 too, but are outside the tree. */
 	if (!is_tma(conversion) || name_starts_with(name, "Info_") ||
 	    name_starts_with(name, "Bottleneck_") || !level_text ||
 	    !text_to_u64(level_text, &level) || !level || level >= LEVEL_LIMIT)
@@ -323,7 +321,7 @@ static const char *parent_in_tree(struct conversion *conversion, const char *lev
 	return conversion->last_node[level - 1];
 }
 
-static void describe_place(struct conversion *conversion, json_t *object)
+static void describe_place(struct conversion *conversion, const char *value[KEY_COUNT])
 {
 	struct catalog_builder *builder = conversion->origin.builder;
 	json_t *metric = conversion->metric;
@@ -338,80 +336,73 @@ static void describe_place(struct conversion *conversion, json_t *object)
 			builder_join(builder, groups, builder_printf(builder, "TopdownL%s", level));
 	if (parent && !text_equal(parent, "root"))
 		groups = builder_join(builder, groups, builder_printf(builder, "%s_group", parent));
-	set_member(object, "TopdownParent", parent);
-	set_member(object, "MetricGroup", groups);
+	value[KEY_TopdownParent] = parent;
+	value[KEY_MetricGroup] = groups;
 	if (name_in_list(name, "Retiring;Light_Operations", ';'))
-		set_member(object, "TopdownUseful", "1");
+		value[KEY_TopdownUseful] = "1";
 	if (locators.count && *locators.items[0] != '#')
-		set_member(object, "Locate", locators.items[0]);
+		value[KEY_Locate] = locators.items[0];
 	if (is_tma(conversion))
-		set_member(object, "Aliases", builder_printf(builder, "tma_%s", name));
+		value[KEY_Aliases] = builder_printf(builder, "tma_%s", name);
 }
 
 static void add_metric(struct conversion *conversion)
 {
-	struct catalog_builder *builder = conversion->origin.builder;
-	json_t *metric = conversion->metric, *object;
+	struct catalog_object object = { .origin = conversion->origin };
+	struct catalog_builder *builder = object.origin.builder;
+	json_t *metric = conversion->metric, *threshold = json_object_get(metric, "Threshold");
 	const char *measure = member_text(builder, metric, "UnitOfMeasure");
-	const char *formula =
-		convert(conversion, member_text(builder, metric, "Formula"), put_word);
-	const char *threshold;
+	const char **value = object.value;
 
+	value[KEY_MetricExpr] =
+		convert(conversion, member_text(builder, metric, "Formula"), put_word);
 	if (conversion->obstacle) {
-		builder_omit(&conversion->origin, NULL, "Linux's catalogue may have the metric",
+		builder_omit(&object.origin, NULL, "Linux's catalogue may have the metric",
 			     "its formula needs %.120s, which perf's language lacks: the metric is "
 			     "left out",
 			     conversion->obstacle);
 		return;
 	}
-	threshold = convert(conversion,
-			    member_text(builder, json_object_get(metric, "Threshold"), "Formula"),
-			    put_threshold_word);
-	if (conversion->obstacle)
-		builder_omit(&conversion->origin, "unknown-name", "name a metric of this file",
+	value[KEY_MetricThreshold] =
+		convert(conversion, member_text(builder, threshold, "Formula"), put_threshold_word);
+	if (conversion->obstacle) {
+		builder_omit(&object.origin, "unknown-name", "name a metric of this file",
 			     "its threshold needs %.120s: the threshold is left out",
 			     conversion->obstacle);
-	object = json_object();
-	set_member(object, "MetricName", conversion->origin.name);
-	set_member(object, "MetricExpr", formula);
-	set_member(object, "MetricThreshold", conversion->obstacle ? NULL : threshold);
-	set_member(object, "Unit", conversion->unit);
-	set_member(object, "BriefDescription", member_text(builder, metric, "BriefDescription"));
+		value[KEY_MetricThreshold] = NULL;
+	}
+	value[KEY_MetricName] = object.origin.name;
+	value[KEY_Unit] = object.origin.unit;
+	value[KEY_BriefDescription] = member_text(builder, metric, "BriefDescription");
 	if (measure)
-		set_member(object, "ScaleUnit",
-			   name_equal(measure, "percent")
-				   ? "1%"
-				   : builder_printf(builder, "1 %s", measure));
-	describe_place(conversion, object);
-	add_object(&conversion->origin, object);
-	json_decref(object);
+		value[KEY_ScaleUnit] = name_equal(measure, "percent")
+					       ? "1%"
+					       : builder_printf(builder, "1 %s", measure);
+	describe_place(conversion, value);
+	add_imported_object(&object);
 }
 
-void add_perfmon_metrics(const struct entry_origin *origin, json_t *metrics, const char *unit)
+void add_perfmon_metrics(const struct entry_origin *origin, json_t *metrics)
 {
-	struct names by_legacy_name = { 0 };
+	struct conversion conversion = { .origin = *origin, .metrics = metrics };
 	struct catalog_builder *builder = origin->builder;
-	string_list names = { 0 };
-	struct conversion conversion = { *origin, unit, NULL, &names, &by_legacy_name };
 	size_t index;
 
 	json_array_foreach(metrics, index, conversion.metric) {
 		const char *name = member_text(builder, conversion.metric, "MetricName");
 		const char *legacy = member_text(builder, conversion.metric, "LegacyName");
 
-		if (!name)
-			continue;
-		builder_index(builder, &by_legacy_name, name, names.count);
-		if (legacy)
-			builder_index(builder, &by_legacy_name, legacy, names.count);
-		vector_push(builder->arena, &names, name);
+		if (name)
+			names_put(builder->arena, &conversion.by_name, name, (int)index);
+		if (name && legacy)
+			names_put(builder->arena, &conversion.by_name, legacy, (int)index);
 	}
 	json_array_foreach(metrics, index, conversion.metric) {
 		conversion.origin.name = member_text(builder, conversion.metric, "MetricName");
-		if (!conversion.origin.name)
+		if (conversion.origin.name)
+			add_metric(&conversion);
+		else
 			builder_omit(origin, "missing-key", "add MetricName",
 				     "metric %zu has no name, and is left out", index + 1);
-		else
-			add_metric(&conversion);
 	}
 }
