@@ -158,3 +158,13 @@ events_in() {
 	run -2 pmustat catalog list
 	run -0 pmustat catalog remove mine
 }
+
+@test "an event that changes one key of a standard event keeps the rest, its filter too" {
+	mkdir -p x86/new
+	echo 'GenuineIntel-6-6A,v1,new,core' >x86/mapfile.csv
+	echo '[{"EventName": "MISSES", "EventCode": "0xb7", "UMask": "0x1", "Filter": "pc=1",
+		"MSRIndex": "0x1a6", "MSRValue": "0x10001"}]' >x86/standard.json
+	echo '[{"ArchStdEvent": "MISSES", "CounterMask": "2"}]' >x86/new/events.json
+	run -0 pmustat list events MISSES --catalog x86 --machine GenuineIntel-6-6A-0 --format json
+	[[ $(jq -r '.events[] | select(.name == "MISSES").code' <<<"$output") == event=0xb7,cmask=2,umask=0x1,pc=1,offcore_rsp=0x10001 ]]
+}

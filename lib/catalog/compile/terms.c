@@ -18,6 +18,14 @@ static const struct {
 	{ KEY_SliceId, "sliceid" },	    { KEY_ThreadMask, "threadmask" },
 };
 
+static const struct {
+	uint64_t index;
+	const char *term;
+} registers[] = { { 0x1a6, "offcore_rsp" },
+		  { 0x1a7, "offcore_rsp" },
+		  { 0x3f6, "ldlat" },
+		  { 0x3f7, "frontend" } };
+
 /* Intel lists its fixed counters under pseudo-codes, which older kernels do not take. */
 static const char *fixed_counter_terms(const char *name)
 {
@@ -61,17 +69,29 @@ static void put_term(struct buffer *terms, const char *name, uint64_t value, boo
 		buffer_put_u64(terms, value);
 }
 
-/* Copies one term of the standard event, where it has it. */
-static void put_inherited(struct buffer *terms, const char *standard, const char *name)
+static bool is_term(const char *text, const char *name)
 {
-	for (const char *term = standard; term; term = strchr(term, ',')) {
-		term += *term == ',';
-		if (text_starts_with(term, name) && term[strlen(name)] == '=') {
-			buffer_printf(terms, "%s%.*s", terms->length ? "," : "",
-				      (int)strcspn(term, ","), term);
-			return;
-		}
-	}
+	return text_starts_with(text, name) && text[strlen(name)] == '=';
+}
+
+/* The key that gave the first of these terms, which is not the event's code. */
+static enum key key_behind(const char *terms)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (is_term(terms, fields[i].term))
+			return fields[i].key;
+	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
+		if (is_term(terms, registers[i].term))
+			return KEY_MSRValue;
+	return KEY_Filter;
+}
+
+/* Copies the terms that the standard event, if there is one, has from this key. */
+static void put_inherited(struct buffer *terms, const char *standard, enum key key)
+{
+	for (const char *comma = standard; comma && (comma = strchr(comma, ',')); comma++)
+		if (key_behind(comma + 1) == key)
+			buffer_append(terms, comma, 1 + strcspn(comma + 1, ","));
 }
 
 static bool put_code(struct buffer *terms, const struct catalog_object *object,
@@ -97,17 +117,10 @@ static bool put_code(struct buffer *terms, const struct catalog_object *object,
 
 static const char *register_term(uint64_t index)
 {
-	switch (index) {
-	case 0x1a6:
-	case 0x1a7:
-		return "offcore_rsp";
-	case 0x3f6:
-		return "ldlat";
-	case 0x3f7:
-		return "frontend";
-	default:
-		return NULL;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
+		if (registers[i].index == index)
+			return registers[i].term;
+	return NULL;
 }
 
 static bool put_register(struct buffer *terms, const struct catalog_object *object,
@@ -120,9 +133,7 @@ static bool put_register(struct buffer *terms, const struct catalog_object *obje
 	    !first_number(object, KEY_MSRValue, &value))
 		return false;
 	if (!index && !value) {
-		put_inherited(terms, standard, "offcore_rsp");
-		put_inherited(terms, standard, "ldlat");
-		put_inherited(terms, standard, "frontend");
+		put_inherited(terms, standard, KEY_MSRValue);
 	} else if (!register_term(index)) {
 		/* Intel's own files name registers that are newer than any term. */
 		builder_omit(
@@ -178,7 +189,7 @@ const char *object_terms(const struct catalog_object *object, const char *standa
 		uint64_t value;
 
 		if (!text)
-			put_inherited(&terms, standard, fields[i].term);
+			put_inherited(&terms, standard, fields[i].key);
 		else if (!first_number(object, fields[i].key, &value))
 			return NULL;
 		else if (value)
@@ -186,6 +197,8 @@ const char *object_terms(const struct catalog_object *object, const char *standa
 	}
 	if (object->value[KEY_Filter])
 		buffer_printf(&terms, ",%s", object->value[KEY_Filter]);
+	else
+		put_inherited(&terms, standard, KEY_Filter);
 	if (!put_register(&terms, object, standard))
 		return NULL;
 	return builder_take(object->origin.builder, &terms);
