@@ -10,16 +10,16 @@ struct inspection {
 	struct arena *arena;
 	struct shared_options shared;
 	const char *source_name; /* NULL for the built-in catalogue */
-	struct catalog *source, *folder;
-	VECTOR(struct catalog *) others;
+	struct catalog *source;
+	struct check_options options;
 	struct check_report report;
 };
 
 static void inspection_release(struct inspection *inspection)
 {
 	catalog_close(inspection->source);
-	catalog_close(inspection->folder);
-	vector_for_each(other, &inspection->others)
+	catalog_close(inspection->options.folder);
+	vector_for_each(other, &inspection->options.others)
 		catalog_close(*other);
 }
 
@@ -54,6 +54,7 @@ static int parse(struct inspection *inspection, int argc, char **argv, struct pm
 	} else if (catalogs->count) {
 		inspection->source_name = *catalogs->items++;
 		catalogs->count--;
+		catalogs->capacity--;
 	}
 	return 0;
 }
@@ -63,46 +64,39 @@ static void open_folder(struct inspection *inspection)
 {
 	const char *name = inspection->source_name;
 	char *folder = arena_strdup(inspection->arena, name);
-	const char *slash = strrchr(name, '/');
 	struct catalog_model model;
 	struct catalog_core core;
 
 	if (catalog_model_at(inspection->source, 0, &model) && model.cpu_ids &&
-	    text_equal(model.name, slash ? slash + 1 : name) && text_ends_with(name, ".json") &&
+	    text_equal(model.name, path_base(name)) && text_ends_with(name, ".json") &&
 	    !catalog_core(&model, &core))
-		catalog_open_path(dirname(folder), &inspection->folder, NULL);
-}
-
-static int open_other(struct inspection *inspection, const char *name, struct pmustat_diag *diag)
-{
-	struct catalog *catalog;
-	int error = catalog_open(name, &catalog, diag);
-
-	if (!error)
-		vector_push(inspection->arena, &inspection->others, catalog);
-	return error;
+		catalog_open_path(dirname(folder), &inspection->options.folder, NULL);
 }
 
 /* Those that `stat` would search beside the source. */
 static int open_others(struct inspection *inspection, struct pmustat_diag *diag)
 {
-	const string_list *asked = &inspection->shared.platform.catalogs;
 	const string_list imported = catalog_list_imported(inspection->arena);
-	int error = 0;
+	string_list names = inspection->shared.platform.catalogs;
 
-	for (size_t i = 0; !error && i < asked->count; i++)
-		error = open_other(inspection, asked->items[i], diag);
-	for (size_t i = 0; !error && i < imported.count; i++)
-		error = open_other(inspection, imported.items[i], diag);
+	vector_for_each(name, &imported)
+		vector_push(inspection->arena, &names, *name);
+	vector_for_each(name, &names) {
+		struct catalog *catalog;
+		int error = catalog_open(*name, &catalog, diag);
+
+		if (error)
+			return error;
+		vector_push(inspection->arena, &inspection->options.others, catalog);
+	}
 	open_folder(inspection);
-	return error;
+	return 0;
 }
 
 static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 {
 	const struct platform_options *platform = &inspection->shared.platform;
-	struct check_options options = { .machine = platform->machine,
-					 .literals = platform->literals };
+	struct check_options *options = &inspection->options;
 	const char *name = inspection->source_name;
 	const string_list *omissions;
 	bool builtin = !name || (text_equal(name, "built-in") && access(name, F_OK));
@@ -112,13 +106,12 @@ static int inspect(struct inspection *inspection, struct pmustat_diag *diag)
 	if (!error && !builtin)
 		error = open_others(inspection, diag);
 	if (!error && platform->sysroot)
-		error = machine_open(inspection->arena, platform->sysroot, &options.sysroot, diag);
+		error = machine_open(inspection->arena, platform->sysroot, &options->sysroot, diag);
 	if (error)
 		return error;
-	options.folder = inspection->folder;
-	vector_for_each(other, &inspection->others)
-		vector_push(inspection->arena, &options.others, *other);
-	error = check_catalog(inspection->arena, inspection->source, &options, &inspection->report,
+	options->machine = platform->machine;
+	options->literals = platform->literals;
+	error = check_catalog(inspection->arena, inspection->source, options, &inspection->report,
 			      diag);
 	omissions = catalog_omissions(inspection->source);
 	if (!error && !inspection->report.findings.count && omissions->count &&

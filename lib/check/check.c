@@ -17,7 +17,7 @@ static const char *or_empty(const char *text)
 void check_flag(struct check *check, const char *rule, const char *file, const char *name,
 		const char *fix, const char *format, ...)
 {
-	const char *cause, *label = NULL;
+	const char *cause, *label;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -33,29 +33,20 @@ void check_flag(struct check *check, const char *rule, const char *file, const c
 					     kept(check, name), cause, kept(check, fix) });
 }
 
-const char *subject_text(struct subject *subject, const char *format, ...)
+void examine_subject(struct subject *subject)
 {
-	va_list arguments;
-	const char *text;
-
-	va_start(arguments, format);
-	text = arena_vprintf(subject->arena, format, arguments);
-	va_end(arguments);
-	return text;
-}
-
-static void examine(struct subject *subject)
-{
-	check_codes(subject);
-	check_formulas(subject);
+	if (subject->general) {
+		refold_formulas(subject);
+	} else {
+		check_codes(subject);
+		check_formulas(subject);
+		check_uncore_codes(subject);
+		check_duplicate_codes(subject);
+		check_links(subject);
+	}
 	check_gates(subject);
 	check_multiplexing(subject);
 	check_scheduling(subject);
-	if (subject->tentative)
-		return;
-	check_uncore_codes(subject);
-	check_duplicate_codes(subject);
-	check_links(subject);
 }
 
 /* Misspelt keys, repeated names and the like, which the compiler saw. */
@@ -116,7 +107,7 @@ int check_catalog(struct arena *arena, const struct catalog *source,
 		check_core(&check, &model);
 		check_duplicate_ids(&check, &model);
 		check_spelling(&check, &model);
-		for_each_subject(&check, &model, examine);
+		examine_for_each_cpu(&check, &model);
 	}
 	note_models(&check, &check.without_rules,
 		    "the counters are not known, so whether metrics fit them was not checked");

@@ -1,5 +1,4 @@
-/* Finds faults in a catalogue. Unless it is given a machine, the findings are the same everywhere.
- */
+/* Finds faults in a catalogue. Unless it is given a machine, they are the same everywhere. */
 #pragma once
 
 #include "catalog/catalog.h"
@@ -11,10 +10,10 @@ struct check_options {
 	literal_list literals;
 	struct machine *sysroot; /* has the fields of the uncore PMUs; or NULL */
 
-	const struct catalog *folder; /* the rest of the model that a lone file is from, or NULL */
+	struct catalog *folder; /* the rest of the model that a lone file is from, or NULL */
 
 	/* Where a source that is not complete in itself may get names, besides the built-in one. */
-	VECTOR(const struct catalog *) others;
+	VECTOR(struct catalog *) others;
 };
 
 /* The strings belong to the arena. */

@@ -2,63 +2,77 @@
 #include <inttypes.h>
 
 #include "check/subject.h"
-#include "events/syntax.h"
-
-static const char *store_term(struct subject *subject, struct pmu *pmu, const struct term *term,
-			      uint64_t config[CONFIG_WORDS], const char **rule)
+static struct flaw store_term(struct subject *subject, struct pmu *pmu, const struct term *term,
+			      uint64_t config[CONFIG_WORDS])
 {
 	static const char *const words[CONFIG_WORDS] = { "config", "config1", "config2",
 							 "config3" };
 	const struct pmu_format *format = pmu ? pmu_find_format(pmu, term->name) : NULL;
+	/* No uncore PMU has a wider `event` than AMD's data fabric on x86, or 32 bits elsewhere. */
+	unsigned widest = text_equal(subject->cpu.arch, "x86") ? 15 : 32;
+	struct flaw flaw = { "bad-value" };
 
-	*rule = "bad-value";
 	if (name_in_list(term->name, "period;name", ';'))
-		return NULL;
-	if (term->value && !term->is_number)
-		return subject_text(subject, "%s=%.80s is not a number", term->name, term->value);
+		return (struct flaw){ 0 };
 	for (int word = 0; word < CONFIG_WORDS; word++)
-		if (name_equal(term->name, words[word])) {
+		if (name_equal(term->name, words[word]) && (!term->value || term->is_number)) {
 			config[word] = term->number;
-			return NULL;
+			return (struct flaw){ 0 };
 		}
-	if (pmu && !format && term->number)
-		return subject_text(subject, "the PMU has no field '%.80s'", term->name);
-	if (!format || pmu_format_store(format, term->number, config))
-		return NULL;
-	*rule = "too-wide";
-	return subject_text(subject, "%s=0x%" PRIx64 " is too wide for a field of %d bit%s",
-			    term->name, term->number, __builtin_popcountll(format->mask),
-			    format->mask & (format->mask - 1) ? "s" : "");
+	if (term->value && !term->is_number) {
+		flaw.cause =
+			subject_text(subject, "%s=%.80s is not a number", term->name, term->value);
+	} else if (pmu && !format && term->number) {
+		flaw.cause = subject_text(subject, "the PMU has no field '%.80s'", term->name);
+	} else if (format && !pmu_format_store(format, term->number, config)) {
+		flaw.rule = "too-wide";
+		flaw.cause = subject_text(
+			subject, "%s=0x%" PRIx64 " is too wide for a field of %d bit%s", term->name,
+			term->number, __builtin_popcountll(format->mask),
+			format->mask & (format->mask - 1) ? "s" : "");
+	} else if (!pmu && name_equal(term->name, "event") && term->number >> widest) {
+		flaw.rule = "too-wide";
+		flaw.cause =
+			subject_text(subject,
+				     "event=0x%" PRIx64
+				     " is too wide for any uncore PMU, which has at most %u bits",
+				     term->number, widest);
+	}
+	return flaw;
 }
 
-/* With no PMU, it finds only what is no number. */
-static const char *encode_for(struct subject *subject, struct pmu *pmu, const char *terms,
-			      uint64_t config[CONFIG_WORDS], const char **rule)
+/* `pmu` is NULL for an uncore one that is not here. */
+struct flaw encode_terms(struct subject *subject, struct pmu *pmu, const term_list *terms,
+			 uint64_t config[CONFIG_WORDS])
 {
-	const char *fault = NULL;
-	term_list list = { 0 };
+	struct flaw flaw = { 0 };
 
-	*rule = "bad-value";
-	if (syntax_parse_terms(subject->arena, terms, &list, NULL))
-		return subject_text(subject, "'%.100s' is not a list of terms", terms);
-	for (size_t i = 0; !fault && i < list.count; i++)
-		fault = store_term(subject, pmu, &list.items[i], config, rule);
-	return fault;
+	for (size_t i = 0; !flaw.cause && i < terms->count; i++)
+		flaw = store_term(subject, pmu, &terms->items[i], config);
+	return flaw;
 }
 
-const char *encode_terms(struct subject *subject, const char *terms, uint64_t config[CONFIG_WORDS],
-			 const char **rule)
+struct flaw encode_event(struct subject *subject, struct pmu *pmu, struct coded *event)
 {
-	return encode_for(subject, subject->pmu, terms, config, rule);
+	struct list_reader codes = { .rest = event->entry.alternative_codes };
+	term_list terms = { 0 };
+	uint64_t code;
+
+	*event = (struct coded){ event->entry };
+	while (list_next(&codes))
+		if (text_to_u64(codes.name, &code))
+			vector_push(subject->arena, &event->alternatives, code);
+	if (syntax_parse_terms(subject->arena, event->entry.terms, &terms, NULL))
+		return (struct flaw){ "bad-value",
+				      subject_text(subject, "'%.100s' is not a list of terms",
+						   event->entry.terms) };
+	return encode_terms(subject, pmu, &terms, event->config);
 }
 
 static bool has_code(const struct coded *event, uint64_t code)
 {
-	struct list_reader codes = { .rest = event->entry.alternative_codes };
-	uint64_t other;
-
-	while (list_next(&codes))
-		if (text_to_u64(codes.name, &other) && other == code)
+	vector_for_each(other, &event->alternatives)
+		if (*other == code)
 			return true;
 	return event->config[0] == code;
 }
@@ -82,13 +96,10 @@ const struct coded *builtin_event_by_code(const struct subject *subject,
 
 bool core_lacks_code(const struct subject *subject, uint64_t code)
 {
-	struct catalog_core known;
-
 	vector_for_each(event, &subject->builtin_events)
 		if (has_code(event, code))
 			return false;
-	return subject->is_known && catalog_core(&subject->builtin, &known) &&
-	       known.complete_events;
+	return subject->is_complete;
 }
 
 /* The terms without the sampling period. */
@@ -105,7 +116,7 @@ static const struct coded *builtin_event_by_name(const struct subject *subject, 
 {
 	struct catalog_event entry;
 
-	if (subject->is_known && catalog_find_event(&subject->builtin, name, 0, &entry))
+	if (catalog_find_event(&subject->builtin, name, 0, &entry))
 		vector_for_each(event, &subject->builtin_events)
 			if (text_equal(event->entry.name, entry.name))
 				return event;
@@ -131,10 +142,8 @@ static void compare_with_core(struct subject *subject, const struct coded *event
 	const struct coded *named = builtin_event_by_name(subject, entry->name);
 	const struct coded *meant = builtin_event_by_code(subject, event->config);
 	const char *code, *core = subject->label;
-	struct catalog_core known;
-
 	if (named ? opens_as(named, event->config) || (meant && opens_as(meant, named->config))
-		  : !catalog_core(&subject->builtin, &known) || !known.complete_events)
+		  : !subject->is_complete)
 		return;
 	code = code_of(subject, entry->terms);
 	if (named)
@@ -161,62 +170,56 @@ static void compare_with_core(struct subject *subject, const struct coded *event
 static void compare_with_standard(struct subject *subject, const struct coded *event)
 {
 	const uint64_t first_late_code = 0x8000;
-	uint64_t config[CONFIG_WORDS] = { 0 };
-	struct catalog_event standard;
 	struct catalog_model model;
-	const char *rule;
+	struct coded standard;
 
 	if (!text_equal(subject->cpu.arch, "arm64") ||
 	    !catalog_standard_model(subject->check->builtin, subject->cpu.arch, &model) ||
-	    !catalog_find_event(&model, event->entry.name, 0, &standard) ||
-	    encode_terms(subject, standard.terms, config, &rule) || config[0] == event->config[0] ||
-	    config[0] >= first_late_code)
+	    !catalog_find_event(&model, event->entry.name, 0, &standard.entry) ||
+	    encode_event(subject, subject->pmu, &standard).cause ||
+	    standard.config[0] == event->config[0] || standard.config[0] >= first_late_code)
 		return;
 	flag_entry(subject, "wrong-code", &event->entry,
-		   subject_text(subject, "give it %s, or another name", standard.terms),
+		   subject_text(subject, "give it %s, or another name", standard.entry.terms),
 		   "it has %s, but the architecture gives this name %s",
-		   code_of(subject, event->entry.terms), standard.terms);
+		   code_of(subject, event->entry.terms), standard.entry.terms);
 }
 
-static void check_alternatives(struct subject *subject, const struct catalog_event *entry)
+/* `key` is what the cause starts with. */
+static bool can_encode(struct subject *subject, struct pmu *pmu, struct coded *event,
+		       const char *key)
 {
-	struct list_reader codes = { .rest = entry->alternative_codes };
+	struct flaw flaw = encode_event(subject, pmu, event);
+
+	if (flaw.cause)
+		flag_entry(subject, flaw.rule, &event->entry, "correct the code", "%s%s", key,
+			   flaw.cause);
+	return !flaw.cause;
+}
+
+static void check_alternatives(struct subject *subject, struct coded event)
+{
+	struct list_reader codes = { .rest = event.entry.alternative_codes };
 
 	while (list_next(&codes)) {
-		struct coded other = { *entry };
-		const char *rule, *fault;
-
-		other.entry.terms = subject_text(subject, "event=%s", codes.name);
-		fault = encode_terms(subject, other.entry.terms, other.config, &rule);
-		if (fault)
-			flag_entry(subject, rule, entry, "correct the code", "AlternativeCodes: %s",
-				   fault);
-		else if (subject->is_known && builtin_event_by_code(subject, other.config))
-			compare_with_core(subject, &other);
+		event.entry.terms = subject_text(subject, "event=%s", codes.name);
+		if (can_encode(subject, subject->pmu, &event, "AlternativeCodes: ") &&
+		    builtin_event_by_code(subject, event.config))
+			compare_with_core(subject, &event);
 	}
 }
 
 void check_codes(struct subject *subject)
 {
 	struct coded event;
-	const struct catalog_event *entry = &event.entry;
 
-	for (size_t i = 0; subject->pmu && !subject->tentative &&
-			   catalog_event_at(&subject->model, i, &event.entry);
+	for (size_t i = 0; subject->pmu && catalog_event_at(&subject->model, i, &event.entry);
 	     i++) {
-		const char *rule, *fault;
-
-		if ((entry->pmu && !names_core_type(entry->pmu)) ||
-		    !subject_owns(subject, entry->pmu))
+		if (!is_core_event(&event.entry) || !subject_owns(subject, event.entry.pmu) ||
+		    !can_encode(subject, subject->pmu, &event, ""))
 			continue;
-		memset(event.config, 0, sizeof(event.config));
-		fault = encode_terms(subject, entry->terms, event.config, &rule);
-		if (fault) {
-			flag_entry(subject, rule, entry, "correct the code", "%s", fault);
-			continue;
-		}
 		(subject->is_known ? compare_with_core : compare_with_standard)(subject, &event);
-		check_alternatives(subject, entry);
+		check_alternatives(subject, event);
 		vector_push(subject->arena, &subject->events, event);
 	}
 }
@@ -232,47 +235,18 @@ static struct pmu *find_uncore_pmu(struct machine *machine, const struct catalog
 	return NULL;
 }
 
-/* No uncore PMU of Linux has a wider `event` than AMD's data fabric on x86, or 32 bits elsewhere.
- */
-static const char *exceeds_every_pmu(struct subject *subject, const char *terms)
-{
-	unsigned bits = text_equal(subject->cpu.arch, "x86") ? 15 : 32;
-	term_list list = { 0 };
-
-	syntax_parse_terms(subject->arena, terms, &list, NULL);
-	vector_for_each(term, &list)
-		if (name_equal(term->name, "event") && term->number >> bits)
-			return subject_text(
-				subject,
-				"event=0x%" PRIx64
-				" is too wide for any uncore PMU, which has at most %u bits",
-				term->number, bits);
-	return NULL;
-}
-
 void check_uncore_codes(struct subject *subject)
 {
 	struct check *check = subject->check;
-	struct catalog_event entry;
+	struct machine *machine = check->options->sysroot;
+	struct coded event;
 
-	for (size_t i = 0; subject->takes_rest && catalog_event_at(&subject->model, i, &entry);
-	     i++) {
-		uint64_t config[CONFIG_WORDS] = { 0 };
-		const char *rule, *fault;
-		struct pmu *pmu;
-
-		if (!entry.pmu || names_core_type(entry.pmu) || !entry.terms)
+	for (size_t i = 0;
+	     subject->takes_rest && catalog_event_at(&subject->model, i, &event.entry); i++) {
+		if (is_core_event(&event.entry))
 			continue;
-		pmu = find_uncore_pmu(check->options->sysroot, &entry);
-		fault = encode_for(subject, pmu, entry.terms, config, &rule);
-		if (!pmu && !fault) {
-			rule = "too-wide";
-			fault = exceeds_every_pmu(subject, entry.terms);
-		}
-		if (fault)
-			flag_entry(subject, rule, &entry, "correct the code", "%s", fault);
-		if (!check->options->sysroot && !check->without_pmu.count &&
-		    !catalog_is_builtin(check->source))
+		can_encode(subject, find_uncore_pmu(machine, &event.entry), &event, "");
+		if (!machine && !check->without_pmu.count && !catalog_is_builtin(check->source))
 			vector_push(check->arena, &check->without_pmu, subject->model.name);
 	}
 }

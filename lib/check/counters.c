@@ -7,13 +7,9 @@
 static void add_alternatives(struct subject *subject, const struct coded *event,
 			     struct counter *counter)
 {
-	struct list_reader codes = { .rest = event->entry.alternative_codes };
-	uint64_t code;
-
 	vector_push(subject->arena, &counter->alternatives, event->config[0]);
-	while (list_next(&codes))
-		if (text_to_u64(codes.name, &code))
-			vector_push(subject->arena, &counter->alternatives, code);
+	vector_for_each(code, &event->alternatives)
+		vector_push(subject->arena, &counter->alternatives, *code);
 }
 
 static struct counter counter_for(struct subject *subject, const struct checked_input *input,

@@ -5,11 +5,9 @@ bool subject_find_metric(const struct subject *subject, const struct catalog_met
 			 const char *name, struct catalog_metric *out)
 {
 	struct catalog_event event;
-	struct generic generic;
 
 	vector_for_each(model, &subject->scope) {
-		bool is_event =
-			catalog_find_event(model, name, 0, &event) || generic_find(name, &generic);
+		bool is_event = catalog_find_event(model, name, 0, &event) || generic_exists(name);
 
 		/* Where an event and a metric share a name, letter case tells them apart. */
 		for (size_t nth = 0; catalog_find_metric(model, name, nth, out); nth++)
@@ -26,13 +24,14 @@ bool subject_find_metric(const struct subject *subject, const struct catalog_met
 static const char *find_reference(void *context, const char *name)
 {
 	struct folding *folding = context;
-	struct catalog_metric metric, own;
+	const struct catalog_model *own = &folding->subject->model;
+	struct catalog_metric metric;
 
 	if (folding->alone ||
 	    !subject_find_metric(folding->subject, folding->metric, name, &metric))
 		return NULL;
-	folding->asked_the_cpu |= !catalog_find_metric(&folding->subject->model, name, 0, &own) ||
-				  own.formula != metric.formula;
+	folding->asked_the_cpu |= metric.model.catalog != own->catalog ||
+				  metric.model.index != own->index || names_core_type(metric.pmu);
 	folding->reached_itself |= name_equal(metric.name, folding->metric->name);
 	return metric.formula;
 }
@@ -42,14 +41,14 @@ static bool has_event(void *context, const char *name)
 	struct folding *folding = context;
 
 	folding->asked_the_cpu = true;
-	return !subject_input(folding->subject, name)->fault;
+	return !subject_input(folding->subject, name)->flaw.cause;
 }
 
 static int find_literal(void *context, const char *name, double *value)
 {
-	static const struct literal switches[] = { { "smt_on", 1 },
-						   { "core_wide", 0 },
-						   { "has_pmem", 0 } };
+	static const struct literal switches[] = {
+		{ "smt_on", 1 }, { "core_wide", 0 }, { "has_pmem", 0 }, { "target_cpu", 0 }
+	};
 	struct folding *folding = context;
 	const struct subject *subject = folding->subject;
 	const literal_list *given = &subject->check->options->literals;
@@ -78,10 +77,13 @@ int fold(struct folding *folding, const char *text, struct formula **out)
 {
 	struct subject *subject = folding->subject;
 	const char *cpu_id = folding->cpu_id ? folding->cpu_id : subject->cpu.id;
-	struct formula_env env = {
-		folding,   folding->metric->name, cpu_id ? cpu_id : "", find_literal,
-		has_event, find_reference,	  generic_exists
-	};
-	return formula_compile(folding->arena ? folding->arena : subject->arena, text, &env, out,
-			       &folding->diag);
+	const struct formula_env env = { .context = folding,
+					 .name = folding->metric->name,
+					 .cpu_id = cpu_id ? cpu_id : "",
+					 .literal = find_literal,
+					 .has_event = has_event,
+					 .metric = find_reference,
+					 .is_one_name = generic_exists };
+
+	return formula_compile(subject->arena, text, &env, out, &folding->diag);
 }

@@ -2,8 +2,6 @@
  * Wrong erratum gates. A metric is folded for every revision of a part, and evaluated over ideal
  * counts that are distorted as that revision's errata do. It must come out the same on all.
  */
-#include <math.h>
-#include <stdlib.h>
 
 #include "check/subject.h"
 #include "machine/cpu_id.h"
@@ -15,20 +13,12 @@ enum {
 	ROUNDS = 48,
 };
 
-enum fault {
-	FAULT_NONE,
-	FAULT_NEEDLESS,	   /* it corrects for an erratum that is not there */
-	FAULT_UNCORRECTED, /* it leaves one in */
-	FAULT_UNEXPLAINED,
-};
-
 /* Neighbouring revisions with the same errata and the same formula. */
 struct span {
 	unsigned first, last;
 	uint64_t errata;
 	const struct formula *formula;
-	enum fault fault;
-	const struct tried_erratum *culprit; /* or NULL */
+	const char *fault, *fix; /* NULL where it is right */
 };
 typedef VECTOR(struct span) span_list;
 
@@ -143,11 +133,10 @@ static span_list find_spans(const struct formula_part *part, const struct examin
 	return spans;
 }
 
-static bool differ(const struct formula_part *part, const struct span *left,
-		   const struct span *right)
+static bool differs(const struct formula_part *part, const struct span *span, uint64_t errata,
+		    const struct span *other)
 {
-	return trial_differs(&part->trial, left->formula, left->errata, right->formula,
-			     right->errata);
+	return trial_differs(&part->trial, span->formula, errata, other->formula, other->errata);
 }
 
 /* What one formula does about one erratum, whether or not the span has it. */
@@ -157,16 +146,40 @@ static struct erratum_findings try_alone(const struct formula_part *part, const 
 	return trial_judge(&part->trial, index, span->formula, span->formula);
 }
 
+/* Whether the span has this erratum, and its value shows it. */
 static bool is_swayed(const struct formula_part *part, const struct span *span, size_t index)
 {
-	return trial_differs(&part->trial, span->formula, 0, span->formula, UINT64_C(1) << index);
+	uint64_t erratum = span->errata & UINT64_C(1) << index;
+
+	return erratum && trial_differs(&part->trial, span->formula, 0, span->formula, erratum);
 }
 
-static void blame(const struct formula_part *part, struct span *span, enum fault fault,
-		  size_t index)
+static const char *fix_for(const struct formula_part *part, size_t index)
 {
-	span->fault = fault;
-	span->culprit = &part->trial.errata.items[index];
+	const struct catalog_erratum *erratum = &part->trial.errata.items[index].entry;
+	unsigned first = 0, fixed;
+	const char *gate;
+
+	if (index >= part->own_errata)
+		return "gate the correction with strcmp_cpuid_str, so that only the core with the "
+		       "erratum gets it";
+	revision_parse(erratum->first_revision, &first);
+	gate = subject_text(part->subject, "strcmp_cpuid_str(0x%08x)",
+			    midr_at_revision(part->midr, first));
+	if (revision_parse(erratum->fixed_revision, &fixed))
+		gate = subject_text(part->subject, "%s & (strcmp_cpuid_str(0x%08x) ^ 1)", gate,
+				    midr_at_revision(part->midr, fixed));
+	return subject_text(part->subject, "write CORRECTED if %s else PLAIN", gate);
+}
+
+static void blame_uncorrected(const struct formula_part *part, struct span *span, size_t index)
+{
+	const struct catalog_erratum *erratum = &part->trial.errata.items[index].entry;
+
+	span->fix = fix_for(part, index);
+	span->fault = subject_text(part->subject, "does not take out erratum %s%s%s", erratum->name,
+				   erratum->description ? ": " : "",
+				   erratum->description ? erratum->description : "");
 }
 
 static void find_needless(const struct formula_part *part, struct span *span)
@@ -174,32 +187,20 @@ static void find_needless(const struct formula_part *part, struct span *span)
 	/* A correction may be for an erratum that is there. */
 	for (size_t i = 0; !span->errata && !span->fault && i < part->trial.errata.count; i++)
 		if (trial_touches(&part->trial, i, span->formula) &&
-		    try_alone(part, span, i).misapplied)
-			blame(part, span, FAULT_NEEDLESS, i);
+		    try_alone(part, span, i).misapplied) {
+			span->fix = fix_for(part, i);
+			span->fault = subject_text(part->subject,
+						   "corrects for erratum %s, which is not there",
+						   part->trial.errata.items[i].entry.name);
+		}
 }
 
 /* With no revision to compare with, the formula itself must show the correction. */
 static void find_uncorrected(const struct formula_part *part, struct span *span)
 {
 	for (size_t i = 0; !span->fault && i < part->trial.errata.count; i++)
-		if (span->errata >> i & 1 && is_swayed(part, span, i) &&
-		    !try_alone(part, span, i).corrected)
-			blame(part, span, FAULT_UNCORRECTED, i);
-}
-
-/* Of several errata, the one without which the span would be right. */
-static void explain_difference(const struct formula_part *part, struct span *span,
-			       const struct span *reference)
-{
-	span->fault = FAULT_UNEXPLAINED;
-	for (size_t i = 0; i < part->trial.errata.count; i++) {
-		struct span without = { .formula = span->formula,
-					.errata = span->errata & ~(UINT64_C(1) << i) };
-
-		if (without.errata != span->errata && is_swayed(part, span, i) &&
-		    (!span->culprit || !differ(part, &without, reference)))
-			blame(part, span, FAULT_UNCORRECTED, i);
-	}
+		if (is_swayed(part, span, i) && !try_alone(part, span, i).corrected)
+			blame_uncorrected(part, span, i);
 }
 
 static const char *describe_span(const struct formula_part *part, const struct span *span)
@@ -235,46 +236,21 @@ static const struct span *find_reference(const struct formula_part *part, span_l
 	return reference;
 }
 
-static const char *fix_for(const struct formula_part *part, const struct tried_erratum *erratum)
+/* Of several errata, it blames the one without which the span would be right. */
+static void explain_difference(const struct formula_part *part, struct span *span,
+			       const struct span *reference)
 {
-	unsigned first = 0, fixed;
-	const char *gate;
-
-	if (erratum >= part->trial.errata.items + part->own_errata)
-		return "gate the correction with strcmp_cpuid_str, so that only the core with the "
-		       "erratum gets it";
-	revision_parse(erratum->entry.first_revision, &first);
-	gate = subject_text(part->subject, "strcmp_cpuid_str(0x%08x)",
-			    midr_at_revision(part->midr, first));
-	if (revision_parse(erratum->entry.fixed_revision, &fixed))
-		gate = subject_text(part->subject, "%s & (strcmp_cpuid_str(0x%08x) ^ 1)", gate,
-				    midr_at_revision(part->midr, fixed));
-	return subject_text(part->subject, "write CORRECTED if %s else PLAIN", gate);
-}
-
-static void report(const struct formula_part *part, const struct catalog_metric *metric,
-		   const struct span *span, const struct span *reference)
-{
-	struct subject *subject = part->subject;
-	const char *where =
-		subject_text(subject, "%s %s", subject->label, describe_span(part, span));
-	const struct catalog_erratum *erratum = span->culprit ? &span->culprit->entry : NULL;
-
-	if (!erratum)
-		flag_entry(subject, "erratum-gate", metric,
-			   "remove the gate, or describe the erratum in an ErratumName object",
-			   "on %s, it differs from its value on %s, and no known erratum explains "
-			   "that",
-			   where, describe_span(part, reference));
-	else if (span->fault == FAULT_NEEDLESS)
-		flag_entry(subject, "erratum-gate", metric, fix_for(part, span->culprit),
-			   "on %s, it corrects for erratum %s, which is not there", where,
-			   erratum->name);
-	else
-		flag_entry(subject, "erratum-gate", metric, fix_for(part, span->culprit),
-			   "on %s, it does not take out erratum %s%s%s", where, erratum->name,
-			   erratum->description ? ": " : "",
-			   erratum->description ? erratum->description : "");
+	for (size_t i = 0; i < part->trial.errata.count; i++)
+		if (is_swayed(part, span, i) &&
+		    (!span->fault ||
+		     !differs(part, span, span->errata & ~(UINT64_C(1) << i), reference)))
+			blame_uncorrected(part, span, i);
+	if (span->fault)
+		return;
+	span->fix = "remove the gate, or describe the erratum in an ErratumName object";
+	span->fault = subject_text(
+		part->subject, "differs from its value on %s, and no known erratum explains that",
+		describe_span(part, reference));
 }
 
 static void check_metric(const struct formula_part *part, const struct examined *metric)
@@ -283,10 +259,13 @@ static void check_metric(const struct formula_part *part, const struct examined 
 	const struct span *reference = find_reference(part, &spans);
 
 	vector_for_each(span, &spans) {
-		if (!span->fault && reference && span != reference && differ(part, span, reference))
+		if (!span->fault && reference && span != reference &&
+		    differs(part, span, span->errata, reference))
 			explain_difference(part, span, reference);
-		if (span->fault && (span->culprit || reference))
-			report(part, &metric->entry, span, reference);
+		if (span->fault)
+			flag_entry(part->subject, "erratum-gate", &metric->entry, span->fix,
+				   "on %s %s, it %s", part->subject->label,
+				   describe_span(part, span), span->fault);
 	}
 }
 

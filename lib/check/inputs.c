@@ -3,8 +3,7 @@
 
 #include "base/suggest.h"
 #include "check/subject.h"
-#include "events/syntax.h"
-#include "platform/platform_state.h"
+#include "events/terms.h"
 
 /* What x86's driver lists in sysfs, and so no catalogue need hold (arch/x86/events/intel). */
 #define X86_KERNEL_EVENTS                                                                       \
@@ -52,9 +51,10 @@ const char *suggest_name(struct subject *subject, const char *name)
 
 static void refuse_name(struct subject *subject, const char *name, struct checked_input *input)
 {
-	input->rule = "unknown-name";
 	input->unknown = name;
-	input->fault = subject_text(subject, "there is no event or metric %.100s", name);
+	input->flaw =
+		(struct flaw){ "unknown-name",
+			       subject_text(subject, "there is no event or metric %.100s", name) };
 }
 
 static void read_generic(struct subject *subject, struct checked_input *input)
@@ -86,14 +86,14 @@ static bool read_name(struct subject *subject, const char *name, const char *uni
 		return true;
 	} else if (subject_find_event(subject, name, unit ? unit : subject->cpu.unit, entry)) {
 		input->has_entry = true;
-		input->on_core = !entry->pmu || names_core_type(entry->pmu);
+		input->on_core = is_core_event(entry);
 	} else if (is_kernels(subject, name)) {
 		input->on_core = input->has_entry =
 			subject->builtin.catalog &&
 			catalog_find_event(&subject->builtin, name, 0, entry);
 	} else if (!unit && subject_find_event(subject, name, NULL, entry)) {
 		input->other_unit = entry->pmu;
-	} else if (name && syntax_raw_code(name, false, &input->coded.config[0]) &&
+	} else if (syntax_raw_code(name, false, &input->coded.config[0]) &&
 		   strpbrk(name, "0123456789")) {
 		input->on_core = input->as_written = true;
 	} else {
@@ -102,29 +102,27 @@ static bool read_name(struct subject *subject, const char *name, const char *uni
 	return true;
 }
 
-static bool is_alias(const struct subject *subject, const struct event_spec *spec,
-		     const struct term *term)
+/* Gives the terms that refine the event, as `stat` tells them from its name and perf's options. */
+static term_list read_core_terms(struct subject *subject, const struct event_spec *spec,
+				 struct checked_input *input)
 {
-	return !term->value && term == spec->terms.items &&
-	       !(subject->pmu && pmu_find_format(subject->pmu, term->name));
-}
-
-/* Gives the terms that refine the event. */
-static const char *read_core_terms(struct subject *subject, const struct event_spec *spec,
-				   struct checked_input *input)
-{
-	const char *unit = names_core_type(spec->word) ? spec->word : NULL, *fields = "";
+	const char *unit = names_core_type(spec->word) ? spec->word : NULL;
+	bool is_ours = !unit || !subject->cpu.unit || name_equal(unit, subject->cpu.unit);
+	struct settings settings = { 0 };
+	struct pmustat_diag diag;
+	struct resolver resolver = { .arena = subject->arena, .diag = &diag };
+	int error = terms_sort(&resolver, spec, true, is_ours ? subject->pmu : NULL, &settings);
 
 	input->on_core = true;
-	vector_for_each(term, &spec->terms)
-		if (!is_alias(subject, spec, term))
-			fields = subject_text(subject, "%s,%s=%s", fields, term->name,
-					      term->value ? term->value : "1");
-		else if (!read_name(subject, term->name, unit, input))
-			refuse_name(subject, term->name, input);
-	if (unit && subject->cpu.unit && !name_equal(unit, subject->cpu.unit))
-		input->on_core = false;
-	return fields;
+	if (settings.alias && !read_name(subject, settings.alias, unit, input)) {
+		refuse_name(subject, settings.alias, input);
+	} else if (error) {
+		input->flaw.rule = "bad-value";
+		input->flaw.cause = subject_text(subject, "in %.200s, %s", input->name, diag.cause);
+		input->fix = arena_strdup(subject->arena, diag.remedy);
+	}
+	input->on_core &= is_ours;
+	return settings.fields;
 }
 
 static bool lists_events_of(const struct subject *subject, const char *pmu)
@@ -151,15 +149,17 @@ static void read_uncore_terms(struct subject *subject, const struct event_spec *
 		refuse_name(subject, first->name, input);
 }
 
-static const char *read_spec(struct subject *subject, const struct event_spec *spec,
-			     struct checked_input *input)
+static term_list read_spec(struct subject *subject, const struct event_spec *spec,
+			   struct checked_input *input)
 {
+	bool is_event = (spec->kind == SPEC_WORD || spec->kind == SPEC_TERMS) &&
+			read_name(subject, spec->word, NULL, input);
 	struct catalog_event entry;
-	const char *fields = "";
+	term_list fields = { 0 };
 
-	if (spec->kind == SPEC_WORD && !read_name(subject, spec->word, NULL, input))
+	if (spec->kind == SPEC_WORD && !is_event)
 		refuse_name(subject, spec->word, input);
-	else if (spec->kind == SPEC_TERMS && is_core_pmu_name(spec->word))
+	else if (spec->kind == SPEC_TERMS && (input->on_core || is_core_pmu_name(spec->word)))
 		fields = read_core_terms(subject, spec, input);
 	else if (spec->kind == SPEC_TERMS)
 		read_uncore_terms(subject, spec, input);
@@ -171,26 +171,27 @@ static const char *read_spec(struct subject *subject, const struct event_spec *s
 	return fields;
 }
 
-static void encode_input(struct subject *subject, const char *fields, struct checked_input *input)
+static void encode_input(struct subject *subject, const term_list *fields,
+			 struct checked_input *input)
 {
 	uint64_t *config = input->coded.config;
-	const char *rule;
+	struct flaw *flaw = &input->flaw;
 
-	input->as_written |= *fields;
-	if (!input->on_core || input->fault || !subject->pmu ||
-	    (input->has_entry && encode_terms(subject, input->coded.entry.terms, config, &rule))) {
+	input->as_written |= fields->count > 0;
+	if (!input->on_core || flaw->cause || !subject->pmu ||
+	    (input->has_entry && encode_event(subject, subject->pmu, &input->coded).cause)) {
 		input->on_core = false; /* a fault in an event is reported with the event */
 		return;
 	}
-	input->fault = *fields ? encode_terms(subject, fields + 1, config, &input->rule) : NULL;
-	if (!input->fault && !input->has_entry && !input->is_generic &&
-	    core_lacks_code(subject, config[0])) {
-		input->rule = "wrong-code";
-		input->fault = subject_text(subject, "%s has no event with the code 0x%" PRIx64,
-					    subject->label, config[0]);
-	}
-	if (input->fault) {
-		input->fault = subject_text(subject, "in %.200s, %s", input->name, input->fault);
+	*flaw = encode_terms(subject, subject->pmu, fields, config);
+	if (!flaw->cause && !input->has_entry && !input->is_generic &&
+	    core_lacks_code(subject, config[0]))
+		*flaw = (struct flaw){ "wrong-code",
+				       subject_text(subject,
+						    "%s has no event with the code 0x%" PRIx64,
+						    subject->label, config[0]) };
+	if (flaw->cause) {
+		flaw->cause = subject_text(subject, "in %.200s, %s", input->name, flaw->cause);
 		input->fix = "correct the term";
 		input->on_core = false;
 	}
@@ -204,34 +205,32 @@ static void read_input(struct subject *subject, struct checked_input *input)
 {
 	char *text = arena_strdup(subject->arena, input->name);
 	struct event_specs specs = { 0 };
-	struct pmustat_diag diag;
-	const char *fields = "";
+	term_list fields = { 0 };
 
-	for (char *at = text; at && (at = strchr(at, '@'));)
+	for (char *at = text; (at = strchr(at, '@'));)
 		*at = '/';
 	if (read_name(subject, text, NULL, input)) {
 		/* A catalogue may use any characters in a name. */
-	} else if (syntax_parse_events(subject->arena, text, &specs, &diag) ||
+	} else if (syntax_parse_events(subject->arena, text, &specs, NULL) ||
 		   specs.list.count != 1) {
 		refuse_name(subject, input->name, input);
 	} else {
 		fields = read_spec(subject, specs.list.items, input);
 	}
-	encode_input(subject, fields, input);
+	encode_input(subject, &fields, input);
 }
 
 const struct checked_input *subject_input(struct subject *subject, const char *name)
 {
-
 	int index = names_find(&subject->input_names, name);
 	struct checked_input *input;
 
 	if (index != NONE)
 		return subject->inputs.items[index];
 	input = arena_array(subject->arena, struct checked_input, 1);
-	name = subject_text(subject, "%s", name);
+	name = arena_strdup(subject->arena, name);
+	names_put(subject->arena, &subject->input_names, name, (int)subject->inputs.count);
 	vector_push(subject->arena, &subject->inputs, input);
-	names_put(subject->arena, &subject->input_names, name, (int)subject->inputs.count - 1);
 	*input = (struct checked_input){ .name = name, .key = name, .modifiers = "" };
 	read_input(subject, input);
 	return input;

@@ -59,15 +59,12 @@ static bool is_group_or_metric(const struct subject *subject, const char *name)
 
 static void check_next_groups(struct subject *subject, const struct catalog_metric *metric)
 {
-	for (const char *rest = metric->next_groups; rest && *rest; rest += strspn(rest, ", ")) {
-		int length = (int)strcspn(rest, ", ");
-		const char *name = subject_text(subject, "%.*s", length, rest);
+	char *rest = metric->next_groups ? arena_strdup(subject->arena, metric->next_groups) : NULL;
 
-		if (length && !is_group_or_metric(subject, name))
+	for (const char *name; (name = strsep(&rest, ", "));)
+		if (*name && !is_group_or_metric(subject, name))
 			flag_entry(subject, "unknown-name", metric, "name what -M takes",
 				   "NextGroups: there is no group or metric %s", name);
-		rest += length;
-	}
 }
 
 static void check_identity(struct subject *subject, const struct catalog_identity *identity)
@@ -101,37 +98,29 @@ static void check_erratum(struct subject *subject, const struct catalog_erratum 
 	}
 }
 
-static void check_generic_events(struct subject *subject, const struct catalog_core *core)
-{
-	struct list_reader pairs = { .rest = core->generic_events };
-	struct generic generic;
-
-	while (list_next(&pairs))
-		if (!generic_find(pairs.name, &generic))
-			flag_entry(subject, "unknown-name", core, "spell it as 'perf list' does",
-				   "GenericEvents: perf has no event %s", pairs.name);
-}
-
 void check_links(struct subject *subject)
 {
 	struct catalog_identity identity;
 	struct catalog_erratum erratum;
-	struct catalog_core core;
+	struct catalog_core core = { 0 };
+	bool has_core = catalog_core(&subject->model, &core);
+	struct list_reader generics = { .rest = core.generic_events };
 
 	vector_for_each(metric, &subject->metrics) {
 		const struct catalog_metric *entry = &metric->entry;
 
 		check_parent(subject, entry);
 		check_next_groups(subject, entry);
-		/* A vendor's is taken from prose, and names events for sampling that it may lack.
-		 */
-		if (entry->locate && catalog_core(&subject->model, &core))
+		/* A vendor's is taken from prose, and may name a sampling event that it lacks. */
+		if (entry->locate && has_core)
 			need_event(subject, entry->file, entry->name, "Locate", entry->locate);
 	}
 	for (size_t i = 0; catalog_identity_at(&subject->model, i, &identity); i++)
 		check_identity(subject, &identity);
 	for (size_t i = 0; catalog_erratum_at(&subject->model, i, &erratum); i++)
 		check_erratum(subject, &erratum);
-	if (catalog_core(&subject->model, &core))
-		check_generic_events(subject, &core);
+	while (list_next(&generics))
+		if (!generic_exists(generics.name))
+			flag_entry(subject, "unknown-name", &core, "spell it as 'perf list' does",
+				   "GenericEvents: perf has no event %s", generics.name);
 }

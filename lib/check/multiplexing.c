@@ -5,12 +5,8 @@
 
 static bool offers_another_code(const struct checked_input *input)
 {
-	struct list_reader codes = { .rest = input->has_entry ? input->coded.entry.alternative_codes
-							      : NULL };
-	uint64_t code;
-
-	while (list_next(&codes))
-		if (text_to_u64(codes.name, &code) && code != input->coded.config[0])
+	vector_for_each(code, &input->coded.alternatives)
+		if (*code != input->coded.config[0])
 			return true;
 	return false;
 }

@@ -33,10 +33,11 @@ static void check_counter_list(struct subject *subject, const struct catalog_eve
 
 static void check_event(struct subject *subject, const struct coded *event)
 {
-	struct checked_input input = { event->entry.name, .key = "",	     .on_core = true,
-				       .has_code = true,  .has_entry = true, .as_written = true,
-				       .coded = *event };
-	const char *conflict = conflict_alone(subject, &input);
+	struct checked_input input = { .name = event->entry.name, .coded = *event };
+	const char *conflict;
+
+	input.on_core = input.has_code = input.has_entry = input.as_written = true;
+	conflict = conflict_alone(subject, &input);
 
 	check_counter_list(subject, &event->entry);
 	if (conflict)
@@ -109,7 +110,7 @@ static void check_metric(struct subject *subject, const struct examined *metric)
 	/* These cores have eight counters where SMT is off, which their catalogues do not say. */
 	bool halved = name_equal(subject->supply.family, "intel") && subject->supply.general == 4;
 
-	if (!metric->formula || (subject->tentative && !is_meant_for(subject, metric->formula)) ||
+	if (!metric->formula || (subject->general && !is_meant_for(subject, metric->formula)) ||
 	    !check_inputs(subject, metric) ||
 	    (constraint && !name_equal(constraint, "NO_THRESHOLD_AND_NMI")))
 		return;

@@ -30,19 +30,15 @@ static const char *intended_word(const char *word)
 static void check_unit(struct check *check, const struct catalog_metric *metric)
 {
 	const char *unit;
+	char *rest;
 
-	for (catalog_scale(metric->scale_unit, &unit); *unit; unit += strspn(unit, " _/")) {
-		int length = (int)strcspn(unit, " _/");
-		const char *word = arena_strndup(check->arena, unit, (size_t)length);
-		const char *intended = word ? intended_word(word) : NULL;
-		const char *fix =
-			intended ? arena_printf(check->arena, "write %s", intended) : NULL;
-
-		if (fix)
-			check_flag(check, "misspelt-unit", metric->file, metric->name, fix,
+	catalog_scale(metric->scale_unit, &unit);
+	rest = arena_strdup(check->arena, unit);
+	for (const char *word; (word = strsep(&rest, " _/"));)
+		if (intended_word(word))
+			check_flag(check, "misspelt-unit", metric->file, metric->name,
+				   arena_printf(check->arena, "write %s", intended_word(word)),
 				   "ScaleUnit has '%s'", word);
-		unit += length;
-	}
 }
 
 void check_spelling(struct check *check, const struct catalog_model *model)

@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "check/check.h"
 #include "events/generic.h"
-#include "machine/machine.h"
+#include "events/syntax.h"
 #include "platform/lists.h"
 
 struct cpu {
@@ -19,9 +19,7 @@ struct check {
 	const struct check_options *options;
 	cpu_list asked; /* by --machine */
 	struct check_report report;
-	struct names reported, too_deep;
-	struct names portable_index;		 /* by the address of the metric's text */
-	VECTOR(const struct formula *) portable; /* formulas that asked nothing of the CPU */
+	struct names reported;
 	string_list without_rules, without_cpu, without_pmu; /* models, for the notes */
 };
 
@@ -29,16 +27,23 @@ struct check {
 struct coded {
 	struct catalog_event entry;
 	uint64_t config[CONFIG_WORDS];
+	VECTOR(uint64_t) alternatives; /* to config[0] */
 };
 typedef VECTOR(struct coded) coded_list;
+
+/* What is wrong, and the rule that says so. The cause is NULL where nothing is. */
+struct flaw {
+	const char *rule, *cause;
+};
 
 /* What a name in a formula counts. */
 struct checked_input {
 	const char *name;
-	const char *rule, *fault, *fix; /* NULL where the name is good */
-	const char *unknown;		/* the part that names nothing; it leaves `fix` NULL */
-	const char *other_unit;		/* the core type that has it, where ours does not */
-	const char *key;		/* the same for each spelling of one event */
+	struct flaw flaw;
+	const char *fix;
+	const char *unknown;	/* the part that names nothing; it leaves `fix` NULL */
+	const char *other_unit; /* the core type that has it, where ours does not */
+	const char *key;	/* the same for each spelling of one event */
 	const char *modifiers;
 
 	bool on_core; /* it takes a counter of the subject's PMU, and what follows is filled */
@@ -50,6 +55,7 @@ struct checked_input {
 struct examined {
 	struct catalog_metric entry;
 	const struct formula *formula; /* NULL where it is broken, or not for this CPU */
+	bool is_portable;	       /* folding it asked nothing of the CPU */
 };
 
 /* One model of the source, as one core type of one CPU sees it. */
@@ -60,9 +66,11 @@ struct subject {
 	struct cpu cpu; /* with no id where the model is for any CPU */
 	const char *label;
 	bool takes_rest; /* the entries that name no core type are its own */
-	bool tentative;	 /* the model names no CPU, and this is only one that it could meet */
+	/* Where the model names no CPU, and this is only one that it could meet: it with none. */
+	const struct subject *general;
 
-	bool is_known; /* the built-in catalogue has this very core */
+	bool is_known;	  /* the built-in catalogue has this very core */
+	bool is_complete; /* and lists every event of it */
 	struct catalog_model builtin;
 	coded_list builtin_events;
 	struct catalog_core core; /* the model's own, else the built-in one, which may be generic */
@@ -84,14 +92,17 @@ void check_flag(struct check *check, const char *rule, const char *file, const c
 #define flag_entry(subject, rule, entry, fix, ...) \
 	check_flag((subject)->check, rule, (entry)->file, (entry)->name, fix, __VA_ARGS__)
 
-const char *subject_text(struct subject *subject, const char *format, ...) PRINTF_LIKE(2, 3);
+#define subject_text(subject, ...) arena_printf((subject)->arena, __VA_ARGS__)
+
+/* check.c */
+void examine_subject(struct subject *subject);
 
 /* subjects.c */
 int find_asked_cpus(struct check *check, struct pmustat_diag *diag);
 bool is_asked_for(struct check *check, const struct catalog_model *model);
-void for_each_subject(struct check *check, const struct catalog_model *model,
-		      void (*examine)(struct subject *subject));
+void examine_for_each_cpu(struct check *check, const struct catalog_model *model);
 bool names_core_type(const char *pmu);
+bool is_core_event(const struct catalog_event *event);
 bool subject_owns(const struct subject *subject, const char *entry_pmu);
 
 /* inputs.c */
@@ -100,9 +111,10 @@ bool subject_find_event(const struct subject *subject, const char *name, const c
 			struct catalog_event *out);
 const char *suggest_name(struct subject *subject, const char *name);
 
-/* codes.c. Encoding gives NULL, or the fault with its rule. */
-const char *encode_terms(struct subject *subject, const char *terms, uint64_t config[CONFIG_WORDS],
-			 const char **rule);
+/* codes.c. The first fills in the rest of an event from its entry. */
+struct flaw encode_event(struct subject *subject, struct pmu *pmu, struct coded *event);
+struct flaw encode_terms(struct subject *subject, struct pmu *pmu, const term_list *terms,
+			 uint64_t config[CONFIG_WORDS]);
 bool core_lacks_code(const struct subject *subject, uint64_t code);
 const struct coded *builtin_event_by_code(const struct subject *subject,
 					  const uint64_t config[CONFIG_WORDS]);
@@ -113,7 +125,7 @@ bool could_match_cpu(const char *arch, const char *pattern);
 
 /* folding.c. A setting has a bit for each literal that is on or off. */
 enum {
-	SETTING_COUNT = 8,
+	SETTING_COUNT = 16,
 };
 struct folding {
 	struct subject *subject;
@@ -124,8 +136,7 @@ struct folding {
 
 	unsigned switches; /* the bits of the setting that were asked for */
 	bool reached_itself;
-	bool asked_the_cpu;  /* for a literal, an event or a metric of its own */
-	struct arena *arena; /* NULL for the subject's */
+	bool asked_the_cpu; /* for a literal, an event or a metric of its own */
 	struct pmustat_diag diag;
 };
 int fold(struct folding *folding, const char *text, struct formula **out);
@@ -144,10 +155,11 @@ void counters_add_formula(struct counters *counters, const struct formula *formu
 bool counters_fit(const struct counters *counters, uint64_t *codes);
 const char *counters_conflict(const struct counters *counters); /* NULL where there is none */
 
-/* The rules. The first two fill in the subject's events and metrics for the others. */
+/* The rules. The first three fill in the subject's events and metrics for the others. */
 void check_codes(struct subject *subject);
-void check_uncore_codes(struct subject *subject);
 void check_formulas(struct subject *subject);
+void refold_formulas(struct subject *subject); /* those of its `general` */
+void check_uncore_codes(struct subject *subject);
 void check_gates(struct subject *subject);
 void check_multiplexing(struct subject *subject);
 void check_scheduling(struct subject *subject);

@@ -10,6 +10,11 @@ bool names_core_type(const char *pmu)
 	return pmu && name_starts_with(pmu, "cpu_") && is_core_pmu_name(pmu);
 }
 
+bool is_core_event(const struct catalog_event *event)
+{
+	return !event->pmu || names_core_type(event->pmu);
+}
+
 bool subject_owns(const struct subject *subject, const char *entry_pmu)
 {
 	if (!names_core_type(entry_pmu))
@@ -173,12 +178,12 @@ static void identify(struct subject *subject)
 	const struct cpu *cpu = &subject->cpu;
 	struct catalog_core own;
 	struct coded coded;
-	const char *rule;
 
 	if (cpu->id && catalog_model_for_cpu(subject->check->builtin, cpu->arch, cpu->id, cpu->unit,
 					     &subject->builtin))
 		subject->is_known =
 			catalog_core(&subject->builtin, &subject->core) && !subject->core.generic;
+	subject->is_complete = subject->is_known && subject->core.complete_events;
 	subject->label = subject->is_known ? subject->core.name : model_short_name(&subject->model);
 	if (catalog_core(&subject->model, &own) && (own.pmu_formats || own.family))
 		subject->core = own;
@@ -186,12 +191,9 @@ static void identify(struct subject *subject)
 	find_counter_supply(subject);
 	for (size_t i = 0; subject->is_known && subject->pmu &&
 			   catalog_event_at(&subject->builtin, i, &coded.entry);
-	     i++) {
-		memset(coded.config, 0, sizeof(coded.config));
-		if (!coded.entry.pmu &&
-		    !encode_terms(subject, coded.entry.terms, coded.config, &rule))
+	     i++)
+		if (!coded.entry.pmu && !encode_event(subject, subject->pmu, &coded).cause)
 			vector_push(subject->arena, &subject->builtin_events, coded);
-	}
 }
 
 static void widen_scope(struct subject *subject, const struct catalog *catalog, bool with_core)
@@ -233,11 +235,13 @@ static void fill_scope(struct subject *subject)
 		return;
 	widen_scope(subject, check->builtin, true);
 	vector_for_each(other, &check->options->others)
-		if (!subject->tentative && !catalog_is_builtin(check->source))
+		if (!subject->general && !catalog_is_builtin(check->source))
 			widen_scope(subject, *other, true);
 }
 
-static void visit(struct subject subject, void (*examine)(struct subject *subject))
+static void visit_known_cores(const struct subject *general);
+
+static void visit(struct subject subject)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 
@@ -246,7 +250,26 @@ static void visit(struct subject subject, void (*examine)(struct subject *subjec
 	subject.machine = machine_new_offline(arena, subject.cpu.arch);
 	identify(&subject);
 	fill_scope(&subject);
-	examine(&subject);
+	examine_subject(&subject);
+	if (!subject.cpu.id && subject.metrics.count &&
+	    catalog_model_role(&subject.model) == CATALOG_SHARED)
+		visit_known_cores(&subject);
+}
+
+static void visit_known_cores(const struct subject *general)
+{
+	struct check *check = general->check;
+	struct catalog_model known;
+	struct catalog_core core;
+	cpu_list cpus = { 0 };
+
+	for (size_t i = 0; catalog_model_at(check->builtin, i, &known); i++)
+		if (catalog_core(&known, &core) && !core.generic)
+			add_cpus_of(check, &known, &cpus);
+	vector_for_each(cpu, &cpus)
+		if (serves(&general->model, cpu))
+			visit((struct subject){ check, .model = general->model, .cpu = *cpu,
+						.takes_rest = true, .general = general });
 }
 
 static bool has_core_type(const struct catalog_model *model, const char *unit)
@@ -263,38 +286,20 @@ static bool has_core_type(const struct catalog_model *model, const char *unit)
 	return false;
 }
 
-static void visit_core_types(struct subject subject, void (*examine)(struct subject *subject))
+static void visit_core_types(struct check *check, const struct catalog_model *model, struct cpu cpu)
 {
+	struct subject subject = { check, .model = *model, .cpu = cpu, .takes_rest = true };
 	struct list_reader units = { .rest = "cpu_core;cpu_atom;cpu_lowpower" };
-	bool any_type = subject.cpu.id && !subject.cpu.unit && text_equal(subject.cpu.arch, "x86");
+	bool any_type = cpu.id && !cpu.unit && text_equal(cpu.arch, "x86");
 
-	subject.takes_rest = true;
-	while (any_type && list_next(&units)) {
-		if (!has_core_type(&subject.model, units.name))
-			continue;
-		subject.cpu.unit = units.name;
-		visit(subject, examine);
-		subject.takes_rest = false;
-	}
+	while (any_type && list_next(&units))
+		if (has_core_type(model, units.name)) {
+			subject.cpu.unit = units.name;
+			visit(subject);
+			subject.takes_rest = false;
+		}
 	if (subject.takes_rest)
-		visit(subject, examine);
-}
-
-static void visit_known_cores(struct subject subject, void (*examine)(struct subject *subject))
-{
-	struct catalog_model known;
-	struct catalog_core core;
-	cpu_list cpus = { 0 };
-
-	for (size_t i = 0; catalog_model_at(subject.check->builtin, i, &known); i++)
-		if (catalog_core(&known, &core) && !core.generic)
-			add_cpus_of(subject.check, &known, &cpus);
-	subject.tentative = subject.takes_rest = true;
-	vector_for_each(cpu, &cpus) {
-		subject.cpu = *cpu;
-		if (serves(&subject.model, cpu))
-			visit(subject, examine);
-	}
+		visit(subject);
 }
 
 static bool has_core_events(const struct catalog_model *model)
@@ -302,29 +307,23 @@ static bool has_core_events(const struct catalog_model *model)
 	struct catalog_event event;
 
 	for (size_t i = 0; catalog_event_at(model, i, &event); i++)
-		if (!event.pmu || names_core_type(event.pmu))
+		if (is_core_event(&event))
 			return true;
 	return false;
 }
 
-void for_each_subject(struct check *check, const struct catalog_model *model,
-		      void (*examine)(struct subject *subject))
+void examine_for_each_cpu(struct check *check, const struct catalog_model *model)
 {
-	struct subject subject = { check, .model = *model, .cpu.arch = model->arch };
 	enum catalog_role role = catalog_model_role(model);
 	cpu_list cpus = role == CATALOG_STANDARD ? (cpu_list){ 0 } : check->asked;
 
 	if (role == CATALOG_CPU && !cpus.count)
 		add_cpus_of(check, model, &cpus);
 	if (!cpus.count)
-		visit_core_types(subject, examine);
-	if (!cpus.count && role == CATALOG_SHARED && catalog_metric_count(model))
-		visit_known_cores(subject, examine);
+		visit_core_types(check, model, (struct cpu){ model->arch });
 	if (!cpus.count && role == CATALOG_SHARED && has_core_events(model))
 		notes_add(check->arena, &check->without_cpu, "%s", model->name);
-	vector_for_each(cpu, &cpus) {
-		subject.cpu = *cpu;
+	vector_for_each(cpu, &cpus)
 		if (serves(model, cpu))
-			visit_core_types(subject, examine);
-	}
+			visit_core_types(check, model, *cpu);
 }

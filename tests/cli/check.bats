@@ -193,6 +193,19 @@ gated() {
 	[[ $output == *"did you mean ex_ret_instr"* ]]
 }
 
+@test "it reads the terms and literals of a formula as plan does" {
+	local formula
+	for formula in '0 cycles if #target_cpu else 1' '0 cpu@event=0x3c,percore=1,cpu=1,metric-id=x@' \
+		'0 cpu@r0x3c@' '0 cpu@cmask=1,INST_RETIRED.ANY@' '0 cpu@event=INST_RETIRED.ANY@' \
+		'0 INST_RETIRED.ANY@cmask=1@' '1 INST_RETIRED.ANY@cmask=256@' '1 INST_RETIRED.ANY@cmsk=1@' \
+		'1 cpu@event=0x3c,bogus=0@' '1 cpu@INST_RETIRED.ANY,CPU_CLK_UNHALTED.THREAD@'; do
+		jq -n --arg text "${formula#* }" \
+			'[{MetricName: "m", MetricExpr: ($text | gsub("(?<sign>[-,=])"; "\\\(.sign)"))}]' >mine.json
+		run "-${formula%% *}" pmustat catalog check mine.json --machine icelake
+		run "-$((2 * ${formula%% *}))" pmustat plan --catalog mine.json --machine icelake -M m
+	done
+}
+
 @test "metrics that can never be scheduled" {
 	copy arm64 arm/neoverse-n1
 	local six='L1D_CACHE + L1I_CACHE + L2D_CACHE + BR_PRED + LD_SPEC + ST_SPEC'

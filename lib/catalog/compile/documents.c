@@ -163,7 +163,7 @@ static string_list split_fields(struct catalog_builder *builder, const char *lin
 	char *rest = arena_strdup(builder->arena, line);
 	string_list fields = { 0 };
 
-	while (rest) {
+	do {
 		char *field = text_trim(strsep(&rest, ","));
 		size_t length = strlen(field);
 
@@ -172,7 +172,7 @@ static string_list split_fields(struct catalog_builder *builder, const char *lin
 			field++;
 		}
 		vector_push(builder->arena, &fields, field);
-	}
+	} while (rest);
 	return fields;
 }
 
