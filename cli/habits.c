@@ -60,9 +60,8 @@ const struct foreign_option compare_foreign_options[] = {
 		"use --format with -o FILE"),
 	FOREIGN("hyperfine", "-N;--shell",
 		"leave it out: every side runs in sh, which costs them all the same"),
-	FOREIGN("hyperfine", "-P;--parameter-scan;--parameter-list",
-		"give each value a command of its own"),
-	FOREIGN("hyperfine", "-L", "give each value a command of its own"),
+	FOREIGN("hyperfine", "-P;--parameter-scan", "give each value a command of its own"),
+	FOREIGN("hyperfine", "-L;--parameter-list", "give each value a command of its own"),
 	{ 0 },
 };
 

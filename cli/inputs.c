@@ -8,15 +8,13 @@
 #include "base/text.h"
 #include "catalog/store.h"
 
-static const char program_role[] = "the program that is to run";
 static const char argument_role[] = "a file that the command names";
 
 static void add(struct arena *arena, input_file_list *inputs, const char *path, const char *role,
 		const char *extensions)
 {
-	const struct input_file input = { .path = path, .role = role, .extensions = extensions };
-
-	vector_push(arena, inputs, input);
+	vector_push(arena, inputs,
+		    (struct input_file){ .path = path, .role = role, .extensions = extensions });
 }
 
 void inputs_add_file(struct arena *arena, input_file_list *inputs, const char *path)
@@ -52,7 +50,7 @@ static void add_program(struct arena *arena, input_file_list *inputs, const char
 	const char *path = strchr(name, '/') ? name : file_find_program(arena, name);
 
 	if (path)
-		add(arena, inputs, path, program_role, NULL);
+		add(arena, inputs, path, "the program that is to run", NULL);
 }
 
 /* A name may stand within a word: --input=FILE, -fFILE, @FILE, or sh -c 'sort <FILE'. */

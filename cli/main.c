@@ -14,7 +14,7 @@ static const struct command {
 	/* clang-format off */
 	{ "stat", "count events while a command runs, and report", command_stat },
 	{ "profile", "find the functions and lines where the events or the time go", command_profile },
-{ "list", "show the events, metrics and PMUs that this machine offers", command_list },
+	{ "list", "show the events, metrics and PMUs that this machine offers", command_list },
 	{ "info", "show the cores, errata and permissions, and what is in the way", command_info },
 	{ "plan", "show the counter groups that stat would open, and why", command_plan },
 	{ "report", "compute metrics from a recording or from perf stat's output", command_report },

@@ -1,6 +1,7 @@
 /* pmustat plan: the groups that stat would open, and why. */
 #include "base/notes.h"
 #include "commands.h"
+#include "fields.h"
 #include "plan_report.h"
 #include "report/presenter.h"
 #include "stat/request_options.h"
@@ -60,31 +61,23 @@ static int parse(int argc, char **argv, struct plan_command *command, struct pmu
 	return request_validate(&command->what, true, diag);
 }
 
-static int print_plan(enum format format, const struct selection *selection,
-		      const struct plan *plan, struct pmustat_diag *diag)
-{
-	CLEANUP(sink_release) struct sink sink = sink_stdout();
-
-	if (format == FORMAT_JSON) {
-		struct json json = json_begin(&sink.text, false);
-
-		plan_add_to_json(&json, selection, plan);
-		json_end(&json);
-	} else {
-		CLEANUP(document_cleanup)
-		struct document *document =
-			document_new(&sink, &(struct document_options){ .format = format });
-
-		plan_add_to_document(document, selection, plan);
-		document_end(document);
-	}
-	return sink_flush(&sink, diag);
-}
-
 struct planned {
 	struct selection *selection;
 	struct plan *plan;
 };
+
+static int print_plan(const struct shared_options *options, const struct planned *planned,
+		      struct pmustat_diag *diag)
+{
+	CLEANUP(fields_release) struct fields report;
+
+	fields_begin(&report, options->arena, options->format);
+	if (report.document)
+		plan_add_to_document(report.document, planned->selection, planned->plan);
+	else
+		plan_add_to_json(&report.json, planned->selection, planned->plan);
+	return fields_end(&report, diag);
+}
 
 static int plan_request(struct plan_command *command, struct platform *platform,
 			struct planned *out, struct pmustat_diag *diag)
@@ -122,8 +115,8 @@ static int run(struct plan_command *command, struct pmustat_diag *diag)
 	if (short_formulas_may_help(&full.selection->metrics, &full.plan->groups) &&
 	    !plan_request(command, platform, &brief, diag) &&
 	    !groups_take_turns(&brief.plan->groups))
-		return print_plan(command->shared.format, brief.selection, brief.plan, diag);
-	return print_plan(command->shared.format, full.selection, full.plan, diag);
+		return print_plan(&command->shared, &brief, diag);
+	return print_plan(&command->shared, &full, diag);
 }
 
 int command_plan(int argc, char **argv)

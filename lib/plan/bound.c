@@ -8,15 +8,6 @@ enum {
 	REPEAT_ITEMS = 256,
 };
 
-static uint64_t places_of(const struct need *need, uint64_t busy)
-{
-	uint64_t places = 0;
-
-	for (const struct way *way = need->ways; way < need->ways + need->way_count; way++)
-		places |= way->places | (way->pair ? (way->places & GENERAL_PLACES) << 1 : 0);
-	return places & ~busy;
-}
-
 static size_t width_of(const struct need *need, uint64_t busy)
 {
 	for (const struct way *way = need->ways; way < need->ways + need->way_count; way++)
@@ -30,16 +21,16 @@ static size_t count_places(const struct packing *packing, const size_t *uses, ui
 {
 	const struct rules *rules = packing->rules;
 	size_t general = (size_t)__builtin_popcountll(mask & GENERAL_PLACES);
-	size_t room = (general < rules->general_free ? general : rules->general_free) +
+	size_t room = MIN(general, rules->general_free) +
 		      (size_t)__builtin_popcountll(mask & ~GENERAL_PLACES);
 	size_t wanted = 0, everywhere = 0;
 
 	for (size_t i = 0; i < rules->pinned_count; i++)
-		everywhere += !(places_of(&rules->pinned[i], rules->busy) & ~mask);
+		everywhere += !(need_places(&rules->pinned[i]) & ~rules->busy & ~mask);
 	for (size_t item = 0; item < packing->item_count; item++) {
 		const struct need *need = &packing->needs[item];
 
-		if (!uses[item] || (places_of(need, rules->busy) & ~mask))
+		if (!uses[item] || (need_places(need) & ~rules->busy & ~mask))
 			continue;
 		/* What is in every set is in every bin. */
 		*(uses[item] == packing->sets.count ? &everywhere : &wanted) +=
@@ -50,8 +41,7 @@ static size_t count_places(const struct packing *packing, const size_t *uses, ui
 
 static void raise_bound(struct packing *packing, size_t bound)
 {
-	if (bound > packing->lower_bound)
-		packing->lower_bound = bound;
+	packing->lower_bound = MAX(packing->lower_bound, bound);
 }
 
 static void bound_by_places(struct packing *packing)
@@ -64,7 +54,7 @@ static void bound_by_places(struct packing *packing)
 		for (size_t i = 0; i < set->count; i++)
 			uses[set->items[i]]++;
 	for (size_t item = 0; item < packing->item_count; item++) {
-		uint64_t mask = places_of(&packing->needs[item], packing->rules->busy);
+		uint64_t mask = need_places(&packing->needs[item]) & ~packing->rules->busy;
 		size_t i = 0;
 
 		if (!uses[item])
@@ -102,7 +92,7 @@ static size_t grow_clique(const bool *clashes, const size_t *degrees, size_t cou
 
 static void bound_by_clashes(struct packing *packing)
 {
-	size_t count = packing->sets.count < CLIQUE_SETS ? packing->sets.count : CLIQUE_SETS;
+	size_t count = MIN(packing->sets.count, CLIQUE_SETS);
 	bool *clashes = arena_array(packing->arena, bool, count *count);
 	size_t degrees[CLIQUE_SETS] = { 0 };
 
@@ -124,13 +114,9 @@ static void bound_by_clashes(struct packing *packing)
 
 void find_lower_bound(struct packing *packing)
 {
-	size_t bound = 0;
-
 	bound_by_places(packing);
-	if (packing->lower_bound >= packing->bins.count)
-		return;
-	bound_by_clashes(packing);
+	if (packing->lower_bound < packing->bins.count)
+		bound_by_clashes(packing);
 	if (packing->lower_bound < packing->bins.count && packing->item_count <= REPEAT_ITEMS)
-		bound_by_repeats(packing, &bound);
-	raise_bound(packing, bound);
+		raise_bound(packing, bound_by_repeats(packing));
 }

@@ -22,23 +22,10 @@ void add_member(struct planner *planner, struct candidate_group *candidate, int 
 		(struct candidate_member){ counter, seat ? *seat : (struct seat){ NULL, NONE } });
 }
 
-static bool holds_all(const int *counters, size_t count, const struct plan_veto *veto)
-{
-	vector_for_each(counter, &veto->counters) {
-		size_t i = 0;
-
-		while (i < count && counters[i] != *counter)
-			i++;
-		if (i == count)
-			return false;
-	}
-	return veto->counters.count > 0;
-}
-
 bool is_vetoed(const struct planner *planner, const int *counters, size_t count)
 {
 	vector_for_each(veto, &planner->options->vetoes)
-		if (holds_all(counters, count, veto))
+		if (holds_veto(counters, count, veto))
 			return true;
 	return false;
 }
@@ -58,27 +45,28 @@ const struct candidate_group *written_candidate(const struct planner *planner,
 	return candidate == NONE ? NULL : &partition->candidates.items[candidate];
 }
 
-void metric_items(struct planner *planner, const struct partition *partition,
-		  const struct set *metric, struct set *out)
+struct set metric_items(struct planner *planner, const struct partition *partition,
+			const struct set *metric)
 {
 	const struct candidate_group *first = NULL;
+	struct set set = *metric;
 	bool together = true;
 	size_t kept = 0;
 
-	*out = *metric;
-	set_assign(planner->scratch, out, metric->items, metric->count);
-	for (size_t i = 0; i < out->count; i++) {
+	set_assign(planner->scratch, &set, metric->items, metric->count);
+	for (size_t i = 0; i < set.count; i++) {
 		const struct candidate_group *candidate =
-			written_candidate(planner, partition, out->items[i]);
+			written_candidate(planner, partition, set.items[i]);
 
-		if (candidate && (candidate->pinned || candidate->exclusive))
+		if (stays_alone(candidate))
 			continue;
 		if (!kept)
 			first = candidate;
 		together = together && candidate && candidate == first;
-		out->items[kept++] = out->items[i];
+		set.items[kept++] = set.items[i];
 	}
-	out->count = together ? 0 : kept;
+	set.count = together ? 0 : kept;
+	return set;
 }
 
 const char *name_metrics(struct planner *planner, const set_list *metrics, const int *items,
@@ -99,11 +87,7 @@ const char *name_metrics(struct planner *planner, const set_list *metrics, const
 		return otherwise;
 	buffer_puts(&text, "the inputs of ");
 	for (size_t i = 0; i < found && i < NAMED_METRICS; i++)
-		buffer_printf(&text, "%s%s",
-			      i == 0	       ? ""
-			      : i + 1 == found ? " and "
-					       : ", ",
-			      names[i]);
+		buffer_printf(&text, "%s%s", list_joint(i, found), names[i]);
 	if (found > NAMED_METRICS)
 		buffer_printf(&text, " and %zu more", found - NAMED_METRICS);
 	return arena_strdup(planner->arena, buffer_text(&text));

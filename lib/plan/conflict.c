@@ -1,9 +1,8 @@
-/* Puts into words why some events cannot run together. */
+/* Judges a group on an idle PMU, and puts into words why some events cannot run together. */
 #include "plan/fit.h"
 
 struct culprits {
 	const struct rules *rules;
-	const struct selection *selection;
 	const struct need *needs[MEMBER_LIMIT + 1];
 	size_t count;
 };
@@ -25,31 +24,9 @@ static void narrow(struct culprits *culprits)
 	}
 }
 
-static const char *joint(size_t index, size_t count)
+const char *list_joint(size_t index, size_t count)
 {
 	return index == 0 ? "" : index + 1 == count ? " and " : ", ";
-}
-
-static void put_events(const struct culprits *culprits, struct buffer *text)
-{
-	const struct selection *selection = culprits->selection;
-
-	for (size_t i = 0; i < culprits->count; i++) {
-		int event = selection->counters.items[culprits->needs[i]->counter].event;
-
-		buffer_printf(text, "%s%.60s", joint(i, culprits->count),
-			      selection->events.items[event].name);
-	}
-}
-
-static void put_places(const struct rules *rules, uint64_t places, struct buffer *text)
-{
-	size_t count = (size_t)__builtin_popcountll(places);
-
-	for (size_t i = 0; places; places &= places - 1) {
-		buffer_puts(text, joint(i++, count));
-		rules_name_place(rules, __builtin_ctzll(places), false, text);
-	}
 }
 
 static bool explain_selector(const struct culprits *culprits, struct buffer *text)
@@ -74,6 +51,13 @@ static bool explain_selector(const struct culprits *culprits, struct buffer *tex
 
 static bool explain_register(const struct culprits *culprits, struct buffer *text)
 {
+	static const char *const names[] = {
+		[REGISTER_OFFCORE] = "off-core response",
+		[REGISTER_SNOOP] = "snoop response",
+		[REGISTER_FRONT_END] = "front-end",
+		[REGISTER_LATENCY] = "load-latency",
+		[REGISTER_FILTER] = "filter",
+	};
 	enum shared_register shared = culprits->needs[0]->ways->shared;
 
 	if (!shared || culprits->count != register_count(shared) + 1)
@@ -86,32 +70,31 @@ static bool explain_register(const struct culprits *culprits, struct buffer *tex
 			return false;
 	}
 	buffer_printf(text, " need %zu different values in the %s registers, and the PMU has %u",
-		      culprits->count, register_name(shared), register_count(shared));
+		      culprits->count, names[shared], register_count(shared));
 	return true;
 }
 
 static void explain_places(const struct culprits *culprits, struct buffer *text)
 {
 	uint64_t places = 0;
-	size_t wanted = 0;
+	size_t wanted = 0, count;
 
 	for (size_t i = 0; i < culprits->count; i++) {
-		const struct need *need = culprits->needs[i];
-
-		wanted += need->ways->pair ? 2 : 1;
-		for (const struct way *way = need->ways; way < need->ways + need->way_count; way++)
-			places |=
-				way->places | (way->pair ? (way->places & GENERAL_PLACES) << 1 : 0);
+		wanted += culprits->needs[i]->ways->pair ? 2 : 1;
+		places |= need_places(culprits->needs[i]);
 	}
-	if (!(places & (places - 1))) {
+	count = (size_t)__builtin_popcountll(places);
+	if (count <= 1)
 		buffer_puts(text, " both need ");
-	} else if (wanted <= (size_t)__builtin_popcountll(places)) {
+	else if (wanted <= count)
 		buffer_puts(text, " cannot all be placed on ");
-	} else {
-		buffer_printf(text, " need %zu counters, and can use only these %d: ", wanted,
-			      __builtin_popcountll(places));
+	else
+		buffer_printf(text, " need %zu counters, and can use only these %zu: ", wanted,
+			      count);
+	for (size_t i = 0; places; places &= places - 1) {
+		buffer_puts(text, list_joint(i++, count));
+		rules_name_place(culprits->rules, __builtin_ctzll(places), false, text);
 	}
-	put_places(culprits->rules, places, text);
 }
 
 /* For events that fit an idle PMU. */
@@ -133,19 +116,21 @@ static const char *blame_others(const struct rules *rules, const struct culprits
 void explain_conflict(const struct rules *rules, const struct selection *selection,
 		      const struct need *const *needs, size_t count, struct buffer *text)
 {
-	struct rules idle;
-	struct culprits culprits = { .rules = &idle,
-				     .selection = selection,
-				     .count = count > MEMBER_LIMIT ? MEMBER_LIMIT + 1 : count };
+	const struct rules idle = rules_idle(rules);
+	struct culprits culprits = { .rules = &idle, .count = MIN(count, MEMBER_LIMIT + 1) };
 
-	rules_idle(rules, &idle);
 	memcpy(culprits.needs, needs, culprits.count * sizeof(*needs));
 	if (needs_fit(&idle, culprits.needs, culprits.count, NULL)) {
 		buffer_puts(text, blame_others(rules, &culprits));
 		return;
 	}
 	narrow(&culprits);
-	put_events(&culprits, text);
+	for (size_t i = 0; i < culprits.count; i++) {
+		int event = selection->counters.items[culprits.needs[i]->counter].event;
+
+		buffer_printf(text, "%s%.60s", list_joint(i, culprits.count),
+			      selection->events.items[event].name);
+	}
 	if (culprits.count == 1)
 		buffer_printf(text, " cannot be counted: %s",
 			      culprits.needs[0]->invalid ? culprits.needs[0]->invalid
@@ -154,30 +139,57 @@ void explain_conflict(const struct rules *rules, const struct selection *selecti
 		explain_places(&culprits, text);
 }
 
+/* Some counters by themselves on an idle PMU. */
+struct trial {
+	struct rules rules;
+	struct need needs[MEMBER_LIMIT + 1]; /* one too many is enough to fail */
+	const struct need *list[MEMBER_LIMIT + 1];
+	struct seat seats[MEMBER_LIMIT];
+	size_t count; /* 0 where the rules are not known */
+};
+
+static bool try_counters(struct arena *arena, const struct selection *selection,
+			 const int *counters, size_t count, enum freedom freedom,
+			 struct trial *trial)
+{
+	trial->count = 0;
+	if (count)
+		rules_init(&trial->rules, selection, counters, count, NULL);
+	if (!count || !trial->rules.family)
+		return true;
+	trial->count = MIN(count, ARRAY_SIZE(trial->needs));
+	for (size_t i = 0; i < trial->count; i++) {
+		trial->needs[i] =
+			rules_describe(arena, &trial->rules, selection, counters[i], freedom);
+		trial->list[i] = &trial->needs[i];
+	}
+	return needs_fit(&trial->rules, trial->list, trial->count, trial->seats);
+}
+
+int plan_fits(const struct selection *selection, const int *counters, size_t count,
+	      bool alternatives, uint64_t *codes)
+{
+	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	struct trial trial;
+	bool fits = try_counters(arena, selection, counters, count,
+				 alternatives ? CODE_FREE : CODE_FIXED, &trial);
+
+	for (size_t i = 0; codes && i < count; i++)
+		codes[i] = fits && trial.count && trial.seats[i].way->recoded
+				   ? trial.seats[i].way->code
+				   : selection->counters.items[counters[i]].code;
+	return fits;
+}
+
 int plan_conflict(const struct selection *selection, const int *counters, size_t count,
 		  struct buffer *why)
 {
-	static const enum freedom freedoms[] = { CODE_AS_GROUPED, CODE_FREE };
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct need needs[MEMBER_LIMIT + 1];
-	const struct need *list[MEMBER_LIMIT + 1];
-	struct rules rules = { 0 };
+	struct trial trial;
 
-	if (count)
-		rules_init(&rules, selection, counters, count, NULL);
-	if (!rules.family)
+	if (try_counters(arena, selection, counters, count, CODE_AS_GROUPED, &trial) ||
+	    try_counters(arena, selection, counters, count, CODE_FREE, &trial))
 		return 0;
-	if (count > ARRAY_SIZE(needs))
-		count = ARRAY_SIZE(needs);
-	for (size_t pass = 0; pass < ARRAY_SIZE(freedoms); pass++) {
-		for (size_t i = 0; i < count; i++) {
-			list[i] = &needs[i];
-			rules_describe(arena, &rules, selection, counters[i], freedoms[pass],
-				       &needs[i]);
-		}
-		if (needs_fit(&rules, list, count, NULL))
-			return 0;
-	}
-	explain_conflict(&rules, selection, list, count, why);
+	explain_conflict(&trial.rules, selection, trial.list, trial.count, why);
 	return 1;
 }

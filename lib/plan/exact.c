@@ -13,13 +13,6 @@ static bool is_over(const struct exact *exact)
 	       exact->open.count > exact->most;
 }
 
-static void keep(struct exact *exact)
-{
-	exact->best.count = exact->open.count;
-	memcpy(exact->best.items, exact->open.items, exact->open.count * sizeof(struct bin));
-	exact->most = exact->open.count - 1;
-}
-
 static void place_from(struct exact *exact, size_t index)
 {
 	const set_list *sets = &exact->packing->sets;
@@ -30,7 +23,10 @@ static void place_from(struct exact *exact, size_t index)
 	while (index < sets->count && bin_holding(&exact->open, &sets->items[index]) != NONE)
 		index++;
 	if (index == sets->count) {
-		keep(exact);
+		exact->best.count = exact->open.count;
+		memcpy(exact->best.items, exact->open.items,
+		       exact->open.count * sizeof(struct bin));
+		exact->most = exact->open.count - 1;
 		return;
 	}
 	set = &sets->items[index];
@@ -51,7 +47,7 @@ static void place_from(struct exact *exact, size_t index)
 	}
 }
 
-bool search_exactly(struct packing *packing, size_t enough, size_t most, bool *found)
+bool search_exactly(struct packing *packing, size_t enough, size_t most)
 {
 	struct exact exact = {
 		.packing = packing,
@@ -62,11 +58,8 @@ bool search_exactly(struct packing *packing, size_t enough, size_t most, bool *f
 		.most = most,
 	};
 
-	if (!exact.open.items || !exact.best.items)
-		return false;
 	place_from(&exact, 0);
-	*found = exact.best.count > 0;
-	if (*found)
+	if (exact.best.count)
 		packing->bins = exact.best;
-	return true;
+	return exact.best.count > 0;
 }

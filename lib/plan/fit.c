@@ -18,17 +18,13 @@ unsigned register_count(enum shared_register shared)
 	return shared == REGISTER_OFFCORE || shared == REGISTER_SNOOP ? 2 : 1;
 }
 
-const char *register_name(enum shared_register shared)
+uint64_t need_places(const struct need *need)
 {
-	static const char *const names[] = {
-		[REGISTER_OFFCORE] = "off-core response",
-		[REGISTER_SNOOP] = "snoop response",
-		[REGISTER_FRONT_END] = "front-end",
-		[REGISTER_LATENCY] = "load-latency",
-		[REGISTER_FILTER] = "filter",
-	};
+	uint64_t places = 0;
 
-	return names[shared];
+	for (const struct way *way = need->ways; way < need->ways + need->way_count; way++)
+		places |= way->places | (way->pair ? (way->places & GENERAL_PLACES) << 1 : 0);
+	return places;
 }
 
 static bool register_is_free(const struct seating *attempt, size_t index)
@@ -126,17 +122,30 @@ static bool assign_counters(struct seating *attempt, size_t index, struct claims
 	return false;
 }
 
-static bool holds_veto(const struct need *const *needs, size_t count, const struct plan_veto *veto)
+bool holds_veto(const int *counters, size_t count, const struct plan_veto *veto)
 {
 	vector_for_each(counter, &veto->counters) {
 		size_t i = 0;
 
-		while (i < count && needs[i]->counter != *counter)
+		while (i < count && counters[i] != *counter)
 			i++;
 		if (i == count)
 			return false;
 	}
-	return true;
+	return veto->counters.count > 0;
+}
+
+static bool needs_are_vetoed(const struct rules *rules, const struct need *const *needs,
+			     size_t count)
+{
+	int counters[MEMBER_LIMIT];
+
+	for (size_t i = 0; i < count; i++)
+		counters[i] = needs[i]->counter;
+	vector_for_each(veto, &rules->vetoes)
+		if (holds_veto(counters, count, *veto))
+			return true;
+	return false;
 }
 
 bool needs_fit(const struct rules *rules, const struct need *const *needs, size_t count,
@@ -163,11 +172,9 @@ bool needs_fit(const struct rules *rules, const struct need *const *needs, size_
 	}
 	/* Counting first spares trying every choice of ways in a group that is simply too big. */
 	if (attempt.count > (size_t)__builtin_popcountll(all) ||
-	    !assign_counters(&attempt, 0, claims))
+	    !assign_counters(&attempt, 0, claims) ||
+	    (rules->vetoes.count && needs_are_vetoed(rules, needs, count)))
 		return false;
-	vector_for_each(veto, &rules->vetoes)
-		if (holds_veto(needs, count, *veto))
-			return false;
 	if (seats)
 		memcpy(seats, attempt.seats + rules->pinned_count, count * sizeof(*seats));
 	return true;
@@ -179,43 +186,12 @@ bool is_companion_of(const struct rules *rules, const struct selection *selectio
 	const struct encoding *left = &selection->counters.items[companion->counter].encoding;
 	const struct encoding *right = &selection->counters.items[dependant->counter].encoding;
 	const struct need *both[] = { companion, dependant };
-	struct rules idle;
+	const struct rules idle = rules_idle(rules);
 
 	if (companion->role != ROLE_COMPANION)
 		return false;
 	if (rules->family->companion_leads && (left->exclude_user != right->exclude_user ||
 					       left->exclude_kernel != right->exclude_kernel))
 		return false;
-	rules_idle(rules, &idle);
 	return needs_fit(&idle, both, 2, NULL);
-}
-
-int plan_fits(const struct selection *selection, const int *counters, size_t count,
-	      bool alternatives, uint64_t *codes)
-{
-	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct need needs[MEMBER_LIMIT];
-	const struct need *list[MEMBER_LIMIT];
-	struct seat seats[MEMBER_LIMIT];
-	struct rules rules = { 0 };
-
-	if (count)
-		rules_init(&rules, selection, counters, count, NULL);
-	for (size_t i = 0; codes && i < count; i++)
-		codes[i] = selection->counters.items[counters[i]].code;
-	if (!rules.family)
-		return 1;
-	if (count > MEMBER_LIMIT)
-		return 0;
-	for (size_t i = 0; i < count; i++) {
-		list[i] = &needs[i];
-		rules_describe(arena, &rules, selection, counters[i],
-			       alternatives ? CODE_FREE : CODE_FIXED, &needs[i]);
-	}
-	if (!needs_fit(&rules, list, count, seats))
-		return 0;
-	for (size_t i = 0; codes && i < count; i++)
-		if (seats[i].way->recoded)
-			codes[i] = seats[i].way->code;
-	return 1;
 }

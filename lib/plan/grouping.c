@@ -12,6 +12,8 @@ struct item {
 	bool placed;   /* in a group apart from the packing */
 };
 
+typedef VECTOR(int) item_list;
+
 struct grouping {
 	struct planner *planner;
 	struct partition *partition;
@@ -31,63 +33,65 @@ static bool fits(struct grouping *grouping, const struct set *set)
 }
 
 /* Makes a set of the items and what they must have beside them. */
-static void complete(struct grouping *grouping, const int *items, size_t count, bool anchored,
-		     struct set *set)
+static struct set complete(struct grouping *grouping, const int *items, size_t count, bool anchored)
 {
 	struct arena *scratch = grouping->planner->scratch;
 	int *all = arena_array(scratch, int, 2 * count + 1);
+	struct set set = { .freedom = PLACE_LIMIT };
 	size_t total = 0;
 
-	*set = (struct set){ .freedom = PLACE_LIMIT };
 	for (size_t i = 0; i < count; i++) {
 		const struct need *need = &grouping->partition->needs[items[i]];
 
 		all[total++] = items[i];
 		if (grouping->items[items[i]].companion != NONE)
 			all[total++] = grouping->items[items[i]].companion;
-		if (need->way_count == 1 && need->ways->weight < set->freedom)
-			set->freedom = need->ways->weight;
+		if (need->way_count == 1)
+			set.freedom = MIN(set.freedom, need->ways->weight);
 	}
 	if (anchored && grouping->partition->anchor != NONE)
 		all[total++] = grouping->partition->anchor;
-	set_assign(scratch, set, all, total);
+	set_assign(scratch, &set, all, total);
+	return set;
+}
+
+/* One that is in a user's group serves only where there is no other. */
+static int find_companion(const struct grouping *grouping, const item_list *companions,
+			  int dependant)
+{
+	const struct partition *partition = grouping->partition;
+	int found = NONE;
+
+	vector_for_each(item, companions) {
+		const struct candidate_group *written =
+			written_candidate(grouping->planner, partition, *item);
+
+		if (stays_alone(written) ||
+		    !is_companion_of(&partition->rules, grouping->planner->selection,
+				     &partition->needs[*item], &partition->needs[dependant]))
+			continue;
+		if (!written)
+			return *item;
+		if (found == NONE)
+			found = *item;
+	}
+	return found;
 }
 
 static void find_companions(struct grouping *grouping)
 {
-	const struct partition *partition = grouping->partition;
-	VECTOR(int) candidates = { 0 };
-	int count = (int)partition->counters.count;
+	const struct need *needs = grouping->partition->needs;
+	int count = (int)grouping->partition->counters.count;
+	item_list companions = { 0 };
 
-	for (int item = 0; item < count; item++) {
-		const struct candidate_group *candidate =
-			written_candidate(grouping->planner, partition, item);
-
-		grouping->items[item].companion = NONE;
-		if (partition->needs[item].role == ROLE_COMPANION && !candidate)
-			vector_push(grouping->planner->scratch, &candidates, item);
-	}
-	/* One that is in a user's group serves only where there is no other. */
-	for (int item = 0; item < count; item++) {
-		const struct candidate_group *candidate =
-			written_candidate(grouping->planner, partition, item);
-
-		if (partition->needs[item].role == ROLE_COMPANION && candidate &&
-		    !candidate->pinned && !candidate->exclusive)
-			vector_push(grouping->planner->scratch, &candidates, item);
-	}
-	for (int item = 0; item < count; item++) {
-		if (partition->needs[item].role != ROLE_DEPENDANT)
-			continue;
-		vector_for_each(candidate, &candidates) {
-			if (is_companion_of(&partition->rules, grouping->planner->selection,
-					    &partition->needs[*candidate],
-					    &partition->needs[item])) {
-				grouping->items[item].companion = *candidate;
-				break;
-			}
-		}
-	}
+	for (int item = 0; item < count; item++)
+		if (needs[item].role == ROLE_COMPANION)
+			vector_push(grouping->planner->scratch, &companions, item);
+	for (int item = 0; item < count; item++)
+		grouping->items[item].companion =
+			needs[item].role == ROLE_DEPENDANT
+				? find_companion(grouping, &companions, item)
+				: NONE;
 }
 
 /* The kernel has the last word, so an event that breaks the rules is still tried, by itself. */
@@ -117,9 +121,8 @@ static void find_stuck(struct grouping *grouping)
 	struct partition *partition = grouping->partition;
 
 	for (int item = 0; item < (int)partition->counters.count; item++) {
-		struct set set;
+		struct set set = complete(grouping, &item, 1, false);
 
-		complete(grouping, &item, 1, false, &set);
 		if (fits(grouping, &set) && (partition->needs[item].role != ROLE_DEPENDANT ||
 					     grouping->items[item].companion != NONE))
 			continue;
@@ -134,11 +137,12 @@ static void find_stuck(struct grouping *grouping)
 /* A split metric's inputs are loose events, with the wish to be in few groups. */
 static void wish_for_pieces(struct grouping *grouping, const struct set *inputs)
 {
-	struct set piece = { 0 }, longer;
+	struct set piece = { 0 };
 	size_t first = 0;
 
 	for (size_t end = 1; end <= inputs->count; end++) {
-		complete(grouping, inputs->items + first, end - first, true, &longer);
+		struct set longer = complete(grouping, inputs->items + first, end - first, true);
+
 		if (fits(grouping, &longer)) {
 			piece = longer;
 			continue;
@@ -156,10 +160,9 @@ static void add_metric(struct grouping *grouping, const struct set *metric)
 {
 	struct planner *planner = grouping->planner;
 	bool required = metric->metric->requested && !planner->options->no_group;
-	struct set inputs, set;
+	struct set inputs = metric_items(planner, grouping->partition, metric), set;
 	size_t kept = 0;
 
-	metric_items(planner, grouping->partition, metric, &inputs);
 	for (size_t i = 0; i < inputs.count; i++) {
 		/* A wish is no reason to count an event of the user's group a second time. */
 		if (!required && written_candidate(planner, grouping->partition, inputs.items[i]))
@@ -170,7 +173,7 @@ static void add_metric(struct grouping *grouping, const struct set *metric)
 	inputs.count = kept;
 	if (!kept)
 		return;
-	complete(grouping, inputs.items, kept, true, &set);
+	set = complete(grouping, inputs.items, kept, true);
 	if (!fits(grouping, &set)) {
 		if (required && kept != 1) {
 			note_split(planner, grouping->partition, &inputs);
@@ -179,19 +182,16 @@ static void add_metric(struct grouping *grouping, const struct set *metric)
 		return;
 	}
 	vector_push(planner->scratch, &grouping->named, inputs);
-	if (!required) {
-		if (kept != 1)
-			vector_push(planner->scratch, &grouping->wishes, set);
-		return;
-	}
-	if (!planner->options->no_merge) {
+	if (required && planner->options->no_merge) {
+		for (size_t i = 0; i < set.count; i++)
+			grouping->items[set.items[i]].placed = true;
+		set.metric = metric->metric;
+		vector_push(planner->scratch, &grouping->apart, set);
+	} else if (required) {
 		vector_push(planner->scratch, &grouping->packing.sets, set);
-		return;
+	} else if (kept != 1) {
+		vector_push(planner->scratch, &grouping->wishes, set);
 	}
-	for (size_t i = 0; i < set.count; i++)
-		grouping->items[set.items[i]].placed = true;
-	set.metric = metric->metric;
-	vector_push(planner->scratch, &grouping->apart, set);
 }
 
 static void add_loose_events(struct grouping *grouping)
@@ -205,9 +205,9 @@ static void add_loose_events(struct grouping *grouping)
 		    item == partition->anchor ||
 		    written_candidate(grouping->planner, partition, item))
 			continue;
-		complete(grouping, &item, 1, true, &set);
+		set = complete(grouping, &item, 1, true);
 		if (!fits(grouping, &set))
-			complete(grouping, &item, 1, false, &set);
+			set = complete(grouping, &item, 1, false);
 		vector_push(grouping->planner->scratch, &grouping->packing.sets, set);
 	}
 }
@@ -225,17 +225,16 @@ static void group_items(struct grouping *grouping, const int *items, size_t coun
 	struct candidate_group *candidate = add_candidate(grouping->planner, partition, reason);
 	const struct need *needs[MEMBER_LIMIT];
 	struct seat seats[MEMBER_LIMIT];
-	bool seated;
 
 	for (size_t i = 0; i < count; i++)
 		needs[i] = &partition->needs[items[i]];
-	seated = needs_fit(&partition->rules, needs, count, seats);
-	candidate->stuck = !seated;
+	/* They fit, as every set and bin does. This finds their seats. */
+	needs_fit(&partition->rules, needs, count, seats);
 	for (int rank = 0; rank <= 2; rank++)
 		for (size_t i = 0; i < count; i++)
-			if ((seated ? opening_rank(needs[i], &seats[i]) : 0) == rank)
+			if (opening_rank(needs[i], &seats[i]) == rank)
 				add_member(grouping->planner, candidate, needs[i]->counter,
-					   seated ? &seats[i] : NULL);
+					   &seats[i]);
 }
 
 static int compare_bins(const void *left_bin, const void *right_bin)

@@ -1,5 +1,7 @@
 #include "plan/packing.h"
 
+#include <limits.h>
+
 /* How hard to try, by the number of sets. */
 enum {
 	ALWAYS_EXACT_SETS = 12,
@@ -11,7 +13,6 @@ enum {
 	SEARCH_STEPS = 250000,
 	RECENT_BINS = 64, /* past SEARCH_SETS only these are tried, to keep the time linear */
 };
-#define UNLIMITED_STEPS __LONG_MAX__
 
 void bin_fill(struct bin *bin, const struct set *set)
 {
@@ -99,19 +100,7 @@ static bool is_optimal(const struct packing *packing)
 	return packing->bins.count <= packing->lower_bound;
 }
 
-static bool pack_exactly(struct packing *packing, long steps)
-{
-	bool found;
-
-	packing->steps = steps;
-	if (!search_exactly(packing, packing->lower_bound, packing->bins.count - 1, &found))
-		return false;
-	if (packing->steps > 0)
-		packing->lower_bound = packing->bins.count;
-	return true;
-}
-
-bool pack_sets(struct packing *packing)
+void pack_sets(struct packing *packing)
 {
 	size_t count;
 
@@ -121,22 +110,22 @@ bool pack_sets(struct packing *packing)
 	packing->lower_bound = count > 0;
 	if (!is_optimal(packing))
 		find_lower_bound(packing);
-	if (!is_optimal(packing) && count <= EXACT_SETS &&
-	    !pack_exactly(packing, count <= ALWAYS_EXACT_SETS ? UNLIMITED_STEPS : EXACT_STEPS))
-		return false;
-	if (is_optimal(packing) || count > SEARCH_SETS)
-		return true;
-	packing->steps = (long)count * SEARCH_STEPS_PER_SET;
-	if (packing->steps > SEARCH_STEPS)
-		packing->steps = SEARCH_STEPS;
-	return improve_bins(packing);
+	if (!is_optimal(packing) && count <= EXACT_SETS) {
+		packing->steps = count <= ALWAYS_EXACT_SETS ? LONG_MAX : EXACT_STEPS;
+		search_exactly(packing, packing->lower_bound, packing->bins.count - 1);
+		if (packing->steps > 0)
+			packing->lower_bound = packing->bins.count;
+	}
+	if (!is_optimal(packing) && count <= SEARCH_SETS) {
+		packing->steps = MIN((long)count * SEARCH_STEPS_PER_SET, SEARCH_STEPS);
+		improve_bins(packing);
+	}
 }
 
 /* Packs everything again with the wish as one more set, and keeps it only if that works. */
-static bool repack_with(struct packing *packing, const struct set *wish)
+static void repack_with(struct packing *packing, const struct set *wish)
 {
 	struct packing trial = *packing;
-	bool found;
 
 	trial.sets = (set_list){ 0 };
 	vector_for_each(set, &packing->sets)
@@ -144,34 +133,21 @@ static bool repack_with(struct packing *packing, const struct set *wish)
 	trial.steps = WISH_STEPS;
 	vector_push(packing->arena, &trial.sets, *wish);
 	sets_reduce(packing->arena, &trial.sets, packing->item_count);
-	if (!search_exactly(&trial, packing->bins.count, packing->bins.count, &found))
-		return false;
-	if (found)
+	if (search_exactly(&trial, packing->bins.count, packing->bins.count))
 		*packing = trial;
-	return true;
 }
 
-/* A wish that is granted becomes a set, so that no later wish undoes it. */
-static bool grant(struct packing *packing, const struct set *wish)
-{
-	if (bin_holding(&packing->bins, wish) == NONE && !repack_with(packing, wish))
-		return false;
-	if (join_best(packing, wish, 0))
-		vector_push(packing->arena, &packing->sets, *wish);
-	return true;
-}
-
-bool pack_wishes(struct packing *packing, const set_list *wishes)
+void pack_wishes(struct packing *packing, const set_list *wishes)
 {
 	bool small = packing->sets.count <= EXACT_SETS && wishes->count <= EXACT_SETS;
 
 	if (packing->bins.count < 2)
-		return true;
+		return;
 	vector_for_each(wish, wishes) {
-		if (!small)
-			join_best(packing, wish, first_to_try(packing));
-		else if (!grant(packing, wish))
-			return false;
+		if (small && bin_holding(&packing->bins, wish) == NONE)
+			repack_with(packing, wish);
+		/* A wish that is granted becomes a set, so that no later repacking undoes it. */
+		if (join_best(packing, wish, first_to_try(packing)) && small)
+			vector_push(packing->arena, &packing->sets, *wish);
 	}
-	return true;
 }

@@ -22,20 +22,20 @@ struct packing {
 	long steps; /* that the search under way may still take */
 };
 
-bool pack_sets(struct packing *packing);
+void pack_sets(struct packing *packing);
 
 /* Keeps each wish in one bin, where that takes no more bins. */
-bool pack_wishes(struct packing *packing, const set_list *wishes);
+void pack_wishes(struct packing *packing, const set_list *wishes);
 
 void find_lower_bound(struct packing *packing);
-void bound_by_repeats(struct packing *packing, size_t *bound);
-bool improve_bins(struct packing *packing);
+size_t bound_by_repeats(struct packing *packing);
+void improve_bins(struct packing *packing);
 
 /*
- * Looks for the fewest bins from `enough` to `most`, and replaces packing->bins where it finds any.
- * With steps left afterwards, it has tried everything.
+ * Looks for the fewest bins from `enough` to `most`. Gives whether it found any, which then replace
+ * packing->bins. With steps left afterwards, it has tried everything.
  */
-bool search_exactly(struct packing *packing, size_t enough, size_t most, bool *found);
+bool search_exactly(struct packing *packing, size_t enough, size_t most);
 
 /* Whether the bin and the set fit together. `out` gets their union, and must not be `bin`. */
 bool bin_join(struct packing *packing, const struct bin *bin, const struct set *set,

@@ -28,9 +28,8 @@ static int partition_for(struct planner *planner, struct names *index,
 		arena_printf(planner->scratch, "%d %s/%s %d", software ? NONE : counter->core_type,
 			     software ? "" : counter->pmu_name, cgroup ? cgroup : "\n",
 			     counter->only_cpus ? counter->event : NONE);
-	int found;
+	int found = names_find(index, key);
 
-	found = names_find(index, key);
 	if (found != NONE)
 		return found;
 	found = (int)planner->partitions.count;
@@ -61,8 +60,7 @@ static int find_synonym(struct planner *planner, struct names *keys, int index)
 
 	if (counter->kind != PMU_CORE || counter->only_cpus ||
 	    (counter->as_written && !is_slots(selection, counter)) || event->user_group != NONE ||
-	    counter->encoding.pinned || counter->encoding.exclusive || !event->key ||
-	    event->is_labelled)
+	    is_pinned_or_exclusive(counter) || !event->key || event->is_labelled)
 		return NONE;
 	key = arena_printf(planner->scratch, "%d %d %s:%s %s", counter->core_type,
 			   event->counter_count, event->key,
@@ -113,8 +111,9 @@ static void describe_counters(struct planner *planner, struct partition *partiti
 		return;
 	partition->needs = arena_array(planner->scratch, struct need, partition->counters.count);
 	for (size_t i = 0; i < partition->counters.count; i++)
-		rules_describe(planner->scratch, &partition->rules, planner->selection,
-			       partition->counters.items[i], CODE_FREE, &partition->needs[i]);
+		partition->needs[i] =
+			rules_describe(planner->scratch, &partition->rules, planner->selection,
+				       partition->counters.items[i], CODE_FREE);
 }
 
 /* A veto goes to the partition of its first hardware counter. */
@@ -136,34 +135,21 @@ static void add_input(struct planner *planner, const struct set *blank, int coun
 {
 	struct position position = planner->positions[counter];
 	set_list *sets = &planner->partitions.items[position.partition].metrics;
-	struct set *set;
-	int *items;
 
-	if (!sets->count || sets->items[sets->count - 1].order != blank->order) {
-		items = arena_array(planner->scratch, int, blank->count);
+	if (!sets->count || sets->items[sets->count - 1].order != blank->order)
 		vector_push(planner->scratch, sets, *blank);
-		sets->items[sets->count - 1].items = items;
-		sets->items[sets->count - 1].count = 0;
-	}
-	set = &sets->items[sets->count - 1];
-	for (size_t i = 0; i < set->count; i++)
-		if (set->items[i] == position.item)
-			return;
-	if (set->count < blank->count)
-		set->items[set->count++] = position.item;
+	vector_push(planner->scratch, &sets->items[sets->count - 1], position.item);
 }
 
 static void add_variant(struct planner *planner, const struct metric *metric,
 			const struct metric_variant *variant, size_t serial)
 {
 	const struct selection *selection = planner->selection;
-	/* An event has at most one counter in a partition. */
-	struct set blank = { .metric = metric,
-			     .constraint = variant->constraint,
-			     .count = variant->formula->inputs.count,
-			     .order = serial };
+	const struct set blank = { .metric = metric,
+				   .constraint = variant->constraint,
+				   .order = serial };
 
-	for (size_t i = 0; i < blank.count; i++) {
+	for (size_t i = 0; i < variant->formula->inputs.count; i++) {
 		const struct event *event;
 
 		if (variant->inputs[i] == NONE)
@@ -182,32 +168,19 @@ static void add_variant(struct planner *planner, const struct metric *metric,
 	}
 }
 
-static void add_metrics(struct planner *planner)
-{
-	size_t serial = 0;
-
-	vector_for_each(metric, &planner->selection->metrics)
-		vector_for_each(variant, &metric->variants)
-			if (!variant->unavailable && variant->formula && variant->inputs)
-				add_variant(planner, metric, variant, serial++);
-}
-
 /* How good an anchor an event is: 0 for none, more for one that is free to go in any group. */
 static int anchor_rank(const struct planner *planner, const struct event *event)
 {
-	bool counts = false;
-
 	for (int i = event->first_counter; i < event->first_counter + event->counter_count; i++) {
 		int partition = planner->positions[i].partition;
 
-		counts = counts ||
-			 (partition != NONE &&
-			  rules_counts_instructions(&planner->partitions.items[partition].rules,
-						    &planner->selection->counters.items[i]));
+		if (partition != NONE &&
+		    rules_counts_instructions(&planner->partitions.items[partition].rules,
+					      &planner->selection->counters.items[i]))
+			return 1 + name_equal(event->name, "instructions") +
+			       2 * (event->user_group == NONE);
 	}
-	if (!counts)
-		return 0;
-	return 1 + name_equal(event->name, "instructions") + 2 * (event->user_group == NONE);
+	return 0;
 }
 
 static void pick_anchor(struct planner *planner)
@@ -229,17 +202,19 @@ static void pick_anchor(struct planner *planner)
 	planner->plan->anchor = (int)(anchor - selection->events.items);
 	for (int i = anchor->first_counter; i < anchor->first_counter + anchor->counter_count;
 	     i++) {
-		const struct encoding *encoding = &selection->counters.items[i].encoding;
 		struct position position = planner->positions[i];
 
 		/* A pinned anchor is in every pass already. */
-		if (position.partition != NONE && !encoding->pinned && !encoding->exclusive)
+		if (position.partition != NONE &&
+		    !is_pinned_or_exclusive(&selection->counters.items[i]))
 			planner->partitions.items[position.partition].anchor = position.item;
 	}
 }
 
 void make_partitions(struct planner *planner)
 {
+	size_t serial = 0;
+
 	planner->positions =
 		arena_array(planner->scratch, struct position, planner->selection->counters.count);
 	sort_counters(planner);
@@ -249,5 +224,8 @@ void make_partitions(struct planner *planner)
 		hand_out_veto(planner, veto);
 	if (planner->options->rerun)
 		pick_anchor(planner);
-	add_metrics(planner);
+	vector_for_each(metric, &planner->selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			if (!variant->unavailable && variant->formula && variant->inputs)
+				add_variant(planner, metric, variant, serial++);
 }

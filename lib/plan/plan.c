@@ -51,29 +51,6 @@ static void add_group(struct planner *planner, const struct partition *partition
 	vector_push(planner->arena, &planner->plan->groups, group);
 }
 
-static int run_stages(struct planner *planner)
-{
-	int error;
-
-	make_partitions(planner);
-	error = keep_written_groups(planner);
-	if (error)
-		return error;
-	vector_for_each(partition, &planner->partitions) {
-		if (partition->first->kind == PMU_SOFTWARE)
-			group_software(planner, partition);
-		else if (partition->needs)
-			group_packed(planner, partition);
-		else
-			group_unknown(planner, partition);
-	}
-	schedule_candidates(planner);
-	vector_for_each(partition, &planner->partitions)
-		vector_for_each(candidate, &partition->candidates)
-			add_group(planner, partition, candidate);
-	return 0;
-}
-
 int plan_make(struct arena *arena, const struct selection *selection,
 	      const struct plan_options *options, struct plan **out, struct pmustat_diag *diag)
 {
@@ -87,9 +64,22 @@ int plan_make(struct arena *arena, const struct selection *selection,
 	int error;
 
 	*planner.plan = (struct plan){ .passes = 1, .anchor = NONE };
-	error = run_stages(&planner);
+	make_partitions(&planner);
+	error = keep_written_groups(&planner);
 	if (error)
 		return error;
+	vector_for_each(partition, &planner.partitions) {
+		if (partition->first->kind == PMU_SOFTWARE)
+			group_software(&planner, partition);
+		else if (partition->needs)
+			group_packed(&planner, partition);
+		else
+			group_unknown(&planner, partition);
+	}
+	schedule_candidates(&planner);
+	vector_for_each(partition, &planner.partitions)
+		vector_for_each(candidate, &partition->candidates)
+			add_group(&planner, partition, candidate);
 	*out = planner.plan;
 	return 0;
 }

@@ -19,6 +19,17 @@ struct candidate_group {
 	int pass;
 };
 
+static inline bool is_pinned_or_exclusive(const struct counter *counter)
+{
+	return counter->encoding.pinned || counter->encoding.exclusive;
+}
+
+/* `candidate` may be NULL. */
+static inline bool stays_alone(const struct candidate_group *candidate)
+{
+	return candidate && (candidate->pinned || candidate->exclusive);
+}
+
 /* The counters of one PMU, core type and cgroup. All the software PMUs count as one. */
 struct partition {
 	const struct counter *first;
@@ -69,11 +80,11 @@ const struct candidate_group *written_candidate(const struct planner *planner,
 						const struct partition *partition, int item);
 
 /*
- * The items of a metric that are ours to group, in `out`: none where one of the user's groups has
- * them all, and never those that are pinned or exclusive.
+ * The items of a metric that are ours to group: none where one of the user's groups has them all,
+ * and never those that are pinned or exclusive.
  */
-void metric_items(struct planner *planner, const struct partition *partition,
-		  const struct set *metric, struct set *out);
+struct set metric_items(struct planner *planner, const struct partition *partition,
+			const struct set *metric);
 
 /* Why these ascending items are together: the metrics that they give. */
 const char *name_metrics(struct planner *planner, const set_list *metrics, const int *items,

@@ -83,19 +83,12 @@ static size_t cluster_cost(struct packing *packing, const bool *general, int *pa
 	return packing->steps > 0 ? search.least : distinct;
 }
 
-static bool is_general(const struct need *need, uint64_t busy)
-{
-	for (unsigned i = 0; i < need->way_count; i++)
-		if (need->ways[i].places & ~GENERAL_PLACES & ~busy)
-			return false;
-	return true;
-}
-
-void bound_by_repeats(struct packing *packing, size_t *bound)
+size_t bound_by_repeats(struct packing *packing)
 {
 	bool *general = arena_array(packing->arena, bool, packing->item_count);
 	int *parents = arena_array(packing->arena, int, packing->item_count);
 	size_t room = packing->rules->general_free, total = 0;
+	uint64_t fixed = ~GENERAL_PLACES & ~packing->rules->busy;
 
 	for (int item = 0; item < (int)packing->item_count; item++)
 		parents[item] = item;
@@ -103,12 +96,12 @@ void bound_by_repeats(struct packing *packing, size_t *bound)
 		for (size_t i = 0; i < set->count; i++) {
 			int item = set->items[i], root = root_of(parents, set->items[0]);
 
-			general[item] = is_general(&packing->needs[item], packing->rules->busy);
+			general[item] = !(need_places(&packing->needs[item]) & fixed);
 			parents[root_of(parents, item)] = root;
 		}
 	}
 	for (int item = 0; item < (int)packing->item_count; item++)
 		if (parents[item] == item)
 			total += cluster_cost(packing, general, parents, item);
-	*bound = room ? (total + room - 1) / room : 0;
+	return room ? (total + room - 1) / room : 0;
 }

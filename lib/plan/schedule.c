@@ -1,7 +1,7 @@
 /* When each group runs: its share of the kernel's rotation, or its pass under --rerun. */
-#include "base/notes.h"
 #include <math.h>
 
+#include "base/notes.h"
 #include "plan/planner.h"
 
 /* Groups that are on the PMU at once, each event in the way that was chosen for it. */
@@ -63,26 +63,30 @@ static void share_out(struct planner *planner, struct partition *partition)
 	}
 	vector_for_each(candidate, &ring)
 		(*candidate)->share /= (double)ring.count;
-	if (!partition->rules.watchdog || !ring.count || ring.items[0]->share == 1)
-		return;
-	notes_add(planner->arena, &planner->plan->notes,
-		  "the NMI watchdog holds a counter; 'sysctl kernel.nmi_watchdog=0' frees it");
+	if (partition->rules.watchdog && ring.count && ring.items[0]->share != 1)
+		notes_add(planner->arena, &planner->plan->notes,
+			  "the NMI watchdog holds a counter; 'sysctl kernel.nmi_watchdog=0' frees "
+			  "it");
+}
+
+/* The other PMUs have no counters to run short of. */
+static bool has_counters(const struct partition *partition)
+{
+	return partition->first->kind == PMU_CORE || partition->first->kind == PMU_UNCORE;
 }
 
 static void number_passes(struct planner *planner, struct partition *partition)
 {
 	unsigned passes = 0;
 
-	/* The other PMUs have no counters to run short of. */
-	if (partition->first->kind != PMU_CORE && partition->first->kind != PMU_UNCORE)
+	if (!has_counters(partition))
 		return;
 	vector_for_each(candidate, &partition->candidates) {
 		candidate->share = !candidate->stuck;
 		if (takes_turns(candidate))
 			candidate->pass = (int)passes++;
 	}
-	if (passes > planner->plan->passes)
-		planner->plan->passes = passes;
+	planner->plan->passes = MAX(planner->plan->passes, passes);
 }
 
 static bool has_member(const struct candidate_group *candidate, int counter)
@@ -94,8 +98,8 @@ static bool has_member(const struct candidate_group *candidate, int counter)
 }
 
 /* Gives the anchor a group of its own in a pass, unless the pass's group leaves it no room. */
-static void add_anchor(struct planner *planner, struct partition *partition, int pass,
-		       const struct candidate_group *beside, bool *added)
+static bool add_anchor(struct planner *planner, struct partition *partition, int pass,
+		       const struct candidate_group *beside)
 {
 	struct seat seats[MEMBER_LIMIT];
 	struct candidate_group *candidate;
@@ -103,21 +107,21 @@ static void add_anchor(struct planner *planner, struct partition *partition, int
 
 	load.count = 0;
 	if (beside && beside->exclusive)
-		return;
+		return false;
 	if (partition->needs) {
 		if ((beside && !load_candidate(&partition->rules, &load, beside)) ||
 		    load.count == MEMBER_LIMIT)
-			return;
+			return false;
 		load.list[load.count] = &partition->needs[partition->anchor];
 		if (!needs_fit(&partition->rules, load.list, load.count + 1, seats))
-			return;
+			return false;
 	}
 	candidate = add_candidate(planner, partition,
 				  "the anchor, which shows whether the runs were alike");
 	candidate->pass = pass;
-	*added = true;
 	add_member(planner, candidate, partition->counters.items[partition->anchor],
 		   partition->needs ? &seats[load.count] : NULL);
+	return true;
 }
 
 /* The anchor is already in every group that we packed, but not in the user's own. */
@@ -136,18 +140,11 @@ static void anchor_every_pass(struct planner *planner, struct partition *partiti
 		if (beside && has_member(beside, anchor))
 			present = true;
 		else
-			add_anchor(planner, partition, pass, beside, &added);
+			added |= add_anchor(planner, partition, pass, beside);
 	}
 	planner->plan->lower_bound += !present;
 	if (!present && !added)
-		add_anchor(planner, partition, (int)planner->plan->passes++, NULL, &added);
-}
-
-/* For a PMU whose rules are not known. */
-static bool may_run_short(const struct partition *partition)
-{
-	return partition->counters.count > 1 &&
-	       (partition->first->kind == PMU_CORE || partition->first->kind == PMU_UNCORE);
+		add_anchor(planner, partition, (int)planner->plan->passes++, NULL);
 }
 
 void schedule_candidates(struct planner *planner)
@@ -157,7 +154,7 @@ void schedule_candidates(struct planner *planner)
 			number_passes(planner, partition);
 		else if (partition->needs)
 			share_out(planner, partition);
-		else if (may_run_short(partition))
+		else if (has_counters(partition) && partition->counters.count > 1)
 			vector_for_each(candidate, &partition->candidates)
 				candidate->share = NAN;
 	}

@@ -115,7 +115,7 @@ static void empty_lightest_bin(struct search *search)
 	search->bins[lightest] = search->bins[search->bin_count];
 }
 
-bool improve_bins(struct packing *packing)
+void improve_bins(struct packing *packing)
 {
 	struct arena *arena = packing->arena;
 	size_t set_count = packing->sets.count;
@@ -131,8 +131,6 @@ bool improve_bins(struct packing *packing)
 		.random = 0x9e3779b9,
 	};
 
-	if (!search.bins || !search.first || !search.next || !search.weights || !search.pool)
-		return false;
 	for (size_t bin = 0; bin < search.bin_count; bin++) {
 		search.bins[bin] = packing->bins.items[bin];
 		search.first[bin] = NONE;
@@ -141,7 +139,7 @@ bool improve_bins(struct packing *packing)
 		search.weights[set] = (long)search.sets[set].count;
 		enlist(&search, (size_t)bin_holding(&packing->bins, &search.sets[set]), (int)set);
 	}
-	while (search.bin_count > packing->lower_bound && search.bin_count > 1) {
+	while (search.bin_count > packing->lower_bound) {
 		empty_lightest_bin(&search);
 		while (search.pool_count && packing->steps > 0)
 			place_one(&search);
@@ -150,5 +148,4 @@ bool improve_bins(struct packing *packing)
 		packing->bins.count = search.bin_count;
 		memcpy(packing->bins.items, search.bins, search.bin_count * sizeof(struct bin));
 	}
-	return true;
 }

@@ -42,14 +42,6 @@ static int compare_sets(const void *left_set, const void *right_set)
 	return (left->order > right->order) - (left->order < right->order);
 }
 
-void sets_sort(set_list *sets)
-{
-	for (size_t i = 0; i < sets->count; i++)
-		sets->items[i].order = i;
-	if (sets->count)
-		qsort(sets->items, sets->count, sizeof(*sets->items), compare_sets);
-}
-
 typedef VECTOR(size_t) holder_list;
 
 /* Any set that holds this one is among the holders of its rarest item. */
@@ -71,7 +63,10 @@ void sets_reduce(struct arena *arena, set_list *sets, size_t item_count)
 	holder_list *holders = arena_array(arena, holder_list, item_count);
 	size_t kept = 0;
 
-	sets_sort(sets);
+	for (size_t i = 0; i < sets->count; i++)
+		sets->items[i].order = i;
+	if (sets->count)
+		qsort(sets->items, sets->count, sizeof(*sets->items), compare_sets);
 	for (size_t i = 0; i < sets->count; i++) {
 		struct set set = sets->items[i];
 

@@ -5,7 +5,7 @@
 
 struct set {
 	int *items; /* ascending */
-	size_t count;
+	size_t count, capacity;
 	const struct metric *metric; /* whose inputs they are, or NULL */
 	const char *constraint;
 	unsigned freedom; /* how many places its most restricted item has */
@@ -19,8 +19,5 @@ void set_assign(struct arena *arena, struct set *set, const int *items, size_t c
 /* Whether the ascending `items` hold all of the set. */
 bool set_within(const struct set *set, const int *items, size_t count);
 
-/* The hardest to place first. */
-void sets_sort(set_list *sets);
-
-/* Sorts, and drops each set that lies within another. */
+/* Puts the hardest to place first, and drops each set that lies within another. */
 void sets_reduce(struct arena *arena, set_list *sets, size_t item_count);

@@ -73,7 +73,7 @@ static void list_metrics(struct planner *planner, const struct partition *partit
 
 		if (!metric->metric->requested || planner->options->no_group)
 			continue;
-		metric_items(planner, partition, metric, &set);
+		set = metric_items(planner, partition, metric);
 		if (!set.count)
 			continue;
 		if (set.count == 1 || !vendor_forbids_group(planner, &set))
@@ -89,7 +89,6 @@ static void list_metrics(struct planner *planner, const struct partition *partit
 
 void group_unknown(struct planner *planner, struct partition *partition)
 {
-	static const char alone[] = "alone, since this PMU's rules are not known";
 	bool *placed = arena_array(planner->scratch, bool, partition->counters.count);
 	size_t before = partition->candidates.count;
 	set_list sets = { 0 }, whole = { 0 };
@@ -107,15 +106,13 @@ void group_unknown(struct planner *planner, struct partition *partition)
 				   NULL);
 		}
 	}
-	for (int item = 0; item < (int)partition->counters.count; item++) {
-		struct candidate_group *candidate;
-
-		if (placed[item] || item == partition->anchor ||
-		    written_candidate(planner, partition, item))
-			continue;
-		candidate = add_candidate(planner, partition, alone);
-		add_member(planner, candidate, partition->counters.items[item], NULL);
-	}
+	for (int item = 0; item < (int)partition->counters.count; item++)
+		if (!placed[item] && item != partition->anchor &&
+		    !written_candidate(planner, partition, item))
+			add_member(planner,
+				   add_candidate(planner, partition,
+						 "alone, since this PMU's rules are not known"),
+				   partition->counters.items[item], NULL);
 	/* For all we know, one group could hold them all. */
 	planner->plan->lower_bound += partition->candidates.count > before;
 }

@@ -87,8 +87,7 @@ static void list_entries(struct planner *planner, entry_list *entries)
 		const struct counter *counter = counter_at(planner, i);
 		int group = planner->selection->events.items[counter->event].user_group;
 
-		if (counter->unsupported ||
-		    (group == NONE && !counter->encoding.pinned && !counter->encoding.exclusive))
+		if (counter->unsupported || (group == NONE && !is_pinned_or_exclusive(counter)))
 			continue;
 		vector_push(planner->scratch, entries,
 			    (struct written_member){ group == NONE ? i - total : group,
@@ -124,9 +123,9 @@ static void describe(struct planner *planner, const struct written_member *entri
 		group->weak |= planner->selection->events.items[counter->event].weak;
 		if (counter->kind == PMU_SOFTWARE || !partition->needs)
 			continue;
-		rules_describe(planner->scratch, &partition->rules, planner->selection,
-			       entries[i].counter, group->braces ? CODE_AS_GROUPED : CODE_FREE,
-			       &needs[i]);
+		needs[i] = rules_describe(planner->scratch, &partition->rules, planner->selection,
+					  entries[i].counter,
+					  group->braces ? CODE_AS_GROUPED : CODE_FREE);
 		group->needs[group->need_count++] = &needs[i];
 	}
 	group->pinned = counter_at(planner, entries->counter)->encoding.pinned;
@@ -214,9 +213,6 @@ static void put_group(const struct planner *planner, const struct written *group
 	buffer_puts(text, shown < group->count ? ",...}" : "}");
 }
 
-/* The packer takes the events of a broken group, but for those that must stay alone. */
-static int break_up(struct planner *planner, const struct written_member *entries, size_t count);
-
 static int keep_or_break_up(struct planner *planner, const struct written_member *entries,
 			    size_t count)
 {
@@ -224,6 +220,7 @@ static int keep_or_break_up(struct planner *planner, const struct written_member
 	CLEANUP(buffer_release) struct buffer name = { 0 };
 	string_list *notes = &planner->plan->notes;
 	struct written group;
+	int error = 0;
 
 	describe(planner, entries, count, &group);
 	if (judge(planner, &group, &conflict)) {
@@ -246,20 +243,13 @@ static int keep_or_break_up(struct planner *planner, const struct written_member
 			group.partition->first->pmu_name, buffer_text(&conflict));
 	notes_add(planner->arena, notes, "the weak group %s is broken up: %s", buffer_text(&name),
 		  buffer_text(&conflict));
-	return break_up(planner, entries, count);
-}
-
-static int break_up(struct planner *planner, const struct written_member *entries, size_t count)
-{
-	int error = 0;
-
+	/* The packer takes its events, but for those that must stay alone. */
 	for (size_t i = 0; i < count && !error; i++) {
 		int counter = entries[i].counter;
-		const struct encoding *encoding = &counter_at(planner, counter)->encoding;
 		struct written_member alone = { NONE, planner->positions[counter].partition,
 						counter };
 
-		if (encoding->pinned || encoding->exclusive)
+		if (is_pinned_or_exclusive(counter_at(planner, counter)))
 			error = keep_or_break_up(planner, &alone, 1);
 	}
 	return error;

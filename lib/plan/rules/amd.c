@@ -11,8 +11,7 @@ enum {
 static void add(const struct rules *rules, struct description *description, struct way way)
 {
 	way.pair = (way.code & EVENT_BITS) == RETIRED_FLOPS && !is_generic(description->counter);
-	way.places =
-		way.pair ? rules->general & (rules->general >> 1) & 0x55555555 : rules->general;
+	way.places = general_places(rules, way.pair);
 	add_way(description, way);
 }
 
@@ -22,8 +21,7 @@ static void describe(const struct rules *rules, struct description *description)
 }
 
 const struct family amd_family = {
+	.name = "amd",
 	.describe = describe,
-	.general_prefix = "counter ",
-	.cycle_place = NONE,
 	.instruction_codes = { RETIRED_INSTRUCTIONS },
 };

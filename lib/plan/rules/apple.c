@@ -19,8 +19,7 @@ static void describe(const struct rules *rules, struct description *description)
 }
 
 const struct family apple_family = {
+	.name = "apple",
 	.describe = describe,
-	.general_prefix = "counter ",
-	.cycle_place = NONE,
 	.instruction_codes = { INST_ALL },
 };

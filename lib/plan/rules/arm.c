@@ -24,8 +24,7 @@ static void add_armv8(const struct rules *rules, struct description *description
 	uint64_t event = way.code & 0xffff;
 
 	way.pair = (config1 & LONG_COUNTER_BIT) && rules->family != &arm_long_family;
-	way.places =
-		way.pair ? rules->general & (rules->general >> 1) & 0x55555555 : rules->general;
+	way.places = general_places(rules, way.pair);
 	if (event == CPU_CYCLES && !(config1 & THRESHOLD_BITS))
 		way.places |= PLACE(CYCLE_PLACE);
 	if (event == INST_RETIRED && rules->fixed_count > 1 &&
@@ -59,7 +58,7 @@ static void describe(const struct rules *rules, struct description *description)
 	else if (is_generic_event(counter, PERF_COUNT_HW_INSTRUCTIONS))
 		code = INST_RETIRED;
 	else if (is_generic(counter) && !counter->code_known) {
-		plain_family.describe(rules, description);
+		describe_plain(rules, description);
 		return;
 	}
 	for_each_code(rules, description, code, armv7 ? add_armv7 : add_armv8);
@@ -68,18 +67,18 @@ static void describe(const struct rules *rules, struct description *description)
 static const char *const fixed_names[] = { "cycle counter", "instruction counter" };
 
 const struct family arm_family = {
+	.name = "arm",
 	.describe = describe,
-	.general_prefix = "counter ",
 	.fixed_names = fixed_names,
-	.cycle_place = CYCLE_PLACE,
+	.cycle_place = PLACE(CYCLE_PLACE),
 	.instruction_codes = { INST_RETIRED },
 };
 
 /* From PMUv3p5 on, every counter has 64 bits. */
 const struct family arm_long_family = {
+	.name = "arm-long",
 	.describe = describe,
-	.general_prefix = "counter ",
 	.fixed_names = fixed_names,
-	.cycle_place = CYCLE_PLACE,
+	.cycle_place = PLACE(CYCLE_PLACE),
 	.instruction_codes = { INST_RETIRED },
 };

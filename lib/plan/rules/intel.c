@@ -179,7 +179,7 @@ static void describe(const struct rules *rules, struct description *description)
 		code = GENERAL_REFERENCE_CYCLES;
 	} else if (is_generic(counter) && !counter->code_known) {
 		if (!is_generic_event(counter, PERF_COUNT_HW_REF_CPU_CYCLES)) {
-			plain_family.describe(rules, description);
+			describe_plain(rules, description);
 			return;
 		}
 		code = REFERENCE_CYCLES;
@@ -188,9 +188,9 @@ static void describe(const struct rules *rules, struct description *description)
 }
 
 const struct family intel_family = {
+	.name = "intel",
 	.describe = describe,
-	.general_prefix = "counter ",
-	.cycle_place = FIRST_FIXED + 1,
+	.cycle_place = PLACE(FIRST_FIXED + 1),
 	.companion = "slots, with the same modifiers, as the group's first event",
 	.companion_leads = true,
 	.instruction_codes = { INSTRUCTIONS, 0x0100 },

@@ -151,9 +151,7 @@ static uint64_t encode_threshold(uint64_t value)
 {
 	uint64_t exponent = 0;
 
-	if (value > 261120)
-		value = 261120;
-	for (; value > 0xff; value >>= 2)
+	for (value = MIN(value, 261120); value > 0xff; value >>= 2)
 		exponent++;
 	return exponent << 8 | value;
 }
@@ -278,7 +276,7 @@ static void describe(const struct rules *rules, struct description *description)
 	} else if (is_generic_event(counter, PERF_COUNT_HW_INSTRUCTIONS)) {
 		own = is_power10(rules) ? PMC5_INSTRUCTIONS : ANY_INSTRUCTIONS;
 	} else if (is_generic(counter) && !counter->code_known) {
-		plain_family.describe(rules, description);
+		describe_plain(rules, description);
 		return;
 	}
 	for_each_code(rules, description, own, add);
@@ -305,22 +303,25 @@ static const struct selector selectors[] = {
 	{ 0 },
 };
 
-#define EVERY_POWER_FAMILY                                                \
-	.describe = describe, .general_prefix = "PMC", .general_base = 1, \
-	.fixed_names = fixed_names, .cycle_place = PMC6_PLACE, .selectors = selectors
+#define EVERY_POWER_FAMILY                                                  \
+	.describe = describe, .has_pmcs = true, .fixed_names = fixed_names, \
+	.cycle_place = PLACE(PMC6_PLACE), .selectors = selectors
 
 const struct family power8_family = {
+	.name = "power8",
 	EVERY_POWER_FAMILY,
 	.instruction_codes = { PMC5_INSTRUCTIONS, PMC4_INSTRUCTIONS, ANY_INSTRUCTIONS },
 };
 
 const struct family power9_family = {
+	.name = "power9",
 	EVERY_POWER_FAMILY,
 	.companion = "the PMC4 event of the same L2 or L3 bank earlier in its group",
 	.instruction_codes = { PMC5_INSTRUCTIONS, PMC4_INSTRUCTIONS, ANY_INSTRUCTIONS },
 };
 
 const struct family power10_family = {
+	.name = "power10",
 	EVERY_POWER_FAMILY,
 	.instruction_codes = { PMC5_INSTRUCTIONS, PMC4_INSTRUCTIONS, ANY_INSTRUCTIONS, 0x100fe },
 };

@@ -7,25 +7,20 @@
 
 const struct family *find_family(const char *name)
 {
-	static const struct {
-		const char *name;
-		const struct family *family;
-	} families[] = {
-		{ "amd", &amd_family },		  { "arm", &arm_family },
-		{ "intel", &intel_family },	  { "power9", &power9_family },
-		{ "power10", &power10_family },	  { "power8", &power8_family },
-		{ "arm-long", &arm_long_family }, { "apple", &apple_family },
+	static const struct family *const families[] = {
+		&amd_family,   &apple_family,  &arm_family,    &arm_long_family,
+		&intel_family, &power8_family, &power9_family, &power10_family,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		if (name_equal(families[i].name, name))
-			return families[i].family;
+		if (name_equal(families[i]->name, name))
+			return families[i];
 	return NULL;
 }
 
 static void set_general(struct rules *rules, unsigned count)
 {
-	rules->general_free = count < FIRST_FIXED ? count : FIRST_FIXED;
+	rules->general_free = MIN(count, FIRST_FIXED);
 	rules->general |= PLACE(rules->general_free) - 1;
 }
 
@@ -52,16 +47,16 @@ static void apply_limit(struct rules *rules, const struct plan_limit *limit)
 	if (!rules->family)
 		rules->family = &plain_family;
 	set_general(rules, limit->general);
-	if (limit->cycle_counter_held && rules->family->cycle_place != NONE)
-		rules->busy = PLACE(rules->family->cycle_place);
+	if (limit->cycle_counter_held)
+		rules->busy = rules->family->cycle_place;
 }
 
 /* The watchdog is a pinned cycles event. */
 static void apply_watchdog(struct rules *rules)
 {
 	rules->watchdog = true;
-	if (rules->family->cycle_place != NONE && rules->fixed_count)
-		rules->busy = PLACE(rules->family->cycle_place);
+	if (rules->family->cycle_place && rules->fixed_count)
+		rules->busy = rules->family->cycle_place;
 	else
 		rules->general_free--;
 }
@@ -98,21 +93,21 @@ void rules_init(struct rules *rules, const struct selection *selection, const in
 		apply_watchdog(rules);
 }
 
-void rules_idle(const struct rules *rules, struct rules *idle)
+struct rules rules_idle(const struct rules *rules)
 {
-	*idle = (struct rules){ .family = rules->family,
-				.general = rules->general,
-				.fixed_count = rules->fixed_count,
-				.supply = rules->supply,
-				.general_free = (unsigned)__builtin_popcountll(rules->general) };
+	return (struct rules){ .family = rules->family,
+			       .general = rules->general,
+			       .fixed_count = rules->fixed_count,
+			       .supply = rules->supply,
+			       .general_free = (unsigned)__builtin_popcountll(rules->general) };
 }
 
-void rules_describe(struct arena *arena, const struct rules *rules,
-		    const struct selection *selection, int counter, enum freedom freedom,
-		    struct need *need)
+struct need rules_describe(struct arena *arena, const struct rules *rules,
+			   const struct selection *selection, int counter, enum freedom freedom)
 {
 	struct description description = { .counter = &selection->counters.items[counter],
-					   .freedom = freedom };
+					   .freedom = freedom,
+					   .invalid = "this PMU lacks the counter that it needs" };
 	struct way *ways;
 
 	if (freedom == CODE_FREE && description.counter->as_written)
@@ -120,13 +115,11 @@ void rules_describe(struct arena *arena, const struct rules *rules,
 	rules->family->describe(rules, &description);
 	ways = arena_array(arena, struct way, description.way_count);
 	memcpy(ways, description.ways, description.way_count * sizeof(*ways));
-	*need = (struct need){ .counter = counter,
-			       .ways = ways,
-			       .way_count = description.way_count,
-			       .role = description.role };
-	if (!need->way_count)
-		need->invalid = description.invalid ? description.invalid
-						    : "this PMU lacks the counter that it needs";
+	return (struct need){ .counter = counter,
+			      .ways = ways,
+			      .way_count = description.way_count,
+			      .invalid = description.way_count ? NULL : description.invalid,
+			      .role = description.role };
 }
 
 void rules_name_place(const struct rules *rules, int place, bool pair, struct buffer *name)
@@ -141,9 +134,10 @@ void rules_name_place(const struct rules *rules, int place, bool pair, struct bu
 		buffer_printf(name, "fixed %d", place - FIRST_FIXED);
 	else if (pair)
 		buffer_printf(name, "counters %d+%d", place, place + 1);
+	else if (family->has_pmcs)
+		buffer_printf(name, "PMC%d", place + 1);
 	else
-		buffer_printf(name, "%s%u", family->general_prefix,
-			      family->general_base + (unsigned)place);
+		buffer_printf(name, "counter %d", place);
 }
 
 bool rules_counts_instructions(const struct rules *rules, const struct counter *counter)
@@ -170,6 +164,11 @@ void add_way(struct description *description, struct way way)
 			return;
 	way.weight = (unsigned)__builtin_popcountll(way.places);
 	description->ways[description->way_count++] = way;
+}
+
+uint64_t general_places(const struct rules *rules, bool pair)
+{
+	return pair ? rules->general & (rules->general >> 1) & 0x55555555 : rules->general;
 }
 
 void for_each_code(const struct rules *rules, struct description *description, uint64_t own,

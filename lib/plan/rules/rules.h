@@ -75,11 +75,11 @@ struct selector {
 struct rules;
 
 struct family {
+	const char *name; /* the catalogue's `Family` */
 	void (*describe)(const struct rules *rules, struct description *description);
-	const char *general_prefix; /* with a number, the name of a general counter */
-	unsigned general_base;
+	bool has_pmcs; /* its general counters are PMC1 and up, not counter 0 and up */
 	const char *const *fixed_names;	  /* by place, from FIRST_FIXED */
-	int cycle_place;		  /* the fixed counter for cycles, or NONE */
+	uint64_t cycle_place;		  /* the fixed counter for cycles, as a mask; or 0 */
 	const struct selector *selectors; /* ends with a zeroed entry; may be NULL */
 	const char *companion;		  /* what a dependant needs, in words */
 	bool companion_leads;		  /* and counts in the same modes as its dependants */
@@ -109,11 +109,10 @@ void rules_init(struct rules *rules, const struct selection *selection, const in
 		size_t count, const struct plan_options *options);
 
 /* The same PMU with nothing else on it, as the driver sees it when a group opens. */
-void rules_idle(const struct rules *rules, struct rules *idle);
+struct rules rules_idle(const struct rules *rules);
 
-void rules_describe(struct arena *arena, const struct rules *rules,
-		    const struct selection *selection, int counter, enum freedom freedom,
-		    struct need *need);
+struct need rules_describe(struct arena *arena, const struct rules *rules,
+			   const struct selection *selection, int counter, enum freedom freedom);
 void rules_name_place(const struct rules *rules, int place, bool pair, struct buffer *name);
 bool rules_counts_instructions(const struct rules *rules, const struct counter *counter);
 
@@ -124,6 +123,10 @@ bool is_generic_event(const struct counter *counter, unsigned id);
 const struct family *find_family(const char *name); /* by the catalogue's `Family`, or NULL */
 uint64_t listed_places(const char *list);	    /* from "0,1,2,3"; 0 where it is no such list */
 uint64_t uncore_places(const struct counter *counter);
+uint64_t general_places(const struct rules *rules, bool pair); /* a pair starts on an even one */
+
+/* Gives the counter any general place. */
+void describe_plain(const struct rules *rules, struct description *description);
 
 /* Calls `add` for the counter's own code, then for each alternative that it is free to use. */
 void for_each_code(const struct rules *rules, struct description *description, uint64_t own,

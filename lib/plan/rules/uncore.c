@@ -23,20 +23,12 @@ static void describe_uncore(const struct rules *rules, struct description *descr
 			      .shared_value = config[1] ^ (config[2] << 32 | config[2] >> 32) });
 }
 
-const struct family uncore_family = {
-	.describe = describe_uncore,
-	.general_prefix = "counter ",
-	.cycle_place = NONE,
-};
+const struct family uncore_family = { .describe = describe_uncore };
 
-static void describe_plain(const struct rules *rules, struct description *description)
+void describe_plain(const struct rules *rules, struct description *description)
 {
 	add_way(description,
 		(struct way){ .code = description->counter->code, .places = rules->general });
 }
 
-const struct family plain_family = {
-	.describe = describe_plain,
-	.general_prefix = "counter ",
-	.cycle_place = NONE,
-};
+const struct family plain_family = { .describe = describe_plain };
