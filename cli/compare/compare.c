@@ -67,8 +67,7 @@ static const char *const deciding_outcomes[] = { [GATE_PASS] = "pass",
 static const struct option_spec specs[] = {
 	OPTION(0, "fail-if", "RULE",
 	       "a limit on a change, as in 'task-clock > +5%': exit 0 if it is kept, 1 if not, 2 "
-	       "if it "
-	       "cannot be tested, 3 if noise hides the answer",
+	       "if it cannot be tested, 3 if noise hides the answer",
 	       PARSES(add_rule, struct compare_options, comparing)),
 	OPTION(0, "if-inconclusive", "pass|fail", "exit 0 or 1 in place of 3",
 	       PARSES(option_choice, struct compare_options, comparing.if_inconclusive),
@@ -166,13 +165,11 @@ static int parse(struct compare_options *options, int argc, char **argv, int *fi
 		.arena = options->shared.arena,
 		.usage = "pmustat compare [OPTIONS] A B…",
 		.summary = "Compares recordings, saved perf stat output or commands with the first "
-			   "one: what "
-			   "changed, whether that is beyond noise, and why.",
+			   "one: what changed, whether that is beyond noise, and why.",
 		.examples = "pmustat compare before.jsonl after.jsonl\n"
 			    "pmustat compare --run -r 20 './old input' './new input'\n"
 			    "pmustat compare --run --fail-if 'task-clock > +5%' --format markdown "
-			    "./old "
-			    "./new\n",
+			    "./old ./new\n",
 		.sets = sets,
 		.set_count = ARRAY_SIZE(sets),
 		.foreign = compare_foreign_options,
@@ -208,16 +205,16 @@ static int gather(struct compare_options *options, char **operands, struct pmust
 	options->reading.platform = options->shared.platform;
 	options->reading.request = options->what.request;
 	for (; !error && *operands; operands++) {
-		if (options->run)
+		if (options->run) {
 			vector_push(arena, &sides,
 				    (struct side){ .arena = arena,
 						   .label = *operands,
 						   .command = *operands });
-		else
-			error = gather_file(arena, *operands, &options->reading, &options->race,
-					    &sides, diag);
-		if (!options->run && (error == -ENOENT || error == -ENODATA) &&
-		    looks_like_command(arena, *operands))
+			continue;
+		}
+		error = gather_file(arena, *operands, &options->reading, &options->race, &sides,
+				    diag);
+		if ((error == -ENOENT || error == -ENODATA) && looks_like_command(arena, *operands))
 			diag_remedy(diag, "to measure commands, add --run");
 	}
 	comparing->sides = sides.items;
@@ -316,6 +313,7 @@ int command_compare(int argc, char **argv)
 			  .platform = &options.shared.platform,
 			  .warmups = UINT64_MAX },
 		.comparing.if_inconclusive = GATE_INCONCLUSIVE,
+		.reading.joins_runs = true,
 	};
 	struct pmustat_diag diag;
 	int first = 0;

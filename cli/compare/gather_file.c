@@ -52,21 +52,14 @@ int gather_file(struct arena *arena, const char *path, const struct reader_optio
 	CLEANUP(reader_cleanup) struct reader *reader = NULL;
 	const struct measurement *measurement;
 	size_t first = sides->count;
-	struct reader_options as_one_side = *options;
-	int result;
-
-	as_one_side.joins_runs = true;
-	result = reader_open(path, &as_one_side, &reader, diag);
+	int result = reader_open(path, options, &reader, diag);
 
 	while (!result && (result = reader_next_measurement(reader, &measurement, diag)) > 0) {
+		const char *label =
+			measurement->side ? arena_strdup(arena, measurement->side) : path;
+
 		if (measurement->side || sides->count == first)
-			vector_push(
-				arena, sides,
-				(struct side){
-					.arena = arena,
-					.label = measurement->side
-							 ? arena_strdup(arena, measurement->side)
-							 : path });
+			vector_push(arena, sides, (struct side){ .arena = arena, .label = label });
 		result = gather_measurement(reader, measurement, race,
 					    &sides->items[sides->count - 1], diag);
 	}

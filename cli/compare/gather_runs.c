@@ -193,42 +193,32 @@ static int detach_input(struct pmustat_diag *diag)
 	return 0;
 }
 
-static void take_profile(const struct track *track, const struct lane *lane)
+/* Gives the side its profile, and records it. */
+static int finish_lane(const struct track *track, size_t index, const recorder_list *recorders)
 {
-	struct measurement measurement = track->request.session->measurement;
+	const struct session *session = track->request.session;
+	const struct hotspot_options *hotspots = &track->race->hotspots;
+	const struct lane *lane = &track->lanes[index];
+	const char *words[] = { "sh", "-c", lane->side->command };
+	struct measurement measurement = session->measurement;
 
 	measurement.profile = lane->profile;
-	profile_name(lane->profile,
-		     &(struct naming_options){ .folders = track->race->hotspots.symbols,
-					       .is_live = true,
-					       .is_thorough = true });
-	side_take_profile(lane->side, &measurement, &lane->totals,
-			  hotspot_kind(&track->race->hotspots));
-}
-
-static int record_sides(struct track *track, struct side_recorder *recorder)
-{
-	struct session *session = track->request.session;
-	size_t count = track->comparing->side_count;
-	int error = 0;
-
-	for (size_t i = 0; !error && i < count; i++) {
-		const struct lane *lane = &track->lanes[i];
-		struct measurement measurement = session->measurement;
-		const char *words[] = { "sh", "-c", lane->side->command };
-
-		measurement.side = lane->side->label;
-		measurement.title = lane->side->command;
-		measurement.target.command =
-			(string_list){ .items = words, .count = ARRAY_SIZE(words) };
-		measurement.repeats = MAX(lane->side->runs, 1);
-		measurement.simulation = lane->simulation;
-		measurement.profile = lane->profile;
-		measurement.literals = platform_literals(session->options.platform);
-		error = side_recorder_write(recorder, i, i + 1 == count, &measurement,
-					    &lane->frames, track->diag);
+	if (lane->profile) {
+		profile_name(lane->profile, &(struct naming_options){ .folders = hotspots->symbols,
+								      .is_live = true,
+								      .is_thorough = true });
+		side_take_profile(lane->side, &measurement, &lane->totals, hotspot_kind(hotspots));
 	}
-	return error;
+	if (!recorders->count)
+		return 0;
+	measurement.side = lane->side->label;
+	measurement.title = lane->side->command;
+	measurement.target.command = (string_list){ .items = words, .count = ARRAY_SIZE(words) };
+	measurement.repeats = MAX(lane->side->runs, 1);
+	measurement.simulation = lane->simulation;
+	measurement.literals = platform_literals(session->options.platform);
+	return recorders_write(recorders, index, index + 1 == track->comparing->side_count,
+			       &measurement, &lane->frames, track->diag);
 }
 
 int gather_runs(struct arena *arena, struct race *race, struct comparison_request *comparing,
@@ -236,7 +226,7 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 {
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	CLEANUP(supervisor_close) struct supervisor supervisor;
-	CLEANUP(side_recorder_close) struct side_recorder recorder = { .arena = arena };
+	CLEANUP(recorders_close) recorder_list recorders = { 0 };
 	struct session session = request_session(race->what, NULL);
 	struct track track = {
 		.race = race,
@@ -266,16 +256,14 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 			track.lanes[i].profile = profile_new(arena, PROFILE_SIMULATED);
 	}
 	if (!error && race->record)
-		error = side_recorder_open(
-			&recorder,
+		error = recorders_open(
+			arena,
 			(struct output_options){ .path = race->record, .inputs = race->inputs },
-			comparing->side_count, diag);
+			comparing->side_count, &recorders, diag);
 	error = error ? error : supervisor_open(&supervisor, diag);
 	error = error ? error : run_rounds(&track);
-	for (size_t i = 0; !error && race->what->simulate && i < comparing->side_count; i++)
-		take_profile(&track, &track.lanes[i]);
-	if (!error && race->record)
-		error = record_sides(&track, &recorder);
+	for (size_t i = 0; !error && i < comparing->side_count; i++)
+		error = finish_lane(&track, i, &recorders);
 	for (size_t i = 0; i < comparing->side_count; i++)
 		evaluator_free(track.lanes[i].evaluator);
 	race->stop_signal = supervisor.stop_signal;

@@ -10,8 +10,8 @@ void show_json(struct buffer *out, const struct comparison *comparison);
 /* A gate's outcome and the reason for it, in a sentence or two. */
 const char *gate_sentence(const struct comparison *comparison, const struct gate *gate);
 /* "./new is 35% slower because it now waits for a lock."; NULL where the time did not change. */
-const char *time_sentence(const struct comparison *comparison, const struct contrast *contrast);
+const char *time_sentence(const struct contrast *contrast);
 /* The rows of the sides' profiles that changed, where both have one. */
-void show_profile_changes(struct document *document, const struct comparison *comparison,
-			  const struct contrast *contrast, const char *letter);
+void show_profile_changes(struct document *document, const struct contrast *contrast,
+			  const char *letter);
 void show_gates(struct document *document, const struct comparison *comparison);

@@ -49,10 +49,11 @@ static void add_change(struct table *table, const struct change *change, double 
 	table_add_text(table, amount_text(scale * change->before.mean).text);
 	table_add_text(table, amount_text(scale * change->after.mean).text);
 	if (!is_in_percent(difference)) {
+		struct amount_text interval =
+			interval_text(scale * difference->low, scale * difference->high, false);
+
 		table_add_text(table, change_text(scale * difference->change, false).text);
-		table_add_text(table, interval_text(scale * difference->low,
-						    scale * difference->high, false)
-					      .text);
+		table_add_text(table, interval.text);
 		return;
 	}
 	table_add_text(table, change_text(difference->pct, true).text);
@@ -157,7 +158,7 @@ void show_document(struct document *document, const struct comparison *compariso
 	vector_for_each(contrast, &comparison->contrasts)
 		if (contrast->elapsed)
 			document_add_paragraph(document, TONE_STRONG, "%s",
-					       time_sentence(comparison, contrast));
+					       time_sentence(contrast));
 	vector_for_each(contrast, &comparison->contrasts) {
 		const char *letter =
 			arena_printf(contrast->side->arena, "%c",
@@ -172,7 +173,7 @@ void show_document(struct document *document, const struct comparison *compariso
 				  contrast->side->kernel);
 		add_changes(document, contrast, letter);
 		add_causes(document, contrast);
-		show_profile_changes(document, comparison, contrast, letter);
+		show_profile_changes(document, contrast, letter);
 	}
 	document_add_section(document, "Notes");
 	vector_for_each(warning, &comparison->warnings)

@@ -6,23 +6,21 @@
 static void put_change(struct buffer *text, const struct gate *gate)
 {
 	const struct quantity *quantity = gate->change->quantity;
-	struct gate_interval interval = gate_interval(gate);
 	bool in_percent = gate->rule->in_percent;
 
-	if (isinf(interval.change)) {
+	if (isinf(gate->amount)) {
 		buffer_printf(text, "%s went from 0 to %s", quantity->name,
 			      amount_text(gate->change->after.mean).text);
-	} else if (interval.low == interval.high && interval.change == 0) {
+	} else if (gate->low == gate->high && gate->amount == 0) {
 		buffer_printf(text, "%s did not change", quantity->name);
 	} else {
 		buffer_printf(text, "%s changed by %s", quantity->name,
-			      change_text(interval.change, in_percent).text);
+			      change_text(gate->amount, in_percent).text);
 		if (!in_percent && *quantity->unit)
 			buffer_printf(text, " %s", quantity->unit);
-		if (interval.low < interval.high &&
-		    (isfinite(interval.low) || isfinite(interval.high)))
+		if (gate->low < gate->high && (isfinite(gate->low) || isfinite(gate->high)))
 			buffer_printf(text, " (%s)",
-				      interval_text(interval.low, interval.high, in_percent).text);
+				      interval_text(gate->low, gate->high, in_percent).text);
 	}
 }
 
@@ -42,17 +40,13 @@ static void put_runs_needed(struct buffer *text, const struct gate *gate)
 			      gate->counts_as == GATE_FAIL ? "failure" : "pass");
 }
 
-static void put_growth(struct buffer *text, const struct comparison *comparison,
-		       const struct gate *gate)
+static void put_growth(struct buffer *text, const struct contrast *contrast)
 {
 	enum {
 		NAMED = 3
 	};
-	const struct contrast *contrast = comparison->contrasts.items;
 	int named = 0;
 
-	while (contrast->side != gate->side)
-		contrast++;
 	vector_for_each(row, &contrast->rows)
 		if (row->after > row->before && named++ < NAMED)
 			buffer_printf(text, "%s%s (%s %s)", named > 1 ? ", " : ". It grew most in ",
@@ -66,7 +60,7 @@ const char *gate_sentence(const struct comparison *comparison, const struct gate
 
 	buffer_printf(&text, "'%s'", gate->rule->text);
 	if (comparison->contrasts.count > 1)
-		buffer_printf(&text, " for %s", gate->side->label);
+		buffer_printf(&text, " for %s", gate->contrast->side->label);
 	buffer_puts(&text, ": ");
 	if (gate->outcome == GATE_UNTESTED)
 		buffer_puts(&text, gate->why_untested);
@@ -75,11 +69,11 @@ const char *gate_sentence(const struct comparison *comparison, const struct gate
 	if (gate->outcome == GATE_INCONCLUSIVE)
 		put_runs_needed(&text, gate);
 	if (gate->outcome == GATE_FAIL && gate->change->quantity->is_simulated)
-		put_growth(&text, comparison, gate);
-	return arena_strdup(gate->side->arena, buffer_text(&text));
+		put_growth(&text, gate->contrast);
+	return arena_strdup(comparison->baseline->arena, buffer_text(&text));
 }
 
-const char *time_sentence(const struct comparison *comparison, const struct contrast *contrast)
+const char *time_sentence(const struct contrast *contrast)
 {
 	const struct change *elapsed = contrast->elapsed;
 	const char *verb = cause_words[contrast->time_cause].verb, *reason = "";
@@ -98,7 +92,7 @@ const char *time_sentence(const struct comparison *comparison, const struct cont
 	return arena_printf(arena, "%s is %s%s: it takes %.*f%% %s time than %s%s.",
 			    contrast->side->label, is_slower ? "slower" : "faster", reason,
 			    fabs(elapsed->difference.pct) < 10, fabs(elapsed->difference.pct),
-			    is_slower ? "more" : "less", comparison->baseline->label,
+			    is_slower ? "more" : "less", contrast->baseline->label,
 			    elapsed->significance == SIGNIFICANCE_BEYOND_NOISE ? ""
 									       : ", by one sample");
 }

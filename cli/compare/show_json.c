@@ -102,7 +102,7 @@ static void put_gate(struct json *json, const struct comparison *comparison,
 	json_open_object(json, NULL);
 	json_text(json, "rule", gate->rule->text);
 	json_text(json, "outcome", gate_outcome_name(gate->outcome));
-	json_text(json, "side", gate->side->label);
+	json_text(json, "side", gate->contrast->side->label);
 	json_number(json, "runs_needed", is_inconclusive ? gate->runs_needed : NAN);
 	json_text(json, "text", gate_sentence(comparison, gate));
 	json_close_object(json);
@@ -131,7 +131,7 @@ static void put_diagnosis(struct json *json, const struct comparison *comparison
 			continue;
 		json_open_object(json, "diagnosis");
 		json_text(json, "cause", cause_words[contrast->time_cause].name);
-		json_text(json, "text", time_sentence(comparison, contrast));
+		json_text(json, "text", time_sentence(contrast));
 		json_text(json, "side", contrast->side->label);
 		json_text(json, "next", NULL);
 		json_close_object(json);

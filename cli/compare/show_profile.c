@@ -5,10 +5,10 @@ enum {
 	ROW_LIMIT = 20
 };
 
-void show_profile_changes(struct document *document, const struct comparison *comparison,
-			  const struct contrast *contrast, const char *letter)
+void show_profile_changes(struct document *document, const struct contrast *contrast,
+			  const char *letter)
 {
-	const struct profile_digest *before = &comparison->baseline->profile,
+	const struct profile_digest *before = &contrast->baseline->profile,
 				    *after = &contrast->side->profile;
 	const char *noun = scope_kind_name(before->kind);
 	const struct column columns[] = {

@@ -4,8 +4,8 @@
 
 #include "base/notes.h"
 
-int side_recorder_open(struct side_recorder *recorder, struct output_options file,
-		       size_t side_count, struct pmustat_diag *diag)
+int recorders_open(struct arena *arena, struct output_options file, size_t side_count,
+		   recorder_list *recorders, struct pmustat_diag *diag)
 {
 	const char *pattern = file.path, *field = strstr(pattern, "%s");
 	int error = 0;
@@ -16,18 +16,17 @@ int side_recorder_open(struct side_recorder *recorder, struct output_options fil
 		struct recorder *opened;
 
 		if (field)
-			file.path =
-				arena_printf(recorder->arena, "%.*s%c%s", (int)(field - pattern),
-					     pattern, 'A' + (int)i % 26, field + 2);
+			file.path = arena_printf(arena, "%.*s%c%s", (int)(field - pattern), pattern,
+						 'A' + (int)i % 26, field + 2);
 		error = recorder_open(file, &opened, diag);
-		vector_push(recorder->arena, &recorder->files, opened);
+		vector_push(arena, recorders, opened);
 	}
 	return error;
 }
 
-void side_recorder_close(struct side_recorder *recorder)
+void recorders_close(recorder_list *recorders)
 {
-	vector_for_each(file, &recorder->files)
+	vector_for_each(file, recorders)
 		recorder_close(*file);
 }
 
@@ -50,12 +49,12 @@ void frames_keep(struct arena *arena, frame_list *frames, const struct measureme
 	vector_push(arena, frames, frame);
 }
 
-int side_recorder_write(struct side_recorder *recorder, size_t side, bool is_last,
-			const struct measurement *measurement, const frame_list *frames,
-			struct pmustat_diag *diag)
+int recorders_write(const recorder_list *recorders, size_t side, bool is_last,
+		    const struct measurement *measurement, const frame_list *frames,
+		    struct pmustat_diag *diag)
 {
-	bool has_own = recorder->files.count > 1;
-	struct recorder *file = recorder->files.items[has_own ? side : 0];
+	bool has_own = recorders->count > 1;
+	struct recorder *file = recorders->items[has_own ? side : 0];
 	int error = 0;
 
 	for (size_t i = 0; !error && i < frames->count; i++)

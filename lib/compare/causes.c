@@ -12,15 +12,11 @@ struct quantity_pair {
 	double before, after;
 };
 
+/* `change` may be NULL. */
 static struct quantity_pair means(const struct change *change)
 {
-	return (struct quantity_pair){ change->before.mean, change->after.mean };
-}
-
-static bool is_total(const struct change *change)
-{
-	return change->quantity->scope_kind == SCOPE_TOTAL && change->before.mean > 0 &&
-	       change->trust < TRUST_SUSPECT;
+	return change ? (struct quantity_pair){ change->before.mean, change->after.mean }
+		      : (struct quantity_pair){ NAN, NAN };
 }
 
 /* The kernel's instructions do not explain user mode's cycles. `total` may be NULL. */
@@ -29,16 +25,15 @@ static bool goes_with(const struct change *change, const struct change *total)
 	return !total || text_equal(change->quantity->modifiers, total->quantity->modifiers);
 }
 
-static void find_totals(const struct contrast *contrast, const struct change **cycles,
-			const struct change **instructions)
+static const struct change *find_total(const struct contrast *contrast, const char *key,
+				       const struct change *like)
 {
 	vector_for_each(change, &contrast->changes)
-		if (is_total(change) && change->quantity->is_cycles && !*cycles)
-			*cycles = change;
-	vector_for_each(change, &contrast->changes)
-		if (is_total(change) && change->quantity->is_instructions && !*instructions &&
-		    goes_with(change, *cycles))
-			*instructions = change;
+		if (text_equal(change->quantity->event_key, key) &&
+		    change->quantity->scope_kind == SCOPE_TOTAL && change->before.mean > 0 &&
+		    change->trust < TRUST_SUSPECT && goes_with(change, like))
+			return change;
+	return NULL;
 }
 
 /* With no top-down tree, the generic stall shares stand in for its first level. */
@@ -93,13 +88,11 @@ static void complete(struct arena *arena, struct contrast *contrast, struct quan
 	qsort(contrast->causes.items, contrast->causes.count, sizeof(struct cause), larger_first);
 }
 
-static void split(struct arena *arena, struct contrast *contrast, const struct change *cycle_row,
-		  const struct change *instruction_row)
+void contrast_explain(struct arena *arena, struct contrast *contrast)
 {
-	struct quantity_pair cycles =
-		cycle_row ? means(cycle_row) : (struct quantity_pair){ NAN, NAN };
-	struct quantity_pair instructions =
-		instruction_row ? means(instruction_row) : (struct quantity_pair){ NAN, NAN };
+	const struct change *cycle_row = find_total(contrast, "cycles", NULL);
+	const struct change *instruction_row = find_total(contrast, "instructions", cycle_row);
+	struct quantity_pair cycles = means(cycle_row), instructions = means(instruction_row);
 	double growth = instruction_row ? instructions.after / instructions.before : 1;
 	struct quantity_pair stalls = { 0 };
 	const char *rest_name = "cycles per instruction";
@@ -131,14 +124,6 @@ static void split(struct arena *arena, struct contrast *contrast, const struct c
 		complete(arena, contrast, cycles, rest_name);
 }
 
-void contrast_explain(struct arena *arena, struct contrast *contrast)
-{
-	const struct change *cycles = NULL, *instructions = NULL;
-
-	find_totals(contrast, &cycles, &instructions);
-	split(arena, contrast, cycles, instructions);
-}
-
 /* From one run of each side, only a large change is worth explaining. */
 static bool clearly_changed(const struct change *elapsed)
 {
@@ -147,10 +132,10 @@ static bool clearly_changed(const struct change *elapsed)
 		fabs(log(elapsed->after.mean / elapsed->before.mean)) > log(1.5));
 }
 
-void contrast_explain_time(const struct side *baseline, struct contrast *contrast)
+void contrast_explain_time(struct contrast *contrast)
 {
 	const struct change *elapsed = contrast->changes.items;
-	const struct side *slow = contrast->side, *fast = baseline;
+	const struct side *slow = contrast->side, *fast = contrast->baseline;
 	double largest;
 
 	contrast->time_cause = CAUSE_NONE;
@@ -159,7 +144,7 @@ void contrast_explain_time(const struct side *baseline, struct contrast *contras
 		return;
 	contrast->elapsed = elapsed;
 	if (elapsed->difference.change < 0) {
-		slow = baseline;
+		slow = contrast->baseline;
 		fast = contrast->side;
 	}
 	largest = 0.4 * fabs(elapsed->difference.change);

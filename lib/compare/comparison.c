@@ -24,9 +24,10 @@ static struct change change_of(const struct quantity *quantity, const struct qua
 static struct contrast contrast_of(struct arena *arena, const struct side *baseline,
 				   const struct side *side, double alpha)
 {
-	struct contrast contrast = { .side = side };
-	bool is_testable = !side_is_flawed(baseline) && !side_is_flawed(side) &&
-			   !simulations_differ(arena, baseline, side);
+	struct contrast contrast = { .baseline = baseline,
+				     .side = side,
+				     .unlike = simulations_differ(arena, baseline, side) };
+	bool is_testable = !side_is_flawed(baseline) && !side_is_flawed(side) && !contrast.unlike;
 
 	for (enum quantity_kind kind = QUANTITY_TIME; kind <= QUANTITY_METRIC; kind++) {
 		vector_for_each(quantity, &baseline->quantities) {
@@ -42,7 +43,6 @@ static struct contrast contrast_of(struct arena *arena, const struct side *basel
 			vector_push(arena, &contrast.changes, change);
 		}
 	}
-	contrast_explain(arena, &contrast);
 	return contrast;
 }
 
@@ -77,24 +77,17 @@ static struct comparison compare_at(struct arena *arena, const struct comparison
 	for (size_t i = 1; i < request->side_count; i++)
 		vector_push(arena, &comparison.contrasts,
 			    contrast_of(arena, request->sides, &request->sides[i], alpha));
-	vector_for_each(rule, &request->rules) {
-		vector_for_each(contrast, &comparison.contrasts) {
-			struct gate gate = gate_new(arena, rule, request->sides, contrast);
-
-			if (gate.change)
-				gate.change->is_gated = true;
-			vector_push(arena, &comparison.gates, gate);
-		}
-	}
+	vector_for_each(rule, &request->rules)
+		vector_for_each(contrast, &comparison.contrasts)
+			vector_push(arena, &comparison.gates, gate_new(rule, contrast));
 	comparison.tested = test_family(arena, &comparison, false, alpha);
 	/* A rule must not pay for the rows that nobody asked about. */
 	test_family(arena, &comparison, true, alpha);
 	vector_for_each(gate, &comparison.gates) {
-		gate_decide(gate);
+		gate_decide(arena, gate);
 		gate->counts_as = gate->outcome == GATE_INCONCLUSIVE ? request->if_inconclusive
 								     : gate->outcome;
-		if (gate->counts_as > comparison.outcome)
-			comparison.outcome = gate->counts_as;
+		comparison.outcome = MAX(comparison.outcome, gate->counts_as);
 	}
 	return comparison;
 }
@@ -133,14 +126,14 @@ int comparison_make(struct arena *arena, const struct comparison_request *reques
 	*out = compare_at(arena, request,
 			  comparison_can_stop(request) ? sequential_look_alpha(first_look, rounds)
 						       : sequential_last_alpha(first_look, rounds));
-	vector_for_each(contrast, &out->contrasts)
+	vector_for_each(contrast, &out->contrasts) {
 		if (!contrast->changes.count && !request->rules.count)
 			return diag_fail(diag, -ENODATA, "count the same events on each side",
 					 "%s and %s have no count in common", out->baseline->label,
 					 contrast->side->label);
-	vector_for_each(contrast, &out->contrasts) {
-		contrast_explain_time(out->baseline, contrast);
-		if (!simulations_differ(arena, out->baseline, contrast->side))
+		contrast_explain(arena, contrast);
+		contrast_explain_time(contrast);
+		if (!contrast->unlike)
 			contrast->rows = profile_changes(arena, &out->baseline->profile,
 							 &contrast->side->profile);
 	}

@@ -4,8 +4,7 @@
 #include "compare/gate.h"
 
 enum significance {
-	SIGNIFICANCE_UNTESTED, /* a side has one sample or a failed run, or the values are suspect
-				*/
+	SIGNIFICANCE_UNTESTED, /* a side has one sample, a failed run or suspect values */
 	SIGNIFICANCE_WITHIN_NOISE,
 	SIGNIFICANCE_BEYOND_NOISE,
 };
@@ -26,8 +25,10 @@ struct cause {
 	double pct; /* of the baseline's cycles */
 };
 
+/* One side against the baseline. */
 struct contrast {
-	const struct side *side;
+	const struct side *baseline, *side;
+	const char *unlike; /* why their simulated counts are not to be compared; or NULL */
 	VECTOR(struct change) changes; /* times, then events, then metrics */
 
 	/* Largest first; they add up to `whole`. Empty where the counts do not allow it. */
@@ -71,8 +72,7 @@ bool comparison_lacks_rows(const struct comparison_request *request);
 
 /* Parts of comparison_make. */
 void contrast_explain(struct arena *arena, struct contrast *contrast);
-/* Why two sides' simulated counts are not to be compared, or NULL. */
+void contrast_explain_time(struct contrast *contrast);
 const char *simulations_differ(struct arena *arena, const struct side *baseline,
 			       const struct side *side);
-void contrast_explain_time(const struct side *baseline, struct contrast *contrast);
 void comparison_warn(struct arena *arena, struct comparison *comparison);

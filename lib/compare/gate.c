@@ -71,15 +71,18 @@ const char *gate_outcome_name(enum gate_outcome outcome)
 	return names[outcome];
 }
 
-static struct change *find_change(const struct contrast *contrast, const char *name)
+struct gate gate_new(const struct gate_rule *rule, const struct contrast *contrast)
 {
-	struct change *found = NULL;
+	struct gate gate = { .rule = rule, .contrast = contrast };
 
 	vector_for_each(change, &contrast->changes)
-		if ((is_named(change->quantity, name) || is_named(change->match, name)) &&
-		    (!found || name_equal(change->quantity->name, name)))
-			found = change;
-	return found;
+		if ((is_named(change->quantity, rule->name) ||
+		     is_named(change->match, rule->name)) &&
+		    (!gate.change || name_equal(change->quantity->name, rule->name)))
+			gate.change = change;
+	if (gate.change)
+		gate.change->is_gated = true;
+	return gate;
 }
 
 /* NULL where the side has a value under that name. */
@@ -97,9 +100,9 @@ static const char *why_missing(struct arena *arena, const struct side *side, con
 	return arena_printf(arena, "%s has no value for %s; %s", side->label, name, diag.remedy);
 }
 
-/* NULL where this side is no obstacle. `row` and `summary` are NULL where there is no row. */
-static const char *why_untested(struct arena *arena, const struct side *side, const char *name,
-				const struct quantity *row, const struct summary *summary)
+/* NULL where this side is no obstacle. `row` is NULL where the sides share none of that name. */
+static const char *side_obstacle(struct arena *arena, const struct side *side, const char *name,
+				 const struct quantity *row)
 {
 	const char *flaw = side_flaw(arena, side);
 
@@ -112,58 +115,54 @@ static const char *why_untested(struct arena *arena, const struct side *side, co
 	if (row->trust >= TRUST_SUSPECT)
 		return arena_printf(arena, "%s: %s is suspect: %s", side->label, row->name,
 				    row->doubt);
-	if (isnan(summary->variance))
+	if (isnan(quantity_summary(row).variance))
 		return arena_printf(arena, "%s: %s", side->label, side_one_sample_advice(side));
 	return NULL;
 }
 
-struct gate gate_new(struct arena *arena, const struct gate_rule *rule, const struct side *baseline,
-		     const struct contrast *contrast)
+static const char *why_untested(struct arena *arena, const struct gate *gate)
 {
-	struct change *change = find_change(contrast, rule->name);
-	struct gate gate = { .rule = rule, .side = contrast->side, .change = change };
-	/* A failed run ends the sampling, and so explains what the other side lacks. */
-	bool flawed = side_is_flawed(contrast->side) && !side_is_flawed(baseline);
+	const struct contrast *contrast = gate->contrast;
+	const struct change *change = gate->change;
+	const char *name = gate->rule->name, *why = NULL;
 
-	if (!flawed)
-		gate.why_untested =
-			why_untested(arena, baseline, rule->name, change ? change->quantity : NULL,
-				     change ? &change->before : NULL);
-	if (!gate.why_untested)
-		gate.why_untested =
-			why_untested(arena, contrast->side, rule->name,
-				     change ? change->match : NULL, change ? &change->after : NULL);
-	if (!gate.why_untested)
-		gate.why_untested = simulations_differ(arena, baseline, contrast->side);
-	if (!gate.why_untested && !change)
-		gate.why_untested = arena_printf(
-			arena, "the sides count %s in different modes or units; count it alike",
-			rule->name);
-	return gate;
+	/* A failed run ends the sampling, and so explains what the other side lacks. */
+	if (side_is_flawed(contrast->baseline) || !side_is_flawed(contrast->side))
+		why = side_obstacle(arena, contrast->baseline, name,
+				    change ? change->quantity : NULL);
+	if (!why)
+		why = side_obstacle(arena, contrast->side, name, change ? change->match : NULL);
+	if (!why)
+		why = contrast->unlike;
+	if (!why && !change)
+		why = arena_printf(arena,
+				   "the sides count %s in different modes or units; count it alike",
+				   name);
+	return why;
 }
 
-struct gate_interval gate_interval(const struct gate *gate)
+static void measure_in_rules_unit(struct gate *gate)
 {
 	const struct difference *difference = &gate->change->difference;
 
-	if (!gate->rule->in_percent)
-		return (struct gate_interval){ .change = difference->change,
-					       .low = difference->low,
-					       .high = difference->high };
+	if (!gate->rule->in_percent) {
+		gate->amount = difference->change;
+		gate->low = difference->low;
+		gate->high = difference->high;
+		return;
+	}
 	/* A count that never happened on either side has not changed. */
 	if (quantity_is_zero(gate->change->quantity) && quantity_is_zero(gate->change->match))
-		return (struct gate_interval){ 0 };
+		return;
 	/* Any change from 0 is past every percentage. */
-	return (struct gate_interval){
-		.change = isnan(difference->pct) ? copysign(INFINITY, difference->change)
-						 : difference->pct,
-		.low = !isnan(difference->pct_low) ? difference->pct_low
-		       : difference->low > 0	   ? 0
-						   : -INFINITY,
-		.high = !isnan(difference->pct_high) ? difference->pct_high
-			: difference->high < 0	     ? 0
-						     : INFINITY,
-	};
+	gate->amount =
+		isnan(difference->pct) ? copysign(INFINITY, difference->change) : difference->pct;
+	gate->low = difference->pct_low;
+	gate->high = difference->pct_high;
+	if (isnan(gate->low))
+		gate->low = difference->low > 0 ? 0 : -INFINITY;
+	if (isnan(gate->high))
+		gate->high = difference->high < 0 ? 0 : INFINITY;
 }
 
 /* The runs of each side after which, four times in five, the interval would leave out `bound`. */
@@ -182,22 +181,22 @@ static double runs_to_exclude(const struct gate *gate, double bound)
 	return runs < 1e6 ? ceil(runs / step) * step : INFINITY;
 }
 
-void gate_decide(struct gate *gate)
+void gate_decide(struct arena *arena, struct gate *gate)
 {
 	const struct gate_rule *rule = gate->rule;
 	double sign = rule->above ? 1 : -1, limit = sign * rule->limit, best, worst;
-	struct gate_interval interval;
 	bool is_past, beyond_noise;
 
+	gate->why_untested = why_untested(arena, gate);
 	if (gate->why_untested) {
 		gate->outcome = GATE_UNTESTED;
 		gate->is_final = true;
 		return;
 	}
-	interval = gate_interval(gate);
-	best = rule->above ? interval.low : -interval.high;
-	worst = rule->above ? interval.high : -interval.low;
-	is_past = sign * interval.change > limit;
+	measure_in_rules_unit(gate);
+	best = rule->above ? gate->low : -gate->high;
+	worst = rule->above ? gate->high : -gate->low;
+	is_past = sign * gate->amount > limit;
 	/* A rule such as 'elapsed > -10%' demands a gain, so no change at all must fail it. */
 	beyond_noise =
 		limit < 0 ? best > limit : gate->change->significance == SIGNIFICANCE_BEYOND_NOISE;
@@ -207,7 +206,7 @@ void gate_decide(struct gate *gate)
 		gate->is_final = true;
 	} else if (is_past && beyond_noise) {
 		gate->outcome = GATE_FAIL;
-		gate->is_final = best > limit || isinf(interval.change);
+		gate->is_final = best > limit || isinf(gate->amount);
 	} else {
 		gate->outcome = GATE_INCONCLUSIVE;
 		gate->runs_needed = runs_to_exclude(gate, is_past && limit > 0 ? 0 : rule->limit);

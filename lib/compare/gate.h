@@ -20,12 +20,14 @@ enum gate_outcome {
 };
 
 struct change;
+struct contrast;
 
 /* One rule, for one side against the baseline. */
 struct gate {
 	const struct gate_rule *rule;
-	const struct side *side;
-	struct change *change; /* NULL where a side lacks the row */
+	const struct contrast *contrast;
+	struct change *change;	  /* NULL where a side lacks the row */
+	double amount, low, high; /* the change and its interval, in the rule's unit */
 	enum gate_outcome outcome;
 	enum gate_outcome counts_as; /* the same, unless --if-inconclusive decides it */
 	bool is_final;		     /* more runs are not needed, or would not help */
@@ -38,17 +40,8 @@ int gate_rule_parse(struct arena *arena, const char *text, struct gate_rule *out
 
 const char *gate_outcome_name(enum gate_outcome outcome);
 
-/* The change and its interval in the rule's unit. */
-struct gate_interval {
-	double change, low, high;
-};
-struct gate_interval gate_interval(const struct gate *gate);
-
-struct contrast;
-
-/* Finds the rule's row, or says why the rule cannot be tested. */
-struct gate gate_new(struct arena *arena, const struct gate_rule *rule, const struct side *baseline,
-		     const struct contrast *contrast);
+/* Finds the rule's row, and marks it as gated. */
+struct gate gate_new(const struct gate_rule *rule, const struct contrast *contrast);
 
 /* Gives the gate its outcome, once its row has been tested for significance. */
-void gate_decide(struct gate *gate);
+void gate_decide(struct arena *arena, struct gate *gate);

@@ -27,17 +27,25 @@ static const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
-static const char *quantity_id(const struct quantity *model, struct buffer *id)
+static const char *copy_text(struct arena *arena, const char *text)
 {
-	buffer_printf(id, "%d\n%s\n%s\n%s", model->kind, model->scope, model->name,
-		      or_empty(model->cgroup));
+	return text ? arena_strdup(arena, text) : NULL;
+}
+
+/* Names match in any letter case, but regions and cgroups do not. */
+static const char *quantity_id(const struct quantity *model, const char *name, struct buffer *id)
+{
+	id->length = 0;
+	while (*name)
+		buffer_putc(id, ascii_lower(*name++));
+	buffer_printf(id, "\n%d\n%s\n%s", model->kind, model->scope, or_empty(model->cgroup));
 	return buffer_text(id);
 }
 
 static struct quantity *find_quantity(const struct side *side, const struct quantity *model)
 {
 	CLEANUP(buffer_release) struct buffer id = { 0 };
-	int index = names_find(&side->index, quantity_id(model, &id));
+	int index = names_find(&side->index, quantity_id(model, model->name, &id));
 
 	return index == NONE ? NULL : &side->quantities.items[index];
 }
@@ -48,23 +56,26 @@ static struct quantity *add_quantity(struct side *side, struct quantity model)
 	struct arena *arena = side->arena;
 	int index = (int)side->quantities.count;
 
-	model.id = arena_strdup(arena, quantity_id(&model, &id));
+	side->index.exact_case = true;
+	model.id = arena_strdup(arena, quantity_id(&model, model.name, &id));
+	names_put(arena, &side->index, model.id, index);
 	model.name = model.cgroup ? arena_printf(arena, "%s in %s", model.name, model.cgroup)
 				  : arena_strdup(arena, model.name);
+	model.event_key = copy_text(arena, model.event_key);
 	model.modifiers = arena_strdup(arena, or_empty(model.modifiers));
 	model.unit = arena_strdup(arena, or_empty(model.unit));
 	model.scope = arena_strdup(arena, model.scope);
-	if (model.key) {
-		model.key = arena_printf(arena, "key\n%s\n%s\n%s\n%s", model.scope, model.key,
-					 model.modifiers, or_empty(model.cgroup));
+	if (model.event_key) {
+		const char *key_id = arena_printf(arena, "key\n%s\n%s", model.modifiers,
+						  quantity_id(&model, model.event_key, &id));
+
 		/* A part such as cpu_atom/cycles/ follows its total, and must not pass for it. */
-		if (names_find(&side->index, model.key) != NONE)
-			model.key = NULL;
-		else
-			names_put(arena, &side->index, model.key, index);
+		if (names_find(&side->index, key_id) == NONE) {
+			model.key_id = key_id;
+			names_put(arena, &side->index, key_id, index);
+		}
 	}
 	model.cgroup = NULL;
-	names_put(arena, &side->index, model.id, index);
 	vector_push(arena, &side->quantities, model);
 	return &side->quantities.items[index];
 }
@@ -84,8 +95,7 @@ static struct quantity *add_value(struct side *side, struct quantity model, doub
 		return NULL;
 	quantity->last_run = side->runs;
 	quantity->is_repeatable = quantity->is_simulated && !side->simulation.has_threads;
-	if (model.trust > quantity->trust)
-		quantity->trust = model.trust;
+	quantity->trust = MAX(quantity->trust, model.trust);
 	vector_push(side->arena, &quantity->values, value);
 	return quantity;
 }
@@ -183,13 +193,11 @@ static void add_event(struct side *side, const struct rows *rows, size_t index)
 			.kind = QUANTITY_EVENT,
 			.name = event->name,
 			.unit = event->unit,
-			.key = event->key,
+			.event_key = event->key,
 			.modifiers = modifiers_of(event),
 			.cgroup = event->cgroup,
 			.scope_kind = rows->scope->kind,
 			.scope = rows->scope->name,
-			.is_cycles = text_equal(event->key, "cycles"),
-			.is_instructions = text_equal(event->key, "instructions"),
 			.is_unseen = event_is_unasked_and_unseen(rows, index),
 			.is_simulated = row->origin == ORIGIN_SIMULATED,
 			.trust = trust_of(row->trust, row->partial),
@@ -271,42 +279,33 @@ static void add_metric_mean(struct side *side, const struct rows *rows, size_t i
 				 rows->metrics[index].value);
 }
 
+static void keep_first(struct side *side, const char **kept, const char *text)
+{
+	if (!*kept)
+		*kept = copy_text(side->arena, text);
+}
+
 static void describe_machine(struct side *side, const struct measurement *measurement)
 {
 	CLEANUP(buffer_release) struct buffer cores = { 0 };
+	const struct simulation *simulation = &measurement->simulation;
 
 	vector_for_each(type, &measurement->selection->core_types)
 		if (type->cpu_id)
 			buffer_printf(&cores, "%s%s%s%s", cores.length ? " + " : "", type->name,
 				      type->revision ? " " : "", or_empty(type->revision));
-	if (cores.length && !side->cores)
-		side->cores = arena_strdup(side->arena, buffer_text(&cores));
+	keep_first(side, &side->cores, cores.length ? buffer_text(&cores) : NULL);
 	side->has_other_targets |= side->target && !text_equal(side->target, measurement->title);
-	if (measurement->title && !side->target)
-		side->target = arena_strdup(side->arena, measurement->title);
-	if (measurement->kernel && !side->kernel) {
-		side->kernel = arena_strdup(side->arena, measurement->kernel);
+	keep_first(side, &side->target, measurement->title);
+	if (measurement->kernel && !side->kernel)
 		side->started_s = measurement->started_s;
-	}
-	if (measurement->host && !side->host)
-		side->host = arena_strdup(side->arena, measurement->host);
-}
-
-static const char *copy_text(struct arena *arena, const char *text)
-{
-	return text ? arena_strdup(arena, text) : NULL;
-}
-
-static void describe_simulation(struct side *side, const struct simulation *facts)
-{
-	if (!side->simulation.tool)
-		side->simulation =
-			(struct simulation){ .tool = copy_text(side->arena, facts->tool),
-					     .caches = copy_text(side->arena, facts->caches),
-					     .libc = copy_text(side->arena, facts->libc),
-					     .cpu_features =
-						     copy_text(side->arena, facts->cpu_features) };
-	side->simulation.has_threads |= facts->has_threads;
+	keep_first(side, &side->kernel, measurement->kernel);
+	keep_first(side, &side->host, measurement->host);
+	keep_first(side, &side->simulation.tool, simulation->tool);
+	keep_first(side, &side->simulation.caches, simulation->caches);
+	keep_first(side, &side->simulation.libc, simulation->libc);
+	keep_first(side, &side->simulation.cpu_features, simulation->cpu_features);
+	side->simulation.has_threads |= simulation->has_threads;
 }
 
 static void add_time_use(struct side *side, const struct results *run)
@@ -377,7 +376,6 @@ void side_add_run(struct side *side, const struct results *run, int exit_status)
 	}
 	side->runs++;
 	describe_machine(side, run->measurement);
-	describe_simulation(side, &run->measurement->simulation);
 	add_time_use(side, run);
 	add_times(side, run);
 	take_rows(side, run, add_event, add_metric);
@@ -452,15 +450,16 @@ const struct quantity *side_match(const struct side *side, const struct quantity
 {
 	int index = names_find(&side->index, other->id);
 
-	if (index == NONE && other->key)
-		index = names_find(&side->index, other->key);
+	if (index == NONE && other->key_id)
+		index = names_find(&side->index, other->key_id);
 	if (index == NONE || !text_equal(side->quantities.items[index].unit, other->unit) ||
 	    !text_equal(side->quantities.items[index].modifiers, other->modifiers))
 		return NULL;
 	return &side->quantities.items[index];
 }
 
-bool quantity_repeats(const struct quantity *quantity)
+/* Whether every run gave the same simulated count, so that it has no noise to allow for. */
+static bool quantity_repeats(const struct quantity *quantity)
 {
 	vector_for_each(value, &quantity->values)
 		if (*value != quantity->values.items[0])

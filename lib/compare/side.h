@@ -18,12 +18,12 @@ struct quantity {
 	enum quantity_kind kind;
 	const char *name, *unit;
 	const char *id;	       /* its kind, scope and name, by which sides are matched */
-	const char *key;       /* for an event: the same, but by what it counts; else NULL */
+	const char *event_key; /* what an event counts, such as "cycles"; else NULL */
+	const char *key_id;    /* the same as `id`, but by `event_key`; or NULL */
 	const char *modifiers; /* that narrow the count, or a metric's inputs; "" for none */
 	const char *cgroup;    /* its own, from -G; or NULL */
 	enum scope_kind scope_kind;
 	const char *scope;
-	bool is_cycles, is_instructions;
 	bool is_of_time; /* in the group Time */
 	bool is_unseen;	 /* as event_is_unasked_and_unseen says */
 	bool is_simulated;
@@ -99,6 +99,4 @@ const char *side_one_sample_advice(const struct side *side);
 const struct quantity *side_match(const struct side *side, const struct quantity *other);
 
 struct summary quantity_summary(const struct quantity *quantity);
-/* Whether every run gave the same simulated count, so that it has no noise to allow for. */
-bool quantity_repeats(const struct quantity *quantity);
 bool quantity_is_zero(const struct quantity *quantity); /* in every run */

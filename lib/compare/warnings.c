@@ -1,5 +1,4 @@
-/* What a reader must know before trusting a comparison. What holds for several sides is said once.
- */
+/* What a reader must know before trusting a comparison, said once for all the sides it concerns. */
 #include "base/notes.h"
 #include "base/text.h"
 #include "compare/comparison.h"
@@ -49,17 +48,6 @@ static void warn_of_names(struct warner *warner, const struct side *side, const 
 		     arena_printf(warner->arena, "%s: %s", what, join_names(warner->arena, names)));
 }
 
-static void warn_of_rows(struct warner *warner, const struct side *side,
-			 bool (*applies)(const struct quantity *quantity), const char *what)
-{
-	string_list names = { 0 };
-
-	vector_for_each(quantity, &side->quantities)
-		if (quantity->scope_kind != SCOPE_CORE_TYPE && applies(quantity))
-			vector_push(warner->arena, &names, quantity->name);
-	warn_of_names(warner, side, what, &names);
-}
-
 static void warn_of_unmatched(struct warner *warner, const struct side *side,
 			      const struct side *other)
 {
@@ -73,11 +61,6 @@ static void warn_of_unmatched(struct warner *warner, const struct side *side,
 		      &names);
 }
 
-static bool is_suspect(const struct quantity *quantity)
-{
-	return quantity->trust == TRUST_SUSPECT && !quantity->is_unseen;
-}
-
 /* Small counts, and CPU times in whole ticks, jump about by their nature. */
 static bool can_have_outliers(const struct quantity *quantity)
 {
@@ -87,10 +70,22 @@ static bool can_have_outliers(const struct quantity *quantity)
 	       (*quantity->unit || quantity_summary(quantity).mean >= 1000);
 }
 
-static bool has_outliers(const struct quantity *quantity)
+static void warn_of_rows(struct warner *warner, const struct side *side)
 {
-	return can_have_outliers(quantity) &&
-	       count_outliers(quantity->values.items, quantity->values.count);
+	string_list suspect = { 0 }, disturbed = { 0 };
+
+	vector_for_each(quantity, &side->quantities) {
+		if (quantity->scope_kind == SCOPE_CORE_TYPE)
+			continue;
+		if (quantity->trust == TRUST_SUSPECT && !quantity->is_unseen)
+			vector_push(warner->arena, &suspect, quantity->name);
+		if (can_have_outliers(quantity) &&
+		    count_outliers(quantity->values.items, quantity->values.count))
+			vector_push(warner->arena, &disturbed, quantity->name);
+	}
+	warn_of_names(warner, side, "suspect, so not tested", &suspect);
+	warn_of_names(warner, side, "some runs are outliers, as when other work disturbs them",
+		      &disturbed);
 }
 
 static bool differ(const char *left, const char *right)
@@ -131,21 +126,25 @@ static const char *sampling_doubt(const struct side *side)
 	return side_one_sample_advice(side);
 }
 
-static void warn_of_side(struct warner *warner, const struct side *side)
+static void warn_of_machines(struct warner *warner, const struct contrast *contrast)
 {
-	struct comparison *comparison = warner->comparison;
-	const struct side *baseline = comparison->baseline;
+	const struct side *baseline = contrast->baseline, *side = contrast->side;
+	string_list *warnings = &warner->comparison->warnings;
 	bool other_cores = differ(baseline->cores, side->cores);
 
-	const char *unlike = simulations_differ(warner->arena, baseline, side);
-
-	if (unlike)
-		notes_add(warner->arena, &comparison->warnings, "%s", unlike);
+	if (contrast->unlike)
+		notes_add(warner->arena, warnings, "%s", contrast->unlike);
 	else if (!side->simulation.tool && (other_cores || differ(baseline->host, side->host)))
-		notes_add(warner->arena, &comparison->warnings,
+		notes_add(warner->arena, warnings,
 			  "different machines: %s is from %s, and %s from %s", baseline->label,
 			  other_cores ? baseline->cores : baseline->host, side->label,
 			  other_cores ? side->cores : side->host);
+}
+
+static void warn_of_side(struct warner *warner, const struct side *side)
+{
+	struct comparison *comparison = warner->comparison;
+
 	/* Each gate has said it already. */
 	if (!comparison->gates.count)
 		warn(warner, side, side_flaw(warner->arena, side));
@@ -155,9 +154,7 @@ static void warn_of_side(struct warner *warner, const struct side *side)
 		     "runs of different commands are pooled; keep one command to a file");
 	vector_for_each(note, &side->notes)
 		notes_add(warner->arena, &comparison->notes, "%s", *note);
-	warn_of_rows(warner, side, is_suspect, "suspect, so not tested");
-	warn_of_rows(warner, side, has_outliers,
-		     "some runs are outliers, as when other work disturbs them");
+	warn_of_rows(warner, side);
 }
 
 void comparison_warn(struct arena *arena, struct comparison *comparison)
@@ -166,6 +163,7 @@ void comparison_warn(struct arena *arena, struct comparison *comparison)
 
 	warn_of_side(&warner, comparison->baseline);
 	vector_for_each(contrast, &comparison->contrasts) {
+		warn_of_machines(&warner, contrast);
 		warn_of_side(&warner, contrast->side);
 		warn_of_unmatched(&warner, comparison->baseline, contrast->side);
 		warn_of_unmatched(&warner, contrast->side, comparison->baseline);

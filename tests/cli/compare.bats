@@ -219,6 +219,13 @@ n2_counts() {
 	[[ $output == *'different commands'* ]]
 }
 
+@test "cgroups that differ only in letter case are two rows, but events are one" {
+	printf '%s,,%s,%s,10,100.00,,\n' 100 cycles web 900 cycles Web 5 faults web >a
+	printf '%s,,%s,%s,10,100.00,,\n' 900 CYCLES Web 100 CYCLES web 5 faults web >b
+	run -0 pmustat compare --format json a b
+	[ "$(jq -c '[.events[] | select(.name | startswith("cycles")) | [.baseline, .value]]' <<<"$output")" = '[[100,100],[900,900]]' ]
+}
+
 @test "--run finds 10% more work, and passes a program against itself" {
 	local work=$build/tests/programs/known-work
 	run -1 pmustat compare --run -r 5 --fail-if 'page-faults > +5%' "$work 3000" "$work 3300"
