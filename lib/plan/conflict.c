@@ -140,7 +140,7 @@ void explain_conflict(const struct rules *rules, const struct selection *selecti
 }
 
 /* Some counters by themselves on an idle PMU. */
-struct trial {
+struct idle_trial {
 	struct rules rules;
 	struct need needs[MEMBER_LIMIT + 1]; /* one too many is enough to fail */
 	const struct need *list[MEMBER_LIMIT + 1];
@@ -150,7 +150,7 @@ struct trial {
 
 static bool try_counters(struct arena *arena, const struct selection *selection,
 			 const int *counters, size_t count, enum freedom freedom,
-			 struct trial *trial)
+			 struct idle_trial *trial)
 {
 	trial->count = 0;
 	if (count)
@@ -170,7 +170,7 @@ int plan_fits(const struct selection *selection, const int *counters, size_t cou
 	      bool alternatives, uint64_t *codes)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct trial trial;
+	struct idle_trial trial;
 	bool fits = try_counters(arena, selection, counters, count,
 				 alternatives ? CODE_FREE : CODE_FIXED, &trial);
 
@@ -185,7 +185,7 @@ int plan_conflict(const struct selection *selection, const int *counters, size_t
 		  struct buffer *why)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct trial trial;
+	struct idle_trial trial;
 
 	if (try_counters(arena, selection, counters, count, CODE_AS_GROUPED, &trial) ||
 	    try_counters(arena, selection, counters, count, CODE_FREE, &trial))
