@@ -33,7 +33,7 @@ struct amount_text change_text(double change, bool in_percent)
 		return with_prefix(change, true);
 	if (size >= 1e7)
 		snprintf(out.text, sizeof(out.text), "%+.3g%%", change);
-	else if (size >= 0.0005)
+	else if (size >= SMALLEST_PCT)
 		snprintf(out.text, sizeof(out.text), "%+.*f%%",
 			 (size < 100) + (size < 1) + (size < 0.1), change);
 	return out;
@@ -47,7 +47,7 @@ struct amount_text interval_text(double low, double high, bool in_percent)
 		snprintf(out.text, sizeof(out.text), "%.24s or %s",
 			 change_text(isinf(low) ? high : low, in_percent).text,
 			 isinf(low) ? "less" : "more");
-	else if (!isnan(low))
+	else if (low < high)
 		snprintf(out.text, sizeof(out.text), "%.24s to %.24s",
 			 change_text(low, in_percent).text, change_text(high, in_percent).text);
 	return out;

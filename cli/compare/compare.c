@@ -229,32 +229,24 @@ static int gather(struct compare_options *options, char **operands, struct pmust
 	return error || options->run || sides.count > 1 ? error : refuse_lone_side(diag);
 }
 
-static int open_output(struct compare_options *options, char **operands, struct output_file *file,
-		       struct pmustat_diag *diag)
+static int open_output(struct compare_options *options, char **operands, struct pmustat_diag *diag)
 {
 	struct arena *arena = options->shared.arena;
 	input_file_list *inputs = &options->race.inputs;
-	int error;
 
 	for (; *operands; operands++)
 		(options->run ? inputs_add_script : inputs_add_file)(arena, inputs, *operands);
 	vector_for_each(script, &options->race.pre)
 		inputs_add_script(arena, inputs, *script);
 	inputs_add_platform(arena, inputs, &options->shared.platform);
-	error = output_file_open(file,
-				 &(struct output_options){ .path = text_equal(options->output, "-")
-									   ? NULL
-									   : options->output,
-							   .fd = STDOUT_FILENO,
-							   .option = "-o",
-							   .inputs = *inputs },
-				 diag);
-	if (!error && options->output && options->race.record &&
-	    output_file_is(file, options->race.record))
-		return diag_fail(diag, -EINVAL, "give --record a file of its own",
-				 "the report and the recording would both go to %.1024s",
-				 options->output);
-	return error;
+	return output_file_open(options->race.report,
+				&(struct output_options){ .path = text_equal(options->output, "-")
+									  ? NULL
+									  : options->output,
+							  .fd = STDOUT_FILENO,
+							  .option = "-o",
+							  .inputs = *inputs },
+				diag);
 }
 
 static int show(const struct comparison *comparison, enum format format, struct output_file *file,
@@ -286,15 +278,15 @@ static int compare(struct compare_options *options, char **operands, struct pmus
 	};
 	struct arena *arena = options->shared.arena;
 	struct comparison_request *comparing = &options->comparing;
-	CLEANUP(output_file_close) struct output_file file = { 0 };
 	struct comparison comparison;
-	int error = open_output(options, operands, &file, diag);
+	int error = open_output(options, operands, diag);
 
 	error = error ? error : gather(options, operands, diag);
 	if (!error && comparing->side_count == 1)
 		return 0;
 	error = error ? error : comparison_make(arena, comparing, &comparison, diag);
-	error = error ? error : show(&comparison, options->shared.format, &file, diag);
+	error = error ? error
+		      : show(&comparison, options->shared.format, options->race.report, diag);
 	if (error)
 		return error;
 	if (options->race.stop_signal)
@@ -306,11 +298,13 @@ static int compare(struct compare_options *options, char **operands, struct pmus
 int command_compare(int argc, char **argv)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
+	CLEANUP(output_file_close) struct output_file report = { 0 };
 	struct compare_options options = {
 		.shared.arena = arena,
 		.what.arena = arena,
 		.race = { .what = &options.what,
 			  .platform = &options.shared.platform,
+			  .report = &report,
 			  .warmups = UINT64_MAX },
 		.comparing.if_inconclusive = GATE_INCONCLUSIVE,
 		.reading.joins_runs = true,

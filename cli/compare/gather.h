@@ -31,6 +31,7 @@ struct race {
 	const char *record;
 	struct hotspot_options hotspots; /* for files too */
 	input_file_list inputs;		 /* that no output may replace */
+	struct output_file *report;	 /* which no recording may share */
 	bool ignore_failure;
 	int stop_signal; /* afterwards: the signal that ended it early, or 0 */
 };

@@ -256,10 +256,7 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 			track.lanes[i].profile = profile_new(arena, PROFILE_SIMULATED);
 	}
 	if (!error && race->record)
-		error = recorders_open(
-			arena,
-			(struct output_options){ .path = race->record, .inputs = race->inputs },
-			comparing->side_count, &recorders, diag);
+		error = recorders_open(arena, race, comparing->side_count, &recorders, diag);
 	error = error ? error : supervisor_open(&supervisor, diag);
 	error = error ? error : run_rounds(&track);
 	for (size_t i = 0; !error && i < comparing->side_count; i++)

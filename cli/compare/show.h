@@ -9,7 +9,7 @@ void show_json(struct buffer *out, const struct comparison *comparison);
 
 /* A gate's outcome and the reason for it, in a sentence or two. */
 const char *gate_sentence(const struct comparison *comparison, const struct gate *gate);
-/* "./new is 35% slower because it now waits for a lock."; NULL where the time did not change. */
+/* "./new is slower because it now waits for a lock…"; NULL where there is nothing to add. */
 const char *time_sentence(const struct contrast *contrast);
 /* The rows of the sides' profiles that changed, where both have one. */
 void show_profile_changes(struct document *document, const struct contrast *contrast,

@@ -155,10 +155,12 @@ static void add_side(struct document *document, const char *letter, const struct
 void show_document(struct document *document, const struct comparison *comparison)
 {
 	show_gates(document, comparison);
-	vector_for_each(contrast, &comparison->contrasts)
-		if (contrast->elapsed)
-			document_add_paragraph(document, TONE_STRONG, "%s",
-					       time_sentence(contrast));
+	vector_for_each(contrast, &comparison->contrasts) {
+		const char *sentence = time_sentence(contrast);
+
+		if (sentence)
+			document_add_paragraph(document, TONE_STRONG, "%s", sentence);
+	}
 	vector_for_each(contrast, &comparison->contrasts) {
 		const char *letter =
 			arena_printf(contrast->side->arena, "%c",

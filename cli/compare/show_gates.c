@@ -6,19 +6,25 @@
 static void put_change(struct buffer *text, const struct gate *gate)
 {
 	const struct quantity *quantity = gate->change->quantity;
-	bool in_percent = gate->rule->in_percent;
+	bool is_exact = gate->low == gate->high;
+	/* One more instruction in a billion may fail a rule, and must not read as 0.0%. */
+	bool in_percent =
+		gate->rule->in_percent && !(is_exact && fabs(gate->amount) < SMALLEST_PCT);
+	double amount = in_percent ? gate->amount : gate->change->difference.change;
+	/* The table has the interval in percent, so here it only shows why there is no answer. */
+	bool needs_interval = !in_percent || gate->outcome == GATE_INCONCLUSIVE;
 
 	if (isinf(gate->amount)) {
 		buffer_printf(text, "%s went from 0 to %s", quantity->name,
 			      amount_text(gate->change->after.mean).text);
-	} else if (gate->low == gate->high && gate->amount == 0) {
+	} else if (is_exact && gate->amount == 0) {
 		buffer_printf(text, "%s did not change", quantity->name);
 	} else {
 		buffer_printf(text, "%s changed by %s", quantity->name,
-			      change_text(gate->amount, in_percent).text);
+			      change_text(amount, in_percent).text);
 		if (!in_percent && *quantity->unit)
 			buffer_printf(text, " %s", quantity->unit);
-		if (gate->low < gate->high && (isfinite(gate->low) || isfinite(gate->high)))
+		if (needs_interval && !is_exact && (isfinite(gate->low) || isfinite(gate->high)))
 			buffer_printf(text, " (%s)",
 				      interval_text(gate->low, gate->high, in_percent).text);
 	}
@@ -68,7 +74,7 @@ const char *gate_sentence(const struct comparison *comparison, const struct gate
 		put_change(&text, gate);
 	if (gate->outcome == GATE_INCONCLUSIVE)
 		put_runs_needed(&text, gate);
-	if (gate->outcome == GATE_FAIL && gate->change->quantity->is_simulated)
+	if (gate->outcome == GATE_FAIL && gate->amount > 0 && gate->change->quantity->is_simulated)
 		put_growth(&text, gate->contrast);
 	return arena_strdup(comparison->baseline->arena, buffer_text(&text));
 }
@@ -76,7 +82,7 @@ const char *gate_sentence(const struct comparison *comparison, const struct gate
 const char *time_sentence(const struct contrast *contrast)
 {
 	const struct change *elapsed = contrast->elapsed;
-	const char *verb = cause_words[contrast->time_cause].verb, *reason = "";
+	const char *verb = cause_words[contrast->time_cause].verb, *reason = "", *size = "";
 	bool is_slower = elapsed && elapsed->difference.change > 0;
 	bool is_new = contrast->is_new_cause && contrast->time_cause > CAUSE_KERNEL;
 	struct arena *arena = contrast->side->arena;
@@ -89,12 +95,18 @@ const char *time_sentence(const struct contrast *contrast)
 				      is_new	  ? ""
 				      : is_slower ? " for longer"
 						  : " for less time");
-	return arena_printf(arena, "%s is %s%s: it takes %.*f%% %s time than %s%s.",
-			    contrast->side->label, is_slower ? "slower" : "faster", reason,
-			    fabs(elapsed->difference.pct) < 10, fabs(elapsed->difference.pct),
-			    is_slower ? "more" : "less", contrast->baseline->label,
-			    elapsed->significance == SIGNIFICANCE_BEYOND_NOISE ? ""
-									       : ", by one sample");
+	/* A gate on the time has given the size of the change already. */
+	if (!elapsed->is_gated || elapsed->significance != SIGNIFICANCE_BEYOND_NOISE)
+		size = arena_printf(
+			arena, ": it takes %.*f%% %s time than %s%s",
+			fabs(elapsed->difference.pct) < 10, fabs(elapsed->difference.pct),
+			is_slower ? "more" : "less", contrast->baseline->label,
+			elapsed->significance == SIGNIFICANCE_BEYOND_NOISE ? ""
+									   : ", by one sample");
+	else if (!verb)
+		return NULL;
+	return arena_printf(arena, "%s is %s%s%s.", contrast->side->label,
+			    is_slower ? "slower" : "faster", reason, size);
 }
 
 void show_gates(struct document *document, const struct comparison *comparison)

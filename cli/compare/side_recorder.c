@@ -4,14 +4,15 @@
 
 #include "base/notes.h"
 
-int recorders_open(struct arena *arena, struct output_options file, size_t side_count,
+int recorders_open(struct arena *arena, const struct race *race, size_t side_count,
 		   recorder_list *recorders, struct pmustat_diag *diag)
 {
-	const char *pattern = file.path, *field = strstr(pattern, "%s");
+	const char *pattern = race->record, *field = strstr(pattern, "%s");
+	struct output_options file = {
+		.path = pattern, .option = "--record", .inputs = race->inputs, .exclusive = true
+	};
 	int error = 0;
 
-	file.option = "--record";
-	file.exclusive = true;
 	for (size_t i = 0; !error && i < (field ? side_count : 1); i++) {
 		struct recorder *opened;
 
@@ -20,6 +21,11 @@ int recorders_open(struct arena *arena, struct output_options file, size_t side_
 						 'A' + (int)i % 26, field + 2);
 		error = recorder_open(file, &opened, diag);
 		vector_push(arena, recorders, opened);
+		/* Only now is there a file to compare with, where the name is new. */
+		if (!error && output_file_is(race->report, file.path))
+			error = diag_fail(diag, -EINVAL, "give --record a file of its own",
+					  "the report and the recording would both go to %.1024s",
+					  file.path);
 	}
 	return error;
 }

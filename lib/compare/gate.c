@@ -35,6 +35,9 @@ int gate_rule_parse(struct arena *arena, const char *text, struct gate_rule *out
 	end += rule.in_percent;
 	if (end[strspn(end, " \t")])
 		return malformed(text, end, "has text after its number", diag);
+	/* A change that is just at the limit breaks >= and <=. */
+	if (sign[1] == '=')
+		rule.limit = nextafter(rule.limit, rule.above ? -INFINITY : INFINITY);
 	*out = rule;
 	return 0;
 }

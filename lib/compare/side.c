@@ -18,6 +18,8 @@ static const double PAGE_STEP = 1 << 17;
 
 static const struct possible_range NEVER_NEGATIVE = { .low = 0, .high = INFINITY };
 
+static const char PARTIAL_DOUBT[] = "it leaves some of the work out";
+
 enum {
 	NOTE_LIMIT = 32
 };
@@ -112,6 +114,12 @@ static struct summary printed_summary(struct side *side, const struct results *r
 	return (struct summary){ .count = runs, .mean = mean, .variance = error * error * runs };
 }
 
+/* A total that lacks a part of the work would pass for a gain. */
+static enum trust trust_of(enum trust trust, bool is_partial)
+{
+	return is_partial ? TRUST_SUSPECT : trust;
+}
+
 static void add_times(struct side *side, const struct results *results)
 {
 	struct quantity time = {
@@ -126,6 +134,8 @@ static void add_times(struct side *side, const struct results *results)
 	add_value(side, time, results->elapsed);
 	time.printed = (struct summary){ 0 };
 	time.step = CPU_TIME_STEP;
+	time.trust = trust_of(TRUST_EXACT, results->unfinished);
+	time.doubt = PARTIAL_DOUBT;
 	time.name = "user";
 	add_value(side, time, results->user);
 	time.name = "sys";
@@ -163,13 +173,7 @@ static void keep_doubt(struct side *side, struct quantity *quantity, note_lister
 	if (!quantity || quantity->trust < TRUST_SUSPECT || quantity->doubt)
 		return;
 	list(rows, index, keep_first_alarm, &doubt);
-	quantity->doubt = doubt.text ? doubt.text : "it leaves some of the work out";
-}
-
-/* A total that lacks a part of the work would pass for a gain. */
-static enum trust trust_of(enum trust trust, bool is_partial)
-{
-	return is_partial ? TRUST_SUSPECT : trust;
+	quantity->doubt = doubt.text ? doubt.text : PARTIAL_DOUBT;
 }
 
 static void add_event(struct side *side, const struct rows *rows, size_t index)

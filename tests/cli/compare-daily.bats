@@ -35,6 +35,14 @@ setup() {
 	[ "$(cat report.md)" = kept ]
 }
 
+@test "the report never takes the place of the recording" {
+	run -2 pmustat compare --run -r 2 -o same --record same true true
+	[[ $output == *'would both go to same'* ]]
+	run -2 pmustat compare --run -r 2 -o side.B --record side.%s true true
+	[[ $output == *'would both go to side.B'* ]]
+	[[ ! -e same && ! -e side.A && ! -e side.B ]]
+}
+
 @test "--pre runs before each run, once for all sides or once for each" {
 	pmustat compare --run -r 2 --pre 'echo >>log' true true >/dev/null
 	[ "$(wc -l <log)" = 6 ]
@@ -53,6 +61,8 @@ setup() {
 @test "it says why a side is slower, or faster" {
 	run -0 pmustat compare --run -r 5 --name old --name new true 'sleep 0.1'
 	[[ ${lines[0]} == 'new is slower because it now sleeps'* ]]
+	run -1 pmustat compare --run -r 5 --name old --name new --fail-if 'elapsed > +5%' true 'sleep 0.1'
+	[[ ${lines[0]} == FAIL* && ${lines[1]} == 'new is slower because it now sleeps.' ]]
 	pmustat compare --run -r 4 --format json 'spend-time lock 150 4' 'spend-time user 30' >out.json
 	[[ $(jq -r '.diagnosis | .cause, .text' out.json) == lock*'faster because it no longer waits for a lock'* ]]
 }

@@ -95,6 +95,33 @@ n2_counts() {
 	done
 }
 
+@test "CPU time that leaves out a process in the background passes no rule" {
+	# shellcheck disable=SC2016 # for the inner shell
+	local loop='i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'
+	run -2 pmustat compare --run -r 3 --format json --fail-if 'user > +5%' --fail-if 'sys > +1' \
+		"$loop" "(sleep 0.2; $loop; $loop) &"
+	[ "$(outcomes <<<"$output")" = 'untested untested' ]
+}
+
+@test "a change that is just at the limit breaks >= and <=, and keeps > and <" {
+	printf '0,,major-faults,%s,100.00,,\n' 10 20 >a
+	run -1 pmustat compare --format json --fail-if 'major-faults >= 0%' --fail-if 'major-faults <= 0%' \
+		--fail-if 'major-faults > 0%' --fail-if 'major-faults < 0%' --fail-if 'major-faults >= 1%' a a
+	[ "$(outcomes <<<"$output")" = 'fail fail pass pass pass' ]
+}
+
+@test "the answer opens the report, and only the table repeats its size" {
+	for seconds in 1.000 1.500; do
+		printf '%s\n' "Performance counter stats for 'x' (10 runs):" \
+			"$seconds +- 0.005 seconds time elapsed  ( +- 0.50% )" >$seconds
+	done
+	run -0 pmustat compare 1.000 1.500
+	[ "${lines[0]}" = '1.500 is slower: it takes 50% more time than 1.000.' ]
+	run -1 pmustat compare --fail-if 'elapsed > +5%' 1.000 1.500
+	[ "${lines[0]}" = "FAIL 'elapsed > +5%': elapsed changed by +50.0%." ]
+	[ "${lines[1]}" = 'B against A' ]
+}
+
 @test "a metric over several runs is the same as in a report" {
 	printf '%s,,%s,%s,100.00,,\n' 100 cycles 10 100 instructions 10 900 cycles 20 2700 instructions 20 >a
 	run -0 pmustat compare --format json a a

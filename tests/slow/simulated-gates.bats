@@ -9,3 +9,10 @@ load ../cli/common
 		run -0 pmustat compare --run --simulate --fail-if 'instructions > +0.1%' "$work 10000000" "$work 10000000"
 	done
 }
+
+@test "a few more instructions fail a gate of 0%, which says how many" {
+	needs valgrind
+	work=$build/tests/programs/loop-family
+	run -1 pmustat compare --run --simulate --fail-if 'instructions > 0%' "$work 10000000" "$work 10000001"
+	[[ ${lines[0]} =~ 'changed by +'[0-9]+'.'$ ]]
+}
