@@ -18,8 +18,8 @@ static uint64_t fourth_config_word(const struct perf_event_attr *attr)
 	return word;
 }
 
-void trace_open(void *context, const char *event, const struct perf_event_attr *attr, pid_t pid,
-		int cpu, int result)
+void trace_open(const char *event, const struct perf_event_attr *attr, pid_t pid, int cpu,
+		int result)
 {
 	const struct {
 		const char *name;
@@ -46,9 +46,8 @@ void trace_open(void *context, const char *event, const struct perf_event_attr *
 	};
 	CLEANUP(buffer_release) struct buffer line = { 0 };
 
-	(void)context;
 	buffer_puts(&line, "open ");
-	escape_terminal(&line, event ? event : "a probe");
+	escape_terminal(&line, event);
 	buffer_printf(&line, ": type=%" PRIu32 " config=0x%" PRIx64, attr->type,
 		      (uint64_t)attr->config);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)

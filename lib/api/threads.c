@@ -109,8 +109,8 @@ struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat
 	if (!*error && !stat->covers_process)
 		*error = start_counting(stat, thread, why);
 	if (!stat->opener && thread->snapshots) {
-		stat->word_count = WORD_SNAPSHOT + snapshot_words(thread->snapshots);
-		stat->thread_descriptors = snapshot_descriptors(thread->snapshots);
+		stat->word_count = WORD_SNAPSHOT + thread->snapshots->word_count;
+		stat->thread_descriptors = thread->snapshots->descriptor_count;
 	}
 	thread->now = arena_array(arena, uint64_t, stat->word_count);
 	thread->current = arena_array(arena, struct node, 1);

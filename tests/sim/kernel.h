@@ -1,5 +1,5 @@
 /*
- * A kernel that runs a made-up task on made-up counters, behind lib/count's table of system calls.
+ * A kernel that runs a made-up task on made-up counters, behind the table of system calls.
  * It follows the rules of Linux's perf core and drivers, and shares no code with the planner.
  */
 #pragma once

@@ -1,5 +1,4 @@
-/* Takes -e text through counting_prepare, counting_open and counting_read, for the tests of
- * lib/count. */
+/* Takes -e text through counting_prepare, counting_open and counting_read. */
 #pragma once
 
 #include "base/text.h"

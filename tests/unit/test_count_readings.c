@@ -283,6 +283,23 @@ START_TEST(a_pinned_event_whose_clock_fell_behind_did_not_run_all_the_time)
 }
 END_TEST
 
+/* The kernel keeps such an event enabled wherever the task is, and runs it only on its CPU. */
+START_TEST(an_event_kept_to_one_cpu_does_not_seem_to_miss_the_tasks_time_on_others)
+{
+	start_on("a53");
+	assert_ok(fixture_prepare(&fixture, _i ? "armv8_pmuv3/event=8,cpu=0/D"
+					       : "armv8_pmuv3/event=8,cpu=0/"));
+	assert_ok(fixture_open(&fixture, (struct counting_run){ .may_pause = !_i }));
+	assert_ok(counting_enable(fixture.count, test_diag));
+	for_each_open_event(event, &script)
+		advance(event, 10, 9 * (uint64_t)MS, event->cpu == 0 ? MS : 9 * MS);
+	fixture_read(&fixture);
+	ck_assert_str_eq(joined(&fixture.frame.notes), "");
+	ck_assert(raw(0, NULL) == 10 && flags(NULL) == 0);
+	ck_assert_uint_eq(fixture_sum(&fixture, 0, NULL).enabled_ns, MS);
+}
+END_TEST
+
 START_TEST(each_pass_of_a_rerun_opens_only_its_own_groups)
 {
 	bool counted[12] = { 0 };
@@ -407,7 +424,7 @@ int sched_getcpu(void)
 /* Makes the frame of a region that is called once for each visit. */
 static void call_region(struct snapshots *snapshots, const struct visit *visits, size_t calls)
 {
-	size_t words = snapshot_words(snapshots);
+	size_t words = snapshots->word_count;
 	uint64_t *before = arena_array(test_arena, uint64_t, words);
 	uint64_t *after = arena_array(test_arena, uint64_t, words);
 	uint64_t *sums = arena_array(test_arena, uint64_t, words);
@@ -504,6 +521,9 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_pinned_event_that_lost_its_counter_did_not_run);
 	tcase_add_loop_test(tests, a_pinned_event_whose_clock_fell_behind_did_not_run_all_the_time,
 			    0, 6);
+	tcase_add_loop_test(tests,
+			    an_event_kept_to_one_cpu_does_not_seem_to_miss_the_tasks_time_on_others,
+			    0, 2);
 	tcase_add_test(tests, each_pass_of_a_rerun_opens_only_its_own_groups);
 	tcase_add_loop_test(tests, on_mixed_cores_only_real_multiplexing_leaves_a_gap, 0, 2);
 	tcase_add_loop_test(tests, an_event_of_one_core_type_opens_only_on_its_cpus, 0, 2);

@@ -3,12 +3,8 @@
  * inherits all of them, some or none, and nothing tells which. Closing a group takes its copies
  * away too, so we then start again, with the newborn among the targets. Nothing counts meanwhile.
  */
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
 #include "base/clock.h"
-#include "base/notes.h"
+#include "base/file.h"
 #include "base/processes.h"
 #include "source/perf_event/state.h"
 
@@ -28,33 +24,26 @@ static void sleep_a_millisecond(void)
  * A fork copies the events first and the memory next, and only then shows in /proc. Reading the
  * command line waits for the lock that it holds over the memory.
  */
-static void wait_for_forks(const struct target *tasks)
+static void wait_for_forks(struct counting *counting)
 {
-	sleep_a_millisecond();
-	vector_for_each(process, &tasks->processes) {
-		char path[32], byte;
-		int fd;
+	CLEANUP(buffer_release) struct buffer start = { 0 };
 
-		snprintf(path, sizeof(path), "/proc/%d/cmdline", (int)*process);
-		fd = open(path, O_RDONLY | O_CLOEXEC);
-		if (fd >= 0 && read(fd, &byte, 1) < 0)
-			byte = 0;
-		if (fd >= 0)
-			close(fd);
-	}
+	sleep_a_millisecond();
+	vector_for_each(process, &counting->tasks.processes)
+		file_read(arena_printf(counting->arena, "/proc/%d/cmdline", (int)*process), 0,
+			  &start);
 }
 
 /* /proc names only the parent's process, so a lone thread's own list of children decides. */
 static bool is_child_of_target(struct counting *counting, const struct birth *birth)
 {
-	struct machine *machine = platform_machine(counting->options.platform);
-
 	if (pid_list_has(&counting->tasks.processes, birth->parent))
 		return true;
 	vector_for_each(tid, &counting->tasks.threads) {
-		const char *children = machine_read(
-			machine, arena_printf(counting->arena, "/proc/%d/task/%d/children",
-					      (int)birth->parent, (int)*tid));
+		const char *children =
+			machine_read(counting->machine,
+				     arena_printf(counting->arena, "/proc/%d/task/%d/children",
+						  (int)birth->parent, (int)*tid));
 
 		if (children && strstr(arena_printf(counting->arena, " %s ", children),
 				       arena_printf(counting->arena, " %d ", (int)birth->tid)))
@@ -67,7 +56,7 @@ static void adopt_children(struct counting *counting, struct birth_watch *watch,
 {
 	const birth_list *births;
 
-	wait_for_forks(&counting->tasks);
+	wait_for_forks(counting);
 	births = birth_watch_next(counting->arena, watch);
 	vector_for_each(birth, births) {
 		if (birth->tid != birth->process || !is_child_of_target(counting, birth) ||
@@ -98,15 +87,15 @@ static bool all_end_soon(const pid_list *born)
 static int count_tasks_in_doubt(struct counting *counting, struct birth_watch *watch,
 				struct pmustat_diag *diag)
 {
-	struct machine *machine = platform_machine(counting->options.platform);
-	bool is_live = machine_is_live(machine);
+	bool is_live = machine_is_live(counting->machine);
 	pid_list born = { 0 };
 	thread_list now;
 	int error;
 
 	if (is_live && target_has_tasks(&counting->tasks) && !counting->tasks.no_inherit)
 		adopt_children(counting, watch, &born);
-	error = target_threads(counting->arena, machine, &counting->tasks, false, &now, diag);
+	error = target_threads(counting->arena, counting->machine, &counting->tasks, false, &now,
+			       diag);
 	if (error)
 		return error;
 	vector_for_each(thread, &now)
@@ -116,8 +105,7 @@ static int count_tasks_in_doubt(struct counting *counting, struct birth_watch *w
 	return is_live && all_end_soon(&born) ? 0 : (int)born.count;
 }
 
-int attach_to_tasks(struct counting *counting, struct arena *arena, struct measurement *measurement,
-		    struct pmustat_diag *diag)
+int attach_to_tasks(struct counting *counting, struct pmustat_diag *diag)
 {
 	struct birth_watch watch = birth_watch_begin();
 	uint64_t deadline_ns = monotonic_ns() + PATIENCE_NS;
@@ -125,10 +113,8 @@ int attach_to_tasks(struct counting *counting, struct arena *arena, struct measu
 
 	counting->tasks.processes.capacity = 0; /* the caller's list must not grow in place */
 	for (;;) {
-		int error = arrange_readings(counting, arena, measurement, diag);
+		int error = open_readings(counting, diag);
 
-		if (!error)
-			error = open_readings(counting, diag);
 		in_doubt = error ? error : count_tasks_in_doubt(counting, &watch, diag);
 		if (in_doubt <= 0)
 			return in_doubt;
@@ -138,7 +124,7 @@ int attach_to_tasks(struct counting *counting, struct arena *arena, struct measu
 		close_readings(counting);
 	}
 	counting->misses_work = true;
-	notes_add(counting->arena, &counting->notes,
+	live_note(counting,
 		  "the target starts tasks faster than pmustat can attach to them, so %d may not "
 		  "be counted; start it under pmustat, or count its cgroup",
 		  in_doubt);

@@ -57,8 +57,7 @@ static int open_once(const struct counting_options *options, const struct attemp
 	fd = kernel->open(kernel->context, &wide.attr, attempt->pid, attempt->cpu,
 			  attempt->leader_fd, flags);
 	if (options->trace && attempt->name)
-		options->trace(options->trace_context, attempt->name, &wide.attr, attempt->pid,
-			       attempt->cpu, fd);
+		options->trace(attempt->name, &wide.attr, attempt->pid, attempt->cpu, fd);
 	return fd;
 }
 

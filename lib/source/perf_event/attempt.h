@@ -1,4 +1,4 @@
-/* One call of perf_event_open. Private to lib/count. */
+/* One call of perf_event_open. */
 #pragma once
 
 #include "source/perf_event/counting.h"

@@ -111,8 +111,8 @@ static void open_again(struct counting *counting, struct watched_cgroup *watched
 	bool all_open = true;
 
 	vector_for_each(reading, &counting->readings)
-		if (reading->cgroup == watched->cgroup && is_open(reading->open_groups))
-			all_open &= group_reopen(counting, reading, reading->open_groups);
+		if (reading->cgroup == watched->cgroup && is_open(reading->open_groups.items))
+			all_open &= reading_reopen(counting, reading);
 	if (counting->was_enabled)
 		watched->missed_ns = MAX(watched->missed_ns,
 					 all_open ? work_so_far_ns(watched->cgroup) : UINT64_MAX);

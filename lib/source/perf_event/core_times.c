@@ -33,35 +33,28 @@ static uint64_t skew_bound(const struct reading *group, const struct reading *cl
 	       MIN(carried, group->enabled_ns / SKEW_DIVISOR);
 }
 
-static void split_task_time(struct counting *counting, struct reading *readings,
-			    size_t reading_count)
+static void split_task_time(struct counting *counting, const reading_list *clocks,
+			    const reading_list *groups)
 {
-	size_t type_count = counting->measurement->selection->core_types.count;
 	uint64_t seen_running_ns = 0;
 
-	/* Each clock also learns the longest that a group on its type ran. */
-	for (size_t type = 0; type < type_count; type++) {
-		counting->core_type_ns[type] += readings[type].running_ns;
-		readings[type].longest_run_ns = 0;
+	vector_for_each(clock, clocks) {
+		counting->core_type_ns[clock->core_type] += clock->running_ns;
+		clock->longest_run_ns = 0;
+		vector_for_each(group, groups)
+			if (group->core_type == clock->core_type)
+				clock->longest_run_ns =
+					MAX(clock->longest_run_ns, group->running_ns);
+		seen_running_ns += clock->longest_run_ns;
 	}
-	for (size_t i = type_count; i < reading_count; i++) {
-		if (readings[i].core_type != NONE) {
-			uint64_t *longest = &readings[readings[i].core_type].longest_run_ns;
-
-			*longest = MAX(*longest, readings[i].running_ns);
-		}
-	}
-	for (size_t type = 0; type < type_count; type++)
-		seen_running_ns += readings[type].longest_run_ns;
-	for (struct reading *group = readings + type_count; group < readings + reading_count;
-	     group++) {
+	vector_for_each(group, groups) {
 		const struct reading *clock;
 		bool accounted_for, within_skew;
 		uint64_t due_ns;
 
 		if (group->core_type == NONE)
 			continue;
-		clock = &readings[group->core_type];
+		clock = &clocks->items[group->core_type];
 		due_ns = take_time_due(group, clock);
 		accounted_for = group->running_ns + seen_running_ns - clock->longest_run_ns >=
 				group->enabled_ns;
@@ -71,57 +64,57 @@ static void split_task_time(struct counting *counting, struct reading *readings,
 	}
 }
 
-static void add_cpu_time(struct counting *counting, const struct reading *readings,
-			 size_t reading_count)
+static void add_cpu_time(struct counting *counting, const reading_list *readings)
 {
-	const core_type_list *types = &counting->measurement->selection->core_types;
-	const struct site *site = &counting->measurement->sites.items[readings->site];
+	const struct site *site = &counting->measurement->sites.items[readings->items->site];
 	uint64_t longest_ns = 0;
 
 	if (site->nested || !target_is_cpus(&counting->options.target))
 		return;
-	for (size_t i = 0; i < reading_count; i++)
-		longest_ns = MAX(longest_ns, readings[i].enabled_ns);
-	for (size_t type = 0; type < types->count; type++)
-		if (cpus_has(&types->items[type].cpus, site->cpu))
+	vector_for_each(reading, readings)
+		longest_ns = MAX(longest_ns, reading->enabled_ns);
+	for (size_t type = 0; type < counting->types->count; type++)
+		if (cpus_has(&counting->types->items[type].cpus, site->cpu))
 			counting->core_type_ns[type] += longest_ns;
 }
 
 /* Whether the task has, since the last read, run for longer than its clocks account for. */
-static bool has_strayed(struct reading *clocks, size_t type_count)
+static bool has_strayed(const reading_list *clocks)
 {
+	struct reading *first = clocks->items;
 	/* Clocks that no exec starts are started one by one, while the task may move. */
-	uint64_t slack_ns = clocks->on_exec ? STRAY_SLACK_NS : NS_PER_MS;
-	uint64_t enabled_ns = UINT64_MAX, known_ns = clocks->stray_ns;
+	uint64_t slack_ns = first->on_exec ? STRAY_SLACK_NS : NS_PER_MS;
+	uint64_t enabled_ns = UINT64_MAX, known_ns = first->stray_ns;
 
-	for (const struct reading *clock = clocks; clock < clocks + type_count; clock++) {
-		for (size_t i = 0; i < clock->open_group_count; i++) {
-			enabled_ns = MIN(enabled_ns, clock->open_groups[i].last->enabled_ns);
-			known_ns += clock->open_groups[i].last->running_ns;
+	vector_for_each(clock, clocks) {
+		vector_for_each(open_group, &clock->open_groups) {
+			enabled_ns = MIN(enabled_ns, open_group->last->enabled_ns);
+			known_ns += open_group->last->running_ns;
 		}
 	}
 	if (enabled_ns <= known_ns)
 		return false;
-	clocks->stray_ns += enabled_ns - known_ns;
-	return enabled_ns - known_ns > slack_ns + clocks->enabled_ns / SKEW_DIVISOR;
+	first->stray_ns += enabled_ns - known_ns;
+	return enabled_ns - known_ns > slack_ns + first->enabled_ns / SKEW_DIVISOR;
 }
 
-bool split_time_by_core_type(struct counting *counting, struct reading *readings,
-			     size_t reading_count)
+void split_time_by_core_type(struct counting *counting, const reading_list *site)
 {
-	size_t type_count = counting->measurement->selection->core_types.count;
+	const reading_list clocks = { site->items, counting->types->count };
+	reading_list groups;
 
-	if (readings->pid == EVERY_TASK) {
-		add_cpu_time(counting, readings, reading_count);
-		return true;
+	if (!follows_task(site->items)) {
+		add_cpu_time(counting, site);
+		return;
 	}
 	/* A thread that ended during the attach may lack clocks, and has counted nothing. */
-	if (reading_count < type_count || !is_clock(&readings[type_count - 1]))
-		return true;
-	split_task_time(counting, readings, reading_count);
-	if (!has_strayed(readings, type_count))
-		return true;
-	for (size_t i = type_count; i < reading_count; i++)
-		readings[i].incomplete |= readings[i].core_type != NONE;
-	return false;
+	if (site->count < clocks.count || !is_clock(&site->items[clocks.count - 1]))
+		return;
+	groups = (reading_list){ site->items + clocks.count, site->count - clocks.count };
+	split_task_time(counting, &clocks, &groups);
+	if (!has_strayed(&clocks))
+		return;
+	live_note(counting, STRAY_NOTE);
+	vector_for_each(group, &groups)
+		group->incomplete |= group->core_type != NONE;
 }

@@ -5,6 +5,10 @@
 #include "platform/platform.h"
 #include "source/perf_event/kernel.h"
 
+/* For -v: sees each attempt to open, with its descriptor or -errno. */
+typedef void open_tracer(const char *event, const struct perf_event_attr *attr, pid_t pid, int cpu,
+			 int result);
+
 struct counting_options {
 	const struct kernel *kernel;
 	struct platform *platform;
@@ -15,10 +19,7 @@ struct counting_options {
 	bool in_library;
 	bool no_user_reads; /* there, read with system calls alone */
 
-	/* For -v: sees each attempt to open, with its descriptor or -errno. May be NULL. */
-	void (*trace)(void *context, const char *event, const struct perf_event_attr *attr,
-		      pid_t pid, int cpu, int result);
-	void *trace_context;
+	open_tracer *trace; /* may be NULL */
 };
 
 static inline bool counts_own_thread(const struct counting_options *options)
@@ -46,7 +47,7 @@ struct counting_run {
 	bool start_on_exec; /* else nothing counts before counting_enable */
 	unsigned run, pass;
 	bool may_pause;	     /* counting starts late, or is switched, while the tasks run */
-	bool has_event_loop; /* counting_follow will be called when a descriptor is readable */
+	bool has_event_loop; /* the watches on CPUs and cgroups will be polled */
 };
 
 /*
@@ -68,23 +69,6 @@ int counting_disable(struct counting *counting, struct pmustat_diag *diag);
  * caller fills in the frame's four times, which start as TIME_UNKNOWN.
  */
 int counting_read(struct counting *counting, struct frame *frame, struct pmustat_diag *diag);
-
-/* These are readable when a CPU has come online, or a cgroup was made. Either may be NONE. */
-int counting_cpu_descriptor(const struct counting *counting);
-int counting_cgroup_descriptor(const struct counting *counting);
-
-/* Opens the groups on such a CPU, and again on a cgroup that has replaced one of the target's. */
-void counting_follow(struct counting *counting);
-
-/* How often counting_poll is to be called, or 0 for never. */
-uint64_t counting_poll_ns(const struct counting *counting);
-void counting_poll(struct counting *counting);
-
-/* How often the target's tasks were switched in the whole run, for the last read. */
-void counting_tell_switches(struct counting *counting, uint64_t switches);
-
-/* The CPU time for which the target's tasks had our events, paused or not. */
-uint64_t counting_task_ns(struct counting *counting);
 
 /*
  * What is in the way of counting here, as `info` shows it: gives 0 where a task's hardware events

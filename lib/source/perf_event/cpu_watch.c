@@ -19,20 +19,19 @@
 static bool is_bound_to_cpus(const struct counting *counting, const struct reading *reading)
 {
 	return !follows_task(reading) &&
-	       counter_in_member(counting->measurement, reading->first_member)->kind != PMU_UNCORE;
+	       member_counter(counting, reading->first_member)->kind != PMU_UNCORE;
 }
 
 /* On mixed cores, a task's clocks show the time that it spends on an unknown CPU. */
 static bool may_meet_another_core(const struct counting *counting, const struct reading *reading)
 {
-	struct machine *machine = platform_machine(counting->options.platform);
+	struct machine *machine = counting->machine;
 	double present, online;
 	struct pmu *pmu;
 
 	if (!follows_task(reading) || reading->core_type == NONE || counting->core_type_ns)
 		return false;
-	pmu = machine_find_pmu(machine,
-			       counting->measurement->selection->core_types.items->pmu_name);
+	pmu = machine_find_pmu(machine, counting->types->items->pmu_name);
 	return pmu && pmu_cpus(pmu) && !machine_literal(machine, "num_cpus", &present) &&
 	       !machine_literal(machine, "num_cpus_online", &online) && present > online;
 }
@@ -52,7 +51,6 @@ static int listen_for_uevents(void)
 void watch_cpus(struct counting *counting)
 {
 	struct cpu_watch *watch = &counting->cpu_watch;
-	struct machine *machine = platform_machine(counting->options.platform);
 	bool matters = false;
 
 	vector_for_each(reading, &counting->readings)
@@ -60,10 +58,11 @@ void watch_cpus(struct counting *counting)
 			  may_meet_another_core(counting, reading);
 	if (!matters)
 		return;
-	cpus_for_each(cpu, machine_online_cpus(machine))
+	cpus_for_each(cpu, machine_online_cpus(counting->machine))
 		cpus_add(counting->arena, &watch->known, cpu);
-	watch->path = path_under_root(counting->arena, machine, "/sys/devices/system/cpu/online");
-	if (counting->run.has_event_loop && machine_is_live(machine))
+	watch->path = path_under_root(counting->arena, counting->machine,
+				      "/sys/devices/system/cpu/online");
+	if (counting->run.has_event_loop && machine_is_live(counting->machine))
 		watch->fd = listen_for_uevents();
 	if (counting->run.run || counting->run.pass)
 		follow_cpus(counting, true);
@@ -71,8 +70,6 @@ void watch_cpus(struct counting *counting)
 
 static void add_new_cpu(struct counting *counting, int cpu)
 {
-	struct machine *machine = platform_machine(counting->options.platform);
-	size_t first = counting->readings.count;
 	bool bound = false, has_core_events = false;
 
 	cpus_add(counting->arena, &counting->cpu_watch.known, cpu);
@@ -82,7 +79,7 @@ static void add_new_cpu(struct counting *counting, int cpu)
 		bound |= is_bound_to_cpus(counting, reading);
 		has_core_events |= reading->core_type != NONE;
 	}
-	if (has_core_events && !machine_cpu_is_like_the_rest(machine, cpu)) {
+	if (has_core_events && !machine_cpu_is_like_the_rest(counting->machine, cpu)) {
 		counting->misses_core_events = true;
 		live_note(
 			counting,
@@ -91,7 +88,7 @@ static void add_new_cpu(struct counting *counting, int cpu)
 	}
 	if (bound) {
 		arrange_late_cpu(counting, cpu);
-		allocate_readings(counting, first);
+		frame_make_room(counting);
 	}
 }
 
@@ -100,8 +97,8 @@ static void follow_cpu(struct counting *counting, int cpu)
 	if (!cpus_has(&counting->cpu_watch.known, cpu))
 		add_new_cpu(counting, cpu);
 	vector_for_each(reading, &counting->readings)
-		if (reading->open_groups->cpu == cpu && is_bound_to_cpus(counting, reading) &&
-		    !group_revive(counting, reading, reading->open_groups))
+		if (reading->cpu == cpu && is_bound_to_cpus(counting, reading) &&
+		    !reading_revive(counting, reading))
 			counting->missed_work |= counting->was_enabled;
 }
 

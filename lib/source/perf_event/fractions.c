@@ -30,10 +30,8 @@ static uint64_t read_running_ns(const struct counting *counting, const struct re
 {
 	uint64_t running_ns = 0;
 
-	for (size_t i = 0; i < reading->open_group_count; i++)
-		if (is_open(&reading->open_groups[i]) &&
-		    read_group(counting, reading->open_groups[i].fds[0], counting->scratch,
-			       reading->descriptors) > 0)
+	vector_for_each(open_group, &reading->open_groups)
+		if (is_open(open_group) && group_read(counting, reading, open_group) > 0)
 			running_ns += counting->scratch->running_ns;
 	return running_ns;
 }
@@ -70,22 +68,20 @@ static int poll_groups(void *argument)
 	return missed;
 }
 
-uint64_t counting_poll_ns(const struct counting *counting)
+uint64_t fractions_due_ns(const struct counting *counting)
 {
 	/* On a machine with one CPU, each look would only add a switch. */
 	vector_for_each(reading, &counting->readings)
 		if (is_switched(counting, reading) &&
-		    cpus_count(machine_online_cpus(platform_machine(counting->options.platform))) >
-			    1)
-			return POLL_NS;
-	return 0;
+		    cpus_count(machine_online_cpus(counting->machine)) > 1)
+			return monotonic_ns() + POLL_NS;
+	return UINT64_MAX;
 }
 
-void counting_poll(struct counting *counting)
+void fractions_poll(struct counting *counting)
 {
-	const struct cpus *online =
-		machine_online_cpus(platform_machine(counting->options.platform));
-	const struct kernel *kernel = counting->options.kernel;
+	const struct cpus *online = machine_online_cpus(counting->machine);
+	const struct kernel *kernel = counting->kernel;
 
 	/* Our own waking may have put the task off its CPU. */
 	if (!poll_groups(counting))
@@ -99,20 +95,15 @@ void counting_poll(struct counting *counting)
 		counting->polling_cpu = cpus_next(online, NONE);
 }
 
-void counting_tell_switches(struct counting *counting, uint64_t switches)
-{
-	counting->is_seldom_switched = switches <= HARMLESS_SWITCHES;
-}
-
 bool fractions_lag(const struct counting *counting, const struct reading *reading)
 {
 	uint64_t running_ns = 0;
 
-	for (size_t i = 0; i < reading->open_group_count; i++)
-		running_ns += reading->open_groups[i].last->running_ns;
+	vector_for_each(open_group, &reading->open_groups)
+		running_ns += open_group->last->running_ns;
 	/* A thread that reads its own counts is on its CPU. */
 	if (counts_own_thread(&counting->options) || !is_switched(counting, reading) ||
-	    (counting->is_seldom_switched && reading->running_ns >= reading->enabled_ns))
+	    (counting->switches <= HARMLESS_SWITCHES && reading->running_ns >= reading->enabled_ns))
 		return false;
 	return reading->lagged_ns + overdue_ns(reading, running_ns) >
 	       running_ns / HARMLESS_LAG_DIVISOR;

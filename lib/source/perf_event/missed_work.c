@@ -1,11 +1,11 @@
 #include "source/perf_event/missed_work.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 
 #define REMEDY "count it with -a, or run pmustat as the user and group that it runs as"
 #define CLOCK_TICK_NS (10 * NS_PER_MS)
@@ -15,30 +15,10 @@ enum {
 	SLOW_MACHINE_FACTOR = 60, /* an emulator's */
 };
 
-/* As execvp finds it; or NULL. */
-static const char *find_program(struct arena *arena, const char *name)
-{
-	const char *folders = getenv("PATH");
-
-	if (strchr(name, '/'))
-		return name;
-	for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
-		int length = (int)strcspn(folders, ":");
-		const char *path =
-			arena_printf(arena, "%.*s%s%s", length, folders, length ? "/" : "", name);
-
-		if (access(path, X_OK) == 0)
-			return path;
-		folders += length;
-		if (!*folders)
-			return NULL;
-	}
-}
-
 /* The exec of such a program takes the events off its task. */
 static bool is_guarded_program(struct arena *arena, const char *name)
 {
-	const char *path = find_program(arena, name);
+	const char *path = file_find_program(arena, name);
 	struct stat file;
 
 	if (!path || stat(path, &file))

@@ -2,6 +2,59 @@
 #include <unistd.h>
 
 #include "source/perf_event/state.h"
+#include "source/perf_event/user_read.h"
+
+/* On mixed cores a thread could move, in mid-read, to a CPU where the instruction faults. */
+static bool may_read_in_user_space(const struct counting *counting, int member_count)
+{
+	const struct counter_supply *supply;
+
+	if (!HAS_USER_READS || !counts_own_thread(&counting->options) ||
+	    counting->options.no_user_reads || counting->types->count != 1)
+		return false;
+	supply = &counting->types->items[0].supply;
+	/* Arm's instruction counter is closed to such reads, and the group may need it to fit. */
+	return !text_equal(counting->measurement->selection->arch, "arm64") || supply->fixed <= 1 ||
+	       (unsigned)member_count <= supply->general;
+}
+
+static void study_members(const struct counting *counting, struct reading *reading)
+{
+	const struct measurement *measurement = counting->measurement;
+	int first = reading->first_member;
+
+	reading->in_user_space = may_read_in_user_space(counting, reading->member_count);
+	reading->needs_counter = reading->has_levels = reading->has_fractions = false;
+	for (int member = first; member < first + reading->member_count; member++) {
+		const struct counter *counter = member_counter(counting, member);
+
+		reading->needs_counter |= counter->kind != PMU_SOFTWARE;
+		reading->has_levels |= measurement_event_of(measurement, member)->snapshot;
+		reading->has_fractions |= needs_slots_leader(measurement->selection->arch, counter);
+		reading->in_user_space &= counter->kind == PMU_CORE && !reading->has_fractions;
+	}
+	reading->is_pinned_to_task = follows_task(reading) && !is_clock(reading) &&
+				     member_counter(counting, first)->encoding.pinned;
+}
+
+void reading_set_up(const struct counting *counting, struct reading *reading)
+{
+	struct arena *arena = counting->arena;
+	int cpu = reading->cpu;
+
+	study_members(counting, reading);
+	reading->raw = arena_array(arena, uint64_t, (size_t)reading->member_count);
+	reading->open_groups.count = reading->cpus ? cpus_count(reading->cpus) : 1;
+	reading->open_groups.items =
+		arena_array(arena, struct open_group, reading->open_groups.count);
+	vector_for_each(open_group, &reading->open_groups) {
+		open_group->cpu = cpu = reading->cpus ? cpus_next(reading->cpus, cpu) : cpu;
+		open_group->last = arena_alloc(arena, 1, values_size(reading));
+		open_group->fds = arena_array(arena, int, (size_t)reading->descriptors);
+		for (int i = 0; i < reading->descriptors; i++)
+			open_group->fds[i] = NONE;
+	}
+}
 
 static int open_cgroup(const struct counting *counting, const struct cgroup *cgroup)
 {
@@ -31,11 +84,11 @@ static void describe_member(const struct counting *counting, const struct readin
 
 	attempt->member = nth;
 	if (nth < reading->member_count) {
-		attempt->name = event_in_member(counting->measurement, member)->name;
+		attempt->name = measurement_event_of(counting->measurement, member)->name;
 		attempt->encoding =
 			counting->measurement->plan->members.items[member].planned->encoding;
 		if (reading->in_user_space)
-			ask_for_user_access(counter_in_member(counting->measurement, member)->pmu,
+			ask_for_user_access(member_counter(counting, member)->pmu,
 					    &attempt->encoding);
 		return;
 	}
@@ -45,57 +98,52 @@ static void describe_member(const struct counting *counting, const struct readin
 		attempt->encoding.config[0] = PERF_COUNT_SW_DUMMY;
 }
 
-static int open_members(const struct counting *counting, const struct reading *reading,
-			struct open_group *open_group, struct attempt *attempt)
-{
-	for (int i = 0; i < reading->descriptors; i++) {
-		int fd;
-
-		describe_member(counting, reading, i, attempt);
-		fd = attempt_open(&counting->options, attempt);
-		if (fd < 0) {
-			group_close(counting, reading, open_group);
-			return fd;
-		}
-		open_group->fds[i] = fd;
-		attempt->leader_fd = open_group->fds[0];
-	}
-	memset(open_group->last, 0, group_values_size((size_t)reading->descriptors));
-	return 0;
-}
-
 int group_open(const struct counting *counting, const struct reading *reading,
 	       struct open_group *open_group, struct attempt *failed)
 {
-	int error;
+	int folder = reading->cgroup ? open_cgroup(counting, reading->cgroup) : 0;
+	int error = 0;
 
 	*failed = (struct attempt){
-		.pid = reading->cgroup ? open_cgroup(counting, reading->cgroup) : reading->pid,
+		.pid = reading->cgroup ? folder : reading->pid,
 		.cpu = open_group->cpu,
-		.leader_fd = NONE,
-		.inherit = reading->pid != EVERY_TASK && !counting->options.target.no_inherit,
+		.inherit = follows_task(reading) && !counting->options.target.no_inherit,
 		.on_exec = reading->on_exec,
 		.in_cgroup = reading->cgroup != NULL,
 	};
-	if (failed->in_cgroup && failed->pid < 0) {
-		describe_member(counting, reading, 0, failed);
-		return failed->pid;
+	for (int i = 0; !error && i < reading->descriptors; i++) {
+		int fd;
+
+		describe_member(counting, reading, i, failed);
+		failed->leader_fd = open_group->fds[0];
+		fd = folder < 0 ? folder : attempt_open(&counting->options, failed);
+		if (fd < 0)
+			error = fd;
+		else
+			open_group->fds[i] = fd;
 	}
-	error = open_members(counting, reading, open_group, failed);
-	if (failed->in_cgroup)
-		close(failed->pid);
+	if (reading->cgroup && folder >= 0)
+		close(folder);
+	if (error)
+		group_close(counting, reading, open_group);
+	else
+		memset(open_group->last, 0, values_size(reading));
 	return error;
 }
 
 void group_close(const struct counting *counting, const struct reading *reading,
 		 struct open_group *open_group)
 {
-	const struct kernel *kernel = counting->options.kernel;
-
 	/* The leader goes last, or its members would become groups of their own. */
-	for (int i = reading->descriptors; open_group->fds && i-- > 0;) {
+	for (int i = reading->descriptors; i-- > 0;) {
 		if (open_group->fds[i] != NONE)
-			kernel->close(kernel->context, open_group->fds[i]);
+			counting->kernel->close(counting->kernel->context, open_group->fds[i]);
 		open_group->fds[i] = NONE;
 	}
+}
+
+int group_switch(const struct counting *counting, const struct open_group *open_group, bool on)
+{
+	return counting->kernel->ioctl(counting->kernel->context, open_group->fds[0],
+				       on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }

@@ -5,17 +5,16 @@
 #include "base/processes.h"
 #include "source/perf_event/missed_work.h"
 #include "source/perf_event/refusal.h"
+#include "source/perf_event/state.h"
 
 struct perf_event_run {
 	struct counting *counting;
-	struct measurement view;   /* the run's, without the groups of other sources */
 	uint64_t earlier_switches; /* of the command, before its exec */
 };
 
 struct counting_options perf_event_options(const struct source_options *options,
 					   const struct perf_event_context *context)
 {
-
 	return (struct counting_options){
 		.kernel = context && context->kernel ? context->kernel : &linux_kernel,
 		.platform = options->platform,
@@ -25,11 +24,6 @@ struct counting_options perf_event_options(const struct source_options *options,
 		.no_user_reads = options->no_user_reads,
 		.trace = context ? context->trace : NULL,
 	};
-}
-
-static struct counting_options counting_options_of(const struct source *source)
-{
-	return perf_event_options(source->options, source->options->context);
 }
 
 static void rule_out_machine_wide_events(struct selection *selection)
@@ -42,9 +36,9 @@ static void rule_out_machine_wide_events(struct selection *selection)
 
 static bool is_user_only(const struct measured_member *member, uint64_t software_event)
 {
-	const struct encoding *encoding = &member->planned->encoding;
+	const struct encoding *encoding = member->planned ? &member->planned->encoding : NULL;
 
-	return encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
+	return encoding && encoding->type == PERF_TYPE_SOFTWARE && encoding->exclude_kernel &&
 	       encoding->config[0] == software_event;
 }
 
@@ -80,38 +74,30 @@ static bool rule_out_if_refused(struct preparation *preparation,
 static int prepare_groups(struct source *source, struct preparation *preparation,
 			  struct pmustat_diag *diag)
 {
-	const struct counting_options options = counting_options_of(source);
-	struct measurement *own = arena_array(preparation->arena, struct measurement, 1);
+	const struct counting_options options =
+		perf_event_options(source->options, source->options->context);
+	struct measurement own = { 0 };
 	int error;
 
 	if (options.in_library)
 		rule_out_machine_wide_events(preparation->resolved);
-	error = counting_prepare(preparation->arena, &options, preparation->resolved, own, diag);
+	error = counting_prepare(preparation->arena, &options, preparation->resolved, &own, diag);
 	if (error && preparation->has_other_answers && rule_out_if_refused(preparation, &options))
-		error = counting_prepare(preparation->arena, &options, preparation->resolved, own,
+		error = counting_prepare(preparation->arena, &options, preparation->resolved, &own,
 					 diag);
 	if (error)
 		return error;
-	*preparation->selection = *own->selection;
-	*preparation->plan = *own->plan;
-	source->prepared = own;
+	*preparation->selection = *own.selection;
+	*preparation->plan = *own.plan;
 	if (options.in_library)
 		rule_out_unseen_switches(preparation);
 	return 0;
 }
 
-static void schedule_poll(struct source *source)
-{
-	uint64_t period_ns = counting_poll_ns(perf_event_counting(source));
-
-	if (period_ns)
-		source->due_ns = monotonic_ns() + period_ns;
-}
-
 static int open_groups(struct source *source, struct pmustat_diag *diag)
 {
-	const struct counting_options options = counting_options_of(source);
-	const struct measurement *own = source->prepared;
+	const struct counting_options options =
+		perf_event_options(source->options, source->options->context);
 	struct perf_event_run *state = source->state;
 	const struct source_run *run = source->run;
 	const struct counting_run how = {
@@ -122,68 +108,62 @@ static int open_groups(struct source *source, struct pmustat_diag *diag)
 		.may_pause = run->may_pause,
 		.has_event_loop = run->has_event_loop,
 	};
-	int error;
+	int error = counting_open(run->measurement_arena, &options, run->measurement, &how,
+				  &state->counting, diag);
 
-	state->view = *run->measurement;
-	state->view.plan = own->plan;
-	error = counting_open(run->measurement_arena, &options, &state->view, &how,
-			      &state->counting, diag);
-	run->measurement->sites = state->view.sites;
 	if (error)
 		return error;
-	vector_for_each(member, &own->plan->members)
+	vector_for_each(member, &run->measurement->plan->members)
 		if (run->task && is_user_only(member, PERF_COUNT_SW_CONTEXT_SWITCHES))
 			state->earlier_switches = task_switches(run->task);
-	vector_push(run->arena, &source->descriptors, counting_cpu_descriptor(state->counting));
-	vector_push(run->arena, &source->descriptors, counting_cgroup_descriptor(state->counting));
-	schedule_poll(source);
+	vector_push(run->arena, &source->descriptors, state->counting->cpu_watch.fd);
+	vector_push(run->arena, &source->descriptors, state->counting->cgroup_watch.fd);
+	source->due_ns = fractions_due_ns(state->counting);
 	return 0;
 }
 
 static int follow_target(struct source *source, int fd, struct pmustat_diag *diag)
 {
-	struct perf_event_run *state = source->state;
+	struct counting *counting = perf_event_counting(source);
 
 	(void)diag;
-	schedule_poll(source);
+	source->due_ns = fractions_due_ns(counting);
 	if (fd == NONE) {
-		counting_poll(state->counting);
-		return 0;
+		fractions_poll(counting);
+	} else {
+		follow_cpus(counting, true);
+		follow_cgroups(counting);
 	}
-	state->view.sites = source->run->measurement->sites;
-	counting_follow(state->counting);
-	source->run->measurement->sites = state->view.sites;
 	return 0;
 }
 
 static int switch_groups(struct source *source, bool on, struct pmustat_diag *diag)
 {
-	struct perf_event_run *state = source->state;
+	struct counting *counting = perf_event_counting(source);
 
-	return on ? counting_enable(state->counting, diag)
-		  : counting_disable(state->counting, diag);
+	return on ? counting_enable(counting, diag) : counting_disable(counting, diag);
+}
+
+static uint64_t switches_in(const struct rusage *usage)
+{
+	return (uint64_t)usage->ru_nvcsw + (uint64_t)usage->ru_nivcsw;
 }
 
 static int read_groups(struct source *source, struct frame *frame, struct pmustat_diag *diag)
 {
-	struct perf_event_run *state = source->state;
-	struct measurement *measurement = source->run->measurement;
+	struct counting *counting = perf_event_counting(source);
 	struct frame own;
 	int error;
 
-	state->view.sites = measurement->sites;
 	if (source->run->end)
-		counting_tell_switches(state->counting,
-				       (uint64_t)source->run->end->usage.ru_nvcsw +
-					       (uint64_t)source->run->end->usage.ru_nivcsw);
-	error = counting_read(state->counting, &own, diag);
-	measurement->sites = state->view.sites;
+		counting->switches = switches_in(&source->run->end->usage);
+	error = counting_read(counting, &own, diag);
 	if (error)
 		return error;
 	frame->counts = own.counts;
 	frame->length = own.length;
 	frame->core_type_ns = own.core_type_ns;
-	frame->notes = (string_list){ .items = own.notes.items, .count = own.notes.count };
+	frame->notes = own.notes;
 	return 0;
 }
 
@@ -194,7 +174,7 @@ static bool counts_tasks(const struct source_run *run, const struct measured_mem
 	const struct measured_counter *counter = &selection->counters.items[member->counter];
 	int pass = run->measurement->plan->groups.items[member->group].pass;
 
-	return counter->resolved->kind != PMU_UNCORE &&
+	return member->planned && counter->resolved->kind != PMU_UNCORE &&
 	       !selection->events.items[counter->event].cgroup &&
 	       (pass == NONE || pass == (int)run->pass);
 }
@@ -205,21 +185,20 @@ static bool counts_tasks(const struct source_run *run, const struct measured_mem
  */
 static int consult_accounts(struct source *source, struct frame *frame, struct pmustat_diag *diag)
 {
-	const struct measurement *own = source->prepared;
 	struct perf_event_run *state = source->state;
 	struct source_run *run = source->run;
-	const struct rusage *usage = run->usage;
+	const struct measured_plan *plan = run->measurement->plan;
 	const char *missed;
 	uint64_t switches;
 
 	(void)diag;
-	if (!usage)
+	if (!run->usage)
 		return 0;
-	missed = explain_missed_work(run, counting_task_ns(state->counting));
-	switches = (uint64_t)usage->ru_nvcsw + (uint64_t)usage->ru_nivcsw;
-	vector_for_each(member, &own->plan->members) {
+	missed = explain_missed_work(run, counted_task_ns(state->counting));
+	switches = switches_in(run->usage);
+	vector_for_each(member, &plan->members) {
 		/* The first site is a task's. */
-		struct count count = { .member = (uint32_t)(member - own->plan->members.items) };
+		struct count count = { .member = (uint32_t)(member - plan->members.items) };
 
 		if (!counts_tasks(run, member))
 			continue;

@@ -8,9 +8,7 @@
 struct perf_event_context {
 	const struct kernel *kernel; /* NULL for Linux itself */
 
-	/* For -v: sees each attempt to open, with its descriptor or -errno. May be NULL. */
-	void (*trace)(void *context, const char *event, const struct perf_event_attr *attr,
-		      pid_t pid, int cpu, int result);
+	open_tracer *trace; /* may be NULL */
 };
 
 extern const struct source_ops perf_event_source;

@@ -1,4 +1,4 @@
-/* Turns a target into the threads, CPUs and cgroups where groups open. Private to lib/count. */
+/* Turns a target into the threads, CPUs and cgroups where groups open. */
 #pragma once
 
 #include "source/perf_event/counting.h"

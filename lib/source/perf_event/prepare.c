@@ -70,8 +70,8 @@ static int first_shared_cpu(const struct cpus *cpus, const struct cpus *others)
 	return NONE;
 }
 
-/* Gives 1, 0 where the group will open nowhere, or -errno. */
-static int place_probe(const struct replanning *replanning, struct suspects *suspects)
+/* Gives false where the group will open nowhere. */
+static bool place_probe(const struct replanning *replanning, struct suspects *suspects)
 {
 	const core_type_list *types = &replanning->selection->core_types;
 	const struct counter *first = suspect(replanning, suspects, 0);
@@ -81,15 +81,10 @@ static int place_probe(const struct replanning *replanning, struct suspects *sus
 	if (types->count > 1 && core_type != NONE)
 		own = &types->items[core_type].cpus;
 	suspects->probe = (struct probe){ replanning->options, ANY_CPU, own };
-	if (first->kind == PMU_UNCORE && first->pmu) {
+	if (first->kind == PMU_UNCORE && first->pmu)
 		cpus = pmu_cpus(first->pmu);
-	} else if (target_is_cpus(&replanning->options->target)) {
-		int error = target_cpus(replanning->machine, &replanning->options->target, &cpus,
-					replanning->diag);
-
-		if (error)
-			return error;
-	}
+	else if (target_is_cpus(&replanning->options->target))
+		target_cpus(replanning->machine, &replanning->options->target, &cpus, NULL);
 	if (cpus)
 		suspects->probe =
 			(struct probe){ replanning->options, first_shared_cpu(cpus, own) };
@@ -97,17 +92,11 @@ static int place_probe(const struct replanning *replanning, struct suspects *sus
 }
 
 /* The watchdog never takes the counter that Intel's top-down events need. */
-static bool needs_slots_counter(const struct replanning *replanning,
-				const struct suspects *suspects)
-{
-	return suspects->count && text_equal(replanning->selection->arch, "x86") &&
-	       suspects->encodings[0].config[0] == INTEL_SLOTS;
-}
-
 static bool is_slots_counter_held(const struct replanning *replanning,
 				  const struct suspects *suspects)
 {
-	return needs_slots_counter(replanning, suspects) &&
+	return text_equal(replanning->selection->arch, "x86") &&
+	       suspects->encodings[0].config[0] == INTEL_SLOTS &&
 	       probe_group(&suspects->probe, suspects->encodings, 1) == GROUP_STARVED;
 }
 
@@ -159,8 +148,8 @@ static void note_limit(struct replanning *replanning, const struct core_type *ty
 		  spare->cycle_counter_held ? " and not the cycle counter" : "", why.remedy);
 }
 
-/* Gives 1 where the core type has fewer counters than the plan assumed, 0, or -errno. */
-static int find_limit(struct replanning *replanning, const struct suspects *suspects)
+/* Gives whether the core type has fewer counters than the plan assumed. */
+static bool find_limit(struct replanning *replanning, const struct suspects *suspects)
 {
 	const core_type_list *types = &replanning->selection->core_types;
 	int index = suspects->group->core_type;
@@ -168,21 +157,21 @@ static int find_limit(struct replanning *replanning, const struct suspects *susp
 	struct free_counters spare;
 
 	if (index == NONE || replanning->measured[index])
-		return 0;
+		return false;
 	replanning->measured[index] = true;
 	type = &types->items[index];
 	if (!probe_free_counters(&suspects->probe, types, index, suspects->encodings, &spare) ||
 	    !spare.general)
-		return 0;
+		return false;
 	if (type->supply.general && spare.general >= type->supply.general &&
 	    !spare.cycle_counter_held)
-		return 0;
+		return false;
 	note_limit(replanning, type, &spare);
 	vector_push(replanning->arena, &replanning->rules.limits,
 		    (struct plan_limit){ suspects->group->pmu_name, index, spare.general,
 					 spare.cycle_counter_held });
 	replanning->limited[index] = replanning->changed = true;
-	return 1;
+	return true;
 }
 
 static void drop_suspect(struct suspects *suspects, size_t nth)
@@ -261,18 +250,13 @@ static void add_veto(struct replanning *replanning, const struct suspects *suspe
 static int learn_from(struct replanning *replanning, struct suspects *suspects)
 {
 	const struct event *event = event_of(replanning, suspect(replanning, suspects, 0));
-	int found;
 
 	if (event->user_group != NONE && !event->weak && suspects->count > 1)
 		return refuse_user_group(replanning, suspects);
-	if (is_slots_counter_held(replanning, suspects)) {
+	if (is_slots_counter_held(replanning, suspects))
 		suspects->count = 1;
-		handle_lone_suspect(replanning, suspects);
+	else if (find_limit(replanning, suspects))
 		return 0;
-	}
-	found = find_limit(replanning, suspects);
-	if (found)
-		return found < 0 ? found : 0;
 	narrow(replanning, suspects);
 	if (suspects->count == 1)
 		handle_lone_suspect(replanning, suspects);
@@ -284,15 +268,13 @@ static int learn_from(struct replanning *replanning, struct suspects *suspects)
 static int try_group(struct replanning *replanning, const struct group *group)
 {
 	struct suspects suspects;
-	int placed;
 
 	gather(replanning, group, &suspects);
 	if (group->core_type == NONE ? suspects.count < 2
 				     : !suspects.count || replanning->limited[group->core_type])
 		return 0;
-	placed = place_probe(replanning, &suspects);
-	if (placed <= 0)
-		return placed;
+	if (!place_probe(replanning, &suspects))
+		return 0;
 	suspects.fate = probe_group(&suspects.probe, suspects.encodings, suspects.count);
 	/* Any other failure comes back when the group is opened, where it can be explained. */
 	return suspects.fate > GROUP_RUNS ? learn_from(replanning, &suspects) : 0;
@@ -365,9 +347,8 @@ int counting_prepare(struct arena *arena, const struct counting_options *options
 		.measured = arena_array(arena, bool, selection->core_types.count),
 		.limited = arena_array(arena, bool, selection->core_types.count),
 	};
-	int error;
+	int error = check_support(arena, options, selection, diag);
 
-	error = check_support(arena, options, selection, diag);
 	if (!error)
 		error = replan_until_schedulable(&replanning);
 	if (error)

@@ -1,4 +1,4 @@
-/* Tries hardware groups on the kernel, for a moment each. Private to lib/count. */
+/* Tries hardware groups on the kernel, for a moment each. */
 #pragma once
 
 #include "source/perf_event/attempt.h"

@@ -13,38 +13,26 @@ enum {
 	SWITCHED_SKEW_DIVISOR = 20, /* where ioctls, not the exec, start the groups one by one */
 };
 
-static void drop_delivered_notes(struct counting *counting)
-{
-	if (counting->notes_delivered)
-		counting->notes.count = counting->live_note_count = 0;
-	counting->notes_delivered = false;
-}
-
 void live_note(struct counting *counting, const char *format, ...)
 {
 	va_list arguments;
 	char *text;
 
-	drop_delivered_notes(counting);
-
-	if (counting->live_note_count == LIVE_NOTE_LIMIT)
+	if (counting->note_count == LIVE_NOTE_LIMIT)
 		return;
-	text = counting->live_notes[counting->live_note_count];
+	text = counting->note_texts[counting->note_count];
 	va_start(arguments, format);
 	vsnprintf(text, LIVE_NOTE_SIZE, format, arguments);
 	va_end(arguments);
-	vector_for_each(said, &counting->notes)
-		if (text_equal(*said, text))
+	for (size_t i = 0; i < counting->note_count; i++)
+		if (text_equal(counting->notes[i], text))
 			return;
-	counting->live_note_count++;
-	counting->notes.items[counting->notes.count++] = text;
+	counting->notes[counting->note_count++] = text;
 }
 
 /* An exiting child takes its copy of a group apart bit by bit, and reads fail meanwhile. */
-ssize_t read_group(const struct counting *counting, int fd, void *into, int descriptors)
+static ssize_t read_patiently(const struct kernel *kernel, int fd, void *into, size_t size)
 {
-	const struct kernel *kernel = counting->options.kernel;
-	size_t size = group_values_size((size_t)descriptors);
 	ssize_t got = kernel->read(kernel->context, fd, into, size);
 
 	for (int try = 0; got == -ECHILD && try < EAGER_RETRIES + PATIENT_RETRIES; try++) {
@@ -52,6 +40,36 @@ ssize_t read_group(const struct counting *counting, int fd, void *into, int desc
 			nanosleep(&(struct timespec){ .tv_nsec = PATIENT_WAIT_NS }, NULL);
 		got = kernel->read(kernel->context, fd, into, size);
 	}
+	return got;
+}
+
+/* When its CPU goes offline, each member of a group stops and becomes a group of its own. */
+static void gather_split_group(const struct counting *counting, const struct reading *reading,
+			       const struct open_group *open_group)
+{
+	uint64_t words[sizeof(struct group_values) / sizeof(uint64_t) + 1];
+	const struct group_values *alone = (const struct group_values *)words;
+
+	for (int i = 1; i < reading->member_count; i++)
+		counting->scratch->values[i] = read_patiently(counting->kernel, open_group->fds[i],
+							      words, sizeof(words)) > 0
+						       ? alone->values[0]
+						       : open_group->last->values[i];
+}
+
+static bool is_split(const struct reading *reading, ssize_t got)
+{
+	return got > 0 && got != (ssize_t)values_size(reading);
+}
+
+ssize_t group_read(const struct counting *counting, const struct reading *reading,
+		   const struct open_group *open_group)
+{
+	ssize_t got = read_patiently(counting->kernel, open_group->fds[0], counting->scratch,
+				     values_size(reading));
+
+	if (is_split(reading, got))
+		gather_split_group(counting, reading, open_group);
 	return got;
 }
 
@@ -63,111 +81,62 @@ static uint64_t advance(uint64_t *last, uint64_t now)
 	return gain;
 }
 
-static void add_gains(const struct counting *counting, struct reading *reading,
-		      struct open_group *open_group)
+void group_add_gains(const struct counting *counting, struct reading *reading,
+		     struct open_group *open_group)
 {
-	const struct group_values *now = reading->paused ? open_group->at_pause : counting->scratch;
+	const struct group_values *now = counting->scratch;
 	struct group_values *last = open_group->last;
-	uint64_t enabled_ns = advance(&last->enabled_ns, now->enabled_ns);
 
 	/* Bound to a CPU, a task's event is enabled wherever the task is, but runs only there. */
-	reading->enabled_ns = MAX(reading->enabled_ns, enabled_ns);
+	open_group->enabled_ns += advance(&last->enabled_ns, now->enabled_ns);
+	reading->enabled_ns = MAX(reading->enabled_ns, open_group->enabled_ns);
 	reading->running_ns += advance(&last->running_ns, now->running_ns);
 	for (int i = 0; i < reading->member_count; i++) {
-		bool is_level =
-			reading->has_levels &&
-			event_in_member(counting->measurement, reading->first_member + i)->snapshot;
-
-		reading->counts[i].raw +=
-			is_level ? now->values[i] : advance(&last->values[i], now->values[i]);
+		if (reading->has_levels &&
+		    measurement_event_of(counting->measurement, reading->first_member + i)
+			    ->snapshot)
+			reading->raw[i] = now->values[i];
+		else
+			reading->raw[i] += advance(&last->values[i], now->values[i]);
 	}
 }
 
-/* When its CPU goes offline, each member of a group stops and becomes a group of its own. */
-static void gather_split_group(const struct counting *counting, const struct reading *reading,
-			       const struct open_group *open_group)
+bool reading_reopen(struct counting *counting, struct reading *reading)
 {
-	uint64_t words[sizeof(struct group_values) / sizeof(uint64_t) + 1];
-	const struct group_values *alone = (const struct group_values *)words;
-
-	for (int i = 1; i < reading->member_count; i++)
-		counting->scratch->values[i] =
-			read_group(counting, open_group->fds[i], words, 1) > 0
-				? alone->values[0]
-				: open_group->last->values[i];
-}
-
-static bool is_whole(const struct reading *reading, ssize_t got)
-{
-	return got == (ssize_t)group_values_size((size_t)reading->descriptors);
-}
-
-static void carry_unread(struct counting *counting, const struct reading *reading,
-			 struct open_group *open_group)
-{
-	ssize_t got =
-		read_group(counting, open_group->fds[0], counting->scratch, reading->descriptors);
-	const struct group_values *now = counting->scratch;
-	struct group_values *last = open_group->last, *carried;
-
-	if (got <= 0)
-		return;
-	if (!is_whole(reading, got))
-		gather_split_group(counting, reading, open_group);
-	if (!open_group->carried)
-		open_group->carried = arena_alloc(counting->arena, 1,
-						  group_values_size((size_t)reading->descriptors));
-	carried = open_group->carried;
-	carried->enabled_ns += advance(&last->enabled_ns, now->enabled_ns);
-	carried->running_ns += advance(&last->running_ns, now->running_ns);
-	for (int i = 0; i < reading->member_count && !reading->has_levels; i++)
-		carried->values[i] += advance(&last->values[i], now->values[i]);
-}
-
-static void add_carried(struct reading *reading, struct group_values *carried)
-{
-	reading->enabled_ns += carried->enabled_ns;
-	reading->running_ns += carried->running_ns;
-	for (int i = 0; i < reading->member_count; i++)
-		reading->counts[i].raw += carried->values[i];
-	memset(carried, 0, group_values_size((size_t)reading->descriptors));
-}
-
-bool group_reopen(struct counting *counting, struct reading *reading, struct open_group *open_group)
-{
-	const struct kernel *kernel = counting->options.kernel;
+	struct open_group *open_group = reading->open_groups.items;
 	struct attempt failed;
 
-	if (is_open(open_group))
-		carry_unread(counting, reading, open_group);
+	if (is_open(open_group) && group_read(counting, reading, open_group) > 0)
+		group_add_gains(counting, reading, open_group);
 	group_close(counting, reading, open_group);
 	if (group_open(counting, reading, open_group, &failed))
 		return false;
 	if (counting->enabled)
-		kernel->ioctl(kernel->context, open_group->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+		group_switch(counting, open_group, true);
 	return true;
 }
 
-bool group_revive(struct counting *counting, struct reading *reading, struct open_group *open_group)
+bool reading_revive(struct counting *counting, struct reading *reading)
 {
+	const struct open_group *open_group = reading->open_groups.items;
+
 	if (is_open(open_group) &&
-	    is_whole(reading, read_group(counting, open_group->fds[0], counting->scratch,
-					 reading->descriptors)))
+	    group_read(counting, reading, open_group) == (ssize_t)values_size(reading))
 		return true;
-	if (!group_reopen(counting, reading, open_group))
+	if (!reading_reopen(counting, reading))
 		return false;
 	reading->incomplete |= counting->was_enabled;
 	if (counting->was_enabled && !reading->cgroup)
 		live_note(counting,
 			  "CPU %d came online, and its first moments could not be counted",
-			  open_group->cpu);
+			  reading->cpu);
 	return true;
 }
 
 static void lose_pinned(struct counting *counting, struct reading *reading)
 {
 	live_note(counting, "the pinned event %s could not keep a counter: drop its modifier D",
-		  event_in_member(counting->measurement, reading->first_member)->name);
+		  measurement_event_of(counting->measurement, reading->first_member)->name);
 	reading->lost = true;
 }
 
@@ -175,41 +144,19 @@ static void lose_pinned(struct counting *counting, struct reading *reading)
 static void restart_pinned(struct counting *counting, struct reading *reading,
 			   struct open_group *open_group)
 {
-	const struct kernel *kernel = counting->options.kernel;
-
 	lose_pinned(counting, reading);
-	if (counting->enabled &&
-	    kernel->ioctl(kernel->context, open_group->fds[0], PERF_EVENT_IOC_ENABLE, 0) == 0 &&
-	    read_group(counting, open_group->fds[0], counting->scratch, reading->descriptors) > 0)
-		memcpy(open_group->last, counting->scratch,
-		       group_values_size((size_t)reading->descriptors));
+	if (counting->enabled && group_switch(counting, open_group, true) == 0 &&
+	    group_read(counting, reading, open_group) > 0)
+		memcpy(open_group->last, counting->scratch, values_size(reading));
 }
 
 static int read_open_group(struct counting *counting, struct reading *reading,
 			   struct open_group *open_group, struct pmustat_diag *diag)
 {
-	ssize_t got;
+	ssize_t got = group_read(counting, reading, open_group);
 
-	if (!is_open(open_group)) {
-		group_revive(counting, reading, open_group);
-		return 0;
-	}
-	if (reading->paused) {
-		add_gains(counting, reading, open_group);
-		return 0;
-	}
-	got = read_group(counting, open_group->fds[0], counting->scratch, reading->descriptors);
-	if (is_whole(reading, got)) {
-		add_gains(counting, reading, open_group);
-	} else if (got > 0) {
-		gather_split_group(counting, reading, open_group);
-		add_gains(counting, reading, open_group);
-		if (reading->pid == EVERY_TASK) {
-			live_note(counting, "CPU %d went offline: its counts up to then are kept",
-				  open_group->cpu);
-			group_close(counting, reading, open_group);
-			group_revive(counting, reading, open_group);
-		}
+	if (got > 0) {
+		group_add_gains(counting, reading, open_group);
 	} else if (got == 0 && !is_clock(reading)) {
 		restart_pinned(counting, reading, open_group);
 	} else if (got == -ECHILD) {
@@ -220,96 +167,98 @@ static int read_open_group(struct counting *counting, struct reading *reading,
 		return diag_fail(diag, got ? (int)got : -EIO, NULL, "cannot read the counters: %s",
 				 strerror(got ? (int)-got : EIO));
 	}
+	if (is_split(reading, got) && !follows_task(reading)) {
+		live_note(counting, "CPU %d went offline: its counts up to then are kept",
+			  reading->cpu);
+		group_close(counting, reading, open_group);
+	}
 	return 0;
-}
-
-void reading_clear(struct reading *reading, struct count *counts)
-{
-	reading->counts = counts;
-	reading->enabled_ns = reading->running_ns = 0;
-	reading->lost = false;
-	for (int i = 0; i < reading->member_count; i++)
-		counts[i] = (struct count){ .member = (uint32_t)(reading->first_member + i),
-					    .site = (uint32_t)reading->site };
 }
 
 static int take_reading(struct counting *counting, struct reading *reading,
 			struct pmustat_diag *diag)
 {
-	int error = 0;
+	vector_for_each(open_group, &reading->open_groups) {
+		int error = is_open(open_group) && !reading->paused
+				    ? read_open_group(counting, reading, open_group, diag)
+				    : 0;
 
-	for (size_t i = 0; !error && i < reading->open_group_count; i++)
-		error = read_open_group(counting, reading, &reading->open_groups[i], diag);
-	if (reading->open_groups->carried)
-		add_carried(reading, reading->open_groups->carried);
+		if (error)
+			return error;
+		if (!is_open(open_group))
+			reading_revive(counting, reading);
+		open_group->enabled_ns = 0;
+	}
 	/* Beside others' events, a cgroup's group can start a moment after its clock does. */
-	if (reading->cgroup && reading->running_ns && reading->running_ns < reading->enabled_ns &&
-	    needs_no_counter(counting, reading))
-		reading->enabled_ns = reading->running_ns;
+	if (reading->cgroup && reading->running_ns && !reading->needs_counter)
+		reading->enabled_ns = MIN(reading->enabled_ns, reading->running_ns);
+	/* The total is held against the task's clock, which runs on every CPU. */
+	reading->total_enabled_ns += reading->enabled_ns;
 	if (reading->keeps_to_cpus)
 		reading->enabled_ns = reading->running_ns;
 	reading->has_lagged = reading->has_fractions && fractions_lag(counting, reading);
-	reading->total_enabled_ns += reading->enabled_ns;
-	return error;
+	return 0;
 }
 
 /* A reading that was lost has no times of its own: it was due for as long as its neighbours. */
-static void time_lost_readings(struct reading *readings, size_t reading_count)
+static void time_lost_readings(const reading_list *site)
 {
 	uint64_t longest_ns = 1;
 
-	for (size_t i = 0; i < reading_count; i++)
-		longest_ns = MAX(longest_ns, readings[i].enabled_ns);
-	for (size_t i = 0; i < reading_count; i++)
-		if (readings[i].lost)
-			readings[i].enabled_ns = longest_ns;
+	vector_for_each(reading, site)
+		longest_ns = MAX(longest_ns, reading->enabled_ns);
+	vector_for_each(reading, site)
+		if (reading->lost)
+			reading->enabled_ns = longest_ns;
 }
 
-void reading_publish(struct counting *counting, const struct reading *reading)
+static uint32_t flags_of(const struct counting *counting, const struct reading *reading)
 {
+	if (!counting->was_enabled && !reading->enabled_ns)
+		return COUNT_DISABLED;
+	if (counting->misses_work || counting->missed_work || reading->incomplete ||
+	    (counting->misses_core_events && reading->core_type != NONE))
+		return COUNT_INCOMPLETE;
+	return 0;
+}
+
+void reading_publish(struct counting *counting, struct reading *reading)
+{
+	uint32_t flags = flags_of(counting, reading);
+
 	for (int i = 0; i < reading->member_count; i++) {
-		struct count *count = &counting->counts[counting->length];
+		int member = reading->first_member + i;
+		bool lags = reading->has_lagged && !flags &&
+			    needs_slots_leader("x86", member_counter(counting, member));
 
-		if (reading->repeats_package &&
-		    counter_in_member(counting->measurement, reading->first_member + i)
-			    ->per_package)
-			continue;
-		if (count != &reading->counts[i])
-			*count = reading->counts[i];
-		count->enabled_ns = reading->enabled_ns;
-		count->running_ns = reading->running_ns;
-		if (!counting->was_enabled && !reading->enabled_ns)
-			count->flags = COUNT_DISABLED;
-		else if (counting->misses_work || counting->missed_work || reading->incomplete ||
-			 (counting->misses_core_events && reading->core_type != NONE))
-			count->flags = COUNT_INCOMPLETE;
-		else if (reading->has_lagged &&
-			 needs_slots_leader("x86", counter_in_member(counting->measurement,
-								     reading->first_member + i)))
-			count->flags = COUNT_LAGGING;
-		counting->length++;
+		if (!reading->repeats_package || !member_counter(counting, member)->per_package)
+			counting->counts[counting->length++] = (struct count){
+				.member = (uint32_t)member,
+				.site = (uint32_t)reading->site,
+				.raw = reading->raw[i],
+				.enabled_ns = reading->enabled_ns,
+				.running_ns = reading->running_ns,
+				.flags = lags ? COUNT_LAGGING : flags,
+			};
+		reading->raw[i] = 0;
 	}
-}
-
-static bool is_pinned_to_task(const struct counting *counting, const struct reading *reading)
-{
-	return reading->pid != EVERY_TASK && !is_clock(reading) &&
-	       counter_in_member(counting->measurement, reading->first_member)->encoding.pinned;
+	reading->enabled_ns = reading->running_ns = 0;
+	reading->lost = reading->incomplete = false;
 }
 
 /*
  * A read hides that a pinned group lost its counters in a child, or in a task that has since ended.
  * Only its clock tells: it is behind those of the groups that were read before it.
  */
-static int take_pinned_readings(struct counting *counting, struct reading *readings,
-				size_t reading_count, uint64_t due_ns, struct pmustat_diag *diag)
+static int take_pinned_readings(struct counting *counting, const reading_list *site,
+				uint64_t due_ns, struct pmustat_diag *diag)
 {
-	for (struct reading *reading = readings; reading < readings + reading_count; reading++) {
+	vector_for_each(reading, site) {
 		uint64_t skew_ns =
 			due_ns / (reading->on_exec ? SKEW_DIVISOR : SWITCHED_SKEW_DIVISOR);
 		int error;
 
-		if (!is_pinned_to_task(counting, reading))
+		if (!reading->is_pinned_to_task)
 			continue;
 		error = take_reading(counting, reading, diag);
 		if (error)
@@ -324,12 +273,11 @@ static int take_pinned_readings(struct counting *counting, struct reading *readi
 }
 
 /* The site's clock never stops. A group that is behind it was not switched on in some child. */
-static void find_missed_switches(struct counting *counting, struct reading *readings,
-				 size_t reading_count)
+static void find_missed_switches(struct counting *counting, const reading_list *site)
 {
-	uint64_t due_ns = readings->total_enabled_ns;
+	uint64_t due_ns = site->items->total_enabled_ns;
 
-	for (struct reading *group = readings; group < readings + reading_count; group++) {
+	vector_for_each(group, site) {
 		if (group->total_enabled_ns + due_ns / SWITCHED_SKEW_DIVISOR + NS_PER_MS >= due_ns)
 			continue;
 		live_note(counting,
@@ -338,73 +286,72 @@ static void find_missed_switches(struct counting *counting, struct reading *read
 	}
 }
 
-static int read_site(struct counting *counting, struct reading *readings, size_t reading_count,
-		     struct pmustat_diag *diag)
+static int read_site(struct counting *counting, const reading_list *site, struct pmustat_diag *diag)
 {
-	struct count *counts = &counting->counts[counting->length];
 	uint64_t longest_ns = 0;
 	bool lost = false, has_pinned = false;
 	int error = 0;
 
-	for (size_t i = 0; !error && i < reading_count; i++) {
-		reading_clear(&readings[i], counts);
-		counts += readings[i].member_count;
-		if (is_pinned_to_task(counting, &readings[i])) {
-			has_pinned = true;
+	for (size_t i = 0; !error && i < site->count; i++) {
+		struct reading *reading = &site->items[i];
+
+		has_pinned |= reading->is_pinned_to_task;
+		if (reading->is_pinned_to_task)
 			continue;
-		}
-		error = take_reading(counting, &readings[i], diag);
-		longest_ns = MAX(longest_ns, readings[i].total_enabled_ns);
-		lost |= readings[i].lost;
+		error = take_reading(counting, reading, diag);
+		longest_ns = MAX(longest_ns, reading->total_enabled_ns);
+		lost |= reading->lost;
 	}
 	if (!error && has_pinned)
-		error = take_pinned_readings(counting, readings, reading_count, longest_ns, diag);
+		error = take_pinned_readings(counting, site, longest_ns, diag);
 	if (error)
 		return error;
 	if (lost || has_pinned)
-		time_lost_readings(readings, reading_count);
-	if (counting->run.may_pause && is_clock(readings) && !lost && !has_pinned)
-		find_missed_switches(counting, readings, reading_count);
-	if (counting->core_type_ns && !split_time_by_core_type(counting, readings, reading_count))
-		live_note(counting, STRAY_NOTE);
-	for (size_t i = 0; i < reading_count; i++) {
-		reading_publish(counting, &readings[i]);
-		readings[i].incomplete = false;
-	}
+		time_lost_readings(site);
+	else if (counting->run.may_pause && is_clock(site->items))
+		find_missed_switches(counting, site);
+	if (counting->core_type_ns)
+		split_time_by_core_type(counting, site);
+	vector_for_each(reading, site)
+		reading_publish(counting, reading);
 	return 0;
+}
+
+void frame_make_room(struct counting *counting)
+{
+	size_t member_count = 0;
+
+	vector_for_each(reading, &counting->readings)
+		member_count += (size_t)reading->member_count;
+	counting->counts = arena_array(counting->arena, struct count, member_count);
 }
 
 void frame_begin(struct counting *counting)
 {
-	drop_delivered_notes(counting);
 	counting->length = 0;
 	if (counting->core_type_ns)
-		memset(counting->core_type_ns, 0,
-		       counting->measurement->selection->core_types.count * sizeof(uint64_t));
+		memset(counting->core_type_ns, 0, counting->types->count * sizeof(uint64_t));
+	follow_cpus(counting, false);
 }
 
 int counting_read(struct counting *counting, struct frame *frame, struct pmustat_diag *diag)
 {
-	struct reading *readings;
+	const reading_list *all = &counting->readings;
 
 	frame_begin(counting);
-	follow_cpus(counting, false);
 	check_remade_cgroups(counting);
-	readings = counting->readings.items;
 	if (counting->missed_work)
 		live_note(counting, "a CPU came online and went again before it could be counted");
-	for (size_t first = 0, end = 0; first < counting->readings.count; first = end) {
+	for (size_t next = 0; next < all->count;) {
+		reading_list site = { .items = &all->items[next] };
 		int error;
 
-		while (end < counting->readings.count && readings[end].site == readings[first].site)
-			end++;
-		error = read_site(counting, &readings[first], end - first, diag);
+		for (; next < all->count && all->items[next].site == site.items->site; next++)
+			site.count++;
+		error = read_site(counting, &site, diag);
 		if (error)
 			return error;
 	}
-	counting->notes_delivered = true;
-	counting->missed_work = false;
-	counting->was_enabled = counting->enabled || counting->awaits_exec;
 	*frame = (struct frame){
 		.run = counting->run.run,
 		.pass = counting->run.pass,
@@ -415,18 +362,22 @@ int counting_read(struct counting *counting, struct frame *frame, struct pmustat
 		.counts = counting->counts,
 		.length = counting->length,
 		.core_type_ns = counting->core_type_ns,
-		.notes = counting->notes,
+		.notes = { .items = counting->notes, .count = counting->note_count },
 	};
+	counting->note_count = 0;
+	counting->missed_work = false;
+	counting->was_enabled = counting->enabled || counting->awaits_exec;
 	return 0;
 }
 
-uint64_t counting_task_ns(struct counting *counting)
+uint64_t counted_task_ns(const struct counting *counting)
 {
 	uint64_t sum_ns = 0, site_ns = 0;
 	int site = NONE;
 
 	vector_for_each(reading, &counting->readings) {
-		const struct group_values *values = reading->open_groups->last;
+		const struct open_group *open_group = reading->open_groups.items;
+		const struct group_values *values = open_group->last;
 
 		if (!follows_task(reading))
 			continue;
@@ -435,8 +386,7 @@ uint64_t counting_task_ns(struct counting *counting)
 			site_ns = 0;
 			site = reading->site;
 		}
-		if (reading->paused && read_group(counting, reading->open_groups->fds[0],
-						  counting->scratch, reading->descriptors) > 0)
+		if (reading->paused && group_read(counting, reading, open_group) > 0)
 			values = counting->scratch;
 		site_ns = MAX(site_ns, values->enabled_ns);
 	}

@@ -52,7 +52,7 @@ struct roaming *roaming_new(const struct counting *counting, const tap_list *tap
 
 static bool refresh(const struct roaming *roaming, const struct roaming_group *track)
 {
-	return tap_read(roaming->counting->options.kernel, track->tap, track->fresh);
+	return tap_read(roaming->counting->kernel, track->tap, track->fresh);
 }
 
 static uint64_t enabled_gain(const struct roaming_group *track)
@@ -120,7 +120,7 @@ static struct roaming_group *read_all(const struct roaming *roaming, uint64_t *t
 
 static bool counts_on(const struct roaming *roaming, const struct tap *tap, int cpu)
 {
-	const core_type_list *types = &roaming->counting->measurement->selection->core_types;
+	const core_type_list *types = roaming->counting->types;
 
 	return tap->cpu == ANY_CPU ? cpus_has(&types->items[tap->reading->core_type].cpus, cpu)
 				   : tap->cpu == cpu;

@@ -1,4 +1,4 @@
-/* Snapshots of a thread that may move between core types. Private to lib/count. */
+/* Snapshots of a thread that may move between core types. */
 #pragma once
 
 #include "source/perf_event/tap.h"

@@ -2,15 +2,6 @@
 
 #include "source/perf_event/roaming.h"
 
-struct snapshots {
-	struct counting *counting;
-	const struct kernel *kernel;
-	tap_list taps;		 /* hardware, then software */
-	tap_list roaming_taps;	 /* on mixed cores, the clocks and hardware are here instead */
-	struct roaming *roaming; /* or NULL */
-	size_t word_count, descriptor_count;
-};
-
 static void unmap_pages(event_page **pages, size_t count)
 {
 	for (size_t i = 0; pages && i < count; i++)
@@ -41,8 +32,7 @@ static void add_taps(struct snapshots *snapshots, struct reading *reading)
 				 ? &snapshots->roaming_taps
 				 : &snapshots->taps;
 
-	for (size_t i = 0; i < reading->open_group_count; i++) {
-		const struct open_group *open_group = &reading->open_groups[i];
+	vector_for_each(open_group, &reading->open_groups) {
 		struct tap tap = { open_group->fds[0], open_group->cpu, snapshots->word_count,
 				   (size_t)reading->descriptors, .reading = reading };
 
@@ -57,31 +47,21 @@ void snapshots_open(struct counting *counting, struct snapshots **out)
 {
 	struct snapshots *snapshots = *out = arena_array(counting->arena, struct snapshots, 1);
 
-	*snapshots = (struct snapshots){ .counting = counting, .kernel = counting->options.kernel };
-	if (snapshots->counting->core_type_ns)
-		snapshots->word_count = ROAMING_DRIFT_WORDS + snapshots->counting->readings.count;
+	*snapshots = (struct snapshots){ .counting = counting, .kernel = counting->kernel };
+	if (counting->core_type_ns)
+		snapshots->word_count = ROAMING_DRIFT_WORDS + counting->readings.count;
 	for (int software = 0; software < 2; software++)
-		vector_for_each(reading, &snapshots->counting->readings)
+		vector_for_each(reading, &counting->readings)
 			if ((reading->core_type == NONE) == software)
 				add_taps(snapshots, reading);
 	if (snapshots->roaming_taps.count)
-		snapshots->roaming = roaming_new(snapshots->counting, &snapshots->roaming_taps);
+		snapshots->roaming = roaming_new(counting, &snapshots->roaming_taps);
 }
 
 void snapshots_close(struct snapshots *snapshots)
 {
 	vector_for_each(tap, &snapshots->taps)
 		unmap_pages(tap->pages, tap->descriptors);
-}
-
-size_t snapshot_words(const struct snapshots *snapshots)
-{
-	return snapshots->word_count;
-}
-
-size_t snapshot_descriptors(const struct snapshots *snapshots)
-{
-	return snapshots->descriptor_count;
 }
 
 bool snapshot_before(const struct snapshots *snapshots, uint64_t *words)
@@ -116,20 +96,22 @@ static void add_differences(struct counting *counting, const tap_list *taps,
 		reading->enabled_ns += group->enabled_ns;
 		reading->running_ns += group->running_ns;
 		for (int i = 0; i < reading->member_count; i++)
-			reading->counts[i].raw += group->values[i];
+			reading->raw[i] += group->values[i];
 		if (is_clock(reading))
 			counting->core_type_ns[reading->core_type] += group->running_ns;
 	}
 }
 
-/* Drift is judged over all the calls, for one context switch can outweigh a short visit. */
-static void charge_excess_drift(struct counting *counting, const uint64_t *drift_ns)
+static void judge_roaming(const reading_list *readings, const uint64_t *differences)
 {
-	for (size_t i = 0; i < counting->readings.count; i++) {
-		struct reading *reading = &counting->readings.items[i];
+	for (size_t i = 0; i < readings->count; i++) {
+		struct reading *reading = &readings->items[i];
+		uint64_t drift_ns = differences[ROAMING_DRIFT_WORDS + i];
 
-		if (drift_ns[i] > reading->running_ns / SKEW_DIVISOR)
-			reading->enabled_ns += drift_ns[i];
+		reading->incomplete = reading->core_type != NONE && differences[ROAMING_STRAY_WORD];
+		/* Judged over all the calls, for one context switch can outweigh a short visit. */
+		if (drift_ns > reading->running_ns / SKEW_DIVISOR)
+			reading->enabled_ns += drift_ns;
 	}
 }
 
@@ -137,20 +119,12 @@ void snapshots_to_frame(struct snapshots *snapshots, const uint64_t *differences
 			struct frame *frame)
 {
 	struct counting *counting = snapshots->counting;
-	struct count *counts = counting->counts;
 
 	frame_begin(counting);
-	follow_cpus(counting, false);
-	vector_for_each(reading, &counting->readings) {
-		reading_clear(reading, counts);
-		reading->incomplete = snapshots->roaming && reading->core_type != NONE &&
-				      differences[ROAMING_STRAY_WORD];
-		counts += reading->member_count;
-	}
 	add_differences(counting, &snapshots->taps, differences);
 	add_differences(counting, &snapshots->roaming_taps, differences);
 	if (snapshots->roaming)
-		charge_excess_drift(counting, &differences[ROAMING_DRIFT_WORDS]);
+		judge_roaming(&counting->readings, differences);
 	vector_for_each(reading, &counting->readings)
 		reading_publish(counting, reading);
 	frame->counts = counting->counts;

@@ -6,18 +6,24 @@
 
 #include "source/perf_event/counting.h"
 
-struct snapshots;
+typedef VECTOR(struct tap) tap_list;
+
+struct snapshots {
+	/* These two are the same for every count of one measurement. */
+	size_t word_count, descriptor_count;
+
+	struct counting *counting;
+	const struct kernel *kernel;
+	tap_list taps;		 /* hardware, then software */
+	tap_list roaming_taps;	 /* on mixed cores, the clocks and hardware are here instead */
+	struct roaming *roaming; /* or NULL */
+};
 
 /* For a count that is open and enabled on the calling thread alone. Its memory is the count's. */
 void snapshots_open(struct counting *counting, struct snapshots **out);
 
 /* Call it before counting_close, but not after a fork: the child has none of the mapped pages. */
 void snapshots_close(struct snapshots *snapshots);
-
-/* A snapshot's length, and the descriptors behind it: the same for every count of one measurement.
- */
-size_t snapshot_words(const struct snapshots *snapshots);
-size_t snapshot_descriptors(const struct snapshots *snapshots);
 
 /*
  * These two read in opposite orders, so that hardware counters see the least of the reading. Each

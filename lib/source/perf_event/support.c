@@ -37,11 +37,6 @@ static bool any_counter(const struct selection *selection, bool (*test)(const st
 	return false;
 }
 
-static const char *name_of(const struct support_check *check, const struct counter *counter)
-{
-	return check->selection->events.items[counter->event].name;
-}
-
 /* "cycles" gains ":u", but "cycles:p" and "cpu/event=1/" only "u". */
 static const char *user_only_name(struct arena *arena, const char *name, bool is_tracepoint)
 {
@@ -286,7 +281,7 @@ static int explain_counter(struct support_check *check, const struct counter *co
 {
 	struct attempt attempt = attempt_for(check, counter);
 
-	attempt.name = name_of(check, counter);
+	attempt.name = check->selection->events.items[counter->event].name;
 	if (is_refusal(error) && attempt.pid == EVERY_TASK &&
 	    test_access(check->options, ACCESS_CPUS, attempt.cpu, check->diag)) {
 		diag_prefix(check->diag, "cannot count %s", attempt.name);

@@ -1,4 +1,4 @@
-/* Asks the kernel about each counter alone. Private to lib/count. */
+/* Asks the kernel about each counter alone. */
 #pragma once
 
 #include "source/perf_event/counting.h"

@@ -6,16 +6,11 @@
  */
 #include "source/perf_event/state.h"
 
-static int send_request(const struct counting *counting, const struct reading *reading,
-			unsigned long request, struct pmustat_diag *diag)
+static int switch_reading(const struct counting *counting, const struct reading *reading, bool on,
+			  struct pmustat_diag *diag)
 {
-	const struct kernel *kernel = counting->options.kernel;
-
-	for (size_t i = 0; i < reading->open_group_count; i++) {
-		const struct open_group *open_group = &reading->open_groups[i];
-		int error = is_open(open_group)
-				    ? kernel->ioctl(kernel->context, open_group->fds[0], request, 0)
-				    : 0;
+	vector_for_each(open_group, &reading->open_groups) {
+		int error = is_open(open_group) ? group_switch(counting, open_group, on) : 0;
 
 		if (error)
 			return diag_fail(diag, error, NULL, "cannot start or stop the counters: %s",
@@ -29,59 +24,31 @@ static bool pauses_by_reading(const struct counting *counting, const struct read
 	return counting->run.may_pause && follows_task(reading);
 }
 
-static int switch_paused_counters(struct counting *counting, unsigned long request,
-				  struct pmustat_diag *diag)
+static int switch_paused_counters(struct counting *counting, bool on, struct pmustat_diag *diag)
 {
 	int error = 0;
 
 	vector_for_each(reading, &counting->readings)
-		if (!error && reading->paused && !needs_no_counter(counting, reading))
-			error = send_request(counting, reading, request, diag);
+		if (!error && reading->paused && reading->needs_counter)
+			error = switch_reading(counting, reading, on, diag);
 	return error;
 }
 
-/* Leaves the values in `count->scratch`. Without them, a pause cannot be told from the rest. */
-static bool read_present(struct counting *counting, const struct reading *reading,
-			 const struct open_group *open_group)
+/* What came before a pause is kept, and what came during it is taken as read already. */
+static void set_paused(struct counting *counting, struct reading *reading, bool paused)
 {
-	if (read_group(counting, open_group->fds[0], counting->scratch, reading->descriptors) ==
-	    (ssize_t)group_values_size((size_t)reading->descriptors))
-		return true;
-	live_note(counting, "a group could not be read when counting was switched on or off");
-	counting->misses_work = true;
-	return false;
-}
-
-static void pause_at_present(struct counting *counting, struct reading *reading)
-{
-	for (size_t i = 0; i < reading->open_group_count; i++) {
-		struct open_group *open_group = &reading->open_groups[i];
-
-		memcpy(open_group->at_pause,
-		       read_present(counting, reading, open_group) ? counting->scratch
-								   : open_group->last,
-		       group_values_size((size_t)reading->descriptors));
+	vector_for_each(open_group, &reading->open_groups) {
+		if (group_read(counting, reading, open_group) != (ssize_t)values_size(reading)) {
+			live_note(counting,
+				  "a group could not be read when counting was switched on or off");
+			counting->misses_work = true;
+		} else if (paused) {
+			group_add_gains(counting, reading, open_group);
+		} else {
+			memcpy(open_group->last, counting->scratch, values_size(reading));
+		}
 	}
-	reading->paused = true;
-}
-
-/* What came during the pause is taken as read already. */
-static void resume(struct counting *counting, struct reading *reading)
-{
-	const struct group_values *now = counting->scratch;
-
-	for (size_t i = 0; i < reading->open_group_count; i++) {
-		const struct open_group *open_group = &reading->open_groups[i];
-
-		if (!read_present(counting, reading, open_group))
-			continue;
-		open_group->last->enabled_ns += now->enabled_ns - open_group->at_pause->enabled_ns;
-		open_group->last->running_ns += now->running_ns - open_group->at_pause->running_ns;
-		for (int k = 0; k < reading->member_count; k++)
-			open_group->last->values[k] +=
-				now->values[k] - open_group->at_pause->values[k];
-	}
-	reading->paused = false;
+	reading->paused = paused;
 }
 
 int start_pausable_groups(struct counting *counting, struct pmustat_diag *diag)
@@ -91,36 +58,29 @@ int start_pausable_groups(struct counting *counting, struct pmustat_diag *diag)
 	for (size_t i = counting->readings.count; !error && i-- > 0;) {
 		struct reading *reading = &counting->readings.items[i];
 
-		if (!pauses_by_reading(counting, reading))
-			continue;
-		for (size_t k = 0; k < reading->open_group_count; k++)
-			reading->open_groups[k].at_pause =
-				arena_alloc(counting->arena, 1,
-					    group_values_size((size_t)reading->descriptors));
-		reading->paused = !reading->on_exec;
-		if (reading->paused && needs_no_counter(counting, reading))
-			error = send_request(counting, reading, PERF_EVENT_IOC_ENABLE, diag);
+		reading->paused = pauses_by_reading(counting, reading) && !reading->on_exec;
+		if (reading->paused && !reading->needs_counter)
+			error = switch_reading(counting, reading, true, diag);
 	}
 	return error;
 }
 
-/* A site's clocks start last and stop first, so that they never outrun a group that kept running.
- */
+/* A site's clocks start last and stop first, so they never outrun a group that kept running. */
 int counting_enable(struct counting *counting, struct pmustat_diag *diag)
 {
 	int error = 0;
 
 	/* The second round reaches a child that was forked during the first. */
 	for (int round = 0; !error && counting->run.may_pause && round < 2; round++)
-		error = switch_paused_counters(counting, PERF_EVENT_IOC_ENABLE, diag);
+		error = switch_paused_counters(counting, true, diag);
 
 	for (size_t i = counting->readings.count; !error && i-- > 0;) {
 		struct reading *reading = &counting->readings.items[i];
 
 		if (reading->paused)
-			resume(counting, reading);
+			set_paused(counting, reading, false);
 		else if (!counting->awaits_exec || !reading->on_exec)
-			error = send_request(counting, reading, PERF_EVENT_IOC_ENABLE, diag);
+			error = switch_reading(counting, reading, true, diag);
 	}
 	counting->awaits_exec = false;
 	counting->enabled = counting->was_enabled = true;
@@ -135,10 +95,10 @@ int counting_disable(struct counting *counting, struct pmustat_diag *diag)
 		struct reading *reading = &counting->readings.items[i];
 
 		if (!pauses_by_reading(counting, reading))
-			error = send_request(counting, reading, PERF_EVENT_IOC_DISABLE, diag);
+			error = switch_reading(counting, reading, false, diag);
 		else if (!reading->paused)
-			pause_at_present(counting, reading);
+			set_paused(counting, reading, true);
 	}
 	counting->awaits_exec = counting->enabled = false;
-	return error ? error : switch_paused_counters(counting, PERF_EVENT_IOC_DISABLE, diag);
+	return error ? error : switch_paused_counters(counting, false, diag);
 }

@@ -1,6 +1,7 @@
-/* One open group, as snapshots read it. Private to lib/count. */
+/* One open group, as snapshots read it. */
 #pragma once
 
+#include "source/perf_event/snapshot.h"
 #include "source/perf_event/state.h"
 #include "source/perf_event/user_read.h"
 
@@ -12,8 +13,6 @@ struct tap {
 	event_page **pages; /* NULL where it takes a system call */
 	struct reading *reading;
 };
-
-typedef VECTOR(struct tap) tap_list;
 
 static inline struct group_values *tap_values(const struct tap *tap, uint64_t *snapshot)
 {

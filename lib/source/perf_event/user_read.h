@@ -1,4 +1,4 @@
-/* Reads a group's counters without a system call. Private to lib/count. */
+/* Reads a group's counters without a system call. */
 #pragma once
 
 #include "source/perf_event/attempt.h"
