@@ -43,6 +43,15 @@ int handle_recover(struct pmustat *stat, struct pmustat_diag *diag)
 	return diag_no_memory(diag);
 }
 
+void handle_note(struct pmustat *stat, const char *note)
+{
+	vector_for_each(said, &stat->notes)
+		if (text_equal(*said, note))
+			return;
+	note = arena_strdup(stat->arena, note);
+	vector_push(stat->arena, &stat->notes, note);
+}
+
 int handle_check(const struct pmustat *stat, struct pmustat_diag *diag)
 {
 	if (!stat)
@@ -108,6 +117,8 @@ static int set_up(struct pmustat *stat, const struct pmustat_options *options,
 	if (error)
 		return error;
 	stat->clock = source_find(&session->sources, &accounting_source);
+	if (session->measurement.selection->core_types.count > 1)
+		stat->mixed_types = session->measurement.selection->core_types.count;
 	stat->opened_ns = monotonic_ns();
 	stat->opened_cpu_ns = process_cpu_ns();
 	if (stat->covers_process)
@@ -152,8 +163,8 @@ int pmustat_open(const struct pmustat_options *options, struct pmustat **out,
 	error = take_options(options, &known, diag);
 	if (error)
 		return error;
-	stat = malloc(
-		sizeof(*stat)); /* it holds the recovery point's memory, so it cannot use it */
+	/* It holds the recovery point's memory, so it cannot use it. */
+	stat = malloc(sizeof(*stat));
 	if (!stat)
 		return diag_no_memory(diag);
 	*stat = (struct pmustat){

@@ -64,6 +64,7 @@ struct pmustat {
 	volatile bool *is_own_process; /* on a page that a fork wipes */
 	size_t thread_descriptors;     /* for each thread that counts */
 	size_t word_count;	       /* of a region's totals */
+	size_t mixed_types;	       /* how many core types there are; 0 unless they are mixed */
 	const struct source *clock;    /* its group has the members of duration_time */
 	locale_t c_locale;
 	bool covers_process; /* PMUSTAT_WHOLE_PROCESS: no thread has counters of its own */
@@ -112,6 +113,9 @@ int handle_recover(struct pmustat *stat, struct pmustat_diag *diag);
 	CLEANUP(handle_leave) __attribute__((unused)) struct visit visit = handle_enter(stat); \
 	ON_OUT_OF_MEMORY(&(stat)->abandoned)                                                   \
 	return handle_recover(stat, diag)
+
+/* Needs the lock. However often a note comes, it is kept once. */
+void handle_note(struct pmustat *stat, const char *note);
 
 /* These need the lock. A thread that cannot count still gets a state, and `why` says why not. */
 struct thread_state *thread_add(struct pmustat *stat, int *error, struct pmustat_diag *why);

@@ -6,6 +6,7 @@ enum {
 	MEMBER_RAW,
 	MEMBER_ENABLED,
 	MEMBER_RUNNING,
+	MEMBER_INCOMPLETE, /* the reads that missed some work */
 	MEMBER_WORDS
 };
 
@@ -24,8 +25,7 @@ uint64_t process_cpu_ns(void)
 
 int process_open(struct pmustat *stat, struct pmustat_diag *diag)
 {
-	size_t words = member_count(stat) * MEMBER_WORDS +
-		       stat->session.measurement.selection->core_types.count;
+	size_t words = member_count(stat) * MEMBER_WORDS + stat->mixed_types;
 
 	stat->word_count = WORD_SNAPSHOT + words;
 	stat->process_words = arena_array(stat->arena, uint64_t, words);
@@ -41,17 +41,19 @@ int process_snapshot(struct pmustat *stat, uint64_t *words)
 
 	if (error)
 		return error;
-	for (const struct count *count = frame.counts; count < frame.counts + frame.length;
-	     count++) {
+	for (size_t i = 0; i < frame.length; i++) {
+		const struct count *count = &frame.counts[i];
 		uint64_t *sum = sums + (size_t)count->member * MEMBER_WORDS;
 
 		sum[MEMBER_RAW] += count->raw;
 		sum[MEMBER_ENABLED] += count->enabled_ns;
 		sum[MEMBER_RUNNING] += count->running_ns;
+		sum[MEMBER_INCOMPLETE] += (count->flags & COUNT_INCOMPLETE) != 0;
 	}
-	for (size_t i = 0;
-	     frame.core_type_ns && i < stat->session.measurement.selection->core_types.count; i++)
+	for (size_t i = 0; i < stat->mixed_types; i++)
 		type_sums[i] += frame.core_type_ns[i];
+	vector_for_each(note, &frame.notes)
+		handle_note(stat, *note);
 	memcpy(words, sums, (stat->word_count - WORD_SNAPSHOT) * sizeof(*words));
 	return 0;
 }
@@ -62,14 +64,11 @@ struct frame process_frame(struct arena *arena, const struct pmustat *stat, cons
 	struct count *counts = arena_array(arena, struct count, length);
 
 	for (size_t i = 0; i < length; i++, words += MEMBER_WORDS)
-		counts[i] = (struct count){ .member = (uint32_t)i,
-					    .raw = words[MEMBER_RAW],
-					    .enabled_ns = words[MEMBER_ENABLED],
-					    .running_ns = words[MEMBER_RUNNING] };
-	return (struct frame){ .counts = counts,
-			       .length = length,
-			       .core_type_ns =
-				       stat->session.measurement.selection->core_types.count > 1
-					       ? words
-					       : NULL };
+		counts[i] =
+			(struct count){ .member = (uint32_t)i,
+					.raw = words[MEMBER_RAW],
+					.enabled_ns = words[MEMBER_ENABLED],
+					.running_ns = words[MEMBER_RUNNING],
+					.flags = words[MEMBER_INCOMPLETE] ? COUNT_INCOMPLETE : 0 };
+	return (struct frame){ .counts = counts, .length = length, .core_type_ns = words };
 }

@@ -25,20 +25,20 @@ static SELDOM int complain(struct pmustat *stat, int error, const char *note)
 {
 	HOLD_HANDLE(stat, NULL);
 
-	vector_for_each(said, &stat->notes)
-		if (*said == note)
-			return error;
-	(void)vector_push(stat->arena, &stat->notes, note);
+	handle_note(stat, note);
 	return error;
+}
+
+static struct names *children_of(struct pmustat *stat, int parent)
+{
+	return parent == NONE ? &stat->outermost : &stat->regions.items[parent].children;
 }
 
 /* Gives its index, or -errno. */
 static int find_region(struct pmustat *stat, int parent, const char *name)
 {
-	struct names *siblings =
-		parent == NONE ? &stat->outermost : &stat->regions.items[parent].children;
 	struct region region = { .parent = parent, .children.exact_case = true };
-	int index = names_find(siblings, name);
+	int index = names_find(children_of(stat, parent), name);
 
 	if (index != NONE)
 		return index;
@@ -51,8 +51,7 @@ static int find_region(struct pmustat *stat, int parent, const char *name)
 						    stat->regions.items[parent].path, name);
 	region.ended_totals = arena_array(stat->arena, uint64_t, stat->word_count);
 	vector_push(stat->arena, &stat->regions, region);
-	siblings = parent == NONE ? &stat->outermost : &stat->regions.items[parent].children;
-	names_put(stat->arena, siblings, region.name, index);
+	names_put(stat->arena, children_of(stat, parent), region.name, index);
 	return index;
 }
 
@@ -133,7 +132,6 @@ int pmustat_begin(struct pmustat *stat, const char *region)
 {
 	struct thread_state *thread;
 	struct node *node;
-	bool started;
 
 	if (!stat || !*stat->is_own_process)
 		return handle_check(stat, NULL);
@@ -152,13 +150,12 @@ int pmustat_begin(struct pmustat *stat, const char *region)
 	}
 	node = thread->current = thread->current->last_child;
 	node->start[WORD_WALL_NS] = monotonic_ns();
-	started = thread->snapshots
-			  ? snapshot_before(thread->snapshots, node->start + WORD_SNAPSHOT)
-			  : stat->covers_process &&
-				    !process_snapshot(stat, node->start + WORD_SNAPSHOT);
-	node->started = started;
+	node->started = thread->snapshots
+				? snapshot_before(thread->snapshots, node->start + WORD_SNAPSHOT)
+				: stat->covers_process &&
+					  !process_snapshot(stat, node->start + WORD_SNAPSHOT);
 	set_depth(thread, 1);
-	return started ? 0 : -EIO;
+	return node->started ? 0 : -EIO;
 }
 
 static inline void add_word(struct node *node, size_t word, uint64_t gain)

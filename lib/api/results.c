@@ -5,6 +5,11 @@
 #include "base/text.h"
 #include "eval/evaluator.h"
 
+_Static_assert((int)PMUSTAT_EXACT == TRUST_EXACT && (int)PMUSTAT_ESTIMATED == TRUST_ESTIMATED &&
+		       (int)PMUSTAT_SUSPECT == TRUST_SUSPECT &&
+		       (int)PMUSTAT_UNAVAILABLE == TRUST_UNAVAILABLE,
+	       "the public trusts are the model's");
+
 struct pmustat_row {
 	const char *region, *name, *unit;
 	double value;
@@ -26,10 +31,11 @@ struct pmustat_results {
 static const char *keep(struct pmustat_results *results, const char *text)
 {
 	int index = names_find(&results->texts, text);
-	const char *copy = index == NONE ? arena_strdup(results->arena, text) : NULL;
+	const char *copy;
 
 	if (index != NONE)
 		return results->copies.items[index];
+	copy = arena_strdup(results->arena, text);
 	vector_push(results->arena, &results->copies, copy);
 	names_put(results->arena, &results->texts, copy, (int)results->copies.count - 1);
 	return copy;
@@ -52,16 +58,10 @@ static void note_last_row(void *context, const struct note *note)
 
 static void add_row(struct pmustat_results *results, struct pmustat_row row, enum trust trust)
 {
-	static const enum pmustat_trust public_trust[] = {
-		[TRUST_EXACT] = PMUSTAT_EXACT,
-		[TRUST_ESTIMATED] = PMUSTAT_ESTIMATED,
-		[TRUST_SUSPECT] = PMUSTAT_SUSPECT,
-		[TRUST_UNAVAILABLE] = PMUSTAT_UNAVAILABLE,
-	};
 
 	row.name = keep(results, row.name);
 	row.unit = keep(results, row.unit);
-	row.trust = isnan(row.value) ? PMUSTAT_UNAVAILABLE : public_trust[trust];
+	row.trust = isnan(row.value) ? PMUSTAT_UNAVAILABLE : (enum pmustat_trust)trust;
 	vector_push(results->arena, &results->rows, row);
 }
 
@@ -96,6 +96,13 @@ static void add_scope(struct pmustat_results *results, const struct rows *own,
 	}
 }
 
+static void add_site(struct pmustat_row *head, const struct site *site, bool with_its_calls)
+{
+	head->calls += with_its_calls ? site->calls : 0;
+	head->wall_ns += with_its_calls ? site->wall_ns : 0;
+	head->threads = MAX(head->threads, site->thread_count);
+}
+
 static void copy_out(struct pmustat_results *results, const struct results *values,
 		     const struct region_summary *summary)
 {
@@ -107,17 +114,13 @@ static void copy_out(struct pmustat_results *results, const struct results *valu
 	for (size_t scope = 0; scope < values->scope_count; scope++)
 		if (values->scopes[scope].kind == SCOPE_REGION)
 			names_put(arena, &scopes, values->scopes[scope].name, (int)scope);
-	for (size_t i = 0; i < summary->measurement.sites.count; i++) {
-		const struct site *site = &summary->measurement.sites.items[i];
+	/* A name with a slash in it can give two regions one path. */
+	vector_for_each(site, &summary->measurement.sites) {
+		struct pmustat_row *head = &heads[names_find(&scopes, site->scope)];
 
-		heads[names_find(&scopes, site->scope)] =
-			(struct pmustat_row){ .region = site->scope,
-					      .calls = site->calls,
-					      .threads = site->thread_count,
-					      .wall_ns = site->wall_ns };
-		heads->calls += site->nested ? 0 : site->calls;
-		heads->wall_ns += site->nested ? 0 : site->wall_ns;
-		heads->threads = MAX(heads->threads, site->thread_count);
+		head->region = site->scope;
+		add_site(head, site, true);
+		add_site(heads, site, !site->nested);
 	}
 	heads->region = "";
 	results->cpu_outside = (double)summary->measurement.outside_regions_ns / 1e9;
@@ -245,10 +248,7 @@ int pmustat_row_is_metric(const struct pmustat_row *row)
 
 const char *pmustat_trust_name(enum pmustat_trust trust)
 {
-	return trust_name(trust == PMUSTAT_EXACT       ? TRUST_EXACT
-			  : trust == PMUSTAT_ESTIMATED ? TRUST_ESTIMATED
-			  : trust == PMUSTAT_SUSPECT   ? TRUST_SUSPECT
-						       : TRUST_UNAVAILABLE);
+	return trust_name((enum trust)MIN((unsigned)trust, TRUST_UNAVAILABLE));
 }
 
 uint64_t pmustat_row_threads(const struct pmustat_row *row)

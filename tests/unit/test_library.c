@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pmustat.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -101,6 +102,20 @@ START_TEST(a_region_holds_its_inner_ones_and_the_total_counts_them_once)
 }
 END_TEST
 
+START_TEST(a_name_with_a_slash_shares_the_row_of_its_path)
+{
+	count_writes();
+	write_in("solve/step", 1);
+	write_in("solve/step", 1);
+	pmustat_begin(handle, "solve");
+	write_in("step", 10);
+	pmustat_end(handle, "solve");
+	read_results();
+	assert_region("solve/step", 12, 3);
+	assert_region("", 12, 3);
+}
+END_TEST
+
 START_TEST(a_name_is_copied_and_results_outlive_the_handle)
 {
 	char name[] = "a";
@@ -181,6 +196,60 @@ START_TEST(threads_that_have_ended_keep_their_counts_but_not_their_descriptors)
 	pmustat_close(handle);
 	handle = NULL;
 	ck_assert_int_eq(open_descriptors(), before);
+}
+END_TEST
+
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_t writers[800];
+static atomic_bool has_enough_writers;
+static size_t writer_count;
+
+static void *write_behind_gate(void *unused)
+{
+
+	pthread_rwlock_rdlock(&gate);
+	write_watched(1);
+	pthread_rwlock_unlock(&gate);
+	return unused;
+}
+
+static void *start_writers(void *unused)
+{
+	while (!has_enough_writers && writer_count < ARRAY_SIZE(writers) &&
+	       !pthread_create(&writers[writer_count], NULL, write_behind_gate, NULL)) {
+		writer_count++;
+		usleep(1000);
+	}
+	return unused;
+}
+
+START_TEST(a_process_that_starts_threads_during_the_open_is_counted_whole_or_is_suspect)
+{
+	const struct pmustat_options options = {
+		.size = sizeof(options),
+		.events = arena_printf(test_arena, "mem:%p/4:w:u", (void *)&watched),
+		.flags = PMUSTAT_WHOLE_PROCESS,
+	};
+	pthread_t starter;
+
+	pthread_rwlock_wrlock(&gate);
+	ck_assert_int_eq(pthread_create(&starter, NULL, start_writers, NULL), 0);
+	usleep(20000);
+	assert_ok(pmustat_open(&options, &handle, test_diag));
+	has_enough_writers = true;
+	pthread_join(starter, NULL);
+	pmustat_begin(handle, "all");
+	pthread_rwlock_unlock(&gate);
+	for (size_t i = 0; i < writer_count; i++)
+		pthread_join(writers[i], NULL);
+	pmustat_end(handle, "all");
+	read_results();
+	if (*all_notes()) {
+		assert_contains(all_notes(), "starts tasks faster");
+		ck_assert_int_eq(pmustat_row_trust(first_row("all")), PMUSTAT_SUSPECT);
+	} else {
+		assert_region("all", (double)writer_count, 1);
+	}
 }
 END_TEST
 
@@ -470,7 +539,9 @@ void add_tests(TCase *tests)
 {
 	const TTest *const all[] = {
 		a_region_holds_its_inner_ones_and_the_total_counts_them_once,
+		a_name_with_a_slash_shares_the_row_of_its_path,
 		a_name_is_copied_and_results_outlive_the_handle,
+		a_process_that_starts_threads_during_the_open_is_counted_whole_or_is_suspect,
 		an_open_region_is_noted_and_its_inner_ones_make_the_total,
 		threads_that_have_ended_keep_their_counts_but_not_their_descriptors,
 		threads_past_half_the_descriptors_lower_the_trust_and_leave_the_rest_free,
