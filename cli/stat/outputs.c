@@ -77,7 +77,7 @@ int outputs_open(struct arena *arena, const struct stat_options *options,
 static void give_up_report(struct outputs *outputs, const struct pmustat_diag *diag)
 {
 	print_failure(diag);
-	presenter_cleanup(&outputs->presenter);
+	presenter_free(outputs->presenter);
 	outputs->presenter = NULL;
 	outputs->failed = true;
 }
@@ -187,6 +187,7 @@ static int report_profile(struct outputs *outputs, struct pmustat_diag *diag)
 bool outputs_close(struct outputs *outputs, int exit_status)
 {
 	struct pmustat_diag diag;
+
 	if (outputs->measurement->profile && outputs->has_recording)
 		profile_name(
 			outputs->measurement->profile,

@@ -48,12 +48,21 @@ static void name_lone_core_type(struct platform *platform, struct selection *sel
 		selection->core_types = *types;
 }
 
-static int prepare_session(struct stat_command *stat, struct pmustat_diag *diag)
+static int open_session(struct stat_command *stat, const char *main_source, void *context,
+			bool with_topdown, struct pmustat_diag *diag)
 {
 	struct stat_options *options = &stat->options;
 	struct session *session = &stat->session;
 	struct measurement *measurement = &session->measurement;
-	int error = session_resolve(session, diag);
+	int error;
+
+	*session = request_session(&options->what, stat->platform);
+	if (!options->what.simulate) {
+		session->options.main_source = main_source;
+		session->options.context = context;
+	}
+	session->options.request.implied_topdown = with_topdown;
+	error = session_resolve(session, diag);
 
 	if (!error)
 		error = request_complete_target(&options->what, session->resolved, diag);
@@ -112,18 +121,6 @@ static bool may_try_topdown(struct stat_command *stat)
 	    platform_core_types(stat->platform, &types, NULL))
 		return false;
 	return types->count && types->items[0].pmu_name && types->items[0].model;
-}
-
-static int open_session(struct stat_command *stat, const char *main_source, void *context,
-			bool with_topdown, struct pmustat_diag *diag)
-{
-	stat->session = request_session(&stat->options.what, stat->platform);
-	if (!stat->options.what.simulate) {
-		stat->session.options.main_source = main_source;
-		stat->session.options.context = context;
-	}
-	stat->session.options.request.implied_topdown = with_topdown;
-	return prepare_session(stat, diag);
 }
 
 int stat_command_prepare(struct stat_command *stat, const char *main_source, void *context,

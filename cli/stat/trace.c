@@ -5,22 +5,9 @@
 
 #include "base/escape.h"
 
-/* config3 follows sig_data, and is newer than some of the headers that we build with. */
-static uint64_t fourth_config_word(const struct perf_event_attr *attr)
+void trace_open(const char *event, const union wide_attr *wide, pid_t pid, int cpu, int result)
 {
-	enum {
-		OFFSET = 128
-	};
-	uint64_t word = 0;
-
-	if (attr->size >= OFFSET + sizeof(word))
-		memcpy(&word, (const char *)attr + OFFSET, sizeof(word));
-	return word;
-}
-
-void trace_open(const char *event, const struct perf_event_attr *attr, pid_t pid, int cpu,
-		int result)
-{
+	const struct perf_event_attr *attr = &wide->attr;
 	const struct {
 		const char *name;
 		uint64_t value;
@@ -28,7 +15,7 @@ void trace_open(const char *event, const struct perf_event_attr *attr, pid_t pid
 	} fields[] = {
 		{ "config1", attr->config1, true },
 		{ "config2", attr->config2, true },
-		{ "config3", fourth_config_word(attr), true },
+		{ "config3", wide->words[CONFIG3_WORD], true },
 		{ "bp_type", attr->bp_type },
 		{ "read_format", attr->read_format, true },
 		{ "disabled", attr->disabled },

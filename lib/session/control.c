@@ -88,18 +88,6 @@ static bool is_ready(int fd, short events)
 	return poll(&(struct pollfd){ .fd = fd, .events = events }, 1, 0) > 0;
 }
 
-/* Some programs leave out the line break, and perf takes a pause in its place. */
-static bool holds_whole_command(const struct control *control)
-{
-	static const char *const commands[] = { "enable", "disable", "ping" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (control->length == strlen(commands[i]) &&
-		    !memcmp(control->line, commands[i], control->length))
-			return true;
-	return false;
-}
-
 enum control_command control_read(struct control *control)
 {
 	do {
@@ -116,7 +104,10 @@ enum control_command control_read(struct control *control)
 		if (control->length == sizeof(control->line) - 1)
 			return end_line(control);
 	} while (is_ready(control->fd, POLLIN));
-	return holds_whole_command(control) ? end_line(control) : CONTROL_NONE;
+	/* Some programs leave out the line break, and perf takes a pause in its place. */
+	control->line[control->length] = '\0';
+	return name_in_list(control->line, "enable;disable;ping", ';') ? end_line(control)
+								       : CONTROL_NONE;
 }
 
 void control_acknowledge(struct control *control)

@@ -2,16 +2,6 @@
 
 #include <sys/resource.h>
 
-/* config3 came with Linux 6.3, so the build's headers may lack it. */
-enum {
-	CONFIG3_WORD = 16
-};
-
-union wide_attr {
-	uint64_t words[CONFIG3_WORD + 1];
-	struct perf_event_attr attr;
-};
-
 static void describe(const struct attempt *attempt, union wide_attr *wide)
 {
 	const struct encoding *encoding = &attempt->encoding;
@@ -57,7 +47,7 @@ static int open_once(const struct counting_options *options, const struct attemp
 	fd = kernel->open(kernel->context, &wide.attr, attempt->pid, attempt->cpu,
 			  attempt->leader_fd, flags);
 	if (options->trace && attempt->name)
-		options->trace(attempt->name, &wide.attr, attempt->pid, attempt->cpu, fd);
+		options->trace(attempt->name, &wide, attempt->pid, attempt->cpu, fd);
 	return fd;
 }
 

@@ -6,7 +6,7 @@
 #include "source/perf_event/kernel.h"
 
 /* For -v: sees each attempt to open, with its descriptor or -errno. */
-typedef void open_tracer(const char *event, const struct perf_event_attr *attr, pid_t pid, int cpu,
+typedef void open_tracer(const char *event, const union wide_attr *wide, pid_t pid, int cpu,
 			 int result);
 
 struct counting_options {

@@ -28,24 +28,31 @@ static int diagnose_core_type(const struct counting_options *options, const core
 	return 0;
 }
 
+static int check_for_pmu(struct platform *platform, const core_type_list **types,
+			 struct pmustat_diag *diag)
+{
+	int error = platform_core_types(platform, types, diag);
+
+	if (error)
+		return error;
+	vector_for_each(type, *types)
+		if (type->pmu_name)
+			return 0;
+	return explain_no_pmu(platform_machine(platform), diag);
+}
+
 int counting_diagnose(const struct kernel *kernel, struct platform *platform,
 		      struct pmustat_diag *diag)
 {
 	struct counting_options options = { kernel, platform };
 	const core_type_list *types;
-	bool has_pmu = false;
 	int error = test_access(&options, ACCESS_USER_MODE, 0, diag);
 
-	if (!error)
-		error = platform_core_types(platform, &types, diag);
-	if (error)
-		return error;
-	vector_for_each(type, types)
-		has_pmu |= type->pmu_name != NULL;
 	/* No permission would bring a missing PMU back. */
-	if (!has_pmu)
-		return explain_no_pmu(platform_machine(platform), diag);
-	error = test_access(&options, ACCESS_KERNEL_MODE, 0, diag);
+	if (!error)
+		error = check_for_pmu(platform, &types, diag);
+	if (!error)
+		error = test_access(&options, ACCESS_KERNEL_MODE, 0, diag);
 	for (size_t i = 0; !error && i < types->count; i++)
 		error = diagnose_core_type(&options, types, (int)i, diag);
 	return error;
@@ -53,14 +60,8 @@ int counting_diagnose(const struct kernel *kernel, struct platform *platform,
 
 int counting_diagnose_capture(struct platform *platform, struct pmustat_diag *diag)
 {
-	struct machine *machine = platform_machine(platform);
 	const core_type_list *types;
-	int error = platform_core_types(platform, &types, diag);
+	int error = check_for_pmu(platform, &types, diag);
 
-	if (error)
-		return error;
-	vector_for_each(type, types)
-		if (type->pmu_name)
-			return explain_paranoid_level(machine, diag);
-	return explain_no_pmu(machine, diag);
+	return error ? error : explain_paranoid_level(platform_machine(platform), diag);
 }

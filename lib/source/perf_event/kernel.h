@@ -3,7 +3,18 @@
 
 #include <linux/perf_event.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
+
+/* config3 came with Linux 6.3, so the build's headers may lack it. */
+enum {
+	CONFIG3_WORD = 16
+};
+
+union wide_attr {
+	uint64_t words[CONFIG3_WORD + 1];
+	struct perf_event_attr attr;
+};
 
 /* Each returns -errno on failure. */
 struct kernel {

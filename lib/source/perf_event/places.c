@@ -1,6 +1,5 @@
 #include "source/perf_event/places.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -23,6 +22,7 @@ int target_cpus(struct machine *machine, const struct target *target, const stru
 		struct pmustat_diag *diag)
 {
 	const struct cpus *online = machine_online_cpus(machine);
+
 	cpus_for_each(cpu, &target->cpus)
 		if (!cpus_has(online, cpu))
 			return explain_offline_cpu(machine, cpu, diag);
@@ -160,12 +160,10 @@ bool threads_hold(const thread_list *threads, pid_t tid)
 const char *thread_label(struct arena *arena, struct machine *machine, enum scope_kind breakdown,
 			 pid_t tid)
 {
-	char path[sizeof("/proc/-2147483648/comm")];
 	const char *name;
 
 	if (breakdown != SCOPE_THREAD)
 		return arena_printf(arena, "%d", (int)tid);
-	snprintf(path, sizeof(path), "/proc/%d/comm", (int)tid);
-	name = machine_read(machine, path);
+	name = machine_read(machine, arena_printf(arena, "/proc/%d/comm", (int)tid));
 	return arena_printf(arena, "%s-%d", name ? name : "unknown", (int)tid);
 }

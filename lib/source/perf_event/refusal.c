@@ -112,13 +112,6 @@ int explain_paranoid_level(struct machine *machine, struct pmustat_diag *diag)
 				diag);
 }
 
-static int explain_policy(int error, struct pmustat_diag *diag)
-{
-	return diag_fail(
-		diag, error, "`sudo dmesg` or `sudo ausearch -m avc` shows the rule",
-		"a security module (SELinux, AppArmor or lockdown) refuses perf_event_open");
-}
-
 /* `closed` says that the kernel refuses even the least that can be asked. */
 static int explain_access(struct machine *machine, enum access access, bool closed, int error,
 			  struct pmustat_diag *diag)
@@ -133,7 +126,9 @@ static int explain_access(struct machine *machine, enum access access, bool clos
 		return explain_paranoid(&have, access, closed, diag);
 	if (closed && have.filtered)
 		return explain_seccomp(error, diag);
-	return explain_policy(error, diag);
+	return diag_fail(
+		diag, error, "`sudo dmesg` or `sudo ausearch -m avc` shows the rule",
+		"a security module (SELinux, AppArmor or lockdown) refuses perf_event_open");
 }
 
 int test_access(const struct counting_options *options, enum access access, int cpu,
@@ -266,13 +261,6 @@ int explain_descriptor_limit(size_t missing, struct pmustat_diag *diag)
 	return -EMFILE;
 }
 
-static bool watchdog_is_on(struct machine *machine)
-{
-	long setting;
-
-	return machine_read_long(machine, "/proc/sys/kernel/nmi_watchdog", &setting) && setting;
-}
-
 static bool has_perf_events(struct arena *arena, const char *process)
 {
 	const char *folder = arena_printf(arena, "/proc/%s/fd", process);
@@ -314,7 +302,10 @@ int explain_held_counters(struct machine *machine, bool may_be_watchdog, struct 
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	const char *other;
-	if (may_be_watchdog && watchdog_is_on(machine))
+	long watchdog;
+
+	if (may_be_watchdog &&
+	    machine_read_long(machine, "/proc/sys/kernel/nmi_watchdog", &watchdog) && watchdog)
 		return diag_fail(diag, -EBUSY, "`sudo sysctl kernel.nmi_watchdog=0` frees it",
 				 "the NMI watchdog holds a counter");
 	other = find_other_user(scratch, machine);
