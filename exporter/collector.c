@@ -224,18 +224,24 @@ void collector_drop_gone(struct collector *collector, uint64_t gone_before_ns)
 	}
 }
 
-int collector_start(struct collector *collector, struct pmustat_diag *diag)
+static int refuse_levels(struct session *session, struct selection *resolved,
+			 struct pmustat_diag *diag)
 {
-	struct session *session = &collector->session;
-	int error = session_resolve(session, diag);
-
-	if (error)
-		return error;
-	vector_for_each(event, &session->resolved->events)
+	(void)session;
+	vector_for_each(event, &resolved->events)
 		if (event->snapshot)
 			return diag_fail(diag, -EINVAL, "leave it out",
 					 "%s is a level, and only counts can be exported",
 					 event->name);
+	return 0;
+}
+
+int collector_start(struct collector *collector, struct pmustat_diag *diag)
+{
+	struct session *session = &collector->session;
+	int error;
+
+	session->review = refuse_levels;
 	error = session_prepare(session, diag);
 	if (!error && !collector->session.measurement.plan->members.count)
 		return diag_fail(diag, -ENOENT, "'pmustat info' says what is in the way",

@@ -48,30 +48,41 @@ static void name_lone_core_type(struct platform *platform, struct selection *sel
 		selection->core_types = *types;
 }
 
+static int review_events(struct session *session, struct selection *resolved,
+			 struct pmustat_diag *diag)
+{
+	struct stat_command *stat = session->context;
+	struct stat_options *options = &stat->options;
+	int error = request_complete_target(&options->what, resolved, diag);
+
+	if (error)
+		return error;
+	session->options.request.core_wide = options->what.request.core_wide;
+	session->options.target = options->what.target;
+	vector_for_each(note, &options->what.notes)
+		notes_add(stat->arena, &resolved->notes, "%s", *note);
+	if (options->record && !resolved->core_types.count)
+		name_lone_core_type(stat->platform, resolved);
+	return options->shared.platform.sysroot
+		       ? guard_against_sysroot(stat->arena, stat->platform, resolved, diag)
+		       : 0;
+}
+
 static int open_session(struct stat_command *stat, const char *main_source, void *context,
 			bool with_topdown, struct pmustat_diag *diag)
 {
 	struct stat_options *options = &stat->options;
 	struct session *session = &stat->session;
 	struct measurement *measurement = &session->measurement;
-	int error;
 
 	*session = request_session(&options->what, stat->platform);
+	session->review = review_events;
+	session->context = stat;
 	if (!options->what.simulate) {
 		session->options.main_source = main_source;
 		session->options.context = context;
 	}
 	session->options.request.implied_topdown = with_topdown;
-	error = session_resolve(session, diag);
-
-	if (!error)
-		error = request_complete_target(&options->what, session->resolved, diag);
-	if (error)
-		return error;
-	session->options.request = options->what.request;
-	session->options.target = options->what.target;
-	vector_for_each(note, &options->what.notes)
-		notes_add(stat->arena, &session->resolved->notes, "%s", *note);
 	measurement->interval_ns = options->schedule.interval_ns;
 	measurement->repeats = options->repeats;
 	measurement->no_scale = options->no_scale;
@@ -79,15 +90,11 @@ static int open_session(struct stat_command *stat, const char *main_source, void
 	/* A later gate can then name the functions that grew. */
 	if (options->what.simulate && (options->is_profile || options->record))
 		measurement->profile = profile_new(stat->arena, PROFILE_SIMULATED);
-	if (options->record && !session->resolved->core_types.count)
-		name_lone_core_type(stat->platform, session->resolved);
 	if (options->record || options->presentation.format == FORMAT_HTML)
 		job_describe(stat->arena, measurement);
-	if (options->shared.platform.sysroot)
-		error = guard_against_sysroot(stat->arena, stat->platform, session->resolved, diag);
-	if (!error && options->record)
+	if (options->record)
 		measurement->literals = platform_literals(stat->platform);
-	return error ? error : session_prepare(session, diag);
+	return session_prepare(session, diag);
 }
 
 void stat_command_init(struct stat_command *stat)
@@ -142,8 +149,7 @@ int stat_command_prepare(struct stat_command *stat, const char *main_source, voi
 		.command = options->command,
 		.schedule = options->schedule,
 	};
-	/* The diagnosis goes on into the top-down tree where that costs the other counts nothing.
-	 */
+	/* The diagnosis goes on into top-down where that costs the other counts nothing. */
 	if (!main_source && may_try_topdown(stat) &&
 	    !open_session(stat, NULL, context, true, diag) &&
 	    !groups_take_turns(&stat->session.measurement.plan->groups))

@@ -370,8 +370,7 @@ static int finish(struct run *run, struct pmustat_diag *diag)
 	if (last.unfinished)
 		notes_add(run->shared->arena, &last.notes,
 			  "the command ended before a process that it had started, whose later "
-			  "work is not "
-			  "counted; end a script with 'wait' to include it");
+			  "work is not counted; end a script with 'wait' to include it");
 	add_closing_notes(run, &last.notes);
 	/* A command that --timeout ended has not failed. */
 	if (run->request->command)

@@ -10,7 +10,8 @@ static bool takes_part(const struct source_ops *ops, const struct source_options
 				    : ops == source_table[0];
 }
 
-int session_resolve(struct session *session, struct pmustat_diag *diag)
+static int resolve(struct session *session, struct preparation *preparation,
+		   struct pmustat_diag *diag)
 {
 	struct source_options *options = &session->options;
 	struct request request = options->request;
@@ -22,9 +23,9 @@ int session_resolve(struct session *session, struct pmustat_diag *diag)
 	vector_for_each(source, &session->sources)
 		if (source->ops->offer)
 			source->ops->offer(source, session->arena, &request);
-	session->has_implied_metrics = request.implied_metrics;
-	request.implied_topdown &= session->has_implied_metrics;
-	return resolve_request(session->arena, options->platform, &request, &session->resolved,
+	preparation->has_other_answers = request.implied_metrics;
+	request.implied_topdown &= preparation->has_other_answers;
+	return resolve_request(session->arena, options->platform, &request, &preparation->resolved,
 			       diag);
 }
 
@@ -99,15 +100,15 @@ static int prepare_sources(struct session *session, struct pmustat_diag *diag)
 		.plan = arena_array(session->arena, struct measured_plan, 1),
 		.measurement = &session->measurement,
 	};
-	int error = session->resolved ? 0 : session_resolve(session, diag);
+	int error = resolve(session, &preparation, diag);
 
+	if (!error && session->review)
+		error = session->review(session, preparation.resolved, diag);
 	if (error)
 		return error;
 	describe_target(session);
-	preparation.has_other_answers = session->has_implied_metrics;
-	withhold_others_counters(session->resolved, session->sources.items);
-	preparation.resolved = session->resolved;
-	preparation.selection = selection_measured(session->arena, session->resolved);
+	withhold_others_counters(preparation.resolved, session->sources.items);
+	preparation.selection = selection_measured(session->arena, preparation.resolved);
 	*preparation.plan = (struct measured_plan){ .passes = 1, .anchor = NONE };
 	session->measurement.selection = preparation.selection;
 	session->measurement.plan = preparation.plan;
@@ -134,8 +135,6 @@ int session_prepare(struct session *session, struct pmustat_diag *diag)
 		return error;
 	full = *session;
 	*session = unprepared;
-	session->resolved = NULL;
-	session->sources = (source_list){ 0 };
 	session->options.request.short_formulas = true;
 	if (prepare_sources(session, diag) || groups_take_turns(&session->measurement.plan->groups))
 		*session = full;

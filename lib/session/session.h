@@ -9,8 +9,7 @@
 
 typedef VECTOR(struct source) source_list;
 
-/* Set the first two, and zero the rest. A prepared session may be copied, to count another cgroup.
- */
+/* Set the first two, and zero the rest. A prepared one may be copied, to count another cgroup. */
 struct session {
 	struct arena *arena;
 	struct source_options options;
@@ -18,13 +17,16 @@ struct session {
 	/* A caller may fill in the intervals, repeats and rank before session_prepare. */
 	struct measurement measurement;
 
-	struct selection *resolved;
-	bool has_implied_metrics;
+	/*
+	 * May be NULL. It sees what -e and -M came to, before any source does, and may change that
+	 * and the target. A request can be resolved twice.
+	 */
+	int (*review)(struct session *session, struct selection *resolved,
+		      struct pmustat_diag *diag);
+	void *context;
+
 	source_list sources; /* the main one first */
 };
-
-/* Turns -e and -M into `resolved`. Call it only to look at that before session_prepare. */
-int session_resolve(struct session *session, struct pmustat_diag *diag);
 
 /* Gives each source its say on what can be counted. After it the measurement is constant. */
 int session_prepare(struct session *session, struct pmustat_diag *diag);

@@ -214,8 +214,7 @@ static void pass_on(struct workload *workload, const struct wakeup *wakeup)
 	/* The next step of whoever insists would be to kill us, and lose the counts. */
 	if (signal == SIGTERM && monotonic_ns() - workload->first_signal_ns > GRACE_NS)
 		signal = SIGKILL;
-	/* In a script's background job, the workload ignores SIGINT through no choice of its own.
-	 */
+	/* A script's background job ignores SIGINT through no choice of its own. */
 	if (signal == SIGINT && signal_is_ignored(SIGINT) && task_ignores(workload->pid, SIGINT))
 		signal = SIGTERM;
 	kill(workload->pid, signal);

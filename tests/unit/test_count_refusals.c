@@ -1,5 +1,7 @@
 /* What a user is told, and what is counted instead, when the kernel says no. */
 #include "scripted_kernel.h"
+#include "session/session.h"
+#include "source/perf_event/perf_event.h"
 
 #define NO_CAPABILITIES "CapEff:\t0000000000000000\nSeccomp:\t0"
 #define PERFMON_ONLY "CapEff:\t0000004000000000\nSeccomp:\t0"
@@ -368,6 +370,33 @@ START_TEST(a_conflict_that_the_rules_do_not_know_is_planned_around)
 }
 END_TEST
 
+static int add_a_note(struct session *session, struct selection *resolved,
+		      struct pmustat_diag *diag)
+{
+	(void)diag;
+	vector_push(session->arena, &resolved->notes, "reviewed");
+	return 0;
+}
+
+/* Arm's level 1 for the V2 has seven events, and six without its small term. */
+START_TEST(what_a_caller_made_of_the_events_holds_for_the_short_formulas_too)
+{
+	struct perf_event_context context = { &kernel };
+	struct session session = { test_arena, .review = add_a_note };
+
+	start_on("n2-r0p3");
+	put_file(root, "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1",
+		 "0x00000000410fd4f0");
+	script.counters = 7;
+	script.held = _i;
+	session.options = (struct source_options){ fixture.options.platform, .context = &context };
+	vector_push(test_arena, &session.options.request.metrics, "TopdownL1");
+	assert_ok(session_prepare(&session, test_diag));
+	ck_assert_int_eq(session.measurement.plan->groups.items[0].member_count, 7 - _i);
+	assert_contains(joined(&session.measurement.selection->notes), "reviewed");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, NULL, end);
@@ -389,5 +418,7 @@ void add_tests(TCase *tests)
 			    ARRAY_SIZE(shortages));
 	tcase_add_test(tests, a_users_group_that_can_never_run_is_refused_with_the_cause);
 	tcase_add_test(tests, a_weak_group_is_broken_up_instead);
+	tcase_add_loop_test(
+		tests, what_a_caller_made_of_the_events_holds_for_the_short_formulas_too, 0, 2);
 	tcase_add_test(tests, a_conflict_that_the_rules_do_not_know_is_planned_around);
 }

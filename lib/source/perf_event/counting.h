@@ -59,8 +59,7 @@ int counting_open(struct arena *arena, const struct counting_options *options,
 		  struct counting **out, struct pmustat_diag *diag);
 void counting_close(struct counting *counting); /* accepts NULL */
 
-/* The first counting_enable after `start_on_exec` starts only the groups that no exec will start.
- */
+/* After `start_on_exec`, the first counting_enable starts only the groups that no exec will. */
 int counting_enable(struct counting *counting, struct pmustat_diag *diag);
 int counting_disable(struct counting *counting, struct pmustat_diag *diag);
 

@@ -25,8 +25,7 @@ struct kernel {
 	int (*ioctl)(void *context, int fd, unsigned long request, unsigned long argument);
 	void (*close)(void *context, int fd);
 
-	/* Runs `work` in the calling thread while that is on `cpu`, to probe one core type's PMU.
-	 */
+	/* Runs `work` while the calling thread is on `cpu`, to probe one core type's PMU. */
 	int (*run_on_cpu)(void *context, int cpu, int (*work)(void *argument), void *argument);
 };
 

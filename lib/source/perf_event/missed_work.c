@@ -43,8 +43,7 @@ static uint64_t unseen_limit_ns(const struct source_run *run, uint64_t cpu_ns)
 			 (uint64_t)usage->ru_maxrss / 32;
 	uint64_t fast_ns = steps * STEP_NS;
 
-	/* Of a process that is not our child, /proc gives hundredths of a second, and no switches.
-	 */
+	/* Of another's child, /proc gives hundredths of a second, and no switches. */
 	if (!target_is_command(&run->measurement->target))
 		return 4 * CLOCK_TICK_NS + cpu_ns / 50 + fast_ns + system_ns;
 	return CLOCK_TICK_NS + cpu_ns / 50 +

@@ -190,8 +190,7 @@ static bool flip_exclude_guest(const struct support_check *check, struct counter
 	return true;
 }
 
-/* Keeps the first form of the counter that opens. Otherwise gives the error of the form asked for.
- */
+/* Keeps the first form of the counter that opens, or gives the error of the form asked for. */
 static int find_form(struct support_check *check, struct counter *counter)
 {
 	struct counter form = *counter;
