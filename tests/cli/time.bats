@@ -62,6 +62,12 @@ in_each_shape() {
 	causes lock sh -c 'exec 9>file; flock 9; flock -w 0.3 file true; true'
 }
 
+@test "threads that never win an unfair lock wait for it too" {
+	causes lock spend-time hog 500 4 8
+	# Three of the four wait at any moment, and the idle ones must not add to that.
+	near "$(metric time_blocked_lock)" 1.2 0.4
+}
+
 @test "an empty pipe is input and output" {
 	for threads in 0 2; do
 		causes io spend-time io 300 $threads < <(sleep 0.3)

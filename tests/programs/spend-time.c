@@ -17,6 +17,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
 static sem_t turn;
 static uint64_t end_ns;
 static _Atomic uint64_t waited_ns;
@@ -43,6 +44,15 @@ static void hold_lock(void)
 	pthread_mutex_lock(&lock);
 	compute();
 	pthread_mutex_unlock(&lock);
+}
+
+/* The holder takes it again before a thread that it woke can. */
+static void hog_lock(void)
+{
+	pthread_rwlock_wrlock(&table_lock);
+	for (int i = 0; i < 10; i++)
+		compute();
+	pthread_rwlock_unlock(&table_lock);
 }
 
 static void take_turn(void)
@@ -112,7 +122,7 @@ int main(int argc, char **argv)
 		void (*step)(void);
 	} ways[] = { { "user", compute },    { "kernel", call_kernel }, { "lock", hold_lock },
 		     { "turns", take_turn }, { "sleep", doze },		{ "disk", sync_file },
-		     { "io", read_input } };
+		     { "io", read_input },   { "hog", hog_lock } };
 	long threads = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
 	long idlers = argc > 4 ? strtol(argv[4], NULL, 10) : 0;
 	pthread_t ids[1024], idler;

@@ -5,9 +5,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "base/bounds.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/notes.h"
 #include "source/accounting/accounting.h"
 #include "source/accounting/cpu_limits.h"

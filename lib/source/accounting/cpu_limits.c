@@ -1,15 +1,11 @@
 #include "source/accounting/cpu_limits.h"
 
-#include <fcntl.h>
+#include "base/text.h"
+#include "source/accounting/small_file.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "base/bounds.h"
-#include "base/file.h"
-#include "base/text.h"
-#include "source/accounting/waits.h"
 
 /* Only the first line is wanted, and the rest can be long. */
 static struct machine_ticks read_machine_ticks(void)
@@ -20,18 +16,13 @@ static struct machine_ticks read_machine_ticks(void)
 		STEAL = 7
 	};
 	struct machine_ticks ticks = { 0 };
-	char line[256] = "", *cursor = line + strlen("cpu");
-	int fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
+	char line[256], *cursor = line + strlen("cpu");
 
-	if (fd < 0)
+	if (!small_file_read(line, sizeof(line), "/proc/stat"))
 		return ticks;
-	if (read(fd, line, sizeof(line) - 1) > 0) {
-		for (int i = 0; i < STEAL; i++)
-			ticks.busy +=
-				(double)strtoull(cursor, &cursor, 10) * (i != IDLE && i != IOWAIT);
-		ticks.stolen = (double)strtoull(cursor, NULL, 10);
-	}
-	close(fd);
+	for (int i = 0; i < STEAL; i++)
+		ticks.busy += (double)strtoull(cursor, &cursor, 10) * (i != IDLE && i != IOWAIT);
+	ticks.stolen = (double)strtoull(cursor, NULL, 10);
 	return ticks;
 }
 
@@ -39,9 +30,9 @@ static struct machine_ticks read_machine_ticks(void)
 static bool read_throttled_ns(const char *path, uint64_t *ns)
 {
 	static const char label[] = "\nthrottled_";
-	CLEANUP(buffer_release) struct buffer text = { 0 };
+	char text[1024];
 	const char *field =
-		file_read(path, LINE_LIMIT, &text) ? NULL : strstr(buffer_text(&text), label);
+		small_file_read(text, sizeof(text), "%s", path) ? strstr(text, label) : NULL;
 
 	if (field)
 		*ns = strtoull(field + strcspn(field, " "), NULL, 10) *

@@ -2,12 +2,11 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/bounds.h"
 #include "base/file.h"
+#include "source/accounting/small_file.h"
 
 /* The numbers of /proc/PID/stat, as proc(5) counts them. */
 enum {
@@ -30,13 +29,12 @@ static int64_t number_after_label(const char *text, const char *label)
 
 size_t io_bytes_read(const char *path, struct io_bytes *out)
 {
-	CLEANUP(buffer_release) struct buffer text = { 0 };
+	char text[256];
+	size_t length = small_file_read(text, sizeof(text), "%s", path);
 
-	if (file_read(path, LINE_LIMIT, &text))
-		text.length = 0;
-	*out = (struct io_bytes){ .read = number_after_label(buffer_text(&text), "rchar:"),
-				  .written = number_after_label(buffer_text(&text), "wchar:") };
-	return text.length;
+	*out = (struct io_bytes){ .read = number_after_label(text, "rchar:"),
+				  .written = number_after_label(text, "wchar:") };
+	return length;
 }
 
 static void add_details(pid_t process, struct account *sum)
@@ -58,12 +56,11 @@ static void add_details(pid_t process, struct account *sum)
 /* Gives false where the process has gone. */
 static bool add_account(pid_t process, bool with_children, bool in_detail, struct account *sum)
 {
-	CLEANUP(buffer_release) struct buffer line = { 0 };
 	int64_t fields[FIELD_COUNT];
-	char path[32], *cursor;
+	char line[512], *cursor;
 
-	snprintf(path, sizeof(path), "/proc/%d/stat", (int)process);
-	cursor = file_read(path, LINE_LIMIT, &line) ? NULL : strrchr(buffer_text(&line), ')');
+	small_file_read(line, sizeof(line), "/proc/%d/stat", (int)process);
+	cursor = strrchr(line, ')');
 	if (!cursor || strlen(cursor) < sizeof(") S"))
 		return false;
 	cursor += strlen(") S");
@@ -111,6 +108,7 @@ void process_tree_update(struct process_tree *tree)
 {
 	const birth_list *births = birth_watch_next(tree->arena, &tree->births);
 	struct account now = { 0 }, start;
+	int64_t ticks;
 	size_t kept = 0;
 
 	vector_for_each(birth, births)
@@ -136,9 +134,10 @@ void process_tree_update(struct process_tree *tree)
 	tree->usage.ru_maxrss = MAX(tree->usage.ru_maxrss, now.peak_kb);
 	tree->bytes.read = MAX(tree->bytes.read, now.bytes.read - start.bytes.read);
 	tree->bytes.written = MAX(tree->bytes.written, now.bytes.written - start.bytes.written);
-	if (now.user + now.system - start.user - start.system <= tree->most_ticks)
+	ticks = now.user + now.system - start.user - start.system;
+	if (ticks <= tree->most_ticks)
 		return;
-	tree->most_ticks = now.user + now.system - start.user - start.system;
+	tree->most_ticks = ticks;
 	tree->usage.ru_utime = timeval_of_ticks(MAX(now.user - start.user, 0));
 	tree->usage.ru_stime = timeval_of_ticks(MAX(now.system - start.system, 0));
 	tree->usage.ru_minflt = (long)MAX(now.faults - start.faults, 0);

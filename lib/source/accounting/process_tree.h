@@ -26,8 +26,7 @@ struct process_tree {
 	pid_list processes; /* parents first */
 	size_t root_count;
 	pid_list strangers;	 /* children that the roots had before: their work is not ours */
-	bool strangers_mixed_in; /* one has ended, so its parent's account of children holds its
-				    work */
+	bool strangers_mixed_in; /* one has ended, and its work is in its parent's account */
 	struct account start, own_start; /* of the roots, with and without their children */
 	int64_t most_ticks;
 	struct rusage usage; /* since the start: the most that has been seen */

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "source/accounting/small_file.h"
 
 #define LONGEST_PERIOD_NS (40 * NS_PER_MS)
 
@@ -30,6 +31,12 @@ static bool read_schedstat(pid_t thread, struct schedstat *out)
 	out->wait_ns = strtoull(cursor, &cursor, 10);
 	out->slices = strtoull(cursor, &cursor, 10);
 	return true;
+}
+
+/* 0 for a moment that is still to come. */
+static uint64_t ns_since(uint64_t then_ns, uint64_t now_ns)
+{
+	return now_ns - MIN(now_ns, then_ns);
 }
 
 static double run_ns_of(const struct polled_thread *thread)
@@ -129,23 +136,40 @@ static void settle_turn(struct polled_thread *thread)
 	thread->run_before_turn_ns = thread->last.run_ns;
 }
 
+/*
+ * A condition's word moves on with each signal. So a thread that is woken again and again, and
+ * still waits on the same word for the same value, keeps losing a lock, however little it works.
+ */
+static bool keeps_losing_lock(struct polled_thread *thread, struct futex_wait futex)
+{
+	if (futex.address != thread->maybe_lock.address ||
+	    futex.value != thread->maybe_lock.value) {
+		thread->maybe_lock = futex;
+		thread->slices_at_lock = thread->last.slices;
+	}
+	return thread->last.slices >= thread->slices_at_lock + 2;
+}
+
 /* Gives false where the thread has gone. */
 static bool poll_thread(struct thread_poller *poller, struct polled_thread *thread, uint64_t now_ns)
 {
 	uint64_t period_ns = (now_ns - thread->born_ns) / POLLS_PER_AGE;
 	struct schedstat stat;
+	struct futex_wait futex = { 0 };
 	enum wait wait = thread->wait;
 	bool has_run;
 
 	/* The state comes first where it may be brief. */
 	if (thread->ran_ns == thread->seen_ns)
-		wait = thread_wait(thread->id);
+		wait = thread_wait(thread->id, &futex);
 	if (!read_schedstat(thread->id, &stat) || stat.run_ns < thread->last.run_ns)
 		return false;
 	has_run = stat.run_ns != thread->last.run_ns || stat.slices != thread->last.slices;
 	if (has_run && thread->ran_ns != thread->seen_ns)
-		wait = thread_wait(thread->id);
+		wait = thread_wait(thread->id, &futex);
 	thread->last = stat;
+	if (futex.address && keeps_losing_lock(thread, futex))
+		wait = WAIT_MUTEX;
 	if (wait == WAIT_ENDED)
 		return false;
 	if (has_run || wait == WAIT_NONE)
@@ -163,13 +187,6 @@ static bool poll_thread(struct thread_poller *poller, struct polled_thread *thre
 	return true;
 }
 
-static void add_wait(double *parts, enum time_part_id part, enum time_part_id idle_part, double ns,
-		     double held_up_ns)
-{
-	parts[part] += ns;
-	parts[idle_part] += ns - held_up_ns;
-}
-
 /* `ns` has the time in each state, and `held_up` the part of it that the program waited for. */
 static void add_waits(double *parts, const double *ns, const double *held_up, double turns_ns)
 {
@@ -180,10 +197,11 @@ static void add_waits(double *parts, const double *ns, const double *held_up, do
 	parts[PART_DISK] += ns[WAIT_DISK];
 	parts[PART_LOCK] += ns[WAIT_MUTEX] + lock_ns;
 	parts[PART_IDLE_REST] += ns[WAIT_CHILD] + condition_ns - lock_ns - timer_ns;
-	add_wait(parts, PART_SLEEP, PART_IDLE_SLEEP, ns[WAIT_SLEEP] + timer_ns,
-		 held_up[WAIT_SLEEP] + timer_ns);
-	add_wait(parts, PART_IO, PART_IDLE_IO, ns[WAIT_STREAM] + ns[WAIT_POLL],
-		 held_up[WAIT_STREAM] + held_up[WAIT_POLL]);
+	parts[PART_SLEEP] += ns[WAIT_SLEEP] + timer_ns;
+	parts[PART_IDLE_SLEEP] += ns[WAIT_SLEEP] - held_up[WAIT_SLEEP];
+	parts[PART_IO] += ns[WAIT_STREAM] + ns[WAIT_POLL];
+	parts[PART_IDLE_IO] +=
+		ns[WAIT_STREAM] + ns[WAIT_POLL] - held_up[WAIT_STREAM] - held_up[WAIT_POLL];
 }
 
 /* Adds the thread to the sums. `tail_ns` is the likely rest of its life after its last poll. */
@@ -191,6 +209,7 @@ static void sum_thread(struct thread_poller *poller, struct polled_thread *threa
 {
 	double life_ns = (double)(thread->seen_ns - thread->born_ns);
 	double wait_ns = (double)(thread->last.wait_ns - thread->first.wait_ns);
+	uint64_t slices = thread->last.slices - thread->first.slices;
 	double blocked_ns = fmax(0, life_ns - run_ns_of(thread) - wait_ns), seemed_ns = 0, scale;
 	bool is_worker = work_ns_of(thread) >= WORKER_SHARE * poller->busiest_ns &&
 			 work_ns_of(thread) >= 0.01 * life_ns;
@@ -200,11 +219,8 @@ static void sum_thread(struct thread_poller *poller, struct polled_thread *threa
 		seemed_ns += thread->seemed[wait];
 	/* The kernel adds a wait for a CPU only when it is over, and one was going on. */
 	if (thread->wait == WAIT_NONE && !thread->has_exact_life && seemed_ns == 0)
-		wait_ns += fmin(blocked_ns,
-				2 * wait_ns /
-					(double)(thread->last.slices - thread->first.slices + 1));
-	/* Polls miss many short waits, since they delay the thread that wakes, but not nearly all.
-	 */
+		wait_ns += fmin(blocked_ns, 2 * wait_ns / (double)(slices + 1));
+	/* Polls delay the thread that wakes, so they miss many short waits, but not nearly all. */
 	if (blocked_ns > (poller->is_throttled ? 2 : 20) * seemed_ns + 0.1 * life_ns) {
 		poller->unexplained_ns += blocked_ns - seemed_ns;
 		blocked_ns = seemed_ns;
@@ -225,7 +241,7 @@ static void sum_thread(struct thread_poller *poller, struct polled_thread *threa
 	poller->parts[PART_BLOCKED] += blocked_ns;
 	poller->parts[PART_CPU_WAIT] += wait_ns;
 	poller->run_ns += thread->last.run_ns - thread->first.run_ns;
-	poller->slices += thread->last.slices - thread->first.slices;
+	poller->slices += slices;
 	poller->thread_count++;
 }
 
@@ -266,22 +282,23 @@ static bool leads(const struct thread_poller *poller, const struct polled_thread
 static void weigh_states(struct thread_poller *poller, uint64_t now_ns)
 {
 	struct polled_thread *leader = NULL;
+	double leader_span_ns = 0;
 	bool is_working = false;
 
 	vector_for_each(thread, &poller->threads) {
-		double span_ns =
-			(double)(now_ns - MIN(now_ns, MAX(poller->polled_ns, thread->born_ns)));
+		double span_ns = (double)ns_since(MAX(poller->polled_ns, thread->born_ns), now_ns);
 
 		thread->seemed[thread->wait] += span_ns;
 		if (thread->wait == WAIT_TIMED || thread->wait == WAIT_SIGNAL)
 			thread->open_turn += span_ns;
 		is_working |= thread->wait == WAIT_NONE || thread->wait == WAIT_DISK;
-		if (leads(poller, thread, leader))
+		if (leads(poller, thread, leader)) {
 			leader = thread;
+			leader_span_ns = span_ns;
+		}
 	}
 	if (leader && !is_working)
-		leader->held_up[leader->wait] +=
-			(double)(now_ns - MIN(now_ns, MAX(poller->polled_ns, leader->born_ns)));
+		leader->held_up[leader->wait] += leader_span_ns;
 }
 
 /* Gives when the next thread is due. A little early is better than another wake-up. */
@@ -292,12 +309,11 @@ static uint64_t poll_threads(struct thread_poller *poller, uint64_t now_ns, bool
 
 	take_births(poller, now_ns);
 	vector_for_each(thread, &poller->threads) {
-		bool is_due = all || thread->due_ns <=
-					     now_ns + (now_ns - MIN(now_ns, thread->seen_ns)) / 2;
+		uint64_t unseen_ns = ns_since(thread->seen_ns, now_ns);
+		bool is_due = all || thread->due_ns <= now_ns + unseen_ns / 2;
 
 		if (is_due && !poll_thread(poller, thread, MAX(now_ns, thread->seen_ns))) {
-			sum_thread(poller, thread,
-				   (double)(now_ns - MIN(now_ns, thread->seen_ns)) / 2);
+			sum_thread(poller, thread, (double)unseen_ns / 2);
 			continue;
 		}
 		due_ns = MIN(due_ns, thread->due_ns);

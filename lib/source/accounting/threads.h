@@ -26,6 +26,10 @@ struct polled_thread {
 	/* Of the waits on a condition, those that real work followed; and the one in hand. */
 	double turns, open_turn;
 	uint64_t run_before_turn_ns;
+
+	/* Its last wait that may be for a lock, and its slices when it was first seen there. */
+	struct futex_wait maybe_lock;
+	uint64_t slices_at_lock;
 };
 
 /* Set the first three, and zero the others. */

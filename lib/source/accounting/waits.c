@@ -1,37 +1,19 @@
 #include "source/accounting/waits.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/macros.h"
+#include "source/accounting/small_file.h"
 
 /* The system call that a thread is blocked in; its number is NONE where we may not see it. */
 struct blocked_call {
 	long number;
 	unsigned long long arguments[4];
 };
-
-bool thread_file_read(pid_t thread, const char *name, char *text, size_t size)
-{
-	char path[64];
-	ssize_t length;
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", (int)thread, (int)thread, name);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	length = read(fd, text, size - 1);
-	close(fd);
-	text[MAX(length, 0)] = '\0';
-	return length > 0;
-}
 
 static struct blocked_call read_call(pid_t thread)
 {
@@ -95,14 +77,13 @@ static bool is_futex_call(long number)
 	return number == SYS_futex;
 }
 
-/* For a kernel that names no function. */
+/* For a kernel that names no function. With 32 bits, each call that takes a time has a twin. */
 static enum wait wait_of_call(long number)
 {
 	if (is_futex_call(number))
 		return WAIT_SIGNAL;
 	switch (number) {
-#ifdef SYS_clock_nanosleep_time64 /* 32-bit kernels have a second call for each that takes a time \
-				   */
+#ifdef SYS_clock_nanosleep_time64
 	case SYS_ppoll_time64:
 	case SYS_pselect6_time64:
 		return WAIT_POLL;
@@ -154,9 +135,12 @@ static bool uses_glibc(pid_t thread)
 
 /*
  * glibc's mutex waits on a private 2, and its join on the other thread's id, shared. musl waits on
- * 2 for a condition or a join, and for a mutex on its owner with the top bit set.
+ * 2 for a condition or a join, and for a mutex on its owner with the top bit set. Rust's mutex and
+ * glibc's read-write lock wait on 2 or 3 with a bit set, but so may a condition that counts
+ * signals.
  */
-static enum wait wait_of_futex(pid_t thread, const struct blocked_call *call)
+static enum wait wait_of_futex(pid_t thread, const struct blocked_call *call,
+			       struct futex_wait *maybe_lock)
 {
 	int operation = (int)call->arguments[1], command = operation & FUTEX_CMD_MASK;
 	unsigned value = (unsigned)call->arguments[2];
@@ -168,7 +152,11 @@ static enum wait wait_of_futex(pid_t thread, const struct blocked_call *call)
 		return WAIT_MUTEX;
 	if (!(operation & FUTEX_PRIVATE_FLAG) && value > 2 && value < FUTEX_WAITERS)
 		return WAIT_CHILD;
-	return call->arguments[3] ? WAIT_TIMED : WAIT_SIGNAL;
+	if (call->arguments[3])
+		return WAIT_TIMED;
+	if (command == FUTEX_WAIT_BITSET && (value == 2 || value == 3))
+		*maybe_lock = (struct futex_wait){ .address = call->arguments[0], .value = value };
+	return WAIT_SIGNAL;
 }
 
 /* With no descriptor to watch, these only sleep. */
@@ -186,7 +174,7 @@ static bool polls_nothing(const struct blocked_call *call)
 	       (call->number == SYS_pselect6 && !call->arguments[0]);
 }
 
-enum wait thread_wait(pid_t thread)
+enum wait thread_wait(pid_t thread, struct futex_wait *maybe_lock)
 {
 	char status[128], function[128];
 	const char *state;
@@ -209,6 +197,6 @@ enum wait thread_wait(pid_t thread)
 	if (wait == WAIT_UNKNOWN && state[2] == 'S')
 		wait = wait_of_call(call.number);
 	if (wait == WAIT_SIGNAL && is_futex_call(call.number))
-		return wait_of_futex(thread, &call);
+		return wait_of_futex(thread, &call, maybe_lock);
 	return wait == WAIT_POLL && polls_nothing(&call) ? WAIT_SLEEP : wait;
 }

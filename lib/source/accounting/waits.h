@@ -1,8 +1,7 @@
 /* What a thread is waiting for just now, as /proc shows it to an ordinary user. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 enum wait {
@@ -20,7 +19,10 @@ enum wait {
 	WAIT_COUNT
 };
 
-/* Reads a small file of the thread's folder in /proc into `text`. Gives false where it cannot. */
-bool thread_file_read(pid_t thread, const char *name, char *text, size_t size);
+/* A wait until the word at `address` no longer has `value`. */
+struct futex_wait {
+	uint64_t address, value;
+};
 
-enum wait thread_wait(pid_t thread);
+/* Sets `maybe_lock` where a WAIT_SIGNAL looks as one for a lock does, and leaves it otherwise. */
+enum wait thread_wait(pid_t thread, struct futex_wait *maybe_lock);
