@@ -78,6 +78,7 @@ static bool describe(int fd, struct elf_file *file)
 	} header;
 	struct stat status;
 	Elf64_Phdr segment;
+	uint64_t table;
 	size_t count;
 	bool is_wide;
 
@@ -93,11 +94,9 @@ static bool describe(int fd, struct elf_file *file)
 		(uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
 	is_wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
 	count = is_wide ? header.wide.e_phnum : header.narrow.e_phnum;
+	table = is_wide ? header.wide.e_phoff : header.narrow.e_phoff;
 	for (size_t i = 0;
-	     i < MIN(count, SEGMENT_LIMIT) &&
-	     read_segment(fd, is_wide, is_wide ? header.wide.e_phoff : header.narrow.e_phoff, i,
-			  &segment);
-	     i++) {
+	     i < MIN(count, SEGMENT_LIMIT) && read_segment(fd, is_wide, table, i, &segment); i++) {
 		if (segment.p_type == PT_NOTE)
 			find_build_id(fd, &segment, file);
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
@@ -112,11 +111,11 @@ static bool describe(int fd, struct elf_file *file)
 
 static int keep_if_elf(int fd, struct elf_file *out)
 {
-
 	*out = (struct elf_file){ 0 };
-	if (fd < 0 || describe(fd, out))
-		return fd < 0 ? NONE : fd;
-	close(fd);
+	if (fd >= 0 && describe(fd, out))
+		return fd;
+	if (fd >= 0)
+		close(fd);
 	return NONE;
 }
 
@@ -124,6 +123,15 @@ int elf_file_open(const char *path, struct elf_file *out)
 {
 	/* A recording may name anything, and opening a FIFO would wait for ever. */
 	return keep_if_elf(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), out);
+}
+
+bool elf_file_describe(const char *path, struct elf_file *out)
+{
+	int fd = elf_file_open(path, out);
+
+	if (fd != NONE)
+		close(fd);
+	return fd != NONE;
 }
 
 int elf_file_reopen(int fd, struct elf_file *out)

@@ -17,6 +17,9 @@ struct elf_file {
 /* Gives a descriptor, or NONE for anything but an ELF file in this machine's byte order. */
 int elf_file_open(const char *path, struct elf_file *out);
 
+/* The same, for a caller that needs no descriptor. */
+bool elf_file_describe(const char *path, struct elf_file *out);
+
 /* The same for a file that is open already, as it is now. */
 int elf_file_reopen(int fd, struct elf_file *out);
 
@@ -25,5 +28,8 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
 
 /* The object that stands for the file in a profile. It refers to `path` and `file`. */
 struct object elf_file_object(const char *path, const struct elf_file *file);
+
+/* For code in no known file. Its path tells it from the kernel, whose object has none. */
+#define UNKNOWN_OBJECT ((struct object){ .path = "[unknown]", .kind = OBJECT_UNKNOWN })
 
 void build_id_spell(const unsigned char *bytes, size_t length, char *text);

@@ -70,24 +70,24 @@ static bool start(struct symbols_helper *helper)
 	vector_push(scratch, &words, NULL);
 	if (!words.items[0] || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return false;
-	if (!spawn(helper, (char *const *)words.items, ends[1]))
-		helper->process = 0;
-	close(ends[1]);
-	helper->socket = ends[0];
-	helper->answers = helper->process ? fdopen(ends[0], "r") : NULL;
+	helper->answers = fdopen(ends[0], "r");
 	if (!helper->answers)
-		close(ends[0]);
+		out_of_memory();
+	if (!spawn(helper, (char *const *)words.items, ends[1])) {
+		fclose(helper->answers);
+		helper->answers = NULL;
+	}
+	close(ends[1]);
 	return helper->answers;
 }
 
 void helper_stop(struct symbols_helper *helper)
 {
-	if (helper->answers)
-		fclose(helper->answers);
-	if (helper->process)
-		waitpid(helper->process, NULL, 0);
+	if (!helper->answers)
+		return;
+	fclose(helper->answers);
+	waitpid(helper->process, NULL, 0);
 	helper->answers = NULL;
-	helper->process = 0;
 	helper->opened.count = 0;
 }
 
@@ -100,6 +100,7 @@ static bool send_request(const struct symbols_helper *helper, struct symbols_req
 	} control = { .bytes = { 0 } };
 	struct iovec part = { .iov_base = &request, .iov_len = sizeof(request) };
 	struct msghdr message = { .msg_iov = &part, .msg_iovlen = 1 };
+	int socket = fileno(helper->answers);
 	ssize_t sent = 0;
 
 	if (fd != NONE) {
@@ -110,10 +111,10 @@ static bool send_request(const struct symbols_helper *helper, struct symbols_req
 		message.msg_control = &control;
 		message.msg_controllen = sizeof(control);
 	}
-	if (sendmsg(helper->socket, &message, MSG_NOSIGNAL) != sizeof(request))
+	if (sendmsg(socket, &message, MSG_NOSIGNAL) != sizeof(request))
 		return false;
 	for (size_t done = 0; sent >= 0 && done < request.length; done += (size_t)sent)
-		sent = send(helper->socket, bytes + done, request.length - done, MSG_NOSIGNAL);
+		sent = send(socket, bytes + done, request.length - done, MSG_NOSIGNAL);
 	return sent >= 0;
 }
 
@@ -201,27 +202,27 @@ static void blame(struct symbols_helper *helper, int object)
 	helper_stop(helper);
 }
 
-static const char *read_text(struct symbols_helper *helper, struct buffer *room)
-{
-	room->length = 0;
-	for (int byte; (byte = getc_unlocked(helper->answers)) > 0;)
-		buffer_putc(room, (char)byte);
-	return profile_text(helper->profile, buffer_text(room));
-}
-
 /* The compiler's copies of a function, such as parse.constprop.0, go by its name. */
-static const char *read_function(struct symbols_helper *helper, struct buffer *room)
+static void cut_copy_suffix(struct buffer *function)
 {
 	static const char *const copies[] = { ".constprop.", ".isra.",	   ".part.",
 					      ".cold",	     ".lto_priv.", ".llvm." };
 
-	read_text(helper, room);
 	for (size_t i = 0; i < ARRAY_SIZE(copies); i++) {
-		const char *name = buffer_text(room), *suffix = strstr(name, copies[i]);
+		const char *name = buffer_text(function), *suffix = strstr(name, copies[i]);
 
 		if (suffix && suffix > name && !isalpha((unsigned char)suffix[strlen(copies[i])]))
-			room->length = (size_t)(suffix - name);
+			function->length = (size_t)(suffix - name);
 	}
+}
+
+static const char *read_text(struct symbols_helper *helper, struct buffer *room, bool is_function)
+{
+	room->length = 0;
+	for (int byte; (byte = getc_unlocked(helper->answers)) > 0;)
+		buffer_putc(room, (char)byte);
+	if (is_function)
+		cut_copy_suffix(room);
 	return profile_text(helper->profile, buffer_text(room));
 }
 
@@ -239,9 +240,9 @@ static bool read_places(struct symbols_helper *helper, struct location *location
 		if (fread(&head, sizeof(head), 1, helper->answers) != 1)
 			return false;
 		place.line = head.line;
-		place.function = read_function(helper, room);
-		place.defined_in = read_text(helper, room);
-		place.file = read_text(helper, room);
+		place.function = read_text(helper, room, true);
+		place.defined_in = read_text(helper, room, false);
+		place.file = read_text(helper, room, false);
 		place.is_unnamed = !*place.function;
 		room->length = 0;
 		if (place.is_unnamed) {

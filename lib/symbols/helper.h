@@ -1,5 +1,4 @@
-/* pmustat's side of the talk with pmustat-symbols. It starts that program when it is first asked.
- */
+/* pmustat's side of the talk with pmustat-symbols, which starts when it is first needed. */
 #pragma once
 
 #include <stdio.h>
@@ -14,9 +13,8 @@ struct symbols_helper {
 	string_list folders; /* --symbols */
 	bool is_live;	     /* the profile was taken on this machine, just now */
 
-	pid_t process; /* 0 while it is not running */
-	int socket;
-	FILE *answers;
+	pid_t process;
+	FILE *answers;	     /* the socket; NULL while it is not running */
 	VECTOR(bool) opened; /* for each object */
 };
 

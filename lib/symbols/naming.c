@@ -70,7 +70,7 @@ void profile_name(struct profile *profile, const struct naming_options *options)
 	}
 }
 
-static const char *why_unnamed(const struct object *object)
+static const char *why_unnamed(const struct profile *profile, const struct object *object)
 {
 	static const char *const by_naming[] = {
 		[NAMING_NOT_TRIED] = "pmustat-symbols is not installed here; add --record FILE, "
@@ -92,8 +92,12 @@ static const char *why_unnamed(const struct object *object)
 		       "'node --perf-basic-prof' does";
 	if (object->kind == OBJECT_VDSO)
 		return "the kernel's routines for the time of day have few names";
-	return object->kind == OBJECT_UNKNOWN ? "the process ended before its memory map was read"
-					      : by_naming[object->naming];
+	if (object->kind != OBJECT_UNKNOWN)
+		return by_naming[object->naming];
+	return profile->kind == PROFILE_SIMULATED
+		       ? "Valgrind names no file for the stubs that call libraries, or for code "
+			 "made at run time"
+		       : "the process ended before its memory map was read";
 }
 
 void profile_explain_unnamed(struct arena *arena, const struct profile *profile,
@@ -119,7 +123,7 @@ void profile_explain_unnamed(struct arena *arena, const struct profile *profile,
 			return;
 		notes_add(arena, notes, "%.0f%% has no function name, in %s: %s",
 			  100 * unnamed[most] / total, object_name(&profile->objects.items[most]),
-			  why_unnamed(&profile->objects.items[most]));
+			  why_unnamed(profile, &profile->objects.items[most]));
 		unnamed[most] = 0;
 	}
 }

@@ -1,5 +1,4 @@
-/* Names from a list of addresses in text: /proc/kallsyms, and a JIT compiler's /tmp/perf-PID.map.
- */
+/* Names from a list of addresses in text: /proc/kallsyms, and a JIT's /tmp/perf-PID.map. */
 #pragma once
 
 #include "model/profile.h"

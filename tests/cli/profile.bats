@@ -89,6 +89,38 @@ needs_kernel_events() {
 	near "$(share half)" 48 6
 }
 
+@test "a command that ends soon after -D keeps its names" {
+	profile -D 20 -- ./three 600
+	near "$(share half)" 50 20
+}
+
+@test "code at an address that nothing maps is not the kernel's" {
+	# Its frame pointer leads to a return address of 4096.
+	echo '#include <stdlib.h>
+		__attribute__((noinline)) static void spin(void) {
+			((void *volatile *)__builtin_frame_address(0))[1] = (void *)4096;
+			for (volatile long i = 0; i < 100000000; i++);
+			exit(0);
+		}
+		int main(void) { spin(); }' | gcc -x c -O0 -o astray -
+	[[ $(uname -m) == @(x86_64|aarch64) ]] || skip 'needs a known layout of frames'
+	pmustat profile -g --format folded -o folded -- ./astray
+	grep -E '^astray;spin [0-9]{2,}$' folded
+}
+
+@test "-C follows a task that execs or wakes on another CPU" {
+	pmustat stat -a -e cpu-clock true 2>/dev/null && taskset -c 1 true || skip 'needs two CPUs, and to count them'
+	echo '#include <sched.h>
+		int main(void) {
+			cpu_set_t set = { 0 };
+			CPU_SET(0, &set);
+			sched_setaffinity(0, sizeof(set), &set);
+			for (volatile long i = 0; i < 100000000; i++);
+		}' | gcc -x c -D_GNU_SOURCE -o mover -
+	pmustat profile -C 0 -e cpu-clock --format folded -o folded -- taskset -c 0 taskset -c 1 ./mover
+	grep -E '^mover;main [0-9]{2,}$' folded
+}
+
 @test "an ordinary user can profile" {
 	[ "$EUID" = 0 ] && [ "$(</proc/sys/kernel/perf_event_paranoid)" = 2 ] || skip 'needs root, and perf_event_paranoid 2'
 	public=$(mktemp -d /tmp/pmustat-test.XXXXXX)
@@ -117,6 +149,13 @@ needs_kernel_events() {
 	profile --waiting -- ./three 20 blocks
 	near "$(share nap)" 75 3
 	near "$(field events blocked-time value doze <out.json)" 100 15
+}
+
+@test "--waiting -a counts no wait for a task that has ended" {
+	pmustat stat -a -e cpu-clock true 2>/dev/null || skip 'needs to count the whole machine'
+	cp /bin/true brief
+	pmustat profile --waiting -a --format folded -o folded -- sh -c './brief; ./brief; ./brief; sleep 0.5'
+	near "$(awk '/^brief;/ { us += $NF } END { print us + 0 }' folded)" 0 200000
 }
 
 @test "--simulate gives each function its exact count, and a failed gate names the one that grew" {

@@ -31,6 +31,14 @@ instructions() {
 	[ "$output" = yes ]
 }
 
+@test "a program whose name ends like a shell's keeps its variables" {
+	# shellcheck disable=SC2016 # for the script
+	printf '#!/bin/sh\necho "$WANTED"\n' >publish
+	chmod +x publish
+	WANTED=yes run -0 simulate -- ./publish
+	[ "$output" = yes ]
+}
+
 @test "the sum is right across fork, exec, spawn and threads" {
 	for steps in fork exec spawn thread 'exec 0 exec' 'fork 0 fork 0 exec'; do
 		# shellcheck disable=SC2086 # several words

@@ -1,6 +1,5 @@
 #include "source/sampling/address_space.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,11 +30,9 @@ void spaces_release(struct address_spaces *spaces)
 const char *task_name(struct profile *profile, pid_t task)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
-	const char *name = task ? NULL : "idle";
+	const char *name = task ? "" : "idle";
 
-	if (task &&
-	    file_read_attribute(scratch, arena_printf(scratch, "/proc/%d/comm", (int)task), &name))
-		name = NULL;
+	file_read_attribute(scratch, arena_printf(scratch, "/proc/%d/comm", (int)task), &name);
 	return profile_text(profile, name);
 }
 
@@ -178,22 +175,22 @@ static int open_mapped(const struct mapped_file *file, pid_t pid, struct elf_fil
 
 static void open_file(struct address_spaces *spaces, struct mapped_file *file, pid_t pid)
 {
-	struct elf_file elf;
-	int fd = open_mapped(file, pid, &elf);
-	struct object object = { .path = file->path,
-				 .build_id = file->build_id,
-				 .by_offset = true };
+	struct profile *profile = spaces->profile;
+	struct elf_file *elf = arena_array(profile->arena, struct elf_file, 1);
+	int fd = open_mapped(file, pid, elf), *held_fd;
 
-	if (fd != NONE) {
-		file->elf = memcpy(arena_array(spaces->profile->arena, struct elf_file, 1), &elf,
-				   sizeof(elf));
-		object = elf_file_object(file->path, file->elf);
+	if (fd == NONE) {
+		file->object = profile_object(profile, (struct object){ .path = file->path,
+									.build_id = file->build_id,
+									.by_offset = true });
+		return;
 	}
-	file->object = profile_object(spaces->profile, object);
-	if (fd > 0 && !spaces->profile->objects.items[file->object].held_fd &&
-	    spaces->held_files++ < HELD_FILE_LIMIT)
-		spaces->profile->objects.items[file->object].held_fd = fd;
-	else if (fd != NONE)
+	file->elf = elf;
+	file->object = profile_object(profile, elf_file_object(file->path, elf));
+	held_fd = &profile->objects.items[file->object].held_fd;
+	if (fd && !*held_fd && spaces->held_files++ < HELD_FILE_LIMIT)
+		*held_fd = fd;
+	else
 		close(fd);
 }
 
@@ -213,21 +210,17 @@ int space_locate(struct address_spaces *spaces, const struct address_space *spac
 	char path[32];
 
 	if (!mapping || mapping->start > address)
-		return profile_location(
-			profile, profile_object(profile, (struct object){ .kind = OBJECT_UNKNOWN }),
-			0);
+		return profile_location(profile, profile_object(profile, UNKNOWN_OBJECT), 0);
 	file = &spaces->files.items[mapping->file];
 	if (file->object == NONE && text_equal(file->path, "[vdso]"))
 		file->object = profile_object(profile, (struct object){ .path = file->path,
 									.kind = OBJECT_VDSO,
 									.by_offset = true });
 	if (file->object == NONE && is_generated(file->path)) {
+		const struct object jit = { .path = path, .kind = OBJECT_JIT };
+
 		snprintf(path, sizeof(path), "/tmp/perf-%d.map", (int)space->pid);
-		return profile_location(
-			profile,
-			profile_object(profile,
-				       (struct object){ .path = path, .kind = OBJECT_JIT }),
-			address);
+		return profile_location(profile, profile_object(profile, jit), address);
 	}
 	if (file->object == NONE)
 		open_file(spaces, file, space->pid);
@@ -235,4 +228,10 @@ int space_locate(struct address_spaces *spaces, const struct address_space *spac
 	if (file->elf && !elf_file_address(file->elf, address, &address))
 		address = 0;
 	return profile_location(profile, file->object, address);
+}
+
+bool location_is_unmapped(const struct profile *profile, int location)
+{
+	return profile->objects.items[profile->locations.items[location].object].kind ==
+	       OBJECT_UNKNOWN;
 }

@@ -51,5 +51,8 @@ void space_map(struct address_spaces *spaces, struct address_space *space, struc
 int space_locate(struct address_spaces *spaces, const struct address_space *space,
 		 uint64_t address);
 
+/* Whether a location lies in no mapping, as where a walk of the stack has gone astray. */
+bool location_is_unmapped(const struct profile *profile, int location);
+
 /* As /proc has it now, from profile_text; "" where the thread has gone. */
 const char *task_name(struct profile *profile, pid_t task);

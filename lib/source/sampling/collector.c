@@ -64,10 +64,7 @@ static void take_chain(struct collector *collector, const struct address_space *
 		}
 		location = locate(collector, space, in_kernel, words[i] - !is_first);
 		/* Without frame pointers the walk goes astray. */
-		if (!is_first &&
-		    collector->profile->objects
-				    .items[collector->profile->locations.items[location].object]
-				    .kind == OBJECT_UNKNOWN)
+		if (!is_first && location_is_unmapped(collector->profile, location))
 			return;
 		chain->locations[chain->count++] = location;
 		is_first = false;
@@ -124,8 +121,8 @@ static void take_sample(struct collector *collector, const struct sample_record 
 				     .member = member_of(collector, sample->id, NONE) };
 	bool is_wait = collector->profile->kind == PROFILE_WAITING;
 
-	/* The idle task waits for nothing, and a task that has ended has no id. */
-	if (tally.member == NONE || (is_wait && (pid_t)sample->tid <= 0))
+	/* The idle task waits for nothing, and nor does a task that leaves its CPU for good. */
+	if (tally.member == NONE || (is_wait && (thread->tid <= 0 || thread->has_ended)))
 		return;
 	tally.stack = stack_of(collector, space, sample);
 	if (is_wait) {
@@ -176,15 +173,16 @@ static void take_mmap(struct collector *collector, const struct mmap_record *rec
 
 static void take_comm(struct collector *collector, const struct comm_record *record)
 {
-	const char *name = thread_of(collector, record->tid)->name =
-		profile_text(collector->profile, record->name);
+	struct sampled_thread *thread = thread_of(collector, record->tid);
 	struct address_space *space;
 
+	thread->name = profile_text(collector->profile, record->name);
 	if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))
 		return;
+	thread->has_ended = false; /* the thread that runs exec takes over the leader's id */
 	space = space_of(&collector->spaces, (pid_t)record->pid);
 	space_clear(space);
-	space->program = name;
+	space->program = thread->name;
 	space->thread_count = 1;
 }
 
@@ -195,8 +193,9 @@ static void take_task(struct collector *collector, const struct task_record *rec
 	bool is_born = record->header.type == PERF_RECORD_FORK;
 	const char *name = thread_of(collector, is_born ? record->parent_tid : record->tid)->name;
 
-	*thread_of(collector, record->tid) =
-		(struct sampled_thread){ .tid = (pid_t)record->tid, .name = name };
+	*thread_of(collector, record->tid) = (struct sampled_thread){ .tid = (pid_t)record->tid,
+								      .has_ended = !is_born,
+								      .name = name };
 	if (is_born && record->pid != record->parent_pid) {
 		space_fork(&collector->spaces, (pid_t)record->parent_pid, (pid_t)record->pid);
 		return;

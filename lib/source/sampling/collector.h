@@ -6,6 +6,7 @@
 
 struct sampled_thread {
 	pid_t tid;
+	bool has_ended;
 	const char *name;
 	/* With --waiting: the wait in hand, or a time of 0. */
 	uint64_t blocked_ns;

@@ -9,8 +9,7 @@
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
 	 PERF_SAMPLE_PERIOD)
 
-/* With stacks, a call chain follows; to unwind, the registers and a piece of the stack follow that.
- */
+/* With stacks, a call chain follows; to unwind, then the registers and a piece of the stack. */
 struct sample_record {
 	struct perf_event_header header;
 	uint64_t id, ip;

@@ -1,5 +1,4 @@
-/* The kernel's ring buffers, one for each CPU, read together in the order of their records' times.
- */
+/* The kernel's ring buffers, one for each CPU, read together in the order of time. */
 #pragma once
 
 #include <linux/perf_event.h>

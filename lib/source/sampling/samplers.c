@@ -23,7 +23,8 @@ struct post {
 	pid_t pid;
 	bool in_cgroup;
 	int cpu;
-	int *ring_fd; /* that CPU's, or NONE */
+	bool is_sampled;
+	int ring_fd; /* that CPU's, or NONE */
 	size_t ring_size;
 };
 
@@ -81,23 +82,24 @@ static int open_sampler(struct samplers *samplers, const struct post *post, stru
 	if (fd >= 0)
 		vector_push(run->arena, &samplers->open,
 			    (struct sampler){ .fd = fd,
-					      .cpu = post->cpu,
+					      .cpu = post->is_sampled ? post->cpu : NONE,
 					      .member = member,
 					      .leads = attempt->leader_fd == NONE });
 	return fd;
 }
 
-static int join_ring(struct samplers *samplers, const struct post *post, int fd,
+static int join_ring(struct samplers *samplers, struct post *post, int fd,
 		     struct pmustat_diag *diag)
 {
 	struct source *source = samplers->source;
 	struct ring ring;
 	int error;
 
-	if (*post->ring_fd != NONE) {
-		error = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, *post->ring_fd) ? -errno : 0;
-	} else if (!(error = ring_map(fd, post->ring_size, &ring))) {
-		*post->ring_fd = fd;
+	if (post->ring_fd != NONE) {
+		error = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, post->ring_fd) ? -errno : 0;
+	} else if (!(error = ring_map(fd, post->is_sampled ? post->ring_size : FLAT_RING_BYTES,
+				      &ring))) {
+		post->ring_fd = fd;
 		vector_push(source->run->arena, &samplers->rings, ring);
 		vector_push(source->run->arena, &source->descriptors, fd);
 	}
@@ -122,7 +124,7 @@ static int refuse(const struct samplers *samplers, const struct attempt *attempt
 				   diag);
 }
 
-static int open_group(struct samplers *samplers, const struct post *post, const struct group *group,
+static int open_group(struct samplers *samplers, struct post *post, const struct group *group,
 		      struct pmustat_diag *diag)
 {
 	const struct measurement *measurement = samplers->source->run->measurement;
@@ -157,7 +159,7 @@ static bool runs_on(const struct measured_selection *selection, int core_type, i
 	       cpus_has(&selection->core_types.items[core_type].cpus, cpu);
 }
 
-static int open_post(struct samplers *samplers, const struct post *post, struct pmustat_diag *diag)
+static int open_post(struct samplers *samplers, struct post *post, struct pmustat_diag *diag)
 {
 	const struct measurement *measurement = samplers->source->run->measurement;
 	struct attempt tracker = { .encoding = user_clock_encoding(), .leader_fd = NONE };
@@ -173,7 +175,8 @@ static int open_post(struct samplers *samplers, const struct post *post, struct 
 		return refuse(samplers, &tracker, fd, diag);
 	error = join_ring(samplers, post, fd, diag);
 	vector_for_each(group, &measurement->plan->groups)
-		if (!error && runs_on(measurement->selection, group->core_type, post->cpu))
+		if (!error && post->is_sampled &&
+		    runs_on(measurement->selection, group->core_type, post->cpu))
 			error = open_group(samplers, post, group, diag);
 	return error;
 }
@@ -185,19 +188,23 @@ static int open_cgroups(struct samplers *samplers, pid_list *folders, struct pmu
 	const char *root;
 	int error = cgroup_root(arena, platform_machine(samplers->options.platform), &root, diag);
 
-	error = error ? error
-		      : cgroups_expand(arena, root, &samplers->options.target.cgroups, &cgroups,
+	if (!error)
+		error = cgroups_expand(arena, root, &samplers->options.target.cgroups, &cgroups,
 				       diag);
+	if (error)
+		return error;
 	vector_for_each(cgroup, &cgroups) {
-		int fd = error || cgroup->nested ? NONE : open(cgroup->path, O_RDONLY | O_CLOEXEC);
+		int fd;
 
-		if (fd >= 0)
-			vector_push(arena, folders, fd);
-		else if (!error && !cgroup->nested)
-			error = diag_fail(diag, -EACCES, NULL, "cannot open %s: %s", cgroup->path,
-					  strerror(errno));
+		if (cgroup->nested)
+			continue;
+		fd = open(cgroup->path, O_RDONLY | O_CLOEXEC);
+		if (fd < 0)
+			return diag_fail(diag, -EACCES, NULL, "cannot open %s: %s", cgroup->path,
+					 strerror(errno));
+		vector_push(arena, folders, fd);
 	}
-	return error;
+	return 0;
 }
 
 static int list_tasks(struct samplers *samplers, pid_list *tasks, struct pmustat_diag *diag)
@@ -223,14 +230,13 @@ static int list_tasks(struct samplers *samplers, pid_list *tasks, struct pmustat
 int samplers_open(struct samplers *samplers, struct pmustat_diag *diag)
 {
 	const struct target *target = &samplers->options.target;
+	struct machine *machine = platform_machine(samplers->options.platform);
+	bool unwinds = samplers->collector->profile->stack_method == STACKS_UNWOUND;
 	struct post post = { .in_cgroup = target->cgroups.count,
-			     .ring_size =
-				     samplers->collector->profile->stack_method == STACKS_UNWOUND
-					     ? STACK_RING_BYTES
-					     : FLAT_RING_BYTES };
+			     .ring_size = unwinds ? STACK_RING_BYTES : FLAT_RING_BYTES };
 	const struct cpus *cpus;
 	pid_list tasks = { 0 };
-	int error = target_cpus(platform_machine(samplers->options.platform), target, &cpus, diag);
+	int error = target_cpus(machine, target, &cpus, diag);
 
 	if (error)
 		return error;
@@ -239,11 +245,10 @@ int samplers_open(struct samplers *samplers, struct pmustat_diag *diag)
 	       post.ring_size * cpus_count(cpus) > (geteuid() ? STACK_RING_BYTES : ALL_RINGS_BYTES))
 		post.ring_size /= 2;
 	error = list_tasks(samplers, &tasks, diag);
-	cpus_for_each(cpu, cpus) {
-		int ring_fd = NONE;
-
+	cpus_for_each(cpu, machine_online_cpus(machine)) {
 		post.cpu = cpu;
-		post.ring_fd = &ring_fd;
+		post.is_sampled = cpus_has(cpus, cpu);
+		post.ring_fd = NONE;
 		for (size_t i = 0; !error && i < tasks.count; i++) {
 			post.pid = tasks.items[i];
 			error = open_post(samplers, &post, diag);
@@ -269,8 +274,7 @@ void samplers_close(const struct samplers *samplers)
 		close(sampler->fd);
 }
 
-/* An event's enabled time includes the task's time on other CPUs. Its tracker's running time does
- * not. */
+/* An event's enabled time includes the task's on other CPUs, unlike its tracker's running time. */
 uint64_t samplers_read(const struct samplers *samplers, struct count *counts, uint64_t *type_ns)
 {
 	const struct measured_selection *selection = samplers->source->run->measurement->selection;

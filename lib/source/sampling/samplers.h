@@ -1,6 +1,7 @@
 /*
  * The open events. One that new threads inherit can be mapped only for one CPU, so each task has
  * the groups on each CPU, behind a tracker: a dummy event that reports maps, names and forks.
+ * A task may exec or wake on a CPU that -C leaves out, so those have trackers too.
  */
 #pragma once
 
@@ -10,7 +11,8 @@
 #include "source/source.h"
 
 struct sampler {
-	int fd, cpu;
+	int fd;
+	int cpu;    /* NONE for a tracker whose CPU is not sampled */
 	int member; /* NONE for a tracker */
 	bool leads;
 };

@@ -14,6 +14,7 @@
 #include "source/sampling/samplers.h"
 
 #define DRAIN_PERIOD_NS (100 * NS_PER_MS)
+#define SHORT_DRAIN_PERIOD_NS (5 * NS_PER_MS)
 
 /* Neither divides a timer's tick. A sample with a piece of the stack is 300 times as large. */
 enum {
@@ -24,6 +25,7 @@ enum {
 struct sampling_run {
 	struct collector collector;
 	struct samplers samplers;
+	uint64_t switched_ns; /* 0 where sampling began with the command */
 	bool has_hung_up;
 };
 
@@ -93,9 +95,10 @@ static void choose_frequency(struct preparation *preparation, struct profile *pr
 	const char *text;
 	uint64_t limit;
 
-	profile->frequency = wanted				       ? wanted
-			     : profile->stack_method == STACKS_UNWOUND ? UNWINDING_FREQUENCY
-								       : DEFAULT_FREQUENCY;
+	profile->frequency =
+		profile->stack_method == STACKS_UNWOUND ? UNWINDING_FREQUENCY : DEFAULT_FREQUENCY;
+	if (wanted)
+		profile->frequency = wanted;
 	if (file_read_attribute(preparation->arena, "/proc/sys/kernel/perf_event_max_sample_rate",
 				&text) ||
 	    !text_to_u64(text, &limit) || profile->frequency <= limit)
@@ -164,15 +167,13 @@ static int prepare_sampling(struct source *source, struct preparation *preparati
 static int start_sampling(struct source *source, struct pmustat_diag *diag)
 {
 	struct sampling_run *state = source->state;
-	int error;
 
 	state->collector = collector_begin(source->run->measurement->profile);
 	state->samplers = (struct samplers){ .source = source,
 					     .options = perf_event_options(source->options, NULL),
 					     .collector = &state->collector };
-	error = samplers_open(&state->samplers, diag);
 	source->due_ns = monotonic_ns() + DRAIN_PERIOD_NS;
-	return error;
+	return samplers_open(&state->samplers, diag);
 }
 
 static int switch_sampling(struct source *source, bool on, struct pmustat_diag *diag)
@@ -180,8 +181,11 @@ static int switch_sampling(struct source *source, bool on, struct pmustat_diag *
 	struct sampling_run *state = source->state;
 
 	(void)diag;
-	if (!on || !source->run->start_on_exec)
-		samplers_switch(&state->samplers, on);
+	if (on && source->run->start_on_exec)
+		return 0;
+	samplers_switch(&state->samplers, on);
+	state->switched_ns = source->run->now_ns;
+	source->due_ns = state->switched_ns + SHORT_DRAIN_PERIOD_NS;
 	/* After the switch, so that no mapping falls between the two. */
 	vector_for_each(process, &source->options->target.processes)
 		space_of(&state->collector.spaces, *process);
@@ -204,11 +208,14 @@ static int drain(struct source *source, int fd, struct pmustat_diag *diag)
 {
 	struct sampling_run *state = source->state;
 	uint64_t now_ns = monotonic_ns();
+	/* Short at first: a process that was running must have its maps read before it ends. */
+	uint64_t period_ns =
+		MIN(SHORT_DRAIN_PERIOD_NS + (now_ns - state->switched_ns) / 8, DRAIN_PERIOD_NS);
 
 	(void)diag;
 	rings_drain(&state->samplers.rings, now_ns, collector_take, &state->collector);
 	state->has_hung_up |= forget_if_hung_up(source, fd);
-	source->due_ns = now_ns + DRAIN_PERIOD_NS / (state->has_hung_up ? 20 : 1);
+	source->due_ns = now_ns + (state->has_hung_up ? SHORT_DRAIN_PERIOD_NS : period_ns);
 	return 0;
 }
 

@@ -139,24 +139,18 @@ void unwind(struct unwinder *unwinder, struct address_spaces *spaces,
 		.address = registers[PROGRAM_COUNTER],
 		.has_link = true,
 	};
-	while (chain->count < FRAME_LIMIT) {
+	while (!chain->is_whole && chain->count < FRAME_LIMIT) {
 		/* A return address may lie past the end of the function that made the call. */
 		int location = space_locate(spaces, space, walk.address - !was_interrupted);
 		struct unwind_rule rule;
 
-		if (!was_interrupted &&
-		    spaces->profile->objects
-				    .items[spaces->profile->locations.items[location].object]
-				    .kind == OBJECT_UNKNOWN)
+		if (!was_interrupted && location_is_unmapped(spaces->profile, location))
 			return;
 		rule = rule_at(unwinder, location);
 		chain->locations[chain->count++] = location;
-		chain->is_whole = rule.return_address.base == UNWIND_NOTHING;
-		if (chain->is_whole || !step(&walk, &rule))
+		if (rule.return_address.base != UNWIND_NOTHING && !step(&walk, &rule))
 			return;
-		chain->is_whole = !walk.address;
-		if (chain->is_whole)
-			return;
+		chain->is_whole = rule.return_address.base == UNWIND_NOTHING || !walk.address;
 		was_interrupted = rule.is_signal_frame;
 	}
 }

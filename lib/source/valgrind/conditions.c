@@ -44,6 +44,8 @@ static bool has_word(const struct buffer *text, const char *word)
 	return false;
 }
 
+static const char *const shells = "sh;ash;bash;dash;ksh;mksh;zsh;csh;tcsh;fish";
+
 /* Appends the programs and scripts that a word names; a shell's command line may name several. */
 static void add_named_files(struct arena *arena, const char *word, struct buffer *text)
 {
@@ -54,7 +56,7 @@ static void add_named_files(struct arena *arena, const char *word, struct buffer
 		struct stat status;
 
 		/* A shell knows many names that its script has no use for. */
-		if (text_ends_with(name, "sh") && path && !text_ends_with(name, ".sh"))
+		if (path && name_in_list(path_base(name), shells, ';'))
 			continue;
 		if (!path && !stat(name, &status) && S_ISREG(status.st_mode) &&
 		    status.st_size < 1 << 20)
@@ -122,10 +124,8 @@ const char *cpu_features(struct arena *arena)
 const char *describe_library(struct arena *arena, const char *path)
 {
 	struct elf_file file;
-	int fd = elf_file_open(path, &file);
 
-	if (fd == NONE)
+	if (!elf_file_describe(path, &file))
 		return NULL;
-	close(fd);
 	return arena_printf(arena, "%s build %.12s", path_base(path), file.build_id);
 }

@@ -14,11 +14,8 @@ void lineage_add(struct lineage *lineage, const struct dump *dump)
 
 	lineage->dumped_programs += !dump->first_block;
 	if (dump->first_block &&
-	    (!process->began_by_fork || dump->first_block < process->first_block))
-		*process = (struct traced_process){ .pid = dump->pid,
-						    .first_block = dump->first_block,
-						    .began_by_fork = true,
-						    .has_ended = process->has_ended };
+	    (!process->first_block || dump->first_block < process->first_block))
+		process->first_block = dump->first_block;
 	process->has_ended |= !trigger;
 	if (!trigger || text_starts_with(trigger, "exec"))
 		return;
@@ -29,10 +26,10 @@ void lineage_add(struct lineage *lineage, const struct dump *dump)
 	lineage->has_threads |= text_equal(trigger, "clone");
 }
 
-bool lineage_root_ended(const struct lineage *lineage)
+bool lineage_has_ended(const struct lineage *lineage, int pid)
 {
 	vector_for_each(process, &lineage->processes)
-		if (process->pid == lineage->root)
+		if (process->pid == pid)
 			return process->has_ended;
 	return false;
 }
@@ -44,18 +41,17 @@ static bool is_fork_block(struct lineage *lineage, uint64_t block)
 	return (size_t)intern(lineage->arena, &lineage->fork_blocks, sizeof(block), &block) < known;
 }
 
-const char *lineage_doubt(struct lineage *lineage)
+const char *lineage_doubt(struct lineage *lineage, int root)
 {
 	static const char unseen[] =
 		"a fork or an exec went past Valgrind's counting, as in a static or stripped "
-		"program, "
-		"so work was lost or counted twice; link the program dynamically";
+		"program, so work was lost or counted twice; link the program dynamically";
 	static const char killed[] =
 		"a child was killed, or had not ended, before Valgrind wrote its counts";
 
 	vector_for_each(process, &lineage->processes) {
-		if (process->pid != lineage->root &&
-		    (!process->began_by_fork || !is_fork_block(lineage, process->first_block)))
+		if (process->pid != root &&
+		    (!process->first_block || !is_fork_block(lineage, process->first_block)))
 			return unseen;
 		if (!process->has_ended)
 			return killed;

@@ -13,14 +13,13 @@ extern const char *const lineage_functions[];
 
 struct traced_process {
 	int pid;
-	uint64_t first_block; /* of the dump that began the earliest */
-	bool began_by_fork, has_ended;
+	uint64_t first_block; /* the earliest that a dump went on from; 0 where none did */
+	bool has_ended;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the arena, and zero the rest. */
 struct lineage {
 	struct arena *arena;
-	int root;
 	INTERNED(struct traced_process) processes;
 	INTERNED(uint64_t) fork_blocks;
 	unsigned started_programs; /* by Valgrind's log, which the caller reads */
@@ -29,7 +28,7 @@ struct lineage {
 };
 
 void lineage_add(struct lineage *lineage, const struct dump *dump);
-bool lineage_root_ended(const struct lineage *lineage);
+bool lineage_has_ended(const struct lineage *lineage, int pid);
 
 /* Why the sum may be wrong, with the remedy; NULL where it is right. */
-const char *lineage_doubt(struct lineage *lineage);
+const char *lineage_doubt(struct lineage *lineage, int root);
