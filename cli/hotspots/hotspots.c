@@ -69,45 +69,45 @@ static void note_stacks(struct hotspots *hotspots)
 			  100 * cut / all);
 }
 
-static void gather_notes(struct hotspots *hotspots)
+static void note_largest_row(struct hotspots *hotspots, const struct ranked_row *row)
 {
-	const struct ranking *ranking = hotspots->ranking;
-	bool has_lines = false;
+	const struct profile *profile = hotspots->ranking->profile;
+	enum scope_kind kind = hotspots->ranking->measurement.breakdown;
+	int place = profile->locations.items[row->location].place;
+	/* The kernel has no lines, however the program was compiled. */
+	bool has_lines = (place != NONE && *profile->places.items[place].file) ||
+			 object_at(profile, row->location)->kind == OBJECT_KERNEL;
 
-	vector_for_each(note, &ranking->results->notes)
-		notes_add(hotspots->arena, &hotspots->notes, "%s", *note);
-	ranking_estimate(ranking, NULL, hotspots->room);
-	if (ranking->profile->kind == PROFILE_SAMPLED &&
-	    hotspots->room->events[ranking->lead].samples < FEW_SAMPLES)
+	if (profile->kind == PROFILE_WAITING && place != NONE &&
+	    place_outermost(profile, place)->is_unnamed)
 		notes_add(hotspots->arena, &hotspots->notes,
-			  "there are few samples: run for longer, sample more often with -F, or "
-			  "use --simulate; a "
-			  "program that mostly waits needs --waiting");
-	profile_explain_unnamed(hotspots->arena, ranking->profile, ranking->is_lead_member,
-				&hotspots->notes);
-	if (ranking->rows.count && ranking->rows.items[0].location != NONE) {
-		int place =
-			ranking->profile->locations.items[ranking->rows.items[0].location].place;
-
-		const struct location *top =
-			&ranking->profile->locations.items[ranking->rows.items[0].location];
-
-		/* The kernel has no lines, however the program was compiled. */
-		has_lines = (place != NONE && *ranking->profile->places.items[place].file) ||
-			    ranking->profile->objects.items[top->object].kind == OBJECT_KERNEL;
-		if (ranking->profile->kind == PROFILE_WAITING && place != NONE &&
-		    place_outermost(ranking->profile, place)->is_unnamed)
-			notes_add(hotspots->arena, &hotspots->notes,
-				  "%s is an address, since that program has no function names; "
-				  "install its debug symbols",
-				  ranking->rows.items[0].name);
-	}
-	if (!has_lines && ranking->rows.count &&
-	    (ranking->measurement.breakdown == SCOPE_LINE ||
-	     ranking->measurement.breakdown == SCOPE_FILE))
+			  "%s is an address, since that program has no function names; "
+			  "install its debug symbols",
+			  row->name);
+	if (!has_lines && (kind == SCOPE_LINE || kind == SCOPE_FILE))
 		notes_add(hotspots->arena, &hotspots->notes,
 			  "code with no debug information is shown by its function or object; "
 			  "compile it with -g");
+}
+
+static void gather_notes(struct hotspots *hotspots)
+{
+	const struct ranking *ranking = hotspots->ranking;
+	uint64_t samples = ranking_samples(ranking, NULL, ranking->lead).count;
+
+	vector_for_each(note, &ranking->results->notes)
+		notes_add(hotspots->arena, &hotspots->notes, "%s", *note);
+	if (ranking->profile->kind == PROFILE_SAMPLED && samples < FEW_SAMPLES)
+		notes_add(hotspots->arena, &hotspots->notes,
+			  "there are few samples: run for longer, sample more often with -F, or "
+			  "use --simulate; a program that mostly waits needs --waiting");
+	if (ranking->profile->kind == PROFILE_WAITING && !samples)
+		notes_add(hotspots->arena, &hotspots->notes,
+			  "no thread began to wait; a wait that was already going on is not seen");
+	profile_explain_unnamed(hotspots->arena, ranking->profile, ranking->event_of_member,
+				(int)ranking->lead, &hotspots->notes);
+	if (ranking->rows.count && ranking->rows.items[0].location != NONE)
+		note_largest_row(hotspots, ranking->rows.items);
 	note_stacks(hotspots);
 }
 

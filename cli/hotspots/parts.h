@@ -24,11 +24,6 @@ void hotspots_write_page(const struct hotspots *hotspots, enum format format);
 void hotspots_add_flame(const struct hotspots *hotspots, struct document *document);
 void hotspots_add_source(const struct hotspots *hotspots, struct document *document);
 
-static inline const struct event *lead_event(const struct ranking *ranking)
-{
-	return &ranking->measurement.selection->events.items[ranking->lead];
-}
-
 static inline double lead_total(const struct ranking *ranking)
 {
 	return ranking->results->rows->events[ranking->lead].value / lead_event(ranking)->scale;

@@ -1,10 +1,7 @@
-/* --format pprof: the protocol buffer of pprof's profile.proto, not compressed. Its ids start at 1.
- */
+/* --format pprof: the protocol buffer of pprof's profile.proto, uncompressed. Ids start at 1. */
 #include <math.h>
 
-#include "events/generic.h"
 #include "hotspots/parts.h"
-#include "profile/labels.h"
 
 /* The numbers of the fields. */
 enum {
@@ -43,7 +40,7 @@ struct pprof_writer {
 	struct buffer *out, message, part;
 	struct names strings;
 	INTERNED(struct pprof_function) functions;
-	int *column_of_member; /* NONE for one that repeats another */
+	int *column_of_event; /* 0 for one that was not sampled */
 	size_t column_count;
 };
 
@@ -98,19 +95,13 @@ static void put_type(struct pprof_writer *writer, const char *name, const char *
 static void put_types(struct pprof_writer *writer)
 {
 	const struct measurement *measurement = &writer->ranking->measurement;
-	const struct measured_member *members = measurement->plan->members.items;
 
 	put_type(writer, "samples", "count");
 	for (int i = 0; i < (int)measurement->plan->members.count; i++) {
 		const struct event *event = measurement_event_of(measurement, i);
-		int *column = &writer->column_of_member[i];
+		int *column =
+			&writer->column_of_event[event - measurement->selection->events.items];
 
-		for (int earlier = 0; *column != NONE && earlier < i; earlier++)
-			if (measurement_event_of(measurement, earlier) == event &&
-			    writer->column_of_member[earlier] != NONE)
-				*column = members[earlier].counter == members[i].counter
-						  ? NONE
-						  : writer->column_of_member[earlier];
 		if (*column)
 			continue;
 		*column = (int)writer->column_count;
@@ -143,7 +134,7 @@ static void put_line(struct pprof_writer *writer, const char *function, const ch
 
 static void put_code(struct pprof_writer *writer)
 {
-	const struct profile *profile = writer->ranking->profile;
+	struct profile *profile = writer->ranking->profile;
 
 	for (size_t i = 0; i < profile->objects.count; i++) {
 		put_integer(&writer->message, ANY_ID, i + 1);
@@ -157,17 +148,15 @@ static void put_code(struct pprof_writer *writer)
 	}
 	for (size_t i = 0; i < profile->locations.count; i++) {
 		const struct location *location = &profile->locations.items[i];
+		const struct place *place = place_at(profile, (int)i);
 
 		put_integer(&writer->message, ANY_ID, i + 1);
 		put_integer(&writer->message, LOCATION_MAPPING, (uint64_t)location->object + 1);
 		put_integer(&writer->message, LOCATION_ADDRESS, location->address);
-		if (location->place == NONE)
-			put_line(writer, function_at(writer->ranking->arena, profile, (int)i), "",
-				 0);
-		for (int at = location->place; at != NONE;
-		     at = profile->places.items[at].inlined_into)
-			put_line(writer, profile->places.items[at].function,
-				 profile->places.items[at].file, profile->places.items[at].line);
+		if (!place)
+			put_line(writer, function_at(profile, (int)i), "", 0);
+		for (; place; place = place_above(profile, place))
+			put_line(writer, place->function, place->file, place->line);
 		put_message(writer->out, PROFILE_LOCATION, &writer->message);
 	}
 }
@@ -175,6 +164,7 @@ static void put_code(struct pprof_writer *writer)
 static void put_sample(struct pprof_writer *writer, const struct stack_tally *tally)
 {
 	const struct ranking *ranking = writer->ranking;
+	int own_column = writer->column_of_event[ranking->event_of_member[tally->member]];
 	uint64_t value =
 		(uint64_t)llround(tally->samples.weight * ranking->member_scale[tally->member]);
 
@@ -183,10 +173,9 @@ static void put_sample(struct pprof_writer *writer, const struct stack_tally *ta
 			   (uint64_t)ranking->profile->stacks.items[at].location + 1);
 	put_message(&writer->message, SAMPLE_LOCATION, &writer->part);
 	put_varint(&writer->part,
-		   ranking->is_lead_member[tally->member] ? tally->samples.count : 0);
+		   is_lead_member(ranking, tally->member) ? tally->samples.count : 0);
 	for (int column = 1; column < (int)writer->column_count; column++)
-		put_varint(&writer->part,
-			   column == writer->column_of_member[tally->member] ? value : 0);
+		put_varint(&writer->part, column == own_column ? value : 0);
 	put_message(&writer->message, SAMPLE_VALUE, &writer->part);
 	put_message(writer->out, PROFILE_SAMPLE, &writer->message);
 }
@@ -194,18 +183,18 @@ static void put_sample(struct pprof_writer *writer, const struct stack_tally *ta
 void hotspots_write_pprof(const struct hotspots *hotspots)
 {
 	const struct ranking *ranking = hotspots->ranking;
+	size_t events = ranking->measurement.selection->events.count;
 	struct pprof_writer writer = { .ranking = ranking,
 				       .out = &hotspots->sink->text,
 				       .strings.exact_case = true,
-				       .column_of_member = arena_array(
-					       ranking->arena, int,
-					       ranking->measurement.plan->members.count) };
+				       .column_of_event =
+					       arena_array(ranking->arena, int, events) };
 
 	string_id(&writer, "");
 	put_types(&writer);
 	put_code(&writer);
 	vector_for_each(tally, &ranking->profile->tallies) {
-		if (writer.column_of_member[tally->member] != NONE)
+		if (ranking->event_of_member[tally->member] != NONE)
 			put_sample(&writer, tally);
 		sink_spill(hotspots->sink);
 	}

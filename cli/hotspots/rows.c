@@ -9,8 +9,6 @@
 static void open_row(const struct hotspots *hotspots, struct json *json,
 		     const struct ranked_row *row, const char *name)
 {
-	const struct profile *profile = hotspots->ranking->profile;
-
 	json_open_object(json, NULL);
 	json_text(json, "name", name);
 	json_text(json, "scope_kind", scope_kind_name(hotspots->room->rows.scope->kind));
@@ -18,9 +16,7 @@ static void open_row(const struct hotspots *hotspots, struct json *json,
 	json_text(json, "time", NULL);
 	if (row && row->location != NONE)
 		json_text(json, "object",
-			  object_name(
-				  &profile->objects
-					   .items[profile->locations.items[row->location].object]));
+			  object_name(object_at(hotspots->ranking->profile, row->location)));
 }
 
 static void close_row(struct json *json, const struct rows *rows, size_t index,

@@ -22,11 +22,9 @@ struct source_file {
 
 static const struct place *place_of(const struct ranking *lines, const struct ranked_row *row)
 {
-	int place = lines->profile->locations.items[row->location].place;
+	const struct place *place = place_at(lines->profile, row->location);
 
-	return place != NONE && lines->profile->places.items[place].line
-		       ? &lines->profile->places.items[place]
-		       : NULL;
+	return place && place->line ? place : NULL;
 }
 
 static double share_of_line(const struct ranking *lines, const char *path, unsigned line)

@@ -5,13 +5,13 @@
 #include "base/escape.h"
 #include "events/generic.h"
 #include "hotspots/parts.h"
-#include "profile/labels.h"
 
 /* Of the whole: a narrower frame would not be one pixel wide. */
 static const double NARROWEST_FRAME = 0.0005;
 
 struct call_node {
-	int name, parent;
+	const char *name; /* from profile_text */
+	int parent;
 	double own, all; /* counts of the lead event; `all` includes the callees' */
 	uint64_t samples;
 };
@@ -20,46 +20,51 @@ struct call_node {
 struct call_tree {
 	struct arena *arena;
 	INTERNED(struct call_node) nodes;
-	struct names index;
-	string_list names;
 };
 
 static int find_child(struct call_tree *tree, int parent, const char *name)
 {
-	int known = names_find(&tree->index, name);
-
-	if (known == NONE) {
-		known = (int)tree->names.count;
-		names_put(tree->arena, &tree->index, name, known);
-		vector_push(tree->arena, &tree->names, name);
-	}
 	return intern(tree->arena, &tree->nodes, KEY_THROUGH(struct call_node, parent),
-		      &(struct call_node){ .name = known, .parent = parent });
+		      &(struct call_node){ .name = name, .parent = parent });
 }
 
-static void add_samples(struct call_node *node, const struct ranking *ranking,
-			const struct stack_tally *tally)
+/* The innermost first, with each inlined function as a frame of its own. */
+static void list_frames(const struct ranking *ranking, const struct stack_tally *tally,
+			string_list *frames)
 {
-	node->own += tally->samples.weight * ranking->member_scale[tally->member];
-	node->samples += tally->samples.count;
+	struct profile *profile = ranking->profile;
+
+	for (int at = tally->stack; at >= 0; at = profile->stacks.items[at].caller) {
+		int location = profile->stacks.items[at].location;
+		const struct place *place = place_at(profile, location);
+
+		if (!place)
+			vector_push(ranking->arena, frames, function_at(profile, location));
+		for (; place; place = place_above(profile, place))
+			vector_push(ranking->arena, frames, place->function);
+	}
+	if (*tally->program)
+		vector_push(ranking->arena, frames, tally->program);
 }
 
 static struct call_tree build_tree(const struct ranking *ranking)
 {
-	struct call_tree tree = { .arena = ranking->arena, .index.exact_case = true };
+	struct call_tree tree = { .arena = ranking->arena };
 	string_list frames = { 0 };
 
 	vector_for_each(tally, &ranking->profile->tallies) {
-		int node;
+		int node = NONE;
 
-		if (!ranking->is_lead_member[tally->member])
+		if (!is_lead_member(ranking, tally->member))
 			continue;
-		node = *tally->program ? find_child(&tree, NONE, tally->program) : NONE;
-		frames_of(tree.arena, ranking->profile, tally->stack, &frames);
-		vector_for_each(frame, &frames)
-			node = find_child(&tree, node, *frame);
-		if (node != NONE)
-			add_samples(&tree.nodes.items[node], ranking, tally);
+		list_frames(ranking, tally, &frames);
+		while (frames.count)
+			node = find_child(&tree, node, frames.items[--frames.count]);
+		if (node == NONE)
+			continue;
+		tree.nodes.items[node].own +=
+			tally->samples.weight * ranking->member_scale[tally->member];
+		tree.nodes.items[node].samples += tally->samples.count;
 	}
 	for (size_t i = tree.nodes.count; i-- > 0;) {
 		struct call_node *node = &tree.nodes.items[i];
@@ -81,7 +86,7 @@ static void put_path(struct buffer *out, const struct call_tree *tree, int index
 		buffer_putc(out, ';');
 	}
 	start = out->length;
-	escape_terminal(out, tree->names.items[node->name]);
+	escape_terminal(out, node->name);
 	for (size_t i = start; i < out->length; i++)
 		if (out->bytes[i] == ';')
 			out->bytes[i] = ':';
@@ -123,7 +128,7 @@ void hotspots_add_flame(const struct hotspots *hotspots, struct document *docume
 		if (!(node->all / total >= NARROWEST_FRAME))
 			continue;
 		placed[i] = (struct flame_frame){
-			.name = tree.names.items[node->name],
+			.name = node->name,
 			.start = *start,
 			.width = node->all / total,
 			.depth = node->parent == NONE ? 0 : placed[node->parent].depth + 1

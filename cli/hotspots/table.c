@@ -1,5 +1,4 @@
-/* A profile for people: the answer, a row for each function, and on a page the stacks and the
- * source. */
+/* A profile for people: the answer, a row for each function, and a page's stacks and source. */
 #include <math.h>
 
 #include "base/notes.h"
@@ -15,6 +14,7 @@ enum {
 
 /* A column for a metric, or for another event's share. */
 struct figure_column {
+	const char *name;
 	bool is_metric;
 	size_t index;
 };
@@ -24,6 +24,7 @@ struct hotspot_table {
 	struct document *document;
 	VECTOR(struct figure_column) figures;
 	size_t figures_left_out;
+	VECTOR(struct column) columns;
 	enum trust trust; /* of the total, which the rows need not repeat */
 	string_list alarms, remarks;
 	bool has_withheld;
@@ -45,10 +46,9 @@ static void add_answer(struct hotspot_table *page)
 	const struct ranking *ranking = hotspots->ranking;
 	const struct estimate *lead = &hotspots->room->events[ranking->lead];
 	const char *title = hotspots->measurement->title ? hotspots->measurement->title : "";
-	const char *samples;
+	const char *samples = document_number(
+		page->document, (double)ranking_samples(ranking, NULL, ranking->lead).count, 0);
 
-	ranking_estimate(ranking, NULL, hotspots->room);
-	samples = document_number(page->document, (double)lead->samples, 0);
 	if (ranking->profile->kind == PROFILE_SIMULATED)
 		document_add_title(page->document, "Profile of '%s', simulated", title);
 	else
@@ -68,11 +68,12 @@ static void add_answer(struct hotspot_table *page)
 			: "");
 }
 
-static void add_figure(struct hotspot_table *page, bool is_metric, size_t index)
+static void add_figure(struct hotspot_table *page, const char *name, bool is_metric, size_t index)
 {
 	if (page->figures.count < FIGURE_LIMIT)
 		vector_push(page->hotspots->arena, &page->figures,
-			    (struct figure_column){ .is_metric = is_metric, .index = index });
+			    (struct figure_column){
+				    .name = name, .is_metric = is_metric, .index = index });
 	else
 		page->figures_left_out++;
 }
@@ -94,8 +95,7 @@ static void take_note(void *context, const struct note *note)
 		  "%s%s%s", row->name ? row->name : "", row->name ? ": " : "", NOTE_SENTENCE(note));
 }
 
-/* The events that only feed metrics would add nothing. The tree's level 1 comes before the others.
- */
+/* Events that only feed metrics would add nothing. The tree's level 1 comes before the others. */
 static void choose_figures(struct hotspot_table *page)
 {
 	const struct ranking *ranking = page->hotspots->ranking;
@@ -115,7 +115,7 @@ static void choose_figures(struct hotspot_table *page)
 				continue;
 			has_requested |= metric->requested && has_value;
 			if (has_value)
-				add_figure(page, true, i);
+				add_figure(page, metric->name, true, i);
 			metric_row_notes(
 				total, i, take_note,
 				&(struct noted_row){ .page = page,
@@ -123,53 +123,45 @@ static void choose_figures(struct hotspot_table *page)
 		}
 	}
 	for (size_t i = 0; i < selection->events.count; i++) {
+		const char *name = selection->events.items[i].name;
 		bool has_value = total->events[i].trust != TRUST_UNAVAILABLE;
 
 		if (!event_is_listed(total, i))
 			continue;
 		if (has_value && i != ranking->lead && !has_requested)
-			add_figure(page, false, i);
+			add_figure(page, name, false, i);
 		event_row_notes(
 			total, i, take_note,
-			&(struct noted_row){ .page = page,
-					     .name = has_value ? NULL
-							       : selection->events.items[i].name });
+			&(struct noted_row){ .page = page, .name = has_value ? NULL : name });
 	}
 }
 
-static struct table *open_table(const struct hotspot_table *page)
+static void add_column(struct hotspot_table *page, const char *title, enum column_kind kind)
 {
-	struct arena *arena = page->hotspots->arena;
-	const struct ranking *ranking = page->hotspots->ranking;
-	const struct measured_selection *selection = ranking->measurement.selection;
-	const struct event *lead = lead_event(ranking);
-	VECTOR(struct column) columns = { 0 };
+	vector_push(page->hotspots->arena, &page->columns,
+		    (struct column){ .title = title, .kind = kind });
+}
 
-	vector_push(arena, &columns, (struct column){ .title = "share", .kind = COLUMN_NUMBER });
-	vector_push(arena, &columns, (struct column){ .title = "", .kind = COLUMN_UNIT });
-	vector_push(arena, &columns,
-		    (struct column){ .title = *lead->unit ? lead->unit : lead->name,
-				     .kind = COLUMN_NUMBER });
+static struct table *open_table(struct hotspot_table *page)
+{
+	const struct ranking *ranking = page->hotspots->ranking;
+	const struct event *lead = lead_event(ranking);
+	enum scope_kind kind = ranking->measurement.breakdown;
+
+	add_column(page, "share", COLUMN_NUMBER);
+	add_column(page, "", COLUMN_UNIT);
+	add_column(page, *lead->unit ? lead->unit : lead->name, COLUMN_NUMBER);
 	vector_for_each(figure, &page->figures) {
-		vector_push(arena, &columns,
-			    (struct column){
-				    .title = figure->is_metric
-						     ? selection->metrics.items[figure->index].name
-						     : selection->events.items[figure->index].name,
-				    .kind = COLUMN_NUMBER });
-		vector_push(arena, &columns, (struct column){ .title = "", .kind = COLUMN_UNIT });
+		add_column(page, figure->name, COLUMN_NUMBER);
+		add_column(page, "", COLUMN_UNIT);
 	}
-	vector_push(arena, &columns,
-		    (struct column){ .title = scope_kind_name(ranking->measurement.breakdown) });
-	vector_push(arena, &columns,
-		    (struct column){ .title = ranking->measurement.breakdown == SCOPE_LINE
-						      ? "function"
-						      : "object" });
-	vector_push(arena, &columns, (struct column){ .title = "mostly called from" });
-	vector_push(arena, &columns, (struct column){ .title = "", .kind = COLUMN_BAR });
+	add_column(page, scope_kind_name(kind), COLUMN_TEXT);
+	add_column(page, kind == SCOPE_LINE ? "function" : "object", COLUMN_TEXT);
+	add_column(page, "mostly called from", COLUMN_TEXT);
+	add_column(page, "", COLUMN_BAR);
 	return document_add_table(page->document,
-				  &(struct table_options){ .columns = columns.items,
-							   .column_count = columns.count,
+				  &(struct table_options){ .columns = page->columns.items,
+							   .column_count = page->columns.count,
 							   .is_wide = true });
 }
 
@@ -199,19 +191,14 @@ static void add_share(const struct hotspots *hotspots, struct table *table, size
 
 static const char *surroundings(const struct ranking *ranking, const struct ranked_row *row)
 {
-	const struct profile *profile = ranking->profile;
-	const struct location *location =
-		row->location == NONE ? NULL : &profile->locations.items[row->location];
+	const struct place *place =
+		row->location == NONE ? NULL : place_at(ranking->profile, row->location);
 
-	if (!location || ranking->measurement.breakdown == SCOPE_OBJECT)
+	if (!place || ranking->measurement.breakdown == SCOPE_OBJECT)
 		return NULL;
-	if (ranking->measurement.breakdown != SCOPE_LINE)
-		return location->place == NONE
-			       ? NULL
-			       : object_name(&profile->objects.items[location->object]);
-	return location->place != NONE && profile->places.items[location->place].line
-		       ? profile->places.items[location->place].function
-		       : NULL;
+	if (ranking->measurement.breakdown == SCOPE_LINE)
+		return place->line ? place->function : NULL;
+	return object_name(object_at(ranking->profile, row->location));
 }
 
 static void add_row(struct hotspot_table *page, struct table *table, const struct ranked_row *row)
@@ -235,14 +222,14 @@ static void add_row(struct hotspot_table *page, struct table *table, const struc
 	table_add_number(table, rows->events[ranking->lead].value,
 			 *lead_event(ranking)->unit ? 1 : 0);
 	vector_for_each(figure, &page->figures) {
-		bool is_percentage =
-			figure->is_metric &&
-			metric_is_percentage(&rows->selection->metrics.items[figure->index]);
+		bool is_percentage;
 
 		if (!figure->is_metric) {
 			add_share(hotspots, table, figure->index);
 			continue;
 		}
+		is_percentage =
+			metric_is_percentage(&rows->selection->metrics.items[figure->index]);
 		page->has_withheld |=
 			rows->metrics[figure->index].reasons == NOTE_BIT(NOTE_FEW_SAMPLES);
 		add_estimate(table, rows->metrics[figure->index].value,

@@ -11,10 +11,20 @@ static const double DRIFT = 0.2;
 /* Of the total: less than this is not worth a row. */
 static const double SMALLEST_SHARE = 1e-4;
 
+/* What goes by one name in the two profiles. */
+struct row_pair {
+	const char *name;
+	struct digest_row old, new;
+};
+
+struct pairing {
+	struct row_pair *pairs;
+	struct names index; /* its count is theirs */
+};
+
 struct profile_digest profile_digest(struct arena *arena, const struct ranking *ranking)
 {
-	const struct event *event = &ranking->measurement.selection->events.items[ranking->lead];
-	size_t members = ranking->measurement.plan->members.count;
+	const struct event *event = lead_event(ranking);
 	struct profile_digest digest = {
 		.event = arena_strdup(arena, event->name),
 		.key = arena_printf(arena, "%s:%s", event->key, event->modifiers),
@@ -23,34 +33,51 @@ struct profile_digest profile_digest(struct arena *arena, const struct ranking *
 		.is_sampled = ranking->profile->kind != PROFILE_SIMULATED,
 		.is_suspect = ranking->results->rows->events[ranking->lead].trust >= TRUST_SUSPECT,
 	};
+	double all_samples = 0;
 
 	vector_for_each(row, &ranking->rows) {
-		struct samples sum = { 0 };
+		double samples = effective_count(ranking_samples(ranking, row, ranking->lead));
+		double value = row->weight * event->scale;
 
-		for (size_t i = 0; i < members; i++)
-			if (ranking->is_lead_member[i])
-				samples_add(&sum,
-					    &ranking->samples.items[row->index * members + i]);
 		vector_push(arena, &digest.rows,
 			    (struct digest_row){ .name = arena_strdup(arena, row->name),
-						 .value = row->weight * event->scale,
-						 .samples = sum.squares > 0
-								    ? sum.weight * sum.weight /
-									      sum.squares
-								    : 0 });
-		digest.total += row->weight * event->scale;
-		digest.sample_count += digest.rows.items[digest.rows.count - 1].samples;
+						 .brief = arena_strdup(arena, row->label.brief),
+						 .value = value,
+						 .variance = samples > 0 ? value * value / samples
+									 : 0 });
+		digest.total += value;
+		all_samples += samples;
 	}
+	digest.least_variance = all_samples > 0 ? pow(digest.total / all_samples, 2) : 0;
 	return digest;
 }
 
-/* A row with no samples may still have had about one. */
-static double variance_of(const struct profile_digest *digest, const struct digest_row *row)
+/*
+ * A name may hold a thread's id, or a program's own name, or only tell namesakes apart that the
+ * other profile lacks. Rows whose name is not in both profiles therefore go by their brief one.
+ */
+static void pair_rows(struct arena *arena, struct pairing *pairing,
+		      const struct profile_digest *own, const struct profile_digest *other,
+		      bool is_old)
 {
-	if (!digest->is_sampled || !(digest->sample_count > 0))
-		return 0;
-	return row->samples > 0 ? row->value * row->value / row->samples
-				: pow(digest->total / digest->sample_count, 2);
+	struct names others = { .exact_case = true };
+
+	vector_for_each(row, &other->rows)
+		names_put(arena, &others, row->name, 0);
+	vector_for_each(row, &own->rows) {
+		const char *name = names_find(&others, row->name) == NONE ? row->brief : row->name;
+		int index = names_find(&pairing->index, name);
+		struct digest_row *sum;
+
+		if (index == NONE) {
+			index = (int)pairing->index.count;
+			names_put(arena, &pairing->index, name, index);
+			pairing->pairs[index].name = name;
+		}
+		sum = is_old ? &pairing->pairs[index].old : &pairing->pairs[index].new;
+		sum->value += row->value;
+		sum->variance += row->variance;
+	}
 }
 
 /*
@@ -60,11 +87,10 @@ static double variance_of(const struct profile_digest *digest, const struct dige
 static bool has_changed(const struct profile_digest *before, const struct profile_digest *after,
 			const struct digest_row *old, const struct digest_row *new, double z)
 {
-	double change = fabs(new->value - old->value), old_variance = variance_of(before, old),
-	       new_variance = variance_of(after, new);
-	double noise = z * sqrt(old_variance + new_variance);
-	double share_noise = z * sqrt(old_variance / pow(before->total, 2) +
-				      new_variance / pow(after->total, 2));
+	double change = fabs(new->value - old->value),
+	       noise = z * sqrt(old->variance + new->variance);
+	double share_noise = z * sqrt(old->variance / pow(before->total, 2) +
+				      new->variance / pow(after->total, 2));
 
 	if (change <= fmax(noise, SMALLEST_SHARE * before->total))
 		return false;
@@ -95,33 +121,28 @@ static int largest_first(const void *left, const void *right)
 row_change_list profile_changes(struct arena *arena, const struct profile_digest *before,
 				const struct profile_digest *after)
 {
-	static const struct digest_row absent = { 0 };
 	double z = critical_deviate(MAX(before->rows.count, after->rows.count));
-	bool *matched = arena_array(arena, bool, after->rows.count);
-	struct names later = { .exact_case = true };
+	struct pairing pairing = { .pairs = arena_array(arena, struct row_pair,
+							before->rows.count + after->rows.count),
+				   .index.exact_case = true };
 	row_change_list changes = { 0 };
 
 	if (!before->key || !text_equal(before->key, after->key) || before->is_suspect ||
 	    after->is_suspect || before->is_sampled != after->is_sampled)
 		return changes;
-	for (size_t i = 0; i < after->rows.count; i++)
-		names_put(arena, &later, after->rows.items[i].name, (int)i);
-	for (size_t i = 0; i < before->rows.count + after->rows.count; i++) {
-		const struct digest_row *old =
-			i < before->rows.count ? &before->rows.items[i] : &absent;
-		int match =
-			old->name ? names_find(&later, old->name) : (int)(i - before->rows.count);
-		const struct digest_row *new = match == NONE ? &absent : &after->rows.items[match];
-		double change = new->value - old->value,
-		       margin = 1.96 * sqrt(variance_of(before, old) + variance_of(after, new));
+	pair_rows(arena, &pairing, before, after, true);
+	pair_rows(arena, &pairing, after, before, false);
+	for (struct row_pair *pair = pairing.pairs; pair < pairing.pairs + pairing.index.count;
+	     pair++) {
+		struct digest_row *old = &pair->old, *new = &pair->new;
+		double change = new->value - old->value, margin;
 
-		if (match != NONE && matched[match])
-			continue;
-		if (match != NONE)
-			matched[match] = true;
+		old->variance = old->variance > 0 ? old->variance : before->least_variance;
+		new->variance = new->variance > 0 ? new->variance : after->least_variance;
+		margin = 1.96 * sqrt(old->variance + new->variance);
 		if (has_changed(before, after, old, new, z))
 			vector_push(arena, &changes,
-				    (struct row_change){ .name = old->name ? old->name : new->name,
+				    (struct row_change){ .name = pair->name,
 							 .before = old->value,
 							 .after = new->value,
 							 .low = change - margin,

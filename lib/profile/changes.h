@@ -4,9 +4,8 @@
 #include "profile/ranking.h"
 
 struct digest_row {
-	const char *name;
-	double value;
-	double samples; /* their effective number */
+	const char *name, *brief;
+	double value, variance;
 };
 
 /* The rows of a ranking, by its lead event. It outlasts the ranking. Empty when zeroed. */
@@ -14,7 +13,8 @@ struct profile_digest {
 	const char *event, *key, *unit; /* NULL where there is no profile */
 	enum scope_kind kind;
 	bool is_sampled, is_suspect;
-	double total, sample_count;
+	double total;
+	double least_variance; /* a row with no samples may still have had about one */
 	VECTOR(struct digest_row) rows;
 };
 

@@ -23,46 +23,23 @@ struct estimated_rows *estimated_rows_new(struct arena *arena, const struct rank
 	return rows;
 }
 
-/* Samples of unequal weight say less than their number. */
-static double effective_count(const struct samples *samples)
-{
-	return samples->squares > 0 ? samples->weight * samples->weight / samples->squares : 0;
-}
-
 static struct estimate estimate_event(const struct ranking *ranking, const struct ranked_row *row,
 				      size_t index, double value)
 {
-	const struct measurement *measurement = &ranking->measurement;
-	size_t members = measurement->plan->members.count;
+	const struct samples own = ranking_samples(ranking, row, index),
+			     all = ranking_samples(ranking, NULL, index);
 	double total = ranking->results->rows->events[index].value,
 	       share = total > 0 ? value / total : 0, count, middle, margin;
-	struct samples own = { 0 }, all = { 0 };
 	struct estimate estimate = { .low = value,
 				     .high = value,
+				     .samples = own.count,
 				     .share = isnan(value) ? NAN : share };
 
-	for (size_t i = 0; i < members; i++) {
-		int counter = measurement->plan->members.items[i].counter;
-		bool is_repeat = false;
-
-		for (size_t earlier = 0; earlier < i; earlier++)
-			is_repeat |= measurement->plan->members.items[earlier].counter == counter;
-		if (is_repeat ||
-		    !text_equal(measurement_event_of(measurement, (int)i)->key,
-				measurement->selection->events.items[index].key) ||
-		    !text_equal(measurement_event_of(measurement, (int)i)->modifiers,
-				measurement->selection->events.items[index].modifiers))
-			continue;
-		samples_add(&all, &ranking->member_samples[i]);
-		samples_add(&own, row ? &ranking->samples.items[row->index * members + i]
-				      : &ranking->member_samples[i]);
-	}
-	estimate.samples = own.count;
 	/* The total was counted, and so was every wait and every simulated instruction. */
 	if (!row || ranking->profile->kind != PROFILE_SAMPLED || isnan(value))
 		return estimate;
-	count = share > 0 && share < 0.5 ? fmin(effective_count(&own) / share, (double)all.count)
-					 : effective_count(&all);
+	count = share > 0 && share < 0.5 ? fmin(effective_count(own) / share, (double)all.count)
+					 : effective_count(all);
 	middle = (share * count + Z * Z / 2) / (count + Z * Z);
 	margin = Z * sqrt(share * (1 - share) * count + Z * Z / 4) / (count + Z * Z);
 	estimate.low = fmin(value, total * fmax(0, middle - margin));
@@ -84,10 +61,9 @@ static double metric_error(const struct estimated_rows *out, size_t index)
 	       variance = 0;
 	uint64_t most_samples = 0;
 
-	for (size_t i = 0; i < formula->inputs.count; i++) {
+	for (size_t i = 0; i < formula->inputs.count; i++)
 		inputs[i] = out->rows.events[variant->inputs[i]].value /
 			    selection->events.items[variant->inputs[i]].scale;
-	}
 	value = formula_evaluate(formula, inputs, NULL, nodes);
 	/* A rare event may be known badly, and the metric still well. */
 	tolerable = fmax(0.15 * fabs(value * metric->scale), metric_is_percentage(metric));

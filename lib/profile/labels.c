@@ -1,34 +1,37 @@
 #include "profile/labels.h"
 
+#include <limits.h>
+#include <stdio.h>
+
 #include "base/text.h"
 
-static const struct object *object_at(const struct profile *profile, int location)
+static const char *unnamed_code(struct profile *profile, int location)
 {
-	return &profile->objects.items[profile->locations.items[location].object];
+	char label[NAME_MAX + sizeof("[]")];
+
+	snprintf(label, sizeof(label), "[%s]", object_name(object_at(profile, location)));
+	return profile_text(profile, label);
 }
 
-const char *function_at(struct arena *arena, const struct profile *profile, int location)
+const char *function_at(struct profile *profile, int location)
 {
 	int place = profile->locations.items[location].place;
 
-	return place == NONE
-		       ? arena_printf(arena, "[%s]", object_name(object_at(profile, location)))
-		       : place_outermost(profile, place)->function;
+	return place == NONE ? unnamed_code(profile, location)
+			     : place_outermost(profile, place)->function;
 }
 
-struct row_label label_location(struct arena *arena, const struct profile *profile, int location,
+struct row_label label_location(struct arena *arena, struct profile *profile, int location,
 				enum scope_kind kind)
 {
 	const struct object *object = object_at(profile, location);
-	int index = profile->locations.items[location].place;
-	const struct place *place = index == NONE ? NULL : &profile->places.items[index];
-	const char *function, *home;
+	const struct place *place = place_at(profile, location);
+	const char *name = object_name(object), *function, *home = "";
 
 	if (kind == SCOPE_OBJECT)
-		return (struct row_label){ .brief = object_name(object),
-					   .full = object->kind == OBJECT_FILE
-							   ? object->path
-							   : object_name(object) };
+		return (struct row_label){ .brief = name,
+					   .full = object->kind == OBJECT_FILE ? object->path
+									       : name };
 	if (kind == SCOPE_LINE && place && *place->file && place->line)
 		return (struct row_label){
 			.brief = arena_printf(arena, "%s:%u", path_base(place->file), place->line),
@@ -36,13 +39,14 @@ struct row_label label_location(struct arena *arena, const struct profile *profi
 		};
 	if (kind == SCOPE_FILE && place && *place->file)
 		return (struct row_label){ .brief = path_base(place->file), .full = place->file };
-	function = kind == SCOPE_FILE ? arena_printf(arena, "[%s]", object_name(object))
-				      : function_at(arena, profile, location);
-	home = kind != SCOPE_FILE && place ? path_base(place_outermost(profile, index)->defined_in)
-					   : "";
+	function = kind == SCOPE_FILE ? unnamed_code(profile, location)
+				      : function_at(profile, location);
+	if (kind != SCOPE_FILE && place)
+		home = path_base(place_outermost(profile, profile->locations.items[location].place)
+					 ->defined_in);
 	return (struct row_label){ .brief = function,
 				   .full = arena_printf(arena, "%s (%s%s%s)", function, home,
-							*home ? ", " : "", object_name(object)) };
+							*home ? ", " : "", name) };
 }
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -85,24 +89,4 @@ int first_own_frame(const struct profile *profile, int stack)
 			first_of_user = at;
 	}
 	return first_of_user == NONE ? stack : first_of_user;
-}
-
-void frames_of(struct arena *arena, const struct profile *profile, int stack, string_list *frames)
-{
-	frames->count = 0;
-	for (; stack >= 0; stack = profile->stacks.items[stack].caller) {
-		int location = profile->stacks.items[stack].location,
-		    place = profile->locations.items[location].place;
-
-		if (place == NONE)
-			vector_push(arena, frames, function_at(arena, profile, location));
-		for (; place != NONE; place = profile->places.items[place].inlined_into)
-			vector_push(arena, frames, profile->places.items[place].function);
-	}
-	for (size_t i = 0; i < frames->count / 2; i++) {
-		const char *inner = frames->items[i];
-
-		frames->items[i] = frames->items[frames->count - 1 - i];
-		frames->items[frames->count - 1 - i] = inner;
-	}
 }

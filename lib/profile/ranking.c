@@ -5,7 +5,6 @@
 
 #include "base/notes.h"
 #include "events/generic.h"
-#include "profile/labels.h"
 
 struct caller_weight {
 	const char *caller;
@@ -15,13 +14,9 @@ struct caller_weight {
 
 struct ranker {
 	struct ranking *ranking;
-	size_t members;
 	struct names by_full_label;
-	string_list full_labels;
 	int *row_of_location; /* plus one */
 	const char **function_of_location;
-	struct names functions;
-	string_list function_names;
 	INTERNED(struct caller_weight) callers;
 };
 
@@ -61,99 +56,86 @@ void totals_add(struct arena *arena, struct profile_totals *totals,
 	totals->runs = frame->run + 1;
 }
 
-/* Time says the most, where it was sampled. */
-static void choose_lead(struct ranking *ranking)
+static bool repeats_counter(const struct measured_plan *plan, int member)
 {
-	const struct measurement *measurement = &ranking->measurement;
-	const struct event *lead = NULL;
-	int best = 0;
-
-	for (int i = 0; i < (int)measurement->plan->members.count; i++) {
-		const struct event *event = measurement_event_of(measurement, i);
-		int merit = 1 + (text_equal(event->key, "cycles") || generic_is_clock(event->key)) +
-			    2 * (ranking->member_samples[i].weight > 0);
-
-		if (merit > best || (merit == best && event < lead)) {
-			best = merit;
-			lead = event;
-		}
-	}
-	ranking->lead = lead ? (size_t)(lead - measurement->selection->events.items) : 0;
-	/* A counter that is in several groups leads with its first. */
-	for (size_t i = 0; i < measurement->plan->members.count; i++) {
-		ranking->is_lead_member[i] = measurement_event_of(measurement, (int)i) == lead;
-		for (size_t earlier = 0; earlier < i; earlier++)
-			ranking->is_lead_member[i] &=
-				measurement->plan->members.items[earlier].counter !=
-				measurement->plan->members.items[i].counter;
-	}
+	for (int earlier = 0; earlier < member; earlier++)
+		if (plan->members.items[earlier].counter == plan->members.items[member].counter)
+			return true;
+	return false;
 }
 
 static void weigh_members(struct ranking *ranking, const struct profile_totals *totals)
 {
+	const struct measurement *measurement = &ranking->measurement;
+	int best = 0;
+
 	vector_for_each(tally, &ranking->profile->tallies)
 		samples_add(&ranking->member_samples[tally->member], &tally->samples);
-	for (size_t i = 0; i < ranking->measurement.plan->members.count; i++) {
+	for (int i = 0; i < (int)measurement->plan->members.count; i++) {
 		const struct count *count = &totals->counts[i];
+		const struct event *event = measurement_event_of(measurement, i);
+		size_t index = (size_t)(event - measurement->selection->events.items);
+		double weight = ranking->member_samples[i].weight;
+		/* Time says the most, where it was sampled. */
+		int merit = 1 + (text_equal(event->key, "cycles") || generic_is_clock(event->key)) +
+			    2 * (weight > 0);
 
-		if (ranking->member_samples[i].weight > 0 && count->running_ns)
+		ranking->event_of_member[i] =
+			repeats_counter(measurement->plan, i) ? NONE : (int)index;
+		if (weight > 0 && count->running_ns)
 			ranking->member_scale[i] =
-				(double)count->raw / totals->runs /
-				ranking->member_samples[i].weight *
+				(double)count->raw / totals->runs / weight *
 				fmax(1, (double)count->enabled_ns / (double)count->running_ns);
+		if (merit > best || (merit == best && index < ranking->lead)) {
+			best = merit;
+			ranking->lead = index;
+		}
 	}
-	choose_lead(ranking);
 }
 
-static size_t find_row(struct ranker *ranker, struct row_label label, int location)
+/* The result lasts until the next call. */
+static struct ranked_row *find_row(struct ranker *ranker, struct row_label label, int location)
 {
 	struct ranking *ranking = ranker->ranking;
+	size_t members = ranking->measurement.plan->members.count;
 	int index = names_find(&ranker->by_full_label, label.full);
 
-	if (index != NONE)
-		return (size_t)index;
-	names_put(ranking->arena, &ranker->by_full_label, label.full, (int)ranking->rows.count);
-	vector_push(ranking->arena, &ranker->full_labels, label.full);
-	vector_push(ranking->arena, &ranking->rows,
-		    (struct ranked_row){ .name = label.brief,
-					 .location = location,
-					 .index = ranking->rows.count });
-	for (size_t i = 0; i < ranker->members; i++)
-		vector_push(ranking->arena, &ranking->samples, (struct samples){ 0 });
-	return ranking->rows.count - 1;
+	if (index == NONE) {
+		index = (int)ranking->rows.count;
+		names_put(ranking->arena, &ranker->by_full_label, label.full, index);
+		vector_push(
+			ranking->arena, &ranking->rows,
+			(struct ranked_row){
+				.name = location == NONE ? label.full : label.brief,
+				.label = label,
+				.location = location,
+				.index = (size_t)index,
+				.samples = arena_array(ranking->arena, struct samples, members) });
+	}
+	return &ranking->rows.items[index];
 }
 
 /* Gives what it adds to the row's lead event. */
-static double add_samples(struct ranker *ranker, size_t row, int member,
+static double add_samples(const struct ranking *ranking, struct ranked_row *row, int member,
 			  const struct samples *samples)
 {
-	struct ranking *ranking = ranker->ranking;
-	double weight = ranking->is_lead_member[member]
+	double weight = is_lead_member(ranking, member)
 				? samples->weight * ranking->member_scale[member]
 				: 0;
 
-	samples_add(&ranking->samples.items[row * ranker->members + (size_t)member], samples);
-	ranking->rows.items[row].weight += weight;
+	samples_add(&row->samples[member], samples);
+	row->weight += weight;
 	return weight;
 }
 
-/* Equal names are one pointer. */
 static const char *function_of_frame(struct ranker *ranker, int stack)
 {
-	struct ranking *ranking = ranker->ranking;
-	int location = ranking->profile->stacks.items[stack].location;
-	const char **name = &ranker->function_of_location[location];
-	int known;
+	struct profile *profile = ranker->ranking->profile;
+	int location = profile->stacks.items[stack].location;
 
-	if (*name)
-		return *name;
-	*name = function_at(ranking->arena, ranking->profile, location);
-	known = names_find(&ranker->functions, *name);
-	if (known != NONE && ranker->function_names.items)
-		return *name = ranker->function_names.items[known];
-	names_put(ranking->arena, &ranker->functions, *name, (int)ranker->function_names.count);
-	vector_push(ranking->arena, &ranker->function_names, *name);
-	return *name;
+	if (!ranker->function_of_location[location])
+		ranker->function_of_location[location] = function_at(profile, location);
+	return ranker->function_of_location[location];
 }
 
 static void add_caller(struct ranker *ranker, size_t row, int stack, double weight)
@@ -178,7 +160,7 @@ static void add_caller(struct ranker *ranker, size_t row, int stack, double weig
 static void add_stacks(struct ranker *ranker, enum scope_kind kind)
 {
 	struct ranking *ranking = ranker->ranking;
-	const struct profile *profile = ranking->profile;
+	struct profile *profile = ranking->profile;
 
 	vector_for_each(tally, &profile->tallies) {
 		int stack = profile->kind == PROFILE_WAITING
@@ -186,16 +168,16 @@ static void add_stacks(struct ranker *ranker, enum scope_kind kind)
 				    : tally->stack;
 		int location = profile->stacks.items[stack].location,
 		    *known = &ranker->row_of_location[location];
-		double weight;
+		struct ranked_row *row =
+			*known ? &ranking->rows.items[*known - 1]
+			       : find_row(ranker,
+					  label_location(ranking->arena, profile, location, kind),
+					  location);
+		double weight = add_samples(ranking, row, tally->member, &tally->samples);
 
-		if (!*known)
-			*known = 1 + (int)find_row(ranker,
-						   label_location(ranking->arena, profile, location,
-								  kind),
-						   location);
-		weight = add_samples(ranker, (size_t)*known - 1, tally->member, &tally->samples);
+		*known = (int)row->index + 1;
 		if (weight > 0 && kind <= SCOPE_LINE && profile->stack_method != STACKS_NONE)
-			add_caller(ranker, (size_t)*known - 1, stack, weight);
+			add_caller(ranker, row->index, stack, weight);
 	}
 	vector_for_each(caller, &ranker->callers)
 		if (caller->weight > ranking->rows.items[caller->row].weight / 2)
@@ -205,19 +187,17 @@ static void add_stacks(struct ranker *ranker, enum scope_kind kind)
 static void add_threads(struct ranker *ranker)
 {
 	vector_for_each(tally, &ranker->ranking->profile->threads) {
-		const char *name =
+		const char *full =
 			arena_printf(ranker->ranking->arena, "%s-%d", tally->name, tally->tid);
+		const struct row_label label = { .brief = tally->name, .full = full };
 
-		add_samples(
-			ranker,
-			find_row(ranker, (struct row_label){ .brief = name, .full = name }, NONE),
-			tally->member, &tally->samples);
+		add_samples(ranker->ranking, find_row(ranker, label, NONE), tally->member,
+			    &tally->samples);
 	}
 }
 
-static void tell_namesakes_apart(struct ranker *ranker)
+static void tell_namesakes_apart(struct ranking *ranking)
 {
-	struct ranking *ranking = ranker->ranking;
 	struct names first_rows = { .exact_case = true };
 
 	vector_for_each(row, &ranking->rows) {
@@ -227,48 +207,42 @@ static void tell_namesakes_apart(struct ranker *ranker)
 			names_put(ranking->arena, &first_rows, row->name, (int)row->index);
 			continue;
 		}
-		row->name = ranker->full_labels.items[row->index];
-		ranking->rows.items[first].name = ranker->full_labels.items[first];
+		row->name = row->label.full;
+		ranking->rows.items[first].name = ranking->rows.items[first].label.full;
 	}
 }
 
 /* A last site, which has no row, takes what no sample stands for. */
 static void evaluate(struct ranking *ranking, const struct profile_totals *totals)
 {
-	size_t members = ranking->measurement.plan->members.count, sites = ranking->rows.count + 1;
-	struct count *counts = arena_array(ranking->arena, struct count, sites * members + 1);
+	size_t members = ranking->measurement.plan->members.count, rows = ranking->rows.count;
+	struct count *counts = arena_array(ranking->arena, struct count, (rows + 1) * members + 1);
 	struct frame frame = totals->frame;
 
-	for (size_t site = 0; site < sites; site++)
+	vector_for_each(row, &ranking->rows)
 		vector_push(ranking->arena, &ranking->measurement.sites,
-			    (struct site){ .scope = site + 1 < sites
-							    ? ranking->rows.items[site].name
-							    : NULL,
-					   .cpu = NONE });
+			    (struct site){ .scope = row->name, .cpu = NONE });
+	vector_push(ranking->arena, &ranking->measurement.sites, (struct site){ .cpu = NONE });
 	for (size_t member = 0; member < members; member++) {
-		const struct count *total = &totals->counts[member];
-		uint64_t left = total->raw / totals->runs, whole = left;
-		double weight = ranking->member_samples[member].weight;
+		struct count count = totals->counts[member];
+		uint64_t left = count.raw / totals->runs;
+		double whole = (double)left, weight = ranking->member_samples[member].weight;
 
-		for (size_t site = 0; site < sites; site++) {
-			struct count *count = &counts[site * members + member];
-			double share =
-				site + 1 < sites && weight > 0
-					? ranking->samples.items[site * members + member].weight /
-						  weight
-					: 0;
+		count.member = (uint32_t)member;
+		count.site = 0;
+		vector_for_each(row, &ranking->rows) {
+			double share = weight > 0 ? row->samples[member].weight / weight : 0;
 
-			*count = *total;
-			count->member = (uint32_t)member;
-			count->site = (uint32_t)site;
-			count->raw = site + 1 < sites
-					     ? MIN(left, (uint64_t)llround(share * (double)whole))
-					     : left;
-			left -= count->raw;
+			count.raw = MIN(left, (uint64_t)llround(share * whole));
+			left -= count.raw;
+			counts[row->index * members + member] = count;
+			count.site++;
 		}
+		count.raw = left;
+		counts[rows * members + member] = count;
 	}
 	frame.counts = counts;
-	frame.length = sites * members;
+	frame.length = (rows + 1) * members;
 	frame.exit_status = NONE;
 	ranking->evaluator = evaluator_new(&ranking->measurement);
 	evaluator_add(ranking->evaluator, &frame, NULL);
@@ -289,12 +263,11 @@ struct ranking *ranking_new(const struct measurement *measurement,
 {
 	struct arena *arena = arena_new();
 	struct ranking *ranking = arena_array(arena, struct ranking, 1);
-	const struct profile *profile = measurement->profile;
+	struct profile *profile = measurement->profile;
+	size_t members = measurement->plan->members.count;
 	struct ranker ranker = {
 		.ranking = ranking,
-		.members = measurement->plan->members.count,
 		.by_full_label.exact_case = true,
-		.functions.exact_case = true,
 		.row_of_location = arena_array(arena, int, profile->locations.count),
 		.function_of_location = arena_array(arena, const char *, profile->locations.count),
 	};
@@ -303,9 +276,9 @@ struct ranking *ranking_new(const struct measurement *measurement,
 		.arena = arena,
 		.profile = profile,
 		.measurement = *measurement,
-		.is_lead_member = arena_array(arena, bool, ranker.members),
-		.member_scale = arena_array(arena, double, ranker.members),
-		.member_samples = arena_array(arena, struct samples, ranker.members),
+		.event_of_member = arena_array(arena, int, members),
+		.member_scale = arena_array(arena, double, members),
+		.member_samples = arena_array(arena, struct samples, members),
 	};
 	memset(&ranking->measurement.sites, 0, sizeof(ranking->measurement.sites));
 	ranking->measurement.breakdown = kind;
@@ -315,12 +288,24 @@ struct ranking *ranking_new(const struct measurement *measurement,
 		add_threads(&ranker);
 	else
 		add_stacks(&ranker, kind);
-	tell_namesakes_apart(&ranker);
+	tell_namesakes_apart(ranking);
 	evaluate(ranking, totals);
 	if (ranking->rows.count)
 		qsort(ranking->rows.items, ranking->rows.count, sizeof(*ranking->rows.items),
 		      by_weight);
 	return ranking;
+}
+
+struct samples ranking_samples(const struct ranking *ranking, const struct ranked_row *row,
+			       size_t event)
+{
+	const struct samples *each = row ? row->samples : ranking->member_samples;
+	struct samples sum = { 0 };
+
+	for (size_t i = 0; i < ranking->measurement.plan->members.count; i++)
+		if (ranking->event_of_member[i] == (int)event)
+			samples_add(&sum, &each[i]);
+	return sum;
 }
 
 void ranking_cleanup(struct ranking **ranking)

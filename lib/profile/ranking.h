@@ -6,7 +6,7 @@
 #pragma once
 
 #include "eval/evaluator.h"
-#include "model/profile.h"
+#include "profile/labels.h"
 
 /* The frames of a measurement, added up. Empty when zeroed. */
 struct profile_totals {
@@ -20,32 +20,52 @@ void totals_add(struct arena *arena, struct profile_totals *totals,
 		const struct measurement *measurement, const struct frame *frame);
 
 struct ranked_row {
-	const char *name;
-	int location; /* one that lies in it; NONE for a thread */
-	const char
-		*caller; /* with stacks, the function from which most of it was reached; or NULL */
-	double weight;	 /* of the lead event */
-	size_t index;	 /* among the ranking's sites */
+	const char *name; /* the full label where another row has the brief one */
+	struct row_label label;
+	int location;		 /* one that lies in it; NONE for a thread */
+	const char *caller;	 /* with stacks, the function that most of it was reached from */
+	double weight;		 /* of the lead event */
+	size_t index;		 /* among the ranking's sites */
+	struct samples *samples; /* of each member */
 };
 
 struct ranking {
 	struct arena *arena;
-	const struct profile *profile;
+	struct profile *profile;
 	struct measurement measurement; /* has a site for each row */
 	struct evaluator *evaluator;
 	const struct results *results;
 
 	size_t lead;			/* the event that orders the rows */
-	bool *is_lead_member;		/* for each member */
+	int *event_of_member;		/* NONE where an earlier group has the same counter */
 	double *member_scale;		/* from a member's weights to counts */
 	VECTOR(struct ranked_row) rows; /* the largest first */
-	VECTOR(struct samples) samples; /* for each site, of each member */
 	struct samples *member_samples;
 };
 
 struct ranking *ranking_new(const struct measurement *measurement,
 			    const struct profile_totals *totals, enum scope_kind kind);
 void ranking_cleanup(struct ranking **ranking); /* accepts NULL */
+
+static inline const struct event *lead_event(const struct ranking *ranking)
+{
+	return &ranking->measurement.selection->events.items[ranking->lead];
+}
+
+static inline bool is_lead_member(const struct ranking *ranking, int member)
+{
+	return ranking->event_of_member[member] == (int)ranking->lead;
+}
+
+/* An event's samples in a row, or in all where `row` is NULL. */
+struct samples ranking_samples(const struct ranking *ranking, const struct ranked_row *row,
+			       size_t event);
+
+/* Samples of unequal weight say less than their number. */
+static inline double effective_count(struct samples samples)
+{
+	return samples.squares > 0 ? samples.weight * samples.weight / samples.squares : 0;
+}
 
 /* A value's 95% interval, which covers the luck of sampling and nothing else. */
 struct estimate {

@@ -101,14 +101,14 @@ static const char *why_unnamed(const struct profile *profile, const struct objec
 }
 
 void profile_explain_unnamed(struct arena *arena, const struct profile *profile,
-			     const bool *is_lead_member, string_list *notes)
+			     const int *event_of_member, int event, string_list *notes)
 {
 	double *unnamed = arena_array(arena, double, profile->objects.count), total = 0;
 
 	vector_for_each(tally, &profile->tallies) {
 		const struct location *leaf = leaf_of(profile, tally);
 
-		if (!is_lead_member[tally->member])
+		if (event_of_member[tally->member] != event)
 			continue;
 		total += tally->samples.weight;
 		if (leaf->place == NONE || place_outermost(profile, leaf->place)->is_unnamed)

@@ -16,6 +16,6 @@ struct naming_options {
 /* What has names keeps them, unless a file under `folders` gives better ones. */
 void profile_name(struct profile *profile, const struct naming_options *options);
 
-/* The share of one member's weight that has no name: a sentence for each cause, with its remedy. */
+/* The share of one event's weight that has no name: a sentence for each cause, with its remedy. */
 void profile_explain_unnamed(struct arena *arena, const struct profile *profile,
-			     const bool *is_lead_member, string_list *notes);
+			     const int *event_of_member, int event, string_list *notes);

@@ -37,6 +37,10 @@ has_shares() {
 	near "$(share "${3:-fifth}")" 20 3
 }
 
+changed() {
+	pmustat compare --format json "$@" | jq -c '[.events[] | select(.scope_kind != "total").scope]'
+}
+
 line_of() {
 	echo "three-functions.c:$(grep -n "void $1(" "$source" | cut -d: -f1)"
 }
@@ -90,8 +94,8 @@ needs_kernel_events() {
 }
 
 @test "a command that ends soon after -D keeps its names" {
-	profile -D 20 -- ./three 600
-	near "$(share half)" 50 20
+	run -124 profile -D 30 -- timeout 0.08 ./three 100000
+	near "$(share half)" 50 35
 }
 
 @test "code at an address that nothing maps is not the kernel's" {
@@ -149,6 +153,11 @@ needs_kernel_events() {
 	profile --waiting -- ./three 20 blocks
 	near "$(share nap)" 75 3
 	near "$(field events blocked-time value doze <out.json)" 100 15
+	sleep 5 &
+	target=$!
+	sleep 0.2
+	run -0 pmustat profile --waiting -p $target --timeout 50
+	[[ $output == *"already going on"* ]]
 }
 
 @test "--waiting -a counts no wait for a task that has ended" {
@@ -172,10 +181,29 @@ needs_kernel_events() {
 	pmustat profile -q --record a.jsonl -- ./three 5000
 	pmustat profile -q --record b.jsonl -- ./three 5000 more
 	pmustat profile -q --record c.jsonl -- ./three 5000
-	changed() { pmustat compare --format json "$@" | jq -c '[.events[] | select(.scope_kind != "total").scope]'; }
 	[ "$(changed a.jsonl b.jsonl)" = '["third"]' ]
 	[ "$(changed a.jsonl c.jsonl)" = '[]' ]
 	[ "$(changed --by line a.jsonl b.jsonl)" = "[\"$(line_of third)\"]" ]
+}
+
+@test "compare is not misled by a namesake, the program's name or a thread's id" {
+	needs valgrind
+	spin='static __attribute__((noinline)) void spin(long n) { for (volatile long i = 0; i < n; i++); }'
+	echo "$spin void much(void) { spin(1000000); }" >much.c
+	echo "$spin void much(void); int main(int argc, char **argv) { much(); if (argc > 1) spin(1); }" >little.c
+	gcc -O1 -g -o one much.c little.c
+	cp one two
+	pmustat profile -q --simulate --record a.jsonl -- ./one
+	pmustat profile -q --simulate --record b.jsonl -- ./one both
+	pmustat profile -q --simulate --record c.jsonl -- ./two both
+	[ "$(changed a.jsonl b.jsonl) $(changed b.jsonl c.jsonl)" = '[] []' ]
+	sed '/"table":"threads"/s/"three",[0-9]*/"three",1/g' stacks.jsonl >other.jsonl
+	[ "$(changed --by thread stacks.jsonl other.jsonl)" = '[]' ]
+}
+
+@test "an event that is named twice has only its own samples" {
+	profile -F 1000 -e cpu-clock,cpu-clock -- ./three 2000
+	jq -e '[.events[] | select(.scope_kind == "total") | .samples / .value] | length == 2 and all(. < 1.2)' out.json
 }
 
 @test "stripped code is grouped by function, and a debug file or --symbols names it" {
