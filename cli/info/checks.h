@@ -24,16 +24,13 @@ struct observation {
 struct self_check {
 	const char *name;
 
-	/* What to observe: the first of these that the core type has. */
-	const char *candidates[6];
-	bool top_down; /* they are metrics of that tree, not events */
-
-	enum exercise exercise, control;
-	bool has_control;
-
 	/* `control` is zeroed where there is none. */
 	void (*judge)(const struct observation *seen, const struct observation *control,
 		      struct outcome *outcome);
+	enum exercise exercise, control;
+
+	/* What to observe: this event, or else the first of these that the top-down tree has. */
+	const char *event, *nodes[6];
 };
 
 const struct self_check *check_at(size_t index); /* NULL past the last */

@@ -6,31 +6,17 @@
 #include "info/info.h"
 #include "source/perf_event/counting.h"
 
-struct machine_report {
-	struct arena *arena;
-	struct platform *platform;
-	struct machine *machine;
-	struct fields *fields;
-};
-
-#define ADD(description, list, ...) notes_add((description)->arena, list, __VA_ARGS__)
-
-static double literal(const struct machine_report *description, int core_type, const char *name)
+static double literal(struct machine *machine, const char *name)
 {
 	double value;
-	int error = core_type == NONE
-			    ? machine_literal(description->machine, name, &value)
-			    : platform_literal(description->platform, core_type, name, &value);
 
-	return error ? NAN : value;
+	return machine_literal(machine, name, &value) ? NAN : value;
 }
 
-static void put_machine(const struct machine_report *description)
+static void put_machine(struct fields *fields, struct machine *machine)
 {
-	struct machine *machine = description->machine;
-	struct fields *fields = description->fields;
 	bool offline = machine_is_offline(machine);
-	double smt = literal(description, NONE, "smt_on");
+	double smt = literal(machine, "smt_on");
 
 	fields_open(fields, "machine", "Machine");
 	field_text(fields, "source",
@@ -40,55 +26,34 @@ static void put_machine(const struct machine_report *description)
 	field_text(fields, "arch", machine_arch(machine));
 	field_text(fields, "kernel", machine_read(machine, "/proc/sys/kernel/osrelease"));
 	field_number(fields, "kernel_bits", offline ? NAN : machine_is_32_bit(machine) ? 32 : 64);
-	field_number(fields, "cpus_online", literal(description, NONE, "num_cpus_online"));
-	field_number(fields, "cores", literal(description, NONE, "num_cores"));
-	field_number(fields, "packages", literal(description, NONE, "num_packages"));
+	field_number(fields, "cpus_online", literal(machine, "num_cpus_online"));
+	field_number(fields, "cores", literal(machine, "num_cores"));
+	field_number(fields, "packages", literal(machine, "num_packages"));
 	field_text(fields, "smt", isnan(smt) ? NULL : smt > 0 ? "on" : "off");
 	fields_close(fields);
 }
 
-/* Where no revision was given, any of the core's errata may apply. */
-static bool erratum_at(const struct machine_report *description, int core_type, bool has_revision,
-		       size_t nth, struct catalog_erratum *out)
+static void put_erratum(struct fields *fields, const struct catalog_erratum *erratum)
 {
-	struct catalog_model model;
-	struct catalog_core core;
+	const char *fixed = erratum->fixed_revision;
 
-	if (has_revision)
-		return platform_erratum_at(description->platform, core_type, nth, out);
-	return platform_core(description->platform, core_type, &model, &core) &&
-	       catalog_erratum_at(&model, nth, out);
-}
-
-static void put_errata(const struct machine_report *description, int core_type, bool has_revision)
-{
-	struct fields *fields = description->fields;
-	struct catalog_erratum erratum;
-	string_list lines = { 0 };
-
-	fields_open_array(fields, "errata");
-	for (size_t i = 0; erratum_at(description, core_type, has_revision, i, &erratum); i++) {
-		if (fields->document) {
-			ADD(description, &lines, "%s: %s%s%s", erratum.name,
-			    erratum.description ? erratum.description : "",
-			    erratum.fixed_revision ? "; fixed in " : "",
-			    erratum.fixed_revision ? erratum.fixed_revision : "");
-			continue;
-		}
-		fields_open(fields, NULL, NULL);
-		field_text(fields, "name", erratum.name);
-		field_text(fields, "description", erratum.description);
-		field_text(fields, "first_revision", erratum.first_revision);
-		field_text(fields, "fixed_revision", erratum.fixed_revision);
-		fields_close(fields);
+	if (fields->document) {
+		field_text(fields, "errata",
+			   arena_printf(fields->arena, "%s: %s%s%s", erratum->name,
+					erratum->description ? erratum->description : "",
+					fixed ? "; fixed in " : "", fixed ? fixed : ""));
+		return;
 	}
-	fields_close_array(fields);
-	if (fields->document)
-		field_sentences(fields, "errata", &lines);
+	fields_open(fields, NULL, NULL);
+	field_text(fields, "name", erratum->name);
+	field_text(fields, "description", erratum->description);
+	field_text(fields, "first_revision", erratum->first_revision);
+	field_text(fields, "fixed_revision", fixed);
+	fields_close(fields);
 }
 
 /* The models that describe this very CPU, in search order. */
-static int put_catalogs(const struct machine_report *description, int core_type,
+static int put_catalogs(struct fields *fields, struct platform *platform, int core_type,
 			struct pmustat_diag *diag)
 {
 	struct catalog_model model;
@@ -96,29 +61,33 @@ static int put_catalogs(const struct machine_report *description, int core_type,
 	string_list models = { 0 };
 	int more;
 
-	for (size_t i = 0;
-	     (more = platform_model_at(description->platform, core_type, i, &model, diag)) > 0; i++)
+	for (size_t i = 0; (more = platform_model_at(platform, core_type, i, &model, diag)) > 0;
+	     i++) {
+		const char *catalog = catalog_name(model.catalog);
+
 		if (model.cpu_ids || catalog_core(&model, &core))
-			ADD(description, &models, "%s: %s", catalog_name(model.catalog),
-			    model.name);
+			notes_add(fields->arena, &models, "%s: %s", catalog, model.name);
 		else if (!model.arch && !catalog_is_builtin(model.catalog))
-			ADD(description, &models, "%s", catalog_name(model.catalog));
-	field_sentences(description->fields, "catalogues", &models);
+			notes_add(fields->arena, &models, "%s", catalog);
+	}
+	field_sentences(fields, "catalogues", &models);
 	return more;
 }
 
-static int put_core_type(const struct machine_report *description, int index,
+static int put_core_type(struct fields *fields, struct platform *platform, int index,
 			 const struct core_type *type, struct pmustat_diag *diag)
 {
-	bool unknown = platform_lacks_model(description->platform, index) && type->cpu_id;
-	struct fields *fields = description->fields;
+	bool unknown = platform_lacks_model(platform, index) && type->cpu_id;
+	bool has_counters = type->pmu_name && type->supply.general;
+	struct catalog_erratum erratum;
 	struct catalog_core core = { 0 };
 	struct catalog_model model;
-	double slots = literal(description, index, "slots");
-	bool has_counters = type->pmu_name && type->supply.general;
+	bool has_core = platform_core(platform, index, &model, &core);
+	double slots;
 	int error;
 
-	platform_core(description->platform, index, &model, &core);
+	if (platform_literal(platform, index, "slots", &slots) || slots <= 0)
+		slots = NAN;
 	fields_open(fields, NULL, "Core type");
 	field_text(fields, "name", type->name);
 	field_text(fields, "description", core.description);
@@ -128,51 +97,53 @@ static int put_core_type(const struct machine_report *description, int index,
 	field_text(fields, "pmu", type->pmu_name || !fields->document ? type->pmu_name : "none");
 	field_number(fields, "counters", has_counters ? (double)type->supply.general : NAN);
 	field_number(fields, "fixed_counters", has_counters ? (double)type->supply.fixed : NAN);
-	field_number(fields, "slots", slots > 0 ? slots : NAN);
-	put_errata(description, index, type->revision != NULL);
-	error = put_catalogs(description, index, diag);
-	field_command(fields, "import",
-		      unknown ? platform_import_command(description->platform) : NULL);
+	field_number(fields, "slots", slots);
+	fields_open_array(fields, "errata");
+	for (size_t i = 0; type->revision && platform_erratum_at(platform, index, i, &erratum); i++)
+		put_erratum(fields, &erratum);
+	/* Where no revision was given, any of the core's errata may apply. */
+	for (size_t i = 0; !type->revision && has_core && catalog_erratum_at(&model, i, &erratum);
+	     i++)
+		put_erratum(fields, &erratum);
+	fields_close_array(fields);
+	error = put_catalogs(fields, platform, index, diag);
+	field_command(fields, "import", unknown ? platform_import_command(platform) : NULL);
 	fields_close(fields);
 	return error;
 }
 
-static void put_settings(const struct machine_report *description)
+static void put_settings(struct fields *fields, struct machine *machine)
 {
 	static const char *const settings[] = {
 		"/proc/sys/kernel/perf_event_paranoid",
 		"/proc/sys/kernel/nmi_watchdog",
 		"/proc/sys/kernel/perf_user_access",
 	};
-	struct fields *fields = description->fields;
 
 	fields_open(fields, "permissions", "Permissions");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		const char *name = strrchr(settings[i], '/') + 1;
+		struct field field = { .label = path_base(settings[i]) };
 		long value;
-		bool known = machine_read_long(description->machine, settings[i], &value);
+		bool known = machine_read_long(machine, settings[i], &value);
 
+		field.text = known ? arena_printf(fields->arena, "%ld", value) : NULL;
 		/* A setting keeps its underscores, so that it can be searched for. */
-		if (!fields->document)
-			field_number(fields, name, known ? (double)value : NAN);
-		else if (known)
-			document_add_field(fields->document,
-					   &(struct field){ .label = name,
-							    .text = arena_printf(fields->arena,
-										 "%ld", value) });
+		if (fields->document)
+			document_add_field(fields->document, &field);
+		else
+			field_number(fields, field.label, known ? (double)value : NAN);
 	}
 	fields_close(fields);
 }
 
-static void put_diagnosis(const struct machine_report *description)
+static void put_diagnosis(struct fields *fields, struct platform *platform)
 {
-	bool live = machine_is_live(description->machine);
-	bool offline = machine_is_offline(description->machine);
-	struct fields *fields = description->fields;
+	bool live = machine_is_live(platform_machine(platform));
+	bool offline = machine_is_offline(platform_machine(platform));
 	struct pmustat_diag why;
 	int error = offline ? 0
-		    : live  ? counting_diagnose(&linux_kernel, description->platform, &why)
-			    : counting_diagnose_capture(description->platform, &why);
+		    : live  ? counting_diagnose(&linux_kernel, platform, &why)
+			    : counting_diagnose_capture(platform, &why);
 
 	fields_open(fields, "counting",
 		    live ? "Hardware counting"
@@ -187,25 +158,22 @@ static void put_diagnosis(const struct machine_report *description)
 	fields_close(fields);
 }
 
-int info_describe(struct arena *arena, struct platform *platform, struct fields *fields,
-		  struct pmustat_diag *diag)
+int info_describe(struct platform *platform, struct fields *fields, struct pmustat_diag *diag)
 {
-	const struct machine_report description = { arena, platform, platform_machine(platform),
-						    fields };
 	const core_type_list *types;
 	int error = platform_core_types(platform, &types, diag);
 
 	if (error)
 		return error;
-	put_machine(&description);
+	put_machine(fields, platform_machine(platform));
 	fields_open_array(fields, "core_types");
 	for (size_t i = 0; !error && i < types->count; i++)
-		error = put_core_type(&description, (int)i, &types->items[i], diag);
+		error = put_core_type(fields, platform, (int)i, &types->items[i], diag);
 	fields_close_array(fields);
 	if (error)
 		return error;
-	put_settings(&description);
-	put_diagnosis(&description);
+	put_settings(fields, platform_machine(platform));
+	put_diagnosis(fields, platform);
 	if (fields->document)
 		document_add_section(fields->document, "Catalogues");
 	field_sentences(fields, "notes", platform_notes(platform));

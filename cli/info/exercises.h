@@ -10,6 +10,7 @@ enum {
 };
 
 enum exercise {
+	NO_EXERCISE,
 	COUNTED_LOOP,
 	NEAR_CHASE, /* dependent loads within a few cache lines */
 	FAR_CHASE,  /* the same, in random order over more than any L1 cache holds */

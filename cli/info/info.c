@@ -81,7 +81,7 @@ static int run(const struct info_options *options, struct pmustat_diag *diag)
 	else if (options->self_test)
 		result = info_self_test(arena, platform, &linux_kernel, &fields, diag);
 	else
-		result = info_describe(arena, platform, &fields, diag);
+		result = info_describe(platform, &fields, diag);
 	error = result < 0 ? result : fields_end(&fields, diag);
 	return error ? error : result;
 }

@@ -34,10 +34,10 @@ static bool count_exercise(struct trial *trial, enum exercise exercise, struct s
 	struct pmustat_diag why;
 	struct frame frame;
 
-	if (trial->check->top_down)
-		request.topdown_level = 1;
+	if (trial->check->event)
+		vector_push(trial->arena, &request.events, trial->check->event);
 	else
-		vector_push(trial->arena, &request.events, trial->check->candidates[0]);
+		request.topdown_level = 1;
 	session->options = (struct source_options){ .platform = trial->platform,
 						    .request = request,
 						    .target.no_inherit = true,
@@ -77,7 +77,7 @@ static bool observe_event(struct trial *trial, const struct results *results,
 	const struct event_row *row = &results->rows[scope].events[0];
 	bool missing = !row->present || row->status == STATUS_NOT_SUPPORTED;
 
-	*seen = (struct observation){ trial->check->candidates[0], row->value };
+	*seen = (struct observation){ trial->check->event, row->value };
 	if (!missing && row->status == STATUS_COUNTED)
 		return true;
 	outcome_set(&trial->outcome, missing ? SKIPPED : FAIL, "%s %s", seen->name,
@@ -96,7 +96,7 @@ static int find_candidate(const struct trial *trial, const struct results *resul
 {
 	const struct measured_selection *selection = results->measurement->selection;
 
-	for (const char *const *name = trial->check->candidates; *name; name++)
+	for (const char *const *name = trial->check->nodes; *name; name++)
 		for (size_t i = 0; i < selection->metrics.count; i++)
 			if (is_top_level(results, scope, i) &&
 			    name_equal(selection->metrics.items[i].name, *name))
@@ -147,7 +147,7 @@ static bool observe(struct trial *trial, enum exercise exercise, struct observat
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
 
 	return count_exercise(trial, exercise, &session, &evaluator) &&
-	       (trial->check->top_down ? observe_metric : observe_event)(
+	       (trial->check->event ? observe_event : observe_metric)(
 		       trial, evaluator_results(evaluator, SPAN_ALL), seen);
 }
 
@@ -161,7 +161,7 @@ static int run_check(void *argument)
 		outcome_set(&trial->outcome, SKIPPED,
 			    "there is no counted loop for this architecture");
 	else if (observe(trial, check->exercise, &seen) &&
-		 (!check->has_control || observe(trial, check->control, &control)))
+		 (check->control == NO_EXERCISE || observe(trial, check->control, &control)))
 		check->judge(&seen, &control, &trial->outcome);
 	return 0;
 }

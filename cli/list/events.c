@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/notes.h"
 #include "events/generic.h"
 #include "list/listing.h"
+#include "platform/lists.h"
 
 struct event_entry {
 	struct entry entry;
@@ -44,6 +45,7 @@ static void put_event(struct listing *listing, const struct event_entry *event)
 {
 	const struct catalog_event *found = &event->from_catalog;
 	struct fields *fields = &listing->fields;
+	double scale = event->scale ? event->scale : 1;
 	string_list alternatives;
 
 	if (!is_wanted(listing, event->is_cache ? "cache" : event->kind) ||
@@ -67,10 +69,7 @@ static void put_event(struct listing *listing, const struct event_entry *event)
 	field_text(fields, "code", with_hex_codes(listing, event->code));
 	field_names(fields, "other_codes", &alternatives);
 	field_text(fields, "counters", found->counters);
-	field_number(fields, "scale",
-		     event->scale && event->scale != 1 ? event->scale
-		     : !fields->document	       ? 1
-						       : NAN);
+	field_number(fields, "scale", scale != 1 || !fields->document ? scale : NAN);
 	field_text(fields, "unit", event->unit ? event->unit : "");
 	if (!fields->document || found->deprecated)
 		field_flag(fields, "deprecated", found->deprecated);
@@ -92,9 +91,10 @@ static bool try_event(struct listing *listing, struct event_entry *event)
 		if (counter->event != 0 || counter->core_type != event->core_type)
 			continue;
 		event->entry.obstacle = counter->unsupported;
-		if (!counter->unsupported)
-			event->notes = selection->events.items[0].notes;
-		if (!counter->unsupported && counter->code_known && !event->code)
+		if (counter->unsupported)
+			return true;
+		event->notes = selection->events.items[0].notes;
+		if (counter->code_known && !event->code)
 			event->code =
 				arena_printf(listing->arena, "config=0x%" PRIx64, counter->code);
 		return true;
@@ -145,15 +145,6 @@ static void list_software(struct listing *listing)
 	}
 }
 
-/* From a list such as "cycles=CPU_CYCLES;instructions=INST_RETIRED". */
-static const char *value_in(const string_list *pairs, const char *name)
-{
-	vector_for_each(pair, pairs)
-		if (name_starts_with(*pair, name) && (*pair)[strlen(name)] == '=')
-			return *pair + strlen(name) + 1;
-	return NULL;
-}
-
 /* The state of listing one core type's events. */
 struct core_walk {
 	int index;
@@ -164,23 +155,24 @@ struct core_walk {
 
 static void list_generic(struct listing *listing, struct core_walk *walk)
 {
-	string_list meanings = listing_split(listing, walk->core.generic_events);
+	struct list_reader meaning;
 	struct generic_event generic;
 
 	listing_add_section(listing,
 			    arena_printf(listing->arena, "Generic events on %s", walk->type->name));
 	for (size_t i = 0; generic_event_at(i, &generic); i++) {
-		struct event_entry event = { generic_entry(listing, &generic),
-					     "hardware",
-					     walk->index,
-					     generic_is_cache(generic.name),
-					     .pmu = walk->type->pmu_name,
-					     .counts = value_in(&meanings, generic.name) };
+		struct event_entry event = { generic_entry(listing, &generic), "hardware",
+					     walk->index, .pmu = walk->type->pmu_name };
 
 		mark_seen(listing, &walk->seen, &event.entry);
-		if (generic.kind == PMU_CORE && (walk->type->pmu_name || listing->pattern) &&
-		    listing_matches_entry(listing, &event.entry))
-			put_if_countable(listing, &event);
+		if (generic.kind != PMU_CORE || (!event.pmu && !listing->pattern) ||
+		    !listing_matches_entry(listing, &event.entry))
+			continue;
+		event.is_cache = generic_is_cache(generic.name);
+		if (listing_is_detailed(listing) &&
+		    list_find(&meaning, walk->core.generic_events, generic.name))
+			event.counts = meaning.value;
+		put_if_countable(listing, &event);
 	}
 }
 
@@ -202,9 +194,8 @@ static struct event_entry catalog_entry(struct listing *listing, const struct ca
 
 static bool is_for_a_core(const struct catalog_event *event, const struct core_type *type)
 {
-	return !event->compat &&
-	       (!event->pmu || name_in_list(event->pmu, "cpu;default_core", ';') ||
-		name_starts_with(event->pmu, "cpu_") || name_equal(event->pmu, type->pmu_name));
+	return !event->compat && (!event->pmu || name_starts_with(event->pmu, "cpu_") ||
+				  name_equal(event->pmu, type->pmu_name));
 }
 
 static void list_model(struct listing *listing, struct core_walk *walk,
@@ -295,11 +286,10 @@ static int list_core_type(struct listing *listing, int index, struct pmustat_dia
 			list_model(listing, &walk, &model);
 		list_core_pmu(listing, &walk);
 	} else {
-		vector_push(listing->arena, &listing->notes,
-			    arena_printf(listing->arena,
-					 "%s has no core PMU here, so its hardware events are "
-					 "left out; 'pmustat info' says why",
-					 walk.type->name));
+		notes_add(listing->arena, &listing->notes,
+			  "%s has no core PMU here, so its hardware events are left out; 'pmustat "
+			  "info' says why",
+			  walk.type->name);
 	}
 	explain_absence(listing, &walk);
 	return found;
@@ -320,8 +310,7 @@ static int list_catalog_uncore(struct listing *listing, struct pmustat_diag *dia
 
 			if (is_for_a_core(&found, &listing->types->items[0]))
 				continue;
-			/* Neighbours mostly share a PMU, and a server has hundreds to look through.
-			 */
+			/* Neighbours mostly share a PMU, and a server has hundreds to search. */
 			if (!last.name || !text_equal(found.pmu, last.pmu) ||
 			    !text_equal(found.compat, last.compat))
 				offered = platform_offers(listing->platform, 0, found.pmu,
@@ -349,12 +338,11 @@ static int list_other_pmus(struct listing *listing, struct pmustat_diag *diag)
 		if (pmu_kind(*pmu) == PMU_CORE || pmu_kind(*pmu) == PMU_SOFTWARE)
 			continue;
 		vector_for_each(name, pmu_event_names(*pmu)) {
-			struct event_entry event = { { arena_printf(listing->arena, "%s/%s/",
-								    pmu_name(*pmu), *name) },
-						     "uncore",
-						     NONE };
+			const char *full =
+				arena_printf(listing->arena, "%s/%s/", pmu_name(*pmu), *name);
+			struct event_entry event = { { full }, "uncore", NONE };
 
-			if (!listing_matches(listing, event.entry.name))
+			if (!listing_matches(listing, full))
 				continue;
 			describe_sysfs_event(listing, *pmu, *name, &event);
 			put_event(listing, &event);
@@ -391,8 +379,7 @@ static void list_tracepoints(struct listing *listing)
 
 	if (machine_tracepoint_dir(machine, &directory, &why)) {
 		if (machine_is_live(machine))
-			vector_push(listing->arena, &listing->notes,
-				    arena_printf(listing->arena, "%s; %s", why.cause, why.remedy));
+			notes_add(listing->arena, &listing->notes, "%s; %s", why.cause, why.remedy);
 		return;
 	}
 	if (listing->fields.document && !listing->names_only && !listing->event_kind &&
@@ -402,9 +389,9 @@ static void list_tracepoints(struct listing *listing)
 		return;
 	}
 	listing_add_section(listing, "Tracepoints");
-	if (file_list(listing->arena, directory, &subsystems) == 0)
-		vector_for_each(subsystem, &subsystems)
-			list_subsystem(listing, directory, *subsystem);
+	file_list(listing->arena, directory, &subsystems);
+	vector_for_each(subsystem, &subsystems)
+		list_subsystem(listing, directory, *subsystem);
 }
 
 int list_events(struct listing *listing, struct pmustat_diag *diag)

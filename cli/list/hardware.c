@@ -1,6 +1,7 @@
 /* This machine's PMUs, and the machines that --machine knows. */
 #include <math.h>
 
+#include "base/notes.h"
 #include "base/text.h"
 #include "list/listing.h"
 
@@ -38,9 +39,7 @@ static void put_pmu(struct listing *listing, struct pmu *pmu)
 	}
 	vector_for_each(name, pmu_cap_names(pmu))
 		if (pmu_cap(pmu, *name))
-			vector_push(
-				listing->arena, &caps,
-				arena_printf(listing->arena, "%s=%s", *name, pmu_cap(pmu, *name)));
+			notes_add(listing->arena, &caps, "%s=%s", *name, pmu_cap(pmu, *name));
 	field_text(fields, "kind", kinds[pmu_kind(pmu)].name);
 	field_number(fields, "type",
 		     offline || pmu_type(pmu) == UINT32_MAX ? NAN : (double)pmu_type(pmu));
@@ -75,21 +74,17 @@ static void add_revisions(struct listing *listing, const struct catalog_model *m
 			  struct entry *entry, string_list *errata)
 {
 	struct catalog_erratum erratum;
-	struct names seen = { 0 };
-
 	for (size_t i = 0; catalog_erratum_at(model, i, &erratum); i++) {
-		const char *revisions[] = { erratum.first_revision, erratum.fixed_revision };
+		const char *fixed = erratum.fixed_revision;
 
-		for (size_t j = 0; j < ARRAY_SIZE(revisions); j++)
-			if (revisions[j] && listing_first_sight(listing, &seen, revisions[j]))
-				vector_push(listing->arena, &entry->variants,
-					    arena_printf(listing->arena, "%s-%s", entry->name,
-							 revisions[j]));
-		vector_push(listing->arena, errata,
-			    arena_printf(listing->arena, "%s%s%s: %s", erratum.name,
-					 erratum.fixed_revision ? ", before " : "",
-					 erratum.fixed_revision ? erratum.fixed_revision : "",
-					 erratum.description ? erratum.description : ""));
+		if (erratum.first_revision)
+			notes_add(listing->arena, &entry->variants, "%s-%s", entry->name,
+				  erratum.first_revision);
+		if (fixed)
+			notes_add(listing->arena, &entry->variants, "%s-%s", entry->name, fixed);
+		notes_add(listing->arena, errata, "%s%s%s: %s", erratum.name,
+			  fixed ? ", before " : "", fixed ? fixed : "",
+			  erratum.description ? erratum.description : "");
 	}
 }
 
@@ -101,8 +96,7 @@ static double known(unsigned number)
 static void put_model(struct listing *listing, const struct catalog_model *model,
 		      struct names *seen)
 {
-	const char *slash = strrchr(model->name, '/');
-	struct entry entry = { .name = slash ? slash + 1 : model->name };
+	struct entry entry = { .name = path_base(model->name) };
 	string_list ids = listing_split(listing, model->cpu_ids), errata = { 0 };
 	struct fields *fields = &listing->fields;
 	struct catalog_core core = { 0 };
@@ -135,12 +129,12 @@ int list_machines(struct listing *listing, struct pmustat_diag *diag)
 	for (size_t i = 0; (more = platform_catalog_at(listing->platform, i, &catalog, diag)) > 0;
 	     i++) {
 		struct names seen = { 0 };
+		const char *title = arena_printf(listing->arena, "Machines of the catalogue %s",
+						 catalog_name(catalog));
 
 		listing_add_section(listing, catalog_is_builtin(catalog)
 						     ? "Machines of the built-in catalogue"
-						     : arena_printf(listing->arena,
-								    "Machines of the catalogue %s",
-								    catalog_name(catalog)));
+						     : title);
 		for (size_t j = 0; catalog_model_at(catalog, j, &model); j++)
 			put_model(listing, &model, &seen);
 	}

@@ -2,20 +2,20 @@
 
 #include <fnmatch.h>
 
+#include "base/notes.h"
+
 enum {
 	OVERVIEW_ROWS = 20
 };
 
 string_list listing_split(struct listing *listing, const char *list)
 {
+	char *rest = list ? arena_strdup(listing->arena, list) : NULL;
 	string_list items = { 0 };
 
-	for (size_t length; list && *list; list += length + (list[length] == ';')) {
-		length = strcspn(list, ";");
-		if (length)
-			vector_push(listing->arena, &items,
-				    arena_strndup(listing->arena, list, length));
-	}
+	for (const char *item; (item = strsep(&rest, ";"));)
+		if (*item)
+			vector_push(listing->arena, &items, item);
 	return items;
 }
 
@@ -67,27 +67,18 @@ void listing_add_section(struct listing *listing, const char *heading)
 	listing->table = NULL;
 }
 
-static void add_name(struct listing *listing, const char *name, const char *summary)
+static void add_row(struct listing *listing, const char *name, const char *summary)
 {
 	static const struct column columns[] = {
 		{ .title = "name", .width = 28 },
 		{ .title = "description", .kind = COLUMN_PROSE },
 	};
+	const struct table_options options = { .columns = columns,
+					       .column_count = ARRAY_SIZE(columns),
+					       .untitled = true };
 
-	if (listing->names_only) {
-		if (listing_first_sight(listing, &listing->printed, name))
-			sink_put_line(&listing->fields.sink, name);
-		return;
-	}
-	if (++listing->section_rows > OVERVIEW_ROWS && listing->is_overview)
-		return;
 	if (!listing->table)
-		listing->table = document_add_table(listing->fields.document,
-						    &(struct table_options){
-							    .columns = columns,
-							    .column_count = ARRAY_SIZE(columns),
-							    .untitled = true,
-						    });
+		listing->table = document_add_table(listing->fields.document, &options);
 	table_add_row(listing->table, &(struct row){ 0 });
 	table_add_text(listing->table, name);
 	table_add_text(listing->table, summary);
@@ -105,26 +96,36 @@ static const char *summary_of(struct listing *listing, const struct entry *entry
 	return end ? arena_strndup(listing->arena, text, (size_t)(end + 1 - text)) : text;
 }
 
+static void put_name(struct listing *listing, const char *name)
+{
+	if (listing_first_sight(listing, &listing->printed, name))
+		sink_put_line(&listing->fields.sink, name);
+}
+
 static void add_summary(struct listing *listing, const struct entry *entry)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
-	const char *summary = summary_of(listing, entry);
-	string_list others = { 0 };
+	string_list others = entry->aliases;
+	const char *summary;
 
-	vector_for_each(alias, &entry->aliases)
-		vector_push(listing->arena, &others, *alias);
 	vector_for_each(variant, &entry->variants)
 		vector_push(listing->arena, &others, *variant);
+	if (listing->names_only) {
+		put_name(listing, entry->name);
+		vector_for_each(other, &others)
+			put_name(listing, *other);
+		return;
+	}
+	if (++listing->section_rows > OVERVIEW_ROWS && listing->is_overview)
+		return;
+	summary = summary_of(listing, entry);
 	buffer_puts(&text, summary ? summary : "");
-	for (size_t i = 0; i < others.count; i++)
-		buffer_printf(&text, "%s%s%s",
-			      i		? ", "
-			      : summary ? " (also "
-					: "(also ",
-			      others.items[i], i + 1 == others.count ? ")" : "");
-	add_name(listing, entry->name, buffer_text(&text));
-	for (size_t i = 0; listing->names_only && i < others.count; i++)
-		add_name(listing, others.items[i], NULL);
+	if (others.count) {
+		buffer_puts(&text, summary ? " (also " : "(also ");
+		notes_put_names(&text, &others, others.count);
+		buffer_putc(&text, ')');
+	}
+	add_row(listing, entry->name, buffer_text(&text));
 }
 
 bool entry_begin(struct listing *listing, const struct entry *entry)

@@ -28,44 +28,44 @@ static int collect(struct listing *listing, int core_type, listed_metrics *metri
 
 /* What `stat -M NAME` would compute on one core type. */
 struct folded {
-	const char *obstacle, *formula;
+	struct arena *arena;
+	const char *formula;
 	string_list definitions, inputs, errata, notes;
 };
 
-static const char *node_text(struct listing *listing, const struct formula *formula, size_t node)
+static const char *node_text(struct arena *arena, const struct formula *formula, size_t node)
 {
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	formula_print_node(formula, node, &text);
-	return arena_printf(listing->arena, "%s", buffer_text(&text));
+	return arena_strdup(arena, buffer_text(&text));
 }
 
-static void take_formula(struct listing *listing, const struct formula *formula,
-			 struct folded *folded)
+static void take_formula(struct folded *folded, const struct formula *formula)
 {
+	struct arena *arena = folded->arena;
 	struct names defined = { 0 };
 
-	folded->formula = node_text(listing, formula, formula->node_count - 1);
+	folded->formula = node_text(arena, formula, formula->node_count - 1);
+	folded->inputs = formula->inputs;
 	for (size_t i = formula->node_count; i--;) {
 		const struct formula_node *node = &formula->nodes[i];
 
-		if (node->op == FORMULA_REFERENCE && names_find(&defined, node->name) == NONE) {
-			listing_first_sight(listing, &defined, node->name);
-			vector_push(listing->arena, &folded->definitions,
-				    arena_printf(listing->arena, "%s = %s", node->name,
-						 node_text(listing, formula, node->operands[0])));
-		}
+		if (node->op != FORMULA_REFERENCE || names_find(&defined, node->name) != NONE)
+			continue;
+		names_put(arena, &defined, node->name, 0);
+		vector_push(arena, &folded->definitions,
+			    arena_printf(arena, "%s = %s", node->name,
+					 node_text(arena, formula, node->operands[0])));
 	}
-	vector_for_each(input, &formula->inputs)
-		vector_push(listing->arena, &folded->inputs,
-			    arena_printf(listing->arena, "%s", *input));
 }
 
 /* Only the resolver knows whether a formula corrects an erratum, and it says so in its remarks. */
-static void take_remark(struct listing *listing, const char *remark, struct folded *folded)
+static void take_remark(struct folded *folded, const char *remark)
 {
-	vector_push(listing->arena, strstr(remark, "erratum ") ? &folded->errata : &folded->notes,
-		    arena_printf(listing->arena, "%s", remark));
+	string_list *list = strstr(remark, "erratum ") ? &folded->errata : &folded->notes;
+
+	vector_push(folded->arena, list, remark);
 }
 
 static const struct metric_variant *find_variant(const struct selection *selection,
@@ -91,39 +91,28 @@ static const char *unsupported_input(const struct selection *selection,
 	return NULL;
 }
 
-/* Each selection is dropped at once, since a vendor's catalogue has hundreds of large metrics. */
-static struct folded fold(struct listing *listing, int core_type, const char *name)
+/* Gives why the metric has no value there, or NULL. */
+static const char *fold(struct folded *folded, struct platform *platform, int core_type,
+			const char *name)
 {
-	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	struct request request = { .metrics = { &name, 1, 1 }, .no_basic = true };
 	const struct metric_variant *variant;
 	struct selection *selection;
-	struct folded folded = { 0 };
 	struct pmustat_diag why;
-	const char *obstacle;
 
-	if (resolve_request(scratch, listing->platform, &request, &selection, &why))
-		return (struct folded){ .obstacle = arena_printf(listing->arena, "%s", why.cause) };
+	if (resolve_request(folded->arena, platform, &request, &selection, &why))
+		return arena_strdup(folded->arena, why.cause);
 	variant = find_variant(selection, name, core_type);
 	if (!variant)
-		return (struct folded){ .obstacle = "this core type does not compute it" };
-	obstacle = variant->unavailable ? variant->unavailable
-					: unsupported_input(selection, variant, core_type);
-	if (obstacle)
-		folded.obstacle = arena_printf(listing->arena, "%s", obstacle);
+		return "this core type does not compute it";
 	if (variant->formula)
-		take_formula(listing, variant->formula, &folded);
+		take_formula(folded, variant->formula);
 	vector_for_each(note, &variant->notes)
-		take_remark(listing, *note, &folded);
+		take_remark(folded, *note);
 	if (variant->doubt)
-		take_remark(listing, variant->doubt, &folded);
-	return folded;
-}
-
-static bool is_wanted(struct listing *listing, const struct catalog_metric *metric)
-{
-	return listing_matches(listing, metric->name) ||
-	       name_in_list(listing->pattern, metric->groups, ';');
+		take_remark(folded, variant->doubt);
+	return variant->unavailable ? variant->unavailable
+				    : unsupported_input(selection, variant, core_type);
 }
 
 static void put_metric(struct listing *listing, int core_type, const struct catalog_metric *metric)
@@ -134,14 +123,15 @@ static void put_metric(struct listing *listing, int core_type, const struct cata
 	bool in_doubt = type->pmu_name && !metric->model.cpu_ids &&
 			catalog_is_builtin(metric->model.catalog);
 	struct fields *fields = &listing->fields;
-	struct folded folded = { 0 };
+	/* Dropped at once, since a vendor's catalogue has hundreds of large metrics. */
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	struct folded folded = { scratch };
 	string_list groups;
 	const char *unit;
 	double scale = catalog_scale(metric->scale_unit, &unit);
 
 	if (listing_is_detailed(listing) || (in_doubt && !listing->names_only))
-		folded = fold(listing, core_type, metric->name);
-	entry.obstacle = folded.obstacle;
+		entry.obstacle = fold(&folded, listing->platform, core_type, metric->name);
 	if (!entry_begin(listing, &entry))
 		return;
 	groups = listing_split(listing, metric->groups);
@@ -180,7 +170,8 @@ int list_metrics(struct listing *listing, struct pmustat_diag *diag)
 					     ? ""
 					     : " (most need a core PMU, which is not here)"));
 		vector_for_each(metric, &metrics)
-			if (is_wanted(listing, metric))
+			if (listing_matches(listing, metric->name) ||
+			    name_in_list(listing->pattern, metric->groups, ';'))
 				put_metric(listing, i, metric);
 	}
 	return 0;
@@ -203,7 +194,7 @@ static void join_group(struct listing *listing, struct metric_groups *groups, co
 	int index = names_find(&groups->index, name);
 	struct metric_group *group;
 
-	if (index == NONE || !groups->list.count) {
+	if (index == NONE) {
 		index = (int)groups->list.count;
 		vector_push(listing->arena, &groups->list, (struct metric_group){ name });
 		names_put(listing->arena, &groups->index, name, index);
@@ -236,8 +227,7 @@ static int collect_groups(struct listing *listing, int core_type, struct metric_
 		for (size_t j = 0; catalog_group_at(&model, j, &about); j++) {
 			int index = names_find(&groups->index, about.name);
 
-			if (index != NONE && groups->list.items &&
-			    !groups->list.items[index].description)
+			if (index != NONE && !groups->list.items[index].description)
 				groups->list.items[index].description = about.description;
 		}
 	}
