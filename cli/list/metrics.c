@@ -115,6 +115,16 @@ static const char *fold(struct folded *folded, struct platform *platform, int co
 				    : unsupported_input(selection, variant, core_type);
 }
 
+static bool is_wanted(struct listing *listing, const struct catalog_metric *metric)
+{
+	struct catalog_metric aliased;
+
+	return listing_matches(listing, metric->name) ||
+	       name_in_list(listing->pattern, metric->groups, ';') ||
+	       (catalog_find_metric(&metric->model, listing->pattern, 0, &aliased) &&
+		text_equal(aliased.name, metric->name));
+}
+
 static void put_metric(struct listing *listing, int core_type, const struct catalog_metric *metric)
 {
 	const struct core_type *type = &listing->types->items[core_type];
@@ -170,8 +180,7 @@ int list_metrics(struct listing *listing, struct pmustat_diag *diag)
 					     ? ""
 					     : " (most need a core PMU, which is not here)"));
 		vector_for_each(metric, &metrics)
-			if (listing_matches(listing, metric->name) ||
-			    name_in_list(listing->pattern, metric->groups, ';'))
+			if (is_wanted(listing, metric))
 				put_metric(listing, i, metric);
 	}
 	return 0;
@@ -194,7 +203,7 @@ static void join_group(struct listing *listing, struct metric_groups *groups, co
 	int index = names_find(&groups->index, name);
 	struct metric_group *group;
 
-	if (index == NONE) {
+	if (index == NONE || !groups->list.count) {
 		index = (int)groups->list.count;
 		vector_push(listing->arena, &groups->list, (struct metric_group){ name });
 		names_put(listing->arena, &groups->index, name, index);
@@ -227,7 +236,8 @@ static int collect_groups(struct listing *listing, int core_type, struct metric_
 		for (size_t j = 0; catalog_group_at(&model, j, &about); j++) {
 			int index = names_find(&groups->index, about.name);
 
-			if (index != NONE && !groups->list.items[index].description)
+			if (index != NONE && groups->list.items &&
+			    !groups->list.items[index].description)
 				groups->list.items[index].description = about.description;
 		}
 	}

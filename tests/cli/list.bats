@@ -71,6 +71,12 @@ has_line() {
 	[[ $(entry events IC_DEP_STALL aliases) == *a5x_stall_frontend_cache* ]]
 }
 
+@test "an alias finds its metric" {
+	run -0 pmustat list --names metrics tma_late_fetch --catalog "$root/tests/catalogs/perfmon" \
+		--machine GenuineIntel-6-E0
+	[[ $output == Late_Fetch ]]
+}
+
 @test "a sibling core's event is left out, even where sysfs has it, unless it is named" {
 	cp -r "$machines/a73" "$BATS_TEST_TMPDIR/vendor"
 	echo event=0xe1 >"$BATS_TEST_TMPDIR/vendor/sys/bus/event_source/devices/armv8_pmuv3/events/a5x_stall_frontend_cache"
