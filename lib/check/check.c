@@ -105,7 +105,6 @@ int check_catalog(struct arena *arena, const struct catalog *source,
 			continue;
 		take_defects(&check, &model);
 		check_core(&check, &model);
-		check_duplicate_ids(&check, &model);
 		check_spelling(&check, &model);
 		examine_for_each_cpu(&check, &model);
 	}

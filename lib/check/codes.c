@@ -1,4 +1,4 @@
-/* Event codes that do not fit their fields, or that the core lacks or uses for something else. */
+/* Event codes that are too wide, have two names, or that the core lacks or uses otherwise. */
 #include <inttypes.h>
 
 #include "check/subject.h"
@@ -248,5 +248,30 @@ void check_uncore_codes(struct subject *subject)
 		can_encode(subject, find_uncore_pmu(machine, &event.entry), &event, "");
 		if (!machine && !check->without_pmu.count && !catalog_is_builtin(check->source))
 			vector_push(check->arena, &check->without_pmu, subject->model.name);
+	}
+}
+
+void check_duplicate_codes(struct subject *subject)
+{
+	struct names seen = { 0 };
+
+	/* Intel and AMD give many events a second name on purpose. */
+	if (text_equal(subject->cpu.arch, "x86"))
+		return;
+	for (size_t i = 0; i < subject->events.count; i++) {
+		const struct coded *event = &subject->events.items[i];
+		const char *key = subject_text(subject, "%" PRIx64 " %" PRIx64, event->config[0],
+					       event->config[1]);
+		int first = names_find(&seen, key);
+
+		if (event->entry.deprecated)
+			continue;
+		if (first == NONE)
+			names_put(subject->arena, &seen, key, (int)i);
+		else
+			flag_entry(subject, "duplicate", &event->entry,
+				   "correct one of the codes, or mark one name Deprecated",
+				   "%s has the same code, 0x%" PRIX64,
+				   subject->events.items[first].entry.name, event->config[0]);
 	}
 }

@@ -14,14 +14,32 @@ bool could_match_cpu(const char *arch, const char *pattern)
 						 : cpu_id_arch(pattern) != NULL;
 }
 
-static void check_ids(struct check *check, const struct catalog_model *model, const char *file)
+static bool lists_id(const struct catalog_model *model, const char *unit, const char *id)
 {
 	struct list_reader ids = { .rest = model->cpu_ids };
+	struct catalog_core core;
+	uint32_t midr, other;
 
 	while (list_next(&ids))
-		if (!could_match_cpu(model->arch, ids.name))
-			check_flag(check, "bad-value", file, model->name, CPU_ID_FIX,
-				   "no CPU can match the id %s", ids.name);
+		if (name_equal(ids.name, id) ||
+		    (midr_parse(id, &midr) && midr_parse(ids.name, &other) && midr == other))
+			return text_equal(catalog_core(model, &core) ? core.unit : NULL, unit);
+	return false;
+}
+
+static void check_id(struct check *check, const struct catalog_model *model,
+		     const struct catalog_core *core, const char *id)
+{
+	struct catalog_model earlier;
+
+	if (!could_match_cpu(model->arch, id))
+		check_flag(check, "bad-value", core->file, model->name, CPU_ID_FIX,
+			   "no CPU can match the id %s", id);
+	for (size_t i = 0; i < model->index && catalog_model_at(model->catalog, i, &earlier); i++)
+		if (lists_id(&earlier, core->unit, id))
+			check_flag(check, "duplicate", core->file, model->name,
+				   "remove or correct one of the two ids",
+				   "the CPU id %s selects %s first", id, earlier.name);
 }
 
 static void check_revisions(struct check *check, const struct catalog_erratum *erratum)
@@ -39,13 +57,15 @@ static void check_revisions(struct check *check, const struct catalog_erratum *e
 void check_core(struct check *check, const struct catalog_model *model)
 {
 	struct catalog_core core = { .file = "mapfile.csv" };
+	struct list_reader ids = { .rest = model->cpu_ids };
 	struct catalog_erratum erratum;
 
 	if (catalog_core(model, &core) && core.family && !find_family(core.family))
 		check_flag(check, "unknown-name", core.file, core.name,
 			   "name a family of pmustat's, or take one with Extends",
 			   "Family: there are no counter rules called %s", core.family);
-	check_ids(check, model, core.file);
+	while (list_next(&ids))
+		check_id(check, model, &core, ids.name);
 	for (size_t i = 0; catalog_erratum_at(model, i, &erratum); i++)
 		check_revisions(check, &erratum);
 }

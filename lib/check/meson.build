@@ -3,7 +3,6 @@ check_sources = files(
   'codes.c',
   'cores.c',
   'counters.c',
-  'duplicates.c',
   'folding.c',
   'formulas.c',
   'gates.c',

@@ -71,56 +71,42 @@ static bool check_counters(struct counters *counters, const char *file, const ch
 struct checked_group {
 	const char *name, *file;
 	struct counters counters;
-	bool flagged;
 };
-
-struct checked_groups {
-	VECTOR(struct checked_group) list;
-	struct names by_name;
-};
-
-static void join_groups(struct subject *subject, const struct examined *metric,
-			struct checked_groups *groups)
-{
-	struct list_reader names = { .rest = metric->entry.groups };
-
-	while (list_next(&names)) {
-		int index = names_find(&groups->by_name, names.name);
-
-		if (index == NONE) {
-			struct checked_group group = { subject_text(subject, "%s", names.name),
-						       metric->entry.file,
-						       { subject } };
-
-			index = (int)groups->list.count;
-			vector_push(subject->arena, &groups->list, group);
-			names_put(subject->arena, &groups->by_name, group.name, index);
-		}
-		counters_add_formula(&groups->list.items[index].counters, metric->formula);
-	}
-}
-
-static bool is_in_flagged_group(const struct examined *metric, const struct checked_groups *groups)
-{
-	vector_for_each(group, &groups->list)
-		if (group->flagged && name_in_list(group->name, metric->entry.groups, ';'))
-			return true;
-	return false;
-}
 
 void check_multiplexing(struct subject *subject)
 {
-	struct checked_groups groups = { 0 };
+	VECTOR(struct checked_group) groups = { 0 };
+	struct names by_name = { 0 };
+	string_list flagged = { 0 };
 
-	vector_for_each(metric, &subject->metrics)
-		if (metric->formula)
-			join_groups(subject, metric, &groups);
-	vector_for_each(group, &groups.list)
-		group->flagged = check_counters(&group->counters, group->file, group->name);
+	vector_for_each(metric, &subject->metrics) {
+		struct list_reader names = { .rest = metric->entry.groups };
+
+		while (metric->formula && list_next(&names)) {
+			int index = names_find(&by_name, names.name);
+
+			if (index == NONE) {
+				const char *name = arena_strdup(subject->arena, names.name);
+
+				index = (int)groups.count;
+				names_put(subject->arena, &by_name, name, index);
+				vector_push(subject->arena, &groups,
+					    (struct checked_group){
+						    name, metric->entry.file, { subject } });
+			}
+			counters_add_formula(&groups.items[index].counters, metric->formula);
+		}
+	}
+	vector_for_each(group, &groups)
+		if (check_counters(&group->counters, group->file, group->name))
+			vector_push(subject->arena, &flagged, group->name);
 	vector_for_each(metric, &subject->metrics) {
 		struct counters counters = { subject };
+		bool reported = false;
 
-		if (!metric->formula || is_in_flagged_group(metric, &groups))
+		vector_for_each(name, &flagged)
+			reported |= name_in_list(*name, metric->entry.groups, ';');
+		if (!metric->formula || reported)
 			continue;
 		counters_add_formula(&counters, metric->formula);
 		check_counters(&counters, metric->entry.file, metric->entry.name);

@@ -166,5 +166,4 @@ void check_scheduling(struct subject *subject);
 void check_duplicate_codes(struct subject *subject);
 void check_links(struct subject *subject);
 void check_core(struct check *check, const struct catalog_model *model);
-void check_duplicate_ids(struct check *check, const struct catalog_model *model);
 void check_spelling(struct check *check, const struct catalog_model *model);
