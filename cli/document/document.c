@@ -328,9 +328,7 @@ void document_add_field(struct document *document, const struct field *field)
 	if (!field->text || !*field->text)
 		return;
 	if (!document->table_is_open || !table->holds_fields) {
-		document_add_table(document, &(struct table_options){ .columns = columns,
-								      .column_count = 2,
-								      .untitled = true });
+		document_add_table(document, TABLE_OF(columns, .untitled = true));
 		table->holds_fields = true;
 		document->label = NULL;
 	}

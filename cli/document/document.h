@@ -114,6 +114,11 @@ struct table_options {
 	const char *caption; /* makes it a small table, which a page sets beside others */
 };
 
+/* The options of a table whose columns are in an array. Any others follow. */
+#define TABLE_OF(array, ...)      \
+	(&(struct table_options){ \
+		.columns = (array), .column_count = ARRAY_SIZE(array), __VA_ARGS__ })
+
 struct row {
 	enum trust trust; /* `estimated` and `suspect` are marked, alike in every format */
 	enum tone tone;

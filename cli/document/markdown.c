@@ -127,12 +127,13 @@ static void write_markdown(struct sink *sink, const struct block *block)
 		[BLOCK_PARAGRAPH] = "", [BLOCK_NOTE] = "- ",
 	};
 	struct buffer *out = &sink->text;
+	bool continues = block->kind == BLOCK_TABLE
+				 ? !block->table->is_first_part
+				 : block->kind == BLOCK_NOTE && block->previous == BLOCK_NOTE;
 
 	if (block->kind == BLOCK_END)
 		return;
-	if (block->kind == BLOCK_TABLE ? block->previous && block->table->is_first_part
-				       : block->previous && !(block->kind == BLOCK_NOTE &&
-							      block->previous == BLOCK_NOTE))
+	if (block->previous && !continues)
 		buffer_putc(out, '\n');
 	if (block->kind == BLOCK_TABLE) {
 		put_table(out, block->table);

@@ -19,7 +19,7 @@ enum {
 	BAR_MAXIMUM = 20,
 };
 
-void tone_begin(const struct sink *sink, struct buffer *out, enum tone tone)
+static void tone_begin(const struct sink *sink, struct buffer *out, enum tone tone)
 {
 	static const char *const codes[] = {
 		[TONE_STRONG] = "\033[1m",   [TONE_MUTED] = "\033[2m",	[TONE_GOOD] = "\033[32m",
@@ -30,10 +30,20 @@ void tone_begin(const struct sink *sink, struct buffer *out, enum tone tone)
 		buffer_puts(out, codes[tone]);
 }
 
-void tone_end(const struct sink *sink, struct buffer *out, enum tone tone)
+static void tone_end(const struct sink *sink, struct buffer *out, enum tone tone)
 {
 	if (sink->color && tone)
 		buffer_puts(out, "\033[0m");
+}
+
+size_t put_in_tone(const struct sink *sink, struct buffer *out, enum tone tone, const char *text)
+{
+	size_t width;
+
+	tone_begin(sink, out, tone);
+	width = escape_terminal(out, text);
+	tone_end(sink, out, tone);
+	return width;
 }
 
 static void put_prose(struct sink *sink, enum tone tone, const char *text, size_t column)
@@ -186,45 +196,33 @@ static void put_cell(struct grid *grid, size_t row, size_t index, size_t start)
 	const struct column *column = &grid->table->columns[index];
 	const struct cell *cell = table_cell(grid->table, row, index);
 	const char *text = cell_text(grid->table, cell);
+	const bool runs_on = column->kind == COLUMN_PROSE || column->kind == COLUMN_CODE;
 	struct sink *sink = grid->sink;
 
 	if (column->kind == COLUMN_BAR) {
 		put_bar(grid, cell, start, column->width);
 		return;
 	}
-	if (column->kind == COLUMN_PROSE || column->kind == COLUMN_CODE)
+	if (runs_on)
 		move_to(grid, start, GAP);
 	else
 		align(grid, column, start, cell_width(grid, row, index));
 	if (!index && grid->table->rows.items[row].depth)
 		put_branches(grid, row);
-	tone_begin(sink, &sink->text, cell->tone);
 	if (column->kind == COLUMN_PROSE && !cell->unbroken) {
+		tone_begin(sink, &sink->text, cell->tone);
 		put_wrapped(&sink->text, text, start, start, sink->width);
+		tone_end(sink, &sink->text, cell->tone);
 		grid->position = sink->width;
-	} else if (column->kind == COLUMN_PROSE || column->kind == COLUMN_CODE) {
-		grid->position += escape_terminal(&sink->text, text);
 	} else {
-		escape_terminal(&sink->text, text);
+		size_t width = put_in_tone(sink, &sink->text, cell->tone, text);
+
+		grid->position += runs_on ? width : 0;
 	}
-	tone_end(sink, &sink->text, cell->tone);
 }
 
-static void put_title(struct grid *grid, size_t row, size_t index, size_t start)
-{
-	const struct column *column = &grid->table->columns[index];
-
-	(void)row;
-	if (column->kind == COLUMN_MARK || !*column->title)
-		return;
-	align(grid, column, start, escaped_width(grid->sink, column->title));
-	tone_begin(grid->sink, &grid->sink->text, TONE_MUTED);
-	escape_terminal(&grid->sink->text, column->title);
-	tone_end(grid->sink, &grid->sink->text, TONE_MUTED);
-}
-
-static void put_line(struct grid *grid, size_t row,
-		     void (*put)(struct grid *, size_t row, size_t index, size_t start))
+/* The titles are the row NONE. */
+static void put_line(struct grid *grid, long row)
 {
 	size_t start = grid->indent;
 
@@ -232,8 +230,12 @@ static void put_line(struct grid *grid, size_t row,
 		const struct column *column = &grid->table->columns[grid->order[i]];
 
 		start += i ? gap_before(column) : 0;
-		if (put == put_title || table_cell(grid->table, row, grid->order[i])->text)
-			put(grid, row, grid->order[i], start);
+		if (row != NONE && table_cell(grid->table, (size_t)row, grid->order[i])->text) {
+			put_cell(grid, (size_t)row, grid->order[i], start);
+		} else if (row == NONE && column->kind != COLUMN_MARK && *column->title) {
+			align(grid, column, start, escaped_width(grid->sink, column->title));
+			put_in_tone(grid->sink, &grid->sink->text, TONE_MUTED, column->title);
+		}
 		start += column->width;
 	}
 	buffer_putc(&grid->sink->text, '\n');
@@ -243,6 +245,9 @@ static void put_line(struct grid *grid, size_t row,
 static void put_table(struct sink *sink, struct table *table, size_t indent)
 {
 	struct grid grid = { .sink = sink, .table = table, .indent = indent };
+	const size_t width = sink->width;
+
+	sink->width = table->is_wide ? SIZE_MAX / 2 : width;
 
 	for (int last = 0; last < 2; last++)
 		for (size_t i = 0; i < table->column_count; i++)
@@ -255,9 +260,10 @@ static void put_table(struct sink *sink, struct table *table, size_t indent)
 		put_prose(sink, TONE_STRONG, table->caption, indent);
 	}
 	if (table->is_first_part && !table->untitled)
-		put_line(&grid, 0, put_title);
+		put_line(&grid, NONE);
 	for (size_t row = 0; row < table->rows.count; row++)
-		put_line(&grid, row, put_cell);
+		put_line(&grid, (long)row);
+	sink->width = width;
 }
 
 static bool follows_closely(const struct block *block)
@@ -273,18 +279,10 @@ static bool follows_closely(const struct block *block)
 	       (block->kind == BLOCK_NOTE || block->kind == BLOCK_COMMAND);
 }
 
-static void put_table_block(struct sink *sink, const struct block *block)
-{
-	size_t width = sink->width;
-
-	sink->width = block->table->is_wide ? SIZE_MAX / 2 : width;
-	put_table(sink, block->table, block->previous == BLOCK_SUBSECTION ? 2 * INDENT : INDENT);
-	sink->width = width;
-}
-
 static void write_text(struct sink *sink, const struct block *block)
 {
 	struct buffer *out = &sink->text;
+	size_t width;
 
 	if (!follows_closely(block))
 		buffer_putc(out, '\n');
@@ -301,26 +299,21 @@ static void write_text(struct sink *sink, const struct block *block)
 		put_prose(sink, block->tone, block->text, 0);
 		break;
 	case BLOCK_NOTE:
-		tone_begin(sink, &sink->text, block->tone);
-		buffer_puts(out, block->tone == TONE_BAD ? "  ! " : "  - ");
-		tone_end(sink, &sink->text, block->tone);
+		put_in_tone(sink, out, block->tone, block->tone == TONE_BAD ? "  ! " : "  - ");
 		put_prose(sink, TONE_PLAIN, block->text, INDENT + 2);
 		break;
 	case BLOCK_COMMAND:
 		/* A command is never broken, but a long one may fit on a line of its own. */
-		buffer_puts(out,
-			    escape_terminal(out, block->label) + escaped_width(sink, block->text) <
-						    sink->width ||
-					    strlen(block->label) < SHORT_LABEL
-				    ? " "
-				    : "\n  ");
-		tone_begin(sink, &sink->text, TONE_STRONG);
-		escape_terminal(out, block->text);
-		tone_end(sink, &sink->text, TONE_STRONG);
+		width = escape_terminal(out, block->label) + escaped_width(sink, block->text);
+		buffer_puts(out, width < sink->width || strlen(block->label) < SHORT_LABEL
+					 ? " "
+					 : "\n  ");
+		put_in_tone(sink, out, TONE_STRONG, block->text);
 		buffer_putc(out, '\n');
 		break;
 	case BLOCK_TABLE:
-		put_table_block(sink, block);
+		put_table(sink, block->table,
+			  block->previous == BLOCK_SUBSECTION ? 2 * INDENT : INDENT);
 		break;
 	default:
 		break;

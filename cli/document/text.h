@@ -3,6 +3,5 @@
 
 #include "document/document.h"
 
-/* These append to `out`, and do nothing where the sink has no colour. */
-void tone_begin(const struct sink *sink, struct buffer *out, enum tone tone);
-void tone_end(const struct sink *sink, struct buffer *out, enum tone tone);
+/* Appends the text to `out`, escaped, and in colour where the sink has that. Gives its width. */
+size_t put_in_tone(const struct sink *sink, struct buffer *out, enum tone tone, const char *text);

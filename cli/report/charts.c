@@ -1,5 +1,4 @@
 /* A chart over time for each metric and event, with a line for the total and each core type. */
-#include <math.h>
 
 #include "report/page.h"
 
@@ -7,13 +6,21 @@ enum {
 	CHART_LIMIT = 48
 };
 
-static struct chart *new_chart(struct page *page, const struct results *results, const char *name,
-			       const char *unit)
+/* The metrics come first, since they say more. */
+static size_t row_of_chart(const struct measured_selection *selection, size_t chart)
+{
+	return (chart + selection->events.count) % any_row_count(selection);
+}
+
+static struct chart *new_chart(struct page *page, const struct results *results,
+			       const struct row_heading *heading)
 {
 	struct chart *chart = arena_array(page->arena, struct chart, 1);
 
-	chart->name = name;
-	chart->unit = unit;
+	chart->name = heading_title(page->arena, heading);
+	chart->unit = heading->metric
+			      ? heading->unit
+			      : arena_printf(page->arena, "%s each interval", heading->unit);
 	chart->series_count = MIN(results->first_of_breakdown, CHART_SERIES);
 	for (size_t i = 0; i < chart->series_count; i++)
 		chart->series_names[i] = results->scopes[i].name;
@@ -25,35 +32,24 @@ static void make_charts(struct page *page, const struct results *results)
 	const struct measured_selection *selection = results->measurement->selection;
 	size_t count = 0;
 
-	vector_for_each(metric, &selection->metrics) {
-		bool has_formula = false;
-
-		vector_for_each(variant, &metric->variants)
-			has_formula |= !variant->unavailable;
-		vector_push(page->arena, &page->charts,
-			    has_formula && count++ < CHART_LIMIT
-				    ? new_chart(page, results, metric->name, metric->unit)
-				    : NULL);
-	}
-	vector_for_each(event, &selection->events) {
-		bool is_wanted = !event->hidden && !page->options->metric_only &&
-				 results->rows->events[event - selection->events.items].status !=
-					 STATUS_NOT_SUPPORTED;
+	for (size_t i = 0; i < any_row_count(selection); i++) {
+		const size_t row = row_of_chart(selection, i);
+		const struct row_heading heading = any_row_heading(selection, row);
+		bool is_wanted =
+			heading.metric
+				? metric_has_formula(heading.metric)
+				: !heading.event->hidden && !page->options->metric_only &&
+					  results->rows->events[row].status != STATUS_NOT_SUPPORTED;
 
 		vector_push(page->arena, &page->charts,
-			    is_wanted && count++ < CHART_LIMIT
-				    ? new_chart(page, results, event->name,
-						arena_printf(page->arena, "%s each interval",
-							     event->unit))
-				    : NULL);
+			    is_wanted && count++ < CHART_LIMIT ? new_chart(page, results, &heading)
+							       : NULL);
 	}
 	page->charts_left_out = count - MIN(count, CHART_LIMIT);
 }
 
 void page_chart_interval(struct page *page, const struct results *results)
 {
-	size_t metrics = results->measurement->selection->metrics.count;
-
 	if (!page->charts.count)
 		make_charts(page, results);
 	if (results->time < page->last_time)
@@ -66,13 +62,10 @@ void page_chart_interval(struct page *page, const struct results *results)
 			chart_add_interval(chart, page->run_start + results->time);
 		for (size_t series = 0; chart && series < chart->series_count; series++) {
 			const struct rows *rows = &results->rows[series];
+			const struct row_value row =
+				any_row_value(rows, row_of_chart(rows->selection, i));
 
-			if (i < metrics && rows->metrics[i].present)
-				chart_add_value(chart, series, rows->metrics[i].value,
-						rows->metrics[i].trust);
-			else if (i >= metrics && rows->events[i - metrics].present)
-				chart_add_value(chart, series, rows->events[i - metrics].value,
-						rows->events[i - metrics].trust);
+			chart_add_value(chart, series, row.present ? row.value : NAN, row.trust);
 		}
 	}
 }

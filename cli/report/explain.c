@@ -1,5 +1,4 @@
 /* --explain: each metric's meaning, formula, inputs and notes. */
-#include "base/names.h"
 #include "report/page.h"
 
 struct explanation {
@@ -86,7 +85,7 @@ field_list explain_metric(struct page *page, const struct rows *rows, size_t met
 			    (struct field){ .label = "meaning", .text = about->description });
 	if (formula)
 		add_formula(&account, formula, about->scale);
-	for (size_t i = 0; formula && variant->inputs && i < formula->inputs.count; i++) {
+	for (size_t i = 0; formula && i < variant_input_count(variant); i++) {
 		int event = variant->inputs[i];
 
 		if (event != NONE)

@@ -1,5 +1,4 @@
 /* A job's ranks, for people: the totals, how the ranks differ, and which stand out. */
-#include <math.h>
 
 #include "report/merge.h"
 #include "report/page.h"
@@ -8,12 +7,11 @@ enum {
 	OUTLIERS_NAMED = 5
 };
 
-static const char *label_of(struct page *page, const char *name, const char *cgroup,
-			    const char *unit)
+static const char *label_of(struct page *page, const struct row_heading *heading)
 {
-	if (cgroup)
-		name = arena_printf(page->arena, "%s in %s", name, cgroup);
-	return *unit ? arena_printf(page->arena, "%s (%s)", name, unit) : name;
+	const char *title = heading_title(page->arena, heading);
+
+	return *heading->unit ? arena_printf(page->arena, "%s (%s)", title, heading->unit) : title;
 }
 
 static void add_totals(struct page *page, const struct job *job)
@@ -25,27 +23,20 @@ static void add_totals(struct page *page, const struct job *job)
 	struct table *table;
 
 	document_add_section(page->document, "Job totals");
-	table = document_add_table(page->document,
-				   &(struct table_options){ .columns = columns,
-							    .column_count = ARRAY_SIZE(columns),
-							    .untitled = true });
+	table = document_add_table(page->document, TABLE_OF(columns, .untitled = true));
 	vector_for_each(total, &job->events) {
-		const struct event *event = total->event;
-		bool some_lack_it = total->rank_count && total->rank_count < job->ranks.count;
+		const struct row_heading heading = event_heading(total->event);
+		struct row row = { .trust = total->row.trust };
 
-		if (event->optional && total->row.status == STATUS_NOT_SUPPORTED)
+		if (total->event->optional && total->row.status == STATUS_NOT_SUPPORTED)
 			continue;
-		table_add_row(
-			table,
-			&(struct row){
-				.trust = total->row.trust,
-				.remark = some_lack_it ? arena_printf(page->arena,
-								      "counted on %zu of the ranks",
-								      total->rank_count)
-						       : NULL });
-		table_add_text(table, label_of(page, event->name, event->cgroup, event->unit));
+		if (total->rank_count && total->rank_count < job->ranks.count)
+			row.remark = arena_printf(page->arena, "counted on %zu of the ranks",
+						  total->rank_count);
+		table_add_row(table, &row);
+		table_add_text(table, label_of(page, &heading));
 		if (total->row.status == STATUS_COUNTED)
-			table_add_number(table, total->row.value, event_decimals(event->scale));
+			table_add_number(table, total->row.value, heading.decimals);
 		else
 			table_add_text(table, absence_mark(total->row.status));
 	}
@@ -70,11 +61,10 @@ static void add_metrics(struct page *page, const struct cohort *cohort)
 
 	document_add_section(page->document, "Metrics of %zu rank%s on %s", cohort->ranks.count,
 			     cohort->ranks.count == 1 ? "" : "s", cohort->name);
-	table = document_add_table(
-		page->document,
-		&(struct table_options){ .columns = columns, .column_count = ARRAY_SIZE(columns) });
+	table = document_add_table(page->document, TABLE_OF(columns, .untitled = false));
 	for (size_t i = 0; i < rows->selection->metrics.count; i++) {
-		const struct metric *metric = &rows->selection->metrics.items[i];
+		const struct row_heading heading =
+			any_row_heading(rows->selection, rows->selection->events.count + i);
 		const struct variation *variation = &cohort->metrics[i];
 		const double values[] = { rows->metrics[i].value, variation->min, variation->mean,
 					  variation->max };
@@ -82,9 +72,7 @@ static void add_metrics(struct page *page, const struct cohort *cohort)
 		if (!metric_is_worth_showing(rows, i))
 			continue;
 		table_add_row(table, &(struct row){ .trust = rows->metrics[i].trust });
-		table_add_text(table,
-			       label_of(page, metric->name,
-					metric_own_cgroup(rows->selection, metric), metric->unit));
+		table_add_text(table, label_of(page, &heading));
 		for (const double *value = values; value < values + ARRAY_SIZE(values); value++) {
 			if (isnan(*value))
 				table_add_text(table, "-");
@@ -95,9 +83,8 @@ static void add_metrics(struct page *page, const struct cohort *cohort)
 	}
 }
 
-/* `decimals` is NONE for a metric. */
-static void add_outliers(struct page *page, const struct job *job, const char *label,
-			 const struct variation *variation, int decimals)
+static void add_outliers(struct page *page, const struct job *job,
+			 const struct row_heading *heading, const struct variation *variation)
 {
 	CLEANUP(buffer_release) struct buffer line = { 0 };
 
@@ -108,34 +95,28 @@ static void add_outliers(struct page *page, const struct job *job, const char *l
 		job_put_rank(job, outlier->rank, &line);
 		buffer_printf(&line, " (%s)",
 			      document_number(page->document, outlier->value,
-					      decimals == NONE ? metric_decimals(outlier->value)
-							       : decimals));
+					      heading_decimals(heading, outlier->value)));
 	}
 	if (variation->outliers.count > OUTLIERS_NAMED)
 		buffer_printf(&line, " and %zu more", variation->outliers.count - OUTLIERS_NAMED);
 	if (line.length)
-		document_add_note(page->document, TONE_PLAIN, "%s: %s", label, buffer_text(&line));
+		document_add_note(page->document, TONE_PLAIN, "%s: %s",
+				  heading_title(page->arena, heading), buffer_text(&line));
 }
 
 static void add_cohort(struct page *page, const struct job *job, const struct cohort *cohort)
 {
-	const struct measured_selection *selection = cohort->measurement.selection;
+	const struct rows *rows = cohort->results->rows;
 
 	add_metrics(page, cohort);
 	document_add_section(page->document, "Outlying ranks");
-	vector_for_each(event, &selection->events)
-		if (!event->hidden)
-			add_outliers(page, job, label_of(page, event->name, event->cgroup, ""),
-				     &cohort->events[event - selection->events.items],
-				     event_decimals(event->scale));
-	vector_for_each(metric, &selection->metrics)
-		if (metric_is_worth_showing(cohort->results->rows,
-					    (size_t)(metric - selection->metrics.items)))
-			add_outliers(page, job,
-				     label_of(page, metric->name,
-					      metric_own_cgroup(selection, metric), ""),
-				     &cohort->metrics[metric - selection->metrics.items], NONE);
-	remarks_gather(&page->remarks, page->arena, &(struct tree){ 0 }, cohort->results->rows);
+	for (size_t i = 0; i < any_row_count(rows->selection); i++) {
+		const struct row_heading heading = any_row_heading(rows->selection, i);
+
+		if (heading.event ? !heading.event->hidden : any_row_is_worth_showing(rows, i))
+			add_outliers(page, job, &heading, cohort_variation(cohort, i));
+	}
+	page_gather_remarks(page, rows);
 }
 
 static void add_answer(struct page *page, const struct job *job, const struct cohort *cohort)
@@ -153,6 +134,7 @@ static void add_answer(struct page *page, const struct job *job, const struct co
 				page->options->topdown_level);
 	tree_prune(&page->tree, cohort->results);
 	page_add_trees(page, cohort->results, place);
+	page->tree = (struct tree){ 0 }; /* the tables list every metric */
 }
 
 static const char *title_of(const struct job *job)
@@ -176,13 +158,14 @@ void merge_write_page(const struct job *job, const struct presentation *options,
 	struct page page = { .document = document, .arena = job->arena, .options = options };
 
 	document_add_title(document, "%s", how.name);
-	remarks_add_notes(&page.remarks, page.arena, &job->notes);
+	vector_for_each(note, &job->notes)
+		page_remark(&page, *note);
 	vector_for_each(cohort, &job->cohorts)
 		add_answer(&page, job, *cohort);
 	add_totals(&page, job);
 	vector_for_each(cohort, &job->cohorts)
 		add_cohort(&page, job, *cohort);
 	document_add_section(document, "Notes");
-	remarks_show(&page.remarks, document);
+	page_add_remarks(&page);
 	document_end(document);
 }

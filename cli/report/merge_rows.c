@@ -1,7 +1,4 @@
 /* A job's ranks, for programs: the usual rows, with the ranks' least, mean and greatest values. */
-#include <math.h>
-
-#include "base/text.h"
 #include "document/document.h"
 #include "report/merge.h"
 #include "stream/json.h"
@@ -10,90 +7,74 @@
 
 /* An event's row or a metric's. In the total over several cohorts, it has no cohort. */
 struct job_row {
-	const struct event *event;
+	struct row_heading about;
 	const struct event_row *counted;
-	const struct metric *metric;
 	const struct metric_row *computed;
 	const struct cohort *cohort;
-	const struct variation *variation;
-	const char *name, *cgroup;
 	size_t index, rank_count;
 };
+typedef VECTOR(struct job_row) job_row_list;
 
-struct row_writer {
-	const struct job *job;
-	void (*put)(struct row_writer *listing, const struct job_row *row);
-	struct json json;
-	struct table *table;
-};
-
-static void list_events(struct row_writer *listing)
+static job_row_list list_events(const struct job *job)
 {
-	const struct job *job = listing->job;
+	job_row_list list = { 0 };
 
 	vector_for_each(total, &job->events)
 		if (job->cohorts.count > 1)
-			listing->put(listing, &(struct job_row){ .event = total->event,
-								 .counted = &total->row,
-								 .name = total->event->name,
-								 .cgroup = total->event->cgroup,
-								 .rank_count = total->rank_count });
-	vector_for_each(each, &job->cohorts) {
-		const struct rows *rows = (*each)->results->rows;
+			vector_push(job->arena, &list,
+				    (struct job_row){ .about = event_heading(total->event),
+						      .counted = &total->row,
+						      .rank_count = total->rank_count });
+	vector_for_each(cohort, &job->cohorts) {
+		const struct rows *rows = (*cohort)->results->rows;
 
 		for (size_t i = 0; i < rows->selection->events.count; i++) {
-			const struct event *event = &rows->selection->events.items[i];
+			const struct job_row row = { .about = any_row_heading(rows->selection, i),
+						     .counted = &rows->events[i],
+						     .cohort = *cohort,
+						     .index = i,
+						     .rank_count = (*cohort)->events[i].count };
 
-			if (!event->hidden)
-				listing->put(listing,
-					     &(struct job_row){ .event = event,
-								.counted = &rows->events[i],
-								.cohort = *each,
-								.variation = &(*each)->events[i],
-								.name = event->name,
-								.cgroup = event->cgroup,
-								.index = i,
-								.rank_count =
-									(*each)->events[i].count });
+			if (!row.about.event->hidden)
+				vector_push(job->arena, &list, row);
 		}
 	}
+	return list;
 }
 
-static void list_metrics(struct row_writer *listing)
+static job_row_list list_metrics(const struct job *job)
 {
 	static const struct metric_row no_total = { .trust = TRUST_UNAVAILABLE,
 						    .value = NAN,
 						    .spread_pct = NAN,
 						    .covered_pct = NAN,
 						    .variant = NONE };
-	const struct job *job = listing->job;
+	job_row_list list = { 0 }, of_cohorts = { 0 };
 	struct names listed = { 0 };
 
-	for (int of_cohorts = job->cohorts.count == 1; of_cohorts < 2; of_cohorts++) {
-		vector_for_each(each, &job->cohorts) {
-			const struct rows *rows = (*each)->results->rows;
+	vector_for_each(cohort, &job->cohorts) {
+		const struct rows *rows = (*cohort)->results->rows;
+		const size_t events = rows->selection->events.count;
 
-			for (size_t i = 0; i < rows->selection->metrics.count; i++) {
-				const struct metric *metric = &rows->selection->metrics.items[i];
-				struct job_row row = { .metric = metric,
-						       .computed = &no_total,
-						       .name = metric->name,
-						       .cgroup = metric_own_cgroup(rows->selection,
-										   metric),
-						       .index = i };
+		for (size_t i = 0; i < rows->selection->metrics.count; i++) {
+			const struct job_row row = { .about = any_row_heading(rows->selection,
+									      events + i),
+						     .computed = &rows->metrics[i],
+						     .cohort = *cohort,
+						     .index = events + i,
+						     .rank_count = (*cohort)->metrics[i].count };
 
-				if (of_cohorts) {
-					row.computed = &rows->metrics[i];
-					row.cohort = *each;
-					row.variation = &(*each)->metrics[i];
-					row.rank_count = row.variation->count;
-				}
-				if (of_cohorts || names_find(&listed, metric->name) == NONE)
-					listing->put(listing, &row);
-				names_put(job->arena, &listed, metric->name, 0);
-			}
+			vector_push(job->arena, &of_cohorts, row);
+			if (job->cohorts.count > 1 && names_find(&listed, row.about.name) == NONE)
+				vector_push(job->arena, &list,
+					    (struct job_row){ .about = row.about,
+							      .computed = &no_total });
+			names_put(job->arena, &listed, row.about.name, 0);
 		}
 	}
+	vector_for_each(row, &of_cohorts)
+		vector_push(job->arena, &list, *row);
+	return list;
 }
 
 /* A lone cohort is the whole job. */
@@ -105,9 +86,8 @@ static const char *cohort_name(const struct job *job, const struct cohort *cohor
 static void tell_notes(const struct job_row *row, note_taker *take, void *context)
 {
 	if (row->cohort)
-		(row->event ? event_row_notes : metric_row_notes)(row->cohort->results->rows,
-								  row->index, take, context);
-	else if (row->metric)
+		any_row_notes(row->cohort->results->rows, row->index, take, context);
+	else if (row->computed)
 		take(context, &(struct note){ .code = NOTE_FORMULAS_DIFFER,
 					      .text = "the ranks ran on different CPUs, so it has "
 						      "a value only for each model and revision" });
@@ -146,29 +126,33 @@ static void put_json_variation(struct json *json, const struct job *job,
 	json_close_array(json);
 }
 
-static void put_json_row(struct row_writer *listing, const struct job_row *row)
+static void put_json_rows(struct json *json, const char *key, const struct job *job,
+			  job_row_list rows)
 {
-	const char *scope = cohort_name(listing->job, row->cohort);
-	struct json *json = &listing->json;
+	json_open_array(json, key);
+	vector_for_each(row, &rows) {
+		const char *scope = cohort_name(job, row->cohort);
 
-	json_open_object(json, NULL);
-	json_text(json, "name", row->name);
-	json_text(json, "scope_kind", scope ? "cpu-model" : "total");
-	json_text(json, "scope", scope ? scope : "total");
-	json_number(json, "time", NAN);
-	if (row->cgroup)
-		json_text(json, "cgroup", row->cgroup);
-	if (row->event)
-		json_event_values(json, row->event, row->counted);
-	else
-		json_metric_values(json, row->metric, row->computed);
-	json_count(json, "ranks", row->event || row->cohort, row->rank_count);
-	if (row->variation)
-		put_json_variation(json, listing->job, row->variation);
-	json_open_array(json, "notes");
-	tell_notes(row, json_take_note, json);
+		json_open_object(json, NULL);
+		json_text(json, "name", row->about.name);
+		json_text(json, "scope_kind", scope ? "cpu-model" : "total");
+		json_text(json, "scope", scope ? scope : "total");
+		json_number(json, "time", NAN);
+		if (row->about.cgroup)
+			json_text(json, "cgroup", row->about.cgroup);
+		if (row->counted)
+			json_event_values(json, row->about.event, row->counted);
+		else
+			json_metric_values(json, row->about.metric, row->computed);
+		json_count(json, "ranks", row->counted || row->cohort, row->rank_count);
+		if (row->cohort)
+			put_json_variation(json, job, cohort_variation(row->cohort, row->index));
+		json_open_array(json, "notes");
+		tell_notes(row, json_take_note, json);
+		json_close_array(json);
+		json_close_object(json);
+	}
 	json_close_array(json);
-	json_close_object(json);
 }
 
 static void put_json_ranks(struct json *json, const struct job *job)
@@ -198,22 +182,13 @@ static void put_json_ranks(struct json *json, const struct job *job)
 	json_close_object(json);
 }
 
-static void write_json(const struct job *job, const struct presentation *options, struct sink *sink)
+static void write_json(struct json *json, const struct job *job, const struct presentation *options)
 {
-	struct row_writer listing = { .job = job,
-				      .put = put_json_row,
-				      .json = json_begin(&sink->text,
-							 options->format == FORMAT_JSONL) };
-	struct json *json = &listing.json;
 	bool unfinished = false;
 
 	json_number(json, "time", NAN);
-	json_open_array(json, "events");
-	list_events(&listing);
-	json_close_array(json);
-	json_open_array(json, "metrics");
-	list_metrics(&listing);
-	json_close_array(json);
+	put_json_rows(json, "events", job, list_events(job));
+	put_json_rows(json, "metrics", job, list_metrics(job));
 	put_json_ranks(json, job);
 	json_text(json, "target", job->target);
 	vector_for_each(cohort, &job->cohorts)
@@ -247,67 +222,70 @@ static void start_csv_row(struct table *table, const char *scope, const char *cg
 		table_add_text(table, fields[i]);
 }
 
-static void put_csv_row(struct row_writer *listing, const struct job_row *row)
+static void put_csv_row(struct table *table, const struct job *job, const struct job_row *row)
 {
 	CLEANUP(buffer_release) struct buffer list = { 0 };
-	const struct variation *variation = row->variation;
-	struct table *table = listing->table;
+	const struct event_row *counted = row->counted;
+	const struct variation *variation;
 
-	start_csv_row(table, cohort_name(listing->job, row->cohort), row->cgroup,
-		      row->event ? "event" : "metric", row->name);
-	if (row->event && value_is_raw_count(row->counted))
-		table_add_count(table, row->counted->raw);
+	start_csv_row(table, cohort_name(job, row->cohort), row->about.cgroup,
+		      counted ? "event" : "metric", row->about.name);
+	if (counted && value_is_raw_count(counted))
+		table_add_count(table, counted->raw);
 	else
-		table_add_number(table, row->event ? row->counted->value : row->computed->value, 0);
-	table_add_text(table, row->event ? row->event->unit : row->metric->unit);
-	table_add_text(table, row->event ? status_name(row->counted->status) : NULL);
-	table_add_text(table, trust_name(row->event ? row->counted->trust : row->computed->trust));
-	table_add_number(table, row->event ? row->counted->running_pct : NAN, 0);
+		table_add_number(table, counted ? counted->value : row->computed->value, 0);
+	table_add_text(table, row->about.unit);
+	table_add_text(table, counted ? status_name(counted->status) : NULL);
+	table_add_text(table, trust_name(counted ? counted->trust : row->computed->trust));
+	table_add_number(table, counted ? counted->running_pct : NAN, 0);
 	table_add_text(table, NULL);
 	tell_notes(row, csv_add_note, &list);
 	table_add_text(table, buffer_text(&list));
-	table_add_number(table, row->event || row->cohort ? (double)row->rank_count : NAN, 0);
-	if (!variation)
+	table_add_number(table, counted || row->cohort ? (double)row->rank_count : NAN, 0);
+	if (!row->cohort)
 		return;
+	variation = cohort_variation(row->cohort, row->index);
 	table_add_number(table, variation->min, 0);
 	table_add_number(table, variation->mean, 0);
 	table_add_number(table, variation->max, 0);
-	table_add_number(table, rank_number(listing->job, variation, variation->min_rank), 0);
-	table_add_number(table, rank_number(listing->job, variation, variation->max_rank), 0);
+	table_add_number(table, rank_number(job, variation, variation->min_rank), 0);
+	table_add_number(table, rank_number(job, variation, variation->max_rank), 0);
 	list.length = 0;
 	vector_for_each(outlier, &variation->outliers) {
 		buffer_puts(&list, list.length ? " | " : "");
-		job_put_rank(listing->job, outlier->rank, &list);
+		job_put_rank(job, outlier->rank, &list);
 	}
 	table_add_text(table, buffer_text(&list));
 }
 
 static void write_csv(const struct job *job, struct sink *sink)
 {
-	CLEANUP(document_cleanup)
-	struct document *document =
-		document_new(sink, &(struct document_options){ .format = FORMAT_CSV });
-	struct row_writer listing = { .job = job, .put = put_csv_row };
+	const struct document_options options = { .format = FORMAT_CSV };
+	CLEANUP(document_cleanup) struct document *document = document_new(sink, &options);
+	const job_row_list events = list_events(job), metrics = list_metrics(job);
 	char *titles = arena_strdup(job->arena, CSV_COLUMNS RANK_COLUMNS);
 	VECTOR(struct column) columns = { 0 };
+	struct table *table;
 
 	while (titles)
 		vector_push(job->arena, &columns, (struct column){ .title = strsep(&titles, ",") });
-	listing.table = document_add_table(
+	table = document_add_table(
 		document,
 		&(struct table_options){ .columns = columns.items, .column_count = columns.count });
-	list_events(&listing);
-	list_metrics(&listing);
+	vector_for_each(row, &events)
+		put_csv_row(table, job, row);
+	vector_for_each(row, &metrics)
+		put_csv_row(table, job, row);
 	if (!isnan(job->longest_elapsed)) {
-		start_csv_row(listing.table, NULL, NULL, "time", "longest_elapsed");
-		table_add_number(listing.table, job->longest_elapsed, 0);
-		table_add_text(listing.table, "s");
+		start_csv_row(table, NULL, NULL, "time", "longest_elapsed");
+		table_add_number(table, job->longest_elapsed, 0);
+		table_add_text(table, "s");
 	}
 	vector_for_each(note, &job->notes) {
-		start_csv_row(listing.table, NULL, NULL, "note", NULL);
+		start_csv_row(table, NULL, NULL, "note", NULL);
 		for (int empty = 0; empty < 6; empty++)
-			table_add_text(listing.table, NULL);
-		table_add_text(listing.table, *note);
+			table_add_text(table, NULL);
+		table_add_text(table, *note);
 	}
 	document_end(document);
 }
@@ -329,10 +307,13 @@ static void write_perf_layout(const struct job *job, const struct presentation *
 
 void merge_write_rows(const struct job *job, const struct presentation *options, struct sink *sink)
 {
-	if (is_perf_layout(options))
+	if (is_perf_layout(options)) {
 		write_perf_layout(job, options, sink);
-	else if (options->format == FORMAT_CSV)
+	} else if (options->format == FORMAT_CSV) {
 		write_csv(job, sink);
-	else
-		write_json(job, options, sink);
+	} else {
+		struct json json = json_begin(&sink->text, options->format == FORMAT_JSONL);
+
+		write_json(&json, job, options);
+	}
 }

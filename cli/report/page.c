@@ -1,8 +1,6 @@
 /* A report for people: the answer, the evidence for it, and then the notes. */
 #include "report/page.h"
 
-#include <math.h>
-
 #include "base/notes.h"
 #include "base/text.h"
 #include "document/circumstances.h"
@@ -11,16 +9,6 @@
 enum {
 	FEWEST_ALIKE_ROWS = 4
 };
-
-struct open_report {
-	struct document *document;
-	struct page page;
-};
-
-static struct page *page_of(const struct view *view)
-{
-	return &((struct open_report *)view->shared)->page;
-}
 
 static bool is_text(const struct view *view)
 {
@@ -42,7 +30,7 @@ static void put_machine(struct buffer *text, const struct measured_selection *se
 	}
 }
 
-static void add_title(struct view *view, const char *noun, unsigned runs)
+static void add_title(struct view *view, struct page *page, const char *noun, unsigned runs)
 {
 	const struct measurement *measurement = view->measurement;
 	struct buffer *title = &view->scratch;
@@ -56,31 +44,16 @@ static void add_title(struct view *view, const char *noun, unsigned runs)
 		buffer_printf(title, ", rank %d of %d", measurement->rank, measurement->rank_count);
 	if (runs > 1)
 		buffer_printf(title, " (mean of %u runs)", runs);
-	document_add_title(page_of(view)->document, "%s", view_take_label(view).bytes);
+	document_add_title(page->document, "%s", view_take_label(view).bytes);
 }
 
-static void add_simulation(struct page *page, const struct simulation *facts)
+static const char *simulation_note(struct arena *arena, const struct simulation *facts)
 {
-	if (facts->tool)
-		remarks_add_notes(
-			&page->remarks, page->arena,
-			&(string_list){
-				.count = 1,
-				.items = (const char *[]){ arena_printf(
-					page->arena,
-					"%s ran the command%s%s, without the environment variables "
-					"that it does not name; to pass one, start the command "
-					"with 'env NAME=VALUE'",
-					facts->tool, facts->caches ? " with caches of " : "",
-					facts->caches ? facts->caches : "") } });
-}
-
-static bool has_formula(const struct metric *metric)
-{
-	vector_for_each(variant, &metric->variants)
-		if (!variant->unavailable)
-			return true;
-	return false;
+	return arena_printf(arena,
+			    "%s ran the command%s%s, without the environment variables that it "
+			    "does not name; to pass one, start the command with 'env NAME=VALUE'",
+			    facts->tool, facts->caches ? " with caches of " : "",
+			    facts->caches ? facts->caches : "");
 }
 
 /* A few stall metrics may belong to a tree, but say little on their own. */
@@ -89,51 +62,46 @@ static bool has_tree(const struct measured_selection *selection)
 	vector_for_each(metric, &selection->metrics)
 		if (text_equal(metric->parent, "root") &&
 		    (metric->requested ||
-		     (!name_in_list("Basic", metric->groups, ';') && has_formula(metric))))
+		     (!name_in_list("Basic", metric->groups, ';') && metric_has_formula(metric))))
 			return true;
 	return false;
 }
 
-static void open_document(struct view *view, const char *title)
+/* The measurements of a report share one document. */
+static struct document *open_document(struct view *view, const char *title)
 {
-	struct open_report *report = view->shared;
+	const struct page *page = view->shared;
+	const struct document_options options = { .format = view->options->format,
+						  .name = title && *title ? title
+									  : "Performance counters",
+						  .no_big_num = view->options->no_big_num };
 
-	if (!report->document)
-		report->document = document_new(
-			view->sink,
-			&(struct document_options){
-				.format = view->options->format,
-				.name = title && *title ? title : "Performance counters",
-				.no_big_num = view->options->no_big_num });
+	return page->document ? page->document : document_new(view->sink, &options);
 }
 
 static void begin(struct view *view)
 {
-	struct open_report *report = view->shared;
+	struct page *page = view->shared;
 
-	open_document(view, view->measurement->title);
-	report->page = (struct page){ .document = report->document,
-				      .arena = view->arena,
-				      .options = view->options };
+	*page = (struct page){ .document = open_document(view, view->measurement->title),
+			       .arena = view->arena,
+			       .options = view->options };
 	if (view->options->topdown ||
-	    ((document_is_graphic(report->document) || view->measurement->printed.perf_command) &&
+	    ((document_is_graphic(page->document) || view->measurement->printed.perf_command) &&
 	     has_tree(view->selection)))
-		report->page.tree =
-			tree_build(view->arena, view->selection, view->options->topdown_level);
+		page->tree = tree_build(view->arena, view->selection, view->options->topdown_level);
 	if (is_text(view) && view->measurement->has_intervals)
 		text_begin(view);
 }
 
-static void gather_remarks(void *context, const struct rows *rows)
+static void gather_remarks(void *page, const struct rows *rows)
 {
-	struct page *page = context;
-
-	remarks_gather(&page->remarks, page->arena, &page->tree, rows);
+	page_gather_remarks(page, rows);
 }
 
 static void put_interval(struct view *view, const struct results *results)
 {
-	struct page *page = page_of(view);
+	struct page *page = view->shared;
 
 	if (is_text(view)) {
 		text_put_interval(view, results, gather_remarks, page);
@@ -143,7 +111,7 @@ static void put_interval(struct view *view, const struct results *results)
 			gather_remarks(page, view_rows(view, results, scope));
 	} else {
 		if (!view->intervals)
-			add_title(view, "Intervals", 1);
+			add_title(view, page, "Intervals", 1);
 		page_add_interval(page, results, view->room);
 	}
 }
@@ -161,10 +129,7 @@ void page_add_diagnosis(struct page *page, const struct diagnosis *diagnosis)
 
 	if (diagnosis->text)
 		document_add_paragraph(page->document, TONE_STRONG, "%s", diagnosis->text);
-	table = document_add_table(page->document,
-				   &(struct table_options){ .columns = columns,
-							    .column_count = ARRAY_SIZE(columns),
-							    .untitled = true });
+	table = document_add_table(page->document, TABLE_OF(columns, .untitled = true));
 	vector_for_each(part, &diagnosis->parts) {
 		table_add_row(table,
 			      &(struct row){ .tone = part->is_cause ? TONE_STRONG : TONE_PLAIN });
@@ -202,55 +167,64 @@ static void add_lead(struct page *page, const struct results *results,
 			buffer_text(&machines));
 }
 
-/* Where it holds of every count from the hardware or a simulator, it is said once. */
-static void add_estimate_line(struct page *page, const struct results *results)
+static void add_answer(struct page *page, const struct results *results,
+		       const struct diagnosis *diagnosis)
 {
-	const struct rows *rows = results->rows;
-	size_t estimated = 0;
-	bool has_exact = false;
-	double least = 100, most = 0;
-	const char *subject;
+	if (diagnosis->has_time)
+		page_add_diagnosis(page, diagnosis);
+	else
+		add_lead(page, results, diagnosis);
+}
+
+/* The counts from the hardware or a simulator, where none is exact. */
+struct estimates {
+	size_t count;
+	double least_pct, most_pct; /* that they ran. The most is 100 unless all were multiplexed */
+	bool beside_exact;	    /* ones from the kernel */
+};
+
+static struct estimates survey_estimates(const struct rows *rows)
+{
+	struct estimates found = { .least_pct = 100 };
 
 	for (size_t i = 0; i < rows->selection->events.count; i++) {
 		const struct event *event = &rows->selection->events.items[i];
+		const struct event_row *row = &rows->events[i];
 		bool is_kernels = event->source != EVENT_COUNTED ||
 				  generic_is_software(event->key) || event->origin == ORIGIN_KERNEL;
 
-		if (rows->events[i].trust == TRUST_UNAVAILABLE || (is_kernels && event->hidden))
+		if (row->trust == TRUST_UNAVAILABLE || (is_kernels && event->hidden))
 			continue;
-		if (is_kernels ? rows->events[i].trust == TRUST_ESTIMATED
-			       : rows->events[i].trust == TRUST_EXACT)
-			return;
-		has_exact |= is_kernels;
+		if (row->trust == (is_kernels ? TRUST_ESTIMATED : TRUST_EXACT))
+			return (struct estimates){ 0 };
+		found.beside_exact |= is_kernels;
 		if (is_kernels)
 			continue;
-		estimated += rows->events[i].trust == TRUST_ESTIMATED;
-		least = fmin(least, rows->events[i].running_pct);
-		most = fmax(most, rows->events[i].reasons & NOTE_BIT(NOTE_MULTIPLEXED)
-					  ? rows->events[i].running_pct
-					  : 100);
+		found.count += row->trust == TRUST_ESTIMATED;
+		found.least_pct = fmin(found.least_pct, row->running_pct);
+		found.most_pct =
+			fmax(found.most_pct,
+			     row->reasons & NOTE_BIT(NOTE_MULTIPLEXED) ? row->running_pct : 100);
 	}
-	page->all_estimated = estimated >= FEWEST_ALIKE_ROWS &&
-			      results->scope_count == results->first_of_breakdown &&
-			      !results->core_type_share;
-	if (!page->all_estimated)
-		return;
-	subject = has_exact ? "The hardware counts and their metrics are"
-			    : "All counts and metrics are";
-	page->remarks.has_said_multiplexed = most < 100;
-	if (most < 100)
+	return found;
+}
+
+static void add_estimate_line(struct page *page, const struct measurement *measurement,
+			      const struct estimates *all)
+{
+	const char *subject = all->beside_exact ? "The hardware counts and their metrics are"
+						: "All counts and metrics are";
+	const char *from = round(all->least_pct) < round(all->most_pct)
+				   ? arena_printf(page->arena, "%.0f to ", all->least_pct)
+				   : "";
+	bool can_rerun = measurement->target.command.count && !measurement->printed.is_perfs;
+
+	if (page->has_said_multiplexed)
 		document_add_paragraph(page->document, TONE_MUTED,
 				       "%s estimated, since the counters were multiplexed: each "
 				       "event had one for %s%.0f%% of the time.%s",
-				       subject,
-				       round(least) < round(most)
-					       ? arena_printf(page->arena, "%.0f to ", least)
-					       : "",
-				       most,
-				       results->measurement->target.command.count &&
-						       !results->measurement->printed.is_perfs
-					       ? " --rerun avoids that."
-					       : "");
+				       subject, from, all->most_pct,
+				       can_rerun ? " --rerun avoids that." : "");
 	else
 		document_add_paragraph(page->document, TONE_MUTED,
 				       "%s estimated; the notes say why.", subject);
@@ -258,65 +232,70 @@ static void add_estimate_line(struct page *page, const struct results *results)
 
 static void put_total(struct view *view, const struct results *results)
 {
-	struct page *page = page_of(view);
+	struct page *page = view->shared;
+	const struct measurement *measurement = view->measurement;
 	const struct diagnosis diagnosis = diagnose(view->arena, results);
+	const struct estimates estimates = survey_estimates(results->rows);
+	const bool is_graphic = document_is_graphic(page->document);
 	/* On a terminal the sentence names the command, and the counts are few. */
 	bool compact = is_text(view) && diagnosis.has_time && !view->intervals &&
 		       results->scope_count == 1 && results->runs == 1;
 
+	page->all_estimated = estimates.count >= FEWEST_ALIKE_ROWS && results->scope_count == 1;
+	page->has_said_multiplexed = page->all_estimated && estimates.most_pct < 100;
+	page->hides_unnamed_events =
+		view->options->topdown && !view->options->verbose && page->tree.nodes.count;
+	tree_prune(&page->tree, results);
+	if (measurement->simulation.tool)
+		page_remark(page, simulation_note(page->arena, &measurement->simulation));
+	vector_for_each(note, &results->notes)
+		page_remark(page, *note);
+
 	if (is_text(view) && view->intervals && !view->measurement_index)
 		buffer_putc(view->out, '\n');
-	if (is_text(view) && diagnosis.has_time)
-		page_add_diagnosis(page, &diagnosis);
-	if (is_text(view) && !diagnosis.has_time)
-		add_lead(page, results, &diagnosis);
+	if (is_text(view))
+		add_answer(page, results, &diagnosis);
 	if (!compact)
-		add_title(view,
-			  view->intervals && !document_is_graphic(page->document) ? "Totals"
-										  : "Counts",
+		add_title(view, page, view->intervals && !is_graphic ? "Totals" : "Counts",
 			  results_mean_of(results));
-	add_circumstances(page->document, view->measurement->started_s, view->measurement->host,
-			  view->measurement->kernel);
-	add_simulation(page, &view->measurement->simulation);
-	if (!is_text(view) && diagnosis.has_time)
-		page_add_diagnosis(page, &diagnosis);
-	if (!is_text(view) && !diagnosis.has_time)
-		add_lead(page, results, &diagnosis);
-	add_estimate_line(page, results);
-	tree_prune(&page->tree, results);
-	page->remarks.hides_unnamed_events =
-		view->options->topdown && !view->options->verbose && page->tree.nodes.count;
-	remarks_add_notes(&page->remarks, view->arena, &results->notes);
+	add_circumstances(page->document, measurement->started_s, measurement->host,
+			  measurement->kernel);
+	if (!is_text(view))
+		add_answer(page, results, &diagnosis);
+	if (page->all_estimated)
+		add_estimate_line(page, measurement, &estimates);
 	page_add_trees(page, results, NULL);
 	page_add_charts(page);
-	if (view->measurement->breakdown == SCOPE_REGION)
+	if (measurement->breakdown == SCOPE_REGION)
 		page_add_regions(page, results, view->room);
 	else
 		page_add_values(page, results, view->room, compact);
-	if (view->options->explain && !document_is_graphic(page->document))
+	if (view->options->explain && !is_graphic)
 		page_add_explanations(page, results);
-	remarks_add_pruned(&page->remarks, view->arena, &page->tree, results);
+	page_remark_on_pruned(page, results);
 	if (!compact)
 		document_add_section(page->document, "Notes");
-	remarks_show(&page->remarks, page->document);
+	page_add_remarks(page);
 	document_add_command(page->document, "To learn more, ask for the output of:",
-			     view->measurement->printed.perf_command);
+			     measurement->printed.perf_command);
 	document_close_table(page->document);
 }
 
 static void finish(struct view *view)
 {
-	open_document(view, NULL);
-	document_end(((struct open_report *)view->shared)->document);
+	struct page *page = view->shared;
+
+	page->document = open_document(view, NULL);
+	document_end(page->document);
 }
 
-static void release(void *shared)
+static void release(void *page)
 {
-	document_cleanup(&((struct open_report *)shared)->document);
+	document_cleanup(&((struct page *)page)->document);
 }
 
 const struct writer page_writer = {
-	.shared_size = sizeof(struct open_report),
+	.shared_size = sizeof(struct page),
 	.begin = begin,
 	.interval = put_interval,
 	.total = put_total,

@@ -1,89 +1,64 @@
 /* The regions of a program that used the library: one table, with a row for each. */
-#include <math.h>
-
-#include "base/text.h"
 #include "report/page.h"
 
 enum {
 	FIGURE_LIMIT = 24
 };
 
-/* A column is an event or, past the events, a metric. */
+/* A column is an event or a metric. */
 struct region_table {
-	struct page *page;
-	const struct results *results;
 	VECTOR(size_t) shown;
 	size_t left_out;
 	struct table *table;
 };
 
-static double value_at(const struct rows *rows, size_t column, enum trust *trust)
+static double value_at(const struct rows *rows, size_t column)
 {
-	size_t events = rows->selection->events.count;
-
-	if (column < events ? !event_is_listed(rows, column)
-			    : !metric_is_worth_showing(rows, column - events))
-		return NAN;
-	*trust =
-		column < events ? rows->events[column].trust : rows->metrics[column - events].trust;
-	return column < events ? rows->events[column].value : rows->metrics[column - events].value;
+	return (column < rows->selection->events.count ? event_is_listed(rows, column)
+						       : any_row_is_worth_showing(rows, column))
+		       ? any_row_value(rows, column).value
+		       : NAN;
 }
 
-static void open_regions(struct region_table *regions)
+static struct region_table open_regions(struct page *page, const struct rows *total)
 {
-	struct page *page = regions->page;
-	const struct rows *total = regions->results->rows;
-	const struct measured_selection *selection = total->selection;
-	VECTOR(struct column) columns = { 0 };
-	static const char *const titles[] = { "calls", "threads", "wall (msec)" };
+	struct column columns[FIGURE_LIMIT + 4] = {
+		{ .title = "region" },
+		{ .title = "calls", .kind = COLUMN_NUMBER },
+		{ .title = "threads", .kind = COLUMN_NUMBER },
+		{ .title = "wall (msec)", .kind = COLUMN_NUMBER },
+	};
+	struct table_options options = { .columns = columns, .column_count = 4, .is_wide = true };
+	struct region_table regions = { 0 };
 
-	vector_push(page->arena, &columns, (struct column){ .title = "region" });
-	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-		vector_push(page->arena, &columns,
-			    (struct column){ .title = titles[i], .kind = COLUMN_NUMBER });
-	for (size_t i = page->options->metric_only ? selection->events.count : 0;
-	     i < selection->events.count + selection->metrics.count; i++) {
-		const size_t events = selection->events.count;
-		const char *name = i < events ? selection->events.items[i].name
-					      : selection->metrics.items[i - events].name;
-		const char *unit = i < events ? selection->events.items[i].unit
-					      : selection->metrics.items[i - events].unit;
+	for (size_t i = 0; i < any_row_count(total->selection); i++) {
+		const struct row_heading heading = any_row_heading(total->selection, i);
+		const char *title = heading.name;
 
-		if (isnan(value_at(total, i, &(enum trust){ 0 })))
+		if (isnan(value_at(total, i)) || (heading.event && page->options->metric_only))
 			continue;
-		if (regions->shown.count == FIGURE_LIMIT) {
-			regions->left_out++;
+		if (regions.shown.count == FIGURE_LIMIT) {
+			regions.left_out++;
 			continue;
 		}
-		vector_push(page->arena, &regions->shown, i);
-		vector_push(
-			page->arena, &columns,
-			(struct column){
-				.title = *unit && (i < events ||
-						   metric_is_percentage(
-							   &selection->metrics.items[i - events]))
-						 ? arena_printf(page->arena, "%s (%s)", name, unit)
-						 : name,
-				.kind = COLUMN_NUMBER });
+		if (*heading.unit && (heading.event || metric_is_percentage(heading.metric)))
+			title = arena_printf(page->arena, "%s (%s)", title, heading.unit);
+		vector_push(page->arena, &regions.shown, i);
+		columns[options.column_count++] =
+			(struct column){ .title = title, .kind = COLUMN_NUMBER };
 	}
-	regions->table = document_add_table(page->document,
-					    &(struct table_options){ .columns = columns.items,
-								     .column_count = columns.count,
-								     .is_wide = true });
+	regions.table = document_add_table(page->document, &options);
+	return regions;
 }
 
-static void add_region(const struct region_table *regions, const struct rows *rows,
-		       const struct site *site, enum tone tone)
+static void add_region(struct page *page, const struct region_table *regions,
+		       const struct rows *rows, const struct site *site)
 {
-	const event_list *events = &rows->selection->events;
-	struct row row = { .tone = tone };
+	struct row row = { .tone = rows->scope->kind == SCOPE_TOTAL ? TONE_STRONG : TONE_PLAIN };
 
-	vector_for_each(column, &regions->shown) {
-		enum trust trust = TRUST_EXACT;
-
-		if (!isnan(value_at(rows, *column, &trust)))
-			row.trust = MAX(row.trust, trust);
-	}
+	vector_for_each(column, &regions->shown)
+		if (!isnan(value_at(rows, *column)))
+			row.trust = MAX(row.trust, any_row_value(rows, *column).trust);
 	table_add_row(regions->table, &row);
 	table_add_text(regions->table, site->scope);
 	/* The first release did not record these three. */
@@ -91,36 +66,35 @@ static void add_region(const struct region_table *regions, const struct rows *ro
 	table_add_number(regions->table, site->thread_count ? (double)site->thread_count : NAN, 0);
 	table_add_number(regions->table, site->calls ? (double)site->wall_ns / 1e6 : NAN, 2);
 	vector_for_each(column, &regions->shown) {
-		double value = value_at(rows, *column, &(enum trust){ 0 });
+		const struct row_heading heading = any_row_heading(rows->selection, *column);
+		double value = value_at(rows, *column);
 
-		table_add_number(regions->table, value,
-				 *column < events->count
-					 ? event_decimals(events->items[*column].scale)
-					 : metric_decimals(value));
+		table_add_number(regions->table, value, heading_decimals(&heading, value));
 	}
-	remarks_gather(&regions->page->remarks, regions->page->arena, &regions->page->tree, rows);
+	page_gather_remarks(page, rows);
 }
 
 void page_add_regions(struct page *page, const struct results *results, struct rows *room)
 {
 	const struct measurement *measurement = results->measurement;
-	struct region_table regions = { .page = page, .results = results };
+	struct region_table regions;
 	struct site total = { .scope = "total" };
 	struct names sites = { .exact_case = true };
 
 	document_add_section(page->document, "Regions");
-	open_regions(&regions);
+	regions = open_regions(page, results->rows);
 	vector_for_each(site, &measurement->sites) {
 		names_put(page->arena, &sites, site->scope, (int)(site - measurement->sites.items));
 		total.calls += site->nested ? 0 : site->calls;
 		total.wall_ns += site->nested ? 0 : site->wall_ns;
 	}
-	for (size_t scope = results->first_of_breakdown; scope < results->scope_count; scope++)
-		add_region(
-			&regions, results_rows(results, scope, room),
-			&measurement->sites.items[names_find(&sites, results->scopes[scope].name)],
-			TONE_PLAIN);
-	add_region(&regions, results->rows, &total, TONE_STRONG);
+	for (size_t scope = results->first_of_breakdown; scope < results->scope_count; scope++) {
+		int site = names_find(&sites, results->scopes[scope].name);
+
+		add_region(page, &regions, results_rows(results, scope, room),
+			   &measurement->sites.items[site]);
+	}
+	add_region(page, &regions, results->rows, &total);
 	if (regions.left_out)
 		document_add_paragraph(
 			page->document, TONE_MUTED,

@@ -63,10 +63,7 @@ static void add_tree(struct page *page, const struct rows *rows, const char *pla
 	if (!text_equal(page->lead, words.sentence) &&
 	    !(page->lead && rows->results->measurement->printed.finding))
 		document_add_paragraph(page->document, TONE_PLAIN, "%s", words.sentence);
-	table = document_add_table(page->document,
-				   &(struct table_options){ .columns = columns,
-							    .column_count = ARRAY_SIZE(columns),
-							    .untitled = true });
+	table = document_add_table(page->document, TABLE_OF(columns, .untitled = true));
 	children_for_each(node, rows, page->tree.nodes.items)
 		add_node(page, table, rows, node, &bottleneck);
 	/* The report then ends with one command for whoever has the machine. */

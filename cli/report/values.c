@@ -1,5 +1,4 @@
 /* The tables of events, metrics and times. Each event is listed with all its scopes. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "report/page.h"
@@ -22,16 +21,9 @@ struct value_grid {
 	struct page *page;
 	const struct results *results;
 	const struct measured_selection *selection;
-	struct value *values; /* of each row in every scope */
-	size_t row_count;
+	struct value *values; /* of each row, in every scope that may have rows */
+	size_t row_count, scope_count;
 	struct buffer text;
-};
-
-/* One row's name and unit. */
-struct row_heading {
-	const char *name, *cgroup, *unit;
-	int decimals; /* NONE where the value decides */
-	bool is_metric;
 };
 
 static void grid_release(struct value_grid *grid)
@@ -42,106 +34,69 @@ static void grid_release(struct value_grid *grid)
 
 static struct value *values_of(const struct value_grid *grid, size_t row)
 {
-	return &grid->values[row * grid->results->scope_count];
+	return &grid->values[row * grid->scope_count];
 }
 
-/* Under --topdown, the tree stands for the events that nobody named. */
-static bool shows_event(const struct page *page, const struct event *event)
+/* Under --topdown, the tree stands for its nodes, and for the events that nobody named. */
+static bool has_line(const struct page *page, const struct rows *rows, size_t row)
 {
 	const struct presentation *options = page->options;
+	const event_list *events = &rows->selection->events;
 
-	return !options->metric_only && (!options->topdown || options->verbose || event->is_named ||
-					 !page->tree.nodes.count);
-}
-
-static void take_rows(struct value_grid *grid, const struct rows *rows, uint32_t scope)
-{
-	size_t events = grid->selection->events.count;
-	bool is_total = isnan(grid->results->time);
-
-	for (size_t i = 0; i < events; i++) {
-		const struct event_row *row = &rows->events[i];
-
-		values_of(grid, i)[scope] = (struct value){
-			.value = row->value,
-			.spread_pct = (float)row->spread_pct,
-			.running_pct = (float)row->running_pct,
-			.covered_pct = (float)row->covered_pct,
-			.scope = scope,
-			.trust = (uint8_t)row->trust,
-			.status = (uint8_t)row->status,
-			.is_shown = shows_event(grid->page, &grid->selection->events.items[i]) &&
-				    event_is_worth_showing(rows, i),
-		};
-	}
-	for (size_t i = 0; i < grid->selection->metrics.count; i++) {
-		const struct metric_row *row = &rows->metrics[i];
-
-		values_of(grid, events + i)[scope] = (struct value){
-			.value = row->value,
-			.spread_pct = (float)row->spread_pct,
-			.running_pct = NAN,
-			.covered_pct = (float)row->covered_pct,
-			.scope = scope,
-			.trust = (uint8_t)row->trust,
-			.is_shown = metric_is_worth_showing(rows, i) &&
-				    !(is_total && tree_stands_for(&grid->page->tree, rows, i)),
-		};
-	}
+	if (!any_row_is_worth_showing(rows, row))
+		return false;
+	if (row >= events->count)
+		return !isnan(rows->results->time) ||
+		       !tree_stands_for(&page->tree, rows, row - events->count);
+	return !options->metric_only && (!options->topdown || options->verbose ||
+					 events->items[row].is_named || !page->tree.nodes.count);
 }
 
 static struct value_grid gather(struct page *page, const struct results *results, struct rows *room)
 {
-	const struct measured_selection *selection = results->measurement->selection;
 	struct value_grid grid = { .page = page,
 				   .results = results,
-				   .selection = selection,
-				   .row_count =
-					   selection->events.count + selection->metrics.count };
+				   .selection = room->selection,
+				   .row_count = any_row_count(room->selection) };
+	size_t place = 0;
 
-	grid.values = heap_alloc(grid.row_count * results->scope_count + 1, sizeof(struct value));
-	for (size_t scope = 0; scope < results->scope_count; scope++) {
+	results_for_each_scope(scope, results)
+		grid.scope_count++;
+	grid.values = heap_alloc(grid.row_count * grid.scope_count + 1, sizeof(struct value));
+	results_for_each_scope(scope, results) {
 		const struct rows *rows = results_rows(results, scope, room);
+		struct value *values = &grid.values[place++];
 
 		if (is_idle_bystander(rows))
 			continue;
-		take_rows(&grid, rows, (uint32_t)scope);
-		remarks_gather(&page->remarks, page->arena, &page->tree, rows);
+		for (size_t i = 0; i < grid.row_count; i++) {
+			const struct row_value row = any_row_value(rows, i);
+
+			values[i * grid.scope_count] = (struct value){
+				.value = row.value,
+				.spread_pct = (float)row.spread_pct,
+				.running_pct = (float)row.running_pct,
+				.covered_pct = (float)row.covered_pct,
+				.scope = (uint32_t)scope,
+				.trust = (uint8_t)row.trust,
+				.status = (uint8_t)row.status,
+				.is_shown = has_line(page, rows, i),
+			};
+		}
+		page_gather_remarks(page, rows);
 	}
 	return grid;
-}
-
-static struct row_heading subject_of(const struct value_grid *grid, size_t row)
-{
-	const struct measured_selection *selection = grid->selection;
-	const struct metric *metric;
-
-	if (row < selection->events.count) {
-		const struct event *event = &selection->events.items[row];
-
-		return (struct row_heading){ .name = event->name,
-					     .cgroup = event->cgroup,
-					     .unit = event->unit,
-					     .decimals = event_decimals(event->scale) };
-	}
-	metric = &selection->metrics.items[row - selection->events.count];
-	return (struct row_heading){ .name = metric->name,
-				     .cgroup = metric_own_cgroup(selection, metric),
-				     .unit = metric->unit,
-				     .is_metric = true,
-				     .decimals = text_equal(metric->unit, "bytes") ? 0 : NONE };
 }
 
 static void add_value(struct table *table, const struct row_heading *subject,
 		      const struct value *value)
 {
 	if (value->trust == TRUST_UNAVAILABLE)
-		table_add_text(table,
-			       subject->is_metric ? "<unavailable>" : absence_mark(value->status));
+		table_add_text(table, absence_mark(value->status));
+	else if (subject->metric && text_equal(subject->unit, "bytes"))
+		table_add_number(table, value->value, 0);
 	else
-		table_add_number(table, value->value,
-				 subject->decimals == NONE ? metric_decimals(value->value)
-							   : subject->decimals);
+		table_add_number(table, value->value, heading_decimals(subject, value->value));
 }
 
 static const char *scope_name(struct value_grid *grid, size_t scope)
@@ -161,16 +116,13 @@ static struct table *open_table(struct page *page, const char *noun)
 		{ .title = "unit", .kind = COLUMN_UNIT },
 	};
 
-	return document_add_table(page->document,
-				  &(struct table_options){ .columns = columns,
-							   .column_count = ARRAY_SIZE(columns),
-							   .untitled = true });
+	return document_add_table(page->document, TABLE_OF(columns, .untitled = true));
 }
 
 static void add_row(struct value_grid *grid, struct table *table, size_t row,
 		    const struct value *value)
 {
-	const struct row_heading subject = subject_of(grid, row);
+	const struct row_heading subject = any_row_heading(grid->selection, row);
 	const struct results *results = grid->results;
 	struct row marks = { .trust = page_mark(grid->page, value->trust) };
 
@@ -178,14 +130,11 @@ static void add_row(struct value_grid *grid, struct table *table, size_t row,
 	if (value->trust != TRUST_UNAVAILABLE)
 		put_shares(&grid->text, value->spread_pct, value->running_pct, value->covered_pct);
 	marks.remark = buffer_text(&grid->text);
-	if (subject.is_metric && document_is_graphic(grid->page->document))
+	if (subject.metric && document_is_graphic(grid->page->document))
 		marks.details = explain_metric(grid->page, &results->rows[value->scope],
 					       row - grid->selection->events.count);
 	table_add_row(table, &marks);
-	if (subject.cgroup)
-		table_add_textf(table, "%s in %s", subject.name, subject.cgroup);
-	else
-		table_add_text(table, subject.name);
+	table_add_text(table, heading_title(grid->page->arena, &subject));
 	table_add_number(table, results->time, 3);
 	table_add_text(table, results->scope_count > 1 ? scope_name(grid, value->scope) : NULL);
 	add_value(table, &subject, value);
@@ -217,7 +166,7 @@ static void add_rows(struct value_grid *grid, struct table *table, size_t first,
 {
 	size_t scopes = document_is_graphic(grid->page->document)
 				? grid->results->first_of_breakdown
-				: grid->results->scope_count;
+				: grid->scope_count;
 
 	for (size_t row = first; row < end && grid->results->core_type_share; row++)
 		hide_repeated_total(grid, row);
@@ -250,16 +199,15 @@ static int by_interest(const void *left_value, const void *right_value)
 	return left->scope < right->scope ? -1 : 1;
 }
 
-/* Gives whether the row has one: where every part is 0, it has not. It reorders the row's values.
- */
+/* Gives false, and adds none, where every part is 0. It reorders the row's values. */
 static bool add_card(struct value_grid *grid, size_t row)
 {
 	static const struct column columns[] = { { .title = "" },
 						 { .title = "", .kind = COLUMN_BAR },
 						 { .title = "", .kind = COLUMN_NUMBER } };
 	struct value *parts = values_of(grid, row) + grid->results->first_of_breakdown;
-	size_t count = 0, scopes = grid->results->scope_count - grid->results->first_of_breakdown;
-	const struct row_heading subject = subject_of(grid, row);
+	size_t count = 0, scopes = grid->scope_count - grid->results->first_of_breakdown;
+	const struct row_heading subject = any_row_heading(grid->selection, row);
 	struct table *table;
 	double largest = 0;
 
@@ -278,11 +226,9 @@ static bool add_card(struct value_grid *grid, size_t row)
 		buffer_printf(&grid->text, ": the suspect and the largest, %d of %zu", PART_LIMIT,
 			      count);
 	}
-	table = document_add_table(grid->page->document,
-				   &(struct table_options){ .columns = columns,
-							    .column_count = ARRAY_SIZE(columns),
-							    .untitled = true,
-							    .caption = buffer_text(&grid->text) });
+	table = document_add_table(
+		grid->page->document,
+		TABLE_OF(columns, .untitled = true, .caption = buffer_text(&grid->text)));
 	for (const struct value *part = parts; part < parts + MIN(count, PART_LIMIT); part++) {
 		table_add_row(table, &(struct row){ .trust = part->trust });
 		table_add_text(table, scope_name(grid, part->scope));
@@ -308,8 +254,8 @@ static void add_cards(struct value_grid *grid)
 				       grid->row_count - row);
 }
 
-static void add_figure(struct table *table, double value, int decimals, const char *unit,
-		       const char *name, const char *remark)
+static void add_figure(struct table *table, double value, int decimals, const char *name,
+		       const char *remark)
 {
 	if (isnan(value))
 		return;
@@ -318,7 +264,6 @@ static void add_figure(struct table *table, double value, int decimals, const ch
 	table_add_text(table, NULL);
 	table_add_text(table, NULL);
 	table_add_number(table, value, decimals);
-	table_add_text(table, unit);
 }
 
 static void add_times(struct value_grid *grid, struct table *table)
@@ -329,12 +274,11 @@ static void add_times(struct value_grid *grid, struct table *table)
 	put_shares(&grid->text,
 		   results->elapsed > 0 ? 100 * results->elapsed_error / results->elapsed : NAN,
 		   NAN, NAN);
-	add_figure(table, results->elapsed, 6, NULL, "seconds time elapsed",
-		   buffer_text(&grid->text));
-	add_figure(table, results->user, 6, NULL, "seconds user", NULL);
-	add_figure(table, results->system, 6, NULL, "seconds sys", NULL);
+	add_figure(table, results->elapsed, 6, "seconds time elapsed", buffer_text(&grid->text));
+	add_figure(table, results->user, 6, "seconds user", NULL);
+	add_figure(table, results->system, 6, "seconds sys", NULL);
 	for (size_t i = 0; results->core_type_share && i < grid->selection->core_types.count; i++)
-		add_figure(table, 100 * results->core_type_share[i], 2, NULL,
+		add_figure(table, 100 * results->core_type_share[i], 2,
 			   arena_printf(grid->page->arena, "%% of the time on %s",
 					grid->selection->core_types.items[i].name),
 			   NULL);
@@ -354,9 +298,7 @@ static void add_runs(struct page *page, const struct results *results)
 	for (unsigned run = 0; run < results->runs; run++)
 		longest = fmax(longest, results->run_elapsed[run]);
 	document_add_section(page->document, "Runs");
-	table = document_add_table(
-		page->document,
-		&(struct table_options){ .columns = columns, .column_count = ARRAY_SIZE(columns) });
+	table = document_add_table(page->document, TABLE_OF(columns, .untitled = false));
 	for (unsigned run = 0; run < results->runs; run++) {
 		double elapsed = results->run_elapsed[run];
 

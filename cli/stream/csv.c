@@ -1,8 +1,6 @@
 /* --format csv: one table with a header, and a row for each value. */
 #include "document/csv.h"
 
-#include <math.h>
-
 #include "stream/view.h"
 
 /* Each has the commas that follow it. */
@@ -29,35 +27,24 @@ void csv_add_note(void *list, const struct note *note)
 	buffer_puts(list, NOTE_SENTENCE(note));
 }
 
-static struct row_labels row_labels(struct view *view, const char *kind, const char *name,
-				    const char *unit, const char *cgroup)
-{
-	struct buffer *text = &view->scratch;
-	struct row_labels labels;
-
-	put_text(view, text, cgroup);
-	labels.cgroup = view_take_label(view);
-	buffer_printf(text, ",%s,", kind);
-	put_text(view, text, name);
-	buffer_putc(text, ',');
-	labels.name = view_take_label(view);
-	put_text(view, text, unit);
-	buffer_putc(text, ',');
-	labels.unit = view_take_label(view);
-	return labels;
-}
-
 static void begin(struct view *view)
 {
-	const struct measured_selection *selection = view->selection;
-	struct row_labels *next = view->state = arena_array(
-		view->arena, struct row_labels, selection->events.count + selection->metrics.count);
+	const size_t count = any_row_count(view->selection);
+	struct row_labels *labels = view->state =
+		arena_array(view->arena, struct row_labels, count);
+	struct buffer *text = &view->scratch;
 
-	vector_for_each(event, &selection->events)
-		*next++ = row_labels(view, "event", event->name, event->unit, event->cgroup);
-	vector_for_each(metric, &selection->metrics)
-		*next++ = row_labels(view, "metric", metric->name, metric->unit,
-				     metric_own_cgroup(selection, metric));
+	for (size_t i = 0; i < count; i++) {
+		put_text(view, text, view->headings[i].cgroup);
+		labels[i].cgroup = view_take_label(view);
+		buffer_puts(text, view->headings[i].event ? ",event," : ",metric,");
+		put_text(view, text, view->headings[i].name);
+		buffer_putc(text, ',');
+		labels[i].name = view_take_label(view);
+		put_text(view, text, view->headings[i].unit);
+		buffer_putc(text, ',');
+		labels[i].unit = view_take_label(view);
+	}
 }
 
 /* Leaves in the scratch buffer the fields that all the rows of a scope start with. */
@@ -75,70 +62,50 @@ static void prepare_scope(struct view *view, const struct rows *rows)
 	put_text(view, text, rows->scope->cgroup);
 }
 
-static void start_row(struct view *view, const struct row_labels *labels, const struct scope *scope)
+static void put_row(struct view *view, const struct rows *rows, size_t index)
 {
-	buffer_append(view->out, view->scratch.bytes, view->scratch.length);
-	if (!scope->cgroup)
-		put_label(view->out, labels->cgroup);
-	put_label(view->out, labels->name);
-	view->list.length = 0;
-}
-
-static void end_row(struct view *view, const char *status, enum trust trust, double running_pct,
-		    double spread_pct)
-{
+	const struct row_labels *labels = (const struct row_labels *)view->state + index;
+	const struct event_row *counted = view->headings[index].event ? &rows->events[index] : NULL;
+	const struct row_value row = any_row_value(rows, index);
 	struct buffer *out = view->out;
 
-	buffer_puts(out, status);
+	if (counted ? view->options->metric_only || !event_is_listed(rows, index) : !row.present)
+		return;
+	buffer_append(out, view->scratch.bytes, view->scratch.length);
+	if (!rows->scope->cgroup)
+		put_label(out, labels->cgroup);
+	put_label(out, labels->name);
+	if (counted && value_is_raw_count(counted))
+		buffer_put_u64(out, counted->raw);
+	put_real(out, counted && value_is_raw_count(counted) ? NAN : row.value);
+	put_label(out, labels->unit);
+	if (counted)
+		buffer_puts(out, status_name(row.status));
 	buffer_putc(out, ',');
-	buffer_puts(out, trust_name(trust));
+	buffer_puts(out, trust_name(row.trust));
 	buffer_putc(out, ',');
-	put_real(out, running_pct);
-	put_real(out, spread_pct);
+	put_real(out, counted ? row.running_pct
+			      : rows->metrics[index - rows->selection->events.count].running_pct);
+	put_real(out, row.spread_pct);
+	view->list.length = 0;
+	any_row_notes(rows, index, csv_add_note, &view->list);
 	if (view->list.length)
 		put_text(view, out, buffer_text(&view->list));
 	buffer_putc(out, '\n');
-}
-
-static void put_scope(struct view *view, const struct rows *rows)
-{
-	const struct row_labels *labels = view->state;
-
-	prepare_scope(view, rows);
-	for (size_t i = 0; i < view->selection->events.count; i++, labels++) {
-		const struct event_row *row = &rows->events[i];
-
-		if (view->options->metric_only || !event_is_listed(rows, i))
-			continue;
-		start_row(view, labels, rows->scope);
-		if (value_is_raw_count(row))
-			buffer_put_u64(view->out, row->raw);
-		put_real(view->out, value_is_raw_count(row) ? NAN : row->value);
-		put_label(view->out, labels->unit);
-		event_row_notes(rows, i, csv_add_note, &view->list);
-		end_row(view, status_name(row->status), row->trust, row->running_pct,
-			row->spread_pct);
-	}
-	for (size_t i = 0; i < view->selection->metrics.count; i++, labels++) {
-		const struct metric_row *row = &rows->metrics[i];
-
-		if (!row->present)
-			continue;
-		start_row(view, labels, rows->scope);
-		put_real(view->out, row->value);
-		put_label(view->out, labels->unit);
-		metric_row_notes(rows, i, csv_add_note, &view->list);
-		end_row(view, "", row->trust, row->running_pct, row->spread_pct);
-	}
-	view->scratch.length = 0;
 }
 
 static void put_rows(struct view *view, const struct results *results)
 {
 	if (!view->measurement_index && !view->intervals)
 		buffer_puts(view->out, CSV_COLUMNS "\n");
-	results_for_each_scope(scope, results)
-		put_scope(view, view_rows(view, results, scope));
+	results_for_each_scope(scope, results) {
+		const struct rows *rows = view_rows(view, results, scope);
+
+		prepare_scope(view, rows);
+		for (size_t i = 0; i < any_row_count(view->selection); i++)
+			put_row(view, rows, i);
+		view->scratch.length = 0;
+	}
 }
 
 static void put_time(struct view *view, const char *name, double seconds, double error)

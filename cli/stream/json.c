@@ -1,8 +1,6 @@
 /* --format json, one document, and jsonl, a document for each interval and for the total. */
 #include "stream/json.h"
 
-#include <math.h>
-
 #include "eval/diagnosis.h"
 #include "stream/spool.h"
 #include "stream/view.h"
@@ -83,56 +81,45 @@ static void put_definition(struct view *view, struct json *json, const struct ro
 }
 
 /* The scratch buffer has the members that all the rows of the scope share. */
-static void open_row(struct view *view, struct json *json, const struct rows *rows,
-		     const char *name, const char *cgroup)
+static void put_row(struct view *view, struct json *json, const struct rows *rows, size_t index)
 {
-	json_open_object(json, NULL);
-	json_text(json, "name", name);
-	json_paste(json, view->scratch.bytes, view->scratch.length);
-	if (rows->scope->cgroup || cgroup)
-		json_text(json, "cgroup", rows->scope->cgroup ? rows->scope->cgroup : cgroup);
-}
+	const struct row_heading *heading = &view->headings[index];
+	const size_t metric = index - rows->selection->events.count;
 
-static void close_row(struct json *json, const struct rows *rows, size_t index,
-		      void (*notes)(const struct rows *, size_t, note_taker *, void *))
-{
+	json_open_object(json, NULL);
+	json_text(json, "name", heading->name);
+	json_paste(json, view->scratch.bytes, view->scratch.length);
+	if (rows->scope->cgroup || heading->cgroup)
+		json_text(json, "cgroup",
+			  rows->scope->cgroup ? rows->scope->cgroup : heading->cgroup);
+	if (heading->event)
+		json_event_values(json, heading->event, &rows->events[index]);
+	else
+		json_metric_values(json, heading->metric, &rows->metrics[metric]);
+	if (heading->metric && view->options->explain && isnan(rows->results->time))
+		put_definition(view, json, rows, metric);
 	json_open_array(json, "notes");
-	notes(rows, index, json_take_note, json);
+	any_row_notes(rows, index, json_take_note, json);
 	json_close_array(json);
 	json_close_object(json);
 }
 
 static void put_scope(struct view *view, const struct rows *rows)
 {
-	const struct measured_selection *selection = view->selection;
+	const size_t events = view->selection->events.count;
 	struct json_document *document = view->shared;
 	struct json place = json_fragment(&view->scratch);
-	const char **cgroups = view->state;
 
 	json_text(&place, "scope_kind", scope_kind_name(rows->scope->kind));
 	json_text(&place, "scope", rows->scope->name);
 	json_number(&place, "time", rows->results->time);
 	json_count(&place, "measurement", true, view->measurement_index);
-	for (size_t i = 0; !view->options->metric_only && i < selection->events.count; i++) {
-		const struct event *event = &selection->events.items[i];
-
-		if (!event_is_listed(rows, i))
-			continue;
-		open_row(view, &document->events, rows, event->name, event->cgroup);
-		json_event_values(&document->events, event, &rows->events[i]);
-		close_row(&document->events, rows, i, event_row_notes);
-	}
-	for (size_t i = 0; i < selection->metrics.count; i++) {
-		if (!rows->metrics[i].present)
-			continue;
-		open_row(view, &document->metrics, rows, selection->metrics.items[i].name,
-			 cgroups[i]);
-		json_metric_values(&document->metrics, &selection->metrics.items[i],
-				   &rows->metrics[i]);
-		if (view->options->explain && isnan(rows->results->time))
-			put_definition(view, &document->metrics, rows, i);
-		close_row(&document->metrics, rows, i, metric_row_notes);
-	}
+	for (size_t i = 0; !view->options->metric_only && i < events; i++)
+		if (event_is_listed(rows, i))
+			put_row(view, &document->events, rows, i);
+	for (size_t i = 0; i < view->selection->metrics.count; i++)
+		if (rows->metrics[i].present)
+			put_row(view, &document->metrics, rows, events + i);
 	view->scratch.length = 0;
 	spool_spill(&document->metric_text, view->sink);
 }
@@ -263,27 +250,14 @@ static void put_summary(struct view *view, struct json *json, const struct resul
 	json_diagnosis(json, view->arena, results);
 	if (measurement->printed.perf_command)
 		json_text(json, "perf_command", measurement->printed.perf_command);
-	if (measurement->printed.machines.count) {
-		json_open_array(json, "machines_to_try");
-		vector_for_each(machine, &measurement->printed.machines)
-			json_text(json, NULL, *machine);
-		json_close_array(json);
-	}
+	if (measurement->printed.machines.count)
+		json_strings(json, "machines_to_try", &measurement->printed.machines);
 	if (view->options->topdown) {
 		json_open_array(json, "topdown");
 		json_bottlenecks(json, view->arena, results, view->options->topdown_level, NULL);
 		json_close_array(json);
 	}
 	json_strings(json, "notes", &results->notes);
-}
-
-static void begin(struct view *view)
-{
-	const metric_list *metrics = &view->selection->metrics;
-	const char **cgroups = view->state = arena_array(view->arena, const char *, metrics->count);
-
-	vector_for_each(metric, metrics)
-		*cgroups++ = metric_own_cgroup(view->selection, metric);
 }
 
 static bool is_one_line(const struct view *view)
@@ -385,7 +359,6 @@ static void release(void *shared)
 
 const struct writer json_writer = {
 	.shared_size = sizeof(struct json_document),
-	.begin = begin,
 	.interval = put_interval,
 	.total = put_total,
 	.finish = finish,

@@ -12,8 +12,7 @@ void json_metric_values(struct json *json, const struct metric *metric,
 /* Adds a note to the open array. */
 note_taker json_take_note;
 
-/* Adds to the open array each tree's bottleneck. `scope` replaces the name of the total, or is
- * NULL. */
+/* Adds each tree's bottleneck to the open array. `scope` renames the total, unless it is NULL. */
 void json_bottlenecks(struct json *json, struct arena *arena, const struct results *results,
 		      unsigned levels, const char *scope);
 void json_diagnosis(struct json *json, struct arena *arena, const struct results *results);

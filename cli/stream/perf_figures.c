@@ -1,9 +1,6 @@
 #include "stream/perf_figures.h"
 
-#include <math.h>
-
 #include "base/names.h"
-#include "base/text.h"
 #include "events/generic.h"
 
 enum figure_kind {

@@ -1,171 +1,131 @@
 /* -x and -j with --metric-only: a line for each scope, with a column for each figure and metric. */
 #include "base/escape.h"
-#include "base/text.h"
 #include "document/csv.h"
 #include "stream/perf.h"
 
-#include <math.h>
-
-struct walk {
-	struct view *view;
-	const struct rows *rows;
-	void (*visit)(struct walk *walk, const char *title, const struct figure *figure);
-	size_t written;
+struct columns_line {
+	const struct perf_layout *perf;
+	bool is_header;
+	size_t values; /* that -j has written */
 };
 
-static void visit_figures(struct walk *walk, size_t event)
+/* Its title is in the scratch buffer. "suspect: NAME; estimated: NAME" gathers in the list. */
+static void put_column(struct columns_line *line, struct figure figure)
 {
-	const struct perf_state *state = walk->view->state;
-	struct buffer *title = &walk->view->scratch;
+	struct view *view = line->perf->view;
+	const char *title = buffer_text(&view->scratch);
+
+	if (line->is_header) {
+		perf_put_text(line->perf, NULL, title);
+	} else if (!line->perf->json) {
+		perf_put_number(line->perf, NULL, figure.value, figure.decimals);
+	} else if (!isnan(figure.value)) {
+		buffer_puts(view->out, line->values++ ? ", " : "");
+		escape_json(view->out, title);
+		buffer_puts(view->out, " : \"");
+		buffer_put_fixed(view->out, figure.value, figure.decimals);
+		buffer_putc(view->out, '"');
+	}
+	if (figure.trust != TRUST_EXACT && !isnan(figure.value))
+		buffer_printf(&view->list, "%s%s: %s", view->list.length ? "; " : "",
+			      trust_name(figure.trust), title);
+	view->scratch.length = 0;
+}
+
+static void put_figures(struct columns_line *line, size_t event)
+{
+	const struct perf_layout *perf = line->perf;
 
 	for (size_t i = 0; i < FIGURES_PER_EVENT; i++) {
-		const struct figure_recipe *recipe = &state->recipes[event * FIGURES_PER_EVENT + i];
+		const struct figure_recipe *recipe = &perf->recipes[event * FIGURES_PER_EVENT + i];
 		const char *column = figure_column(recipe);
-		struct figure figure;
 
 		if (!column)
 			continue;
-		figure = figure_compute(recipe, walk->rows, event);
 		if (text_starts_with(column, "of all")) {
-			buffer_puts(title, walk->view->selection->events.items[event].name);
-			buffer_putc(title, ' ');
+			buffer_puts(&perf->view->scratch, perf->view->headings[event].name);
+			buffer_putc(&perf->view->scratch, ' ');
 		}
-		buffer_puts(title, column);
-		walk->visit(walk, buffer_text(title), &figure);
-		title->length = 0;
+		buffer_puts(&perf->view->scratch, column);
+		put_column(line, figure_compute(recipe, perf->rows, event));
 	}
 }
 
-static void visit_metric(struct walk *walk, const struct rows *rows, size_t metric)
+/* `rows` are those in hand, or those of one of their core types. */
+static void put_metric(struct columns_line *line, const struct rows *rows, size_t metric)
 {
-	const struct perf_metric *column =
-		&((struct perf_state *)walk->view->state)->metrics[metric];
+	struct view *view = line->perf->view;
+	const char *cgroup = view->headings[view->selection->events.count + metric].cgroup;
 	const struct metric_row *row = &rows->metrics[metric];
 	double value = row->present ? row->value : NAN;
-	struct buffer *title = &walk->view->scratch;
 
-	buffer_puts(title, column->title);
-	if (rows != walk->rows)
-		buffer_printf(title, " [%s]", rows->scope->name);
-	if (column->cgroup)
-		buffer_printf(title, " [%s]", column->cgroup);
-	walk->visit(walk, buffer_text(title),
-		    &(struct figure){ value, metric_decimals(value), NULL, row->trust });
-	title->length = 0;
+	buffer_puts(&view->scratch, line->perf->metrics[metric].title);
+	if (rows != line->perf->rows)
+		buffer_printf(&view->scratch, " [%s]", rows->scope->name);
+	if (cgroup)
+		buffer_printf(&view->scratch, " [%s]", cgroup);
+	put_column(line, (struct figure){ value, metric_decimals(value), NULL, row->trust });
 }
 
-static void visit_columns(struct walk *walk)
+static void put_columns(struct columns_line *line)
 {
-	const struct perf_state *state = walk->view->state;
-	const struct results *results = walk->rows->results;
-	size_t count = walk->view->selection->events.count;
+	const struct perf_layout *perf = line->perf;
+	const struct results *results = perf->rows->results;
+	size_t count = perf->rows->selection->events.count;
 
+	perf->view->list.length = 0;
 	for (size_t event = 0; event <= count; event++) {
 		if (event < count)
-			visit_figures(walk, event);
-		for (int metric = state->events[event].first_metric; metric != NONE;
-		     metric = state->metrics[metric].next) {
-			visit_metric(walk, walk->rows, (size_t)metric);
-			for (size_t scope = 1;
-			     walk->rows == results->rows && scope < results->first_of_breakdown;
-			     scope++)
-				visit_metric(walk, &results->rows[scope], (size_t)metric);
+			put_figures(line, event);
+		for (int metric = perf->events[event].first_metric; metric != NONE;
+		     metric = perf->metrics[metric].next) {
+			put_metric(line, perf->rows, (size_t)metric);
+			for (size_t type = 1;
+			     perf->rows == results->rows && type < results->first_of_breakdown;
+			     type++)
+				put_metric(line, &results->rows[type], (size_t)metric);
 		}
 	}
 }
 
-static void put_title(struct walk *walk, const char *title, const struct figure *figure)
+static void put_header(const struct perf_layout *perf)
 {
-	(void)figure;
-	perf_put_text(walk->view, NULL, title);
-}
+	const struct scope *scope = perf->rows->scope;
+	const char *key = perf_scope_key(scope->kind);
 
-/* Gathers "suspect: NAME; estimated: NAME" in the view's list. */
-static void note_trust(struct walk *walk, const char *title, const struct figure *figure)
-{
-	struct buffer *doubts = &walk->view->list;
-
-	if (figure->trust != TRUST_EXACT && !isnan(figure->value))
-		buffer_printf(doubts, "%s%s: %s", doubts->length ? "; " : "",
-			      trust_name(figure->trust), title);
-}
-
-static void put_csv_value(struct walk *walk, const char *title, const struct figure *figure)
-{
-	perf_put_number(walk->view, figure->value, figure->decimals);
-	perf_put_separator(walk->view);
-	note_trust(walk, title, figure);
-}
-
-static void put_json_value(struct walk *walk, const char *title, const struct figure *figure)
-{
-	struct buffer *out = walk->view->out;
-
-	if (isnan(figure->value))
-		return;
-	if (walk->written++)
-		perf_put_separator(walk->view);
-	escape_json(out, title);
-	buffer_puts(out, " : \"");
-	buffer_put_fixed(out, figure->value, figure->decimals);
-	buffer_putc(out, '"');
-	note_trust(walk, title, figure);
-}
-
-static void put_header(struct view *view, const struct results *results, size_t scope)
-{
-	const struct scope *place = &results->scopes[scope];
-	const char *key = perf_scope_key(place->kind);
-
-	if (view->measurement->has_intervals && !isnan(results->time))
-		perf_put_text(view, NULL, "time");
+	if (perf->view->measurement->has_intervals && !isnan(perf->rows->results->time))
+		perf_put_text(perf, NULL, "time");
 	if (key)
-		perf_put_text(view, NULL, place->kind == SCOPE_THREAD ? "comm-pid" : key);
-	if (perf_scope_counts_cpus(place->kind))
-		perf_put_text(view, NULL, "cpus");
-	if (place->cgroup)
-		perf_put_text(view, NULL, "cgroup");
-	visit_columns(&(struct walk){
-		.view = view, .rows = view_rows(view, results, scope), .visit = put_title });
-	buffer_putc(view->out, '\n');
+		perf_put_text(perf, NULL, scope->kind == SCOPE_THREAD ? "comm-pid" : key);
+	if (perf_scope_counts_cpus(scope->kind))
+		perf_put_text(perf, NULL, "cpus");
+	if (scope->cgroup)
+		perf_put_text(perf, NULL, "cgroup");
+	put_columns(&(struct columns_line){ .perf = perf, .is_header = true });
+	buffer_putc(perf->view->out, '\n');
 }
 
-/* perf ends a line of -x with an empty field: what is not exact is named there. */
-static void put_line(struct view *view, const struct results *results, size_t scope)
+void perf_put_metrics_only(struct perf_layout *perf)
 {
-	const struct perf_state *state = view->state;
-	struct walk walk = { .view = view,
-			     .rows = view_rows(view, results, scope),
-			     .visit = state->json ? put_json_value : put_csv_value };
-	struct buffer *doubts = &view->list, *out = view->out;
+	struct columns_line line = { .perf = perf };
+	struct buffer *doubts = &perf->view->list, *out = perf->view->out;
 
-	doubts->length = 0;
-	perf_start_line(view, &results->scopes[scope]);
-	if (results->scopes[scope].cgroup)
-		perf_put_text(view, "cgroup", results->scopes[scope].cgroup);
-	visit_columns(&walk);
-	if (!state->json) {
-		csv_put_text(out, buffer_text(doubts), state->separator, view->sink->on_terminal);
-		buffer_putc(out, '\n');
-		return;
-	}
-	if (!walk.written)
+	if (!perf->json && !perf->header_written)
+		put_header(perf);
+	perf->header_written = true;
+	perf_start_line(perf);
+	if (perf->rows->scope->cgroup)
+		perf_put_text(perf, "cgroup", perf->rows->scope->cgroup);
+	put_columns(&line);
+	/* perf ends a line of -x with an empty field: what is not exact is named there. */
+	if (!perf->json)
+		csv_put_text(out, buffer_text(doubts), perf->separator.bytes,
+			     perf->view->sink->on_terminal);
+	else if (!line.values)
 		buffer_puts(out, "\"metric-value\" : \"none\"");
-	if (doubts->length) {
+	if (perf->json && doubts->length) {
 		buffer_puts(out, ", \"trust\" : ");
 		escape_json(out, buffer_text(doubts));
 	}
-	buffer_puts(out, "}\n");
-}
-
-void perf_put_metrics_only(struct view *view, const struct results *results,
-			   struct scope_range range)
-{
-	struct perf_state *state = view->state;
-
-	if (!state->json && !state->header_written)
-		put_header(view, results, range.first);
-	state->header_written = true;
-	for (size_t scope = range.first; scope < range.end; scope++)
-		put_line(view, results, scope);
+	buffer_puts(out, perf->json ? "}\n" : "\n");
 }

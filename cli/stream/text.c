@@ -1,9 +1,8 @@
 /* The text of each interval: the time, the scope, the value, its unit, the name, then any marks. */
-#include <math.h>
 
+#include "document/text.h"
 #include "base/clock.h"
 #include "base/escape.h"
-#include "document/text.h"
 #include "stream/view.h"
 
 enum {
@@ -37,42 +36,28 @@ static size_t widen(size_t width, size_t wanted, size_t limit)
 	return wanted <= limit ? MAX(width, wanted) : width;
 }
 
-static struct caption caption_of(struct view *view, const char *name, const char *cgroup,
-				 const char *unit)
-{
-	struct text_state *state = view->state;
-	struct caption caption = { .is_shown = true,
-				   .unit_width = escape_terminal(&view->scratch, unit) };
-
-	caption.unit = view_take_label(view);
-	caption.name_width = escape_terminal(
-		&view->scratch,
-		cgroup ? arena_printf(view->arena, "%s in %s", name, cgroup) : name);
-	caption.name = view_take_label(view);
-	state->unit_width = widen(state->unit_width, caption.unit_width, UNIT_LIMIT);
-	state->name_width = widen(state->name_width, caption.name_width, NAME_LIMIT_IN_TEXT);
-	return caption;
-}
-
 void text_begin(struct view *view)
 {
-	const struct measured_selection *selection = view->selection;
 	struct text_state *state = view->state = arena_array(view->arena, struct text_state, 1);
-	struct caption *next = state->captions = arena_array(
-		view->arena, struct caption, selection->events.count + selection->metrics.count);
 
-	vector_for_each(event, &selection->events)
-		*next++ = event->hidden || view->options->metric_only
-				  ? (struct caption){ 0 }
-				  : caption_of(view, event->name, event->cgroup, event->unit);
-	vector_for_each(metric, &selection->metrics) {
-		*next = caption_of(view, metric->name, metric_own_cgroup(selection, metric),
-				   metric->unit);
+	state->captions = arena_array(view->arena, struct caption, any_row_count(view->selection));
+	for (size_t i = 0; i < any_row_count(view->selection); i++) {
+		const struct row_heading *heading = &view->headings[i];
+		struct caption *caption = &state->captions[i];
+
+		if (heading->event && (heading->event->hidden || view->options->metric_only))
+			continue;
 		/* An interval does not repeat that a metric has no formula here. */
-		next->is_shown = false;
-		vector_for_each(variant, &metric->variants)
-			next->is_shown |= !variant->unavailable && !metric_is_of_time(metric);
-		next++;
+		caption->is_shown = heading->event || (metric_has_formula(heading->metric) &&
+						       !metric_is_of_time(heading->metric));
+		caption->unit_width = escape_terminal(&view->scratch, heading->unit);
+		caption->unit = view_take_label(view);
+		caption->name_width =
+			escape_terminal(&view->scratch, heading_title(view->arena, heading));
+		caption->name = view_take_label(view);
+		state->unit_width = widen(state->unit_width, caption->unit_width, UNIT_LIMIT);
+		state->name_width =
+			widen(state->name_width, caption->name_width, NAME_LIMIT_IN_TEXT);
 	}
 }
 
@@ -115,37 +100,33 @@ static void measure_scopes(struct view *view, const struct results *results)
 	}
 }
 
-static void put_toned(struct view *view, enum tone tone, const char *text)
-{
-	tone_begin(view->sink, view->out, tone);
-	buffer_puts(view->out, text);
-	tone_end(view->sink, view->out, tone);
-}
-
-/* The caller has left the row's shares in `view->list`. */
-static void put_line(struct view *view, size_t index, const char *absence, double value,
-		     int decimals, enum trust trust)
+static void put_line(struct view *view, size_t index, const struct row_value *row)
 {
 	const struct text_state *state = view->state;
 	const struct caption *caption = &state->captions[index];
-	bool is_marked = trust != TRUST_EXACT && !absence;
-	struct buffer *out = view->out;
+	const bool has_value = row->trust != TRUST_UNAVAILABLE;
+	struct buffer *out = view->out, *shares = &view->list;
 
 	buffer_append(out, view->scratch.bytes, view->scratch.length);
-	if (absence)
-		buffer_printf(out, "%*s", VALUE_WIDTH + 1, absence);
+	if (has_value)
+		put_number(out, row->value, heading_decimals(&view->headings[index], row->value),
+			   !view->options->no_big_num, VALUE_WIDTH + 1);
 	else
-		put_number(out, value, decimals, !view->options->no_big_num, VALUE_WIDTH + 1);
+		buffer_printf(out, "%*s", VALUE_WIDTH + 1, absence_mark(row->status));
 	buffer_repeat(out, ' ', state->unit_width || caption->unit_width);
 	put_label(out, caption->unit);
 	pad(out, MIN(caption->unit_width, state->unit_width), state->unit_width + 2);
 	put_label(out, caption->name);
-	if (is_marked || (!absence && view->list.length)) {
+	shares->length = 0;
+	put_shares(shares, NAN, row->running_pct, row->covered_pct);
+	if (has_value && (row->trust != TRUST_EXACT || shares->length)) {
 		pad(out, MIN(caption->name_width, state->name_width), state->name_width + 2);
-		if (is_marked)
-			put_toned(view, trust_tone(trust), trust_name(trust));
-		buffer_puts(out, is_marked && view->list.length ? ", " : "");
-		buffer_puts(out, buffer_text(&view->list));
+		if (row->trust != TRUST_EXACT) {
+			put_in_tone(view->sink, out, trust_tone(row->trust),
+				    trust_name(row->trust));
+			buffer_puts(out, shares->length ? ", " : "");
+		}
+		buffer_puts(out, buffer_text(shares));
 	}
 	buffer_putc(out, '\n');
 }
@@ -153,31 +134,18 @@ static void put_line(struct view *view, size_t index, const char *absence, doubl
 static void put_lines(struct view *view, const struct rows *rows)
 {
 	const struct text_state *state = view->state;
-	size_t events = view->selection->events.count;
-	bool uses_lanes = rows->results->scope_count > 1;
 
-	for (size_t i = 0; i < events + view->selection->metrics.count; i++) {
-		if (!state->captions[i].is_shown)
+	for (size_t i = 0; i < any_row_count(view->selection); i++) {
+		struct row_value row;
+
+		if (!state->captions[i].is_shown || !any_row_is_worth_showing(rows, i))
 			continue;
-		if (uses_lanes)
+		if (rows->results->scope_count > 1)
 			view_use_lane(view, i);
-		view->list.length = 0;
-		if (i >= events && metric_is_worth_showing(rows, i - events)) {
-			const struct metric_row *row = &rows->metrics[i - events];
-
-			put_shares(&view->list, NAN, NAN, row->covered_pct);
-			put_line(view, i, row->trust == TRUST_UNAVAILABLE ? "<unavailable>" : NULL,
-				 row->value, metric_decimals(row->value), row->trust);
-		} else if (i < events && event_is_worth_showing(rows, i)) {
-			const struct event_row *row = &rows->events[i];
-
-			put_shares(&view->list, NAN, row->running_pct, row->covered_pct);
-			/* Only the first interval says that an event is not supported. */
-			if (row->status != STATUS_NOT_SUPPORTED || !view->intervals)
-				put_line(view, i, absence_mark(row->status), row->value,
-					 event_decimals(view->selection->events.items[i].scale),
-					 row->trust);
-		}
+		row = any_row_value(rows, i);
+		/* Only the first interval says that an event is not supported. */
+		if (row.status != STATUS_NOT_SUPPORTED || !view->intervals)
+			put_line(view, i, &row);
 	}
 }
 
@@ -235,7 +203,7 @@ static void put_columns(struct view *view, const struct rows *rows)
 		else
 			put_number(out, row->value, metric_decimals(row->value),
 				   !view->options->no_big_num, column_width(view, i));
-		put_toned(view, trust_tone(trust), signs[trust]);
+		put_in_tone(view->sink, out, trust_tone(trust), signs[trust]);
 	}
 	while (out->bytes[out->length - 1] == ' ')
 		out->length--;
@@ -249,8 +217,11 @@ void text_put_interval(struct view *view, const struct results *results,
 
 	measure_scopes(view, results);
 	in_columns = has_columns(view);
-	if (in_columns && !view->intervals)
-		put_toned(view, TONE_MUTED, " ~ marks an estimate, and ! a suspect value\n");
+	if (in_columns && !view->intervals) {
+		put_in_tone(view->sink, view->out, TONE_MUTED,
+			    " ~ marks an estimate, and ! a suspect value");
+		buffer_putc(view->out, '\n');
+	}
 	if (in_columns &&
 	    (first || (view->sink->on_terminal && view->intervals % HEADER_PERIOD == 0)))
 		put_column_headers(view);
@@ -263,7 +234,6 @@ void text_put_interval(struct view *view, const struct results *results,
 
 		i = results_next_scope(results, i);
 		rows = view_rows(view, results, i % results->scope_count);
-
 		if (is_idle_bystander(rows))
 			continue;
 		prepare_lead(view, results, rows->scope);

@@ -1,7 +1,5 @@
 #include "stream/view.h"
 
-#include <math.h>
-
 struct view view_open(const struct presentation *options, const struct writer *writer,
 		      struct sink *sink)
 {
@@ -28,7 +26,10 @@ void view_begin(struct view *view, const struct measurement *measurement)
 	view->intervals = 0;
 	view->arena = arena_new();
 	view->room = rows_new(view->arena, measurement);
-	view->state = arena_alloc(view->arena, 1, view->writer->state_size);
+	view->headings =
+		arena_array(view->arena, struct row_heading, any_row_count(view->selection));
+	for (size_t row = 0; row < any_row_count(view->selection); row++)
+		view->headings[row] = any_row_heading(view->selection, row);
 	if (view->writer->begin)
 		view->writer->begin(view);
 }
@@ -154,19 +155,50 @@ const struct metric_variant *row_variant(const struct rows *rows, size_t metric)
 	return NULL;
 }
 
-const char *metric_own_cgroup(const struct measured_selection *selection,
-			      const struct metric *metric)
+static const char *cgroup_of_inputs(const struct measured_selection *selection,
+				    const struct metric *metric)
 {
-	vector_for_each(variant, &metric->variants) {
-		size_t count =
-			variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
-
-		for (size_t i = 0; i < count; i++) {
-			int input = variant->inputs[i];
-
-			if (input != NONE && selection->events.items[input].cgroup)
-				return selection->events.items[input].cgroup;
-		}
-	}
+	vector_for_each(variant, &metric->variants)
+		for (size_t i = 0; i < variant_input_count(variant); i++)
+			if (variant->inputs[i] != NONE &&
+			    selection->events.items[variant->inputs[i]].cgroup)
+				return selection->events.items[variant->inputs[i]].cgroup;
 	return NULL;
+}
+
+struct row_heading event_heading(const struct event *event)
+{
+	return (struct row_heading){ .event = event,
+				     .name = event->name,
+				     .unit = event->unit,
+				     .cgroup = event->cgroup,
+				     .decimals = event_decimals(event->scale) };
+}
+
+struct row_heading any_row_heading(const struct measured_selection *selection, size_t row)
+{
+	const struct metric *metric;
+
+	if (row < selection->events.count)
+		return event_heading(&selection->events.items[row]);
+	metric = &selection->metrics.items[row - selection->events.count];
+	return (struct row_heading){ .metric = metric,
+				     .name = metric->name,
+				     .unit = metric->unit,
+				     .cgroup = cgroup_of_inputs(selection, metric),
+				     .decimals = NONE };
+}
+
+const char *heading_title(struct arena *arena, const struct row_heading *heading)
+{
+	return heading->cgroup ? arena_printf(arena, "%s in %s", heading->name, heading->cgroup)
+			       : heading->name;
+}
+
+void any_row_notes(const struct rows *rows, size_t row, note_taker *take, void *context)
+{
+	if (row < rows->selection->events.count)
+		event_row_notes(rows, row, take, context);
+	else
+		metric_row_notes(rows, row - rows->selection->events.count, take, context);
 }

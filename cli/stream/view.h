@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "document/numbers.h"
 #include "document/sink.h"
 #include "eval/results.h"
@@ -22,15 +24,16 @@ struct view {
 	const struct measured_selection *selection;
 	struct arena *arena;
 	struct rows *room;
+	struct row_heading *headings; /* of the events, then the metrics */
 	VECTOR(struct buffer) lanes;
 	unsigned measurement_index; /* from 0 */
 	uint64_t intervals;	    /* shown before this one */
-	void *state;		    /* the writer's; zeroed before `begin` */
+	void *state;		    /* the writer's, which `begin` sets */
 };
 
 /* Only `interval` and `total` are required. A failed write stays in the sink. */
 struct writer {
-	size_t state_size, shared_size;
+	size_t shared_size;
 	void (*begin)(struct view *view);
 	void (*interval)(struct view *view, const struct results *results);
 	void (*total)(struct view *view, const struct results *results);
@@ -39,8 +42,7 @@ struct writer {
 };
 extern const struct writer json_writer, csv_writer, perf_writer;
 
-/* The intervals of a text report, which keep `state` for themselves. `take` sees each scope's rows.
- */
+/* The intervals of a text report, which have `state` to themselves. `take` sees each scope. */
 void text_begin(struct view *view);
 void text_put_interval(struct view *view, const struct results *results,
 		       void (*take)(void *context, const struct rows *rows), void *context);
@@ -109,19 +111,95 @@ static inline bool value_is_raw_count(const struct event_row *row)
 /* The variant that gave a row its value, or else the first for the scope's core type; or NULL. */
 const struct metric_variant *row_variant(const struct rows *rows, size_t metric);
 
-/* The cgroup that -G gave the metric's inputs, or NULL. */
-const char *metric_own_cgroup(const struct measured_selection *selection,
-			      const struct metric *metric);
+/* How many events a variant reads. Some may be NONE. */
+static inline size_t variant_input_count(const struct metric_variant *variant)
+{
+	return variant->formula && variant->inputs ? variant->formula->inputs.count : 0;
+}
 
-/* What perf prints in place of a count; NULL for an event that has one. */
+static inline bool metric_has_formula(const struct metric *metric)
+{
+	vector_for_each(variant, &metric->variants)
+		if (!variant->unavailable)
+			return true;
+	return false;
+}
+
+/* What stands in place of a value: perf's words for an event, and ours for a metric. */
 static inline const char *absence_mark(enum count_status status)
 {
-	static const char *const marks[] = {
-		[STATUS_NOT_COUNTED] = "<not counted>", [STATUS_NOT_SUPPORTED] = "<not supported>"
-	};
-
-	return marks[status];
+	return status == STATUS_NOT_COUNTED	? "<not counted>"
+	       : status == STATUS_NOT_SUPPORTED ? "<not supported>"
+						: "<unavailable>";
 }
+
+/* Where both kinds of row are treated alike, they are numbered as one list: events, then metrics.
+ */
+static inline size_t any_row_count(const struct measured_selection *selection)
+{
+	return selection->events.count + selection->metrics.count;
+}
+
+struct row_heading {
+	const struct event *event; /* one of these two is NULL */
+	const struct metric *metric;
+	const char *name, *unit;
+	const char *cgroup; /* from -G, for a metric that of its inputs; or NULL */
+	int decimals;	    /* NONE where the value decides */
+};
+
+struct row_heading event_heading(const struct event *event);
+struct row_heading any_row_heading(const struct measured_selection *selection, size_t row);
+
+/* "cycles", or "cycles in web". It is not escaped. */
+const char *heading_title(struct arena *arena, const struct row_heading *heading);
+
+static inline int heading_decimals(const struct row_heading *heading, double value)
+{
+	return heading->decimals == NONE ? metric_decimals(value) : heading->decimals;
+}
+
+/* A metric has no running share here, and its status is STATUS_COUNTED. */
+struct row_value {
+	double value, spread_pct, running_pct, covered_pct;
+	enum trust trust;
+	enum count_status status;
+	bool present;
+};
+
+static inline struct row_value any_row_value(const struct rows *rows, size_t row)
+{
+	const struct metric_row *metric;
+
+	if (row < rows->selection->events.count) {
+		const struct event_row *event = &rows->events[row];
+
+		return (struct row_value){ .value = event->value,
+					   .spread_pct = event->spread_pct,
+					   .running_pct = event->running_pct,
+					   .covered_pct = event->covered_pct,
+					   .trust = event->trust,
+					   .status = event->status,
+					   .present = event->present };
+	}
+	metric = &rows->metrics[row - rows->selection->events.count];
+	return (struct row_value){ .value = metric->value,
+				   .spread_pct = metric->spread_pct,
+				   .running_pct = NAN,
+				   .covered_pct = metric->covered_pct,
+				   .trust = metric->trust,
+				   .present = metric->present };
+}
+
+static inline bool any_row_is_worth_showing(const struct rows *rows, size_t row)
+{
+	size_t events = rows->selection->events.count;
+
+	return row < events ? event_is_worth_showing(rows, row)
+			    : metric_is_worth_showing(rows, row - events);
+}
+
+void any_row_notes(const struct rows *rows, size_t row, note_taker *take, void *context);
 
 #define CSV_COLUMNS                                                                   \
 	"measurement,time,scope_kind,scope,cgroup,kind,name,value,unit,status,trust," \

@@ -239,3 +239,22 @@ says() {
 	run -2 pmustat report -x '' in
 	run -2 pmustat report -x, --explain in
 }
+
+@test "an interval of saved threads has no line for those that have ended" {
+	local tick
+	for tick in {1..9}; do
+		printf "$tick.000000000,%s,%s,,%s,1000,100.00,,\n" main-1 100 cycles "worker-1$tick" 100 cycles \
+			main-1 200 instructions "worker-1$tick" 300 instructions
+	done >in
+	run -0 pmustat report -x, --metric-only -o out in
+	[ "$(grep -c worker out)" = 9 ]
+	grep -q '^9.000000000,worker-19,,3.00,' out
+}
+
+@test "a chart names the cgroup of its event" {
+	printf '%s.000000000,100,,cycles,web,1000,100.00,,\n' 1 2 >in
+	run -0 pmustat report in
+	says 'cycles in web'
+	run -0 pmustat report --format html in
+	[[ $output == *'<h3>cycles in web <span'* ]]
+}
