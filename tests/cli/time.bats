@@ -63,9 +63,9 @@ in_each_shape() {
 }
 
 @test "threads that never win an unfair lock wait for it too" {
-	causes lock spend-time hog 500 4 8
+	causes lock spend-time hog 800 4 8
 	# Three of the four wait at any moment, and the idle ones must not add to that.
-	near "$(metric time_blocked_lock)" 1.2 0.4
+	near "$(metric time_blocked_lock)" 2.1 0.6
 }
 
 @test "an empty pipe is input and output" {

@@ -50,7 +50,7 @@ static void hold_lock(void)
 static void hog_lock(void)
 {
 	pthread_rwlock_wrlock(&table_lock);
-	for (int i = 0; i < 10; i++)
+	for (uint64_t until_ns = monotonic_ns() + 15 * NS_PER_MS; monotonic_ns() < until_ns;)
 		compute();
 	pthread_rwlock_unlock(&table_lock);
 }
