@@ -1,6 +1,7 @@
 /* Event codes that are too wide, have two names, or that the core lacks or uses otherwise. */
 #include <inttypes.h>
 
+#include "base/notes.h"
 #include "check/subject.h"
 static struct flaw store_term(struct subject *subject, struct pmu *pmu, const struct term *term,
 			      uint64_t config[CONFIG_WORDS])
@@ -239,6 +240,7 @@ void check_uncore_codes(struct subject *subject)
 {
 	struct check *check = subject->check;
 	struct machine *machine = check->options->sysroot;
+	bool found = false;
 	struct coded event;
 
 	for (size_t i = 0;
@@ -246,9 +248,10 @@ void check_uncore_codes(struct subject *subject)
 		if (is_core_event(&event.entry))
 			continue;
 		can_encode(subject, find_uncore_pmu(machine, &event.entry), &event, "");
-		if (!machine && !check->without_pmu.count && !catalog_is_builtin(check->source))
-			vector_push(check->arena, &check->without_pmu, subject->model.name);
+		found = true;
 	}
+	if (found && !machine && !catalog_is_builtin(check->source))
+		notes_add(check->arena, &check->without_pmu, "%s", subject->model.name);
 }
 
 void check_duplicate_codes(struct subject *subject)

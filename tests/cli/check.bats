@@ -276,6 +276,14 @@ gated() {
 	[[ $(found bad-value x86/new/events.json --machine icelake | cut -d: -f2) == " C" ]]
 }
 
+@test "a note names every model whose uncore events were not checked" {
+	mkdir -p x86/one x86/two
+	printf '%s\n' GenuineIntel-6-E0,v1,one,core GenuineIntel-6-E1,v1,two,core >x86/mapfile.csv
+	echo '[{"EventName": "UNC_A", "EventCode": 1, "Unit": "CHA"}]' | tee x86/one/a.json >x86/two/a.json
+	run -0 pmustat catalog check x86
+	[[ $output == *"note: one, two: only a machine has the exact fields"* ]]
+}
+
 @test "links outside formulas" {
 	cat >mine.json <<-'END'
 		[{"MetricName": "a", "MetricExpr": "cycles", "TopdownParent": "b", "NextGroups": "Nowhere"},
