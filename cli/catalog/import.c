@@ -95,37 +95,32 @@ static void put_json(struct sink *sink, const struct import_request *import,
 	json_end(&json);
 }
 
-static int compile_and_save(struct arena *arena, struct import_request *import, struct sink *sink,
-			    struct pmustat_diag *diag)
+int catalog_import_action(struct catalog_call *call, struct pmustat_diag *diag)
 {
 	CLEANUP(catalog_cleanup) struct catalog *catalog = NULL;
+	struct import_request import = { .shared.arena = call->arena };
 	struct output_options file = { 0 };
-	int error = catalog_open_path(import->source, &catalog, diag);
+	int error = parse(&import, call->argc, call->argv, diag);
 
+	if (!error)
+		error = catalog_open_path(import.source, &catalog, diag);
 	if (!error)
 		error = catalog_verify(catalog, diag);
 	if (error)
 		return error;
-	if (import->shared.format == FORMAT_TEXT || !measure_catalog(catalog).models)
-		print_omissions(arena, catalog);
+	if (import.shared.format == FORMAT_TEXT || !measure_catalog(catalog).models)
+		print_omissions(call->arena, catalog);
 	if (!measure_catalog(catalog).models)
 		return diag_fail(diag, -ENODATA, "correct the source; nothing has changed",
-				 "%s holds no usable event or metric", import->source);
-	if (!import->path)
-		error = store_path(arena, import->name, &import->path, diag);
-	file.path = import->path;
-	inputs_add_catalog(arena, &file.inputs, import->source);
+				 "%s holds no usable event or metric", import.source);
+	if (!import.path)
+		error = store_path(call->arena, import.name, &import.path, diag);
+	file.path = import.path;
+	inputs_add_catalog(call->arena, &file.inputs, import.source);
 	if (!error)
 		error = catalog_save(catalog, file, diag);
 	if (!error)
-		(import->shared.format == FORMAT_JSON ? put_json : put_text)(sink, import, catalog);
+		(import.shared.format == FORMAT_JSON ? put_json : put_text)(call->sink, &import,
+									    catalog);
 	return error;
-}
-
-int catalog_import_action(struct catalog_call *call, struct pmustat_diag *diag)
-{
-	struct import_request import = { .shared.arena = call->arena };
-	int error = parse(&import, call->argc, call->argv, diag);
-
-	return error ? error : compile_and_save(call->arena, &import, call->sink, diag);
 }
