@@ -118,28 +118,28 @@ static bool is_member(const struct entry_search *search, const char *group, cons
 }
 
 /* A metric among its relatives, which are indices or NONE. */
-struct member {
+struct relative {
 	struct catalog_metric entry;
 	int child, sibling;
 	unsigned level; /* in the top-down tree, or 0 outside it */
 	bool placed;
 };
-typedef VECTOR(struct member *) member_list;
+typedef VECTOR(struct relative *) relative_list;
 
 static int by_place(const void *left_member, const void *right_member)
 {
-	const struct catalog_metric *left = &((const struct member *)left_member)->entry,
-				    *right = &((const struct member *)right_member)->entry;
+	const struct catalog_metric *left = &((const struct relative *)left_member)->entry,
+				    *right = &((const struct relative *)right_member)->entry;
 
 	if (left->place == right->place)
 		return name_compare(left->name, right->name);
 	return left->place < right->place ? -1 : 1;
 }
 
-static void place_branch(struct arena *arena, struct member *members, int index, unsigned depth,
-			 bool in_tree, member_list *ordered)
+static void place_branch(struct arena *arena, struct relative *members, int index, unsigned depth,
+			 bool in_tree, relative_list *ordered)
 {
-	struct member *member = &members[index];
+	struct relative *member = &members[index];
 
 	member->placed = true;
 	member->level = in_tree ? depth : 0;
@@ -148,9 +148,9 @@ static void place_branch(struct arena *arena, struct member *members, int index,
 		place_branch(arena, members, i, depth + 1, in_tree, ordered);
 }
 
-static member_list order_by_descent(struct arena *arena, struct member *members, int count)
+static relative_list order_by_descent(struct arena *arena, struct relative *members, int count)
 {
-	member_list ordered = { 0 };
+	relative_list ordered = { 0 };
 	struct names places = { 0 };
 	int first_root = NONE;
 
@@ -175,11 +175,11 @@ static member_list order_by_descent(struct arena *arena, struct member *members,
 }
 
 /* The model's metrics in a group, or all for NULL: each before its children, else as written. */
-static member_list collect(const struct entry_search *search, const char *group)
+static relative_list collect(const struct entry_search *search, const char *group)
 {
 	struct arena *arena = search->resolver->arena;
-	struct member member = { .child = NONE };
-	VECTOR(struct member) members = { 0 };
+	struct relative member = { .child = NONE };
+	VECTOR(struct relative) members = { 0 };
 
 	for (size_t i = 0, count = catalog_metric_count(&search->model); i < count; i++)
 		if (is_member(search, group, catalog_metric_groups(&search->model, i)) &&
@@ -193,7 +193,7 @@ static member_list collect(const struct entry_search *search, const char *group)
 
 static bool find_group_members(const struct entry_search *search, const char *group)
 {
-	const member_list members = collect(search, group);
+	const relative_list members = collect(search, group);
 
 	vector_for_each(member, &members)
 		take_entry(search, &(*member)->entry);
@@ -328,7 +328,7 @@ static int find_listed(struct resolver *resolver, struct found_metrics *found_me
 /* The levels of the model's top-down tree, up to `limit`. Saved counts must give its level 1. */
 static int tree_depth(const struct entry_search *search, unsigned limit, bool must_bind)
 {
-	const member_list members = collect(search, NULL);
+	const relative_list members = collect(search, NULL);
 	unsigned deepest = 0;
 
 	vector_for_each(member, &members) {
@@ -408,7 +408,7 @@ static uint64_t stated_level(const struct catalog_metric *entry)
 /* A catalogue may give a node a parent that it lacks, or none. A note names those. */
 static void take_tree(const struct entry_search *search, unsigned depth)
 {
-	const member_list members = collect(search, NULL);
+	const relative_list members = collect(search, NULL);
 	struct resolver *resolver = search->resolver;
 	const char *names = NULL;
 
