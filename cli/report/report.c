@@ -99,7 +99,6 @@ static int present_measurement(struct presenter *presenter, struct reader *sourc
 	int result = 0;
 
 	presenter_begin(presenter, measurement);
-
 	for (size_t count = 1; !result && (result = reader_next_frame(source, &frame, diag)) > 0;
 	     count++) {
 		result = presenter_frame(presenter, &frame, diag);
@@ -180,6 +179,7 @@ static int present(const struct report *report, const struct output_file *output
 		presenter_new(&report->presentation, output->fd, output->name, true);
 	bool has_counts = false;
 	int error = 0;
+
 	for (size_t i = 0; !error && i < report->file_count; i++)
 		error = present_file(report, presenter, output, report->files[i], &has_counts,
 				     diag);

@@ -1,6 +1,3 @@
-#include <math.h>
-
-#include "base/text.h"
 #include "eval/rows.h"
 
 /* Below this share of the time, scaling multiplies chance by more than 50. */

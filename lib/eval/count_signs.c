@@ -1,7 +1,6 @@
 /* A diagnosis from perf's default counts, which have no top-down tree. Each sign is a clear one. */
 #include <math.h>
 
-#include "base/text.h"
 #include "eval/diagnosis.h"
 
 static const double IDLE_GHZ = 0.1, MOSTLY_WAITING_CPUS = 0.5, BUSY_IPC = 2.5;
@@ -37,8 +36,8 @@ static bool counts_all_cycles(const struct rows *rows)
 static struct diagnosis diagnose_by_clock(struct arena *arena, const struct results *results)
 {
 	const struct target *target = &results->measurement->target;
-	const double ghz = value_of(results->rows, "ghz"),
-		     cpus = value_of(results->rows, "cpus_utilized");
+	const double ghz = value_of(results->rows, "ghz");
+	double cpus = value_of(results->rows, "cpus_utilized");
 
 	if (target_has_cpus(target) && ghz < IDLE_GHZ && counts_all_cycles(results->rows))
 		return SIGN("idle",
@@ -47,6 +46,8 @@ static struct diagnosis diagnose_by_clock(struct arena *arena, const struct resu
 			    ghz * 1000);
 	if (target_has_cpus(target) || !(results->elapsed > SHORTEST_SECONDS))
 		return (struct diagnosis){ 0 };
+	if (isnan(cpus))
+		cpus = (results->user + results->system) / results->elapsed;
 	if (cpus < MOSTLY_WAITING_CPUS)
 		return SIGN("idle",
 			    "The program was on a CPU for only %.0f%% of the time. perf's counts "

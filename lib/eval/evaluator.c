@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "eval/moments.h"
 #include "eval/rows.h"
 
@@ -128,35 +127,31 @@ static double anchor_count(const struct workbench *bench, unsigned pass, int cor
 	return count;
 }
 
-/* How far the passes differ in that count, as a share of the largest total; or NaN. */
-static double difference_on(const struct workbench *bench, int core_type)
-{
-	double lowest = INFINITY, highest = 0, largest_total = 0;
-
-	for (unsigned pass = 0; pass < bench->plan->passes; pass++) {
-		double total = anchor_count(bench, pass, ANY_CORE_TYPE);
-		double count = anchor_count(bench, pass, core_type);
-
-		if (total > 0) {
-			lowest = fmin(lowest, count);
-			highest = fmax(highest, count);
-			largest_total = fmax(largest_total, total);
-		}
-	}
-	return largest_total > 0 ? (highest - lowest) / largest_total : NAN;
-}
-
-/* The same work is not the same run where another core type did it. */
+/*
+ * How far the passes differ in that count, as a share of the largest total; or NaN. The same work
+ * is not the same run where another core type did it, so each type is compared too.
+ */
 static double anchor_difference(const struct workbench *bench)
 {
-	double difference;
+	const int types = (int)bench->selection->core_types.count;
+	double widest = 0, largest_total = 0;
 
-	if (bench->plan->passes < 2 || bench->plan->anchor == NONE)
-		return NAN;
-	difference = difference_on(bench, ANY_CORE_TYPE);
-	for (size_t type = 0; type < bench->selection->core_types.count; type++)
-		difference = fmax(difference, difference_on(bench, (int)type));
-	return difference;
+	for (int type = 0; bench->plan->passes > 1 && type <= types; type++) {
+		double lowest = INFINITY, highest = 0;
+
+		for (unsigned pass = 0; pass < bench->plan->passes; pass++) {
+			double total = anchor_count(bench, pass, ANY_CORE_TYPE);
+			double count = type < types ? anchor_count(bench, pass, type) : total;
+
+			if (total > 0) {
+				lowest = fmin(lowest, count);
+				highest = fmax(highest, count);
+				largest_total = fmax(largest_total, total);
+			}
+		}
+		widest = fmax(widest, highest - lowest);
+	}
+	return largest_total > 0 ? widest / largest_total : NAN;
 }
 
 static const struct ledger *ledger_of(const struct evaluator *evaluator, enum span span)
@@ -481,17 +476,6 @@ static string_list last_frame_notes(const struct evaluator *evaluator)
 	};
 }
 
-static void describe_runs(const struct evaluator *evaluator, struct results *results)
-{
-	struct moments elapsed = { 0 };
-
-	vector_for_each(seconds, &evaluator->run_elapsed)
-		elapsed = moments_with(elapsed, *seconds);
-	results->runs = (unsigned)evaluator->run_elapsed.count;
-	results->run_elapsed = evaluator->run_elapsed.items;
-	results->elapsed_error = moments_standard_error(elapsed);
-}
-
 const struct results *evaluator_results(struct evaluator *evaluator, enum span span)
 {
 	const struct ledger *ledger = ledger_of(evaluator, span);
@@ -523,10 +507,17 @@ const struct results *evaluator_results(struct evaluator *evaluator, enum span s
 		.rows = evaluator->summary_rows,
 		.evaluator = evaluator,
 	};
-	if (evaluator->of_means)
-		describe_runs(evaluator, results);
-	else if (printed_spread_pct > 0)
+	if (evaluator->of_means) {
+		struct moments elapsed = { 0 };
+
+		vector_for_each(seconds, &evaluator->run_elapsed)
+			elapsed = moments_with(elapsed, *seconds);
+		results->runs = (unsigned)evaluator->run_elapsed.count;
+		results->run_elapsed = evaluator->run_elapsed.items;
+		results->elapsed_error = moments_standard_error(elapsed);
+	} else if (printed_spread_pct > 0) {
 		results->elapsed_error = results->elapsed * printed_spread_pct / 100;
+	}
 	for (size_t scope = 0; scope < results->first_of_breakdown; scope++)
 		evaluate_scope(evaluator, scope, &evaluator->summary_rows[scope]);
 	return results;

@@ -1,6 +1,3 @@
-#include <math.h>
-
-#include "base/text.h"
 #include "eval/rows.h"
 #include "events/generic.h"
 
@@ -134,34 +131,29 @@ static void fill_counted_row(const struct workbench *bench, size_t index, struct
 		note_mixed_cores(bench, event, row);
 }
 
-static void fill_event_row(const struct workbench *bench, size_t index)
-{
-	const struct event *event = &bench->selection->events.items[index];
-	struct event_row *row = &bench->rows->events[index];
-
-	*row = (struct event_row){
-		.status = STATUS_NOT_COUNTED,
-		.origin = event->origin,
-		.value = NAN,
-		.running_pct = NAN,
-		.spread_pct = NAN,
-		.covered_pct = NAN,
-		.group = NONE,
-	};
-	if (event->source == EVENT_COUNTED)
-		fill_counted_row(bench, index, row);
-	else
-		fill_tool_row(bench, event, row);
-	row->reasons &= ~NOTE_BIT(NOTE_SEPARATE_GROUPS);
-	/* Rows side by side invite a comparison, which unlike runs do not allow. */
-	if (bench->runs_differ && row->status == STATUS_COUNTED)
-		row->reasons |= NOTE_BIT(NOTE_RUNS_DIFFER);
-	row->trust = row->status == STATUS_COUNTED ? trust_for(row->reasons) : TRUST_UNAVAILABLE;
-	row->partial = row->reasons & NOTES_OF_PARTIAL_TOTAL;
-}
-
 void fill_event_rows(const struct workbench *bench)
 {
-	for (size_t i = 0; i < bench->selection->events.count; i++)
-		fill_event_row(bench, i);
+	for (size_t i = 0; i < bench->selection->events.count; i++) {
+		const struct event *event = &bench->selection->events.items[i];
+		struct event_row *row = &bench->rows->events[i];
+
+		*row = (struct event_row){ .status = STATUS_NOT_COUNTED,
+					   .origin = event->origin,
+					   .value = NAN,
+					   .running_pct = NAN,
+					   .spread_pct = NAN,
+					   .covered_pct = NAN,
+					   .group = NONE };
+		if (event->source == EVENT_COUNTED)
+			fill_counted_row(bench, i, row);
+		else
+			fill_tool_row(bench, event, row);
+		row->reasons &= ~NOTE_BIT(NOTE_SEPARATE_GROUPS);
+		/* Rows side by side invite a comparison, which unlike runs do not allow. */
+		if (bench->runs_differ && row->status == STATUS_COUNTED)
+			row->reasons |= NOTE_BIT(NOTE_RUNS_DIFFER);
+		row->trust =
+			row->status == STATUS_COUNTED ? trust_for(row->reasons) : TRUST_UNAVAILABLE;
+		row->partial = row->reasons & NOTES_OF_PARTIAL_TOTAL;
+	}
 }

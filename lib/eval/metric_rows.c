@@ -1,6 +1,3 @@
-#include <math.h>
-
-#include "base/text.h"
 #include "eval/rows.h"
 #include "events/generic.h"
 
@@ -13,6 +10,16 @@ struct metric_evaluation {
 	bool mixed, narrowed; /* narrowed: to fewer core types than the counts come from */
 	double share;	      /* of the time, on the chosen types */
 };
+
+static struct metric_evaluation evaluation_of(const struct workbench *bench, size_t metric,
+					      struct metric_row *row)
+{
+	return (struct metric_evaluation){ .bench = bench,
+					   .metric = &bench->selection->metrics.items[metric],
+					   .binding = &bench->bindings->metrics[metric],
+					   .row = row,
+					   .mixed = has_mixed_cores(bench->selection) };
+}
 
 /* The first input that does not count on this core type, or NONE. */
 static int input_lacking(const struct measured_selection *selection,
@@ -239,8 +246,7 @@ static double tree_whole(const struct workbench *bench, int core_type)
 		const struct metric *metric = &bench->selection->metrics.items[i];
 		struct metric_row row = { .variant = metric_variant_for(metric, core_type),
 					  .culprit = NONE };
-		struct metric_evaluation job = { bench, metric, &bench->bindings->metrics[i], &row,
-						 .mixed = true };
+		struct metric_evaluation job = evaluation_of(bench, i, &row);
 		const struct formula *formula;
 		const struct formula_node *node;
 
@@ -323,14 +329,11 @@ static void fill_metric_row(struct metric_evaluation *job)
 
 void fill_metric_rows(const struct workbench *bench)
 {
-	for (size_t i = 0; i < bench->selection->metrics.count; i++)
-		fill_metric_row(&(struct metric_evaluation){
-			.bench = bench,
-			.metric = &bench->selection->metrics.items[i],
-			.binding = &bench->bindings->metrics[i],
-			.row = &bench->rows->metrics[i],
-			.mixed = has_mixed_cores(bench->selection),
-		});
+	for (size_t i = 0; i < bench->selection->metrics.count; i++) {
+		struct metric_evaluation job = evaluation_of(bench, i, &bench->rows->metrics[i]);
+
+		fill_metric_row(&job);
+	}
 }
 
 int metric_decimals(double value)

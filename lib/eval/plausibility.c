@@ -2,9 +2,6 @@
  * Sets counts against each other, whatever metrics were asked for. A counter that an emulator or a
  * hypervisor does not provide reads a steady 0, with times that say it ran.
  */
-#include <math.h>
-
-#include "base/text.h"
 #include "eval/rows.h"
 #include "model/profile.h"
 

@@ -1,7 +1,4 @@
 /* Turns a row's reasons into notes, with the facts that their sentences need. */
-#include <math.h>
-
-#include "base/text.h"
 #include "eval/rows.h"
 #include "events/generic.h"
 

@@ -11,8 +11,7 @@ enum time_cause {
 	CAUSE_LOCK,
 	CAUSE_SLEEP,
 	CAUSE_IO,
-	CAUSE_OTHER, /* blocked on what no poll saw. Each cause up to here has a share of the time
-		      */
+	CAUSE_OTHER, /* blocked on what no poll saw. Those up to here share the time */
 	CAUSE_THROTTLED,
 	CAUSE_STOLEN,
 	CAUSE_IDLE,

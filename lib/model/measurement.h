@@ -13,8 +13,7 @@ struct group {
 	const char *pmu_name;
 	int core_type;	       /* NONE for a group with no core PMU event */
 	int pass;	       /* with --rerun, the one run that it counts in; else NONE for all */
-	double expected_share; /* of the time, from 0 to 1; NaN where the PMU's counters are not
-				  known */
+	double expected_share; /* of the time, 0 to 1; NaN where the counters are not known */
 	const char *reason;    /* why these are together, for `plan` */
 };
 typedef VECTOR(struct group) group_list;
@@ -38,8 +37,7 @@ struct measured_plan {
 
 /* A place where groups are open: a thread, a CPU, a cgroup on a CPU. */
 struct site {
-	const char *scope;  /* its row in the breakdown, as perf labels it: "CPU0", "S0-D0-C1",
-			       "sh-12" */
+	const char *scope;  /* its row in the breakdown, as perf labels it: "CPU0", "sh-12" */
 	const char *cgroup; /* or NULL */
 	int cpu;	    /* or NONE */
 	unsigned cpu_count; /* for a row that perf had already added up; else 0 */
@@ -61,9 +59,9 @@ struct simulation {
 /* What a reader of perf's output can add, since that names neither its CPU nor its version. */
 struct printed_source {
 	bool is_perfs;
-	bool may_be_last_run; /* its means may be the last run's counts, as in perf 6.1 */
-	const char *cause,
-		*finding;	  /* the bottleneck on every CPU that fits, and in words; or NULL */
+	bool may_be_last_run;	  /* its means may be the last run's counts, as in perf 6.1 */
+	const char *cause;	  /* the bottleneck on every CPU that fits, or NULL */
+	const char *finding;	  /* the same in words */
 	string_list machines;	  /* the values of --machine that would give a top-down tree */
 	const char *perf_command; /* whose output would tell more; or NULL */
 };
@@ -72,8 +70,7 @@ struct printed_source {
 struct measurement {
 	const struct measured_selection *selection;
 	const struct measured_plan *plan;
-	enum scope_kind
-		breakdown; /* SCOPE_TOTAL for none; SCOPE_CGROUP only where there is no other */
+	enum scope_kind breakdown; /* SCOPE_TOTAL for none; SCOPE_CGROUP only if it is alone */
 	VECTOR(struct site) sites; /* may grow from one frame to the next */
 
 	struct target target;
@@ -81,12 +78,11 @@ struct measurement {
 	const char *host;   /* or NULL */
 	const char *job;    /* the launcher's name for the MPI job, or NULL */
 	const char *kernel; /* its release, or NULL */
-	uint64_t started_s,
-		started_ms;    /* since 1970, or 0. The first release kept only the seconds */
-	int rank, rank_count;  /* in an MPI job; else NONE */
-	unsigned merged_ranks; /* whose counts and elapsed times this adds up; else 0 */
-	literal_list literals; /* filled only for a recording */
-	uint64_t interval_ns;  /* 0 where there are no intervals, or their length is not known */
+	uint64_t started_s, started_ms; /* since 1970, or 0. The first release kept seconds */
+	int rank, rank_count;		/* in an MPI job; else NONE */
+	unsigned merged_ranks;		/* whose counts and elapsed times this adds up; else 0 */
+	literal_list literals;		/* filled only for a recording */
+	uint64_t interval_ns; /* 0 where there are no intervals, or their length is not known */
 	bool core_wide;
 	bool has_intervals;
 	bool no_scale;		     /* --no-scale */
@@ -121,10 +117,9 @@ enum count_flag {
 	COUNT_NO_TIMES = 1 << 2, /* nor are the two times */
 	COUNT_NOT_COUNTED = 1 << 3, /* perf printed <not counted> */
 	COUNT_NOT_SUPPORTED = 1 << 4,
-	COUNT_UNSCALED =
-		1 << 5, /* a mixed core's count with perf's scaling undone: an estimate at best */
-	COUNT_SPREAD = 1 << 6,	/* `spread` holds perf's +- percentage */
-	COUNT_ROUNDED = 1 << 7, /* a spreadsheet cut it down to a few digits */
+	COUNT_UNSCALED = 1 << 5, /* perf's scaling on mixed cores is undone: an estimate */
+	COUNT_SPREAD = 1 << 6,	 /* `spread` holds perf's +- percentage */
+	COUNT_ROUNDED = 1 << 7,	 /* a spreadsheet cut it down to a few digits */
 	/* Counting was off all the time, which is not a count of 0. */
 	COUNT_DISABLED = 1 << 8,
 	COUNT_INCOMPLETE = 1 << 9, /* work went uncounted that its times do not show */
@@ -154,19 +149,16 @@ struct count {
 
 /* One interval, or one whole run. */
 struct frame {
-	unsigned run;	 /* from 0; it rises with each repeat */
-	unsigned pass;	 /* from 0, within a run of --rerun */
-	uint64_t end_ns; /* since the run began; TIME_UNKNOWN where not known, as for the next three
-			  */
+	unsigned run;	     /* from 0; it rises with each repeat */
+	unsigned pass;	     /* from 0, within a run of --rerun */
+	uint64_t end_ns;     /* since the run began. This and the next three may be TIME_UNKNOWN */
 	uint64_t elapsed_ns; /* of this frame: its duration_time */
 	uint64_t user_ns, system_ns;
 	int exit_status; /* on the last frame of a run whose command failed; else 0 or NONE */
 	bool partial; /* what came after the last interval that was shown: it adds to totals only */
-	bool unfinished; /* the work went on, but no more of it was counted: the totals are partial
-			  */
+	bool unfinished; /* the work went on, but was counted no more: the totals are partial */
 	const struct count *counts;
 	size_t length;
-	const uint64_t
-		*core_type_ns; /* the time spent on each core type; NULL unless they are mixed */
-	string_list notes;     /* what happened meanwhile, such as a CPU going offline */
+	const uint64_t *core_type_ns; /* the time on each core type; NULL unless they are mixed */
+	string_list notes;	      /* what happened meanwhile, such as a CPU going offline */
 };

@@ -119,8 +119,7 @@ const char *note_sentence(const struct note *note, struct sentence *room)
 	case NOTE_SOME_CORE_TYPES:
 		return fill(room,
 			    "it covers %.1f%% of the %s: it was counted only on some core types, "
-			    "and is "
-			    "not scaled up",
+			    "and is not scaled up",
 			    numbers[0], names[0]);
 	case NOTE_OUT_OF_RANGE:
 		return range_sentence(numbers[0], numbers[1], room);

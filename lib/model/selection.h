@@ -94,14 +94,12 @@ struct metric_variant {
 	const char *unavailable;       /* why it has no value, with the remedy; else NULL */
 	const struct formula *formula; /* may be NULL where unavailable */
 
-	/* Parallel to formula->inputs: the events. Of several with one key, the best group's is
-	 * used. */
+	/* The events of formula->inputs. Of several with one key, the best group's is used. */
 	int *inputs;
 	string_list notes; /* errata that it corrects, stand-ins and assumptions */
 	const char *doubt; /* why any value is suspect, such as an uncorrected erratum; or NULL */
 
-	/* The formula of a revision across an erratum's boundary, where the inputs allow; or NULL.
-	 */
+	/* That of a revision across an erratum's boundary, where the inputs allow; or NULL. */
 	const struct formula *other_formula;
 	int *other_inputs;
 	const char *other_revision; /* "r0p0 to r0p2, where STALL_SLOT counts one slot too many" */

@@ -34,12 +34,11 @@ static inline const char *scope_kind_name(enum scope_kind kind)
 
 /* With none of the first four, it is the command or, in the library, the calling thread. */
 struct target {
-	bool all_cpus;	    /* -a */
-	struct cpus cpus;   /* -C */
-	pid_list processes; /* -p */
-	pid_list threads;   /* -t */
-	string_list
-		command; /* its words, where known. Beside the four above it only sets the time */
+	bool all_cpus;	     /* -a */
+	struct cpus cpus;    /* -C */
+	pid_list processes;  /* -p */
+	pid_list threads;    /* -t */
+	string_list command; /* where known. Beside the four above it only sets the time */
 
 	/* Recordings do not keep these. */
 	string_list cgroups; /* --for-each-cgroup: paths or patterns; every group opens in each */

@@ -218,6 +218,15 @@ figures() {
 	[[ $(counts cycles=1000 stalled-cycles-{frontend=200,backend=100} | cause zen1) == frontend* ]]
 }
 
+@test "a program that hardly ran is not blamed on the kernel" {
+	cause() {
+		printf " Performance counter stats for 'app':\n\n 1200000 cycles\n\n%s\n\n%s\n%s\n" \
+			'1.000000000 seconds time elapsed' "$1 seconds user" "$2 seconds sys" |
+			pmustat report --format json - | jq -r .diagnosis.cause
+	}
+	[[ $(cause 0.000000000 0.001400000) == idle && $(cause 0.100000000 0.850000000) == kernel ]]
+}
+
 @test "each core type has its own verdict and commands" {
 	counts armv8_cortex_a{55,76}/{cpu_cycles/=1000,stall_frontend/=100,stall_backend/=600} |
 		topdown cortex-a55+cortex-a76 --td-level 1 |
