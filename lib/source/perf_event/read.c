@@ -31,7 +31,7 @@ void live_note(struct counting *counting, const char *format, ...)
 }
 
 /* An exiting child takes its copy of a group apart bit by bit, and reads fail meanwhile. */
-static ssize_t read_patiently(const struct kernel *kernel, int fd, void *into, size_t size)
+static inline ssize_t read_patiently(const struct kernel *kernel, int fd, void *into, size_t size)
 {
 	ssize_t got = kernel->read(kernel->context, fd, into, size);
 
@@ -44,8 +44,9 @@ static ssize_t read_patiently(const struct kernel *kernel, int fd, void *into, s
 }
 
 /* When its CPU goes offline, each member of a group stops and becomes a group of its own. */
-static void gather_split_group(const struct counting *counting, const struct reading *reading,
-			       const struct open_group *open_group)
+static __attribute__((cold, noinline)) void gather_split_group(const struct counting *counting,
+							       const struct reading *reading,
+							       const struct open_group *open_group)
 {
 	uint64_t words[sizeof(struct group_values) / sizeof(uint64_t) + 1];
 	const struct group_values *alone = (const struct group_values *)words;
