@@ -60,11 +60,14 @@ static void take_formula(struct folded *folded, const struct formula *formula)
 	}
 }
 
-/* Only the resolver knows whether a formula corrects an erratum, and it says so in its remarks. */
-static void take_remark(struct folded *folded, const char *remark)
+static void take_remark(struct folded *folded, const struct metric_variant *variant,
+			const char *remark)
 {
-	string_list *list = strstr(remark, "erratum ") ? &folded->errata : &folded->notes;
+	string_list *list = &folded->notes;
 
+	vector_for_each(of_erratum, &variant->errata)
+		if (text_equal(*of_erratum, remark))
+			list = &folded->errata;
 	vector_push(folded->arena, list, remark);
 }
 
@@ -108,9 +111,9 @@ static const char *fold(struct folded *folded, struct platform *platform, int co
 	if (variant->formula)
 		take_formula(folded, variant->formula);
 	vector_for_each(note, &variant->notes)
-		take_remark(folded, *note);
+		take_remark(folded, variant, *note);
 	if (variant->doubt)
-		take_remark(folded, variant->doubt);
+		take_remark(folded, variant, variant->doubt);
 	return variant->unavailable ? variant->unavailable
 				    : unsupported_input(selection, variant, core_type);
 }

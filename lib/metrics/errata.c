@@ -68,26 +68,33 @@ static void apply_erratum(const struct hearing *hearing, bool affected,
 {
 	const struct catalog_erratum *erratum = &hearing->erratum;
 	struct metric_variant *variant = hearing->variant;
-	struct resolver *resolver = hearing->resolver;
+	struct arena *arena = hearing->resolver->arena;
+	const bool affects_this = hearing->revision_known && affected;
+	const char *remark;
 
 	if (!hearing->revision_known && !findings->agrees)
-		variant->doubt = arena_printf(
-			resolver->arena,
+		remark = arena_printf(
+			arena,
 			"on some revisions %s (erratum %s); give --machine a revision or a CPU id",
 			erratum->description, erratum->name);
-	else if (hearing->revision_known && affected && findings->corrected)
-		resolver_note(resolver, &variant->notes,
-			      arena_printf(resolver->arena, "corrected for erratum %s: %s",
-					   erratum->name, erratum->description));
-	else if (hearing->revision_known && affected)
-		variant->doubt = arena_printf(resolver->arena,
-					      "its formula ignores erratum %s of this revision: %s",
-					      erratum->name, erratum->description);
+	else if (affects_this && findings->corrected)
+		remark = arena_printf(arena, "corrected for erratum %s: %s", erratum->name,
+				      erratum->description);
+	else if (affects_this)
+		remark = arena_printf(arena, "its formula ignores erratum %s of this revision: %s",
+				      erratum->name, erratum->description);
 	else if (findings->misapplied)
-		variant->doubt = arena_printf(
-			resolver->arena,
+		remark = arena_printf(
+			arena,
 			"its formula allows for erratum %s, which this revision does not have",
 			erratum->name);
+	else
+		return;
+	vector_push(arena, &variant->errata, remark);
+	if (affects_this && findings->corrected)
+		resolver_note(hearing->resolver, &variant->notes, remark);
+	else
+		variant->doubt = remark;
 }
 
 static int hear(struct hearing *hearing)

@@ -111,9 +111,12 @@ void metric_add(struct resolver *resolver, const struct found_metrics *found_met
 	first = metric.variants.items;
 	if (alike && first) {
 		first->core_type = NONE;
-		for (size_t i = 1; i < count; i++)
+		for (size_t i = 1; i < count; i++) {
 			vector_for_each(note, &variants[i].notes)
 				resolver_note(resolver, &first->notes, *note);
+			vector_for_each(remark, &variants[i].errata)
+				resolver_note(resolver, &first->errata, *remark);
+		}
 		metric.variants.count = 1;
 	}
 	vector_push(resolver->arena, &resolver->selection->metrics, metric);

@@ -108,6 +108,7 @@ struct metric_variant {
 
 	/* Recordings do not keep these. */
 	string_list missing;	/* the events that saved counts lack, for a requested metric */
+	string_list errata;	/* all that is said of errata, in `notes` or as `doubt` */
 	bool needs_core_pmu;	/* it is unavailable because the machine has none */
 	const char *constraint; /* the catalogue's `MetricConstraint` */
 };
