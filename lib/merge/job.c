@@ -4,7 +4,6 @@
 
 #include "base/notes.h"
 #include "base/text.h"
-#include "read/recording/recording.h"
 #include "read/recording/setup_cache.h"
 
 enum {

@@ -173,7 +173,8 @@ int lines_next(struct lines *lines, struct slice *line, struct pmustat_diag *dia
 	return 1;
 }
 
-void lines_repeat(struct lines *lines)
+int lines_fail_at(const struct lines *lines, uint64_t number, int error, struct pmustat_diag *diag)
 {
-	lines->repeat = true;
+	diag_prefix(diag, "%s, line %" PRIu64, lines->name, number);
+	return error;
 }

@@ -17,12 +17,13 @@ struct lines {
 	size_t limit;	  /* on the bytes of a line */
 	uint64_t number;  /* of the last line given, from 1 */
 	bool terminated;  /* that line had its line break */
+	bool repeat;	  /* set it to have the next call give that line again */
 
 	int fd;
 	uint64_t size, consumed; /* the size is 0 for a pipe */
 	struct buffer text;
 	size_t start;
-	bool at_end, after_cr, repeat;
+	bool at_end, after_cr;
 	struct slice last;
 	bool is_utf16;
 	iconv_t decoder;
@@ -39,5 +40,5 @@ bool lines_begin_with(const struct lines *lines, const char *text);
 /* Gives 1, 0 at the end, or -errno. The line ends in a NUL; the caller may change it in place. */
 int lines_next(struct lines *lines, struct slice *line, struct pmustat_diag *diag);
 
-/* Has the next call give the last line again. */
-void lines_repeat(struct lines *lines);
+/* Puts the file and a line's number before the cause, and gives `error`. */
+int lines_fail_at(const struct lines *lines, uint64_t number, int error, struct pmustat_diag *diag);

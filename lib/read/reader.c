@@ -1,54 +1,35 @@
 #include "read/reader.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "read/perf_stat/reader.h"
-#include "read/recording/recording.h"
+#include "read/formats.h"
 #include "record/schema.h"
+#include <math.h>
 
-/* One of the two readers is in use. */
 struct reader {
 	struct lines lines;
-	struct recording *recording;
-	struct perf_reader *perf;
+	const struct reader_ops *ops;
+	void *state;
 };
 
-static int detect_format(struct reader *reader, const struct reader_options *options,
-			 struct pmustat_diag *diag)
+int reader_open(const char *path, const struct reader_options *options, struct reader **out,
+		struct pmustat_diag *diag)
 {
+	CLEANUP(reader_cleanup) struct reader *reader = heap_new(struct reader);
 	struct lines *lines = &reader->lines;
 	struct slice line;
-	int result;
+	int result = lines_open(lines, path, diag);
 
+	if (result)
+		return result;
 	if (lines_begin_with(lines, "{\"format\":\"" RECORDING_FORMAT))
 		lines->limit = RECORDING_LINE_LIMIT;
 	while ((result = lines_next(lines, &line, diag)) > 0 && !line.length)
 		continue;
 	if (result < 0)
 		return result;
-	if (result)
-		lines_repeat(lines);
-	if (result && is_recording_header(line.text)) {
-		lines->limit = RECORDING_LINE_LIMIT;
-		reader->recording = recording_new(lines, options);
-	} else {
-		reader->perf = perf_reader_new(lines, options);
-	}
-	return 0;
-}
-
-int reader_open(const char *path, const struct reader_options *options, struct reader **out,
-		struct pmustat_diag *diag)
-{
-	CLEANUP(reader_cleanup) struct reader *reader = heap_alloc(1, sizeof(*reader));
-	int error;
-
-	error = lines_open(&reader->lines, path, diag);
-	if (!error)
-		error = detect_format(reader, options, diag);
-	if (error)
-		return error;
+	lines->repeat = result;
+	reader->ops =
+		result && is_recording_header(line.text) ? &recording_reader : &perf_stat_reader;
+	reader->state = reader->ops->open(lines, options);
 	*out = reader;
 	reader = NULL;
 	return 0;
@@ -58,8 +39,8 @@ void reader_close(struct reader *reader)
 {
 	if (!reader)
 		return;
-	recording_free(reader->recording);
-	perf_reader_free(reader->perf);
+	if (reader->state)
+		reader->ops->close(reader->state);
 	lines_close(&reader->lines);
 	heap_free(reader);
 }
@@ -72,24 +53,27 @@ void reader_cleanup(struct reader **reader)
 int reader_next_measurement(struct reader *reader, const struct measurement **measurement,
 			    struct pmustat_diag *diag)
 {
-	return reader->recording ? recording_next_measurement(reader->recording, measurement, diag)
-				 : perf_reader_next_measurement(reader->perf, measurement, diag);
+	struct frame unread;
+	int result;
+
+	while ((result = reader_next_frame(reader, &unread, diag)) > 0)
+		continue;
+	return result ? result : reader->ops->next_measurement(reader->state, measurement, diag);
 }
 
 int reader_next_frame(struct reader *reader, struct frame *frame, struct pmustat_diag *diag)
 {
-	return reader->recording ? recording_next_frame(reader->recording, frame, diag)
-				 : perf_reader_next_frame(reader->perf, frame, diag);
+	return reader->ops->next_frame(reader->state, frame, diag);
 }
 
 bool reader_is_recording(const struct reader *reader)
 {
-	return reader->recording;
+	return reader->ops == &recording_reader;
 }
 
 bool reader_was_cut_off(const struct reader *reader)
 {
-	return reader->recording && recording_was_cut_off(reader->recording);
+	return reader_is_recording(reader) && recording_was_cut_off(reader->state);
 }
 
 double reader_progress(const struct reader *reader)

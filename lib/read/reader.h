@@ -7,7 +7,7 @@
 struct reader;
 
 /*
- * Spares the recordings of one job from compiling the same metrics again. It serves sources that
+ * Spares the recordings of one job from compiling the same metrics again. It serves readers that
  * have the same options and are read one after the other.
  */
 struct setup_cache;
@@ -16,18 +16,16 @@ void setup_cache_free(struct setup_cache *cache); /* accepts NULL */
 
 struct reader_options {
 	struct platform_options platform;
-	struct request
-		request;   /* -M and --topdown; with neither, a recording keeps its own metrics */
-	char decimal_mark; /* '.' or ',' where the user gave it; else 0 */
-	bool machine_wide; /* the user says that perf had -a */
-	bool no_scale;	   /* the user says that perf had --no-scale */
-	bool joins_runs;   /* all runs with the same events are samples of one thing, as on one side
-			      of a comparison */
-	bool advise;	   /* work out what would give more metrics from perf's output */
+	struct request request; /* -M and --topdown; else a recording keeps its metrics */
+	char decimal_mark;	/* '.' or ',' where the user gave it; else 0 */
+	bool machine_wide;	/* the user says that perf had -a */
+	bool no_scale;		/* the user says that perf had --no-scale */
+	bool joins_runs;	/* all runs with the same events are one thing, as for `compare` */
+	bool advise;		/* work out what would give more metrics from perf's output */
 	struct setup_cache *cache; /* may be NULL */
 };
 
-/* "-" is standard input. The options must outlive the source. */
+/* "-" is standard input. The options must outlive the reader. */
 int reader_open(const char *path, const struct reader_options *options, struct reader **out,
 		struct pmustat_diag *diag);
 void reader_close(struct reader *reader); /* accepts NULL */

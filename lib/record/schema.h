@@ -69,6 +69,8 @@ typedef VECTOR(char) any_vector;
 extern const struct schema_field setup_fields[], measurement_fields[], site_fields[],
 	frame_fields[];
 
+bool is_recording_header(const char *line);
+
 /* Appends the members of an object, each after a comma unless it follows a brace. */
 void schema_write(struct buffer *buffer, const struct schema_field *fields, const void *object);
 void schema_write_count(struct buffer *buffer, uint64_t count);

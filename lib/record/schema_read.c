@@ -8,6 +8,11 @@ static int refuse(const char *expected, struct pmustat_diag *diag)
 	return diag_fail(diag, -EINVAL, NULL, "expected %s", expected);
 }
 
+bool is_recording_header(const char *line)
+{
+	return line[strspn(line, " \t")] == '{' && strstr(line, "\"" RECORDING_FORMAT "\"");
+}
+
 bool schema_read_count(const json_t *json, uint64_t *count)
 {
 	if (json_is_string(json))

@@ -70,6 +70,21 @@ unwrapped() { tr -s '\n ' ' '; }
 	[[ $(event instructions) == 200 ]] || has_note 'line 2 of counts'
 }
 
+@test "a line of -j with a damaged count, or with only a metric, is no row of a table" {
+	printf '{"counter-value" : "%s", "event" : "%s", "metric-value" : "3.100", "metric-unit" : "GHz"}\n' \
+		100.000000 instructions 2x0.000000 cycles | read_counts
+	has_note 'line 2 of counts'
+	[[ $(query '[.events[].name, .metrics[].name]') == '["instructions"]' ]]
+	echo '{"metric-value" : "0.12", "metric-unit" : "stalled cycles per insn"}' >>counts
+	[[ $(pmustat report --format json counts) != *metric-value* ]]
+}
+
+@test "a table of -j may have decimal commas, and the program's own JSON is no table" {
+	printf '%s\n' '{"model" : "Xeon at 3 GHz", "threads" : "8"}' \
+		'{"core" : "S0-D0-C0", "aggregate-number" : 2, "insn per cycle" : "1,25", "GHz" : "3,5"}' | read_counts
+	[[ $(query '[.metrics[] | select(.scope == "total").value]') == '[1.25,3.5]' ]]
+}
+
 @test "a label that is not perf's does not turn its time into a count" {
 	printf '1.000000000,%s,1000,,cycles,1000,100.00,,\n' CPU0 '**CPU1**' | read_counts
 	[[ $(query '[.events[].name] | unique') == '["cycles"]' && $(event cycles trust) == suspect ]]

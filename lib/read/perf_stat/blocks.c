@@ -1,6 +1,5 @@
 #include "read/perf_stat/blocks.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/bounds.h"
@@ -17,63 +16,47 @@ void blocks_release(struct blocks *blocks)
 	scanner_release(&blocks->scanner);
 	buffer_release(&blocks->title);
 	buffer_release(&blocks->copy);
-	buffer_release(&blocks->figure_name);
+	arena_free(blocks->arena);
 }
 
-static int fail_at(const struct blocks *blocks, uint64_t line, int error, struct pmustat_diag *diag)
+static const char *look_up(struct blocks *blocks, struct slice name)
 {
-	diag_prefix(diag, "%s, line %" PRIu64, blocks->scanner.lines->name, line);
-	return error;
-}
-
-static int look_up(struct blocks *blocks, struct slice name, const char **out,
-		   struct pmustat_diag *diag)
-{
-	bool doubled_quotes = blocks->scanner.layout == LAYOUT_CSV;
-	struct buffer *copy = &blocks->copy;
+	char *copy = (char *)slice_copy(&blocks->copy, name).text;
 	int index;
 
-	if (name.length > NAME_LIMIT)
-		return diag_fail(diag, -E2BIG, "shorten it", "a name is longer than %d bytes",
-				 NAME_LIMIT);
-	copy->length = 0;
-	for (size_t i = 0; i < name.length; i++) {
-		buffer_putc(copy, name.text[i]);
-		i += doubled_quotes && name.text[i] == '"' && name.text[i + 1] == '"';
-	}
+	/* -x may have doubled the quotes. */
+	for (char *at = copy; blocks->scanner.layout == LAYOUT_CSV && (at = strchr(at, '"')); at++)
+		if (at[1] == '"')
+			memmove(at, at + 1, strlen(at));
 	blocks->names.exact_case = true;
-	index = names_find(&blocks->names, buffer_text(copy));
-	if (index != NONE) {
-		*out = blocks->texts.items[index];
-		return 0;
+	index = names_find(&blocks->names, copy);
+	if (index == NONE) {
+		index = (int)blocks->texts.count;
+		vector_push(blocks->arena, &blocks->texts, arena_strdup(blocks->arena, copy));
+		names_put(blocks->arena, &blocks->names, blocks->texts.items[index], index);
 	}
-	if (blocks->texts.count == NAMES_LIMIT)
-		return diag_fail(diag, -E2BIG, "split the file", "there are more than %d names",
-				 NAMES_LIMIT);
-	*out = arena_strdup(blocks->arena, buffer_text(copy));
-	names_put(blocks->arena, &blocks->names, *out, (int)blocks->texts.count);
-	vector_push(blocks->arena, &blocks->texts, *out);
-	return 0;
+	return blocks->texts.items[index];
 }
 
-/* *out holds a guess: the name that stood here in the last block. */
-static inline int intern(struct blocks *blocks, struct slice name, const char **out,
-			 struct pmustat_diag *diag)
+/* The guess is the name that stood here in the last block. */
+static inline const char *shared_name(struct blocks *blocks, struct slice name, const char *guess)
 {
-	if (!name.length) {
-		*out = NULL;
-		return 0;
-	}
-	if (*out && !strncmp(*out, name.text, name.length) && !(*out)[name.length])
-		return 0;
-	return look_up(blocks, name, out, diag);
+	if (!name.length)
+		return NULL;
+	if (guess && !strncmp(guess, name.text, name.length) && !guess[name.length])
+		return guess;
+	return look_up(blocks, name);
 }
 
 static int add_row(struct blocks *blocks, const struct line *line, struct pmustat_diag *diag)
 {
 	size_t index = blocks->rows.count;
 	struct printed_row *row;
-	int error;
+
+	if (line->event.length > NAME_LIMIT || line->unit.length > NAME_LIMIT ||
+	    line->scope.length > NAME_LIMIT || line->cgroup.length > NAME_LIMIT)
+		return diag_fail(diag, -E2BIG, "shorten it", "a name is longer than %d bytes",
+				 NAME_LIMIT);
 
 	if (index == ROW_LIMIT)
 		return diag_fail(diag, -E2BIG, "split the file",
@@ -95,34 +78,51 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 	row->doubt = line->value.doubt;
 	row->has_fraction = line->value.has_fraction;
 	row->rounded = line->value.rounded;
-	error = intern(blocks, line->event, &row->event, diag);
-	if (!error)
-		error = intern(blocks, line->unit, &row->unit, diag);
-	if (!error)
-		error = intern(blocks, line->scope, &row->scope, diag);
-	return error ? error : intern(blocks, line->cgroup, &row->cgroup, diag);
+	row->event = shared_name(blocks, line->event, row->event);
+	row->unit = shared_name(blocks, line->unit, row->unit);
+	row->scope = shared_name(blocks, line->scope, row->scope);
+	row->cgroup = shared_name(blocks, line->cgroup, row->cgroup);
+	if (blocks->texts.count > NAMES_LIMIT)
+		return diag_fail(diag, -E2BIG, "split the file", "there are more than %d names",
+				 NAMES_LIMIT);
+	return 0;
 }
 
-/* Before its count, so that the lines which follow still go on with that. */
-static int add_figure_beside(struct blocks *blocks, const struct line *count,
-			     struct pmustat_diag *diag)
+/* A figure that hides a count comes first, so that the lines which follow go on with the count. */
+static int add_count(struct blocks *blocks, const struct line *line, struct pmustat_diag *diag)
 {
-	const char *slash = memchr(count->event.text, '/', count->event.length);
-	struct line figure = *count;
+	int error = 0;
 
-	return line_from_figure(&figure,
-				slice_between(count->event.text, slash ? slash : count->event.text),
-				&blocks->figure_name)
-		       ? add_row(blocks, &figure, diag)
-		       : 0;
+	if (!blocks->rows.count) {
+		blocks->block.time_ns = line->time_ns;
+		blocks->block.summary = line->summary;
+		blocks->block.breakdown = line->scope_kind;
+	}
+	blocks->sure = line->certain || (blocks->rows.count && blocks->sure);
+	if (line->figure.step && figure_hides_a_count(line)) {
+		const char *name = line->event.text, *slash = memchr(name, '/', line->event.length);
+		struct line figure = *line;
+
+		line_from_figure(&figure, slice_between(name, slash ? slash : name),
+				 &blocks->scanner.figure_name);
+		error = add_row(blocks, &figure, diag);
+	}
+	return error ? error : add_row(blocks, line, diag);
 }
 
-static bool belongs(const struct printed_block *block, const struct line *line)
+static bool opens_run(const struct line *line)
 {
-	if (line->time_ns != block->time_ns || line->summary != block->summary ||
-	    block->elapsed_ns != TIME_UNKNOWN)
-		return false;
-	return line->scope_kind == block->breakdown || slice_is(line->event, "duration_time");
+	return line->kind == LINE_TITLE || line->kind == LINE_STARTED;
+}
+
+/* Whether the line belongs to the block after this one, which has rows. */
+static bool ends_block(const struct printed_block *block, const struct line *line)
+{
+	if (line->kind != LINE_COUNT)
+		return opens_run(line);
+	return line->time_ns != block->time_ns || line->summary != block->summary ||
+	       block->elapsed_ns != TIME_UNKNOWN ||
+	       (line->scope_kind != block->breakdown && !slice_is(line->event, "duration_time"));
 }
 
 static void take_continuation(struct blocks *blocks, const struct line *line)
@@ -136,21 +136,6 @@ static void take_continuation(struct blocks *blocks, const struct line *line)
 		row->spread = line->spread;
 }
 
-/* A title or "# started on". */
-static void open_run(struct blocks *blocks, enum line_kind kind, const struct line *line)
-{
-	struct printed_block *block = &blocks->block;
-
-	block->starts_run |= kind == LINE_STARTED;
-	block->title = NULL;
-	if (kind == LINE_STARTED)
-		return;
-	blocks->title.length = 0;
-	buffer_append(&blocks->title, line->event.text, line->event.length);
-	block->title = buffer_text(&blocks->title);
-	block->repeats = line->repeats;
-}
-
 /* Nothing marks the end of a run in -x and -j output that was appended to one file. */
 static bool may_hold_runs(const struct printed_block *block)
 {
@@ -158,12 +143,11 @@ static bool may_hold_runs(const struct printed_block *block)
 }
 
 /* What only looked like counts was the program's output, if perf's own unmistakably follows. */
-static void drop_lookalikes(struct blocks *blocks, enum line_kind kind, const struct line *line)
+static void drop_lookalikes(struct blocks *blocks, const struct line *line)
 {
-	bool unmistakable =
-		kind == LINE_TITLE || kind == LINE_STARTED ||
-		(kind == LINE_COUNT && (line->time_ns != TIME_UNKNOWN ||
-					(line->certain && line->run_ns != TIME_UNKNOWN)));
+	bool unmistakable = opens_run(line) || (line->kind == LINE_COUNT &&
+						(line->time_ns != TIME_UNKNOWN ||
+						 (line->certain && line->run_ns != TIME_UNKNOWN)));
 
 	if (!unmistakable || !blocks->rows.count || !may_hold_runs(&blocks->block))
 		return;
@@ -173,56 +157,39 @@ static void drop_lookalikes(struct blocks *blocks, enum line_kind kind, const st
 }
 
 /* perf stat --null prints only times, and the elapsed one then stands as the run's one count. */
-static int add_elapsed_row(struct blocks *blocks, const struct line *elapsed,
-			   struct pmustat_diag *diag)
+static int add_elapsed_row(struct blocks *blocks, uint64_t elapsed_ns, struct pmustat_diag *diag)
 {
-	static const char event[] = "duration_time", unit[] = "ns";
 	struct line line;
 
 	line_reset(&line);
-	line.event = (struct slice){ event, sizeof(event) - 1 };
-	line.unit = (struct slice){ unit, sizeof(unit) - 1 };
-	line.value = (struct number){ .value = (double)elapsed->time_ns };
+	line.event = (struct slice){ "duration_time", strlen("duration_time") };
+	line.unit = (struct slice){ "ns", strlen("ns") };
+	line.value.value = (double)elapsed_ns;
 	line.status = STATUS_COUNTED;
-	return add_row(blocks, &line, diag);
+	line.certain = true;
+	return add_count(blocks, &line, diag);
 }
 
-/* Gives 1 where the line belongs to the next block. */
-static int take_line(struct blocks *blocks, enum line_kind kind, const struct line *line,
-		     struct pmustat_diag *diag)
+static int take_line(struct blocks *blocks, const struct line *line, struct pmustat_diag *diag)
 {
 	struct printed_block *block = &blocks->block;
-	bool has_rows = blocks->rows.count;
-	int error;
+	const enum line_kind kind = line->kind;
+	int error = 0;
 
-	if (kind == LINE_COUNT) {
-		if (has_rows && !belongs(block, line))
-			return 1;
-		if (!has_rows) {
-			block->time_ns = line->time_ns;
-			block->summary = line->summary;
-			block->breakdown = line->scope_kind;
-		}
-		blocks->sure = line->certain || (has_rows && blocks->sure);
-		error = line->figure.step && figure_hides_a_count(line)
-				? add_figure_beside(blocks, line, diag)
-				: 0;
-		return error ? error : add_row(blocks, line, diag);
+	if (kind == LINE_COUNT)
+		return add_count(blocks, line, diag);
+	if (kind == LINE_STARTED) {
+		block->starts_run = true;
+		block->title = NULL;
 	}
-	if (kind == LINE_TITLE || kind == LINE_STARTED) {
-		if (!has_rows)
-			open_run(blocks, kind, line);
-		return has_rows;
+	if (kind == LINE_TITLE) {
+		block->title = slice_copy(&blocks->title, line->event).text;
+		block->repeats = line->repeats;
 	}
-	if (!has_rows && kind == LINE_ELAPSED && block->title && !blocks->scanner.skipped) {
-		error = add_elapsed_row(blocks, line, diag);
-
-		if (error)
-			return error;
-		has_rows = blocks->sure = true;
-	}
-	if (!has_rows || block->time_ns != TIME_UNKNOWN)
-		return 0;
+	if (kind == LINE_ELAPSED && !blocks->rows.count && block->title && !blocks->scanner.skipped)
+		error = add_elapsed_row(blocks, line->time_ns, diag);
+	if (!blocks->rows.count || block->time_ns != TIME_UNKNOWN)
+		return error;
 	if (kind == LINE_ELAPSED && block->elapsed_ns == TIME_UNKNOWN) {
 		block->elapsed_ns = line->time_ns;
 		block->elapsed_spread = isnan(line->spread) ? 0 : line->spread;
@@ -231,40 +198,37 @@ static int take_line(struct blocks *blocks, enum line_kind kind, const struct li
 		block->user_ns = line->time_ns;
 	if (kind == LINE_SYSTEM && block->system_ns == TIME_UNKNOWN)
 		block->system_ns = line->time_ns;
-	return 0;
+	return error;
 }
 
+/* Gives 1 where it has only paused to look for runs, 0 where no more rows will join, or -errno. */
 static int gather(struct blocks *blocks, struct pmustat_diag *diag)
 {
+	struct scanner *scanner = &blocks->scanner;
+	const struct line *line = &scanner->line;
 	bool continues = false;
+	int result;
 
-	for (;;) {
-		size_t count = blocks->rows.count;
-		enum line_kind kind;
-		struct line line;
-		int result = scanner_next(&blocks->scanner, &kind, &line, diag);
+	while ((result = scanner_next(scanner, diag)) > 0) {
+		size_t count = blocks->rows.count + 1;
 
-		if (result <= 0) {
-			blocks->closed = true;
-			return result;
-		}
-		if (kind == LINE_CONTINUATION && continues)
-			take_continuation(blocks, &line);
-		continues = kind == LINE_COUNT || (continues && kind == LINE_CONTINUATION);
+		if (line->kind == LINE_CONTINUATION && continues)
+			take_continuation(blocks, line);
+		else
+			continues = line->kind == LINE_COUNT;
 		if (!blocks->sure)
-			drop_lookalikes(blocks, kind, &line);
-		result = take_line(blocks, kind, &line, diag);
-		if (result < 0)
-			return fail_at(blocks, blocks->scanner.lines->number, result, diag);
-		if (result) {
-			scanner_hold(&blocks->scanner, kind, &line);
-			blocks->closed = true;
+			drop_lookalikes(blocks, line);
+		scanner->is_held = blocks->rows.count && ends_block(&blocks->block, line);
+		if (scanner->is_held)
 			return 0;
-		}
-		if (kind == LINE_COUNT && ++count >= FIRST_LOOK && !(count & (count - 1)) &&
+		result = take_line(blocks, line, diag);
+		if (result)
+			return lines_fail_at(scanner->lines, scanner->lines->number, result, diag);
+		if (line->kind == LINE_COUNT && count >= FIRST_LOOK && !(count & (count - 1)) &&
 		    may_hold_runs(&blocks->block))
-			return 0;
+			return 1;
 	}
+	return result;
 }
 
 static bool same_names(const struct printed_row *left, const struct printed_row *right)
@@ -330,11 +294,11 @@ static int resolve_doubt(const struct blocks *blocks, struct printed_row *row,
 	if (!mark)
 		mark = blocks->scanner.mark;
 	if (!mark) {
-		diag_set(diag, NULL, "%d%c%03d %s is ambiguous: it may be %.0f, or just over %d",
+		diag_set(diag, "say which with --decimal-mark '.' or --decimal-mark ','",
+			 "%d%c%03d %s is ambiguous: it may be %.0f, or just over %d",
 			 (int)row->value / 1000, doubt, (int)row->value % 1000, row->event,
 			 row->value, (int)row->value / 1000);
-		diag_remedy(diag, "say which with --decimal-mark '.' or --decimal-mark ','");
-		return fail_at(blocks, row->line_number, -EINVAL, diag);
+		return lines_fail_at(blocks->scanner.lines, row->line_number, -EINVAL, diag);
 	}
 	row->doubt = 0;
 	row->has_fraction = mark == doubt;
@@ -347,10 +311,9 @@ static int resolve_doubt(const struct blocks *blocks, struct printed_row *row,
 static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 {
 	size_t left = blocks->rows.count - blocks->given;
-	int error;
+	int result;
 
-	if (blocks->rows.count > blocks->known_rows)
-		blocks->known_rows = blocks->rows.count;
+	blocks->known_rows = MAX(blocks->known_rows, blocks->rows.count);
 	if (left)
 		memmove(blocks->rows.items, blocks->rows.items + blocks->given,
 			left * sizeof(struct printed_row));
@@ -362,38 +325,34 @@ static int fill(struct blocks *blocks, struct pmustat_diag *diag)
 							.repeats = 1 };
 	blocks->rows.count = left;
 	blocks->given = blocks->period = 0;
-	blocks->closed = false;
 	do {
-		error = gather(blocks, diag);
-		if (!error && blocks->rows.count && may_hold_runs(&blocks->block))
+		result = gather(blocks, diag);
+		if (result < 0)
+			return result;
+		if (blocks->rows.count && may_hold_runs(&blocks->block))
 			find_period(blocks);
-	} while (!error && !blocks->closed && !blocks->period);
-	blocks->ready = blocks->rows.count;
-	if (!blocks->closed && blocks->period)
-		blocks->ready -= blocks->ready % blocks->period;
-	for (size_t i = 0; !error && i < blocks->ready; i++)
+	} while (result && !blocks->period);
+	blocks->ready = blocks->rows.count - (result ? blocks->rows.count % blocks->period : 0);
+	result = 0;
+	for (size_t i = 0; !result && i < blocks->ready; i++)
 		if (blocks->rows.items[i].doubt)
-			error = resolve_doubt(blocks, &blocks->rows.items[i], diag);
-	return error;
+			result = resolve_doubt(blocks, &blocks->rows.items[i], diag);
+	return result;
 }
 
-int blocks_next(struct blocks *blocks, const struct printed_block **block,
-		struct pmustat_diag *diag)
+int blocks_next(struct blocks *blocks, struct pmustat_diag *diag)
 {
 	int error = blocks->given == blocks->ready ? fill(blocks, diag) : 0;
 	size_t count = blocks->ready - blocks->given;
-	const struct printed_row *rows;
-
+	blocks->block.row_count = 0;
 	if (error || !count)
 		return error;
-	rows = blocks->rows.items + blocks->given;
+	blocks->block.rows = blocks->rows.items + blocks->given;
 	if (blocks->period)
-		count = count < blocks->period ? count : blocks->period;
+		count = MIN(count, blocks->period);
 	else if (may_hold_runs(&blocks->block))
-		count = run_length(rows, count);
-	blocks->block.rows = rows;
+		count = run_length(blocks->block.rows, count);
 	blocks->block.row_count = count;
 	blocks->given += count;
-	*block = &blocks->block;
-	return 1;
+	return 0;
 }

@@ -1,6 +1,7 @@
 /* Gathers perf's counts into blocks: one interval, or one run. */
 #pragma once
 
+#include "base/names.h"
 #include "read/perf_stat/scanner.h"
 
 /* One count. Equal names are one pointer, and an absent name is NULL. */
@@ -39,19 +40,17 @@ struct blocks {
 
 	struct names names;
 	string_list texts; /* by their indices in `names` */
-	struct buffer title, copy, figure_name;
+	struct buffer title, copy;
 	VECTOR(struct printed_row) rows;
 	VECTOR(uint32_t) borders;
 	size_t given, ready; /* of the rows: those handed out, and those in whole runs */
 	size_t period;	     /* the rows of each run, where they repeat; else 0 */
 	size_t known_rows; /* that an earlier block left, whose names the next is likely to have */
 	bool sure;	   /* some row is certainly perf's */
-	bool closed;	   /* no more rows will join these */
 	struct printed_block block;
 };
 
 void blocks_release(struct blocks *blocks);
 
-/* Gives 1, 0 at the end, or -errno. The block lasts until the next call. */
-int blocks_next(struct blocks *blocks, const struct printed_block **block,
-		struct pmustat_diag *diag);
+/* Fills `block`, which has no rows at the end of the file. Gives 0 or -errno. */
+int blocks_next(struct blocks *blocks, struct pmustat_diag *diag);

@@ -12,11 +12,6 @@ struct coverage {
 	bool has_times;
 };
 
-static const struct printed_event *listing_of(const struct import *import, int row)
-{
-	return &import->listings.items[import->places.items[row].listing];
-}
-
 /* Old versions print the clocks in milliseconds with no unit, and some new ones in nanoseconds. */
 double row_clock_ns(const struct printed_row *row)
 {
@@ -26,15 +21,15 @@ double row_clock_ns(const struct printed_row *row)
 	return in_ms ? round(row->value * 1e6) : row->value;
 }
 
-static struct count count_of(const struct import *import, const struct printed_block *block,
-			     int index)
+static struct count count_of(const struct import *import, int index)
 {
 	const struct printed_event *listing = listing_of(import, index);
-	const struct printed_row *row = &block->rows[index];
+	const struct row_place *place = &import->places.items[index];
+	const struct printed_row *row = &import->block->rows[index];
 	double scale = import->selection.events.items[listing->event].scale;
 	struct count count = {
 		.member = (uint32_t)listing->member,
-		.site = (uint32_t)import->places.items[index].site,
+		.site = (uint32_t)place->site,
 		.flags = COUNT_ESTIMATE | COUNT_NO_RAW | COUNT_NO_TIMES,
 		.estimate = listing->is_clock ? row_clock_ns(row) : row->value / scale,
 		.share = row->share,
@@ -47,7 +42,7 @@ static struct count count_of(const struct import *import, const struct printed_b
 		count.flags &= ~(uint32_t)COUNT_NO_TIMES;
 		count.enabled_ns = count.running_ns = row->run_ns;
 	}
-	if (import->is_unscaled && row->share > 0 && !listing->may_be_away && !row->is_figure)
+	if (import->options->no_scale && row->share > 0 && !listing->may_be_away && !row->is_figure)
 		count.estimate /= row->share;
 	if (row->share == 1 && !row->rounded && !row->is_figure && count.estimate < 0x1p53 &&
 	    (listing->is_clock || (scale == 1 && !row->unit))) {
@@ -60,8 +55,7 @@ static struct count count_of(const struct import *import, const struct printed_b
 		count.flags |= COUNT_ROUNDED;
 	if (import->shows_last_run && !row->is_figure)
 		count.flags |= COUNT_LAST_RUN;
-	else if (import->places.items[index].is_accused &&
-		 !import->places.items[index].is_vouched_for)
+	else if (place->is_accused && !place->is_vouched_for)
 		count.flags |= COUNT_CONTRADICTED;
 	/* With -I, perf's spread mixes the intervals of all the runs so far. */
 	if (!isnan(row->spread) && !import->shows_last_run && !import->measurement.has_intervals) {
@@ -71,13 +65,12 @@ static struct count count_of(const struct import *import, const struct printed_b
 	return count;
 }
 
-static struct coverage cover(const struct import *import, const struct printed_block *block,
-			     int first)
+static struct coverage cover(const struct import *import, int first)
 {
 	struct coverage coverage = { .has_times = true };
 
 	for (int i = first; i != NONE; i = import->places.items[i].next_part) {
-		const struct printed_row *row = &block->rows[i];
+		const struct printed_row *row = &import->block->rows[i];
 
 		coverage.parts += row->status != STATUS_NOT_SUPPORTED;
 		if (row->status != STATUS_COUNTED)
@@ -108,17 +101,17 @@ static double type_share(const struct printed_row *row, const struct coverage *c
 }
 
 /* Where one core type's counts ran all the time and no other's ran, the task never left it. */
-static bool stayed_on_one_type(struct import *import, const struct printed_block *block)
+static bool stayed_on_one_type(struct import *import)
 {
 	int home = NONE;
 
-	for (int i = 0; i < (int)block->row_count; i++) {
+	for (int i = 0; i < (int)import->block->row_count; i++) {
 		int pmu = listing_of(import, i)->core_pmu;
 
-		if (pmu == NONE || block->rows[i].status != STATUS_COUNTED ||
-		    block->rows[i].is_figure)
+		if (pmu == NONE || import->block->rows[i].status != STATUS_COUNTED ||
+		    import->block->rows[i].is_figure)
 			continue;
-		if (block->rows[i].share < 1 || (home != NONE && home != pmu))
+		if (import->block->rows[i].share < 1 || (home != NONE && home != pmu))
 			return false;
 		home = pmu;
 	}
@@ -130,17 +123,19 @@ static bool stayed_on_one_type(struct import *import, const struct printed_block
 }
 
 /* The total that ran longest knows best how the time was split. Gives its shares' sum, or 0. */
-static double split_time(struct import *import, const struct printed_block *block)
+static double split_time(struct import *import)
 {
 	struct coverage best = { 0 };
 	int first = NONE;
 
-	for (int i = 0; import->measurement.sites.count == 1 && i < (int)block->row_count; i++) {
+	if (import->measurement.sites.count != 1)
+		return 0;
+	for (int i = 0; i < (int)import->block->row_count; i++) {
 		struct coverage coverage;
 
 		if (!import->places.items[i].first_part || listing_of(import, i)->core_pmu == NONE)
 			continue;
-		coverage = cover(import, block, i);
+		coverage = cover(import, i);
 		if (is_complete(import, &coverage) &&
 		    (first == NONE || coverage.shares > best.shares)) {
 			best = coverage;
@@ -154,17 +149,16 @@ static double split_time(struct import *import, const struct printed_block *bloc
 
 		if (pmu == NONE)
 			continue;
-		import->type_shares[pmu] = type_share(&block->rows[i], &best);
+		import->type_shares[pmu] = type_share(&import->block->rows[i], &best);
 		import->core_type_ns[import->core_types[pmu]] =
 			(uint64_t)(import->type_shares[pmu] * time);
 	}
 	if (first == NONE)
-		return import->measurement.sites.count == 1 && stayed_on_one_type(import, block);
+		return stayed_on_one_type(import);
 	return fmax(best.shares, SHARE_STEP);
 }
 
-/* `on_type` is the share of the time on the count's core type; `ran` is how much of that it ran.
- */
+/* `on_type` is the share of the time on the count's core type, and it ran for `ran` of that. */
 static void undo_scaling(struct count *count, double on_type, double ran, double step)
 {
 	if (count->flags & COUNT_NOT_SUPPORTED)
@@ -185,22 +179,22 @@ static void undo_scaling(struct count *count, double on_type, double ran, double
 }
 
 /* With no event on every core type, the time on one is at least that of its longest count. */
-static void undo_by_longest(const struct import *import, const struct printed_block *block,
-			    int index, double step, struct count *count)
+static void undo_by_longest(const struct import *import, int index, double step,
+			    struct count *count)
 {
 	int pmu = listing_of(import, index)->core_pmu;
-	double own = block->rows[index].share, longest = own;
+	double own = import->block->rows[index].share, longest = own;
 
-	for (int i = 0; import->measurement.sites.count == 1 && i < (int)block->row_count; i++)
+	for (int i = 0; import->measurement.sites.count == 1 && i < (int)import->block->row_count;
+	     i++)
 		if (listing_of(import, i)->core_pmu == pmu &&
-		    block->rows[i].status == STATUS_COUNTED)
-			longest = fmax(longest, block->rows[i].share);
+		    import->block->rows[i].status == STATUS_COUNTED)
+			longest = fmax(longest, import->block->rows[i].share);
 	if (longest > 0 && longest < 1)
 		undo_scaling(count, longest, own / longest, step);
 }
 
-/* With --no-scale, a part is what ran. It is scaled only for time that no core type accounts for.
- */
+/* With --no-scale, a part is what ran. It is scaled only for time on no core type's counter. */
 static void keep_unscaled(struct count *count, const struct coverage *coverage, double step)
 {
 	if (count->flags & (COUNT_NOT_COUNTED | COUNT_NOT_SUPPORTED)) {
@@ -212,10 +206,10 @@ static void keep_unscaled(struct count *count, const struct coverage *coverage, 
 	count->estimate /= count->share > 0 ? count->share : 1;
 }
 
-static struct count *add_total(const struct import *import, const struct printed_block *block,
-			       int first, double best_shares, struct count *count)
+static struct count *add_total(const struct import *import, int first, double best_shares,
+			       struct count *count)
 {
-	struct coverage coverage = cover(import, block, first);
+	struct coverage coverage = cover(import, first);
 	double step = coverage.has_times ? SHARE_STEP : SHARE_STEP / 10;
 	double slack = step * (double)coverage.parts;
 
@@ -225,24 +219,24 @@ static struct count *add_total(const struct import *import, const struct printed
 
 	for (int i = first; i != NONE; i = import->places.items[i].next_part) {
 		const struct printed_event *listing = listing_of(import, i);
-		const struct printed_row *row = &block->rows[i];
+		const struct printed_row *row = &import->block->rows[i];
 		int pmu = import->follows_tasks ? listing->core_pmu : NONE;
 
 		if (listing->total_member == NONE)
 			continue;
-		*count = count_of(import, block, i);
+		*count = count_of(import, i);
 		count->member = (uint32_t)listing->total_member;
-		if (pmu != NONE && import->is_unscaled && is_complete(import, &coverage))
+		if (pmu != NONE && import->options->no_scale && is_complete(import, &coverage))
 			keep_unscaled(count, &coverage, slack);
-		else if (pmu != NONE && (import->is_unscaled || import->lacks_shares))
+		else if (pmu != NONE && (import->options->no_scale || import->lacks_shares))
 			count->flags |= COUNT_UNSCALED;
 		else if (pmu != NONE && own_split)
 			undo_scaling(count, type_share(row, &coverage), coverage.shares, slack);
 		else if (pmu != NONE && best_shares > 0)
 			undo_scaling(count, import->type_shares[pmu],
 				     row->share / fmax(import->type_shares[pmu], 1e-9), 2 * step);
-		else if (pmu != NONE && import_is_mixed(import) && row->status == STATUS_COUNTED)
-			undo_by_longest(import, block, i, 2 * step, count);
+		else if (pmu != NONE && row->status == STATUS_COUNTED)
+			undo_by_longest(import, i, 2 * step, count);
 		count++;
 	}
 	return count;
@@ -268,35 +262,35 @@ static void take_time(const struct event *event, const struct printed_row *row, 
 		*time = (uint64_t)round(ns);
 }
 
-void import_counts(struct import *import, const struct printed_block *block, struct frame *frame)
+void import_counts(struct import *import, struct frame *frame)
 {
 	double best_shares =
-		import_is_mixed(import) && import->follows_tasks ? split_time(import, block) : 0;
-	size_t most = 2 * block->row_count + import->gaps.count;
+		import_is_mixed(import) && import->follows_tasks ? split_time(import) : 0;
+	size_t most = 2 * import->block->row_count + import->gaps.count;
 	struct count *count;
 
 	if (import->count_capacity < most) {
 		import->count_capacity = most + most / 2;
 		import->counts = arena_array(import->arena, struct count, import->count_capacity);
 	}
-	import_check_figures(import, block);
+	import_check_figures(import);
 	count = import->counts;
-	for (int i = 0; i < (int)block->row_count; i++) {
+	for (int i = 0; i < (int)import->block->row_count; i++) {
 		const struct row_place *place = &import->places.items[i];
-		struct printed_event *listing = &import->listings.items[place->listing];
+		const struct printed_row *row = &import->block->rows[i];
+		struct printed_event *listing = listing_of(import, i);
 
-		listing->run_sum += block->rows[i].value;
+		listing->run_sum += row->value;
 		if (listing->member == NONE)
-			take_time(&import->selection.events.items[listing->event], &block->rows[i],
-				  frame);
-		else if (best_shares > 0 && stayed_away(import, listing, &block->rows[i]))
+			take_time(&import->selection.events.items[listing->event], row, frame);
+		else if (best_shares > 0 && stayed_away(import, listing, row))
 			*count++ = (struct count){ (uint32_t)listing->member, (uint32_t)place->site,
 						   .flags = COUNT_NOT_COUNTED | COUNT_NO_RAW,
 						   .share = 1 };
 		else
-			*count++ = count_of(import, block, i);
+			*count++ = count_of(import, i);
 		if (place->first_part)
-			count = add_total(import, block, i, best_shares, count);
+			count = add_total(import, i, best_shares, count);
 	}
 	vector_for_each(gap, &import->gaps)
 		*count++ = *gap;

@@ -5,7 +5,6 @@
  */
 #include <math.h>
 
-#include "base/text.h"
 #include "read/perf_stat/line.h"
 
 enum {
@@ -81,8 +80,8 @@ static bool is_whole(struct slice field)
 
 static bool is_figure(struct slice field)
 {
-	if (!field.length || !is_digit(field.text[0]))
-		return field.length > 5 && field.text[0] == '<' && *(slice_end(field) - 1) == '>';
+	if (!is_digit(slice_first(field)))
+		return field.length > 5 && field.text[0] == '<' && slice_last(field) == '>';
 	for (size_t i = 1; i < field.length; i++)
 		if (!is_digit(field.text[i]) && field.text[i] != '.')
 			return number_length(field) == field.length;
@@ -91,7 +90,7 @@ static bool is_figure(struct slice field)
 
 static bool is_percent(struct slice field)
 {
-	return field.length > 1 && *(slice_end(field) - 1) == '%' && is_digit(field.text[0]);
+	return slice_last(field) == '%' && is_digit(field.text[0]);
 }
 
 /* The field after the count: the first that follows a figure and is neither one nor a label. */
@@ -113,23 +112,23 @@ static size_t find_unit(const struct csv_fields *fields)
 /* "100,00" cut in two, and not a share of 100 before a two-digit metric and its unit. */
 static bool is_broken_share(const struct csv_fields *fields, size_t at)
 {
-	return fields->commas && is_whole(fields->at[at]) && is_whole(fields->at[at + 1]) &&
-	       fields->at[at + 1].length == 2 &&
-	       (!fields->at[at + 2].length || is_digit(fields->at[at + 2].text[0]) ||
-		fields->at[at + 2].text[0] == '-');
+	const struct slice *field = &fields->at[at];
+	const char next = slice_first(field[2]);
+
+	return fields->commas && is_whole(field[0]) && is_whole(field[1]) && field[1].length == 2 &&
+	       (!next || is_digit(next) || next == '-');
 }
 
 /* The fields of a spread at `at`: 0, 1, or 2 where a decimal comma broke it. */
 static size_t take_spread(struct csv_fields *fields, size_t at, struct line *line)
 {
-	size_t count = is_percent(fields->at[at]);
+	const struct slice *field = &fields->at[at];
+	size_t count = is_percent(field[0]);
 
-	if (slice_is(fields->at[at], "nan%") || slice_is(fields->at[at], "-nan%"))
+	if (slice_is(field[0], "nan%") || slice_is(field[0], "-nan%"))
 		return 1;
-	if (fields->commas && is_whole(fields->at[at]) && fields->at[at].length <= 3 &&
-	    is_percent(fields->at[at + 1]) &&
-	    is_whole((struct slice){ fields->at[at + 1].text, 2 }) &&
-	    fields->at[at + 1].length == 3)
+	if (fields->commas && is_whole(field[0]) && field[0].length <= 3 && field[1].length == 3 &&
+	    is_percent(field[1]) && is_digit(field[1].text[1]))
 		count = 2;
 	if (!count || !line_take_spread(line, join(fields, at, at + count - 1)))
 		return 0;
@@ -153,8 +152,7 @@ static bool take_times(struct csv_fields *fields, size_t at, struct line *line)
 	fields->broken |= broken;
 	line->run_ns = run.rounded ? TIME_UNKNOWN : (uint64_t)run.value;
 	line->certain = true;
-	if (isnan(line->spread) && at + 2 + broken < fields->count &&
-	    is_percent(fields->at[at + 2 + broken]))
+	if (isnan(line->spread) && is_percent(fields->at[at + 2 + broken]))
 		line_take_spread(line, fields->at[at + 2 + broken]);
 	else if (!fields->broken && !is_digit(*fields->at[at + 3].text))
 		line_take_figure(line, fields->at[at + 2], fields->at[at + 3]);
@@ -192,9 +190,8 @@ static bool take_event(const struct csv_fields *fields, size_t first, size_t end
 	bool separator_in_names = !fields->separator[1] && strchr(":-_./=", fields->separator[0]);
 	size_t last = first;
 
-	while (last + 1 < end &&
-	       (separator_in_names || has_open_slash(join(fields, first, last)) ||
-		(fields->at[last + 1].length && fields->at[last + 1].text[0] == '[')))
+	while (last + 1 < end && (separator_in_names || has_open_slash(join(fields, first, last)) ||
+				  slice_first(fields->at[last + 1]) == '['))
 		last++;
 	line->event = join(fields, first, last);
 	/* Where the count is no number, the field before it passes for one, and the names shift. */
@@ -230,7 +227,6 @@ static bool take_head(const struct csv_fields *fields, const struct csv_dialect 
 		      size_t unit, struct line *line)
 {
 	size_t at = 0, figure;
-	struct number cpus;
 
 	if (starts_with_time(fields, dialect, unit, line)) {
 		if (!number_parse_seconds(fields->at[at++], &line->time_ns))
@@ -247,11 +243,9 @@ static bool take_head(const struct csv_fields *fields, const struct csv_dialect 
 		if (!line->scope_kind)
 			return false;
 	}
-	if (label_has_cpu_count(line->scope_kind) && figure + 1 < unit) {
-		if (!number_parse(fields->at[figure++], &cpus) || cpus.value > UINT16_MAX + 1)
-			return false;
-		line->cpu_count = (unsigned)cpus.value;
-	}
+	if (label_has_cpu_count(line->scope_kind) && figure + 1 < unit &&
+	    !line_take_cpu_count(line, fields->at[figure++]))
+		return false;
 	return (figure + 1 == unit || fields->commas) &&
 	       line_take_value(line, join(fields, figure, unit - 1));
 }
@@ -309,11 +303,10 @@ static enum line_kind try_separator(struct slice text, struct slice separator, b
 		return LINE_OTHER;
 	memcpy(copy, separator.text, separator.length);
 	kind = parse_with(text, copy, dialect, line);
-	if (kind == LINE_COUNT && !line->certain && !usual)
-		return LINE_OTHER;
-	if (kind == LINE_COUNT && line->certain)
-		memcpy(dialect->separator, copy, sizeof(copy));
-	return kind == LINE_DAMAGED && !usual ? LINE_OTHER : kind;
+	if (kind != LINE_COUNT || !line->certain)
+		return usual ? kind : LINE_OTHER;
+	memcpy(dialect->separator, copy, sizeof(copy));
+	return kind;
 }
 
 /* What stands between a run time and a share such as "100.00" is the separator. */
@@ -380,8 +373,6 @@ bool line_parse_csv_figure(struct slice text, const struct csv_dialect *dialect,
 	size_t first = 0, last;
 
 	line_reset(line);
-	if (!*dialect->separator)
-		return false;
 	split(text, &fields);
 	for (last = fields.count; last && !fields.at[last - 1].length;)
 		last--;
@@ -393,14 +384,8 @@ bool line_parse_csv_figure(struct slice text, const struct csv_dialect *dialect,
 	first += !!line->scope_kind + label_has_cpu_count(line->scope_kind);
 	if (last < first + 2 || fields.at[first].length)
 		return false;
-	line->group_pmu = fields.at[last - 1];
-	line->group = next_word(&line->group_pmu);
-	line->group_pmu = slice_trim(line->group_pmu);
-	if (slice_skip(&line->group_pmu, "("))
-		line->group_pmu.length -= line->group_pmu.length > 0;
-	if (is_metric_group(line->group))
+	if (line_take_group(line, fields.at[last - 1]))
 		return true;
-	line->group.length = 0;
 	/* A row that has lost its count has a share here, and no unit. */
 	if (is_digit(*fields.at[last - 1].text))
 		return false;

@@ -2,7 +2,6 @@
  * Nearly every line of a long file is -x output just as perf wrote it. This reads such a line in
  * one pass, and leaves any other to csv.c.
  */
-#include <math.h>
 
 #include "read/perf_stat/line.h"
 
@@ -103,30 +102,26 @@ static inline bool take_share(struct cursor *cursor, double *share)
 	return take_byte(cursor, cursor->separator);
 }
 
-static inline bool take_figure(const struct cursor *cursor, struct line *line)
-{
-	const char *gap = strchr(cursor->at, cursor->separator);
-
-	if (gap && gap > cursor->at)
-		line_take_figure(line, slice_between(cursor->at, gap),
-				 slice_between(gap + 1, strchrnul(gap + 1, cursor->separator)));
-	return true;
-}
-
 bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, struct line *line)
 {
 	struct cursor cursor = { text, dialect->separator[0] };
+	const char *gap;
 
 	if (!dialect->has_intervals || dialect->separator[1] || !strchr(",;|\t", cursor.separator))
 		return false;
 	line_reset(line);
 	line->mark = '.';
 	line->certain = true;
-	return take_time(&cursor, &line->time_ns) &&
-	       (is_digit(*cursor.at) || take_label(&cursor, line)) &&
-	       take_count(&cursor, &line->value) &&
-	       (take_byte(&cursor, cursor.separator) || take_name(&cursor, &line->unit)) &&
-	       take_name(&cursor, &line->event) && line->event.length &&
-	       take_whole(&cursor, &line->run_ns) && take_share(&cursor, &line->share) &&
-	       take_figure(&cursor, line);
+	if (!(take_time(&cursor, &line->time_ns) &&
+	      (is_digit(*cursor.at) || take_label(&cursor, line)) &&
+	      take_count(&cursor, &line->value) &&
+	      (take_byte(&cursor, cursor.separator) || take_name(&cursor, &line->unit)) &&
+	      take_name(&cursor, &line->event) && line->event.length &&
+	      take_whole(&cursor, &line->run_ns) && take_share(&cursor, &line->share)))
+		return false;
+	gap = strchr(cursor.at, cursor.separator);
+	if (gap && gap > cursor.at)
+		line_take_figure(line, slice_between(cursor.at, gap),
+				 slice_between(gap + 1, strchrnul(gap + 1, cursor.separator)));
+	return true;
 }

@@ -1,7 +1,5 @@
 /* The figures that perf works out itself: how they follow from its counts, and what they are
  * called. */
-#include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "read/perf_stat/line.h"
@@ -67,31 +65,36 @@ void line_take_figure(struct line *line, struct slice number, struct slice label
 		line->figure.step /= 10;
 	line->figure_label = label = slice_trim(label);
 	slice_skip(&label, "%");
+	label = slice_trim(label);
 	for (size_t i = 0; i < ARRAY_SIZE(relations) && !line->figure.relation; i++) {
-		struct slice rest = slice_trim(label);
+		struct slice rest = label;
 
 		if (skip_phrase(&rest, relations[i].label) && !rest.length)
 			line->figure.relation = &relations[i];
 	}
 }
 
-bool is_metric_group(struct slice word)
+bool line_take_group(struct line *line, struct slice text)
 {
-	return word.length > 3 && word.text[word.length - 2] == 'L' &&
-	       is_digit(word.text[word.length - 1]) &&
-	       (slice_skip(&word, "Topdown") || slice_skip(&word, "Pipeline"));
+	struct slice group = next_word(&text), pmu = slice_trim(text);
+
+	if (!is_digit(slice_last(group)) || group.length < 2 ||
+	    group.text[group.length - 2] != 'L' ||
+	    !(slice_skip(&group, "Topdown") || slice_skip(&group, "Pipeline")) ||
+	    (pmu.length && !slice_skip(&pmu, "(")))
+		return false;
+	line->names_group = true;
+	line->group_pmu = (struct slice){ pmu.text, pmu.length - (pmu.length > 0) };
+	return true;
 }
 
 /* "%  tma_retiring" ends in its name. An older label, such as "frontend bound", is all name. */
 static struct slice name_in(struct slice label)
 {
-	const char *start = slice_end(label);
-	struct slice word;
+	const char *gap = slice_last_of(label, " \t");
+	const struct slice word = slice_between(gap ? gap + 1 : label.text, slice_end(label));
 
-	while (start > label.text && !is_blank(start[-1]))
-		start--;
-	word = slice_between(start, slice_end(label));
-	if (memchr(word.text, '_', word.length) || slice_is(word, "retiring"))
+	if (slice_last_of(word, "_") || slice_is(word, "retiring"))
 		return word;
 	slice_skip(&label, "%");
 	return slice_trim(label);
@@ -105,15 +108,14 @@ bool line_from_figure(struct line *line, struct slice pmu, struct buffer *room)
 		return false;
 	room->length = 0;
 	for (size_t i = 0; i < name.length; i++)
-		buffer_putc(room, is_blank(name.text[i]) || strchr("/[]:@", name.text[i])
-					  ? '_'
-					  : name.text[i]);
+		buffer_putc(room, strchr(" \t/[]:@", name.text[i]) ? '_' : name.text[i]);
 	if (pmu.length)
 		buffer_printf(room, " [%.*s]", (int)pmu.length, pmu.text);
 	line->event = (struct slice){ buffer_text(room), room->length };
 	line->unit = slice_trim(slice_between(line->figure_label.text, name.text));
 	line->value = (struct number){ .value = line->figure.value };
 	line->figure = (struct printed_figure){ 0 };
+	line->kind = LINE_COUNT;
 	line->status = STATUS_COUNTED;
 	line->run_ns = TIME_UNKNOWN;
 	line->is_figure = line->certain = true;
@@ -122,18 +124,8 @@ bool line_from_figure(struct line *line, struct slice pmu, struct buffer *room)
 
 bool figure_hides_a_count(const struct line *line)
 {
-	static const char *const names[] = { "l1d_miss_rate",	"l1i_miss_rate",
-					     "llc_miss_rate",	"dtlb_miss_rate",
-					     "itlb_miss_rate",	"l1_prefetch_miss_rate",
-					     "branch_miss_rate" };
-	struct slice name;
-
-	if (line->figure_label.length < strlen(names[0]) ||
-	    *(slice_end(line->figure_label) - 1) != 'e')
-		return false;
-	name = name_in(line->figure_label);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (slice_is(name, names[i]))
-			return true;
-	return false;
+	return slice_last(line->figure_label) == 'e' &&
+	       slice_in_list(name_in(line->figure_label),
+			     "l1d_miss_rate;l1i_miss_rate;llc_miss_rate;dtlb_miss_rate;"
+			     "itlb_miss_rate;l1_prefetch_miss_rate;branch_miss_rate");
 }

@@ -16,8 +16,6 @@ static const double WHOLE_RUN_SKEW = 0.02;
 /* A short run is not split by the time that perf takes to start one counter after another. */
 static const double ENABLING_SKEW_NS = 1e5;
 
-typedef VECTOR(struct printed_event *) listing_list;
-
 static bool ran_alike(const struct import *import, const struct printed_event *one,
 		      const struct printed_event *other)
 {
@@ -61,13 +59,10 @@ static void add_group(struct import *import, struct printed_event **members, siz
 		      bool of_totals, bool ran)
 {
 	struct plan *plan = &import->plan;
-	struct group group = { (int)plan->members.count,
-			       0,
-			       members[0]->pmu,
-			       NONE,
-			       NONE,
-			       ran ? fmax(members[0]->first.share, DBL_MIN) : 0,
-			       "as perf listed them" };
+	struct group group = { .first_member = (int)plan->members.count,
+			       .pmu_name = members[0]->parts.pmu,
+			       .expected_share = ran ? fmax(members[0]->first.share, DBL_MIN) : 0,
+			       .reason = "as perf listed them" };
 
 	for (size_t i = 0; i < count; i++) {
 		int *member = of_totals ? &members[i]->total_member : &members[i]->member;
@@ -93,20 +88,18 @@ static void add_group(struct import *import, struct printed_event **members, siz
  */
 static int first_group_size(struct import *import, struct printed_event **stretch, size_t count)
 {
-	struct pairs *seen = &import->visits;
+	struct names seen = { .exact_case = true };
 
-	pairs_clear(import->arena, seen);
-	for (size_t i = 0; i < count; i++) {
+	for (int i = 0; i < (int)count; i++) {
 		const char *event = stretch[i]->first.event;
-		int *earlier = pairs_at(import->arena, seen, (uintptr_t)event, 0);
+		const int earlier = names_find(&seen, event);
 
-		if (*earlier == NONE) {
-			*earlier = (int)i;
-			continue;
-		}
-		if (*earlier && stretch[count - 1]->first.event == event)
-			return *earlier + 1;
-		return (int)i - *earlier > *earlier ? (int)i - *earlier : *earlier + 1;
+		if (earlier == NONE)
+			names_put(import->arena, &seen, event, i);
+		else if (earlier && stretch[count - 1]->first.event == event)
+			return earlier + 1;
+		else
+			return MAX(i - earlier, earlier + 1);
 	}
 	return (int)count;
 }
@@ -119,7 +112,7 @@ static void add_groups(struct import *import, const listing_list *listings)
 		struct printed_event **stretch = &listings->items[start];
 		int size;
 
-		for (end = end > start ? end : start + 1; end < listings->count; end++)
+		for (end = MAX(end, start + 1); end < listings->count; end++)
 			if (!ran_alike(import, listings->items[end - 1], listings->items[end]))
 				break;
 		size = first_group_size(import, stretch, end - start);
@@ -147,5 +140,5 @@ void import_make_plan(struct import *import)
 	}
 	vector_for_each(listing, &import->listings)
 		if (listing->first.is_figure)
-			add_group(import, (struct printed_event *[]){ listing }, 1, false, true);
+			add_group(import, &listing, 1, false, true);
 }

@@ -10,8 +10,9 @@ void import_release(struct import *import)
 	*import = (struct import){ 0 };
 }
 
-static void describe_block(struct import *import, const struct printed_block *block)
+static void describe_block(struct import *import)
 {
+	const struct printed_block *block = import->block;
 	struct measurement *measurement = &import->measurement;
 
 	*measurement = (struct measurement){
@@ -27,8 +28,8 @@ static void describe_block(struct import *import, const struct printed_block *bl
 	};
 	if (block->title && target_is_command(&measurement->target))
 		measurement->target.command = command_from_title(import->arena, block->title);
-	measurement->core_wide =
-		measurement->target.all_cpus || label_has_cpu_count(block->breakdown);
+	measurement->core_wide = import->options->machine_wide || measurement->target.all_cpus ||
+				 label_has_cpu_count(block->breakdown);
 	import->has_elapsed = measurement->has_intervals || block->elapsed_ns != TIME_UNKNOWN;
 }
 
@@ -38,25 +39,26 @@ int import_build(struct import *import, const struct printed_block *block,
 {
 	int error;
 
-	*import = (struct import){ .arena = arena_new(),
-				   .catalog = catalog,
-				   .is_unscaled = options->no_scale };
-	describe_block(import, block);
-	error = import_list(import, block, diag);
+	*import = (struct import){
+		.block = block, .catalog = catalog, .options = options, .arena = arena_new()
+	};
+	describe_block(import);
+	error = import_list(import, diag);
 	if (!error)
 		error = import_make_events(import, diag);
 	if (error)
 		return error;
-	import_infer_target(import, block, options->machine_wide);
-	import_check_ending(import, block);
-	error = import_make_metrics(import, options, diag);
+	import_infer_circumstances(import);
+	error = import_make_metrics(import, diag);
 	if (error)
 		return error;
 	import_add_printed_metrics(import);
 	import_make_plan(import);
-	import_place(import, block);
-	import_check_means(import, block);
+	import_place(import);
+	import_check_means(import);
 	import->measurement.selection = selection_measured(import->arena, &import->selection);
 	import->measurement.plan = plan_measured(import->arena, &import->plan);
+	if (options->advise)
+		import_make_perf_command(import);
 	return 0;
 }

@@ -1,17 +1,14 @@
 /* What holds whichever CPU printed the counts, and what to ask their author for. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/escape.h"
 #include "base/notes.h"
-#include "base/text.h"
 #include "eval/evaluator.h"
 #include "eval/next_step.h"
 #include "eval/topdown.h"
 #include "metrics/resolve.h"
 #include "read/perf_stat/import.h"
-#include "read/perf_stat/known.h"
 
 /* Every version of perf takes these on every CPU, and says where one is not supported. */
 #define GENERIC_EVENTS                                                                           \
@@ -24,50 +21,30 @@ struct agreement {
 	bool is_split;
 };
 
-static void add_finding(struct import *import, const struct rows *rows,
-			const struct bottleneck *bottleneck, struct agreement *agreement)
-{
-	const struct metric *metric = bottleneck->kind == BOTTLENECK_FOUND
-					      ? &rows->selection->metrics.items[bottleneck->path[0]]
-					      : NULL;
-
-	agreement->is_split |=
-		!metric || (agreement->cause && !text_equal(agreement->cause, metric->name));
-	if (agreement->is_split)
-		return;
-	agreement->cause = arena_strdup(import->arena, metric->name);
-	agreement->advice = arena_printf(import->arena, "%s",
-					 metric->variants.items->guidance.advice
-						 ? metric->variants.items->guidance.advice
-						 : "");
-	agreement->least = fmin(agreement->least, rows->metrics[bottleneck->path[0]].value);
-	agreement->most = fmax(agreement->most, rows->metrics[bottleneck->path[0]].value);
-}
-
 /* A machine on which the counts give an impossible tree did not print them. */
-static void try_machine(struct import *import, const struct printed_block *block,
-			struct reader_options options, const char *machine,
-			struct agreement *agreement)
+static void try_machine(struct import *import, const char *machine, struct agreement *agreement)
 {
+	struct reader_options options = *import->options;
 	CLEANUP(import_release) struct import trial = { 0 };
 	CLEANUP(evaluator_cleanup) struct evaluator *evaluator = NULL;
 	struct frame frame = { .end_ns = TIME_UNKNOWN,
-			       .elapsed_ns = block->elapsed_ns,
+			       .elapsed_ns = import->block->elapsed_ns,
 			       .user_ns = TIME_UNKNOWN,
 			       .system_ns = TIME_UNKNOWN };
-	struct pmustat_diag diag;
 	struct bottleneck bottleneck;
+	const struct metric *cause;
+	const char *advice;
 	const struct rows *rows;
 	struct tree tree;
 
 	options.platform.machine = machine;
 	options.request = (struct request){ .topdown_level = 1 };
 	options.advise = false;
-	if (import_build(&trial, block, import->catalog, &options, &diag))
+	if (import_build(&trial, import->block, import->catalog, &options, NULL))
 		return;
-	import_counts(&trial, block, &frame);
+	import_counts(&trial, &frame);
 	evaluator = evaluator_new(&trial.measurement);
-	if (evaluator_add(evaluator, &frame, &diag))
+	if (evaluator_add(evaluator, &frame, NULL))
 		return;
 	rows = leading_rows(evaluator_results(evaluator, SPAN_ALL));
 	tree = tree_build(trial.arena, rows->selection, 1);
@@ -76,7 +53,18 @@ static void try_machine(struct import *import, const struct printed_block *block
 	    bottleneck.kind != BOTTLENECK_BUSY)
 		return;
 	vector_push(import->arena, &import->measurement.printed.machines, machine);
-	add_finding(import, rows, &bottleneck, agreement);
+	cause = bottleneck.kind == BOTTLENECK_FOUND
+			? &rows->selection->metrics.items[bottleneck.path[0]]
+			: NULL;
+	agreement->is_split |=
+		!cause || (agreement->cause && !text_equal(agreement->cause, cause->name));
+	if (agreement->is_split)
+		return;
+	agreement->cause = arena_strdup(import->arena, cause->name);
+	advice = cause->variants.items->guidance.advice;
+	agreement->advice = arena_strdup(import->arena, advice ? advice : "");
+	agreement->least = fmin(agreement->least, rows->metrics[bottleneck.path[0]].value);
+	agreement->most = fmax(agreement->most, rows->metrics[bottleneck.path[0]].value);
 }
 
 /* A core with errata stands for its revisions on each side of them. */
@@ -97,19 +85,29 @@ static void add_revisions(struct import *import, const char *machine, string_lis
 		vector_push(import->arena, out, machine);
 }
 
-static void consult_machines(struct import *import, const struct printed_block *block,
-			     const struct reader_options *options)
+static bool tree_lacks_values(const struct selection *resolved)
+{
+	vector_for_each(metric, &resolved->metrics)
+		vector_for_each(variant, &metric->variants)
+			if (variant->unavailable && name_equal(metric->parent, "root"))
+				return true;
+	return false;
+}
+
+void import_try_machines(struct import *import, const struct selection *resolved)
 {
 	struct printed_source *printed = &import->measurement.printed;
 	struct agreement agreement = { .least = INFINITY };
 	string_list candidates = { 0 };
 
-	if (options->platform.machine)
-		add_revisions(import, options->platform.machine, &candidates);
+	if (!tree_lacks_values(resolved) || import_has_printed_tree(import))
+		return;
+	if (import->options->platform.machine)
+		add_revisions(import, import->options->platform.machine, &candidates);
 	vector_for_each(machine, &import->machines)
 		add_revisions(import, *machine, &candidates);
 	for (size_t i = 0; candidates.count > 1 && i < candidates.count; i++)
-		try_machine(import, block, *options, candidates.items[i], &agreement);
+		try_machine(import, candidates.items[i], &agreement);
 	if (agreement.is_split || !agreement.cause)
 		return;
 	printed->cause = agreement.cause;
@@ -147,12 +145,11 @@ static void put_event(struct buffer *text, const struct selection *selection,
 static bool put_groups(struct import *import, const struct request *request, struct buffer *text)
 {
 	const struct plan_options options = { .watchdog = true };
-	struct pmustat_diag diag;
 	struct selection *selection;
 	struct plan *plan;
 
-	if (resolve_request(import->arena, import->platform, request, &selection, &diag) ||
-	    plan_make(import->arena, selection, &options, &plan, &diag))
+	if (resolve_request(import->arena, import->platform, request, &selection, NULL) ||
+	    plan_make(import->arena, selection, &options, &plan, NULL))
 		return false;
 	vector_for_each(group, &plan->groups) {
 		buffer_puts(text, text->length ? ",{" : "{");
@@ -182,19 +179,22 @@ static bool has_level_one(const struct measured_selection *selection)
 }
 
 /* Level 1 comes first, and then the misses that would explain it. */
-static const char *make_perf_command(struct import *import)
+void import_make_perf_command(struct import *import)
 {
 	CLEANUP(buffer_release) struct buffer events = { 0 }, command = { 0 };
-	const struct measurement *measurement = &import->measurement;
+	struct measurement *measurement = &import->measurement;
+	const struct request *asked = &import->options->request;
 	const char *misses = "Cache,Branch";
 	const struct request level_one = { .topdown_level = 1, .no_basic = true },
 			     deeper = { .metrics = { &misses, 1, 1 }, .no_basic = true };
 	const bool knows_cpu =
 		measurement->selection->core_types.count && import->machines.count < 2;
+	const bool has_tree = has_level_one(measurement->selection);
 
-	if (!knows_cpu ||
-	    !((!has_level_one(measurement->selection) && put_groups(import, &level_one, &events)) ||
-	      put_groups(import, &deeper, &events)))
+	if (asked->metrics.count || (asked->topdown_level && has_tree))
+		return;
+	if (!knows_cpu || !((!has_tree && put_groups(import, &level_one, &events)) ||
+			    put_groups(import, &deeper, &events)))
 		buffer_puts(&events, GENERIC_EVENTS);
 	buffer_puts(&command, "perf stat -e ");
 	escape_shell(&command, buffer_text(&events));
@@ -205,15 +205,5 @@ static const char *make_perf_command(struct import *import)
 	else
 		target_put_options(&measurement->target, &command);
 	buffer_puts(&command, measurement->target.command.count ? "" : " -- sleep 10");
-	return arena_strdup(import->arena, buffer_text(&command));
-}
-
-void import_inquire(struct import *import, const struct printed_block *block,
-		    const struct reader_options *options)
-{
-	if (import->waits_for_cpu && !import_has_printed_tree(import))
-		consult_machines(import, block, options);
-	if (!options->request.metrics.count &&
-	    !(options->request.topdown_level && has_level_one(import->measurement.selection)))
-		import->measurement.printed.perf_command = make_perf_command(import);
+	measurement->printed.perf_command = arena_strdup(import->arena, buffer_text(&command));
 }

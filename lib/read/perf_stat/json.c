@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "read/perf_stat/line.h"
+#include "read/perf_stat/tables.h"
 
 enum {
 	LABEL_ROOM = 16
@@ -14,6 +14,7 @@ enum {
 struct json_cursor {
 	const char *at, *end;
 	char *scratch;
+	struct figure_table *table; /* for the members that no count has, or NULL */
 };
 
 static void skip_any(struct json_cursor *cursor, const char *bytes)
@@ -80,21 +81,24 @@ static bool take_token(struct json_cursor *cursor, struct slice *out)
 	return cursor->at > start;
 }
 
-static void take_label(struct json_cursor *cursor, struct slice key, struct slice value,
+static bool take_label(struct json_cursor *cursor, struct slice key, struct slice value,
 		       struct line *line)
 {
-	for (enum scope_kind kind = SCOPE_CPU; kind <= SCOPE_THREAD; kind++) {
-		if (!slice_is(key, scope_kind_name(kind)) || line->scope_kind || !value.length)
-			continue;
-		line->scope_kind = kind;
-		line->scope = value;
-		if (kind != SCOPE_CPU || !is_digit(value.text[0]) || value.length > 8)
-			continue;
+	enum scope_kind kind = SCOPE_CPU;
+
+	while (kind <= SCOPE_THREAD && !slice_is(key, scope_kind_name(kind)))
+		kind++;
+	if (kind > SCOPE_THREAD || line->scope_kind || !value.length)
+		return false;
+	line->scope_kind = kind;
+	line->scope = value;
+	if (kind == SCOPE_CPU && is_digit(value.text[0]) && value.length <= 8) {
 		line->scope.text = cursor->scratch;
 		line->scope.length = (size_t)snprintf(cursor->scratch, LABEL_ROOM, "CPU%.*s",
 						      (int)value.length, value.text);
 		cursor->scratch += line->scope.length;
 	}
+	return true;
 }
 
 static bool take_member(struct json_cursor *cursor, struct slice key, struct slice value,
@@ -112,16 +116,19 @@ static bool take_member(struct json_cursor *cursor, struct slice key, struct sli
 		return number_parse_seconds(value, &line->time_ns);
 	if (slice_is(key, "pcnt-running"))
 		return !value.length || line_take_share(line, value);
-	if (slice_is(key, "metric-value")) {
+	if (slice_is(key, "aggregate-number"))
+		return !value.length || line_take_cpu_count(line, value);
+	if (slice_is(key, "event-runtime")) {
+		if (!number_parse_plain(value, &number) || number.value >= 1e19)
+			return !value.length;
+		line->run_ns = (uint64_t)number.value;
+	} else if (slice_is(key, "metric-value"))
 		line->figure_label = value;
-	} else if (slice_is(key, "metric-unit")) {
+	else if (slice_is(key, "metric-unit"))
 		line_take_figure(line, line->figure_label, value);
-	} else if (slice_is(key, "metricgroup")) {
-		line->group = next_word(&value);
-		value = slice_trim(value);
-		if (slice_skip(&value, "(") && value.length)
-			line->group_pmu = (struct slice){ value.text, value.length - 1 };
-	} else if (slice_is(key, "event"))
+	else if (slice_is(key, "metricgroup"))
+		line_take_group(line, value);
+	else if (slice_is(key, "event"))
 		line->event = value;
 	else if (slice_is(key, "unit"))
 		line->unit = value;
@@ -129,27 +136,21 @@ static bool take_member(struct json_cursor *cursor, struct slice key, struct sli
 		line->cgroup = value;
 	else if (slice_is(key, "variance"))
 		line_take_spread(line, value);
-	else if (!slice_is(key, "event-runtime") && !slice_is(key, "aggregate-number"))
-		take_label(cursor, key, value, line);
-	else if (!number_parse_plain(value, &number) || number.value >= 1e19)
-		return !value.length;
-	else if (slice_is(key, "event-runtime"))
-		line->run_ns = (uint64_t)number.value;
-	else if (number.value <= UINT16_MAX + 1)
-		line->cpu_count = (unsigned)number.value;
+	else if (!take_label(cursor, key, value, line) && cursor->table && cursor->at[-1] == '"' &&
+		 cursor->table->cell_count < COLUMN_LIMIT)
+		cursor->table->cells[cursor->table->cell_count++] =
+			(struct figure_cell){ key, value };
 	return true;
 }
 
-enum line_kind line_parse_json(struct slice text, char *scratch, struct line *line)
+bool json_take_members(struct slice text, struct buffer *scratch, struct figure_table *table,
+		       struct line *line)
 {
-	struct json_cursor cursor = { text.text, slice_end(text), scratch };
-	bool sound = true, has_count = memmem(text.text, text.length, "\"counter-value\"", 15);
+	struct json_cursor cursor = { strchrnul(text.text, '"'), slice_end(text), .table = table };
+	bool sound = true;
 
-	line_reset(line);
-	if (!has_count && !memmem(text.text, text.length, "\"metric-unit\"", 13) &&
-	    !memmem(text.text, text.length, "\"metricgroup\"", 13))
-		return LINE_OTHER;
-	cursor.at = memchr(text.text, '"', text.length);
+	buffer_grow(scratch, text.length + LABEL_ROOM);
+	cursor.scratch = scratch->bytes;
 	while (sound && cursor.at < cursor.end && *cursor.at != '}') {
 		struct slice key, value;
 
@@ -159,9 +160,20 @@ enum line_kind line_parse_json(struct slice text, char *scratch, struct line *li
 			take_member(&cursor, key, value, line);
 		skip_any(&cursor, " \t,");
 	}
+	/* perf 6.12 leaves some lines unclosed, but never before their share. */
+	return sound && (cursor.at < cursor.end || line->share >= 0);
+}
+
+enum line_kind line_parse_json(struct slice text, struct buffer *scratch, struct line *line)
+{
+	bool sound, has_count = strstr(text.text, "\"counter-value\"");
+
+	line_reset(line);
+	if (!has_count && !strstr(text.text, "\"metric-unit\"") &&
+	    !strstr(text.text, "\"metricgroup\""))
+		return LINE_OTHER;
+	sound = json_take_members(text, scratch, NULL, line);
 	if (!has_count)
 		return LINE_CONTINUATION;
-	/* perf 6.12 leaves some lines unclosed, but never before their share. */
-	sound = sound && (cursor.at < cursor.end || line->share >= 0);
 	return sound && line->certain && line->event.length ? LINE_COUNT : LINE_DAMAGED;
 }

@@ -3,20 +3,31 @@
 
 #include "base/bounds.h"
 #include "catalog/catalog.h"
+#include "read/lines.h"
 
 /* "cpu_core/cycles/u" and "cycles:u [cpu_core]" both give cpu_core, cycles and u. */
 struct name_parts {
-	char pmu[NAME_LIMIT + 1]; /* empty for none, as for `modifiers` */
-	char base[NAME_LIMIT + 1];
-	char modifiers[NAME_LIMIT + 1];
-	bool has_terms; /* the base is a list such as "event=0x3c,umask=1" */
+	const char *pmu, *base, *modifiers; /* the PMU may be NULL */
+	bool has_terms;			    /* the base is a list such as "event=0x3c,umask=1" */
 	bool pmu_in_brackets;
 };
-void name_split(const char *name, struct name_parts *parts);
+
+/* Cuts the name up in place. */
+struct name_parts name_split(char *name);
 
 bool name_is_generic(const char *base);
-bool name_is_core_pmu(const char *pmu);
+bool name_is_core_pmu(const char *pmu);	     /* accepts NULL */
 bool name_is_core_type_pmu(const char *pmu); /* one that machines with mixed cores have */
 
 /* Whether perf or some built-in core has an event of this name, or only an event would have it. */
-bool name_is_event(const struct catalog *catalog, const char *name);
+bool name_is_event(const struct catalog *catalog, const struct name_parts *name);
+
+/* Asking every core about a name is slow, and the same few names keep coming. */
+struct known_events {
+	struct catalog *catalog;
+	struct judged_name {
+		char name[63];
+		bool is_event;
+	} judged[256];
+};
+bool is_known_event(struct known_events *known, struct slice name);

@@ -4,23 +4,6 @@
 
 #include "base/text.h"
 
-bool slice_skip(struct slice *slice, const char *prefix)
-{
-	size_t length = 0;
-
-	for (; prefix[length]; length++)
-		if (length == slice->length ||
-		    ascii_lower(slice->text[length]) != ascii_lower(prefix[length]))
-			return false;
-	*slice = (struct slice){ slice->text + length, slice->length - length };
-	return true;
-}
-
-bool slice_is(struct slice slice, const char *text)
-{
-	return slice_skip(&slice, text) && !slice.length;
-}
-
 void line_reset(struct line *line)
 {
 	static const struct line blank = {
@@ -34,7 +17,7 @@ bool line_take_value(struct line *line, struct slice text)
 {
 	line->value_text = text;
 	line->status = STATUS_COUNTED;
-	if (!text.length || text.text[0] != '<')
+	if (slice_first(text) != '<')
 		return number_parse(text, &line->value);
 	if (!slice_skip(&text, "<not"))
 		return false;
@@ -48,8 +31,7 @@ static bool take_percent(struct line *line, struct slice text, double *out)
 {
 	struct number number;
 
-	if (text.length && text.text[text.length - 1] == '%')
-		text.length--;
+	text.length -= slice_last(text) == '%';
 	if (!number_parse_plain(slice_trim(text), &number))
 		return false;
 	*out = number.value;
@@ -72,6 +54,16 @@ bool line_take_share(struct line *line, struct slice percent)
 bool line_take_spread(struct line *line, struct slice percent)
 {
 	return take_percent(line, percent, &line->spread);
+}
+
+bool line_take_cpu_count(struct line *line, struct slice text)
+{
+	struct number cpus;
+
+	if (!number_parse(text, &cpus) || cpus.value > CPU_LIMIT)
+		return false;
+	line->cpu_count = (unsigned)cpus.value;
+	return true;
 }
 
 /* '#' stands for a number, which is -1 where the kernel gave perf none. */
@@ -102,6 +94,7 @@ enum scope_kind label_kind(struct slice label)
 		{ "s#", SCOPE_SOCKET },		 { "n#", SCOPE_NODE },
 		{ "s#-d#-cls#", SCOPE_CLUSTER }, { "s#-d#-l#-id#", SCOPE_CACHE },
 	};
+	const char initial = ascii_lower(slice_first(label));
 	size_t stem = label.length;
 
 	while (stem && is_digit(label.text[stem - 1]))
@@ -109,7 +102,7 @@ enum scope_kind label_kind(struct slice label)
 	if (!stem || stem == label.length)
 		return SCOPE_TOTAL;
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-		if (matches(label, forms[i].pattern))
+		if (initial == forms[i].pattern[0] && matches(label, forms[i].pattern))
 			return forms[i].kind;
 	return label.text[stem - 1] == '-' && stem > 1 && number_length(label) != label.length
 		       ? SCOPE_THREAD
@@ -132,12 +125,5 @@ bool is_event_name(struct slice name)
 
 bool is_usual_unit(struct slice word)
 {
-	static const char *const units[] = { "msec",  "ns",	"us",	 "ms", "Joules",
-					     "Watts", "mWatts", "Bytes", "KB", "MB",
-					     "KiB",   "MiB",	"GiB",	 "C" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (slice_is(word, units[i]))
-			return true;
-	return false;
+	return slice_in_list(word, "msec;ns;us;ms;Joules;Watts;mWatts;Bytes;KB;MB;KiB;MiB;GiB;C");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "eval/results.h"
+#include "read/perf_stat/known.h"
 #include "read/perf_stat/number.h"
 
 enum line_kind {
@@ -41,14 +42,16 @@ struct printed_figure {
 };
 
 struct line {
-	uint64_t time_ns; /* TIME_UNKNOWN outside intervals */
-	uint64_t run_ns;  /* TIME_UNKNOWN where not printed */
-	double share;	  /* from 0 to 1; NaN where not printed, as for `spread` */
-	double spread;	  /* in percent */
+	enum line_kind kind; /* which the scanner sets */
+	uint64_t time_ns;    /* TIME_UNKNOWN outside intervals */
+	uint64_t run_ns;     /* TIME_UNKNOWN where not printed */
+	double share;	     /* from 0 to 1; NaN where not printed, as for `spread` */
+	double spread;	     /* in percent */
 	struct printed_figure figure;
-	struct slice figure_label;     /* its unit, and in newer versions its name */
-	struct slice group, group_pmu; /* "TopdownL1 (cpu_core)", where perf hides the counts */
-	bool is_figure;		       /* `value` is a figure of perf's, and `event` its name */
+	struct slice figure_label; /* its unit, and in newer versions its name */
+	struct slice group_pmu;
+	bool names_group; /* such as "TopdownL1 (cpu_core)", whose counts perf hides */
+	bool is_figure;	  /* `value` is a figure of perf's, and `event` its name */
 	struct number value;
 	enum count_status status;
 	enum scope_kind scope_kind;
@@ -69,8 +72,6 @@ struct csv_dialect {
 	bool has_intervals;
 };
 
-typedef bool event_test(void *context, struct slice name);
-
 enum line_kind line_parse_csv(struct slice text, struct csv_dialect *dialect, struct line *line);
 
 /* A whole count with the separator that is known, which starts as the counts of perf do. */
@@ -79,8 +80,7 @@ bool line_parse_same_csv(struct slice text, struct csv_dialect *dialect, struct 
 /* The same, quickly, for an interval's line that nothing has changed. */
 bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, struct line *line);
 
-enum line_kind line_parse_text(struct slice text, event_test *is_event, void *context,
-			       struct line *line);
+enum line_kind line_parse_text(struct slice text, struct known_events *known, struct line *line);
 
 /* A line of -x with a figure, or the name of a group of them, and no count. */
 bool line_parse_csv_figure(struct slice text, const struct csv_dialect *dialect, struct line *line);
@@ -88,13 +88,13 @@ bool line_parse_csv_figure(struct slice text, const struct csv_dialect *dialect,
 /* Titles, times and "# started on". */
 enum line_kind line_parse_frame(struct slice text, struct line *line);
 
-/* Escapes in strings are undone in `scratch`, which needs room for the whole line. */
-enum line_kind line_parse_json(struct slice text, char *scratch, struct line *line);
+/* Escapes in strings are undone in `scratch`. */
+enum line_kind line_parse_json(struct slice text, struct buffer *scratch, struct line *line);
 
 /* figures.c */
 void line_take_figure(struct line *line, struct slice number, struct slice label);
-bool is_metric_group(struct slice word);
-enum divisor divisor_of(const char *event); /* DIVISOR_COUNT for none */
+bool line_take_group(struct line *line, struct slice text); /* false where it names none */
+enum divisor divisor_of(const char *event);		    /* DIVISOR_COUNT for none */
 
 /* Turns a line's figure into a line of its own, with its name in `room`. False where it has no
  * name. */
@@ -108,39 +108,8 @@ void line_reset(struct line *line);
 bool line_take_value(struct line *line, struct slice text);
 bool line_take_share(struct line *line, struct slice percent);
 bool line_take_spread(struct line *line, struct slice percent);
+bool line_take_cpu_count(struct line *line, struct slice text);
 enum scope_kind label_kind(struct slice label); /* SCOPE_TOTAL where it is no label */
 bool label_has_cpu_count(enum scope_kind kind);
 bool is_event_name(struct slice name);
 bool is_usual_unit(struct slice word);
-
-static inline bool is_blank(char byte)
-{
-	return byte == ' ' || byte == '\t';
-}
-
-static inline struct slice slice_between(const char *start, const char *end)
-{
-	return (struct slice){ start, (size_t)(end - start) };
-}
-
-static inline const char *slice_end(struct slice slice)
-{
-	return slice.text + slice.length;
-}
-
-static inline struct slice slice_trim(struct slice slice)
-{
-	while (slice.length && is_blank(slice.text[0]))
-		slice = (struct slice){ slice.text + 1, slice.length - 1 };
-	while (slice.length && is_blank(slice.text[slice.length - 1]))
-		slice.length--;
-	return slice;
-}
-
-/* These match in any letter case. The second moves past the prefix where it is there. */
-bool slice_is(struct slice slice, const char *text);
-bool slice_skip(struct slice *slice, const char *prefix);
-
-/* The words of `phrase`, however they are spaced. */
-bool skip_phrase(struct slice *text, const char *phrase);
-struct slice next_word(struct slice *rest);

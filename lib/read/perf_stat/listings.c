@@ -1,28 +1,40 @@
 /* Matches rows to events and sites. perf prints some breakdowns by event, and others by site. */
-#include <stdlib.h>
-
-#include "base/bounds.h"
-#include "base/text.h"
 #include "read/perf_stat/import.h"
 
-/* As --for-each-cgroup has it: every cgroup has every event. */
-static void decide_cgroups(struct import *import, const struct printed_block *block)
+/* The entry is added where it is new, with a value of 0. It lasts until the next call. */
+static inline struct row_key *entry_for(struct arena *arena, row_key_table *table, const void *name,
+					const char *cgroup, size_t number)
 {
-	struct pairs events = { 0 }, cgroups = { 0 }, both = { 0 };
-	struct arena *arena = import->arena;
+	const struct row_key key = { .name = name, .cgroup = cgroup, .number = number };
+	const int index = intern(arena, table, KEY_THROUGH(struct row_key, number), &key);
 
-	for (const struct printed_row *row = block->rows; row < block->rows + block->row_count;
-	     row++) {
-		if (!row->cgroup && text_equal(row->event, "duration_time"))
+	return &table->items[index];
+}
+
+/* The run's time belongs to no site or cgroup, wherever perf printed it. */
+static bool is_duration(const struct printed_row *row)
+{
+	return text_equal(row->event, "duration_time");
+}
+
+/* As --for-each-cgroup has it: every cgroup has every event. */
+static bool cgroups_are_sites(struct arena *scratch, const struct printed_block *block,
+			      row_key_table *cgroups)
+{
+	row_key_table events = { 0 }, both = { 0 };
+
+	for (size_t i = 0; i < block->row_count; i++) {
+		const struct printed_row *row = &block->rows[i];
+
+		if (!row->cgroup && is_duration(row))
 			continue;
 		if (!row->cgroup)
-			return;
-		pairs_at(arena, &events, (uintptr_t)row->event, 0);
-		pairs_at(arena, &cgroups, (uintptr_t)row->cgroup, 0);
-		pairs_at(arena, &both, (uintptr_t)row->event, (uintptr_t)row->cgroup);
+			return false;
+		entry_for(scratch, &events, row->event, NULL, 0);
+		entry_for(scratch, cgroups, NULL, row->cgroup, 0);
+		entry_for(scratch, &both, row->event, row->cgroup, 0);
 	}
-	import->cgroups_are_sites =
-		cgroups.count > 1 && both.count == (uint64_t)events.count * cgroups.count;
+	return cgroups->count > 1 && both.count == (uint64_t)events.count * cgroups->count;
 }
 
 static bool holds_cgroup(const char *outer, const char *inner)
@@ -37,203 +49,185 @@ static bool holds_cgroup(const char *outer, const char *inner)
 	return !strncmp(outer, inner, length) && inner[length] && (!length || inner[length] == '/');
 }
 
-/* A cgroup counts the work of those inside it. */
-static int mark_nested(struct import *import, struct pmustat_diag *diag)
-{
-	struct pairs seen = { 0 };
-	string_list cgroups = { 0 };
-
-	vector_for_each(site, &import->measurement.sites) {
-		int *known = pairs_at(import->arena, &seen, (uintptr_t)site->cgroup, 0);
-
-		if (*known == NONE && site->cgroup)
-			vector_push(import->arena, &cgroups, site->cgroup);
-		*known = 0;
-	}
-	if (cgroups.count > EVENT_LIMIT)
-		return diag_fail(diag, -E2BIG, "split the file", "there are more than %d cgroups",
-				 EVENT_LIMIT);
-	vector_for_each(inner, &cgroups)
-		vector_for_each(outer, &cgroups)
-			if (holds_cgroup(*outer, *inner))
-				*pairs_at(import->arena, &seen, (uintptr_t)*inner, 0) = 1;
-	vector_for_each(site, &import->measurement.sites)
-		site->nested = *pairs_at(import->arena, &seen, (uintptr_t)site->cgroup, 0);
-	return 0;
-}
-
-/* Gives the site, or -errno. */
 static int find_site(struct import *import, const struct printed_row *row)
 {
 	struct measurement *measurement = &import->measurement;
 	const char *cgroup = import->cgroups_are_sites ? row->cgroup : NULL;
-	struct site site = { row->scope, cgroup, NONE, row->cpu_count };
-	int *index;
+	struct site site = {
+		.scope = row->scope, .cgroup = cgroup, .cpu = NONE, .cpu_count = row->cpu_count
+	};
+	const struct row_key *key;
 	uint64_t cpu;
 
-	/* The run's time belongs to no site, wherever perf printed it. */
-	if (measurement->sites.count && text_equal(row->event, "duration_time"))
+	if (measurement->sites.count && is_duration(row))
 		return 0;
-	index = pairs_at(import->arena, &import->site_index, (uintptr_t)row->scope,
-			 (uintptr_t)cgroup);
-	if (*index != NONE)
-		return *index;
+	key = entry_for(import->arena, &import->site_keys, row->scope, cgroup, 0);
+	if (import->site_keys.count == measurement->sites.count)
+		return (int)(key - import->site_keys.items);
 	if (measurement->breakdown == SCOPE_CPU && row->scope &&
 	    name_starts_with(row->scope, "cpu") && text_to_u64(row->scope + 3, &cpu) &&
 	    cpu < CPU_LIMIT)
 		site.cpu = (int)cpu;
 	if (measurement->breakdown == SCOPE_CGROUP)
 		site.scope = cgroup;
-	*index = (int)measurement->sites.count;
 	vector_push(import->arena, &measurement->sites, site);
-	return *index;
+	return (int)measurement->sites.count - 1;
 }
 
-/* Gives the listing, -ENOENT where it is not there and may not be added, or another -errno. */
-static int find_listing(struct import *import, const struct printed_row *row, int site,
-			bool may_add)
+/*
+ * The nth row of an event at a site is of its nth listing, and `visits` counts them. Gives false
+ * where there would be more listings than `limit`.
+ */
+static bool place_rows(struct import *import, struct arena *scratch, row_key_table *visits,
+		       size_t limit)
 {
-	const char *cgroup = import->cgroups_are_sites ? NULL : row->cgroup;
-	int added = (int)import->listings.count;
-	int *first = pairs_at(import->arena, &import->listing_index, (uintptr_t)row->event,
-			      (uintptr_t)cgroup);
-	int *last = pairs_at(import->arena, &import->visits,
-			     (uintptr_t)(*first == NONE ? added : *first), (uintptr_t)site);
-	int *next;
+	const struct row_key *key = NULL;
 
-	if (*first != NONE && text_equal(row->event, "duration_time"))
-		return *first;
-	next = *last == NONE ? first : &import->listings.items[*last].next_twin;
-	if (*next != NONE)
-		return *last = *next;
-	if (!may_add || added == EVENT_LIMIT)
-		return may_add ? -E2BIG : -ENOENT;
-	*last = *next = added;
-	vector_push(import->arena, &import->listings,
-		    (struct printed_event){ *row, cgroup, NONE, .total = NONE });
-	return added;
-}
+	import->places.count = 0;
+	for (size_t i = 0; i < import->block->row_count; i++) {
+		const struct printed_row *row = &import->block->rows[i];
+		const char *cgroup = import->cgroups_are_sites ? NULL : row->cgroup;
+		struct row_place place = { .site = find_site(import, row),
+					   .next_part = NONE,
+					   .next_divisor = NONE };
+		struct row_key *visit =
+			entry_for(scratch, visits, row->event, cgroup, (size_t)place.site);
+		const size_t nth = is_duration(row) ? 0 : (size_t)visit->value++;
 
-static void link_parts(struct import *import)
-{
-	pairs_clear(import->arena, &import->visits);
-	for (size_t i = 0; import->total_count && i < import->places.count; i++) {
-		struct row_place *place = &import->places.items[i];
-		int total = import->listings.items[place->listing].total, *last;
-
-		if (total == NONE)
-			continue;
-		last = pairs_at(import->arena, &import->visits, (uintptr_t)total,
-				(uintptr_t)place->site);
-		place->first_part = *last == NONE;
-		if (*last != NONE)
-			import->places.items[*last].next_part = (int)i;
-		*last = (int)i;
+		if (!key || key->name != row->event || key->cgroup != cgroup || key->number != nth)
+			key = entry_for(import->arena, &import->listing_keys, row->event, cgroup,
+					nth);
+		if (import->listing_keys.count > limit)
+			return false;
+		if (import->listing_keys.count > import->listings.count)
+			vector_push(import->arena, &import->listings,
+				    (struct printed_event){
+					    .first = *row, .cgroup = cgroup, .nth = nth });
+		place.listing = (int)(key - import->listing_keys.items);
+		vector_push_unshared(import->arena, &import->places, place);
 	}
+	return true;
 }
 
-static void add_gap(struct import *import, int listing, const bool *wanted)
+int import_list(struct import *import, struct pmustat_diag *diag)
 {
-	for (size_t site = 0; site < import->measurement.sites.count; site++) {
-		int *visit = pairs_at(import->arena, &import->visits, (uintptr_t)listing, site);
+	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
+	row_key_table cgroups = { 0 }, visits = { 0 };
 
-		if (wanted[site] && *visit == NONE) {
-			vector_push(
-				import->arena, &import->gaps,
-				(struct count){ (uint32_t)import->listings.items[listing].member,
-						(uint32_t)site,
-						.flags = COUNT_NOT_COUNTED | COUNT_NO_RAW |
-							 COUNT_NO_TIMES });
-			return;
+	import->cgroups_are_sites = cgroups_are_sites(scratch, import->block, &cgroups);
+	import->measurement.breakdown = import->block->breakdown;
+	if (!import->block->breakdown && import->cgroups_are_sites)
+		import->measurement.breakdown = SCOPE_CGROUP;
+	if (!place_rows(import, scratch, &visits, EVENT_LIMIT))
+		return diag_fail(diag, -E2BIG, "split the file", "one run has more than %d events",
+				 EVENT_LIMIT);
+	import->places.count = 0; /* the totals are still to come */
+	if (!import->cgroups_are_sites)
+		return 0;
+	if (cgroups.count > EVENT_LIMIT)
+		return diag_fail(diag, -E2BIG, "split the file", "there are more than %d cgroups",
+				 EVENT_LIMIT);
+	/* A cgroup counts the work of those inside it. */
+	vector_for_each(inner, &cgroups)
+		vector_for_each(outer, &cgroups)
+			inner->value |= holds_cgroup(outer->cgroup, inner->cgroup);
+	vector_for_each(site, &import->measurement.sites)
+		site->nested = entry_for(scratch, &cgroups, NULL, site->cgroup, 0)->value;
+	return 0;
+}
+
+static void link_rows(struct import *import, struct arena *scratch)
+{
+	struct row_place *places = import->places.items;
+	row_key_table last_parts = { 0 }; /* whose values are a row plus one */
+
+	for (int i = (int)import->places.count; i--;)
+		import->site_keys.items[places[i].site].value = i;
+	for (int i = 0; i < (int)import->places.count; i++) {
+		const struct printed_event *listing = listing_of(import, i);
+		const int head = first_row_at_site(import, i);
+		struct row_key *key;
+
+		if (listing->divisor != DIVISOR_COUNT && head != i) {
+			places[i].next_divisor = places[head].next_divisor;
+			places[head].next_divisor = i;
 		}
+		if (!listing->total)
+			continue;
+		key = entry_for(scratch, &last_parts, listing->total, NULL, (size_t)places[i].site);
+		places[i].first_part = !key->value;
+		if (key->value)
+			places[key->value - 1].next_part = i;
+		key->value = i + 1;
 	}
 }
 
 /* A paste that was cut short has some events for fewer CPUs, and their totals are too low. */
-static void find_gaps(struct import *import)
+static void find_gaps(struct import *import, struct arena *scratch, row_key_table *visits)
 {
-	CLEANUP(arena_cleanup) struct arena *scratch = NULL;
-	size_t sites = import->measurement.sites.count;
-	bool *wanted;
+	const size_t sites = import->measurement.sites.count;
+	bool *wanted = arena_array(scratch, bool, sites);
 
-	import->gaps.count = 0;
-	if (sites < 2 || import->measurement.breakdown == SCOPE_THREAD)
-		return;
-	scratch = arena_new();
-	wanted = arena_array(scratch, bool, sites);
-	pairs_clear(import->arena, &import->visits);
-	vector_for_each(place, &import->places) {
-		*pairs_at(import->arena, &import->visits, (uintptr_t)place->listing,
-			  (uintptr_t)place->site) = 0;
-		wanted[place->site] |= import->listings.items[place->listing].everywhere;
-	}
-	for (size_t i = 0; i < import->listings.count; i++)
-		if (import->listings.items[i].everywhere &&
-		    import->listings.items[i].member != NONE)
-			add_gap(import, (int)i, wanted);
-}
-
-static int place_rows(struct import *import, const struct printed_block *block, bool may_add)
-{
-	import->places.count = import->listings_placed = 0;
-	pairs_clear(import->arena, &import->visits);
-	for (const struct printed_row *row = block->rows; row < block->rows + block->row_count;
-	     row++) {
-		int site = find_site(import, row);
-		int listing = find_listing(import, row, site, may_add);
-
-		if (listing < 0)
-			return listing;
-		vector_push_unshared(import->arena, &import->places,
-				     (struct row_place){ row->event, row->scope, row->cgroup,
-							 listing, site, NONE });
-	}
-	pairs_clear(import->arena, &import->visits);
 	vector_for_each(place, &import->places)
-		pairs_at(import->arena, &import->visits, (uintptr_t)place->listing, 0);
-	import->listings_placed = import->visits.count;
-	link_parts(import);
-	find_gaps(import);
-	pairs_clear(import->arena, &import->visits);
-	return 0;
+		wanted[place->site] |= import->listings.items[place->listing].everywhere;
+	vector_for_each(listing, &import->listings)
+		for (uint32_t site = 0; listing->everywhere && site < sites; site++) {
+			const struct row_key *visit = entry_for(
+				scratch, visits, listing->first.event, listing->cgroup, site);
+
+			if (!wanted[site] || (size_t)visit->value > listing->nth)
+				continue;
+			vector_push(import->arena, &import->gaps,
+				    (struct count){ .member = (uint32_t)listing->member,
+						    .site = site,
+						    .flags = COUNT_NOT_COUNTED | COUNT_NO_RAW |
+							     COUNT_NO_TIMES });
+			break;
+		}
 }
 
-int import_list(struct import *import, const struct printed_block *block, struct pmustat_diag *diag)
+static bool is_like_the_last(const struct import *import)
 {
-	int error;
-
-	decide_cgroups(import, block);
-	import->measurement.breakdown =
-		!block->breakdown && import->cgroups_are_sites ? SCOPE_CGROUP : block->breakdown;
-	error = place_rows(import, block, true);
-	import->places.count = 0; /* the totals are still to come */
-	if (error)
-		return diag_fail(diag, error, "split the file", "one run has more than %d events",
-				 EVENT_LIMIT);
-	return import->cgroups_are_sites ? mark_nested(import, diag) : 0;
-}
-
-static bool is_like_the_last(const struct import *import, const struct printed_block *block)
-{
-	if (import->places.count != block->row_count)
+	if (import->places.count != import->block->row_count)
 		return false;
-	for (size_t i = 0; i < block->row_count; i++) {
-		const struct row_place *place = &import->places.items[i];
-		const struct printed_row *row = &block->rows[i];
+	for (size_t i = 0; i < import->places.count; i++) {
+		const struct row_key *listing =
+			&import->listing_keys.items[import->places.items[i].listing];
+		const struct row_key *site = &import->site_keys.items[import->places.items[i].site];
+		const struct printed_row *row = &import->block->rows[i];
 
-		if (place->event != row->event || place->scope != row->scope ||
-		    place->cgroup != row->cgroup)
+		if (listing->name != row->event ||
+		    (!import->cgroups_are_sites && listing->cgroup != row->cgroup))
+			return false;
+		if ((site->name != row->scope ||
+		     (import->cgroups_are_sites && site->cgroup != row->cgroup)) &&
+		    !is_duration(row))
 			return false;
 	}
 	return true;
 }
 
-bool import_place(struct import *import, const struct printed_block *block)
+bool import_place(struct import *import)
 {
-	size_t sites = import->measurement.sites.count;
-	if (is_like_the_last(import, block) || place_rows(import, block, false) == 0)
+	CLEANUP(arena_cleanup) struct arena *scratch = NULL;
+	const size_t sites = import->measurement.sites.count;
+	row_key_table visits = { 0 };
+	bool *is_placed;
+
+	if (is_like_the_last(import))
 		return true;
-	import->places.count = 0;
-	import->measurement.sites.count = sites;
-	return false;
+	scratch = arena_new();
+	if (!place_rows(import, scratch, &visits, import->listings.count)) {
+		import->measurement.sites.count = sites;
+		return false;
+	}
+	link_rows(import, scratch);
+	import->gaps.count = 0;
+	if (import->measurement.sites.count > 1 && import->measurement.breakdown != SCOPE_THREAD)
+		find_gaps(import, scratch, &visits);
+	is_placed = arena_array(scratch, bool, import->listings.count);
+	vector_for_each(place, &import->places)
+		is_placed[place->listing] = true;
+	import->has_every_listing = !memchr(is_placed, false, import->listings.count);
+	return true;
 }

@@ -1,8 +1,6 @@
 /* Which CPUs could have printed these names. */
 #include "base/notes.h"
-#include "base/text.h"
 #include "read/perf_stat/import.h"
-#include "read/perf_stat/known.h"
 
 enum {
 	NAMES_IN_A_NOTE = 4
@@ -22,21 +20,19 @@ static const char *core_with_pmu(const struct catalog *catalog, const char *pmu)
 	return NULL;
 }
 
-/* */
-static void by_pmu_names(struct import *import, const struct catalog *catalog,
-			 string_list *machines)
+/* NULL unless each PMU has the name of a core. */
+static const char *machine_by_pmus(const struct import *import)
 {
 	const char *machine = NULL;
 
 	vector_for_each(pmu, &import->core_pmus) {
-		const char *core = core_with_pmu(catalog, *pmu);
+		const char *core = core_with_pmu(import->catalog, *pmu);
 
 		if (!core)
-			return;
+			return NULL;
 		machine = machine ? arena_printf(import->arena, "%s+%s", machine, core) : core;
 	}
-	if (machine)
-		vector_push(import->arena, machines, machine);
+	return machine;
 }
 
 static bool some_core_has(const struct catalog *catalog, const char *name)
@@ -51,25 +47,20 @@ static bool some_core_has(const struct catalog *catalog, const char *name)
 	return false;
 }
 
-typedef VECTOR(const struct printed_event *) clue_list;
-
-/* Events that some cores have and others lack. One that was not supported tells nothing. */
-static void find_clues(struct import *import, const struct catalog *catalog, clue_list *clues)
+/* An event that some cores have and others lack. One that was not supported tells nothing. */
+static bool is_clue(const struct catalog *catalog, const struct printed_event *listing)
 {
-	vector_for_each(listing, &import->listings)
-		if (listing->first.status != STATUS_NOT_SUPPORTED &&
-		    (!listing->pmu || name_is_core_pmu(listing->pmu)) &&
-		    !name_is_generic(listing->base) && some_core_has(catalog, listing->base))
-			vector_push(import->arena, clues, listing);
+	return listing->first.status != STATUS_NOT_SUPPORTED &&
+	       (!listing->parts.pmu || name_is_core_pmu(listing->parts.pmu)) &&
+	       !name_is_generic(listing->parts.base) && some_core_has(catalog, listing->parts.base);
 }
 
-/* Gives the number of clues that speak for the core, or NONE where one speaks against it. */
-static int weigh(const struct import *import, const struct catalog_model *model,
-		 const struct catalog_core *core, const clue_list *clues)
+/* Whether some clue speaks for the core, and none against it. */
+static bool fits(const struct import *import, const struct catalog_model *model,
+		 const struct catalog_core *core, const listing_list *clues)
 {
 	struct catalog_event event;
-	bool has_unit = false, has_own_pmu = false;
-	int count = 0;
+	bool has_unit = false, has_own_pmu = false, has_clue = false;
 
 	vector_for_each(pmu, &import->core_pmus) {
 		has_unit |= name_starts_with(*pmu, "cpu_");
@@ -81,52 +72,50 @@ static int weigh(const struct import *import, const struct catalog_model *model,
 	     !name_starts_with(import->core_pmus.items[0], "armv8_pmuv3") &&
 	     !name_starts_with(import->core_pmus.items[0], "armv7")) ||
 	    (has_unit && !has_own_pmu))
-		return NONE;
+		return false;
 	vector_for_each(clue, clues) {
-		if (has_unit && (*clue)->pmu && !name_equal((*clue)->pmu, core->unit))
+		const struct name_parts *name = &(*clue)->parts;
+
+		if (has_unit && name->pmu && !name_equal(name->pmu, core->unit))
 			continue;
-		if (!catalog_find_event(model, (*clue)->base, 0, &event))
-			return NONE;
-		count++;
+		if (!catalog_find_event(model, name->base, 0, &event))
+			return false;
+		has_clue = true;
 	}
-	return count;
+	return has_clue;
 }
 
-static void add_machine(struct import *import, const struct catalog_core *core,
-			string_list *machines)
+static void add_machine(struct import *import, const struct catalog_core *core)
 {
-	const char *name = core->name;
-
 	/* The core types of one chip share their first alias. */
-	if (import_is_mixed(import)) {
-		if (!core->unit || !core->aliases)
-			return;
-		name = arena_strndup(import->arena, core->aliases, strcspn(core->aliases, ";"));
-	}
-	vector_for_each(machine, machines)
-		if (text_equal(*machine, name))
-			return;
-	vector_push(import->arena, machines, name);
+	if (!import_is_mixed(import))
+		notes_add(import->arena, &import->machines, "%s", core->name);
+	else if (core->unit && core->aliases)
+		notes_add(import->arena, &import->machines, "%.*s",
+			  (int)strcspn(core->aliases, ";"), core->aliases);
 }
 
-void import_guess_machines(struct import *import, string_list *machines)
+void import_guess_machines(struct import *import)
 {
-	const struct catalog *catalog = import->catalog;
+	const char *named = machine_by_pmus(import);
 	struct catalog_model model;
 	struct catalog_core core;
-	clue_list clues = { 0 };
+	listing_list clues = { 0 };
 
-	by_pmu_names(import, catalog, machines);
-	import->named_by_pmus = machines->count;
-	if (machines->count)
+	import->named_by_pmus = named;
+	if (named) {
+		vector_push(import->arena, &import->machines, named);
 		return;
-	find_clues(import, catalog, &clues);
+	}
+	vector_for_each(listing, &import->listings)
+		if (is_clue(import->catalog, listing))
+			vector_push(import->arena, &clues, listing);
 	/* The first supplies the metrics that the others vote on, so generic cores come last. */
 	for (int generic = 0; generic < 2; generic++)
-		for (size_t i = 0; catalog_model_at(catalog, i, &model); i++)
+		for (size_t i = 0; catalog_model_at(import->catalog, i, &model); i++)
 			if (catalog_core(&model, &core) && core.generic == generic &&
-			    weigh(import, &model, &core, &clues) > 0)
-				add_machine(import, &core, machines);
+			    fits(import, &model, &core, &clues))
+				add_machine(import, &core);
 }
 
 static const char *some_of(struct arena *arena, const string_list *names)
@@ -150,19 +139,17 @@ static void note_held_back(struct import *import, const struct selection *resolv
 			   const char *reason, const char *wording)
 {
 	string_list names = { 0 };
-	const char *listed;
 
 	vector_for_each(metric, &resolved->metrics)
 		if (text_equal(held_back_by(metric), reason))
 			vector_push(import->arena, &names, metric->name);
-	listed = some_of(import->arena, &names);
-	notes_add(import->arena, &import->selection.notes, "%s%s%s", listed,
+	notes_add(import->arena, &import->selection.notes, "%s%s%s", some_of(import->arena, &names),
 		  names.count ? ": no value, since " : "", wording);
 }
 
-void import_note_cpu(struct import *import, const string_list *machines,
-		     const struct selection *resolved)
+void import_note_cpu(struct import *import, const struct selection *resolved)
 {
+	const string_list *machines = &import->machines;
 	const char *fitting = some_of(import->arena, machines);
 
 	if (machines->count == 1)

@@ -1,30 +1,19 @@
 /* Gives a measurement its metrics: those of its CPU, or those on which all that may be it agree. */
 #include "base/notes.h"
-#include "base/text.h"
 #include "read/perf_stat/import.h"
-#include "read/perf_stat/known.h"
 
-struct metric_search {
-	struct import *import;
-	const struct reader_options *options;
-	struct request request;
-	size_t whole_events; /* those that metrics may use come first */
-	struct pmustat_diag *diag;
-};
-
-/* Intel's older formulas take other events with SMT than without, so the events tell which it was.
- */
+/* Intel's older formulas take other events with SMT than without, so the events tell of it. */
 static void assume_smt(struct arena *arena, const struct import *import, literal_list *literals)
 {
 	literal_list all = { 0 };
 	bool on = false, off = false;
 
 	vector_for_each(listing, &import->listings) {
-		on |= name_in_list(listing->base,
-				   "int_misc.recovery_cycles_any;cpu_clk_unhalted.thread_any;cpu_"
-				   "clk_unhalted.one_thread_active",
+		on |= name_in_list(listing->parts.base,
+				   "int_misc.recovery_cycles_any;cpu_clk_unhalted.thread_any;"
+				   "cpu_clk_unhalted.one_thread_active",
 				   ';');
-		off |= name_equal(listing->base, "int_misc.recovery_cycles");
+		off |= name_equal(listing->parts.base, "int_misc.recovery_cycles");
 	}
 	if (on == off)
 		return;
@@ -35,43 +24,41 @@ static void assume_smt(struct arena *arena, const struct import *import, literal
 	*literals = all;
 }
 
-static int open_platform(struct arena *arena, const struct metric_search *job, const char *machine,
-			 const char *only_unit, struct platform **platform)
+static int open_platform(struct arena *arena, const struct import *import, const char *machine,
+			 const char *only_unit, struct platform **platform,
+			 struct pmustat_diag *diag)
 {
 	struct platform_options *options = arena_array(arena, struct platform_options, 1);
 
-	*options = job->options->platform;
+	*options = import->options->platform;
 	options->machine = machine;
 	options->only_unit = only_unit;
 	options->offline = !options->sysroot;
-	assume_smt(arena, job->import, &options->literals);
-	return platform_open(arena, options, platform, job->diag);
+	assume_smt(arena, import, &options->literals);
+	return platform_open(arena, options, platform, diag);
 }
 
-static int reopen(const struct metric_search *job, const char *machine, const char *only_unit,
-		  const core_type_list **types)
+static int reopen(struct import *import, const char *machine, const char *only_unit,
+		  const core_type_list **types, struct pmustat_diag *diag)
 {
-	struct import *import = job->import;
 	int error;
 
 	platform_close(import->platform);
 	import->platform = NULL;
-	error = open_platform(import->arena, job, machine, only_unit, &import->platform);
-	return error ? error : platform_core_types(import->platform, types, job->diag);
+	error = open_platform(import->arena, import, machine, only_unit, &import->platform, diag);
+	return error ? error : platform_core_types(import->platform, types, diag);
 }
 
 /* Gives 1 where each core PMU is that of another of the machine's core types, 0, or -errno. */
-static int match_pmus(const struct metric_search *job)
+static int match_pmus(struct import *import, struct pmustat_diag *diag)
 {
-	struct import *import = job->import;
 
 	for (size_t i = 0; i < import->core_pmus.count; i++) {
-		struct event probe = { arena_printf(import->arena, "%s/cycles/",
-						    import->core_pmus.items[i]),
-				       .unit = "" };
+		const char *pmu = import->core_pmus.items[i];
+		struct event probe = { .name = arena_printf(import->arena, "%s/cycles/", pmu) };
 		int *type = &import->core_types[i];
-		int error = resolve_imported_event(import->arena, import->platform, &probe, type,
-						   job->diag);
+		int error =
+			resolve_imported_event(import->arena, import->platform, &probe, type, diag);
 
 		if (error || *type == NONE)
 			return error;
@@ -82,25 +69,34 @@ static int match_pmus(const struct metric_search *job)
 	return 1;
 }
 
-/* Gives 1 where the machine's core types serve, 0 where the PMUs must stand for them, or -errno. */
-static int open_best_platform(const struct metric_search *job, const char *machine)
+static void set_counter_types(struct import *import)
 {
-	struct import *import = job->import;
+	struct counter *counters = import->selection.counters.items;
+
+	vector_for_each(listing, &import->listings)
+		if (listing->core_pmu != NONE && listing->total_member != NONE)
+			counters[listing->total_member].core_type =
+				import->core_types[listing->core_pmu];
+}
+
+/* Gives 1 where the machine's core types serve, 0 where the PMUs must stand for them, or -errno. */
+static int open_best_platform(struct import *import, const char *machine, struct pmustat_diag *diag)
+{
 	const core_type_list *types;
-	int result = reopen(job, machine, NULL, &types);
+	int result = reopen(import, machine, NULL, &types, diag);
 
 	if (!result)
-		result = match_pmus(job);
+		result = match_pmus(import, diag);
 	if (result < 0)
 		return result;
 	if (!result && import_is_mixed(import)) {
 		if (types->count)
-			notes_add(
-				import->arena, &import->selection.notes,
-				"%s and %s are not the PMUs of the machine that was named, so only "
-				"the metrics that every CPU has are given",
-				import->core_pmus.items[0], import->core_pmus.items[1]);
-		return job->options->platform.sysroot ? 0 : reopen(job, NULL, NULL, &types);
+			notes_add(import->arena, &import->selection.notes,
+				  "%s and %s are not the PMUs of the machine that was named, so "
+				  "only the metrics that every CPU has are given",
+				  import->core_pmus.items[0], import->core_pmus.items[1]);
+		return import->options->platform.sysroot ? 0
+							 : reopen(import, NULL, NULL, &types, diag);
 	}
 	/* The counts of one core type of several. */
 	if (result && import->core_pmus.count == 1 && types->count > 1 && machine) {
@@ -109,25 +105,16 @@ static int open_best_platform(const struct metric_search *job, const char *machi
 
 		/* The types of an x86 hybrid share an id, which also chooses the vendor's model. */
 		if (type->pmu_name && name_in_list(type->pmu_name, "cpu_core;cpu_atom", ';'))
-			result = reopen(job, machine, type->pmu_name, &types);
+			result = reopen(import, machine, type->pmu_name, &types, diag);
 		else
-			result = reopen(job, by_id ? type->cpu_id : type->model, NULL, &types);
+			result = reopen(import, by_id ? type->cpu_id : type->model, NULL, &types,
+					diag);
 		if (result)
 			return result;
 	}
 	import->selection.core_types = *types;
+	set_counter_types(import);
 	return 1;
-}
-
-static void set_counter_types(struct import *import)
-{
-	vector_for_each(listing, &import->listings) {
-		struct counter *counters = import->selection.counters.items;
-
-		if (listing->core_pmu != NONE && listing->total_member != NONE)
-			counters[listing->total_member].core_type =
-				import->core_types[listing->core_pmu];
-	}
 }
 
 /* Where the CPU is not known for sure, the report must not name one. */
@@ -160,56 +147,60 @@ static void forget_core_types(struct import *import, bool keep_order)
 		identity->core_type = NONE;
 }
 
-/* Resolves a copy of the whole events, to which the resolver may add time events. */
-static int resolve_copy(struct arena *arena, const struct metric_search *job,
-			struct platform *platform, struct selection *copy)
+/* Appends an event with its key. perf's own name has settled whether it is a time. */
+static int add_resolved(struct arena *arena, struct platform *platform, struct event event,
+			event_list *events, struct pmustat_diag *diag)
 {
-	const struct selection *original = &job->import->selection;
+	const enum event_source source = event.source;
+	int core_type, error = resolve_imported_event(arena, platform, &event, &core_type, diag);
 
+	event.source = source;
+	vector_push(arena, events, event);
+	return error;
+}
+
+/* Resolves a copy of the whole events, to which the resolver may add time events. */
+static int resolve_copy(struct arena *arena, const struct import *import, struct platform *platform,
+			struct selection *copy, struct pmustat_diag *diag)
+{
+	const struct selection *original = &import->selection;
+	struct request request = import->options->request;
+	int error = 0;
+
+	request.core_wide = import->measurement.core_wide;
+	if (import_has_printed_tree(import))
+		request.topdown_level = 0;
 	*copy = (struct selection){ .core_types = original->core_types,
 				    .counters = original->counters };
 	copy->counters.capacity = copy->counters.count;
-	for (size_t i = 0; i < job->whole_events; i++) {
-		struct event event = original->events.items[i];
-		int core_type, error;
-
-		event.notes = (string_list){ 0 };
-		error = resolve_imported_event(arena, platform, &event, &core_type, job->diag);
-		if (error)
-			return error;
-		if (event.counter_count || event.source == EVENT_COUNTED)
-			event.source = original->events.items[i].source;
-		vector_push(arena, &copy->events, event);
-	}
-	return resolve_imported_metrics(arena, platform, &job->request, copy, job->diag);
+	for (size_t i = 0; !error && i < import->whole_events; i++)
+		error = add_resolved(arena, platform, original->events.items[i], &copy->events,
+				     diag);
+	return error ? error : resolve_imported_metrics(arena, platform, &request, copy, diag);
 }
 
 /* Takes the resolved events and metrics, and puts the parts of totals after them again. */
-static int adopt(const struct metric_search *job, struct selection *resolved)
+static int adopt(struct import *import, struct selection *resolved, struct pmustat_diag *diag)
 {
-	struct import *import = job->import;
 	struct selection *selection = &import->selection;
 
 	vector_for_each(listing, &import->listings) {
-		struct event event = selection->events.items[listing->event];
-		int core_type, error;
+		int error;
 
 		if (!listing->part_only)
 			continue;
-		error = resolve_imported_event(import->arena, import->platform, &event, &core_type,
-					       job->diag);
+		error = add_resolved(import->arena, import->platform,
+				     selection->events.items[listing->event], &resolved->events,
+				     diag);
 		if (error)
 			return error;
-		event.source = selection->events.items[listing->event].source;
-		if (import->follows_tasks && listing->core_pmu != NONE && listing->first.share < 1)
-			notes_add(import->arena, &event.notes,
-				  "as perf printed it, as if the whole run had been on this core "
-				  "type: "
-				  "do not add it to the others");
-		listing->event = (int)resolved->events.count;
+		listing->event = (int)resolved->events.count - 1;
 		if (listing->member != NONE)
 			selection->counters.items[listing->member].event = listing->event;
-		vector_push(import->arena, &resolved->events, event);
+		if (import->follows_tasks && listing->core_pmu != NONE && listing->first.share < 1)
+			notes_add(import->arena, &resolved->events.items[listing->event].notes,
+				  "as perf printed it, as if the whole run had been on this core "
+				  "type: do not add it to the others");
 	}
 	selection->events = resolved->events;
 	selection->metrics = resolved->metrics;
@@ -218,17 +209,34 @@ static int adopt(const struct metric_search *job, struct selection *resolved)
 	selection->arch = machine_arch(platform_machine(import->platform));
 	vector_for_each(note, &resolved->notes)
 		notes_add(import->arena, &selection->notes, "%s", *note);
+	vector_for_each(note, platform_notes(import->platform))
+		notes_add(import->arena, &selection->notes, "%s", *note);
 	return 0;
 }
 
-/* Removes the metrics whose name has been set to NULL, and the identities that had them. */
-static void drop_unnamed_metrics(struct arena *arena, struct selection *selection)
+static bool is_unwanted(const struct import *import, const struct metric *metric)
 {
-	int *moved = arena_array(arena, int, selection->metrics.count);
+	if (metric->requested)
+		return false;
+	/* -x and -j have no elapsed time. */
+	vector_for_each(variant, &metric->variants)
+		for (size_t i = 0; !variant->unavailable && i < variant->formula->inputs.count; i++)
+			if (!import->has_elapsed &&
+			    import->selection.events.items[variant->inputs[i]].hidden)
+				return true;
+	/* A count of slots is there for other formulas to divide by, and says nothing by itself. */
+	return text_equal(metric->unit, "slots");
+}
+
+/* The identities that had them go too. */
+static void drop_unwanted_metrics(struct import *import)
+{
+	struct selection *selection = &import->selection;
+	int *moved = arena_array(import->arena, int, selection->metrics.count);
 	size_t kept = 0;
 
 	for (size_t i = 0; i < selection->metrics.count; i++) {
-		moved[i] = selection->metrics.items[i].name ? (int)kept : NONE;
+		moved[i] = is_unwanted(import, &selection->metrics.items[i]) ? NONE : (int)kept;
 		if (moved[i] != NONE)
 			selection->metrics.items[kept++] = selection->metrics.items[i];
 	}
@@ -247,26 +255,6 @@ static void drop_unnamed_metrics(struct arena *arena, struct selection *selectio
 			selection->identities.items[kept++] = *identity;
 	}
 	selection->identities.count = kept;
-}
-
-/* -x and -j have no elapsed time, and nobody asked for the metrics that need one. */
-static void drop_timeless_metrics(struct selection *selection)
-{
-	vector_for_each(metric, &selection->metrics)
-		vector_for_each(variant, &metric->variants)
-			for (size_t i = 0;
-			     !variant->unavailable && i < variant->formula->inputs.count; i++)
-				if (!metric->requested &&
-				    selection->events.items[variant->inputs[i]].hidden)
-					metric->name = NULL;
-}
-
-/* A count of slots is there for other formulas to divide by, and says nothing by itself. */
-static void drop_divisor_metrics(struct selection *selection)
-{
-	vector_for_each(metric, &selection->metrics)
-		if (!metric->requested && text_equal(metric->unit, "slots"))
-			metric->name = NULL;
 }
 
 static bool same_inputs(const struct selection *ours, const struct metric_variant *one,
@@ -300,37 +288,25 @@ static bool agree(const struct selection *ours, const struct metric *one,
 	return true;
 }
 
-static void keep_shared_notes(struct metric *one, const struct metric *other)
+static void keep_shared_advice(struct metric_variant *ours, const struct metric_variant *theirs)
 {
-	for (size_t i = 0; i < one->variants.count; i++) {
-		struct metric_variant *variant = &one->variants.items[i];
-		size_t kept = 0;
+	size_t kept = 0;
 
-		vector_for_each(note, &variant->notes) {
-			bool shared = false;
+	vector_for_each(note, &ours->notes) {
+		bool shared = false;
 
-			vector_for_each(theirs, &other->variants.items[i].notes)
-				shared |= text_equal(*note, *theirs);
-			if (shared)
-				variant->notes.items[kept++] = *note;
-		}
-		variant->notes.count = kept;
-		variant->other_formula = NULL;
+		vector_for_each(other, &theirs->notes)
+			shared |= text_equal(*note, *other);
+		if (shared)
+			ours->notes.items[kept++] = *note;
 	}
-}
-
-/* A command that only one of the machines takes would not run as printed. */
-static void keep_shared_guidance(struct metric *one, const struct metric *other)
-{
-	for (size_t i = 0; i < one->variants.count; i++) {
-		struct guidance *guidance = &one->variants.items[i].guidance;
-
-		if (!text_equal(guidance->next_groups,
-				other->variants.items[i].guidance.next_groups))
-			guidance->next_groups = NULL;
-		if (!text_equal(guidance->locate, other->variants.items[i].guidance.locate))
-			guidance->locate = NULL;
-	}
+	ours->notes.count = kept;
+	ours->other_formula = NULL;
+	/* A command that only one of the machines takes would not run as printed. */
+	if (!text_equal(ours->guidance.next_groups, theirs->guidance.next_groups))
+		ours->guidance.next_groups = NULL;
+	if (!text_equal(ours->guidance.locate, theirs->guidance.locate))
+		ours->guidance.locate = NULL;
 }
 
 static void keep_agreed(struct selection *ours, const struct selection *theirs)
@@ -342,8 +318,9 @@ static void keep_agreed(struct selection *ours, const struct selection *theirs)
 			if (name_equal(each->name, metric->name))
 				other = each;
 		if (other && agree(ours, metric, theirs, other)) {
-			keep_shared_notes(metric, other);
-			keep_shared_guidance(metric, other);
+			for (size_t i = 0; i < metric->variants.count; i++)
+				keep_shared_advice(&metric->variants.items[i],
+						   &other->variants.items[i]);
 		} else if (metric->variants.count) {
 			metric->variants.count = 1;
 			metric->variants.items[0] = (struct metric_variant){ NONE, ambiguous_cpu };
@@ -353,119 +330,95 @@ static void keep_agreed(struct selection *ours, const struct selection *theirs)
 	}
 }
 
-/* Gives 1 after weighing another machine, 0 where it lacks what -M asks for, or -errno. */
-static int consult(const struct metric_search *job, const char *machine, struct selection *resolved)
+/* Weighs another machine. Gives -ENOENT where that lacks what -M asks for. */
+static int consult(const struct import *import, const char *machine, struct selection *resolved,
+		   struct pmustat_diag *diag)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
 	CLEANUP(platform_cleanup) struct platform *platform = NULL;
 	struct selection theirs;
-	int error = open_platform(arena, job, machine, NULL, &platform);
+	int error = open_platform(arena, import, machine, NULL, &platform, diag);
 
 	if (!error)
-		error = resolve_copy(arena, job, platform, &theirs);
-	if (error)
-		return error == -ENOENT ? 0 : error;
-	keep_agreed(resolved, &theirs);
-	return 1;
+		error = resolve_copy(arena, import, platform, &theirs, diag);
+	if (!error)
+		keep_agreed(resolved, &theirs);
+	return error;
 }
 
 /* Gives what open_best_platform does. */
-static int resolve_for(const struct metric_search *job, const char *machine,
-		       struct selection *resolved)
+static int resolve_for(struct import *import, const char *machine, struct selection *resolved,
+		       struct pmustat_diag *diag)
 {
-	struct import *import = job->import;
-	int typed = open_best_platform(job, machine), error;
+	int typed = open_best_platform(import, machine, diag);
+	int error = typed < 0
+			    ? typed
+			    : resolve_copy(import->arena, import, import->platform, resolved, diag);
 
-	if (typed < 0)
-		return typed;
-	if (typed)
-		set_counter_types(import);
-	error = resolve_copy(import->arena, job, import->platform, resolved);
 	return error ? error : typed;
 }
 
 /* Leaves in `machines` those that have what -M asks for. Gives what open_best_platform does. */
-static int resolve_for_all(const struct metric_search *job, string_list *machines,
-			   struct selection *resolved)
+static int resolve_for_all(struct import *import, struct selection *resolved,
+			   struct pmustat_diag *diag)
 {
-	size_t next = 0, kept = 0;
+	const string_list candidates = import->machines;
 	int typed = -ENOENT;
 
-	if (!machines->count)
-		return resolve_for(job, job->options->platform.machine, resolved);
-	while (typed == -ENOENT && next < machines->count)
-		typed = resolve_for(job, machines->items[next++], resolved);
-	machines->items[kept++] = machines->items[next - 1];
-	for (; typed >= 0 && next < machines->count; next++) {
-		int fits = consult(job, machines->items[next], resolved);
+	if (!candidates.count)
+		return resolve_for(import, import->options->platform.machine, resolved, diag);
+	import->machines = (string_list){ 0 };
+	vector_for_each(machine, &candidates) {
+		int result;
 
-		if (fits < 0)
-			return fits;
-		if (fits)
-			machines->items[kept++] = machines->items[next];
+		if (typed < 0)
+			result = typed = resolve_for(import, *machine, resolved, diag);
+		else
+			result = consult(import, *machine, resolved, diag);
+
+		if (result >= 0)
+			vector_push(import->arena, &import->machines, *machine);
+		else if (result != -ENOENT)
+			return result;
 	}
-	machines->count = kept;
 	return typed;
 }
 
 static bool may_be_of_one_type(const struct import *import, const struct printed_event *listing)
 {
-	if (!listing->pmu)
+	if (!listing->parts.pmu)
 		return import->selection.core_types.count > 1;
-	return listing->core_pmu != NONE || name_is_core_type_pmu(listing->pmu);
+	return listing->core_pmu != NONE || name_is_core_type_pmu(listing->parts.pmu);
 }
 
-static void finish(const struct metric_search *job, const string_list *machines, bool typed)
+int import_make_metrics(struct import *import, struct pmustat_diag *diag)
 {
-	struct import *import = job->import;
-	struct selection *selection = &import->selection;
-
-	vector_for_each(listing, &import->listings)
-		listing->may_be_away = import->follows_tasks && may_be_of_one_type(import, listing);
-	if (!import->has_elapsed)
-		drop_timeless_metrics(selection);
-	drop_divisor_metrics(selection);
-	drop_unnamed_metrics(import->arena, selection);
-	if (!typed || machines->count > 1)
-		forget_core_types(import, typed);
-	vector_for_each(note, platform_notes(import->platform))
-		notes_add(import->arena, &selection->notes, "%s", *note);
-	import->core_type_ns = arena_array(import->arena, uint64_t, selection->core_types.count);
-}
-
-int import_make_metrics(struct import *import, const struct reader_options *options,
-			struct pmustat_diag *diag)
-{
-	struct metric_search job = { import, options, options->request, .diag = diag };
-	size_t pmus = import->core_pmus.count;
-	string_list machines = { 0 };
+	const struct reader_options *options = import->options;
 	struct selection resolved;
-	int error = 0, typed;
+	int error, typed;
 
-	job.request.core_wide = import->measurement.core_wide;
-	if (import_has_printed_tree(import))
-		job.request.topdown_level = 0;
-	job.whole_events = import->selection.events.count;
-	vector_for_each(listing, &import->listings)
-		job.whole_events -= listing->part_only;
-	import->core_types = arena_array(import->arena, int, pmus);
-	import->type_shares = arena_array(import->arena, double, pmus);
+	import->core_types = arena_array(import->arena, int, import->core_pmus.count);
+	import->type_shares = arena_array(import->arena, double, import->core_pmus.count);
 	if (!options->platform.machine && !options->platform.sysroot)
-		import_guess_machines(import, &machines);
-	typed = resolve_for_all(&job, &machines, &resolved);
+		import_guess_machines(import);
+	typed = resolve_for_all(import, &resolved, diag);
 	if (typed < 0)
 		return typed;
-	if (options->advise && !job.request.metrics.count && !job.request.topdown_level &&
-	    machines.count < 2)
-		note_missing_events(import->arena, import->platform, &resolved);
-	import_note_cpu(import, &machines, &resolved);
-	import->machines = machines;
-	vector_for_each(metric, &resolved.metrics)
-		vector_for_each(variant, &metric->variants)
-			import->waits_for_cpu |=
-				variant->unavailable && name_equal(metric->parent, "root");
-	error = adopt(&job, &resolved);
-	if (!error)
-		finish(&job, &machines, typed);
-	return error;
+	if (options->advise && !options->request.metrics.count && import->machines.count < 2 &&
+	    (!options->request.topdown_level || import_has_printed_tree(import)))
+		import_note_missing(import, &resolved);
+	if (options->advise)
+		import_try_machines(import, &resolved);
+	import_note_cpu(import, &resolved);
+	error = adopt(import, &resolved, diag);
+	if (error)
+		return error;
+	vector_for_each(listing, &import->listings)
+		listing->may_be_away = import->follows_tasks && may_be_of_one_type(import, listing);
+	drop_unwanted_metrics(import);
+	if (!typed || import->machines.count > 1)
+		forget_core_types(import, typed);
+	import->core_type_ns =
+		arena_array(import->arena, uint64_t, import->selection.core_types.count);
+	return 0;
 }

@@ -1,6 +1,5 @@
 /* Tells what the next run should count: the few events that would give the most further metrics. */
 #include "base/notes.h"
-#include "base/text.h"
 #include "read/perf_stat/import.h"
 
 enum {
@@ -60,21 +59,20 @@ static const string_list *fewest_missing(const struct metric *metric)
 	return fewest;
 }
 
-void note_missing_events(struct arena *arena, struct platform *platform,
-			 struct selection *selection)
+void import_note_missing(struct import *import, struct selection *resolved)
 {
 	CLEANUP(arena_cleanup) struct arena *scratch = arena_new();
 	CLEANUP(buffer_release) struct buffer text = { 0 };
 	const char *all = "all";
 	const struct request request = { .metrics = { &all, 1, 1 } };
-	struct selection trial = *selection;
+	struct selection trial = *resolved;
 	wish_list wishes = { 0 };
 	struct wish *wish;
 
 	trial.events.capacity = trial.events.count;
 	trial.notes = (string_list){ 0 };
 	/* A faulty metric that nobody asked for costs only this advice. */
-	if (resolve_imported_metrics(scratch, platform, &request, &trial, NULL))
+	if (resolve_imported_metrics(scratch, import->platform, &request, &trial, NULL))
 		return;
 	vector_for_each(metric, &trial.metrics) {
 		const string_list *missing = fewest_missing(metric);
@@ -90,7 +88,7 @@ void note_missing_events(struct arena *arena, struct platform *platform,
 		wish->metrics.count = 0;
 	}
 	if (text.length)
-		notes_add(arena, &selection->notes,
+		notes_add(import->arena, &resolved->notes,
 			  "for other metrics, run perf again and add these events to -e: %s",
 			  buffer_text(&text));
 }

@@ -52,6 +52,16 @@ static size_t digit_run(const char *at, const char *end)
 	return length;
 }
 
+static uint64_t value_of_digits(const char *at, const char *end)
+{
+	uint64_t value = 0;
+
+	for (; at < end; at++)
+		if (is_digit(*at))
+			value = value * 10 + (uint64_t)(*at - '0');
+	return value;
+}
+
 static size_t exponent_length(const char *at, const char *end)
 {
 	size_t sign, digits;
@@ -98,9 +108,7 @@ static bool split(struct slice text, struct parts *parts)
 		at += digits;
 		if (at + exponent_length(at, end) == end) {
 			parts->has_exponent = at != end;
-			for (const char *digit = at; digit < end; digit++)
-				if (is_digit(*digit))
-					parts->exponent = parts->exponent * 10 + *digit - '0';
+			parts->exponent = (int)value_of_digits(at, end);
 			if (at != end && at[1] == '-')
 				parts->exponent *= -1;
 			return true;
@@ -218,10 +226,7 @@ bool number_parse_seconds(struct slice text, uint64_t *nanoseconds)
 
 	if (whole && whole < 11 && text.length == whole + 10 && text.text[whole] == '.' &&
 	    digit_run(text.text + whole + 1, end) == 9) {
-		*nanoseconds = 0;
-		for (size_t i = 0; i < text.length; i++)
-			if (i != whole)
-				*nanoseconds = *nanoseconds * 10 + (uint64_t)(text.text[i] - '0');
+		*nanoseconds = value_of_digits(text.text, end);
 		return true;
 	}
 	/* A spreadsheet with decimal commas takes "1.000285292" for billions, and groups it. */
@@ -237,4 +242,11 @@ bool number_parse_seconds(struct slice text, uint64_t *nanoseconds)
 		return false;
 	*nanoseconds = (uint64_t)round(number.value * 1e9);
 	return true;
+}
+
+bool number_parse_time(struct slice word, uint64_t *nanoseconds)
+{
+	return word.length > 10 && word.text[word.length - 10] == '.' &&
+	       slice_last_of(word, ".,") == slice_end(word) - 10 &&
+	       number_parse_seconds(word, nanoseconds);
 }

@@ -1,7 +1,7 @@
 /* Numbers as any locale or spreadsheet spells them. */
 #pragma once
 
-#include "read/lines.h"
+#include "read/perf_stat/slice.h"
 
 struct number {
 	double value;
@@ -12,11 +12,6 @@ struct number {
 	bool has_fraction;
 	bool rounded; /* "1.23E+09" */
 };
-
-static inline bool is_digit(char byte)
-{
-	return byte >= '0' && byte <= '9';
-}
 
 /* The length of the number at the start of `text`, whether or not it is well formed. */
 size_t number_length(struct slice text);
@@ -29,3 +24,6 @@ bool number_parse_plain(struct slice text, struct number *out);
 
 /* Seconds with either decimal mark, exactly. */
 bool number_parse_seconds(struct slice text, uint64_t *nanoseconds);
+
+/* The same, for a word that has the nine decimals of an interval's time. */
+bool number_parse_time(struct slice word, uint64_t *nanoseconds);

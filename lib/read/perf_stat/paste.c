@@ -7,11 +7,6 @@ enum {
 	MAIL_WIDTH = 76 /* of quoted-printable lines; a break comes early to keep an escape whole */
 };
 
-void paste_release(struct paste *paste)
-{
-	buffer_release(&paste->joined);
-}
-
 static bool has_soft_break(struct slice line)
 {
 	return line.length > MAIL_WIDTH - 4 && line.length <= MAIL_WIDTH &&
@@ -93,7 +88,7 @@ static struct slice unquote(struct slice text)
 
 void paste_set_margin(struct paste *paste, struct slice margin)
 {
-	while (margin.length && is_blank(*(slice_end(margin) - 1)))
+	while (is_blank(slice_last(margin)))
 		margin.length--;
 	/* A program's last words can stand there too, and a number would match a count. */
 	if (!margin.length || margin.length >= sizeof(paste->margin) ||

@@ -1,15 +1,13 @@
 /* Undoes what mail, terminals, logs and web pages do to the lines that pass through them. */
 #pragma once
 
-#include "read/perf_stat/line.h"
+#include "read/perf_stat/number.h"
 
 /* Empty when zeroed. */
 struct paste {
 	struct buffer joined;
 	char margin[128]; /* what stood before the last title, such as a log's time stamp */
 };
-
-void paste_release(struct paste *paste);
 
 /* Changes `line` in place, and reads on where it was broken in two. Gives 0 or -errno. */
 int paste_restore(struct paste *paste, struct lines *lines, struct slice *line,

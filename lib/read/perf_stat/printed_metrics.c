@@ -1,9 +1,7 @@
 /* Makes metrics of the figures that perf printed without their counts. */
 #include <math.h>
-#include <string.h>
 
 #include "base/notes.h"
-#include "base/text.h"
 #include "read/perf_stat/import.h"
 
 #define INTEL_PREFIX "tma_"
@@ -35,7 +33,7 @@ bool import_has_printed_tree(const struct import *import)
 	struct catalog_metric ours;
 
 	vector_for_each(listing, &import->listings)
-		if (listing->first.is_figure && find_namesake(import, listing->base, &ours) &&
+		if (listing->first.is_figure && find_namesake(import, listing->parts.base, &ours) &&
 		    name_equal(ours.parent, "root"))
 			return true;
 	return false;
@@ -44,7 +42,7 @@ bool import_has_printed_tree(const struct import *import)
 static struct metric describe(struct import *import, const struct printed_event *listing,
 			      struct guidance *guidance)
 {
-	struct metric metric = { .name = listing->base,
+	struct metric metric = { .name = listing->parts.base,
 				 .description = "A figure that perf worked out itself.",
 				 .unit = listing->first.unit ? listing->first.unit : "",
 				 .scale = 1,
@@ -53,7 +51,7 @@ static struct metric describe(struct import *import, const struct printed_event 
 	struct catalog_metric ours;
 	const char *unit;
 
-	if (!find_namesake(import, listing->base, &ours))
+	if (!find_namesake(import, listing->parts.base, &ours))
 		return metric;
 	catalog_scale(ours.scale_unit, &unit);
 	metric.unit = *metric.unit && !metric_is_percentage(&metric) ? metric.unit : unit;
@@ -118,33 +116,27 @@ void import_add_printed_metrics(struct import *import)
 	struct selection *selection = &import->selection;
 
 	vector_for_each(listing, &import->listings) {
-		struct metric_variant variant = {
-			.core_type = listing->core_pmu == NONE
-					     ? NONE
-					     : import->core_types[listing->core_pmu]
-		};
+		const int type =
+			listing->core_pmu == NONE ? NONE : import->core_types[listing->core_pmu];
+		struct metric_variant variant = { .core_type = type, .inputs = &listing->event };
 		struct metric printed, *home;
 		struct formula *formula;
+		const char *text;
 
 		if (!listing->first.is_figure)
 			continue;
 		selection->events.items[listing->event].origin = ORIGIN_PRINTED;
 		selection->events.items[listing->event].hidden = true;
-		selection->counters.items[listing->member].core_type = variant.core_type;
+		selection->counters.items[listing->member].core_type = type;
 		printed = describe(import, listing, &variant.guidance);
 		home = find_home(import, &printed);
-		/* Core types whose formulas differ get no total, and shares of two must not be
-		 * added. */
-		if (!home || metric_variant_for(home, variant.core_type) != NONE ||
-		    formula_compile(
-			    import->arena,
-			    variant.core_type == NONE
-				    ? "figure"
-				    : arena_printf(import->arena, "figure_%d", variant.core_type),
-			    &(struct formula_env){ 0 }, &formula, NULL))
+		/* Shares of two core types must not be added, and unlike formulas get no total. */
+		text = type == NONE ? "figure" : arena_printf(import->arena, "figure_%d", type);
+		if (!home || metric_variant_for(home, type) != NONE ||
+		    formula_compile(import->arena, text, &(struct formula_env){ 0 }, &formula,
+				    NULL))
 			continue;
 		variant.formula = formula;
-		variant.inputs = &listing->event;
 		if (import->measurement.has_intervals ||
 		    import->measurement.breakdown != SCOPE_TOTAL)
 			notes_add(import->arena, &variant.notes,

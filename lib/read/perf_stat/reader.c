@@ -1,13 +1,10 @@
-#include "read/perf_stat/reader.h"
-
+/* Reads what perf stat printed, as measurements and their frames. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/notes.h"
-#include "base/text.h"
+#include "read/formats.h"
 #include "read/perf_stat/import.h"
-#include "read/title.h"
 
 /* perf scales a summary as a whole, and its intervals one by one, so the two can differ. */
 static const double SUMMARY_TOLERANCE = 0.1;
@@ -18,54 +15,38 @@ enum {
 
 struct perf_reader {
 	const struct reader_options *options;
-	struct catalog *catalog;
-	struct blocks blocks;
-	const struct printed_block *ahead; /* read, and not yet made into a frame */
-	bool has_read;
+	struct blocks blocks; /* its block has been read ahead, and not yet made into a frame */
 	unsigned fragments;
 
 	struct import import;
-	bool has_frames;
 	uint64_t skipped;  /* the scanner's count at the last frame */
 	bool lacks_a_line; /* a line that was left out may belong to the next frame */
 	bool placed;	   /* the block ahead is part of this measurement */
-	unsigned run;
+	unsigned runs;	   /* of this measurement, so far */
 	uint64_t last_time_ns;
 	size_t last_row_count;
 	bool run_ended;
 };
 
-struct perf_reader *perf_reader_new(struct lines *lines, const struct reader_options *options)
+static void *open_reader(struct lines *lines, const struct reader_options *options)
 {
-	struct perf_reader *reader = heap_alloc(1, sizeof(*reader));
+	struct perf_reader *reader = heap_new(struct perf_reader);
 
 	reader->options = options;
 	reader->blocks.arena = arena_new();
 	reader->blocks.decimal_mark = options->decimal_mark;
 	reader->blocks.scanner.lines = lines;
-	catalog_open_builtin(&reader->catalog, NULL);
-	reader->blocks.scanner.catalog = reader->catalog;
+	catalog_open_builtin(&reader->blocks.scanner.known.catalog, NULL);
 	return reader;
 }
 
-void perf_reader_free(struct perf_reader *reader)
+static void close_reader(void *state)
 {
-	if (!reader)
-		return;
+	struct perf_reader *reader = state;
+
 	import_release(&reader->import);
 	blocks_release(&reader->blocks);
-	arena_free(reader->blocks.arena);
-	catalog_close(reader->catalog);
 	heap_free(reader);
-}
-
-static int read_ahead(struct perf_reader *reader, struct pmustat_diag *diag)
-{
-	int result = blocks_next(&reader->blocks, &reader->ahead, diag);
-
-	if (result <= 0)
-		reader->ahead = NULL;
-	return result < 0 ? result : 0;
 }
 
 static int refuse_empty(const struct scanner *scanner, struct pmustat_diag *diag)
@@ -85,46 +66,31 @@ static int refuse_empty(const struct scanner *scanner, struct pmustat_diag *diag
 	return -ENODATA;
 }
 
-static int begin_measurement(struct perf_reader *reader, struct pmustat_diag *diag)
+static int next_measurement(void *state, const struct measurement **measurement,
+			    struct pmustat_diag *diag)
 {
+	struct perf_reader *reader = state;
+	const struct scanner *scanner = &reader->blocks.scanner;
 	struct import *import = &reader->import;
-	int error;
+	const bool is_first = !import->block;
+	int error = is_first ? blocks_next(&reader->blocks, diag) : 0;
 
-	import_release(import);
-	error = import_build(import, reader->ahead, reader->catalog, reader->options, diag);
 	if (error)
 		return error;
+	if (!reader->blocks.block.row_count)
+		return is_first ? refuse_empty(scanner, diag) : 0;
+	import_release(import);
+	error = import_build(import, &reader->blocks.block, scanner->known.catalog, reader->options,
+			     diag);
+	if (error) {
+		diag_prefix(diag, "%s", scanner->lines->name);
+		return error;
+	}
 	if (!import->measurement.title)
-		import->measurement.title = reader->blocks.scanner.lines->name;
-	if (reader->options->advise)
-		import_inquire(import, reader->ahead, reader->options);
-	return 0;
-}
-
-int perf_reader_next_measurement(struct perf_reader *reader, const struct measurement **measurement,
-				 struct pmustat_diag *diag)
-{
-	struct frame unread;
-	int result;
-
-	while ((result = perf_reader_next_frame(reader, &unread, diag)) > 0)
-		continue;
-	if (!result && !reader->has_read) {
-		reader->has_read = true;
-		result = read_ahead(reader, diag);
-		if (!result && !reader->ahead)
-			result = refuse_empty(&reader->blocks.scanner, diag);
-	}
-	if (result || !reader->ahead)
-		return result;
-	result = begin_measurement(reader, diag);
-	if (result) {
-		diag_prefix(diag, "%s", reader->blocks.scanner.lines->name);
-		return result;
-	}
+		import->measurement.title = scanner->lines->name;
 	reader->placed = reader->run_ended = true;
-	reader->has_frames = false;
-	*measurement = &reader->import.measurement;
+	reader->runs = 0;
+	*measurement = &import->measurement;
 	return 1;
 }
 
@@ -163,22 +129,22 @@ static bool is_another_run(const struct perf_reader *reader, const struct printe
 	       (block->title && block->repeats == 1 && target_is_command(&measurement->target));
 }
 
-/* How the block ahead relates to this measurement. Gives an enum fit, or -errno. */
-static int fit(struct perf_reader *reader)
+/* How the block ahead relates to this measurement. */
+static enum fit fit(struct perf_reader *reader)
 {
 	struct import *import = &reader->import;
 	const struct measurement *measurement = &import->measurement;
-	const struct printed_block *block = reader->ahead;
+	const struct printed_block *block = import->block;
 	bool timed = block->time_ns != TIME_UNKNOWN, whole;
 	bool goes_on = measurement->has_intervals && !reader->run_ended && !block->starts_run;
 
-	if (block->breakdown !=
-	    (measurement->breakdown == SCOPE_CGROUP ? SCOPE_TOTAL : measurement->breakdown))
+	if (!block->row_count ||
+	    block->breakdown != (measurement->breakdown == SCOPE_CGROUP ? SCOPE_TOTAL
+									: measurement->breakdown) ||
+	    !import_place(import))
 		return FIT_NONE;
-	if (!import_place(import, block))
-		return FIT_NONE;
-	whole = import->listings_placed == import->listings.count;
-	if (goes_on && timed && reader->blocks.scanner.held_kind == LINE_OTHER)
+	whole = import->has_every_listing;
+	if (goes_on && timed && !reader->blocks.scanner.is_held)
 		whole &= block->row_count >= reader->last_row_count;
 	if (goes_on && !timed)
 		return block->summary || repeats_intervals(import, block) ? FIT_SUMMARY : FIT_NONE;
@@ -195,58 +161,55 @@ static int fit(struct perf_reader *reader)
 
 static void note_skipped_lines(struct perf_reader *reader, struct frame *frame)
 {
+	const struct printed_block *ahead = &reader->blocks.block;
 	struct scanner *scanner = &reader->blocks.scanner;
 	uint64_t count = scanner->skipped;
 
 	scanner->skipped = reader->skipped = 0;
 	/* The intervals that have the lost event go on as another measurement. */
-	reader->lacks_a_line = count && reader->ahead && !reader->ahead->starts_run &&
-			       reader->ahead->time_ns != TIME_UNKNOWN &&
-			       reader->ahead->time_ns > reader->last_time_ns;
+	reader->lacks_a_line = count && ahead->row_count && !ahead->starts_run &&
+			       ahead->time_ns != TIME_UNKNOWN &&
+			       ahead->time_ns > reader->last_time_ns;
 	/* A total lacks whatever part of it that line held. */
 	frame->unfinished |= count && (reader->import.measurement.has_intervals ||
 				       reader->import.measurement.breakdown != SCOPE_TOTAL);
 	if (count)
-		notes_add(
-			reader->import.arena, &frame->notes,
-			"line %" PRIu64
-			" of %s looks like a count, but not as perf prints one, and was left out%s",
-			scanner->first_skipped, scanner->lines->name,
-			count > 1 ? ", as were others after it" : "");
+		notes_add(reader->import.arena, &frame->notes,
+			  "line %" PRIu64 " of %s looks like a count, but not as perf prints one, "
+			  "and was left out%s",
+			  scanner->first_skipped, scanner->lines->name,
+			  count > 1 ? ", as were others after it" : "");
 }
 
 /* Reads on to the next frame of this measurement, if there is one. */
 static int find_next(struct perf_reader *reader, struct frame *frame, struct pmustat_diag *diag)
 {
-	bool noted = false;
+	const struct printed_block *ahead = &reader->blocks.block;
+	bool has_gap = false;
+	enum fit found;
 
-	for (;;) {
-		int result = read_ahead(reader, diag);
+	do {
+		int error = blocks_next(&reader->blocks, diag);
 
-		if (!result && reader->ahead)
-			result = fit(reader);
-		if (result < 0)
-			return result;
-		reader->placed = result == FIT_FRAME;
-		if (result == FIT_NONE) {
-			note_skipped_lines(reader, frame);
-			return 0;
-		}
-		frame->unfinished |= result == FIT_FRAME && noted;
-		if (result == FIT_FRAME)
-			return 0;
-		if (result == FIT_SUMMARY) {
-			reader->run_ended = true;
+		if (error)
+			return error;
+		found = fit(reader);
+		reader->run_ended |= found == FIT_SUMMARY;
+		if (found != FIT_FRAGMENT)
 			continue;
-		}
-		reader->last_time_ns = reader->ahead->time_ns;
-		if (!noted && reader->fragments++ < FRAGMENT_NOTE_LIMIT)
+		reader->last_time_ns = ahead->time_ns;
+		if (!has_gap && reader->fragments++ < FRAGMENT_NOTE_LIMIT)
 			notes_add(reader->import.arena, &frame->notes,
 				  "the interval at line %" PRIu64
 				  " lacks some events, and was left out",
-				  reader->ahead->rows[0].line_number);
-		noted = true;
-	}
+				  ahead->rows[0].line_number);
+		has_gap = true;
+	} while (found == FIT_SUMMARY || found == FIT_FRAGMENT);
+	reader->placed = found == FIT_FRAME;
+	frame->unfinished |= reader->placed && has_gap;
+	if (!reader->placed)
+		note_skipped_lines(reader, frame);
+	return 0;
 }
 
 /* The length of a block's time by perf's own "CPUs utilized", roughly; or NaN. */
@@ -269,12 +232,14 @@ static void time_first_interval(const struct perf_reader *reader, double implied
 				struct frame *frame)
 {
 	const struct scanner *scanner = &reader->blocks.scanner;
+	const uint64_t second_end_ns = reader->blocks.block.time_ns;
 	double first = (double)frame->end_ns, second = 0, third = 0;
 
 	if (reader->placed && !reader->run_ended)
-		second = (double)(reader->ahead->time_ns - frame->end_ns);
-	if (second && scanner->held_kind == LINE_COUNT && scanner->held.time_ns != TIME_UNKNOWN)
-		third = (double)scanner->held.time_ns - (double)reader->ahead->time_ns;
+		second = (double)(second_end_ns - frame->end_ns);
+	if (second && scanner->is_held && scanner->line.kind == LINE_COUNT &&
+	    scanner->line.time_ns != TIME_UNKNOWN)
+		third = (double)scanner->line.time_ns - (double)second_end_ns;
 	if (first < 1.5 * second || first < 1.5 * implied_ns)
 		return;
 	if (third <= 0 || third > 1.1 * second) {
@@ -303,8 +268,7 @@ static bool may_lack_a_line(struct perf_reader *reader)
 
 static void begin_run(struct perf_reader *reader)
 {
-	reader->run = reader->has_frames ? reader->run + 1 : 0;
-	reader->has_frames = true;
+	reader->runs++;
 	reader->run_ended = false;
 	reader->last_time_ns = 0;
 	reader->import.intervals = 0;
@@ -312,10 +276,10 @@ static void begin_run(struct perf_reader *reader)
 		listing->run_sum = 0;
 }
 
-int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
-			   struct pmustat_diag *diag)
+static int next_frame(void *state, struct frame *frame, struct pmustat_diag *diag)
 {
-	const struct printed_block *block = reader->ahead;
+	struct perf_reader *reader = state;
+	const struct printed_block *block = &reader->blocks.block;
 	bool start_in_doubt;
 	double implied_ns;
 	int error;
@@ -326,7 +290,7 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 	start_in_doubt = reader->run_ended && block->time_ns != TIME_UNKNOWN && !block->starts_run;
 	if (reader->run_ended)
 		begin_run(reader);
-	*frame = (struct frame){ .run = reader->run,
+	*frame = (struct frame){ .run = reader->runs - 1,
 				 .end_ns = block->time_ns,
 				 .elapsed_ns = block->elapsed_ns,
 				 .user_ns = block->user_ns,
@@ -336,7 +300,7 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 		frame->elapsed_ns = block->time_ns - reader->last_time_ns;
 	reader->last_time_ns = block->time_ns;
 	reader->last_row_count = block->row_count;
-	import_counts(&reader->import, block, frame);
+	import_counts(&reader->import, frame);
 	for (size_t i = 0;
 	     frame->unfinished && block->breakdown == SCOPE_THREAD && i < frame->length; i++)
 		reader->import.counts[i].flags |= COUNT_INCOMPLETE;
@@ -352,3 +316,8 @@ int perf_reader_next_frame(struct perf_reader *reader, struct frame *frame,
 		frame->end_ns = frame->elapsed_ns;
 	return 1;
 }
+
+const struct reader_ops perf_stat_reader = { .open = open_reader,
+					     .close = close_reader,
+					     .next_measurement = next_measurement,
+					     .next_frame = next_frame };

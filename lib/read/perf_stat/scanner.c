@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "read/perf_stat/known.h"
-#include "read/recording/recording.h"
+#include "record/schema.h"
 
 enum {
 	EVENT_COLUMN = 14, /* perf's names have always stood further right than this */
@@ -12,49 +11,19 @@ enum {
 
 void scanner_release(struct scanner *scanner)
 {
-	paste_release(&scanner->paste);
+	catalog_close(scanner->known.catalog);
+	buffer_release(&scanner->paste.joined);
 	buffer_release(&scanner->scratch);
 	buffer_release(&scanner->object);
 	buffer_release(&scanner->group_pmu);
 	buffer_release(&scanner->figure_name);
-	table_release(&scanner->table);
-}
-
-void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct line *line)
-{
-	scanner->held_kind = kind;
-	scanner->held = *line;
-}
-
-static bool is_event(void *context, struct slice name)
-{
-	struct scanner *scanner = context;
-	char copy[NAME_LIMIT + 1];
-	struct judged_name *judged;
-
-	if (name.length > NAME_LIMIT)
-		return false;
-	memcpy(copy, name.text, name.length);
-	copy[name.length] = '\0';
-	if (name.length >= sizeof(judged->name))
-		return name_is_event(scanner->catalog, copy);
-	judged = &scanner->judged[name_hash(copy) % ARRAY_SIZE(scanner->judged)];
-	if (!text_equal(judged->name, copy)) {
-		memcpy(judged->name, copy, name.length + 1);
-		judged->is_event = name_is_event(scanner->catalog, copy);
-	}
-	return judged->is_event;
+	buffer_release(&scanner->table.header);
 }
 
 void scanner_skip(struct scanner *scanner, uint64_t line_number)
 {
 	if (!scanner->skipped++)
 		scanner->first_skipped = line_number;
-}
-
-static bool holds_any(struct slice text, const char *bytes)
-{
-	return strcspn(text.text, bytes) < text.length;
 }
 
 /* For a name that nothing here knows, only its company can speak. */
@@ -64,13 +33,14 @@ static bool fits_text(const struct scanner *scanner, const struct line *line)
 	     bare = !line->unit.length && !line->cgroup.length;
 	bool follows = scanner->layout == LAYOUT_TEXT && scanner->timed == timed &&
 		       scanner->count_line + 1 == scanner->lines->number;
-	bool grouped = !line->value.has_fraction && holds_any(line->value_text, ",.");
+	bool grouped = !line->value.has_fraction && slice_last_of(line->value_text, ",.");
 
 	if (scanner->in_title || timed)
 		return line->padded || (bare && !scanner->padded);
 	if (line->padded)
-		return follows || line->scope_kind || holds_any(line->event, "_:");
-	return bare && holds_any(line->event, "_:") && (grouped || (follows && !scanner->padded));
+		return follows || line->scope_kind || slice_last_of(line->event, "_:");
+	return bare && slice_last_of(line->event, "_:") &&
+	       (grouped || (follows && !scanner->padded));
 }
 
 /* Whether to believe a count. The program's own output can look like one: "42 cycles". */
@@ -82,7 +52,7 @@ static bool is_credible(struct scanner *scanner, enum perf_layout layout, const 
 		return true;
 	if (layout == LAYOUT_CSV ? scanner->full_csv : !framed && scanner->has_frames)
 		return false;
-	if (is_event(scanner, line->event))
+	if (is_known_event(&scanner->known, line->event))
 		return true;
 	if (layout == LAYOUT_TEXT)
 		return fits_text(scanner, line);
@@ -116,12 +86,10 @@ static enum line_kind parse_json(struct scanner *scanner, struct slice text, str
 		buffer_append(object, trimmed.text, trimmed.length);
 		if (trimmed.text[0] != '}')
 			return LINE_OTHER;
-		text = (struct slice){ object->bytes, object->length };
+		text = (struct slice){ buffer_text(object), object->length };
 		object->length = 0;
 	}
-	scanner->scratch.length = 0;
-	buffer_grow(&scanner->scratch, text.length + 32);
-	return line_parse_json(text, scanner->scratch.bytes, line);
+	return line_parse_json(text, &scanner->scratch, line);
 }
 
 /* The rest of a count's line, after an editor broke it in the metric. */
@@ -131,7 +99,7 @@ static bool is_wrapped(const struct scanner *scanner, struct slice text, const s
 
 	text = slice_trim(text);
 	number = number_length(text);
-	if (!scanner->unfinished || !text.length || isnan(line->share) || holds_any(text, "#"))
+	if (!scanner->unfinished || !text.length || isnan(line->share) || slice_last_of(text, "#"))
 		return false;
 	return number ? scanner->ended_in_hash || text.text[number] == '%' : text.text[0] != '<';
 }
@@ -147,7 +115,8 @@ static bool mentions_count(struct scanner *scanner, struct slice text)
 		bool in_column =
 			at - text.text > EVENT_COLUMN && is_blank(at[-1]) && is_blank(at[-2]);
 
-		if ((after_figure || in_column || has_metric) && is_event(scanner, word))
+		if ((after_figure || in_column || has_metric) &&
+		    is_known_event(&scanner->known, word))
 			return true;
 		at = slice_end(word);
 		after_figure = is_digit(at[-1]) || is_usual_unit(word) || slice_is(word, "nan");
@@ -158,17 +127,17 @@ static bool mentions_count(struct scanner *scanner, struct slice text)
 /* Of -x output, only the start and the separators need survive for a line to be missed. */
 static bool may_be_csv_count(struct slice text)
 {
-	text = slice_trim(text);
-	return text.length && (is_digit(*text.text) || *text.text == '<') && holds_any(text, ",;|");
+	const char first = slice_first(slice_trim(text));
+
+	return (is_digit(first) || first == '<') && strpbrk(text.text, ",;|");
 }
 
 static enum line_kind classify(struct scanner *scanner, struct slice text, struct line *line)
 {
-	enum line_kind kind = parse_json(scanner, text, line), csv;
 	bool near_counts = scanner->count_line + 1 == scanner->lines->number && scanner->count_line;
+	enum line_kind kind, csv;
+	struct line as_csv;
 
-	if (kind != LINE_OTHER)
-		return kind == LINE_COUNT ? accept(scanner, LAYOUT_JSON, line) : kind;
 	if (scanner->full_csv && line_parse_csv_figure(text, &scanner->dialect, line))
 		return LINE_CONTINUATION;
 	kind = line_parse_frame(text, line);
@@ -183,7 +152,8 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 	csv = line_parse_csv(text, &scanner->dialect, line);
 	if (csv == LINE_COUNT && line->certain)
 		return accept(scanner, LAYOUT_CSV, line);
-	kind = line_parse_text(text, is_event, scanner, line);
+	as_csv = *line;
+	kind = line_parse_text(text, &scanner->known, line);
 	if (is_wrapped(scanner, text, line))
 		return LINE_CONTINUATION;
 	if (kind == LINE_COUNT && is_credible(scanner, LAYOUT_TEXT, line))
@@ -191,14 +161,15 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 	/* A spreadsheet's errors, such as #N/A, begin as perf's comments do. */
 	if (kind == LINE_CONTINUATION)
 		return csv == LINE_DAMAGED && scanner->layout != LAYOUT_TEXT ? LINE_DAMAGED : kind;
-	if (kind == LINE_COUNT &&
-	    ((scanner->layout == LAYOUT_TEXT && near_counts) || is_event(scanner, line->event)))
+	if (kind == LINE_COUNT && ((scanner->layout == LAYOUT_TEXT && near_counts) ||
+				   is_known_event(&scanner->known, line->event)))
 		return LINE_DAMAGED;
 	if (csv == LINE_COUNT) {
-		line_parse_csv(text, &scanner->dialect, line);
+		*line = as_csv;
 		if (is_credible(scanner, LAYOUT_CSV, line) && !scanner->in_title)
 			return accept(scanner, LAYOUT_CSV, line);
-		if (is_event(scanner, line->event) || (near_counts && !scanner->lines->terminated))
+		if (is_known_event(&scanner->known, line->event) ||
+		    (near_counts && !scanner->lines->terminated))
 			return LINE_DAMAGED;
 	}
 	if (kind == LINE_DAMAGED || csv == LINE_DAMAGED)
@@ -212,18 +183,14 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 /* The figures under the name of a group are all that perf shows of it. */
 static enum line_kind take_hidden_figure(struct scanner *scanner, struct line *line)
 {
-	if (line->group.length) {
-		scanner->in_group = true;
-		scanner->group_pmu.length = 0;
-		buffer_append(&scanner->group_pmu, line->group_pmu.text ? line->group_pmu.text : "",
-			      line->group_pmu.length);
-	}
-	if (!scanner->in_group)
-		return LINE_CONTINUATION;
+	struct buffer *pmu = &scanner->group_pmu;
+
+	if (line->names_group)
+		slice_copy(pmu, line->group_pmu);
+	scanner->in_group = true;
 	scanner->count_line = scanner->lines->number;
-	return line_from_figure(
-		       line, (struct slice){ scanner->group_pmu.bytes, scanner->group_pmu.length },
-		       &scanner->figure_name)
+	return line_from_figure(line, (struct slice){ pmu->bytes, pmu->length },
+				&scanner->figure_name)
 		       ? LINE_COUNT
 		       : LINE_OTHER;
 }
@@ -231,9 +198,11 @@ static enum line_kind take_hidden_figure(struct scanner *scanner, struct line *l
 static enum line_kind take_table_line(struct scanner *scanner, struct slice text,
 				      enum line_kind kind, struct line *line)
 {
-	enum line_kind row = table_take_row(&scanner->table, text);
+	enum line_kind row = table_take_row(&scanner->table, text, &scanner->scratch);
 
-	if (row == LINE_COUNT && table_next_figure(&scanner->table, line)) {
+	if (row != LINE_COUNT)
+		scanner->table.cell_count = 0;
+	if (table_next_figure(&scanner->table, line, &scanner->figure_name)) {
 		scanner->count_line = scanner->lines->number;
 		return LINE_COUNT;
 	}
@@ -245,28 +214,27 @@ static enum line_kind take_table_line(struct scanner *scanner, struct slice text
 /* An editor may break a long title after its last word. */
 static int join_title(struct scanner *scanner, struct slice *text, struct pmustat_diag *diag)
 {
-	struct slice rest;
+	struct slice rest = { "", 0 };
 	int result;
 
 	if (!text_ends_with(text->text, "counter stats for") &&
 	    !text_ends_with(text->text, "counter stats for "))
 		return 0;
-	scanner->object.length = 0;
-	buffer_append(&scanner->object, text->text, text->length);
+	slice_copy(&scanner->object, *text);
 	result = lines_next(scanner->lines, &rest, diag);
 	if (result > 0)
 		result = paste_restore(&scanner->paste, scanner->lines, &rest, diag);
-	else
-		rest = (struct slice){ "", 0 };
 	buffer_printf(&scanner->object, " %.*s", (int)rest.length, rest.text);
 	*text = (struct slice){ buffer_text(&scanner->object), scanner->object.length };
 	scanner->object.length = 0;
 	return result;
 }
 
-static int classify_pasted(struct scanner *scanner, struct slice text, enum line_kind *kind,
-			   struct line *line, struct pmustat_diag *diag)
+static int classify_pasted(struct scanner *scanner, struct slice text, struct pmustat_diag *diag)
 {
+	struct line *line = &scanner->line;
+	enum line_kind kind;
+	bool is_json;
 	int error = paste_restore(&scanner->paste, scanner->lines, &text, diag);
 
 	if (!error)
@@ -278,39 +246,44 @@ static int classify_pasted(struct scanner *scanner, struct slice text, enum line
 			diag, -EINVAL, "give what 'perf stat' or 'pmustat stat --record' wrote",
 			"%s is the output of simpleperf, whose counts are not scaled as perf's are",
 			scanner->lines->name);
-	*kind = classify(scanner, text, line);
-	if (*kind == LINE_CONTINUATION && (line->group.length || scanner->in_group))
-		*kind = take_hidden_figure(scanner, line);
-	else if (*kind == LINE_OTHER || *kind == LINE_DAMAGED ||
-		 (*kind == LINE_CONTINUATION && !line->certain))
-		*kind = take_table_line(scanner, text, *kind, line);
+	kind = parse_json(scanner, text, line);
+	is_json = kind != LINE_OTHER;
+	if (kind == LINE_COUNT)
+		accept(scanner, LAYOUT_JSON, line);
+	if (!is_json)
+		kind = classify(scanner, text, line);
+	if (kind == LINE_CONTINUATION && (line->names_group || scanner->in_group))
+		kind = take_hidden_figure(scanner, line);
+	else if (!is_json && (kind == LINE_OTHER || kind == LINE_DAMAGED ||
+			      (kind == LINE_CONTINUATION && !line->certain)))
+		kind = take_table_line(scanner, text, kind, line);
 	if (!scanner->recording_line && is_recording_header(text.text))
 		scanner->recording_line = scanner->lines->number;
 	text = slice_trim(text);
 	if (!text.length && scanner->unfinished)
-		*kind = LINE_CONTINUATION;
+		kind = LINE_CONTINUATION;
 	scanner->unfinished =
 		scanner->layout == LAYOUT_TEXT && isnan(line->share) &&
-		(*kind == LINE_COUNT || (*kind == LINE_CONTINUATION && scanner->unfinished));
-	scanner->ended_in_hash = text.length && *(slice_end(text) - 1) == '#';
-	return 0;
+		(kind == LINE_COUNT || (kind == LINE_CONTINUATION && scanner->unfinished));
+	scanner->ended_in_hash = slice_last(text) == '#';
+	if (kind == LINE_DAMAGED)
+		scanner_skip(scanner, scanner->lines->number);
+	line->kind = kind == LINE_DAMAGED ? LINE_OTHER : kind;
+	return 1;
 }
 
-int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *line,
-		 struct pmustat_diag *diag)
+int scanner_next(struct scanner *scanner, struct pmustat_diag *diag)
 {
+	struct line *line = &scanner->line;
 	struct slice text;
 	int result;
 
-	if (scanner->held_kind != LINE_OTHER) {
-		*kind = scanner->held_kind;
-		*line = scanner->held;
-		scanner->held_kind = LINE_OTHER;
+	if (scanner->is_held) {
+		scanner->is_held = false;
 		return 1;
 	}
-	*kind = LINE_COUNT;
-	if (scanner->table.next_cell < scanner->table.cell_count &&
-	    table_next_figure(&scanner->table, line))
+	if (scanner->table.cell_count &&
+	    table_next_figure(&scanner->table, line, &scanner->figure_name))
 		return 1;
 	do
 		result = lines_next(scanner->lines, &text, diag);
@@ -320,16 +293,10 @@ int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *lin
 
 	if (scanner->full_csv && (line_parse_plain_csv(text.text, &scanner->dialect, line) ||
 				  line_parse_same_csv(text, &scanner->dialect, line)))
-		*kind = accept(scanner, LAYOUT_CSV, line);
+		line->kind = accept(scanner, LAYOUT_CSV, line);
 	else
-		result = classify_pasted(scanner, text, kind, line, diag);
-	if (result < 0)
-		return result;
-	if (*kind == LINE_DAMAGED) {
-		scanner_skip(scanner, scanner->lines->number);
-		*kind = LINE_OTHER;
-	}
-	if (*kind != LINE_OTHER && (line->mark || line->value.mark))
+		result = classify_pasted(scanner, text, diag);
+	if (line->kind != LINE_OTHER && (line->mark || line->value.mark))
 		scanner->mark = line->mark ? line->mark : line->value.mark;
-	return 1;
+	return result;
 }

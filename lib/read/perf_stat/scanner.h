@@ -1,8 +1,6 @@
 /* Picks perf's lines out of whatever surrounds them. */
 #pragma once
 
-#include "base/names.h"
-#include "catalog/catalog.h"
 #include "read/perf_stat/paste.h"
 #include "read/perf_stat/tables.h"
 
@@ -13,10 +11,13 @@ enum perf_layout {
 	LAYOUT_JSON,
 };
 
-/* Set `lines` and `catalog`, and zero the rest. */
+/* Set `lines` and the catalogue, and zero the rest. */
 struct scanner {
 	struct lines *lines;
-	const struct catalog *catalog;
+	struct known_events known;
+
+	struct line line; /* whose slices last until another is read */
+	bool is_held;	  /* set it to have the next call give the same line */
 
 	enum perf_layout layout; /* of the last count */
 	uint64_t count_line;	 /* its number */
@@ -32,12 +33,6 @@ struct scanner {
 	uint64_t skipped, first_skipped;
 	uint64_t recording_line; /* where a recording of ours begins amid other text; or 0 */
 
-	/* Asking every core about a name is slow, and the same few names keep coming. */
-	struct judged_name {
-		char name[63];
-		bool is_event;
-	} judged[256];
-
 	/* perf has named a group of metrics, whose counts it hides, and perhaps a PMU. */
 	bool in_group;
 	struct buffer group_pmu, figure_name;
@@ -46,21 +41,12 @@ struct scanner {
 	struct paste paste;
 	struct csv_dialect dialect;
 	struct buffer scratch, object;
-	struct line held;
-	enum line_kind held_kind;
 };
 
 void scanner_release(struct scanner *scanner);
 
-/*
- * Gives 1, 0 at the end, or -errno. The kind is never LINE_DAMAGED. The line's slices last until
- * another line is read.
- */
-int scanner_next(struct scanner *scanner, enum line_kind *kind, struct line *line,
-		 struct pmustat_diag *diag);
+/* Fills `line`, whose kind is never LINE_DAMAGED. Gives 1, 0 at the end, or -errno. */
+int scanner_next(struct scanner *scanner, struct pmustat_diag *diag);
 
 /* Remembers a line that may have been a count, for a note. */
 void scanner_skip(struct scanner *scanner, uint64_t line_number);
-
-/* Has the next call give this line again. */
-void scanner_hold(struct scanner *scanner, enum line_kind kind, const struct line *line);

@@ -2,11 +2,9 @@
 #include <math.h>
 
 #include "base/notes.h"
-#include "base/text.h"
 #include "read/perf_stat/import.h"
 
-/* As shares of a figure. Newer versions count a metric's inputs again, at slightly other moments.
- */
+/* As shares of a figure. Newer versions count a metric's inputs again, at other moments. */
 static const double SAME_COUNTS_SLACK = 1e-3, OWN_COUNTS_SLACK = 0.02, MULTIPLEXED_SLACK = 1.5;
 static const double CLOCK_STEP_NS = 5e3, RUN_TIME_SLACK = 0.02, RUN_TIME_SKEW_NS = 1e5;
 
@@ -16,14 +14,8 @@ static const double FINE_FIGURE = 0.05;
 /* What a figure's divisor can have been: perf takes one of several alike events, or their mean. */
 struct divisors {
 	double least, most;
-	int first; /* a row, or NONE for the elapsed time */
-	bool is_multiplexed, is_rounded;
+	bool is_multiplexed, is_rounded, has_spread;
 };
-
-static struct printed_event *listing_at(const struct import *import, int row)
-{
-	return &import->listings.items[import->places.items[row].listing];
-}
 
 /* A clock's is in seconds. */
 static double amount_of(const struct printed_event *listing, const struct printed_row *row)
@@ -31,27 +23,13 @@ static double amount_of(const struct printed_event *listing, const struct printe
 	return listing->is_clock ? row_clock_ns(row) / 1e9 : row->value;
 }
 
-static int *first_divisor(struct import *import, const struct printed_block *block, int row,
-			  enum divisor divisor)
+/* Whether the figure beside `row` may have been divided by the count of `other`, at its site. */
+static bool divides(const struct import *import, int other, int row)
 {
-	return pairs_at(import->arena, &import->visits,
-			(uintptr_t)import->places.items[row].site * DIVISOR_COUNT + divisor,
-			(uintptr_t)block->rows[row].cgroup);
-}
+	const struct printed_row *rows = import->block->rows;
 
-static void index_divisors(struct import *import, const struct printed_block *block)
-{
-	pairs_clear(import->arena, &import->visits);
-	for (int row = 0; row < (int)block->row_count; row++) {
-		int *first;
-
-		if (listing_at(import, row)->divisor == DIVISOR_COUNT ||
-		    block->rows[row].status != STATUS_COUNTED)
-			continue;
-		first = first_divisor(import, block, row, listing_at(import, row)->divisor);
-		import->places.items[row].next_divisor = *first;
-		*first = row;
-	}
+	return listing_of(import, other)->divisor == rows[row].figure.relation->divisor &&
+	       rows[other].status == STATUS_COUNTED && rows[other].cgroup == rows[row].cgroup;
 }
 
 static void widen(struct divisors *divisors, double amount, double step)
@@ -60,22 +38,24 @@ static void widen(struct divisors *divisors, double amount, double step)
 	divisors->most = fmax(divisors->most, amount + step);
 }
 
-static struct divisors find_divisors(struct import *import, const struct printed_block *block,
-				     int row)
+static struct divisors find_divisors(const struct import *import, int row)
 {
-	const enum divisor kind = block->rows[row].figure.relation->divisor;
-	struct divisors found = { .least = INFINITY, .first = NONE };
+	const struct printed_block *block = import->block;
+	const struct row_place *places = import->places.items;
+	struct divisors found = { .least = INFINITY };
 
-	if (kind == BY_ELAPSED && block->elapsed_ns != TIME_UNKNOWN)
+	if (block->rows[row].figure.relation->divisor == BY_ELAPSED &&
+	    block->elapsed_ns != TIME_UNKNOWN)
 		widen(&found, (double)block->elapsed_ns / 1e9,
 		      block->repeats > 1 ? 0.02 * (double)block->elapsed_ns / 1e9 : 1e-9);
-	if (kind != BY_ELAPSED)
-		found.first = *first_divisor(import, block, row, kind);
-	for (int i = found.first; i != NONE; i = import->places.items[i].next_divisor) {
-		const struct printed_event *listing = listing_at(import, i);
+	for (int i = first_row_at_site(import, row); i != NONE; i = places[i].next_divisor) {
+		const struct printed_event *listing = listing_of(import, i);
 		const struct printed_row *other = &block->rows[i];
-		double amount = amount_of(listing, other);
+		double amount;
 
+		if (!divides(import, i, row))
+			continue;
+		amount = amount_of(listing, other);
 		widen(&found, amount, listing->is_clock ? CLOCK_STEP_NS / 1e9 : 0.5);
 		/* Before Linux 5.7, perf divided by the mean of the intervals so far. */
 		if (import->intervals && import->measurement.sites.count == 1 && other->value > 0)
@@ -85,6 +65,7 @@ static struct divisors find_divisors(struct import *import, const struct printed
 			      0);
 		found.is_multiplexed |= other->share < 1;
 		found.is_rounded |= other->rounded;
+		found.has_spread |= other->spread / 100 > SAME_COUNTS_SLACK;
 	}
 	return found;
 }
@@ -96,7 +77,7 @@ static bool applies(struct printed_event *listing, const struct printed_row *row
 	if (!relation || row->status != STATUS_COUNTED)
 		return false;
 	if (relation != listing->relation &&
-	    (relation->events ? !name_in_list(listing->base, relation->events, ';')
+	    (relation->events ? !name_in_list(listing->parts.base, relation->events, ';')
 			      : row->unit || listing->is_clock))
 		return false;
 	listing->relation = relation;
@@ -136,10 +117,10 @@ static enum figure_fit fit_figure(const struct printed_event *listing,
 		       : FIT_ROUGHLY;
 }
 
-static void take_fit(struct import *import, int row, enum figure_fit fit)
+static void take_fit(struct row_place *place, enum figure_fit fit)
 {
-	import->places.items[row].is_vouched_for |= fit == FIT_CLOSELY;
-	import->places.items[row].is_accused |= fit == FIT_NOT;
+	place->is_vouched_for |= fit == FIT_CLOSELY;
+	place->is_accused |= fit == FIT_NOT;
 }
 
 /* A clock counts the time for which it ran. */
@@ -164,48 +145,47 @@ static bool has_too_many_decimals(const struct printed_event *listing,
 }
 
 /* Where a figure does not fit, any of its counts that no other figure bears out is in doubt. */
-void import_check_figures(struct import *import, const struct printed_block *block)
+void import_check_figures(struct import *import)
 {
-	bool is_indexed = false;
+	const struct printed_row *rows = import->block->rows;
+	struct row_place *places = import->places.items;
 
 	vector_for_each(place, &import->places)
 		place->is_vouched_for = place->is_accused = false;
-	for (int row = 0; row < (int)block->row_count; row++) {
-		struct printed_event *listing = listing_at(import, row);
+	for (int row = 0; row < (int)import->places.count; row++) {
 		struct divisors divisors;
 		enum figure_fit fit;
 
-		take_fit(import, row, fit_run_time(listing, &block->rows[row]));
-		if (has_too_many_decimals(listing, &block->rows[row]))
-			take_fit(import, row, FIT_NOT);
-		if (!applies(listing, &block->rows[row]))
+		if (!applies(listing_of(import, row), &rows[row]))
 			continue;
-		if (!is_indexed)
-			index_divisors(import, block);
-		is_indexed = true;
-		divisors = find_divisors(import, block, row);
-		fit = fit_figure(listing, &block->rows[row], &divisors);
-		take_fit(import, row, fit);
-		for (int i = divisors.first; i != NONE; i = import->places.items[i].next_divisor)
-			take_fit(import, i, fit);
+		divisors = find_divisors(import, row);
+		fit = fit_figure(listing_of(import, row), &rows[row], &divisors);
+		take_fit(&places[row], fit);
+		for (int i = first_row_at_site(import, row); i != NONE; i = places[i].next_divisor)
+			if (divides(import, i, row))
+				take_fit(&places[i], fit);
 	}
 	/* A count that its own line contradicts is wrong, whatever was worked out from it. */
-	for (int row = 0; row < (int)block->row_count; row++)
-		if (import->places.items[row].is_accused &&
-		    (fit_run_time(listing_at(import, row), &block->rows[row]) == FIT_NOT ||
-		     has_too_many_decimals(listing_at(import, row), &block->rows[row])))
-			import->places.items[row].is_vouched_for = false;
+	for (int row = 0; row < (int)import->places.count; row++) {
+		const struct printed_event *listing = listing_of(import, row);
+		const enum figure_fit fit = has_too_many_decimals(listing, &rows[row])
+						    ? FIT_NOT
+						    : fit_run_time(listing, &rows[row]);
+
+		take_fit(&places[row], fit);
+		places[row].is_vouched_for &= fit != FIT_NOT;
+	}
 }
 
 /*
  * With -r, some versions of perf print the last run's counts as if they were the means. perf 6.1
  * then still works out its rates from the mean of the clock, and its spreads from the last run.
  */
-void import_check_means(struct import *import, const struct printed_block *block)
+void import_check_means(struct import *import)
 {
+	const struct printed_block *block = import->block;
 	bool are_means = false, has_spreads = false;
 
-	index_divisors(import, block);
 	for (int i = 0; i < (int)block->row_count && !import->measurement.has_intervals; i++) {
 		const struct printed_row *row = &block->rows[i];
 		struct divisors clock;
@@ -213,15 +193,14 @@ void import_check_means(struct import *import, const struct printed_block *block
 
 		has_spreads |= !isnan(row->spread);
 		import->shows_last_run |= row->spread > 100.5;
-		if (isnan(row->spread) || !applies(listing_at(import, i), row) ||
+		if (isnan(row->spread) || !applies(listing_of(import, i), row) ||
 		    row->figure.relation->divisor != BY_CLOCK)
 			continue;
-		clock = find_divisors(import, block, i);
-		fit = fit_figure(listing_at(import, i), row, &clock);
+		clock = find_divisors(import, i);
+		fit = fit_figure(listing_of(import, i), row, &clock);
 		import->shows_last_run |= fit == FIT_NOT && !row->figure.relation->has_own_counts;
 		are_means |= row->figure.relation->has_own_counts ||
-			     (fit == FIT_CLOSELY &&
-			      block->rows[clock.first].spread / 100 > SAME_COUNTS_SLACK);
+			     (fit == FIT_CLOSELY && clock.has_spread);
 	}
 	import->measurement.printed.may_be_last_run = has_spreads && !are_means;
 	if (import->shows_last_run)

@@ -1,10 +1,5 @@
 #include "read/perf_stat/tables.h"
 
-#include <jansson.h>
-#include <string.h>
-
-#include "base/text.h"
-
 /* The columns that say where and when, and what older versions head their figures with. */
 #define PLACE_COLUMNS "#;time;cpu;cpus;core;die;socket;node;cluster;cache;ctrs;comm-pid"
 static const char *const old_labels[] = {
@@ -28,22 +23,6 @@ static const char *const old_labels[] = {
 	"branch-misses of all branches",
 	"CPUs utilized",
 };
-
-void table_release(struct figure_table *table)
-{
-	buffer_release(&table->header);
-	buffer_release(&table->row);
-	buffer_release(&table->name);
-}
-
-static bool is_place_column(struct slice word)
-{
-	char name[sizeof("comm-pid")];
-
-	return word.length < sizeof(name) &&
-	       (memcpy(name, word.text, word.length), name[word.length] = '\0',
-		name_in_list(name, PLACE_COLUMNS, ';'));
-}
 
 static bool skip_old_label(struct slice *rest)
 {
@@ -85,8 +64,7 @@ void table_take_header(struct figure_table *table, struct slice text, bool is_un
 	if (!(is_under_title && !table->header.length && memchr(text.text, '_', text.length)) &&
 	    !names_a_figure(text))
 		return;
-	table->header.length = 0;
-	buffer_append(&table->header, text.text, text.length);
+	slice_copy(&table->header, text);
 	table->separator = separator ? *separator : '\0';
 }
 
@@ -119,9 +97,10 @@ static bool next_label(struct slice *rest, char separator, struct slice *label)
 	while (!skip_old_label(rest)) {
 		if (!next_cell(rest, '\0', &word))
 			return false;
-		if (memchr(word.text, '_', word.length) ||
-		    (word.text == start && is_place_column(word) && !slice_is(word, "CPUs")) ||
-		    (word.text == start && word.length == 4 && !memcmp(word.text, "cpus", 4)))
+		/* "CPUs" begins "CPUs  CPUs_utilized", and "cpus" is a column of its own. */
+		if (slice_last_of(word, "_") ||
+		    (word.text == start && slice_in_list(word, PLACE_COLUMNS) &&
+		     strncmp(start, "CPUs", 4) != 0))
 			break;
 		*rest = slice_trim(*rest);
 	}
@@ -134,7 +113,6 @@ static bool is_figure_cell(struct slice cell)
 	struct number number;
 
 	slice_skip(&cell, "-");
-	cell.length -= cell.length && *(slice_end(cell) - 1) == '%';
 	return !cell.length || slice_is(cell, "nan") || number_parse_plain(cell, &number);
 }
 
@@ -144,8 +122,7 @@ static void take_place(struct figure_table *table, struct slice *rest)
 	struct slice after = *rest, cell = { 0 };
 
 	next_cell(&after, table->separator, &cell);
-	if (cell.length > 10 && cell.text[cell.length - 10] == '.' &&
-	    number_parse_seconds(cell, &table->place.time_ns)) {
+	if (number_parse_time(cell, &table->place.time_ns)) {
 		*rest = after;
 		next_cell(&after, table->separator, &cell);
 	}
@@ -155,98 +132,58 @@ static void take_place(struct figure_table *table, struct slice *rest)
 	table->place.scope = cell;
 	if (label_has_cpu_count(table->place.scope_kind) &&
 	    next_cell(&after, table->separator, &cell))
-		table->place.cpu_count = (unsigned)strtoul(cell.text, NULL, 10) & UINT16_MAX;
+		line_take_cpu_count(&table->place, cell);
 	*rest = after;
 }
 
-static void add_json_text(struct figure_table *table, const char *text, size_t *offsets)
-{
-	offsets[0] = table->row.length;
-	buffer_puts(&table->row, text);
-	offsets[1] = table->row.length;
-}
-
 /* -j has an object for each row, whose keys are the labels. */
-static enum line_kind take_json_row(struct figure_table *table, struct slice text)
+static enum line_kind take_json_row(struct figure_table *table, struct slice text,
+				    struct buffer *scratch)
 {
-	json_t *object = names_a_figure(text) ? json_loadb(text.text, text.length, 0, NULL) : NULL,
-	       *value;
-	size_t offsets[COLUMN_LIMIT][4], scope[2] = { 0 };
-	const char *key;
+	const bool sound = json_take_members(text, scratch, table, &table->place);
 
-	json_object_foreach(object, key, value) {
-		int kind = SCOPE_CPU;
-
-		while (kind <= SCOPE_THREAD &&
-		       !text_equal(key, scope_kind_name((enum scope_kind)kind)))
-			kind++;
-		if (text_equal(key, "interval") && json_number_value(value) >= 0 &&
-		    json_number_value(value) < 1e9) {
-			table->place.time_ns = (uint64_t)(json_number_value(value) * 1e9 + 0.5);
-		} else if (kind <= SCOPE_THREAD && json_is_string(value)) {
-			table->place.scope_kind = (enum scope_kind)kind;
-			scope[0] = table->row.length;
-			buffer_printf(&table->row, "%s%s", kind == SCOPE_CPU ? "CPU" : "",
-				      json_string_value(value));
-			scope[1] = table->row.length;
-		} else if (json_is_string(value) && table->cell_count < COLUMN_LIMIT) {
-			add_json_text(table, key, offsets[table->cell_count]);
-			add_json_text(table, json_string_value(value),
-				      offsets[table->cell_count++] + 2);
-		}
-	}
-	json_decref(object);
-	text.text = buffer_text(&table->row);
-	table->place.scope = slice_between(text.text + scope[0], text.text + scope[1]);
-	for (size_t i = 0; i < table->cell_count; i++) {
-		table->labels[i] =
-			slice_between(text.text + offsets[i][0], text.text + offsets[i][1]);
-		table->cells[i] =
-			slice_between(text.text + offsets[i][2], text.text + offsets[i][3]);
-	}
-	return table->cell_count ? LINE_COUNT : LINE_OTHER;
+	for (size_t i = 0; i < table->cell_count; i++)
+		if (names_a_figure(table->cells[i].label))
+			return sound ? LINE_COUNT : LINE_DAMAGED;
+	return LINE_OTHER;
 }
 
-enum line_kind table_take_row(struct figure_table *table, struct slice text)
+enum line_kind table_take_row(struct figure_table *table, struct slice text, struct buffer *scratch)
 {
-	struct slice header = { buffer_text(&table->header), table->header.length }, label, cell;
-	size_t labels = 0, cells = 0;
+	struct slice header = { table->header.bytes, table->header.length }, label, cell;
+	size_t labels = 0;
 	bool has_figure = false;
 
 	line_reset(&table->place);
-	table->cell_count = table->next_cell = table->row.length = 0;
-	if (text.length && *text.text == '{')
-		return take_json_row(table, text);
+	table->cell_count = table->next_cell = 0;
+	if (slice_first(text) == '{')
+		return take_json_row(table, text, scratch);
 	if (!header.length)
 		return LINE_OTHER;
-	buffer_append(&table->row, text.text, text.length);
-	text.text = buffer_text(&table->row);
 	take_place(table, &text);
-	while (cells < COLUMN_LIMIT && next_cell(&text, table->separator, &cell)) {
+	while (table->cell_count < COLUMN_LIMIT && next_cell(&text, table->separator, &cell)) {
+		cell.length -= slice_last(cell) == '%';
 		if (!is_figure_cell(cell))
-			return has_figure && cells > 1 ? LINE_DAMAGED : LINE_OTHER;
-		cell.length -= cell.length && *(slice_end(cell) - 1) == '%';
+			return has_figure && table->cell_count > 1 ? LINE_DAMAGED : LINE_OTHER;
 		has_figure |= cell.length > 0;
-		table->cells[cells++] = cell;
+		table->cells[table->cell_count++].figure = cell;
 	}
 	while (labels < COLUMN_LIMIT && next_label(&header, table->separator, &label))
-		if (labels || !is_place_column(label))
-			table->labels[labels++] = label;
+		if (labels || !slice_in_list(label, PLACE_COLUMNS))
+			table->cells[labels++].label = label;
 	if (!has_figure)
 		return LINE_OTHER;
-	table->cell_count = cells == labels ? cells : 0;
-	return table->cell_count ? LINE_COUNT : LINE_DAMAGED;
+	return table->cell_count == labels ? LINE_COUNT : LINE_DAMAGED;
 }
 
-bool table_next_figure(struct figure_table *table, struct line *line)
+bool table_next_figure(struct figure_table *table, struct line *line, struct buffer *room)
 {
 	while (table->next_cell < table->cell_count) {
-		const size_t column = table->next_cell++;
-		struct slice label = table->labels[column];
+		const struct figure_cell *cell = &table->cells[table->next_cell++];
 
 		*line = table->place;
-		line_take_figure(line, table->cells[column], label);
-		if (line_from_figure(line, (struct slice){ 0 }, &table->name))
+		line_take_figure(line, cell->figure, cell->label);
+		if (line_from_figure(line, (struct slice){ 0 }, room))
 			return true;
 	}
 	return false;

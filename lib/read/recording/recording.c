@@ -1,12 +1,10 @@
-#include "read/recording/recording.h"
-
+/* Reads a recording of ours, or several that were joined into one file. */
 #include <inttypes.h>
 #include <signal.h>
-#include <stdlib.h>
 
 #include "base/bounds.h"
 #include "base/notes.h"
-#include "base/text.h"
+#include "read/formats.h"
 #include "read/recording/setup_cache.h"
 #include "read/title.h"
 #include "record/profile_lines.h"
@@ -21,7 +19,7 @@ enum {
 struct recording {
 	struct lines *lines;
 	const struct reader_options *options;
-	struct setup_cache *cache, *own_cache;
+	struct setup_cache *cache;
 
 	struct arena *arena; /* of this measurement */
 	struct measurement measurement;
@@ -42,43 +40,37 @@ static void json_cleanup(json_t **json)
 	json_decref(*json);
 }
 
-bool is_recording_header(const char *line)
+static void *open_recording(struct lines *lines, const struct reader_options *options)
 {
-	return line[strspn(line, " \t")] == '{' && strstr(line, "\"" RECORDING_FORMAT "\"");
-}
+	struct recording *recording = heap_new(struct recording);
 
-struct recording *recording_new(struct lines *lines, const struct reader_options *options)
-{
-	struct recording *recording = heap_alloc(1, sizeof(*recording));
-
+	lines->limit = RECORDING_LINE_LIMIT;
 	recording->lines = lines;
 	recording->options = options;
-	if (!options->cache)
-		recording->own_cache = setup_cache_new();
-	recording->cache = options->cache ? options->cache : recording->own_cache;
+	recording->cache = options->cache ? options->cache : setup_cache_new();
 	return recording;
 }
 
-void recording_free(struct recording *recording)
+static void close_recording(void *state)
 {
-	if (!recording)
-		return;
+	struct recording *recording = state;
+
 	json_decref(recording->next);
 	arena_free(recording->arena);
-	setup_cache_free(recording->own_cache);
+	if (!recording->options->cache)
+		setup_cache_free(recording->cache);
 	heap_free(recording);
 }
 
-bool recording_was_cut_off(const struct recording *recording)
+bool recording_was_cut_off(const void *state)
 {
-	return recording->cut_off;
+	return ((const struct recording *)state)->cut_off;
 }
 
-static int fail_at(const struct recording *recording, uint64_t line, int error,
-		   struct pmustat_diag *diag)
+static int refuse_line(const struct recording *recording, uint64_t line, struct pmustat_diag *diag)
 {
-	diag_prefix(diag, "%s, line %" PRIu64, recording->lines->name, line);
-	return error;
+	diag_remedy(diag, DAMAGE_REMEDY);
+	return lines_fail_at(recording->lines, line, -EINVAL, diag);
 }
 
 static int next_filled_line(struct lines *lines, struct slice *line, struct pmustat_diag *diag)
@@ -91,42 +83,31 @@ static int next_filled_line(struct lines *lines, struct slice *line, struct pmus
 	return result;
 }
 
-static bool starts_measurement(struct slice line)
+/* As next_filled_line, but it gives 0 at another header too, and puts that back. */
+static int next_own_line(struct lines *lines, struct slice *line, struct pmustat_diag *diag)
 {
-	return text_starts_with(line.text, "{\"format\":");
+	int result = next_filled_line(lines, line, diag);
+
+	lines->repeat = result > 0 && text_starts_with(line->text, "{\"format\":");
+	return lines->repeat ? 0 : result;
 }
 
-/* Reads on, and puts the line back if it is a header. */
-static bool header_follows(struct lines *lines)
+/* Gives 0 with *out NULL where the measurement has no more lines, or only a broken one. */
+static int parse_next_line(struct recording *recording, json_t **out, struct pmustat_diag *diag)
 {
-	struct slice line;
-
-	if (next_filled_line(lines, &line, NULL) <= 0 || !starts_measurement(line))
-		return false;
-	lines_repeat(lines);
-	return true;
-}
-
-/* Gives 0 with *out NULL where the line is broken, and the last of its measurement. */
-static int parse_line(struct recording *recording, struct slice line, json_t **out,
-		      struct pmustat_diag *diag)
-{
-	uint64_t number = recording->lines->number;
 	json_error_t problem;
-	int result;
+	struct slice line;
+	int result = next_own_line(recording->lines, &line, diag);
+	const uint64_t number = recording->lines->number;
 
-	*out = json_loadb(line.text, line.length, 0, &problem);
-	if (*out)
-		return 0;
-	result = next_filled_line(recording->lines, &line, diag);
 	if (result <= 0)
 		return result;
-	if (starts_measurement(line)) {
-		lines_repeat(recording->lines);
-		return 0;
-	}
-	diag_set(diag, DAMAGE_REMEDY, "the recording is damaged: %s", problem.text);
-	return fail_at(recording, number, -EINVAL, diag);
+	*out = json_loadb(line.text, line.length, 0, &problem);
+	result = *out ? 0 : next_own_line(recording->lines, &line, diag);
+	if (result <= 0)
+		return result;
+	diag_set(diag, NULL, "the recording is damaged: %s", problem.text);
+	return refuse_line(recording, number, diag);
 }
 
 /* Finds the next frame of this measurement. Lines of a type that came later are passed over. */
@@ -134,37 +115,30 @@ static int read_ahead(struct recording *recording, struct pmustat_diag *diag)
 {
 	for (;;) {
 		CLEANUP(json_cleanup) json_t *json = NULL;
-		struct slice line;
-		const char *type;
-		int result = next_filled_line(recording->lines, &line, diag);
+		int error = parse_next_line(recording, &json, diag);
+		const char *type = json_string_value(json_object_get(json, "type"));
 
-		if (result > 0 && starts_measurement(line))
-			lines_repeat(recording->lines);
-		else if (result > 0)
-			result = parse_line(recording, line, &json, diag);
-		if (result < 0)
-			return result;
-		type = json_string_value(json_object_get(json, "type"));
-		recording->cut_off = !json;
-		if (json && !text_equal(type, "frame") &&
-		    (!type || json_object_get(json, "samples"))) {
-			diag_set(diag, DAMAGE_REMEDY, "the recording is damaged: expected a frame");
-			return fail_at(recording, recording->lines->number, -EINVAL, diag);
-		}
-		if (text_equal(type, "profile") &&
-		    profile_take_line(recording->arena, json, &recording->measurement, diag)) {
-			diag_remedy(diag, DAMAGE_REMEDY);
-			return fail_at(recording, recording->lines->number, -EINVAL, diag);
-		}
+		recording->cut_off = !error && !json;
+		if (!json)
+			return error;
 		if (text_equal(type, "frame")) {
 			recording->next = json_incref(json);
 			recording->next_line = recording->lines->number;
+			return 0;
 		}
-		if (text_equal(type, "end"))
+		if (!type || json_object_get(json, "samples"))
+			error = diag_fail(diag, -EINVAL, NULL,
+					  "the recording is damaged: expected a frame");
+		else if (text_equal(type, "profile"))
+			error = profile_take_line(recording->arena, json, &recording->measurement,
+						  diag);
+		if (error)
+			return refuse_line(recording, recording->lines->number, diag);
+		if (text_equal(type, "end")) {
 			recording->closing_status =
 				(int)json_integer_value(json_object_get(json, "exit_status"));
-		if (!json || recording->next || text_equal(type, "end"))
 			return 0;
+		}
 	}
 }
 
@@ -269,22 +243,19 @@ static int read_header(struct recording *recording, struct slice line, struct pm
 
 static int start_measurement(struct recording *recording, struct pmustat_diag *diag)
 {
-	struct frame unread;
 	struct slice line;
-	int result;
+	int result = next_filled_line(recording->lines, &line, diag);
 
-	while ((result = recording_next_frame(recording, &unread, diag)) > 0)
-		continue;
-	if (!result)
-		result = next_filled_line(recording->lines, &line, diag);
 	if (result <= 0)
 		return result;
 	arena_free(recording->arena);
-	*recording = (struct recording){ recording->lines, recording->options, recording->cache,
-					 recording->own_cache, arena_new() };
+	*recording = (struct recording){ .lines = recording->lines,
+					 .options = recording->options,
+					 .cache = recording->cache,
+					 .arena = arena_new() };
 	result = read_header(recording, line, diag);
 	if (result)
-		return fail_at(recording, recording->lines->number, result, diag);
+		return lines_fail_at(recording->lines, recording->lines->number, result, diag);
 	result = read_ahead(recording, diag);
 	if (result)
 		return result;
@@ -297,13 +268,16 @@ static int start_measurement(struct recording *recording, struct pmustat_diag *d
 }
 
 /* A run that was cut off before its first readings does not hide those that were appended. */
-int recording_next_measurement(struct recording *recording, const struct measurement **measurement,
-			       struct pmustat_diag *diag)
+static int next_measurement(void *state, const struct measurement **measurement,
+			    struct pmustat_diag *diag)
 {
+	struct recording *recording = state;
+	struct slice line;
 	int result;
 
 	while ((result = start_measurement(recording, diag)) < 0)
-		if (!recording->cut_off || !header_follows(recording->lines))
+		if (!recording->cut_off || next_own_line(recording->lines, &line, NULL) ||
+		    !recording->lines->repeat)
 			return result;
 	*measurement = &recording->measurement;
 	return result;
@@ -389,9 +363,9 @@ static int read_frame(struct recording *recording, const json_t *json, struct fr
 	return 0;
 }
 
-int recording_next_frame(struct recording *recording, struct frame *frame,
-			 struct pmustat_diag *diag)
+static int next_frame(void *state, struct frame *frame, struct pmustat_diag *diag)
 {
+	struct recording *recording = state;
 	CLEANUP(json_cleanup) json_t *json = recording->next;
 	uint64_t line = recording->next_line;
 	int error;
@@ -400,11 +374,8 @@ int recording_next_frame(struct recording *recording, struct frame *frame,
 		return 0;
 	recording->next = NULL;
 	*frame = (struct frame){ 0 };
-	error = read_frame(recording, json, frame, diag);
-	if (error) {
-		diag_remedy(diag, DAMAGE_REMEDY);
-		return fail_at(recording, line, error, diag);
-	}
+	if (read_frame(recording, json, frame, diag))
+		return refuse_line(recording, line, diag);
 	error = read_ahead(recording, diag);
 	if (error)
 		return error;
@@ -426,3 +397,8 @@ int recording_next_frame(struct recording *recording, struct frame *frame,
 			  line);
 	return 1;
 }
+
+const struct reader_ops recording_reader = { .open = open_recording,
+					     .close = close_recording,
+					     .next_measurement = next_measurement,
+					     .next_frame = next_frame };
