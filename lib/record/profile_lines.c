@@ -1,8 +1,5 @@
 #include "record/profile_lines.h"
 
-#include <errno.h>
-#include <math.h>
-
 #include "base/escape.h"
 #include "record/schema.h"
 
@@ -112,26 +109,22 @@ bool profile_put_line(struct buffer *text, const struct profile *profile,
 
 static bool read_cell(struct profile *profile, char kind, const json_t *json, void *cell)
 {
-	json_int_t number = json_integer_value(json);
-
-	if (kind == 't')
+	switch (kind) {
+	case 't':
 		*(const char **)cell = profile_text(profile, json_string_value(json));
-	else if (kind == 'd')
+		return json_is_string(json);
+	case 'd':
 		*(double *)cell = json_number_value(json);
-	else if (kind == 'b')
-		*(bool *)cell = number;
-	else if (kind == 'i')
-		*(int *)cell = (int)number;
-	else
+		return json_is_number(json) && *(double *)cell >= 0;
+	case 'b':
+		*(bool *)cell = json_integer_value(json);
+		return json_is_integer(json);
+	case 'i':
+		*(int *)cell = (int)json_integer_value(json);
+		return json_is_integer(json);
+	default:
 		return schema_read_count(json, cell);
-	return kind == 't'   ? json_is_string(json)
-	       : kind == 'd' ? json_is_number(json) && *(double *)cell >= 0
-			     : json_is_integer(json);
-}
-
-static bool is_index(int index, size_t count)
-{
-	return index >= 0 && (size_t)index < count;
+	}
 }
 
 /* Rows refer only to earlier ones, so no chain can loop. Others refer to a row by its place. */
@@ -148,16 +141,13 @@ static bool add_row(const struct measurement *measurement, enum table_id table,
 		       is_index((int)row->object.naming, NAMING_HIDDEN + 1) &&
 		       (size_t)profile_object(profile, row->object) == next;
 	case PLACES:
-		if (row->place.inlined_into != NONE &&
-		    !is_index(row->place.inlined_into, profile->places.count))
-			return false;
+		next = profile->places.count;
 		vector_push(profile->arena, &profile->places, row->place);
-		return true;
+		return is_index_or_none(row->place.inlined_into, next);
 	case LOCATIONS:
 		vector_push(profile->arena, &profile->locations, row->location);
 		return is_index(row->location.object, profile->objects.count) &&
-		       (row->location.place == NONE ||
-			is_index(row->location.place, profile->places.count));
+		       is_index_or_none(row->location.place, profile->places.count);
 	case STACKS:
 		next = profile->stacks.count;
 		vector_push(profile->arena, &profile->stacks, row->stack);

@@ -1,10 +1,8 @@
 #include "record/recorder.h"
 
-#include <stdlib.h>
 #include <sys/utsname.h>
 #include <time.h>
 
-#include "base/escape.h"
 #include "record/profile_lines.h"
 #include "record/schema.h"
 
@@ -78,14 +76,6 @@ static void put_counts(struct buffer *text, const uint64_t *counts, size_t lengt
 		buffer_putc(text, i ? ',' : '[');
 		schema_write_count(text, counts[i]);
 	}
-}
-
-static void put_count_record(struct buffer *text, const struct count *count)
-{
-	const uint64_t counts[] = { count->member,     count->site,	  count->raw,
-				    count->enabled_ns, count->running_ns, count->flags };
-
-	put_counts(text, counts, ARRAY_SIZE(counts) - !count->flags);
 	buffer_putc(text, ']');
 }
 
@@ -101,13 +91,16 @@ static void put_frame(struct recorder *recorder, const struct measurement *measu
 	if (frame->core_type_ns && core_types) {
 		buffer_puts(text, ",\"core_type_ns\":");
 		put_counts(text, frame->core_type_ns, core_types);
-		buffer_putc(text, ']');
 	}
 	buffer_puts(text, ",\"samples\":[");
 	for (size_t i = 0; i < frame->length; i++) {
+		const struct count *count = &frame->counts[i];
+		const uint64_t record[] = { count->member,     count->site,	  count->raw,
+					    count->enabled_ns, count->running_ns, count->flags };
+
 		if (i)
 			buffer_putc(text, ',');
-		put_count_record(text, &frame->counts[i]);
+		put_counts(text, record, ARRAY_SIZE(record) - !count->flags);
 	}
 	buffer_puts(text, "]}\n");
 }
@@ -166,8 +159,7 @@ int recorder_end_measurement(struct recorder *recorder, const struct measurement
 int recorder_finish(struct recorder *recorder, const struct measurement *measurement,
 		    int exit_status, struct pmustat_diag *diag)
 {
-	int error;
+	int error = recorder_end_measurement(recorder, measurement, exit_status, diag);
 
-	error = recorder_end_measurement(recorder, measurement, exit_status, diag);
 	return error || !recorder->has_frames ? error : output_file_finish(&recorder->file, diag);
 }

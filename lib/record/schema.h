@@ -80,5 +80,15 @@ int schema_read(struct arena *arena, const json_t *json, const struct schema_fie
 		void *object, struct pmustat_diag *diag);
 bool schema_read_count(const json_t *json, uint64_t *count);
 
+static inline bool is_index(int index, size_t count)
+{
+	return index >= 0 && (size_t)index < count;
+}
+
+static inline bool is_index_or_none(int index, size_t count)
+{
+	return index == NONE || is_index(index, count);
+}
+
 /* Checks every index, since anyone can edit a recording. */
 int setup_check(const struct setup *setup, struct pmustat_diag *diag);

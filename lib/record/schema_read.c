@@ -1,6 +1,5 @@
 #include <limits.h>
 
-#include "base/text.h"
 #include "record/schema.h"
 
 static int refuse(const char *expected, struct pmustat_diag *diag)
@@ -21,25 +20,20 @@ bool schema_read_count(const json_t *json, uint64_t *count)
 	return json_is_integer(json) && json_integer_value(json) >= 0;
 }
 
-static int read_whole(const json_t *json, uint64_t usual, uint64_t limit, uint64_t *out,
-		      struct pmustat_diag *diag)
+static int read_whole(const json_t *json, uint64_t limit, uint64_t *out, struct pmustat_diag *diag)
 {
-	*out = usual;
-	if (json && (!schema_read_count(json, out) || *out > limit))
-		return refuse("a whole number in range", diag);
-	return 0;
+	return schema_read_count(json, out) && *out <= limit
+		       ? 0
+		       : refuse("a whole number in range", diag);
 }
 
 static int read_index(const json_t *json, int *out, struct pmustat_diag *diag)
 {
-	uint64_t value;
-	int error;
+	const bool is_none = !json || json_is_null(json);
+	uint64_t value = 0;
+	int error = is_none ? 0 : read_whole(json, INT_MAX, &value, diag);
 
-	*out = NONE;
-	if (!json || json_is_null(json))
-		return 0;
-	error = read_whole(json, 0, INT_MAX, &value, diag);
-	*out = (int)value;
+	*out = is_none ? NONE : (int)value;
 	return error;
 }
 
@@ -55,34 +49,29 @@ static int read_text(struct arena *arena, const json_t *json, const char **out,
 static int read_choice(const json_t *json, const char *const *choices, unsigned *out,
 		       struct pmustat_diag *diag)
 {
-	for (*out = 0; json && choices[*out]; ++*out)
+	for (*out = 0; choices[*out]; ++*out)
 		if (text_equal(choices[*out], json_string_value(json)))
 			return 0;
-	return json ? refuse("a name that this version knows", diag) : 0;
+	return refuse("a name that this version knows", diag);
+}
+
+/* A formula's names match in any letter case. */
+static const json_t *find_member(json_t *object, const char *name)
+{
+	json_t *member = json_object_get(object, name);
+	const char *key;
+
+	if (member)
+		return member;
+	json_object_foreach(object, key, member)
+		if (name_equal(key, name))
+			return member;
+	return NULL;
 }
 
 static const char *find_definition(void *context, const char *name)
 {
-	const char *key;
-	json_t *text;
-
-	json_object_foreach((json_t *)context, key, text)
-		if (name_equal(key, name))
-			return json_string_value(text);
-	return NULL;
-}
-
-static const json_t *find_input(json_t *events, const char *name)
-{
-	json_t *index = json_object_get(events, name);
-	const char *key;
-
-	if (index)
-		return index;
-	json_object_foreach(events, key, index)
-		if (name_equal(key, name))
-			return index;
-	return NULL;
+	return json_string_value(find_member(context, name));
 }
 
 static int read_formula(struct arena *arena, const json_t *json, const struct formula **out,
@@ -105,7 +94,7 @@ static int read_formula(struct arena *arena, const json_t *json, const struct fo
 		return 0;
 	*inputs = arena_array(arena, int, formula->inputs.count);
 	for (size_t i = 0; i < formula->inputs.count && !error; i++)
-		error = read_index(find_input(events, formula->inputs.items[i]), &(*inputs)[i],
+		error = read_index(find_member(events, formula->inputs.items[i]), &(*inputs)[i],
 				   diag);
 	return error;
 }
@@ -137,62 +126,51 @@ static int read_vector(struct arena *arena, const json_t *json, const struct sch
 	return 0;
 }
 
-/* Values that are all zero where their key is absent. */
-static int read_optional(struct arena *arena, const json_t *json, const struct schema_field *field,
-			 char *object, struct pmustat_diag *diag)
-{
-	void *at = object + field->offset, *inputs = object + field->inputs;
-
-	switch (field->type) {
-	case FIELD_TEXT:
-		return read_text(arena, json, at, diag);
-	case FIELD_FLAG:
-		*(bool *)at = json_is_true(json);
-		return json_is_boolean(json) ? 0 : refuse("true or false", diag);
-	case FIELD_CPUS:
-		return json_is_string(json) ? cpus_parse(arena, json_string_value(json), at, diag)
-					    : refuse("a CPU list", diag);
-	case FIELD_FORMULA:
-		return read_formula(arena, json, at, field->inputs ? inputs : NULL, diag);
-	default:
-		return read_vector(arena, json, field, at, diag);
-	}
-}
-
+/* The object starts zeroed. */
 static int read_field(struct arena *arena, const json_t *json, const struct schema_field *field,
 		      char *object, struct pmustat_diag *diag)
 {
-	void *at = object + field->offset;
-	uint64_t value;
+	void *at = object + field->offset, *inputs = field->inputs ? object + field->inputs : NULL;
+	uint64_t value = 0;
 	int error;
 
 	switch (field->type) {
 	case FIELD_NAME:
 		return read_text(arena, json, at, diag);
+	case FIELD_TEXT:
 	case FIELD_WORDS:
-		*(const char **)at = "";
+		*(const char **)at = field->type == FIELD_WORDS ? "" : NULL;
 		return json ? read_text(arena, json, at, diag) : 0;
+	case FIELD_FLAG:
+		*(bool *)at = json_is_true(json);
+		return !json || json_is_boolean(json) ? 0 : refuse("true or false", diag);
 	case FIELD_INDEX:
 		return read_index(json, at, diag);
-	case FIELD_REMOTE:
-		return 0;
 	case FIELD_UNSIGNED:
-		error = read_whole(json, (uint64_t)field->usual, UINT_MAX, &value, diag);
-		*(unsigned *)at = (unsigned)value;
+		error = json ? read_whole(json, UINT_MAX, &value, diag) : 0;
+		*(unsigned *)at = json ? (unsigned)value : (unsigned)field->usual;
 		return error;
 	case FIELD_COUNT:
-		return read_whole(json, 0, UINT64_MAX, at, diag);
 	case FIELD_TIME:
-		return read_whole(json, TIME_UNKNOWN, UINT64_MAX, at, diag);
+		*(uint64_t *)at = field->type == FIELD_TIME ? TIME_UNKNOWN : 0;
+		return json ? read_whole(json, UINT64_MAX, at, diag) : 0;
 	case FIELD_NUMBER:
 		*(double *)at = json ? json_number_value(json) : field->usual;
 		return !json || json_is_number(json) ? 0 : refuse("a number", diag);
 	case FIELD_CHOICE:
-		return read_choice(json, field->choices, at, diag);
+		return json ? read_choice(json, field->choices, at, diag) : 0;
+	case FIELD_CPUS:
+		if (!json_is_string(json))
+			return json ? refuse("a CPU list", diag) : 0;
+		return cpus_parse(arena, json_string_value(json), at, diag);
+	case FIELD_FORMULA:
+		return json ? read_formula(arena, json, at, inputs, diag) : 0;
 	case FIELD_OBJECT:
 		return schema_read(arena, json, field->members, at, diag);
+	case FIELD_REMOTE:
+		return 0;
 	default:
-		return json ? read_optional(arena, json, field, object, diag) : 0;
+		return json ? read_vector(arena, json, field, at, diag) : 0;
 	}
 }
 

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/escape.h"
-#include "base/text.h"
 #include "machine/pmu.h"
 #include "record/schema.h"
 
@@ -12,11 +11,13 @@ static void put_comma(struct buffer *buffer)
 		buffer_putc(buffer, ',');
 }
 
-static void put_key(struct buffer *buffer, const char *key)
+/* Gives the buffer, for the value. */
+static struct buffer *after_key(struct buffer *buffer, const char *key)
 {
 	put_comma(buffer);
 	escape_json(buffer, key);
 	buffer_putc(buffer, ':');
+	return buffer;
 }
 
 void schema_write_count(struct buffer *buffer, uint64_t count)
@@ -36,19 +37,19 @@ static void put_index(struct buffer *buffer, int index)
 		buffer_put_u64(buffer, (uint64_t)index);
 }
 
-/* Writes the scratch text as a string, and releases it. */
-static void put_scratch(struct buffer *buffer, struct buffer *scratch)
-{
-	escape_json(buffer, buffer_text(scratch));
-	buffer_release(scratch);
-}
-
 static void put_node(struct buffer *buffer, const struct formula *formula, size_t node)
 {
-	struct buffer text = { 0 };
+	CLEANUP(buffer_release) struct buffer text = { 0 };
 
 	formula_print_node(formula, node, &text);
-	put_scratch(buffer, &text);
+	escape_json(buffer, buffer_text(&text));
+}
+
+static void put_cpus(struct buffer *buffer, const struct cpus *cpus)
+{
+	buffer_putc(buffer, '"');
+	cpus_print(cpus, buffer);
+	buffer_putc(buffer, '"');
 }
 
 static bool is_first_reference(const struct formula *formula, size_t node)
@@ -75,71 +76,20 @@ static void put_formula(struct buffer *buffer, const struct formula *formula, co
 		if (!has_references)
 			buffer_puts(buffer, ",\"where\":{");
 		has_references = true;
-		put_key(buffer, formula->nodes[i].name);
-		put_node(buffer, formula, formula->nodes[i].operands[0]);
+		put_node(after_key(buffer, formula->nodes[i].name), formula,
+			 formula->nodes[i].operands[0]);
 	}
 	if (has_references)
 		buffer_putc(buffer, '}');
 	if (inputs) {
 		buffer_puts(buffer, ",\"events\":{");
-		for (size_t i = 0; i < formula->inputs.count; i++) {
-			put_key(buffer, formula->inputs.items[i]);
-			put_index(buffer, inputs[i]);
-		}
+		for (size_t i = 0; i < formula->inputs.count; i++)
+			put_index(after_key(buffer, formula->inputs.items[i]), inputs[i]);
 		buffer_putc(buffer, '}');
 	}
 	if (formula->tests_cpu_id)
 		buffer_puts(buffer, ",\"tests_cpu_id\":true");
 	buffer_putc(buffer, '}');
-}
-
-static size_t used_words(const uint64_t *config)
-{
-	size_t count = CONFIG_WORDS;
-
-	while (count && !config[count - 1])
-		count--;
-	return count;
-}
-
-static bool is_default(const struct schema_field *field, const void *at)
-{
-	switch (field->type) {
-	case FIELD_REMOTE:
-	case FIELD_NAME:
-	case FIELD_TEXT:
-		return !*(const char *const *)at;
-	case FIELD_WORDS:
-		return !*(const char *const *)at || !**(const char *const *)at;
-	case FIELD_FLAG:
-		return !*(const bool *)at;
-	case FIELD_INDEX:
-		return *(const int *)at < 0;
-	case FIELD_BYTE:
-		return !*(const uint8_t *)at;
-	case FIELD_UNSIGNED:
-	case FIELD_CHOICE:
-		return *(const unsigned *)at == (unsigned)field->usual;
-	case FIELD_COUNT:
-		return !*(const uint64_t *)at;
-	case FIELD_TIME:
-		return *(const uint64_t *)at == TIME_UNKNOWN;
-	case FIELD_NUMBER:
-		return *(const double *)at == field->usual || !isfinite(*(const double *)at);
-	case FIELD_CONFIG:
-		return !used_words(at);
-	case FIELD_CPUS:
-		return !cpus_count(at);
-	case FIELD_FORMULA:
-		return !*(const struct formula *const *)at;
-	case FIELD_OBJECT:
-		for (const struct schema_field *member = field->members; member->key; member++)
-			if (!is_default(member, (const char *)at + member->offset))
-				return false;
-		return true;
-	default:
-		return !((const any_vector *)at)->count;
-	}
 }
 
 static void put_object(struct buffer *buffer, const struct schema_field *fields, const void *object)
@@ -149,16 +99,12 @@ static void put_object(struct buffer *buffer, const struct schema_field *fields,
 	buffer_putc(buffer, '}');
 }
 
-static void put_array(struct buffer *buffer, const struct schema_field *field, const void *at)
+static void put_array(struct buffer *buffer, const struct schema_field *field, const void *items,
+		      size_t count)
 {
-	bool is_config = field->type == FIELD_CONFIG;
-	size_t count = is_config ? used_words(at) : ((const any_vector *)at)->count;
-	const void *items = is_config ? at : ((const any_vector *)at)->items;
-
-	buffer_putc(buffer, '[');
 	for (size_t i = 0; i < count; i++) {
-		put_comma(buffer);
-		if (is_config)
+		buffer_putc(buffer, i ? ',' : '[');
+		if (field->type == FIELD_CONFIG)
 			buffer_printf(buffer, "\"0x%" PRIx64 "\"", ((const uint64_t *)items)[i]);
 		else if (field->type == FIELD_NOTES)
 			escape_json(buffer, ((const char *const *)items)[i]);
@@ -170,62 +116,83 @@ static void put_array(struct buffer *buffer, const struct schema_field *field, c
 	buffer_putc(buffer, ']');
 }
 
-static void put_value(struct buffer *buffer, const struct schema_field *field, const char *object)
+/* Writes nothing where the value is the default. */
+static void put_field(struct buffer *buffer, const struct schema_field *field, const char *object)
 {
 	const void *at = object + field->offset, *inputs = object + field->inputs;
-	struct buffer scratch = { 0 };
+	const char *key = field->key, *const *pointer = at;
+	const any_vector *vector = at;
+	size_t length = buffer->length, words = CONFIG_WORDS;
 
 	switch (field->type) {
 	case FIELD_NAME:
 	case FIELD_TEXT:
 	case FIELD_WORDS:
-		escape_json(buffer, *(const char *const *)at);
+		if (*pointer && (**pointer || field->type != FIELD_WORDS))
+			escape_json(after_key(buffer, key), *pointer);
 		break;
 	case FIELD_FLAG:
-		buffer_puts(buffer, "true");
-		break;
-	case FIELD_BYTE:
-		buffer_put_u64(buffer, *(const uint8_t *)at);
+		if (*(const bool *)at)
+			buffer_puts(after_key(buffer, key), "true");
 		break;
 	case FIELD_INDEX:
+		if (*(const int *)at >= 0)
+			put_index(after_key(buffer, key), *(const int *)at);
+		break;
+	case FIELD_BYTE:
+		if (*(const uint8_t *)at)
+			buffer_put_u64(after_key(buffer, key), *(const uint8_t *)at);
+		break;
 	case FIELD_UNSIGNED:
-		buffer_put_u64(buffer, *(const unsigned *)at);
+		if (*(const unsigned *)at != (unsigned)field->usual)
+			buffer_put_u64(after_key(buffer, key), *(const unsigned *)at);
 		break;
 	case FIELD_COUNT:
 	case FIELD_TIME:
-		schema_write_count(buffer, *(const uint64_t *)at);
+		if (*(const uint64_t *)at != (field->type == FIELD_TIME ? TIME_UNKNOWN : 0))
+			schema_write_count(after_key(buffer, key), *(const uint64_t *)at);
 		break;
 	case FIELD_NUMBER:
-		buffer_put_double(buffer, *(const double *)at);
+		if (*(const double *)at != field->usual && isfinite(*(const double *)at))
+			buffer_put_double(after_key(buffer, key), *(const double *)at);
 		break;
 	case FIELD_CHOICE:
-		escape_json(buffer, field->choices[*(const unsigned *)at]);
+		if (*(const unsigned *)at)
+			escape_json(after_key(buffer, key), field->choices[*(const unsigned *)at]);
+		break;
+	case FIELD_CONFIG:
+		while (words && !((const uint64_t *)at)[words - 1])
+			words--;
+		if (words)
+			put_array(after_key(buffer, key), field, at, words);
 		break;
 	case FIELD_CPUS:
-		cpus_print(at, &scratch);
-		put_scratch(buffer, &scratch);
+		if (cpus_count(at))
+			put_cpus(after_key(buffer, key), at);
 		break;
 	case FIELD_FORMULA:
-		put_formula(buffer, *(const struct formula *const *)at,
-			    field->inputs ? *(const int *const *)inputs : NULL);
+		if (*(const struct formula *const *)at)
+			put_formula(after_key(buffer, key), *(const struct formula *const *)at,
+				    field->inputs ? *(const int *const *)inputs : NULL);
 		break;
 	case FIELD_OBJECT:
-		put_object(buffer, field->members, at);
+		put_object(after_key(buffer, key), field->members, at);
+		if (buffer->bytes[buffer->length - 2] == '{')
+			buffer->length = length;
 		break;
 	case FIELD_REMOTE:
-		put_object(buffer, field->members, *(const char *const *)at + field->within);
+		if (*pointer)
+			put_object(after_key(buffer, key), field->members,
+				   *pointer + field->within);
 		break;
 	default:
-		put_array(buffer, field, at);
+		if (vector->count)
+			put_array(after_key(buffer, key), field, vector->items, vector->count);
 	}
 }
 
 void schema_write(struct buffer *buffer, const struct schema_field *fields, const void *object)
 {
-	for (const struct schema_field *field = fields; field->key; field++) {
-		if (is_default(field, (const char *)object + field->offset))
-			continue;
-		put_key(buffer, field->key);
-		put_value(buffer, field, object);
-	}
+	for (const struct schema_field *field = fields; field->key; field++)
+		put_field(buffer, field, object);
 }

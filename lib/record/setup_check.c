@@ -1,23 +1,14 @@
 #include "base/bounds.h"
 #include "record/schema.h"
 
-static bool is_index(int index, size_t count)
-{
-	return index >= 0 && (size_t)index < count;
-}
-
-static bool is_index_or_none(int index, size_t count)
-{
-	return index == NONE || is_index(index, count);
-}
-
 static bool is_range(int first, int length, size_t count)
 {
 	return !length || (length > 0 && is_index(first, count) && (size_t)length <= count - first);
 }
 
-static bool event_is_sound(const struct measured_selection *selection, size_t index)
+static bool event_is_sound(const struct setup *setup, size_t index)
 {
+	const struct measured_selection *selection = &setup->selection;
 	const struct event *event = &selection->events.items[index];
 
 	if (!is_range(event->first_counter, event->counter_count, selection->counters.count))
@@ -28,8 +19,9 @@ static bool event_is_sound(const struct measured_selection *selection, size_t in
 	return true;
 }
 
-static bool counter_is_sound(const struct measured_selection *selection, size_t index)
+static bool counter_is_sound(const struct setup *setup, size_t index)
 {
+	const struct measured_selection *selection = &setup->selection;
 	const struct measured_counter *counter = &selection->counters.items[index];
 	const struct event *event;
 
@@ -49,8 +41,9 @@ static bool inputs_are_sound(const struct formula *formula, const int *inputs, s
 	return true;
 }
 
-static bool metric_is_sound(const struct measured_selection *selection, size_t index)
+static bool metric_is_sound(const struct setup *setup, size_t index)
 {
+	const struct measured_selection *selection = &setup->selection;
 	size_t events = selection->events.count;
 
 	vector_for_each(variant, &selection->metrics.items[index].variants)
@@ -65,8 +58,9 @@ static bool metric_is_sound(const struct measured_selection *selection, size_t i
 	return true;
 }
 
-static bool identity_is_sound(const struct measured_selection *selection, size_t index)
+static bool identity_is_sound(const struct setup *setup, size_t index)
 {
+	const struct measured_selection *selection = &setup->selection;
 	const struct identity *identity = &selection->identities.items[index];
 
 	vector_for_each(part, &identity->parts)
@@ -102,40 +96,35 @@ static bool member_is_sound(const struct setup *setup, size_t index)
 	return is_index((int)index - group->first_member, (size_t)group->member_count);
 }
 
-static int refuse(const char *what, size_t index, struct pmustat_diag *diag)
-{
-	return diag_fail(diag, -EINVAL, NULL, "%s %zu refers to something that is not there", what,
-			 index);
-}
-
 int setup_check(const struct setup *setup, struct pmustat_diag *diag)
 {
 	const struct measured_selection *selection = &setup->selection;
 	const struct measured_plan *plan = &setup->plan;
+	const struct {
+		const char *name;
+		size_t count;
+		bool (*is_sound)(const struct setup *setup, size_t index);
+	} lists[] = {
+		{ "event", selection->events.count, event_is_sound },
+		{ "counter", selection->counters.count, counter_is_sound },
+		{ "metric", selection->metrics.count, metric_is_sound },
+		{ "identity", selection->identities.count, identity_is_sound },
+		{ "group", plan->groups.count, group_is_sound },
+		{ "slot", plan->members.count, member_is_sound },
+	};
 
 	if (selection->events.count > EVENT_LIMIT || selection->metrics.count > EVENT_LIMIT ||
 	    selection->core_types.count > NESTING_LIMIT || plan->passes > EVENT_LIMIT)
 		return diag_fail(diag, -E2BIG, NULL,
 				 "there are too many events, metrics, core types or passes");
 	if (!plan->passes || !is_index_or_none(plan->anchor, selection->events.count))
-		return refuse("plan", 0, diag);
-	for (size_t i = 0; i < selection->events.count; i++)
-		if (!event_is_sound(selection, i))
-			return refuse("event", i, diag);
-	for (size_t i = 0; i < selection->counters.count; i++)
-		if (!counter_is_sound(selection, i))
-			return refuse("counter", i, diag);
-	for (size_t i = 0; i < selection->metrics.count; i++)
-		if (!metric_is_sound(selection, i))
-			return refuse("metric", i, diag);
-	for (size_t i = 0; i < selection->identities.count; i++)
-		if (!identity_is_sound(selection, i))
-			return refuse("identity", i, diag);
-	for (size_t i = 0; i < plan->groups.count; i++)
-		if (!group_is_sound(setup, i))
-			return refuse("group", i, diag);
-	for (size_t i = 0; i < plan->members.count; i++)
-		if (!member_is_sound(setup, i))
-			return refuse("slot", i, diag);
+		return diag_fail(diag, -EINVAL, NULL,
+				 "plan 0 refers to something that is not there");
+	for (size_t list = 0; list < ARRAY_SIZE(lists); list++)
+		for (size_t i = 0; i < lists[list].count; i++)
+			if (!lists[list].is_sound(setup, i))
+				return diag_fail(diag, -EINVAL, NULL,
+						 "%s %zu refers to something that is not there",
+						 lists[list].name, i);
 	return 0;
 }
