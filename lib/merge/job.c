@@ -3,14 +3,12 @@
 #include <math.h>
 
 #include "base/notes.h"
-#include "base/text.h"
 #include "read/recording/setup_cache.h"
 
 enum {
 	COHORT_LIMIT = 256,
 	RANK_NOTE_LIMIT = 32,
-	/* How far apart in time two ranks of one job may be, on one host and by two hosts' clocks.
-	 */
+	/* How far apart two ranks of one job may run: on one host, and by two hosts' clocks. */
 	LAUNCH_SECONDS = 10,
 	CLOCK_SKEW_SECONDS = 300,
 };
@@ -120,13 +118,13 @@ static const char *name_cohort(struct job *job, const struct measured_selection 
 	vector_for_each(cohort, &job->cohorts)
 		alike += text_starts_with((*cohort)->name, buffer_text(&name)) &&
 			 strchr("#", (*cohort)->name[length]);
-	if (alike)
+	if (alike) {
 		notes_add(job->arena, &job->notes,
 			  "the ranks on %s differ in their CPU ids, events, groups or formulas, "
 			  "so their metrics are given in several parts",
 			  buffer_text(&name));
-	if (alike)
 		buffer_printf(&name, "#%u", alike + 1);
+	}
 	return arena_strdup(job->arena, buffer_text(&name));
 }
 
@@ -199,7 +197,6 @@ static void keep_values(struct job *job, struct cohort *cohort, const struct res
 
 static void keep_note(struct job *job, const char *text)
 {
-	struct rank_note fresh = { NULL, job->ranks.count, 1 };
 
 	vector_for_each(note, &job->rank_notes) {
 		if (!text_equal(note->text, text))
@@ -207,24 +204,13 @@ static void keep_note(struct job *job, const char *text)
 		note->rank_count++;
 		return;
 	}
-	if (job->rank_notes.count == RANK_NOTE_LIMIT) {
+	if (job->rank_notes.count == RANK_NOTE_LIMIT)
 		job->has_more_rank_notes = true;
-		return;
-	}
-	fresh.text = arena_strdup(job->arena, text);
-	vector_push(job->arena, &job->rank_notes, fresh);
-}
-
-static void keep_rank(struct job *job, const char *path, const struct measurement *measurement,
-		      bool cut_off)
-{
-	struct rank rank = { measurement->rank, path, NULL, cut_off };
-
-	if (measurement->host)
-		rank.host = arena_strdup(job->arena, measurement->host);
-	if (!job->target && measurement->title)
-		job->target = arena_strdup(job->arena, measurement->title);
-	vector_push(job->arena, &job->ranks, rank);
+	else
+		vector_push(job->arena, &job->rank_notes,
+			    (struct rank_note){ .text = arena_strdup(job->arena, text),
+						.first_rank = job->ranks.count,
+						.rank_count = 1 });
 }
 
 /* A job that follows a larger one overwrites only some of its recordings. */
@@ -311,24 +297,37 @@ static bool counts_whole_cpus(const struct measurement *measurement)
 	return target_has_cpus(&measurement->target);
 }
 
+static bool share_a_cpu(const struct cpus *one, const struct cpus *other)
+{
+	cpus_for_each(cpu, one)
+		if (cpus_has(other, cpu))
+			return true;
+	return !cpus_count(one) || !cpus_count(other);
+}
+
 /* With -a or -C, each rank of a host counts the work of them all. */
-static int claim_cpus(struct job *job, const struct measurement *measurement,
+static int claim_cpus(struct job *job, const char *path, const struct measurement *measurement,
 		      struct pmustat_diag *diag)
 {
-	const char *place;
-	int other;
+	const char *host = measurement->host;
+	struct cpu_claim claim = { .file = path };
 
-	if (!measurement->host || !counts_whole_cpus(measurement))
+	if (!host || !counts_whole_cpus(measurement))
 		return 0;
-	place = arena_printf(job->arena, "%s\n%s", measurement->host, measurement->title);
-	other = names_find(&job->watched_cpus, place);
-	if (other != NONE)
-		return diag_fail(
-			diag, -EINVAL,
-			"record without -a and -C, or merge one recording for each host",
-			"it counts the same CPUs of %s as %s, so a sum would count work twice",
-			measurement->host, job->ranks.items[other].file);
-	names_put(job->arena, &job->watched_cpus, place, (int)job->ranks.count);
+	claim.earlier = names_find(&job->last_claims, host);
+	cpus_for_each(cpu, &measurement->target.cpus)
+		cpus_add(job->arena, &claim.cpus, cpu);
+	for (int i = claim.earlier; i != NONE; i = job->claims.items[i].earlier)
+		if (share_a_cpu(&claim.cpus, &job->claims.items[i].cpus))
+			return diag_fail(
+				diag, -EINVAL,
+				"record without -a and -C, or merge one recording for each host",
+				"it counts the same CPUs of %s as %s, so a sum would count work "
+				"twice",
+				host, job->claims.items[i].file);
+	names_put(job->arena, &job->last_claims, arena_strdup(job->arena, host),
+		  (int)job->claims.count);
+	vector_push(job->arena, &job->claims, claim);
 	return 0;
 }
 
@@ -346,15 +345,14 @@ static int add_rank(struct job *job, const char *path, struct reader *source,
 					 "it is perf's output, and --merge takes recordings");
 
 	result = result ? result : take_job_size(job, path, measurement, diag);
-	result = result ? result : claim_cpus(job, measurement, diag);
+	result = result ? result : claim_cpus(job, path, measurement, diag);
 	while (!result) {
 		result = reader_next_frame(source, &frame, diag);
 		if (result < 0)
 			return result; /* it has named the file itself */
 		if (!result)
 			break;
-		/* Its last note would say so, and the ranks that were cut off have a list of their
-		 * own. */
+		/* Its last note says so, but the ranks that were cut off get one list. */
 		frame.notes.count -= reader_was_cut_off(source);
 		result = evaluator_add(own, &frame, diag);
 		if (!result)
@@ -369,7 +367,13 @@ static int add_rank(struct job *job, const char *path, struct reader *source,
 	keep_values(job, cohort, results);
 	vector_for_each(note, &results->notes)
 		keep_note(job, *note);
-	keep_rank(job, path, measurement, reader_was_cut_off(source));
+	if (!job->target)
+		job->target = copy_or_null(job->arena, measurement->title);
+	vector_push(job->arena, &job->ranks,
+		    (struct rank){ .number = measurement->rank,
+				   .file = path,
+				   .host = copy_or_null(job->arena, measurement->host),
+				   .cut_off = reader_was_cut_off(source) });
 	return 0;
 }
 

@@ -62,6 +62,13 @@ struct rank_origin {
 	bool is_precise;   /* to the millisecond; else to the second */
 };
 
+/* CPUs of one host that a recording counted whole. */
+struct cpu_claim {
+	const char *file;
+	struct cpus cpus; /* empty for all */
+	int earlier;	  /* the last claim on that host, or NONE */
+};
+
 struct job {
 	VECTOR(struct rank) ranks;
 	VECTOR(struct cohort *) cohorts;
@@ -79,7 +86,8 @@ struct job {
 	VECTOR(struct rank_note) rank_notes;
 	bool has_more_rank_notes;
 	struct names paths;
-	struct names watched_cpus; /* a host and its CPUs that were counted whole, to the rank */
+	VECTOR(struct cpu_claim) claims;
+	struct names last_claims; /* by host */
 	struct rank_origin first;
 	const char *sized_by; /* the file that gave `expected_ranks` */
 };

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/notes.h"
-#include "base/text.h"
 #include "merge/job.h"
 
 /*
@@ -234,18 +233,16 @@ static void note_gaps(struct job *job)
 
 static void repeat_rank_notes(struct job *job)
 {
-	CLEANUP(buffer_release) struct buffer who = { 0 };
-
 	vector_for_each(note, &job->rank_notes) {
-		bool is_common = note->rank_count == job->ranks.count;
+		CLEANUP(buffer_release) struct buffer who = { 0 };
 
-		who.length = 0;
-		if (!is_common)
+		if (note->rank_count != job->ranks.count) {
 			job_put_rank(job, note->first_rank, &who);
-		if (!is_common && note->rank_count > 1)
-			buffer_printf(&who, " and %zu more", note->rank_count - 1);
-		buffer_printf(&who, "%s%s", is_common ? "" : ": ", note->text);
-		notes_add(job->arena, &job->notes, "%s", buffer_text(&who));
+			if (note->rank_count > 1)
+				buffer_printf(&who, " and %zu more", note->rank_count - 1);
+			buffer_puts(&who, ": ");
+		}
+		notes_add(job->arena, &job->notes, "%s%s", buffer_text(&who), note->text);
 	}
 	if (job->has_more_rank_notes)
 		notes_add(job->arena, &job->notes, "the ranks' own reports have more notes");

@@ -186,6 +186,19 @@ job_with_an_outlier() {
 	[[ $output == *'run.1.jsonl: it counts the same CPUs of node0 as run.0.jsonl'* ]]
 }
 
+@test "lists of CPUs on one host may not overlap, nor stand beside -a" {
+	local other
+	rank 0 100 200 's|./app|CPU(s) 0-3|'
+	rank 1 100 200 's|./app|CPU(s) 4-7|; s/node1/node0/'
+	merge
+	[[ $(field events cycles value <report.json) == 200 ]]
+	for other in 'CPU(s) 2,8' 'system wide'; do
+		rank 2 100 200 "s|./app|$other|; s/node2/node0/"
+		run -2 pmustat report --merge run.*.jsonl
+		[[ $output == *'run.2.jsonl: it counts the same CPUs of node0'* ]]
+	done
+}
+
 @test "a total says so where it stands in for a rank that never counted" {
 	rank 0 100 200
 	rank 1 100 200
