@@ -165,6 +165,13 @@ same_report() {
 	cat "$sample" "$sample" | pmustat report --format json - | jq -e '.measurements | length == 2'
 }
 
+@test "joined recordings that differ only in #core_wide each keep their own" {
+	echo '[{"MetricName": "wide", "MetricExpr": "#core_wide + 0 * cycles"}]' >own.json
+	{ cat "$sample"; sed '1s/"version":1,/&"core_wide":true,/' "$sample"; } |
+		pmustat report --catalog own.json -M wide --format json - >report.json
+	jq -e '[.metrics[] | select(.name == "wide" and .scope == "total" and .time == null).value] == [0, 1]' report.json
+}
+
 @test "a recording amid other text is not taken for perf's output" {
 	{ echo 'Here is my run:'; cat "$sample"; } >pasted
 	run -2 pmustat report pasted

@@ -199,18 +199,20 @@ static json_t *parse_around_setup(const char *line, const char *setup)
 static int read_header(struct recording *recording, struct slice line, struct pmustat_diag *diag)
 {
 	const char *text = strstr(line.text, RECORDING_SETUP_KEY);
-	const struct setup *setup = text ? setup_cache_find(recording->cache, text) : NULL;
 	CLEANUP(json_cleanup) json_t *header = text ? parse_around_setup(line.text, text) : NULL;
 	struct measurement *measurement = &recording->measurement;
+	const struct setup *setup = NULL;
 	json_error_t problem;
 	int error;
 
-	if (!header || !setup || !json_object_get(header, "version")) {
+	if (json_object_get(header, "version"))
+		setup = setup_cache_find(recording->cache, text,
+					 json_is_true(json_object_get(header, "core_wide")));
+	if (!setup) {
 		size_t keys_before_setup = json_object_size(header);
 
 		json_decref(header);
 		header = json_loadb(line.text, line.length, 0, &problem);
-		setup = NULL;
 		if (json_object_size(header) != keys_before_setup + 1)
 			text = NULL;
 	}
@@ -301,16 +303,16 @@ static bool read_count_record(const json_t *json, const struct measurement *meas
 	return counts[0] < measurement->plan->members.count && counts[1] < measurement->sites.count;
 }
 
-static int read_count_records(struct recording *recording, const json_t *counts,
+static int read_count_records(struct recording *recording, const json_t *records,
 			      struct pmustat_diag *diag)
 {
 	recording->counts.count = 0;
-	if (!json_is_array(counts))
+	if (!json_is_array(records))
 		return diag_fail(diag, -EINVAL, NULL, "a frame has no samples");
-	for (size_t i = 0; i < json_array_size(counts); i++) {
+	for (size_t i = 0; i < json_array_size(records); i++) {
 		struct count count;
 
-		if (!read_count_record(json_array_get(counts, i), &recording->measurement, &count))
+		if (!read_count_record(json_array_get(records, i), &recording->measurement, &count))
 			return diag_fail(diag, -EINVAL, NULL,
 					 "sample %zu is malformed, or has no such slot or site", i);
 		vector_push(recording->arena, &recording->counts, count);

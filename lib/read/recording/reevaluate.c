@@ -1,6 +1,5 @@
 /* Gives a recording other metrics, on an offline copy of the machine that it names. */
 #include "base/notes.h"
-#include "base/text.h"
 #include "plan/plan.h"
 #include "read/recording/setup_cache.h"
 
@@ -37,14 +36,6 @@ static const char *recorded_machine(struct arena *arena, const struct measured_s
 	return machine;
 }
 
-static bool has_literal(const literal_list *literals, const char *name)
-{
-	vector_for_each(literal, literals)
-		if (name_equal(literal->name, name))
-			return true;
-	return false;
-}
-
 static int open_platform(struct arena *arena, const struct setup *setup,
 			 const struct platform_options *given, struct platform **platform,
 			 struct pmustat_diag *diag)
@@ -57,14 +48,12 @@ static int open_platform(struct arena *arena, const struct setup *setup,
 	options->literals = (literal_list){ 0 };
 	if (!other_machine)
 		options->machine = recorded_machine(arena, &setup->selection);
+	vector_for_each(literal, &setup->literals)
+		if (!other_machine || !name_equal(literal->name, "slots"))
+			vector_push(arena, &options->literals, *literal);
+	/* The user's own come later, and so win. */
 	vector_for_each(literal, &given->literals)
 		vector_push(arena, &options->literals, *literal);
-	vector_for_each(literal, &setup->literals) {
-		if (has_literal(&given->literals, literal->name) ||
-		    (other_machine && name_equal(literal->name, "slots")))
-			continue;
-		vector_push(arena, &options->literals, *literal);
-	}
 	return platform_open(arena, options, platform, diag);
 }
 

@@ -1,8 +1,5 @@
 #include "read/recording/setup_cache.h"
 
-#include <stdlib.h>
-
-#include "base/text.h"
 #include "plan/plan.h"
 
 enum {
@@ -15,6 +12,7 @@ struct cached_setup {
 	struct platform *platform; /* the metrics may point into its catalogues */
 	const char *text;
 	struct setup setup;
+	bool core_wide; /* on which metrics that were evaluated again may depend */
 	bool kept;
 };
 
@@ -43,10 +41,11 @@ void setup_cache_free(struct setup_cache *cache)
 	heap_free(cache);
 }
 
-const struct setup *setup_cache_find(const struct setup_cache *cache, const char *text)
+const struct setup *setup_cache_find(const struct setup_cache *cache, const char *text,
+				     bool core_wide)
 {
 	for (const struct cached_setup *entry = cache->newest; entry; entry = entry->older)
-		if (text_equal(entry->text, text))
+		if (entry->core_wide == core_wide && text_equal(entry->text, text))
 			return &entry->setup;
 	return NULL;
 }
@@ -78,7 +77,9 @@ int setup_cache_add(struct setup_cache *cache, const char *text, const json_t *j
 	int error;
 
 	make_room(cache);
-	*entry = (struct cached_setup){ cache->newest, arena };
+	*entry = (struct cached_setup){ .older = cache->newest,
+					.arena = arena,
+					.core_wide = core_wide };
 	cache->newest = entry;
 	error = json ? schema_read(arena, json, setup_fields, &entry->setup, diag)
 		     : diag_fail(diag, -EINVAL, NULL, "it has no setup");

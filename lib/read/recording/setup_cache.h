@@ -1,11 +1,11 @@
 /* Compiled setups, kept by their text. */
 #pragma once
 
-#include "read/lines.h"
 #include "read/reader.h"
 #include "record/schema.h"
 
-const struct setup *setup_cache_find(const struct setup_cache *cache, const char *text);
+const struct setup *setup_cache_find(const struct setup_cache *cache, const char *text,
+				     bool core_wide);
 
 /* Reads and checks a setup, and evaluates it again where the options ask. `text` may be NULL. */
 int setup_cache_add(struct setup_cache *cache, const char *text, const json_t *json,
