@@ -126,6 +126,18 @@ unwrapped() { tr -s '\n ' ' '; }
 	done
 }
 
+@test "a report has one list of CPUs, and takes no verdict from the first of several intervals" {
+	interval() {
+		printf "$1.000000000,%s,,%s,1000,100.00,,\n" 1000 cpu_cycles "$2" stall_slot_frontend \
+			"$3" stall_slot_backend 4400 stall_slot 1000 op_spec 900 op_retired
+	}
+	interval 1 1400 3000 | read_counts
+	[[ $(query .diagnosis.cause) == '"backend_bound"' && $(query '.machines_to_try | length') -gt 1 ]]
+	has_note 'several CPUs; name'
+	{ interval 1 1400 3000; interval 2 4000 400; interval 3 4000 400; } | read_counts
+	[[ $(query .diagnosis.cause) != '"backend_bound"' && $(query '.machines_to_try | length') -gt 1 ]]
+}
+
 @test "the commands that a report ends with run as printed" {
 	local command machine
 	needs perf

@@ -8,7 +8,7 @@
 /* What the parts of one total say together, at one site. */
 struct coverage {
 	double shares, run_ns;
-	size_t parts, ran;
+	size_t parts;
 	bool has_times;
 };
 
@@ -75,7 +75,6 @@ static struct coverage cover(const struct import *import, int first)
 		coverage.parts += row->status != STATUS_NOT_SUPPORTED;
 		if (row->status != STATUS_COUNTED)
 			continue;
-		coverage.ran++;
 		coverage.shares += row->share;
 		coverage.run_ns += (double)row->run_ns;
 		coverage.has_times &= row->run_ns != TIME_UNKNOWN && row->run_ns;
@@ -85,8 +84,8 @@ static struct coverage cover(const struct import *import, int first)
 
 static bool is_complete(const struct import *import, const struct coverage *coverage)
 {
-	return coverage->ran && coverage->parts == import->core_pmus.count &&
-	       (coverage->has_times || coverage->shares > 0);
+	return coverage->parts == import->core_pmus.count &&
+	       ((coverage->has_times && coverage->run_ns > 0) || coverage->shares > 0);
 }
 
 /* The share of the time on a row's core type. Shares pass 100% where tasks ran side by side. */
@@ -106,12 +105,12 @@ static bool stayed_on_one_type(struct import *import)
 	int home = NONE;
 
 	for (int i = 0; i < (int)import->block->row_count; i++) {
+		const struct printed_row *row = &import->block->rows[i];
 		int pmu = listing_of(import, i)->core_pmu;
 
-		if (pmu == NONE || import->block->rows[i].status != STATUS_COUNTED ||
-		    import->block->rows[i].is_figure)
+		if (pmu == NONE || row->status != STATUS_COUNTED || row->is_figure)
 			continue;
-		if (import->block->rows[i].share < 1 || (home != NONE && home != pmu))
+		if (row->share < 1 || (home != NONE && home != pmu))
 			return false;
 		home = pmu;
 	}
@@ -182,14 +181,13 @@ static void undo_scaling(struct count *count, double on_type, double ran, double
 static void undo_by_longest(const struct import *import, int index, double step,
 			    struct count *count)
 {
+	const struct printed_row *rows = import->block->rows;
 	int pmu = listing_of(import, index)->core_pmu;
-	double own = import->block->rows[index].share, longest = own;
+	double own = rows[index].share, longest = own;
 
-	for (int i = 0; import->measurement.sites.count == 1 && i < (int)import->block->row_count;
-	     i++)
-		if (listing_of(import, i)->core_pmu == pmu &&
-		    import->block->rows[i].status == STATUS_COUNTED)
-			longest = fmax(longest, import->block->rows[i].share);
+	for (int i = 0; import->measurement.sites.count == 1 && i < (int)import->places.count; i++)
+		if (listing_of(import, i)->core_pmu == pmu && rows[i].status == STATUS_COUNTED)
+			longest = fmax(longest, rows[i].share);
 	if (longest > 0 && longest < 1)
 		undo_scaling(count, longest, own / longest, step);
 }
@@ -295,10 +293,9 @@ void import_counts(struct import *import, struct frame *frame)
 	vector_for_each(gap, &import->gaps)
 		*count++ = *gap;
 	if (import->gaps.count && !import->has_noted_gaps)
-		notes_add(
-			import->arena, &frame->notes,
-			"some events are listed for fewer CPUs than others, as when a paste is cut "
-			"short, so their totals are too low");
+		notes_add(import->arena, &frame->notes,
+			  "some events are listed for fewer CPUs than others, as when a paste is "
+			  "cut short, so their totals are too low");
 	import->has_noted_gaps |= import->gaps.count;
 	frame->counts = import->counts;
 	frame->length = (size_t)(count - import->counts);

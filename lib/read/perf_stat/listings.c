@@ -191,17 +191,14 @@ static bool is_like_the_last(const struct import *import)
 	if (import->places.count != import->block->row_count)
 		return false;
 	for (size_t i = 0; i < import->places.count; i++) {
-		const struct row_key *listing =
-			&import->listing_keys.items[import->places.items[i].listing];
-		const struct row_key *site = &import->site_keys.items[import->places.items[i].site];
+		const struct row_place *place = &import->places.items[i];
+		const struct row_key *listing = &import->listing_keys.items[place->listing];
+		const struct row_key *site = &import->site_keys.items[place->site];
 		const struct printed_row *row = &import->block->rows[i];
+		const char *cgroup = import->cgroups_are_sites ? site->cgroup : listing->cgroup;
 
 		if (listing->name != row->event ||
-		    (!import->cgroups_are_sites && listing->cgroup != row->cgroup))
-			return false;
-		if ((site->name != row->scope ||
-		     (import->cgroups_are_sites && site->cgroup != row->cgroup)) &&
-		    !is_duration(row))
+		    ((site->name != row->scope || cgroup != row->cgroup) && !is_duration(row)))
 			return false;
 	}
 	return true;

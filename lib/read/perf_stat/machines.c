@@ -157,13 +157,15 @@ void import_note_cpu(struct import *import, const struct selection *resolved)
 			  "the CPU was taken to be %s from the names of its %s; if it was "
 			  "another, name it with --machine",
 			  fitting, import->named_by_pmus ? "PMUs" : "events");
+	/* The values of --machine to try are the better list, and a report needs only one. */
 	if (machines->count > 1)
 		note_held_back(
 			import, resolved, ambiguous_cpu,
-			arena_printf(
-				import->arena,
-				"the events fit several CPUs (%s); name the CPU with --machine",
-				fitting));
+			arena_printf(import->arena,
+				     "the events fit several CPUs%s; name the CPU with --machine",
+				     import->measurement.printed.machines.count
+					     ? ""
+					     : arena_printf(import->arena, " (%s)", fitting)));
 	vector_for_each(metric, &resolved->metrics) {
 		const char *reason = held_back_by(metric);
 

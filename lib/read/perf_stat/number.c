@@ -139,41 +139,35 @@ static bool is_grouped(const struct parts *parts, size_t count)
 	return true;
 }
 
-static double value_of(struct parts *parts, size_t decimals)
-{
-	const char *end;
-
-	snprintf(parts->digits + parts->digit_count, sizeof(parts->digits) - parts->digit_count,
-		 "e%d", parts->exponent - (int)decimals);
-	return text_scan_double(parts->digits, &end);
-}
-
 static bool parse_slowly(struct slice text, bool may_group, struct number *out)
 {
 	struct parts parts = { 0 };
+	int decimals = 0;
 	size_t last;
+	char mark;
 
 	if (!split(text, &parts))
 		return false;
 	last = parts.count - 1;
 	*out = (struct number){ 0 };
+	mark = parts.before[last];
 	if (!last || (may_group && !parts.has_exponent && is_grouped(&parts, parts.count))) {
-		if (last == 1 && parts.before[1] != ' ')
-			out->doubt = parts.before[1];
-		else if (last && parts.before[1] != ' ')
-			out->mark = parts.before[1] == '.' ? ',' : '.';
-		out->value = value_of(&parts, 0);
-	} else if (parts.before[last] != ' ' &&
-		   (last == 1 || (may_group && parts.before[1] != parts.before[last] &&
-				  is_grouped(&parts, last)))) {
-		out->mark = parts.before[last];
+		if (last == 1 && mark != ' ')
+			out->doubt = mark;
+		else if (last && mark != ' ')
+			out->mark = mark == '.' ? ',' : '.';
+	} else if (mark != ' ' && (last == 1 || (may_group && parts.before[1] != mark &&
+						 is_grouped(&parts, last)))) {
+		out->mark = mark;
 		out->has_fraction = !parts.has_exponent;
-		out->value = value_of(&parts, parts.lengths[last]);
+		decimals = (int)parts.lengths[last];
 	} else {
 		return false;
 	}
-	out->rounded = parts.exponent > (int)(last ? parts.lengths[last] : 0);
-	return out->value < 1e30;
+	snprintf(parts.digits + parts.digit_count, sizeof(parts.digits) - parts.digit_count, "e%d",
+		 parts.exponent - decimals);
+	out->rounded = parts.exponent > decimals;
+	return text_to_double(parts.digits, &out->value) && out->value < 1e30;
 }
 
 /* Digits with at most one mark, as perf writes nearly all of them: one division is exact. */
@@ -231,9 +225,7 @@ bool number_parse_seconds(struct slice text, uint64_t *nanoseconds)
 	}
 	/* A spreadsheet with decimal commas takes "1.000285292" for billions, and groups it. */
 	if (!number_parse_plain(text, &number)) {
-		if (!number_parse(text, &number) || number.value >= 1e19)
-			return false;
-		if (!number.has_fraction && number.value < 1e9)
+		if (!number_parse(text, &number) || (!number.has_fraction && number.value < 1e9))
 			return false;
 		if (!number.has_fraction)
 			number.value /= 1e9;

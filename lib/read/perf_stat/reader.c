@@ -290,6 +290,10 @@ static int next_frame(void *state, struct frame *frame, struct pmustat_diag *dia
 	start_in_doubt = reader->run_ended && block->time_ns != TIME_UNKNOWN && !block->starts_run;
 	if (reader->run_ended)
 		begin_run(reader);
+	/* What held on every CPU was worked out from the first block alone. */
+	if (reader->runs > 1 || reader->import.intervals)
+		reader->import.measurement.printed.cause =
+			reader->import.measurement.printed.finding = NULL;
 	*frame = (struct frame){ .run = reader->runs - 1,
 				 .end_ns = block->time_ns,
 				 .elapsed_ns = block->elapsed_ns,
