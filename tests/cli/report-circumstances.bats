@@ -40,6 +40,25 @@ half_and_half() {
 	has_note 'too low'
 }
 
+@test "an interval that lacks every row of a CPU gives no exact total" {
+	printf '%s.000000000,CPU%s,100,,cycles,10,100.00,,\n' 1 0 1 1 2 0 3 0 3 1 | read_counts
+	[[ $(event cycles trust) != exact && $(event cycles trust CPU0) == exact ]]
+	has_note 'fewer CPUs'
+}
+
+@test "intervals or CPUs for which a paste has ... give no wrong rate, and no exact total" {
+	half_busy() { printf '%s.000000000,500.00,msec,task-clock,500000000,100.00,,\n' "$@"; }
+	{ half_busy 1 2 3; echo ...; half_busy 8 9; } | read_counts
+	[[ $(query '[.metrics[] | select(.name == "cpus_utilized" and .time).value]') == '[0.5,0.5,0.5,null,0.5]' ]]
+	[[ $(event task-clock trust) != exact && $(metric cpus_utilized trust) != exact ]]
+	has_note 'leaves out lines'
+	# This one is the program's, since no time is missing.
+	{ half_busy 1 2; echo ...; half_busy 3; } | read_counts
+	[[ $(event task-clock trust) == exact && $(metric cpus_utilized) == 0.5 ]]
+	printf '%s\n' 'CPU0 100 cycles' '[...]' 'CPU63 100 cycles' | read_counts
+	[[ $(event cycles trust) != exact ]]
+}
+
 @test "events that ran all the time, for different times, are from separate runs" {
 	printf '%s,,%s,%s,100.00,,\n' 100 cycles 1000000000 400 instructions 2000000000 | read_counts
 	[[ $(metric ipc trust) == estimated && $(metric ipc notes) == *'separate runs'* ]]

@@ -188,6 +188,8 @@ static int take_line(struct blocks *blocks, const struct line *line, struct pmus
 	}
 	if (kind == LINE_ELAPSED && !blocks->rows.count && block->title && !blocks->scanner.skipped)
 		error = add_elapsed_row(blocks, line->time_ns, diag);
+	block->has_cut |=
+		kind == LINE_CUT && blocks->rows.count && block->elapsed_ns == TIME_UNKNOWN;
 	if (!blocks->rows.count || block->time_ns != TIME_UNKNOWN)
 		return error;
 	if (kind == LINE_ELAPSED && block->elapsed_ns == TIME_UNKNOWN) {

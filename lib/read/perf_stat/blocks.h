@@ -28,6 +28,7 @@ struct printed_block {
 	const char *title;				  /* or NULL */
 	unsigned repeats;
 	double elapsed_spread; /* in percent, or 0 */
+	bool has_cut;	       /* a "..." stands among or after its rows */
 	bool summary;	       /* perf called it that */
 	bool starts_run;       /* "# started on" came before it */
 };

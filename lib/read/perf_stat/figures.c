@@ -102,9 +102,10 @@ static struct slice name_in(struct slice label)
 
 bool line_from_figure(struct line *line, struct slice pmu, struct buffer *room)
 {
-	const struct slice name = name_in(line->figure_label);
+	const struct slice name =
+		line->figure.step ? name_in(line->figure_label) : (struct slice){ 0 };
 
-	if (!line->figure.step || !is_event_name(name))
+	if (!is_event_name(name))
 		return false;
 	room->length = 0;
 	for (size_t i = 0; i < name.length; i++)

@@ -12,6 +12,7 @@ enum line_kind {
 	LINE_CONTINUATION, /* more metrics of the count above, and perhaps its share */
 	LINE_TITLE,	   /* "Performance counter stats for", with the target in `event` */
 	LINE_STARTED,	   /* "# started on", with which -o opens each run */
+	LINE_CUT,	   /* "...", where someone left lines out */
 	LINE_ELAPSED,	   /* these three have their figure in `time_ns` */
 	LINE_USER,
 	LINE_SYSTEM,

@@ -71,6 +71,7 @@ static int find_site(struct import *import, const struct printed_row *row)
 	if (measurement->breakdown == SCOPE_CGROUP)
 		site.scope = cgroup;
 	vector_push(import->arena, &measurement->sites, site);
+	vector_push(import->arena, &import->has_counted, false);
 	return (int)measurement->sites.count - 1;
 }
 
@@ -166,7 +167,7 @@ static void link_rows(struct import *import, struct arena *scratch)
 static void find_gaps(struct import *import, struct arena *scratch, row_key_table *visits)
 {
 	const size_t sites = import->measurement.sites.count;
-	bool *wanted = arena_array(scratch, bool, sites);
+	bool *wanted = import->has_counted.items;
 
 	vector_for_each(place, &import->places)
 		wanted[place->site] |= import->listings.items[place->listing].everywhere;

@@ -26,6 +26,8 @@ struct perf_reader {
 	uint64_t last_time_ns;
 	size_t last_row_count;
 	bool run_ended;
+	bool has_cut;	  /* the last frame's block has a "...", or a fragment after it has */
+	bool follows_cut; /* intervals were left out before the block ahead */
 };
 
 static void *open_reader(struct lines *lines, const struct reader_options *options)
@@ -198,6 +200,7 @@ static int find_next(struct perf_reader *reader, struct frame *frame, struct pmu
 		if (found != FIT_FRAGMENT)
 			continue;
 		reader->last_time_ns = ahead->time_ns;
+		reader->has_cut |= ahead->has_cut;
 		if (!has_gap && reader->fragments++ < FRAGMENT_NOTE_LIMIT)
 			notes_add(reader->import.arena, &frame->notes,
 				  "the interval at line %" PRIu64
@@ -266,6 +269,24 @@ static bool may_lack_a_line(struct perf_reader *reader)
 	return lacked || reader->lacks_a_line;
 }
 
+/* A "..." may stand for rows of a breakdown, or for intervals where the next one comes late. */
+static void take_cut(struct perf_reader *reader, struct frame *frame)
+{
+	const bool is_late = reader->placed && !reader->run_ended &&
+			     frame->end_ns != TIME_UNKNOWN &&
+			     (frame->elapsed_ns == TIME_UNKNOWN ||
+			      reader->blocks.block.time_ns - frame->end_ns >
+				      frame->elapsed_ns + frame->elapsed_ns / 2);
+
+	reader->follows_cut = reader->has_cut && is_late;
+	if (!reader->has_cut || (!is_late && reader->import.measurement.breakdown == SCOPE_TOTAL))
+		return;
+	frame->unfinished = true;
+	notes_add(
+		reader->import.arena, &frame->notes,
+		"the paste leaves out lines where it has '...', so the totals cover only the rest");
+}
+
 static void begin_run(struct perf_reader *reader)
 {
 	reader->runs++;
@@ -300,10 +321,11 @@ static int next_frame(void *state, struct frame *frame, struct pmustat_diag *dia
 				 .user_ns = block->user_ns,
 				 .system_ns = block->system_ns,
 				 .unfinished = may_lack_a_line(reader) };
-	if (block->time_ns != TIME_UNKNOWN)
+	if (block->time_ns != TIME_UNKNOWN && !reader->follows_cut)
 		frame->elapsed_ns = block->time_ns - reader->last_time_ns;
 	reader->last_time_ns = block->time_ns;
 	reader->last_row_count = block->row_count;
+	reader->has_cut = block->has_cut;
 	import_counts(&reader->import, frame);
 	for (size_t i = 0;
 	     frame->unfinished && block->breakdown == SCOPE_THREAD && i < frame->length; i++)
@@ -316,6 +338,7 @@ static int next_frame(void *state, struct frame *frame, struct pmustat_diag *dia
 		return error;
 	if (start_in_doubt)
 		time_first_interval(reader, implied_ns, frame);
+	take_cut(reader, frame);
 	if (frame->end_ns == TIME_UNKNOWN)
 		frame->end_ns = frame->elapsed_ns;
 	return 1;

@@ -149,6 +149,9 @@ static enum line_kind classify(struct scanner *scanner, struct slice text, struc
 		scanner->table.header.length = 0;
 		return kind;
 	}
+	if (slice_in_list(slice_trim(text),
+			  "...;....;\u2026;[...];[\u2026];(...);<...>;[snip];<snip>"))
+		return LINE_CUT;
 	csv = line_parse_csv(text, &scanner->dialect, line);
 	if (csv == LINE_COUNT && line->certain)
 		return accept(scanner, LAYOUT_CSV, line);
