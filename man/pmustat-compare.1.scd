@@ -22,7 +22,7 @@ were counted, it splits their change into instructions and top-down categories.
 # OPTIONS
 
 *--fail-if* _rule_
-		Limit a change. The rule is a name, one of *>*, *>=*, *<* and *<=*, and a
+	Limit a change. The rule is a name, one of *>*, *>=*, *<* and *<=*, and a
 	change, in percent or in the row's unit: *'task-clock > +5%'*. Times are
 	*elapsed*, *user* and *sys*. A limit on any time is in seconds.
 	It may be repeated. Each rule's outcome opens the report; see *EXIT STATUS*.
