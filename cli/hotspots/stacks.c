@@ -17,16 +17,7 @@ struct call_node {
 };
 
 /* A node comes after its parent. The roots are programs. */
-struct call_tree {
-	struct arena *arena;
-	INTERNED(struct call_node) nodes;
-};
-
-static int find_child(struct call_tree *tree, int parent, const char *name)
-{
-	return intern(tree->arena, &tree->nodes, KEY_THROUGH(struct call_node, parent),
-		      &(struct call_node){ .name = name, .parent = parent });
-}
+typedef INTERNED(struct call_node) call_tree;
 
 /* The innermost first, with each inlined function as a frame of its own. */
 static void list_frames(const struct ranking *ranking, const struct stack_tally *tally,
@@ -47,9 +38,9 @@ static void list_frames(const struct ranking *ranking, const struct stack_tally 
 		vector_push(ranking->arena, frames, tally->program);
 }
 
-static struct call_tree build_tree(const struct ranking *ranking)
+static call_tree build_tree(const struct ranking *ranking)
 {
-	struct call_tree tree = { .arena = ranking->arena };
+	call_tree tree = { 0 };
 	string_list frames = { 0 };
 
 	vector_for_each(tally, &ranking->profile->tallies) {
@@ -59,26 +50,28 @@ static struct call_tree build_tree(const struct ranking *ranking)
 			continue;
 		list_frames(ranking, tally, &frames);
 		while (frames.count)
-			node = find_child(&tree, node, frames.items[--frames.count]);
+			node = intern(ranking->arena, &tree, KEY_THROUGH(struct call_node, parent),
+				      &(struct call_node){ .name = frames.items[--frames.count],
+							   .parent = node });
 		if (node == NONE)
 			continue;
-		tree.nodes.items[node].own +=
+		tree.items[node].own +=
 			tally->samples.weight * ranking->member_scale[tally->member];
-		tree.nodes.items[node].samples += tally->samples.count;
+		tree.items[node].samples += tally->samples.count;
 	}
-	for (size_t i = tree.nodes.count; i-- > 0;) {
-		struct call_node *node = &tree.nodes.items[i];
+	for (size_t i = tree.count; i-- > 0;) {
+		struct call_node *node = &tree.items[i];
 
 		node->all += node->own;
 		if (node->parent != NONE)
-			tree.nodes.items[node->parent].all += node->all;
+			tree.items[node->parent].all += node->all;
 	}
 	return tree;
 }
 
-static void put_path(struct buffer *out, const struct call_tree *tree, int index)
+static void put_path(struct buffer *out, const call_tree *tree, int index)
 {
-	const struct call_node *node = &tree->nodes.items[index];
+	const struct call_node *node = &tree->items[index];
 	size_t start;
 
 	if (node->parent != NONE) {
@@ -95,13 +88,13 @@ static void put_path(struct buffer *out, const struct call_tree *tree, int index
 /* A clock's samples all weigh the same, so they are the number. Waits are in microseconds. */
 void hotspots_write_folded(const struct hotspots *hotspots)
 {
-	const struct call_tree tree = build_tree(hotspots->ranking);
+	const call_tree tree = build_tree(hotspots->ranking);
 	bool is_clock = generic_is_clock(lead_event(hotspots->ranking)->key);
 	double scale = hotspots->ranking->profile->kind == PROFILE_WAITING ? 1e-3 : 1;
 
-	for (size_t i = 0; i < tree.nodes.count; i++) {
-		double amount = is_clock ? (double)tree.nodes.items[i].samples
-					 : round(scale * tree.nodes.items[i].own);
+	for (size_t i = 0; i < tree.count; i++) {
+		double amount =
+			is_clock ? (double)tree.items[i].samples : round(scale * tree.items[i].own);
 
 		if (!(amount > 0))
 			continue;
@@ -113,16 +106,16 @@ void hotspots_write_folded(const struct hotspots *hotspots)
 
 void hotspots_add_flame(const struct hotspots *hotspots, struct document *document)
 {
-	const struct call_tree tree = build_tree(hotspots->ranking);
-	struct flame_frame *placed = arena_array(tree.arena, struct flame_frame, tree.nodes.count);
-	double *next_start = arena_array(tree.arena, double, tree.nodes.count), total = 0,
+	const call_tree tree = build_tree(hotspots->ranking);
+	struct flame_frame *placed = arena_array(hotspots->arena, struct flame_frame, tree.count);
+	double *next_start = arena_array(hotspots->arena, double, tree.count), total = 0,
 	       next_root = 0;
 	flame_graph graph = { 0 };
 
-	vector_for_each(node, &tree.nodes)
+	vector_for_each(node, &tree)
 		total += node->own;
-	for (size_t i = 0; i < tree.nodes.count; i++) {
-		const struct call_node *node = &tree.nodes.items[i];
+	for (size_t i = 0; i < tree.count; i++) {
+		const struct call_node *node = &tree.items[i];
 		double *start = node->parent == NONE ? &next_root : &next_start[node->parent];
 
 		if (!(node->all / total >= NARROWEST_FRAME))
@@ -135,7 +128,7 @@ void hotspots_add_flame(const struct hotspots *hotspots, struct document *docume
 		};
 		next_start[i] = *start;
 		*start += placed[i].width;
-		vector_push(tree.arena, &graph, placed[i]);
+		vector_push(hotspots->arena, &graph, placed[i]);
 	}
 	if (!graph.count)
 		return;

@@ -11,16 +11,11 @@ enum {
 	SMALLEST_RING = 1 << 16 /* holds any record */
 };
 
-static size_t page_size(void)
-{
-	return (size_t)sysconf(_SC_PAGESIZE);
-}
-
 int ring_map(int fd, size_t size, struct ring *out)
 {
 	for (;; size /= 2) {
-		void *page =
-			mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		void *page = mmap(NULL, (size_t)getpagesize() + size, PROT_READ | PROT_WRITE,
+				  MAP_SHARED, fd, 0);
 
 		if (page != MAP_FAILED) {
 			*out = (struct ring){ .page = page, .size = size };
@@ -33,7 +28,7 @@ int ring_map(int fd, size_t size, struct ring *out)
 
 void ring_unmap(const struct ring *ring)
 {
-	munmap(ring->page, page_size() + ring->size);
+	munmap(ring->page, (size_t)getpagesize() + ring->size);
 }
 
 /* Records are whole words, so no word straddles the end. */
