@@ -89,7 +89,8 @@ static int add_row(struct blocks *blocks, const struct line *line, struct pmusta
 }
 
 /* A figure that hides a count comes first, so that the lines which follow go on with the count. */
-static int add_count(struct blocks *blocks, const struct line *line, struct pmustat_diag *diag)
+static inline int add_count(struct blocks *blocks, const struct line *line,
+			    struct pmustat_diag *diag)
 {
 	int error = 0;
 

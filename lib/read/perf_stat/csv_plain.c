@@ -104,10 +104,12 @@ static inline bool take_share(struct cursor *cursor, double *share)
 
 bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, struct line *line)
 {
-	struct cursor cursor = { text, dialect->separator[0] };
+	const char separator = dialect->separator[0];
+	struct cursor cursor = { text, separator };
 	const char *gap;
 
-	if (!dialect->has_intervals || dialect->separator[1] || !strchr(",;|\t", cursor.separator))
+	if (!dialect->has_intervals || dialect->separator[1] ||
+	    (separator != ',' && separator != ';' && separator != '|' && separator != '\t'))
 		return false;
 	line_reset(line);
 	line->mark = '.';
@@ -119,9 +121,9 @@ bool line_parse_plain_csv(const char *text, const struct csv_dialect *dialect, s
 	      take_name(&cursor, &line->event) && line->event.length &&
 	      take_whole(&cursor, &line->run_ns) && take_share(&cursor, &line->share)))
 		return false;
-	gap = strchr(cursor.at, cursor.separator);
-	if (gap && gap > cursor.at)
+	gap = *cursor.at == separator ? NULL : strchr(cursor.at, separator);
+	if (gap)
 		line_take_figure(line, slice_between(cursor.at, gap),
-				 slice_between(gap + 1, strchrnul(gap + 1, cursor.separator)));
+				 slice_between(gap + 1, strchrnul(gap + 1, separator)));
 	return true;
 }
