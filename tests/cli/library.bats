@@ -73,6 +73,36 @@ declared_functions() {
 	[[ $output == *region*calls*threads*wall*task-clock*block*"in no region"* ]]
 }
 
+@test "regions that share a path have one row, with the calls of both" {
+	cat >slash.c <<-'END'
+		#include <pmustat.h>
+		#include <stddef.h>
+		int main(void)
+		{
+			struct pmustat_options options = { .size = sizeof(options), .events = "task-clock" };
+			struct pmustat *handle;
+
+			if (pmustat_open(&options, &handle, NULL))
+				return 1;
+			for (int i = 0; i < 5; i++) {
+				pmustat_begin(handle, "solve/step");
+				pmustat_end(handle, "solve/step");
+			}
+			pmustat_begin(handle, "solve");
+			for (int i = 0; i < 2; i++) {
+				pmustat_begin(handle, "step");
+				pmustat_end(handle, "step");
+			}
+			pmustat_end(handle, "solve");
+			return pmustat_record(handle, "slash.jsonl", NULL) != 0;
+		}
+	END
+	compile gcc slash.c slash
+	./slash
+	run -0 pmustat report slash.jsonl
+	[[ $output =~ solve/step\ +7\  ]]
+}
+
 @test "a program that cannot count still runs, and can say why" {
 	run --separate-stderr -0 "$build/tests/programs/deny-perf" ./first
 	[[ $output == $'hello\nnan ms' && -z $stderr ]]
