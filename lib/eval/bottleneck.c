@@ -118,7 +118,8 @@ static const struct tree_node *worst_child(const struct rows *rows, const struct
 		return level.worst;
 	if (level.suspect)
 		return NULL;
-	if (node->depth && level.worst->guidance->threshold && !level.missing)
+	if (node->depth && level.worst->guidance->threshold && !level.missing &&
+	    !level.worst->guidance->lacks_siblings)
 		return level.worst;
 	return level.worst_loss < row_of(rows, node)->value - level.sum ? NULL : level.worst;
 }
@@ -167,7 +168,8 @@ static double level_one_whole(const struct rows *rows, const struct tree_node *r
 	const struct tree_node *first = shown_child(rows, root, root + 1);
 	const struct identity *identity = identity_of(rows, first);
 
-	if (!identity && count > 1 && row_of(rows, first)->origin != ORIGIN_PRINTED)
+	if (!identity && !first->guidance->lacks_siblings && count > 1 &&
+	    row_of(rows, first)->origin != ORIGIN_PRINTED)
 		return NAN;
 	if (metric_is_percentage(first->about))
 		return 100;

@@ -233,6 +233,28 @@ static void imply_level_one(const struct members *members, int core_type, int id
 	try_identity(members, &shares, identity_type);
 }
 
+/* A part of a level must not pass for all of it. */
+static void mark_partial_levels(const struct members *members, int core_type)
+{
+	struct resolver *resolver = members->resolver;
+	struct names partial_parents = { 0 };
+	struct catalog_metric entry;
+
+	for (size_t i = 0; catalog_metric_at(members->model, i, &entry); i++)
+		if (entry.parent && !entry.useful &&
+		    names_find(&members->by_name, entry.name) == NONE &&
+		    entry_fits_core(resolver->platform, core_type, entry.pmu))
+			names_put(resolver->arena, &partial_parents, entry.parent, 0);
+	vector_for_each(metric, &resolver->selection->metrics)
+		vector_for_each(variant, &metric->variants)
+			if (variant->guidance.parent &&
+			    names_find(&members->by_name, metric->name) != NONE &&
+			    (variant->core_type == core_type || variant->core_type == NONE))
+				variant->guidance.lacks_siblings =
+					names_find(&partial_parents, variant->guidance.parent) !=
+					NONE;
+}
+
 static void select_from_model(struct resolver *resolver, const struct found_metrics *found_metrics,
 			      size_t column, const struct catalog_model *model)
 {
@@ -240,7 +262,8 @@ static void select_from_model(struct resolver *resolver, const struct found_metr
 	struct members members = { resolver, model };
 	int identity_type = found_metrics->width > 1 ? (int)column : NONE;
 	struct catalog_identity entry;
-	bool has_own = catalog_identity_at(model, 0, &entry), has_root = false;
+	bool has_own = catalog_identity_at(model, 0, &entry), has_root = false, has_tree = false;
+	const int core_type = resolver->platform->types.count ? (int)column : NONE;
 
 	for (size_t i = 0; i < selection->metrics.count; i++) {
 		const char *name = selection->metrics.items[i].name;
@@ -253,13 +276,15 @@ static void select_from_model(struct resolver *resolver, const struct found_metr
 		    !catalog_same_model(&definition->model, model))
 			continue;
 		names_put(resolver->arena, &members.by_name, name, (int)i);
+		has_tree |= definition->entry.parent != NULL;
 		has_root |= name_equal(definition->entry.parent, "root");
 	}
+	if (has_tree)
+		mark_partial_levels(&members, core_type);
 	for (size_t i = 0; members.by_name.count && catalog_identity_at(model, i, &entry); i++)
 		try_identity(&members, &entry, identity_type);
 	if (has_root && !has_own)
-		imply_level_one(&members, resolver->platform->types.count ? (int)column : NONE,
-				identity_type);
+		imply_level_one(&members, core_type, identity_type);
 }
 
 void select_identities(struct resolver *resolver, const struct found_metrics *found_metrics)

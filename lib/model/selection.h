@@ -85,7 +85,8 @@ struct guidance {
 	/* True where the metric deserves attention. Its inputs name metrics, before scaling. */
 	const struct formula *threshold;
 	const char *advice, *next_groups;
-	const char *locate; /* an event as `perf record -e` takes it */
+	const char *locate;  /* an event as `perf record -e` takes it */
+	bool lacks_siblings; /* its parent has other losses, which are not selected */
 };
 
 /* A metric as one core type computes it. */

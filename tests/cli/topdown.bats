@@ -216,6 +216,14 @@ figures() {
 	[[ $(counts "${power[@]}" | cause power10 -M EXECUTION_STALL_CPI,CYCLES_PER_INSTRUCTION) == EXEC* ]]
 	# Zen 1 has no node for the cycles that do not stall.
 	[[ $(counts cycles=1000 stalled-cycles-{frontend=200,backend=100} | cause zen1) == frontend* ]]
+	# Nor has Zen 3, where the load queue here stalls for 60% and the front end for 15%.
+	local queue=de_dis_dispatch_token_stalls1 zen3=(cycles=1000 stalled-cycles-frontend=150)
+	zen3+=("$queue".{load_queue_rsrc_stall=600,store_queue_rsrc_stall=20})
+	[[ $(counts "${zen3[@]}" | cause zen3 -M frontend_stalled_cycles,store_queue_stalls) == null ]]
+	[[ $(counts "${zen3[@]}" | cause zen3 -M frontend_stalled_cycles,load_queue_stalls) == load* ]]
+	# What is absent here is useful work, which is no cause.
+	[[ $(counts cycles=1000 stalled-cycles-{frontend=300,backend=200} |
+		cause cortex-a55 -M frontend_stalled_cycles,backend_stalled_cycles) == frontend* ]]
 }
 
 @test "a program that hardly ran is not blamed on the kernel" {
@@ -299,6 +307,11 @@ icelake_counts() {
 	counts topdown.slots=1000 topdown-{retiring=100,bad-spec=50,fe-bound=50,be-bound=800,mem-bound=650} |
 		pmustat report --machine sapphirerapids --catalog linux --format json \
 			-M tma_backend_bound,tma_core_bound - | holds '.diagnosis.cause == "tma_backend_bound"'
+	# The core takes 70% of the slots, and its divider only 25% of the cycles.
+	counts topdown.slots=1000 topdown-{retiring=100,bad-spec=50,fe-bound=50,be-bound=800,mem-bound=100} \
+		cpu_clk_unhalted.thread=200 arith.div_active=50 |
+		pmustat report --machine sapphirerapids --catalog linux --format json \
+			-M tma_backend_bound,tma_core_bound,tma_divider - | holds '.diagnosis.cause == "tma_core_bound"'
 }
 
 @test "the built-in tree stays where it is deep enough, or the saved counts give no other" {
