@@ -31,7 +31,8 @@ were counted, it splits their change into instructions and top-down categories.
 	Exit 0 or 1 where noise hides a rule's answer, in place of 3.
 
 *--ignore-failure*
-	Accept any exit status from the commands, in recordings too.
+	Accept any exit status from the commands, in recordings too. Also accept
+	runs that *--timeout* or *--interval-count* cut short.
 
 *--by* function|line|file|object|thread, *--symbols* _dir_
 	For two profiles, list the rows that changed; see *pmustat-profile*(1).

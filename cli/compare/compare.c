@@ -72,7 +72,7 @@ static const struct option_spec specs[] = {
 	OPTION(0, "if-inconclusive", "pass|fail", "exit 0 or 1 in place of 3",
 	       PARSES(option_choice, struct compare_options, comparing.if_inconclusive),
 	       .names = deciding_outcomes),
-	OPTION(0, "ignore-failure", NULL, "accept any exit status from the commands",
+	OPTION(0, "ignore-failure", NULL, "accept runs that failed or were cut short",
 	       SETS(struct compare_options, race.ignore_failure)),
 	OPTION(0, "topdown", NULL, "compare level 1 of the top-down tree too",
 	       SETS(struct compare_options, topdown)),

@@ -26,6 +26,7 @@ static int gather_measurement(struct reader *reader, const struct measurement *m
 			break;
 		if (race->ignore_failure)
 			frame.exit_status = 0;
+		side->was_cut_short |= frame.cut_short && !race->ignore_failure;
 		if (frame.exit_status > 0)
 			status = frame.exit_status;
 		in_run = true;

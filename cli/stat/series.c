@@ -103,7 +103,8 @@ static int run_pass(struct series *series, struct pmustat_diag *diag)
 	}
 	error = run_once(series->request, &status, diag);
 	series->runs++;
-	series->failed_runs += status && !error && !supervisor->stop_signal;
+	series->failed_runs +=
+		status && !error && !supervisor->stop_signal && series->latest.exit_status;
 	if (error || (status && supervisor->stop_signal) || !series->exit_status)
 		series->exit_status = status;
 	if (!error && options->post &&

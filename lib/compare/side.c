@@ -418,7 +418,7 @@ unsigned side_run_count(const struct side *side)
 
 bool side_is_flawed(const struct side *side)
 {
-	return side->failed_runs || side->was_cut_off;
+	return side->failed_runs || side->was_cut_short || side->was_cut_off;
 }
 
 const char *side_flaw(struct arena *arena, const struct side *side)
@@ -431,6 +431,9 @@ const char *side_flaw(struct arena *arena, const struct side *side)
 				    "or give --ignore-failure",
 				    side->failed_status, side->failed_runs, all,
 				    all == 1 ? "" : "s");
+	if (side->was_cut_short)
+		return "--timeout or --interval-count ended the count before the command was done; "
+		       "let it finish, or give --ignore-failure";
 	return side->was_cut_off ? "the recording was cut off, so its last run may be short" : NULL;
 }
 

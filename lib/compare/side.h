@@ -58,8 +58,9 @@ struct side {
 	uint64_t started_s;		   /* of the first run, or 0 */
 	const char *target;		   /* of the first run */
 	bool has_other_targets;
-	bool has_spreads; /* perf printed a +- for some event */
-	bool was_cut_off;
+	bool has_spreads;   /* perf printed a +- for some event */
+	bool was_cut_short; /* some run, by a limit on the count */
+	bool was_cut_off;   /* the recording */
 	unsigned runs;
 	unsigned printed_runs; /* behind perf's means; else 0 */
 	unsigned good_runs, failed_runs;

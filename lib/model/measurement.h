@@ -157,6 +157,8 @@ struct frame {
 	int exit_status; /* on the last frame of a run whose command failed; else 0 or NONE */
 	bool partial; /* what came after the last interval that was shown: it adds to totals only */
 	bool unfinished; /* the work went on, but was counted no more: the totals are partial */
+	bool cut_short; /* the command would have gone on, but the user had set a limit on the count
+			 */
 	const struct count *counts;
 	size_t length;
 	const uint64_t *core_type_ns; /* the time on each core type; NULL unless they are mixed */

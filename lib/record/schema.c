@@ -73,6 +73,7 @@ static const struct schema_field guidance_fields[] = {
 	FIELD("advice", guidance, advice, TEXT),
 	FIELD("next_groups", guidance, next_groups, TEXT),
 	FIELD("locate", guidance, locate, TEXT),
+	FIELD("lacks_siblings", guidance, lacks_siblings, FLAG),
 	{ 0 },
 };
 
@@ -225,6 +226,7 @@ const struct schema_field frame_fields[] = {
 	FIELD("exit_status", frame, exit_status, INDEX),
 	FIELD("partial", frame, partial, FLAG),
 	FIELD("unfinished", frame, unfinished, FLAG),
+	FIELD("cut_short", frame, cut_short, FLAG),
 	FIELD("notes", frame, notes, NOTES),
 	{ 0 },
 };

@@ -371,12 +371,14 @@ static int finish(struct run *run, struct pmustat_diag *diag)
 		notes_add(run->shared->arena, &last.notes,
 			  "the command ended before a process that it had started, whose later "
 			  "work is not counted; end a script with 'wait' to include it");
+	last.cut_short =
+		run->counts_command && (run->ending == TIMED_OUT || run->shared->stopped_early);
 	add_closing_notes(run, &last.notes);
 	/* A command that --timeout ended has not failed. */
 	if (run->request->command)
 		last.exit_status = run->ending == TIMED_OUT ? 0 : run->workload.end.exit_status;
-	if (!last.partial || last.exit_status > 0 || last.notes.count || last.length ||
-	    last.user_ns != TIME_UNKNOWN)
+	if (!last.partial || last.exit_status > 0 || last.cut_short || last.notes.count ||
+	    last.length || last.user_ns != TIME_UNKNOWN)
 		run->request->take_frame(run->request->context, &last);
 	if (run->refused_control)
 		return diag_fail(diag, -ENOTSUP, "send 'enable' or 'disable' alone, for all events",

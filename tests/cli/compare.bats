@@ -95,6 +95,19 @@ n2_counts() {
 	done
 }
 
+@test "a run that a limit cut short leaves a rule untested, and has not failed" {
+	pmustat stat -q -r 3 -e task-clock --record good -- sleep 0.1
+	run -143 pmustat stat -r 3 -e task-clock --timeout 100 --record timed-out -- sleep 5
+	[[ $output != *failed* ]]
+	pmustat stat -q -e task-clock -I 50 --interval-count 2 --record two-intervals -- sleep 0.5
+	for other in timed-out two-intervals; do
+		run -2 pmustat compare --fail-if 'elapsed > +200%' good $other
+		[[ $output == *UNTESTED*--timeout* ]]
+	done
+	run pmustat compare --format json --ignore-failure --fail-if 'elapsed > +200%' good timed-out
+	[ "$(outcomes <<<"$output")" != untested ]
+}
+
 @test "CPU time that leaves out a process in the background passes no rule" {
 	# shellcheck disable=SC2016 # for the inner shell
 	local loop='i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'
