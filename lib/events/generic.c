@@ -120,6 +120,12 @@ static spellings results[] = {
 	{ "misses", "miss" },
 };
 
+/* Every word of every formula is looked up here, and its first letter rules out most names. */
+static inline bool may_start(const char *text, const char *spelling)
+{
+	return spelling && ((*text ^ *spelling) & ~('a' - 'A')) == 0;
+}
+
 /* Steps over one part and the hyphen after it, and gives its number or NONE. */
 static int scan_part(const char **cursor, spellings *table, size_t count)
 {
@@ -127,7 +133,8 @@ static int scan_part(const char **cursor, spellings *table, size_t count)
 		for (size_t j = 0; j < MOST_SPELLINGS && table[i][j]; j++) {
 			const char *end;
 
-			if (!name_starts_with(*cursor, table[i][j]))
+			if (!may_start(*cursor, table[i][j]) ||
+			    !name_starts_with(*cursor, table[i][j]))
 				continue;
 			end = *cursor + strlen(table[i][j]);
 			if (*end && (*end != '-' || !end[1]))
@@ -173,8 +180,10 @@ bool generic_find(const char *name, struct generic *out)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(generics) && generics[i].type != PERF_TYPE_HW_CACHE;
 	     i++) {
-		if (name_equal(name, generics[i].about.name) ||
-		    name_equal(name, generics[i].about.alias)) {
+		const struct generic_event *about = &generics[i].about;
+
+		if ((may_start(name, about->name) && name_equal(name, about->name)) ||
+		    (may_start(name, about->alias) && name_equal(name, about->alias))) {
 			*out = generics[i];
 			return true;
 		}

@@ -115,6 +115,13 @@ unwrapped() { tr -s '\n ' ' '; }
 	done
 }
 
+@test "a paste that lacks one share of level 1 asks for that level" {
+	printf '%s,,%s,1000,100.00,,\n' 1000 cpu_cycles 750 stall_slot_frontend 4250 stall_slot \
+		1000 op_spec 900 op_retired >counts
+	run -0 pmustat report --machine neoverse-n2-r0p3 counts
+	[[ ${lines[-1]} == '  perf stat -e '*STALL_SLOT_BACKEND* ]]
+}
+
 @test "every machine that is offered gives a tree" {
 	local machine
 	printf '%s,,%s,1000,100.00,,\n' 1000 cpu_cycles 1400 stall_slot_frontend 3000 stall_slot_backend \

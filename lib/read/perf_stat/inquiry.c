@@ -167,11 +167,11 @@ static bool has_level_one(const struct measured_selection *selection)
 	size_t nodes = 0;
 
 	vector_for_each(metric, &selection->metrics) {
-		bool has_value = false;
+		bool is_whole = false;
 
 		vector_for_each(variant, &metric->variants)
-			has_value |= !variant->unavailable;
-		if (name_equal(metric->parent, "root") && !has_value)
+			is_whole |= !variant->unavailable && !variant->guidance.lacks_siblings;
+		if (name_equal(metric->parent, "root") && !is_whole)
 			return false;
 		nodes += name_equal(metric->parent, "root");
 	}
