@@ -119,7 +119,7 @@ START_TEST(lent_memory_that_is_freed_serves_again_zeroed)
 	ck_assert_mem_eq(second, (char[300]){ 0 }, 300);
 	ck_assert_mem_eq(heap_resize(kept, 1, 200), "kkkkkkkkkk", 10);
 	ck_assert_ptr_ne(heap_alloc(1, 10), kept);
-	heap_lend(NULL, 0);
+	heap_lend(lent, 0);
 }
 END_TEST
 

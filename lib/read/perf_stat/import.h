@@ -82,8 +82,7 @@ struct import {
 	row_key_table listing_keys;	 /* parallel to the listings */
 	row_key_table site_keys;	 /* parallel to the sites; a value is the first row there */
 	VECTOR(struct row_place) places; /* parallel to the block's rows */
-	VECTOR(bool)
-		has_counted; /* for each site: whether it has had an event that is everywhere */
+	VECTOR(bool) has_counted;	 /* for each site: it has had an event that is everywhere */
 	bool has_every_listing;
 	VECTOR(struct count) gaps; /* one for each event that lacks a CPU that others have */
 
