@@ -187,9 +187,9 @@ static void keep_values(struct job *job, struct cohort *cohort, const struct res
 	const struct measured_selection *selection = results->measurement->selection;
 
 	for (size_t i = 0; i < selection->events.count; i++)
-		vector_push(job->arena, &cohort->values, results->rows->events[i].value);
+		vector_push_unshared(job->arena, &cohort->values, results->rows->events[i].value);
 	for (size_t i = 0; i < selection->metrics.count; i++)
-		vector_push(job->arena, &cohort->values, results->rows->metrics[i].value);
+		vector_push_unshared(job->arena, &cohort->values, results->rows->metrics[i].value);
 	job->longest_elapsed = fmax(job->longest_elapsed, results->elapsed);
 	vector_push(job->arena, &cohort->ranks, job->ranks.count);
 	cohort->measurement.merged_ranks++;
@@ -369,11 +369,11 @@ static int add_rank(struct job *job, const char *path, struct reader *source,
 		keep_note(job, *note);
 	if (!job->target)
 		job->target = copy_or_null(job->arena, measurement->title);
-	vector_push(job->arena, &job->ranks,
-		    (struct rank){ .number = measurement->rank,
-				   .file = path,
-				   .host = copy_or_null(job->arena, measurement->host),
-				   .cut_off = reader_was_cut_off(source) });
+	vector_push_unshared(job->arena, &job->ranks,
+			     (struct rank){ .number = measurement->rank,
+					    .file = path,
+					    .host = copy_or_null(job->arena, measurement->host),
+					    .cut_off = reader_was_cut_off(source) });
 	return 0;
 }
 
