@@ -24,7 +24,7 @@ were counted, it splits their change into instructions and top-down categories.
 *--fail-if* _rule_
 	Limit a change. The rule is a name, one of *>*, *>=*, *<* and *<=*, and a
 	change, in percent or in the row's unit: *'task-clock > +5%'*. Times are
-	*elapsed*, *user* and *sys*. A limit on any time is in seconds.
+	*elapsed*, *user* and *sys*, and the unit of these three is seconds.
 	It may be repeated. Each rule's outcome opens the report; see *EXIT STATUS*.
 
 *--if-inconclusive* *pass*|*fail*
