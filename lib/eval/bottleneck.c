@@ -160,20 +160,21 @@ static const struct identity *identity_of(const struct rows *rows, const struct 
 
 /*
  * -M, saved counts and perf's figures may each give only a part of level 1. This is what all of it
- * could add up to. It is NaN for a level that is taken to be whole, since some cores have no node
- * for the rest of their time.
+ * could add up to. It is NaN where every loss is there, and the rest may all be useful work.
  */
-static double level_one_whole(const struct rows *rows, const struct tree_node *root, size_t count)
+static double level_one_whole(const struct rows *rows, const struct tree_node *root,
+			      const struct level *top)
 {
 	const struct tree_node *first = shown_child(rows, root, root + 1);
 	const struct identity *identity = identity_of(rows, first);
+	const bool rest_is_loss = identity && top->largest_useful;
 
-	if (!identity && !first->guidance->lacks_siblings && count > 1 &&
+	if (!rest_is_loss && !first->guidance->lacks_siblings && top->count > 1 &&
 	    row_of(rows, first)->origin != ORIGIN_PRINTED)
 		return NAN;
 	if (metric_is_percentage(first->about))
 		return 100;
-	if (count >= CPI_STACK_NODES)
+	if (top->count >= CPI_STACK_NODES)
 		return NAN;
 	if (!identity || identity->whole == NONE || isnan(rows->metrics[identity->whole].value))
 		return INFINITY;
@@ -186,7 +187,7 @@ struct bottleneck bottleneck_find(const struct tree *tree, const struct rows *ro
 	const struct level top = root ? read_level(rows, root) : (struct level){ 0 };
 	const struct tree_node *useful = top.largest_useful;
 	const double useful_value = useful ? row_of(rows, useful)->value : NAN;
-	const double whole = top.count ? level_one_whole(rows, root, top.count) : NAN;
+	const double whole = top.count ? level_one_whole(rows, root, &top) : NAN;
 	const double known_pct = 100 * top.sum / whole;
 	struct bottleneck found = { .kind = BOTTLENECK_NO_STALLS, .useful = NONE };
 

@@ -235,6 +235,24 @@ figures() {
 	[[ $(cause 0.000000000 0.001400000) == idle && $(cause 0.100000000 0.850000000) == kernel ]]
 }
 
+@test "a level 1 that lacks only useful work has a verdict" {
+	cause() { pmustat report --format json --machine "$@" - | jq -r .diagnosis.cause; }
+	# A plain stat has only these two shares. Half of the cycles do not stall.
+	for core in neoverse-n1 cortex-a76; do
+		[[ $(counts cycles=1000 stalled-cycles-{frontend=200,backend=300} |
+			cause $core -M frontend_stalled_cycles,backend_stalled_cycles) == backend_stalled_cycles ]]
+	done
+	# Of 5000 slots, 15% stall in the front end and 25% in the back end.
+	[[ $(neoverse 750 1250 | cause neoverse-n2-r0p3 -M frontend_bound,backend_bound,bad_speculation) == \
+		backend_bound ]]
+	[[ $(neoverse 750 1250 | cause neoverse-n2-r0p3 -M frontend_bound,backend_bound) == null ]]
+	# A vendor's tree may have no node for useful work.
+	jq -n '[("FRONT", "BACK") | {MetricName: ascii_downcase, MetricExpr: "STALL_\(.)END / CPU_CYCLES",
+		ScaleUnit: "100%", TopdownParent: "root"}]' >"$BATS_TEST_TMPDIR/tree.json"
+	counts cpu_cycles=1000 stall_{frontend=200,backend=300} |
+		topdown neoverse-n1 --td-level 1 --catalog "$BATS_TEST_TMPDIR/tree.json" | blames back
+}
+
 @test "each core type has its own verdict and commands" {
 	counts armv8_cortex_a{55,76}/{cpu_cycles/=1000,stall_frontend/=100,stall_backend/=600} |
 		topdown cortex-a55+cortex-a76 --td-level 1 |
