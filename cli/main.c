@@ -33,7 +33,7 @@ static int print_help(void)
 		    "Counts CPU performance events, and turns them into metrics that you can "
 		    "trust.\n\nCommands:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		buffer_printf(&text, "  %-9s %s\n", commands[i].name, commands[i].job);
+		put_command_help(&text, commands[i].name, commands[i].job);
 	buffer_puts(&text, "\nExamples:\n"
 			   "  pmustat stat -- gzip -k big.log\n"
 			   "  pmustat profile -- ./solver\n"

@@ -76,6 +76,11 @@ static size_t word_length(const char *word, size_t room)
 	return whole <= room ? whole : length;
 }
 
+void put_command_help(struct buffer *buffer, const char *name, const char *job)
+{
+	buffer_printf(buffer, "  %-9s %s\n", name, job);
+}
+
 void put_wrapped(struct buffer *buffer, const char *text, size_t column, size_t indent,
 		 size_t width)
 {

@@ -17,6 +17,9 @@ size_t terminal_width(int fd);	 /* 80 where it is no terminal */
 void put_wrapped(struct buffer *buffer, const char *text, size_t column, size_t indent,
 		 size_t width);
 
+/* A line of a help text's list of commands or actions. */
+void put_command_help(struct buffer *buffer, const char *name, const char *job);
+
 /* A bar on stderr, drawn only on a terminal. Set `label`, and zero the rest. */
 struct progress {
 	const char *label;

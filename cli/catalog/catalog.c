@@ -55,7 +55,7 @@ static int print_help(void)
 	buffer_puts(&text, "Usage: pmustat catalog ACTION [OPTIONS]\n\n"
 			   "Manages the catalogues of events and metrics.\n\nActions:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
-		buffer_printf(&text, "  %-9s %s\n", actions[i].name, actions[i].job);
+		put_command_help(&text, actions[i].name, actions[i].job);
 	buffer_puts(&text,
 		    "\nExamples:\n"
 		    "  pmustat catalog import /usr/src/linux-source-6.12.tar.xz --name linux\n"

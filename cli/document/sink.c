@@ -36,6 +36,11 @@ void sink_put_line(struct sink *sink, const char *text)
 	buffer_putc(&sink->text, '\n');
 }
 
+void sink_clear_screen(struct sink *sink)
+{
+	buffer_puts(&sink->text, "\033[H\033[2J");
+}
+
 void sink_spill(struct sink *sink)
 {
 	if (sink->text.length >= SPILL_BYTES)

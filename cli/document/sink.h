@@ -21,6 +21,8 @@ void sink_release(struct sink *sink); /* drops what was not flushed */
 /* One line for a script to read, with its control characters escaped. */
 void sink_put_line(struct sink *sink, const char *text);
 
+void sink_clear_screen(struct sink *sink);
+
 /* Writes the text once there is much of it, so that a long report needs little memory. */
 void sink_spill(struct sink *sink);
 

@@ -3,8 +3,6 @@
 #include "eval/evaluator.h"
 #include "report/page.h"
 
-#define CLEAR_SCREEN "\033[H\033[2J"
-
 struct presenter {
 	struct presentation options;
 	struct sink sink;
@@ -78,7 +76,7 @@ int presenter_frame(struct presenter *presenter, const struct frame *frame,
 	if (error || !view->measurement->has_intervals || frame->partial)
 		return error;
 	if (clears_screen(view))
-		buffer_puts(view->out, CLEAR_SCREEN);
+		sink_clear_screen(view->sink);
 	view->writer->interval(view, evaluator_results(presenter->evaluator, SPAN_FRAME));
 	view->intervals++;
 	return send_text(presenter, diag);
