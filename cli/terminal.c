@@ -39,6 +39,15 @@ void print_failure(const struct pmustat_diag *diag)
 	buffer_flush(&text, STDERR_FILENO);
 }
 
+void print_line(const char *text)
+{
+	CLEANUP(buffer_release) struct buffer line = { 0 };
+
+	escape_terminal(&line, text);
+	buffer_putc(&line, '\n');
+	buffer_flush(&line, STDERR_FILENO);
+}
+
 int print_output(struct buffer *output)
 {
 	int error = buffer_flush(output, STDOUT_FILENO);

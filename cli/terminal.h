@@ -7,6 +7,9 @@
 /* Prints the cause, the place and the remedy on stderr. */
 void print_failure(const struct pmustat_diag *diag);
 
+/* Prints one line on stderr, whatever characters the text holds. */
+void print_line(const char *text);
+
 /* Writes and releases a command's whole output. Gives the exit status: 0, or 2 after a message. */
 int print_output(struct buffer *output);
 

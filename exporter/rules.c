@@ -34,6 +34,7 @@ struct book {
 struct edition {
 	struct translation translation; /* with no variant where the metric has no rule */
 	const char *obstacle;
+	bool depends_on_revision;
 	const char *revisions; /* "r0p0|r0p1" */
 	size_t revision_count;
 };
@@ -59,6 +60,8 @@ static int find_edition(struct book *book, struct platform *platform, int core_t
 			out->translation = (struct translation){ selection, metric, variant,
 								 .window = book->window };
 			out->obstacle = promql_obstacle(selection, variant, core_type);
+			out->depends_on_revision = variant->needs_revision ||
+						   (variant->doubt && variant->errata.count);
 		}
 	}
 	return 0;
@@ -116,8 +119,8 @@ static int find_editions(struct book *book, const char *name, edition_list *edit
 
 	if (error)
 		return error;
-	if (!edition.obstacle || book->revision || !text_equal(machine_arch(machine), "arm64") ||
-	    !strstr(edition.obstacle, "revision")) {
+	if (!edition.depends_on_revision || book->revision ||
+	    !text_equal(machine_arch(machine), "arm64")) {
 		vector_push(book->arena, editions, edition);
 		return 0;
 	}

@@ -61,13 +61,11 @@ static bool take_frame(void *context, const struct frame *frame)
 static void announce(void *context, bool enabled)
 {
 	const struct series *series = context;
-	CLEANUP(buffer_release) struct buffer line = { 0 };
 
 	if (series->options->quiet || (series->outputs->report.fd == STDERR_FILENO &&
 				       series->options->presentation.format != FORMAT_TEXT))
 		return;
-	buffer_puts(&line, enabled ? "Events enabled\n" : "Events disabled\n");
-	buffer_flush(&line, STDERR_FILENO);
+	print_line(enabled ? "Events enabled" : "Events disabled");
 }
 
 static void show_progress(struct series *series)
@@ -136,16 +134,15 @@ static bool has_next_run(struct series *series)
 static void say_what_is_counted(const struct stat_options *options)
 {
 	const struct target *target = &options->what.target;
-	CLEANUP(buffer_release) struct buffer line = { 0 };
+	struct arena *arena = options->shared.arena;
 
 	if (options->command || options->quiet || options->schedule.timeout_ns ||
 	    options->schedule.interval_count || !isatty(STDERR_FILENO))
 		return;
-	buffer_printf(&line, "%s %s. Press Ctrl-C to stop.\n",
-		      options->is_profile ? "Sampling" : "Counting",
-		      target->all_cpus ? "the whole machine"
-				       : target_title(options->shared.arena, target));
-	buffer_flush(&line, STDERR_FILENO);
+	print_line(
+		arena_printf(arena, "%s %s. Press Ctrl-C to stop.",
+			     options->is_profile ? "Sampling" : "Counting",
+			     target->all_cpus ? "the whole machine" : target_title(arena, target)));
 }
 
 int run_series(const struct stat_options *options, struct run_request *request,

@@ -1,9 +1,8 @@
 #include "stat/trace.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "base/escape.h"
+#include "terminal.h"
 
 void trace_open(const char *event, const union wide_attr *wide, pid_t pid, int cpu, int result)
 {
@@ -33,9 +32,7 @@ void trace_open(const char *event, const union wide_attr *wide, pid_t pid, int c
 	};
 	CLEANUP(buffer_release) struct buffer line = { 0 };
 
-	buffer_puts(&line, "open ");
-	escape_terminal(&line, event);
-	buffer_printf(&line, ": type=%" PRIu32 " config=0x%" PRIx64, attr->type,
+	buffer_printf(&line, "open %s: type=%" PRIu32 " config=0x%" PRIx64, event, attr->type,
 		      (uint64_t)attr->config);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		if (fields[i].value)
@@ -43,8 +40,8 @@ void trace_open(const char *event, const union wide_attr *wide, pid_t pid, int c
 				      fields[i].name, fields[i].value);
 	buffer_printf(&line, " pid=%d cpu=%d -> ", pid, cpu);
 	if (result < 0)
-		buffer_printf(&line, "%s\n", strerror(-result));
+		buffer_puts(&line, strerror(-result));
 	else
-		buffer_printf(&line, "fd %d\n", result);
-	buffer_flush(&line, STDERR_FILENO);
+		buffer_printf(&line, "fd %d", result);
+	print_line(buffer_text(&line));
 }

@@ -254,6 +254,7 @@ int compile_variant(struct resolver *resolver, const struct definition *definiti
 		out->unavailable = resolver_reason(resolver, resolver->diag);
 		return 0;
 	}
+	out->needs_revision = result > 0 || (!result && !out->formula);
 	if (result > 0)
 		out->unavailable = arena_printf(
 			resolver->arena, "its formula depends on which %s of %s this is; %s",

@@ -215,6 +215,7 @@ static void make_unavailable(struct metric_variant *variant, const char *reason)
 	*variant = (struct metric_variant){ .core_type = variant->core_type,
 					    .unavailable = reason,
 					    .needs_core_pmu = variant->needs_core_pmu,
+					    .needs_revision = variant->needs_revision,
 					    .missing = variant->missing };
 }
 

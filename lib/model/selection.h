@@ -111,6 +111,7 @@ struct metric_variant {
 	string_list missing;	/* the events that saved counts lack, for a requested metric */
 	string_list errata;	/* all that is said of errata, in `notes` or as `doubt` */
 	bool needs_core_pmu;	/* it is unavailable because the machine has none */
+	bool needs_revision;	/* it is unavailable because the CPU's id is not wholly known */
 	const char *constraint; /* the catalogue's `MetricConstraint` */
 };
 
