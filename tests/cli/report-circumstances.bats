@@ -59,6 +59,29 @@ half_and_half() {
 	[[ $(event cycles trust) != exact ]]
 }
 
+@test "a ... before or just after a paste's first counts gives no wrong rate, and no exact total of CPUs" {
+	half_busy() { printf '%s.000000000,500.00,msec,task-clock,500000000,100.00,,\n' "$@"; }
+	rates() { query '[.metrics[] | select(.name == "cpus_utilized" and .time).value]'; }
+	local title="Performance counter stats for 'system wide':"
+	{ printf '%s\n' '# started on Mon Jan  5 10:00:00 2026' ...; half_busy 50 51 52; } | read_counts
+	[[ $(rates) == '[0.5,0.5,0.5]' && $(metric cpus_utilized) == 0.5 ]]
+	has_note 'mid-run'
+	{ half_busy 50; echo ...; half_busy 60 61; } | read_counts
+	[[ $(rates) == '[null,null,0.5]' && $(event task-clock trust) != exact ]]
+	{ half_busy 5; echo ...; half_busy 10; echo ...; half_busy 15 16; } | read_counts
+	[[ $(rates) == '[null,null,null,0.5]' ]]
+	{ half_busy 1; echo ...; half_busy 8 9; } | read_counts
+	[[ $(rates) == '[0.5,null,0.5]' ]]
+	printf '%s\n' "$title" ... 'CPU6 100 cycles' 'CPU7 100 cycles' '1.0 seconds time elapsed' | read_counts
+	[[ $(event cycles trust) != exact ]]
+	has_note 'leaves out lines'
+	# These are the program's.
+	{ half_busy 1; echo ...; half_busy 2 3; } | read_counts
+	[[ $(rates) == '[0.5,0.5,0.5]' && $(event task-clock trust) == exact ]]
+	printf '%s\n' ... "$title" 'CPU0 100 cycles' 'CPU1 100 cycles' '1.0 seconds time elapsed' | read_counts
+	[[ $(event cycles trust) == exact ]]
+}
+
 @test "events that ran all the time, for different times, are from separate runs" {
 	printf '%s,,%s,%s,100.00,,\n' 100 cycles 1000000000 400 instructions 2000000000 | read_counts
 	[[ $(metric ipc trust) == estimated && $(metric ipc notes) == *'separate runs'* ]]

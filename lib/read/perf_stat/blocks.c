@@ -179,6 +179,10 @@ static int take_line(struct blocks *blocks, const struct line *line, struct pmus
 
 	if (kind == LINE_COUNT)
 		return add_count(blocks, line, diag);
+	if (opens_run(line))
+		block->opens_with_cut = false;
+	if (kind == LINE_CUT && !blocks->rows.count)
+		block->opens_with_cut = block->title || block->starts_run;
 	if (kind == LINE_STARTED) {
 		block->starts_run = true;
 		block->title = NULL;

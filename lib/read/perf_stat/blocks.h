@@ -29,6 +29,7 @@ struct printed_block {
 	unsigned repeats;
 	double elapsed_spread; /* in percent, or 0 */
 	bool has_cut;	       /* a "..." stands among or after its rows */
+	bool opens_with_cut;   /* one stands between its title or "# started on" and its rows */
 	bool summary;	       /* perf called it that */
 	bool starts_run;       /* "# started on" came before it */
 };

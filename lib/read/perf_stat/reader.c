@@ -243,6 +243,13 @@ static void time_first_interval(const struct perf_reader *reader, double implied
 	if (second && scanner->is_held && scanner->line.kind == LINE_COUNT &&
 	    scanner->line.time_ns != TIME_UNKNOWN)
 		third = (double)scanner->line.time_ns - (double)second_end_ns;
+	/* Across a "...", the second's length holds only where a whole third bears it out. */
+	if (reader->has_cut && reader->blocks.block.has_cut)
+		third = 0;
+	if (reader->has_cut && second > 1.5 * third) {
+		second = third;
+		third = 0;
+	}
 	if (first < 1.5 * second || first < 1.5 * implied_ns)
 		return;
 	if (third <= 0 || third > 1.1 * second) {
@@ -270,16 +277,18 @@ static bool may_lack_a_line(struct perf_reader *reader)
 }
 
 /* A "..." may stand for rows of a breakdown, or for intervals where the next one comes late. */
-static void take_cut(struct perf_reader *reader, struct frame *frame)
+static void take_cut(struct perf_reader *reader, bool opens_with_cut, struct frame *frame)
 {
 	const bool is_late = reader->placed && !reader->run_ended &&
 			     frame->end_ns != TIME_UNKNOWN &&
 			     (frame->elapsed_ns == TIME_UNKNOWN ||
 			      reader->blocks.block.time_ns - frame->end_ns >
 				      frame->elapsed_ns + frame->elapsed_ns / 2);
+	const bool may_lack_rows = (reader->has_cut || opens_with_cut) &&
+				   reader->import.measurement.breakdown != SCOPE_TOTAL;
 
 	reader->follows_cut = reader->has_cut && is_late;
-	if (!reader->has_cut || (!is_late && reader->import.measurement.breakdown == SCOPE_TOTAL))
+	if (!reader->follows_cut && !may_lack_rows)
 		return;
 	frame->unfinished = true;
 	notes_add(
@@ -301,6 +310,7 @@ static int next_frame(void *state, struct frame *frame, struct pmustat_diag *dia
 {
 	struct perf_reader *reader = state;
 	const struct printed_block *block = &reader->blocks.block;
+	const bool opens_with_cut = block->opens_with_cut;
 	bool start_in_doubt;
 	double implied_ns;
 	int error;
@@ -308,7 +318,8 @@ static int next_frame(void *state, struct frame *frame, struct pmustat_diag *dia
 	if (!reader->placed)
 		return 0;
 	reader->placed = false;
-	start_in_doubt = reader->run_ended && block->time_ns != TIME_UNKNOWN && !block->starts_run;
+	start_in_doubt = reader->run_ended && block->time_ns != TIME_UNKNOWN &&
+			 (!block->starts_run || opens_with_cut);
 	if (reader->run_ended)
 		begin_run(reader);
 	/* What held on every CPU was worked out from the first block alone. */
@@ -338,7 +349,7 @@ static int next_frame(void *state, struct frame *frame, struct pmustat_diag *dia
 		return error;
 	if (start_in_doubt)
 		time_first_interval(reader, implied_ns, frame);
-	take_cut(reader, frame);
+	take_cut(reader, opens_with_cut, frame);
 	if (frame->end_ns == TIME_UNKNOWN)
 		frame->end_ns = frame->elapsed_ns;
 	return 1;
