@@ -51,8 +51,8 @@ were counted, it splits their change into instructions and top-down categories.
 
 *--run*
 	Measure the operands. Each runs under *sh -c*, with _/dev/null_ as its input
-	and output. After the warm-up, every round runs each of them once, in a
-	random order.
+	and output. After the warm-up, every round runs each of them once. A round in a
+	random order is followed by one in the reverse order.
 
 *-r*, *--repeat* _n_
 	Measure _n_ rounds.

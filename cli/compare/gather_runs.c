@@ -106,20 +106,32 @@ static int run_lane(struct track *track, struct lane *lane, bool is_measured)
 	return 0;
 }
 
-/* A fresh order for each round, so that neither drift nor going first favours a side. */
-static int run_round(struct track *track, size_t *order, bool is_measured)
+/* erand48 takes the generator's high bits. Its low ones hardly depend on the seed. */
+static void shuffle(struct track *track, size_t *order)
 {
-	size_t count = track->comparing->side_count;
-	int error = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		size_t other = (size_t)nrand48(track->shuffle_state) % (i + 1);
+	for (size_t i = 0; i < track->comparing->side_count; i++) {
+		size_t other = (size_t)(erand48(track->shuffle_state) * (double)(i + 1));
 
 		order[i] = order[other];
 		order[other] = i;
 	}
+}
+
+/*
+ * Every second round runs the one before it backwards, so that neither drift nor going first
+ * favours a side. By chance alone, one side would go first in five rounds once in 16 times.
+ */
+static int run_round(struct track *track, size_t *order, uint64_t round, bool is_measured)
+{
+	const size_t count = track->comparing->side_count;
+	const bool is_backwards = round % 2;
+	int error = 0;
+
+	if (!is_backwards)
+		shuffle(track, order);
 	for (size_t i = 0; !error && i < count && goes_on(track); i++)
-		error = run_lane(track, &track->lanes[order[i]], is_measured);
+		error = run_lane(track, &track->lanes[order[is_backwards ? count - 1 - i : i]],
+				 is_measured);
 	return error;
 }
 
@@ -168,13 +180,13 @@ static int run_rounds(struct track *track)
 
 	for (uint64_t i = 0; !error && goes_on(track) && i < race->warmups; i++) {
 		progress_show(&warming, (double)i / (double)race->warmups);
-		error = run_round(track, order, false);
+		error = run_round(track, order, i, false);
 	}
 	progress_clear(&warming);
 	start_ns = monotonic_ns();
 	for (uint64_t rounds = 1; !error && goes_on(track) && done < 1; rounds++) {
 		progress_show(&measuring, done);
-		error = run_round(track, order, true);
+		error = run_round(track, order, rounds - 1, true);
 		done = is_decided(track, rounds)
 			       ? 1
 			       : share_done(track, rounds, monotonic_ns() - start_ns);
@@ -228,6 +240,7 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 	CLEANUP(supervisor_close) struct supervisor supervisor;
 	CLEANUP(recorders_close) recorder_list recorders = { 0 };
 	struct session session = request_session(race->what, NULL);
+	const uint64_t seed = monotonic_ns();
 	struct track track = {
 		.race = race,
 		.comparing = comparing,
@@ -239,7 +252,8 @@ int gather_runs(struct arena *arena, struct race *race, struct comparison_reques
 			     .take_frame = take_frame,
 			     .context = &track },
 		.diag = diag,
-		.shuffle_state = { 0x330e, (unsigned short)monotonic_ns() },
+		.shuffle_state = { (unsigned short)seed, (unsigned short)(seed >> 16),
+				   (unsigned short)(seed >> 32) },
 	};
 	int error;
 

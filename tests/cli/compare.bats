@@ -95,6 +95,16 @@ n2_counts() {
 	done
 }
 
+@test "the sides run in a random order, and then in its reverse" {
+	for trial in {1..40}; do
+		pmustat compare --run -r 10 --warmup 0 -e task-clock 'printf A >>orders' 'printf B >>orders' >/dev/null
+		echo >>orders
+	done
+	[ "$(grep -cEx '(ABBA|BAAB){5}' orders)" = "$trial" ]
+	# Of the 32 orders, 40 draws give 23 on average, and under 10 less than once in 10^12 times.
+	(($(sort -u orders | wc -l) >= 10))
+}
+
 @test "a run that a limit cut short leaves a rule untested, and has not failed" {
 	pmustat stat -q -r 3 -e task-clock --record good -- sleep 0.1
 	run -143 pmustat stat -r 3 -e task-clock --timeout 100 --record timed-out -- sleep 5
