@@ -59,7 +59,7 @@ static int subject_open(const struct collector *collector, const char *cgroup, i
 	*subject = (struct watched_target){
 		.next = *link,
 		.arena = arena,
-		.cgroup = cgroup ? arena_strdup(arena, cgroup) : NULL,
+		.cgroup = arena_strdup(arena, cgroup),
 		.inode = inode,
 		.listed = true,
 	};

@@ -204,7 +204,7 @@ struct table *document_add_table(struct document *document, const struct table_o
 	assert(options->column_count < COLUMN_LIMIT);
 	end_table(document);
 	document->table_is_open = true;
-	table->caption = options->caption ? arena_strdup(document->arena, options->caption) : NULL;
+	table->caption = arena_strdup(document->arena, options->caption);
 	table->untitled = options->untitled;
 	table->is_wide = options->is_wide;
 	table->holds_fields = false;

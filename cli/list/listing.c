@@ -10,7 +10,7 @@ enum {
 
 string_list listing_split(struct listing *listing, const char *list)
 {
-	char *rest = list ? arena_strdup(listing->arena, list) : NULL;
+	char *rest = arena_strdup(listing->arena, list);
 	string_list items = { 0 };
 
 	for (const char *item; (item = strsep(&rest, ";"));)
@@ -73,12 +73,10 @@ static void add_row(struct listing *listing, const char *name, const char *summa
 		{ .title = "name", .width = 28 },
 		{ .title = "description", .kind = COLUMN_PROSE },
 	};
-	const struct table_options options = { .columns = columns,
-					       .column_count = ARRAY_SIZE(columns),
-					       .untitled = true };
 
 	if (!listing->table)
-		listing->table = document_add_table(listing->fields.document, &options);
+		listing->table = document_add_table(listing->fields.document,
+						    TABLE_OF(columns, .untitled = true));
 	table_add_row(listing->table, &(struct row){ 0 });
 	table_add_text(listing->table, name);
 	table_add_text(listing->table, summary);

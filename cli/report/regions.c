@@ -78,31 +78,15 @@ void page_add_regions(struct page *page, const struct results *results, struct r
 {
 	const struct measurement *measurement = results->measurement;
 	struct region_table regions;
-	struct site total = { .scope = "total" };
-	struct names paths = { .exact_case = true };
-	struct site *sums = arena_array(page->arena, struct site, results->scope_count);
+	const struct site *sums = results_region_sums(page->arena, results);
+	const struct site total = { .scope = "total",
+				    .calls = sums->calls,
+				    .wall_ns = sums->wall_ns };
 
 	document_add_section(page->document, "Regions");
 	regions = open_regions(page, results->rows);
 	for (size_t scope = results->first_of_breakdown; scope < results->scope_count; scope++)
-		names_put(page->arena, &paths, results->scopes[scope].name, (int)scope);
-	/* Regions share a path, and so a row, where one's name has a slash. */
-	vector_for_each(site, &measurement->sites) {
-		const int scope = names_find(&paths, site->scope);
-
-		if (scope != NONE) {
-			sums[scope].calls += site->calls;
-			sums[scope].wall_ns += site->wall_ns;
-			sums[scope].thread_count =
-				MAX(sums[scope].thread_count, site->thread_count);
-		}
-		total.calls += site->nested ? 0 : site->calls;
-		total.wall_ns += site->nested ? 0 : site->wall_ns;
-	}
-	for (size_t scope = results->first_of_breakdown; scope < results->scope_count; scope++) {
-		sums[scope].scope = results->scopes[scope].name;
 		add_region(page, &regions, results_rows(results, scope, room), &sums[scope]);
-	}
 	add_region(page, &regions, results->rows, &total);
 	if (regions.left_out)
 		document_add_paragraph(

@@ -96,37 +96,21 @@ static void add_scope(struct pmustat_results *results, const struct rows *own,
 	}
 }
 
-static void add_site(struct pmustat_row *head, const struct site *site, bool with_its_calls)
-{
-	head->calls += with_its_calls ? site->calls : 0;
-	head->wall_ns += with_its_calls ? site->wall_ns : 0;
-	head->threads = MAX(head->threads, site->thread_count);
-}
-
 static void copy_out(struct pmustat_results *results, const struct results *values,
 		     const struct region_summary *summary)
 {
 	CLEANUP(arena_cleanup) struct arena *arena = arena_new();
-	struct pmustat_row *heads = arena_array(arena, struct pmustat_row, values->scope_count);
+	const struct site *sums = results_region_sums(arena, values);
 	struct rows *room = rows_new(arena, values->measurement);
-	struct names scopes = { .exact_case = true };
 
-	for (size_t scope = 0; scope < values->scope_count; scope++)
-		if (values->scopes[scope].kind == SCOPE_REGION)
-			names_put(arena, &scopes, values->scopes[scope].name, (int)scope);
-	/* A name with a slash in it can give two regions one path. */
-	vector_for_each(site, &summary->measurement.sites) {
-		struct pmustat_row *head = &heads[names_find(&scopes, site->scope)];
-
-		head->region = site->scope;
-		add_site(head, site, true);
-		add_site(heads, site, !site->nested);
-	}
-	heads->region = "";
 	results->cpu_outside = (double)summary->measurement.outside_regions_ns / 1e9;
 	for (size_t scope = 0; scope < values->scope_count; scope++)
 		if (values->scopes[scope].kind != SCOPE_CORE_TYPE)
-			add_scope(results, results_rows(values, scope, room), heads[scope]);
+			add_scope(results, results_rows(values, scope, room),
+				  (struct pmustat_row){ .region = scope ? sums[scope].scope : "",
+							.calls = sums[scope].calls,
+							.threads = sums[scope].thread_count,
+							.wall_ns = sums[scope].wall_ns });
 	vector_for_each(note, &values->notes)
 		keep_note(results, &results->notes, *note);
 }

@@ -4,11 +4,6 @@
 #include "base/notes.h"
 #include "check/subject.h"
 
-static const char *kept(struct check *check, const char *text)
-{
-	return text ? arena_strdup(check->arena, text) : NULL;
-}
-
 static const char *or_empty(const char *text)
 {
 	return text ? text : "";
@@ -29,8 +24,10 @@ void check_flag(struct check *check, const char *rule, const char *file, const c
 		return;
 	names_put(check->arena, &check->reported, label, 0);
 	vector_push(check->arena, &check->report.findings,
-		    (struct catalog_defect){ kept(check, rule), kept(check, or_empty(file)),
-					     kept(check, name), cause, kept(check, fix) });
+		    (struct catalog_defect){ arena_strdup(check->arena, rule),
+					     arena_strdup(check->arena, or_empty(file)),
+					     arena_strdup(check->arena, name), cause,
+					     arena_strdup(check->arena, fix) });
 }
 
 void examine_subject(struct subject *subject)

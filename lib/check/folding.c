@@ -30,8 +30,8 @@ static const char *find_reference(void *context, const char *name)
 	if (folding->alone ||
 	    !subject_find_metric(folding->subject, folding->metric, name, &metric))
 		return NULL;
-	folding->asked_the_cpu |= metric.model.catalog != own->catalog ||
-				  metric.model.index != own->index || names_core_type(metric.pmu);
+	folding->asked_the_cpu |=
+		!catalog_same_model(&metric.model, own) || names_core_type(metric.pmu);
 	folding->reached_itself |= name_equal(metric.name, folding->metric->name);
 	return metric.formula;
 }

@@ -59,7 +59,7 @@ static bool is_group_or_metric(const struct subject *subject, const char *name)
 
 static void check_next_groups(struct subject *subject, const struct catalog_metric *metric)
 {
-	char *rest = metric->next_groups ? arena_strdup(subject->arena, metric->next_groups) : NULL;
+	char *rest = arena_strdup(subject->arena, metric->next_groups);
 
 	for (const char *name; (name = strsep(&rest, ", "));)
 		if (*name && !is_group_or_metric(subject, name))

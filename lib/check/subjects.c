@@ -107,7 +107,7 @@ bool is_asked_for(struct check *check, const struct catalog_model *model)
 int find_asked_cpus(struct check *check, struct pmustat_diag *diag)
 {
 	const char *machine = check->options->machine;
-	char *rest = machine ? arena_strdup(check->arena, machine) : NULL;
+	char *rest = arena_strdup(check->arena, machine);
 	struct catalog_model model;
 
 	if (!rest)

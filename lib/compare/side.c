@@ -29,11 +29,6 @@ static const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
-static const char *copy_text(struct arena *arena, const char *text)
-{
-	return text ? arena_strdup(arena, text) : NULL;
-}
-
 /* Names match in any letter case, but regions and cgroups do not. */
 static const char *quantity_id(const struct quantity *model, const char *name, struct buffer *id)
 {
@@ -63,7 +58,7 @@ static struct quantity *add_quantity(struct side *side, struct quantity model)
 	names_put(arena, &side->index, model.id, index);
 	model.name = model.cgroup ? arena_printf(arena, "%s in %s", model.name, model.cgroup)
 				  : arena_strdup(arena, model.name);
-	model.event_key = copy_text(arena, model.event_key);
+	model.event_key = arena_strdup(arena, model.event_key);
 	model.modifiers = arena_strdup(arena, or_empty(model.modifiers));
 	model.unit = arena_strdup(arena, or_empty(model.unit));
 	model.scope = arena_strdup(arena, model.scope);
@@ -286,7 +281,7 @@ static void add_metric_mean(struct side *side, const struct rows *rows, size_t i
 static void keep_first(struct side *side, const char **kept, const char *text)
 {
 	if (!*kept)
-		*kept = copy_text(side->arena, text);
+		*kept = arena_strdup(side->arena, text);
 }
 
 static void describe_machine(struct side *side, const struct measurement *measurement)

@@ -102,6 +102,9 @@ struct rows *rows_new(struct arena *arena, const struct measurement *measurement
 /* A scope's rows: in `room`, unless they came with the results. It allocates nothing. */
 const struct rows *results_rows(const struct results *results, size_t scope, struct rows *room);
 
+/* For each scope, the calls, wall time and threads of its regions. The total's name is NULL. */
+struct site *results_region_sums(struct arena *arena, const struct results *results);
+
 /* A default event that only the kernel causes, counted in user mode. One note covers them all. */
 static inline bool event_is_unasked_and_unseen(const struct rows *rows, size_t event)
 {

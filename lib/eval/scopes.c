@@ -75,3 +75,30 @@ void scopes_update(struct arena *arena, const struct measurement *measurement,
 		vector_push(arena, &scopes->of_site, index);
 	}
 }
+
+static void add_region(struct site *sum, const struct site *region, bool with_its_calls)
+{
+	sum->calls += with_its_calls ? region->calls : 0;
+	sum->wall_ns += with_its_calls ? region->wall_ns : 0;
+	sum->thread_count = MAX(sum->thread_count, region->thread_count);
+}
+
+/* A name with a slash in it can give two regions one path, and so one scope. */
+struct site *results_region_sums(struct arena *arena, const struct results *results)
+{
+	struct site *sums = arena_array(arena, struct site, results->scope_count);
+	struct names paths = { .exact_case = true };
+
+	for (size_t scope = results->first_of_breakdown; scope < results->scope_count; scope++) {
+		sums[scope].scope = results->scopes[scope].name;
+		names_put(arena, &paths, sums[scope].scope, (int)scope);
+	}
+	vector_for_each(site, &results->measurement->sites) {
+		const int scope = site->scope ? names_find(&paths, site->scope) : NONE;
+
+		if (scope != NONE)
+			add_region(&sums[scope], site, true);
+		add_region(sums, site, !site->nested);
+	}
+	return sums;
+}

@@ -398,6 +398,6 @@ int formula_compile(struct arena *arena, const char *text, const struct formula_
 	(*out)->tests_cpu_id = all.tests_cpu_id;
 	(*out)->has_parameter = all.has_parameter;
 	(*out)->has_optional_terms = all.has_optional_terms;
-	(*out)->left_out = all.left_out ? arena_strdup(arena, all.left_out) : NULL;
+	(*out)->left_out = arena_strdup(arena, all.left_out);
 	return 0;
 }

@@ -106,8 +106,7 @@ int machine_add_pmu(struct machine *machine, const char *name, enum pmu_kind kin
 void machine_add_cluster(struct machine *machine, const char *cpu_id, struct pmu *pmu)
 {
 	struct arena *arena = machine->arena;
-	struct cluster cluster = { .cpu_id = cpu_id ? arena_strdup(arena, cpu_id) : NULL,
-				   .pmu = pmu };
+	struct cluster cluster = { .cpu_id = arena_strdup(arena, cpu_id), .pmu = pmu };
 	int cpu = (int)machine->clusters.count;
 
 	cpus_add(arena, &cluster.cpus, cpu);

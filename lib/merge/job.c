@@ -228,11 +228,6 @@ static int take_job_size(struct job *job, const char *path, const struct measure
 	return 0;
 }
 
-static const char *copy_or_null(struct arena *arena, const char *text)
-{
-	return text ? arena_strdup(arena, text) : NULL;
-}
-
 /* The ranks of one job may run different commands, but only at the same time. */
 static const char *why_another_job(const struct rank_origin *one, const struct rank_origin *other)
 {
@@ -275,10 +270,10 @@ static int check_same_job(struct job *job, const char *path, const struct measur
 		return 0;
 	if (!job->first.file) {
 		job->first = origin;
-		job->first.job = copy_or_null(job->arena, origin.job);
-		job->first.host = copy_or_null(job->arena, origin.host);
-		job->first.program = copy_or_null(job->arena, origin.program);
-		job->first.title = copy_or_null(job->arena, origin.title);
+		job->first.job = arena_strdup(job->arena, origin.job);
+		job->first.host = arena_strdup(job->arena, origin.host);
+		job->first.program = arena_strdup(job->arena, origin.program);
+		job->first.title = arena_strdup(job->arena, origin.title);
 	}
 	why = why_another_job(&job->first, &origin);
 	return why ? diag_fail(diag, -EINVAL, "leave out the recordings of the earlier job",
@@ -368,11 +363,11 @@ static int add_rank(struct job *job, const char *path, struct reader *source,
 	vector_for_each(note, &results->notes)
 		keep_note(job, *note);
 	if (!job->target)
-		job->target = copy_or_null(job->arena, measurement->title);
+		job->target = arena_strdup(job->arena, measurement->title);
 	vector_push_unshared(job->arena, &job->ranks,
 			     (struct rank){ .number = measurement->rank,
 					    .file = path,
-					    .host = copy_or_null(job->arena, measurement->host),
+					    .host = arena_strdup(job->arena, measurement->host),
 					    .cut_off = reader_was_cut_off(source) });
 	return 0;
 }

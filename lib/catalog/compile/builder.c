@@ -3,14 +3,9 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 
-const char *builder_copy(struct catalog_builder *builder, const char *text)
-{
-	return text ? arena_strdup(builder->arena, text) : NULL;
-}
-
 const char *builder_take(struct catalog_builder *builder, struct buffer *text)
 {
-	const char *copy = text->length ? builder_copy(builder, buffer_text(text)) : NULL;
+	const char *copy = text->length ? arena_strdup(builder->arena, buffer_text(text)) : NULL;
 
 	buffer_release(text);
 	return copy;
@@ -18,7 +13,7 @@ const char *builder_take(struct catalog_builder *builder, struct buffer *text)
 
 string_list builder_split(struct catalog_builder *builder, const char *list, const char *separators)
 {
-	char *rest = list ? arena_strdup(builder->arena, list) : NULL;
+	char *rest = arena_strdup(builder->arena, list);
 	string_list entries = { 0 };
 
 	while (rest) {
@@ -33,7 +28,7 @@ string_list builder_split(struct catalog_builder *builder, const char *list, con
 const char *builder_join(struct catalog_builder *builder, const char *list, const char *entry)
 {
 	if (!list)
-		return builder_copy(builder, entry);
+		return arena_strdup(builder->arena, entry);
 	return name_in_list(entry, list, ';') ? list
 					      : builder_printf(builder, "%s;%s", list, entry);
 }
@@ -108,10 +103,10 @@ void builder_defect(const struct entry_origin *origin, bool left_out, const char
 	row.field[ROW_DESCRIPTION] = arena_vprintf(builder->arena, format, arguments);
 	va_end(arguments);
 
-	row.field[ROW_NAME] = builder_copy(builder, origin->name);
+	row.field[ROW_NAME] = arena_strdup(builder->arena, origin->name);
 	row.field[ROW_FILE] = origin->file;
 	row.field[DEFECT_RULE] = rule;
-	row.field[DEFECT_FIX] = builder_copy(builder, fix);
+	row.field[DEFECT_FIX] = arena_strdup(builder->arena, fix);
 	row.field[DEFECT_LEFT_OUT] = left_out ? "1" : NULL;
 	builder_add_row(builder, origin->model, TABLE_DEFECTS, &row);
 }

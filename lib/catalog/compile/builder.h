@@ -42,7 +42,6 @@ struct entry_origin {
 	const char *unit; /* of one of Intel's files for a hybrid, the PMU of its core type */
 };
 
-const char *builder_copy(struct catalog_builder *builder, const char *text); /* NULL gives NULL */
 #define builder_printf(builder, ...) arena_printf((builder)->arena, __VA_ARGS__)
 
 /* A copy of the text, which it releases; NULL where that is empty. */

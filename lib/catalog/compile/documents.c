@@ -71,8 +71,9 @@ static void add_group_descriptions(const struct entry_origin *origin, json_t *do
 	json_object_foreach(document, name, text) {
 		struct catalog_row row = { .field[ROW_FILE] = origin->file };
 
-		row.field[ROW_NAME] = builder_copy(origin->builder, name);
-		row.field[ROW_DESCRIPTION] = builder_copy(origin->builder, json_string_value(text));
+		row.field[ROW_NAME] = arena_strdup(origin->builder->arena, name);
+		row.field[ROW_DESCRIPTION] =
+			arena_strdup(origin->builder->arena, json_string_value(text));
 		if (*name)
 			builder_add_row(origin->builder, origin->model, TABLE_GROUPS, &row);
 	}

@@ -266,7 +266,7 @@ static void read_all_architectures(struct catalog_builder *builder, const char *
 static const char *real_path(struct catalog_builder *builder, const char *path)
 {
 	char *resolved = realpath(path, NULL);
-	const char *copy = builder_copy(builder, resolved ? resolved : path);
+	const char *copy = arena_strdup(builder->arena, resolved ? resolved : path);
 
 	free(resolved);
 	return copy;

@@ -17,7 +17,7 @@ static void describe_block(struct import *import)
 
 	*measurement = (struct measurement){
 		.target = target_from_title(import->arena, block->title),
-		.title = block->title ? arena_strdup(import->arena, block->title) : NULL,
+		.title = arena_strdup(import->arena, block->title),
 		.rank = NONE,
 		.rank_count = NONE,
 		.has_intervals = block->time_ns != TIME_UNKNOWN,

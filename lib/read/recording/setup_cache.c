@@ -94,7 +94,7 @@ int setup_cache_add(struct setup_cache *cache, const char *text, const json_t *j
 	error = setup_reevaluate(arena, &entry->setup, options, core_wide, &entry->platform, diag);
 	if (error)
 		return error;
-	entry->text = text ? arena_strdup(arena, text) : NULL;
+	entry->text = arena_strdup(arena, text);
 	*out = &entry->setup;
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "profile/labels.h"
 
 enum {
 	HELD_FILE_LIMIT = 200,
@@ -232,6 +233,5 @@ int space_locate(struct address_spaces *spaces, const struct address_space *spac
 
 bool location_is_unmapped(const struct profile *profile, int location)
 {
-	return profile->objects.items[profile->locations.items[location].object].kind ==
-	       OBJECT_UNKNOWN;
+	return object_at(profile, location)->kind == OBJECT_UNKNOWN;
 }
